@@ -1,0 +1,1 @@
+"""Table, model and settings to immutable results."""

@@ -1,0 +1,36 @@
+"""What was done to the data, and what looks wrong."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Fix:
+    """One click that answers a note.
+
+    ``changes`` are keywords of ``set_params``. The key ``"model"`` switches the algorithm.
+    """
+
+    label: str
+    changes: Mapping[str, Any]
+
+
+@dataclass(frozen=True, repr=False)
+class Note:
+    """One plain sentence about the data or the model.
+
+    ``warning`` is true when something looks wrong, and false for a record of what was done.
+    """
+
+    kind: str
+    text: str
+    column: Hashable | None = None
+    fix: Fix | None = None
+    warning: bool = False
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Note({self.text!r})"

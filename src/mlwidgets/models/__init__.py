@@ -1,0 +1,1 @@
+"""The estimator adapter, and one file per algorithm."""

@@ -1,0 +1,55 @@
+"""The adapter: all that mlwidgets needs to know about an algorithm."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from mlwidgets.models.param import Param
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import Problem, Task
+
+Values = Mapping[str, Any]  #: Parameter values by name.
+
+
+class Algorithm:
+    """A short, stateless declaration. Only ``params`` and ``estimator`` must be written."""
+
+    name: str
+    title: str
+    task: Task
+    swept: str | None = None  #: The parameter on the curve.
+    tuned = True  #: Whether the swept parameter, when left out, is chosen from the curve.
+    label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
+
+    def params(self, problem: Problem) -> Sequence[Param]:
+        """The parameters, with ranges that suit the data. Called often: keep it quick."""
+        raise NotImplementedError
+
+    def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
+        """A new, unfitted last step of the pipeline, made only of scikit-learn parts."""
+        raise NotImplementedError
+
+    def encoding(self, problem: Problem, values: Values) -> Encoding:
+        """The preprocessing that comes before the estimator."""
+        return Encoding(problem.scale)
+
+    def check(self, problem: Problem, values: Values) -> None:
+        """Raise ``ValueError`` for values that are each allowed but cannot work together."""
+
+    def scored_rows(self, problem: Problem) -> int | None:
+        """The most rows to score per fold, where scoring them all would take minutes."""
+        return None
+
+    def sweep_fold(
+        self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
+    ) -> np.ndarray | None:
+        """One fold's error at each value of ``name``, faster than a fit per value; else None."""
+        return None
+
+    def sweep_clusters(
+        self, problem: Problem, values: Values, name: str, grid: Sequence[Any]
+    ) -> list[tuple[np.ndarray, float]] | None:
+        """Training labels and inertia at each value, faster than a fit per value; else None."""
+        return None

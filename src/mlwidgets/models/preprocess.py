@@ -1,0 +1,58 @@
+"""The scikit-learn steps that turn a table's columns into a model's numbers."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import (
+    MinMaxScaler,
+    OneHotEncoder,
+    PolynomialFeatures,
+    StandardScaler,
+)
+
+SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
+MOST_LEVELS = 50  #: Beyond this many, a category's rarest levels are pooled.
+RARE_LEVEL_ROWS = 5  #: Levels with fewer rows are pooled, in tables of ``POOL_FROM_ROWS`` or more.
+POOL_FROM_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Everything that decides the preprocessing, apart from the columns themselves."""
+
+    scale: str | None = "standard"
+    degree: int = 1  #: Polynomial terms of the numeric columns.
+    reference_level: bool = False  #: Drop each category's first level, as linear models do.
+
+
+def preprocessing(
+    features: tuple[Hashable, ...], categories: frozenset[Hashable], rows: int, encoding: Encoding
+) -> list[tuple[str, Any]]:
+    """Unfitted pipeline steps. Their output is dense: numeric terms first, then the categories."""
+    numeric: list[tuple[str, Any]] = [("impute", SimpleImputer(keep_empty_features=True))]
+    if encoding.scale:
+        numeric.append(("scale", SCALERS[encoding.scale]()))
+    if encoding.degree > 1:
+        numeric.append(("terms", PolynomialFeatures(encoding.degree, include_bias=False)))
+    if not categories:
+        return numeric
+
+    # ColumnTransformer takes integers for positions, so only text names can select by name.
+    by_name = all(isinstance(name, str) for name in features)
+    keys = {name: name if by_name else position for position, name in enumerate(features)}
+    encoder = OneHotEncoder(
+        drop="first" if encoding.reference_level else None,
+        handle_unknown="infrequent_if_exist",
+        min_frequency=RARE_LEVEL_ROWS if rows >= POOL_FROM_ROWS else None,
+        max_categories=MOST_LEVELS,
+        sparse_output=False,
+    )
+    parts = [
+        ("numbers", Pipeline(numeric), [keys[name] for name in keys if name not in categories]),
+        ("categories", encoder, [keys[name] for name in keys if name in categories]),
+    ]
+    return [("prepare", ColumnTransformer([part for part in parts if part[2]]))]

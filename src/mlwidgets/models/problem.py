@@ -1,0 +1,88 @@
+"""The rows, folds and encoded matrices that an algorithm learns from."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.data.memo import Memo
+from mlwidgets.models.preprocess import Encoding, preprocessing
+
+Task = Literal["classification", "regression", "clustering"]
+Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the rows to fit on, and of those to check.
+
+CACHED_CELLS = 2_000_000  #: Larger tables are encoded again for each fold, to save memory.
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """A fitted preprocessor, with the rows that it was fitted on and those held back, encoded.
+
+    The matrices are shared between fits: never write to them.
+    """
+
+    preprocessor: Pipeline
+    fit_rows: np.ndarray
+    check_rows: np.ndarray
+    X_fit: np.ndarray
+    X_check: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Features and target for every row of the table, and which rows serve for what.
+
+    Rows are always positions in the table. ``y`` holds floats for regression, and for
+    classification indices into ``classes`` (-1 where there is no label).
+    """
+
+    task: Task
+    X: pd.DataFrame
+    y: np.ndarray
+    classes: np.ndarray  #: The user's labels in scikit-learn's order; empty for other tasks.
+    categories: frozenset[Hashable]  #: The features that are categories.
+    train: np.ndarray
+    test: np.ndarray
+    make_folds: Callable[[], list[Fold]]
+    smallest_fold: int  #: Rows in the smallest training fold.
+    scale: str | None = "standard"
+    random_state: int = 0
+    balanced: bool = False  #: Whether the error weighs every class equally.
+    memo: Memo = field(default_factory=lambda: Memo(64), init=False)  #: For fast paths' workings.
+    _encoded: Memo = field(default_factory=lambda: Memo(16), init=False)
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        """The cross-validation folds, all within ``train``. Empty for clustering."""
+        return self.make_folds()
+
+    def steps(self, encoding: Encoding) -> list[tuple[str, Any]]:
+        """The unfitted preprocessing."""
+        return preprocessing(tuple(self.X.columns), self.categories, len(self.train), encoding)
+
+    def encoded(self, encoding: Encoding, fold: int | None = None) -> Encoded:
+        """One fold through scikit-learn's preprocessing. ``None`` is training against test rows."""
+        if self.X.size > CACHED_CELLS:
+            return self._encode(encoding, fold)
+        return self._encoded.get((encoding, fold), lambda: self._encode(encoding, fold))
+
+    def _encode(self, encoding: Encoding, fold: int | None) -> Encoded:
+        fit_rows, check_rows = (self.train, self.test) if fold is None else self.folds[fold]
+        preprocessor = Pipeline(self.steps(encoding))
+        X_fit = preprocessor.fit_transform(self.X.iloc[fit_rows])
+        X_check = preprocessor.transform(self.X.iloc[check_rows]) if len(check_rows) else X_fit[:0]
+        return Encoded(preprocessor, fit_rows, check_rows, X_fit, X_check)
+
+    def errors(self, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        """Misclassification rate or RMSE on ``rows``, along the last axis of ``predicted``."""
+        actual = self.y[rows]
+        if self.task == "regression":
+            return np.sqrt(np.mean((predicted - actual) ** 2, axis=-1))
+        if not self.balanced:
+            return np.mean(predicted != actual, axis=-1)
+        sizes = np.bincount(actual)
+        return (predicted != actual) @ (1 / (sizes[actual] * np.count_nonzero(sizes)))

@@ -1,0 +1,1 @@
+"""Explorers, their controls and the background worker."""
