@@ -1,0 +1,30 @@
+"""Problems built by hand, for testing algorithms without the layers above them."""
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import KFold, StratifiedKFold
+
+from mlwidgets.models.problem import Problem
+
+
+def make_problem(task, X, y=None, **options):
+    X = pd.DataFrame(X)
+    classes, folds = np.array([]), []
+    if task == "classification":
+        classes, y = np.unique(y, return_inverse=True)
+        folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
+    elif task == "regression":
+        y = np.asarray(y, dtype=float)
+        folds = list(KFold(5, shuffle=True, random_state=0).split(X))
+    return Problem(
+        task=task,
+        X=X,
+        y=np.zeros(len(X)) if y is None else y,
+        classes=classes,
+        categories=frozenset(X.select_dtypes(exclude="number").columns),
+        train=np.arange(len(X)),
+        test=np.arange(0),
+        make_folds=lambda: folds,
+        smallest_fold=min((len(fit) for fit, _ in folds), default=len(X)),
+        **options,
+    )
