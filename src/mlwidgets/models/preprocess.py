@@ -4,10 +4,12 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import (
+    MaxAbsScaler,
     MinMaxScaler,
     OneHotEncoder,
     PolynomialFeatures,
@@ -27,6 +29,7 @@ class Encoding:
     scale: str | None = "standard"
     degree: int = 1  #: Polynomial terms of the numeric columns.
     reference_level: bool = False  #: Drop each category's first level, as linear models do.
+    keep_origin: bool = False  #: Scale without shifting, for a model with no intercept.
 
 
 def preprocessing(
@@ -35,9 +38,11 @@ def preprocessing(
     """Unfitted pipeline steps. Their output is dense: numeric terms first, then the categories."""
     numeric: list[tuple[str, Any]] = [("impute", SimpleImputer(keep_empty_features=True))]
     if encoding.scale:
-        numeric.append(("scale", SCALERS[encoding.scale]()))
+        numeric.append(("scale", _scaler(encoding.scale, encoding.keep_origin)))
     if encoding.degree > 1:
         numeric.append(("terms", PolynomialFeatures(encoding.degree, include_bias=False)))
+        if encoding.scale:
+            numeric.append(("rescale", _scaler(encoding.scale, encoding.keep_origin)))
     if not categories:
         return numeric
 
@@ -47,7 +52,7 @@ def preprocessing(
     encoder = OneHotEncoder(
         drop="first" if encoding.reference_level else None,
         handle_unknown="infrequent_if_exist",
-        min_frequency=RARE_LEVEL_ROWS if rows >= POOL_FROM_ROWS else None,
+        min_frequency=_fewest_rows(rows),
         max_categories=MOST_LEVELS,
         sparse_output=False,
     )
@@ -56,3 +61,27 @@ def preprocessing(
         ("categories", encoder, [keys[name] for name in keys if name in categories]),
     ]
     return [("prepare", ColumnTransformer([part for part in parts if part[2]]))]
+
+
+def level_columns(counts: np.ndarray, rows: int, encoding: Encoding) -> np.ndarray:
+    """The column that the one-hot encoder gives each level of a category, or -1 for none.
+
+    ``counts`` are the rows fitted on at each level, in sorted order; ``rows`` is as above.
+    """
+    seen = counts > 0
+    frequent = counts >= (_fewest_rows(rows) or 1)
+    if frequent.sum() >= MOST_LEVELS:
+        frequent[np.argsort(counts, kind="stable")[: 1 - MOST_LEVELS]] = False
+    pooled = frequent.sum() if (seen & ~frequent).any() else -1
+    columns = np.where(frequent, np.cumsum(frequent) - 1, pooled)
+    return np.maximum(columns - encoding.reference_level, -1)
+
+
+def _fewest_rows(rows: int) -> int | None:
+    return RARE_LEVEL_ROWS if rows >= POOL_FROM_ROWS else None
+
+
+def _scaler(scale: str, keep_origin: bool) -> Any:
+    if keep_origin:
+        return StandardScaler(with_mean=False) if scale == "standard" else MaxAbsScaler()
+    return SCALERS[scale]()

@@ -1,0 +1,81 @@
+"""Linear support vector regression."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVR
+
+from mlwidgets.models.algorithm import Values
+from mlwidgets.models.linear_algorithm import (
+    FIT_INTERCEPT,
+    LinearAlgorithm,
+    decades,
+    degree_param,
+    variance_range,
+)
+from mlwidgets.models.param import Choice, Number, Param
+from mlwidgets.models.problem import Problem
+
+ABSOLUTE, SQUARED = "epsilon_insensitive", "squared_epsilon_insensitive"
+LOSS = Choice(
+    name="loss",
+    label="Cost of a miss",
+    default=ABSOLUTE,
+    options=((ABSOLUTE, "distance"), (SQUARED, "squared")),
+    advanced=True,
+)
+
+
+class LinearSupportVector(LinearAlgorithm):
+    name = "svr"
+    title = "Support vector regression"
+    swept = "C"
+
+    def params(self, problem: Problem) -> Sequence[Param]:
+        # The fit depends on C times the rows. Past the slider it barely moves, and converges slowly.
+        least, greatest = variance_range(problem)
+        rows = len(problem.train)
+        grid = decades(0.1 / (rows * greatest), min(1e4 / rows, 100) / max(least, 0.1), 3)
+        strictness = Number(
+            name="C",
+            label="Strictness",
+            hint="Higher follows the data more closely",
+            default=min(1.0, grid[-1]),
+            low=grid[0],
+            high=grid[-1],
+            log=True,
+            positive=True,
+            values=grid,
+            rising_simpler=False,
+        )
+        tenth = np.format_float_positional(target_spread(problem) / 10, 3, False, False, "-")
+        epsilon = Number(
+            name="epsilon",
+            label="Tube half-width",
+            hint=f"In standard deviations: 0.1 is ±{tenth} in the target's units",
+            default=0.0,
+            low=0.0,
+            high=2.0,
+            least=0,
+        )
+        return strictness, epsilon, LOSS, degree_param(problem), FIT_INTERCEPT
+
+    def estimator(self, problem: Problem, values: Values) -> TransformedTargetRegressor:
+        # LinearSVR penalises its intercept, so it needs a standardised target.
+        regressor = LinearSVR(
+            C=values["C"],
+            epsilon=values["epsilon"],
+            loss=values["loss"],
+            fit_intercept=values["fit_intercept"],
+            max_iter=100_000,
+            random_state=problem.random_state,
+        )
+        scaler = StandardScaler(with_mean=values["fit_intercept"])
+        return TransformedTargetRegressor(regressor, transformer=scaler, check_inverse=False)
+
+
+def target_spread(problem: Problem) -> float:
+    """What an ``epsilon`` of 1 is in the target's units."""
+    return problem.memo.get("target spread", lambda: float(problem.y[problem.train].std()) or 1.0)
