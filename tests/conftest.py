@@ -2,6 +2,14 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
+
+from needs import lacking
+
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +19,12 @@ def reference():
     if not folder:
         pytest.skip("set MLWIDGETS_REFERENCE_DATA to the folder of reference data files")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def node_modules(pytestconfig):
+    """The folder of the packages in package.json."""
+    folder = pytestconfig.rootpath / "node_modules"
+    if not folder.is_dir():
+        lacking("Node packages: install Node, then run npm ci")
+    return folder

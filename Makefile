@@ -1,0 +1,55 @@
+# Every target sets up what it needs. Only lint and js need Node.
+PYTHON ?= python3
+BIN := .venv/bin
+BUNDLE := panel.js style.css
+NODE := node_modules/.package-lock.json
+FIND_CHROMIUM := $(BIN)/python tests/browser/lab.py
+
+.PHONY: demo test lint js bench docs chromium
+
+demo: .venv/.demo
+	$(BIN)/jupyter lab examples/tour.ipynb --ip=127.0.0.1 --ServerApp.root_dir=. \
+		$$([ "$$(id -u)" = 0 ] && echo --allow-root) \
+		--LabApp.news_url=None --LabApp.extension_manager=readonly \
+		--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate $(ARGS)
+
+# Tests that lack Chromium or a Node package are listed as skipped, and fail if CI is set.
+test: .venv/.dev chromium
+	@if command -v npm >/dev/null; then $(MAKE) -s $(NODE) || true; fi
+	$(BIN)/pytest -n auto --maxprocesses=4 --dist=loadfile $(ARGS)
+
+lint: .venv/.dev $(NODE)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run --silent lint
+	npm run --silent typecheck
+	npm run --silent build -- --outdir=build/static
+	@for file in $(BUNDLE); do cmp -s build/static/$$file src/mlwidgets/static/$$file \
+		|| { echo "src/mlwidgets/static/$$file is stale: run make js"; exit 1; }; done
+
+js: $(NODE)
+	npm run --silent build
+
+bench: .venv/.dev chromium
+	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/.dev
+	$(BIN)/mkdocs build --strict
+
+chromium: .venv/.dev
+	@$(FIND_CHROMIUM) \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install -y chromium && $(FIND_CHROMIUM); } \
+		|| $(BIN)/playwright install chromium \
+		|| echo "Chromium could not be installed, so nothing that needs a browser will run."
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.demo .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@touch $@
+
+$(NODE): package.json package-lock.json
+	npm ci --ignore-scripts
