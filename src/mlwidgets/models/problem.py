@@ -64,14 +64,28 @@ class Problem:
         """The unfitted preprocessing."""
         return preprocessing(tuple(self.X.columns), self.categories, len(self.train), encoding)
 
-    def encoded(self, encoding: Encoding, fold: int | None = None) -> Encoded:
-        """One fold through scikit-learn's preprocessing. ``None`` is training against test rows."""
-        if self.X.size > CACHED_CELLS:
-            return self._encode(encoding, fold)
-        return self._encoded.get((encoding, fold), lambda: self._encode(encoding, fold))
+    def encoded(
+        self, encoding: Encoding, fold: int | None = None, most: int | None = None
+    ) -> Encoded:
+        """One fold through scikit-learn's preprocessing. ``None`` is training against test rows.
 
-    def _encode(self, encoding: Encoding, fold: int | None) -> Encoded:
+        With ``most``, the rows held back are a seeded sample of at most that many.
+        """
+        if (len(self.train) + len(self.test)) * self.X.shape[1] > CACHED_CELLS:
+            return self._encode(encoding, fold, most)
+        key = (encoding, fold, most)
+        return self._encoded.get(key, lambda: self._encode(encoding, fold, most))
+
+    def sample(self, rows: np.ndarray, most: int | None) -> np.ndarray:
+        """At most ``most`` of ``rows``, in their order, and always the same ones."""
+        if most is None or len(rows) <= most:
+            return rows
+        chosen = np.random.default_rng(self.random_state).choice(len(rows), most, replace=False)
+        return rows[np.sort(chosen)]
+
+    def _encode(self, encoding: Encoding, fold: int | None, most: int | None) -> Encoded:
         fit_rows, check_rows = (self.train, self.test) if fold is None else self.folds[fold]
+        check_rows = self.sample(check_rows, most)
         preprocessor = Pipeline(self.steps(encoding))
         X_fit = preprocessor.fit_transform(self.X.iloc[fit_rows])
         X_check = preprocessor.transform(self.X.iloc[check_rows]) if len(check_rows) else X_fit[:0]

@@ -1,0 +1,135 @@
+"""How the error, or a clustering's quality, changes with one parameter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.clusters import cluster_inertia
+from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.analysis.tasks import Runner, watcher
+from mlwidgets.data.code import literal
+from mlwidgets.data.quiet import quietly
+from mlwidgets.models.problem import Problem
+from mlwidgets.models.silhouette import silhouettes
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """``columns`` holds ``error`` and ``std``, or ``inertia`` and ``silhouette``, by value."""
+
+    name: str
+    values: list[Any]
+    columns: dict[str, np.ndarray]
+
+    def to_frame(self) -> pd.DataFrame:
+        mixed = len({type(value) for value in self.values}) > 1
+        index = pd.Index(self.values, name=self.name, dtype=object if mixed else None)
+        return pd.DataFrame(self.columns, index=index, copy=True)
+
+    @cached_property
+    def best(self) -> int | None:
+        """The position of the first value with the least error, or the highest silhouette."""
+        loss = self.columns["error"] if "error" in self.columns else -self.columns["silhouette"]
+        if np.isnan(loss).all():
+            return None
+        least = np.nanmin(loss)
+        return int(np.argmax(loss <= least + 1e-12 * abs(least)))
+
+    @cached_property
+    def about_as_good(self) -> tuple[int, int] | None:
+        """The first and last position within one fold-to-fold deviation of the best error."""
+        if self.best is None or "std" not in self.columns:
+            return None
+        error = self.columns["error"]
+        near = np.flatnonzero(error <= error[self.best] + self.columns["std"][self.best])
+        return int(near[0]), int(near[-1])
+
+
+def sweep(
+    problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any], runner: Runner, strict: bool
+) -> Curve:
+    """A value that cannot be fitted raises if ``strict``, and otherwise leaves a gap."""
+    if problem.task == "clustering":
+        return _sweep_clusters(problem, recipe, name, grid, runner, strict)
+    folds = range(len(problem.folds))
+    errors = np.full((len(folds), len(grid)), np.nan)
+
+    def curve() -> Curve:
+        return Curve(name, list(grid), {"error": errors.mean(axis=0), "std": errors.std(axis=0)})
+
+    if recipe.threshold is None:
+        fast = runner.all(partial(_fast_fold, recipe, name, grid), problem, folds)
+        if all(found is not None for found in fast):
+            errors[:] = fast
+            return curve()
+
+    fitted = _workable(problem, recipe, name, grid, strict)
+    cells = [(fold, position) for position in fitted for fold in folds]
+    items = [(fold, grid[position]) for fold, position in cells]
+    for index, error in runner.each(partial(_fold_error, recipe, name, strict), problem, items):
+        errors[cells[index]] = error
+        if not np.isnan(errors[:, cells[index][1]]).any():
+            watcher().partial(curve())
+    return curve()
+
+
+def _workable(
+    problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any], strict: bool
+) -> list[int]:
+    positions = []
+    for position, value in enumerate(grid):
+        try:
+            recipe.algorithm.check(problem, recipe.trying(name, value).values)
+            positions.append(position)
+        except ValueError:
+            if strict:
+                raise
+    return positions
+
+
+def _fast_fold(
+    recipe: Recipe, name: str, grid: Sequence[Any], problem: Problem, fold: int
+) -> np.ndarray | None:
+    return recipe.algorithm.sweep_fold(problem, fold, recipe.values, name, grid)
+
+
+def _fold_error(
+    recipe: Recipe, name: str, strict: bool, problem: Problem, item: tuple[int, Any]
+) -> float:
+    fold, value = item
+    try:
+        found = recipe.trying(name, value).on_fold(problem, fold)
+    except ValueError as error:
+        if strict:
+            raise ValueError(f"{name}={literal(value)} cannot be fitted: {error}") from error
+        return np.nan
+    return float(problem.errors(found.rows, found.predicted))
+
+
+def _clustering(
+    recipe: Recipe, name: str, problem: Problem, value: Any
+) -> tuple[np.ndarray, float]:
+    recipe = recipe.trying(name, value)
+    trained = recipe.train(problem)
+    assert trained.labels is not None
+    return trained.labels.astype(np.int32), cluster_inertia(problem, recipe, trained)
+
+
+def _sweep_clusters(
+    problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any], runner: Runner, strict: bool
+) -> Curve:
+    positions = _workable(problem, recipe, name, grid, strict)
+    values = [grid[position] for position in positions]
+    columns = {column: np.full(len(grid), np.nan) for column in ("inertia", "silhouette")}
+    if values:
+        with quietly():
+            found = recipe.algorithm.sweep_clusters(problem, recipe.values, name, values)
+        found = found or runner.all(partial(_clustering, recipe, name), problem, values)
+        labelings, columns["inertia"][positions] = zip(*found, strict=True)
+        X = recipe.encoded(problem).X_fit
+        columns["silhouette"][positions] = silhouettes(X, list(labelings), problem.random_state).means
+    return Curve(name, list(grid), columns)

@@ -1,0 +1,66 @@
+"""Predictions in the user's own labels, on the user's own rows."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.fit import Fit
+
+
+def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = False) -> pd.Series:
+    """Output in the form of ``problem.y`` as a Series. ``named`` applies cluster names."""
+    problem = fit.study.problem
+    if problem.task == "classification":
+        predicted = problem.classes[predicted]
+    if problem.task != "clustering":
+        return pd.Series(predicted, index=index, name="predicted")
+    clusters = pd.Series(predicted, index=index, name="cluster")
+    if named and fit.names:
+        return clusters.map({n: fit.names.get(n, str(n)) for n in clusters.unique().tolist()})
+    return clusters
+
+
+def predict_rows(fit: Fit, rows: Any) -> pd.Series:
+    X = fit.study.table.conform(rows, list(fit.study.features))
+    return labelled(fit, fit.predict(X), X.index)
+
+
+def predict_table(fit: Fit) -> np.ndarray:
+    """Output for every row of the table. Rows that a clusterer cannot label get -1."""
+
+    def compute() -> np.ndarray:
+        problem, trained = fit.study.problem, fit.trained
+        if trained.labels is None:
+            return fit.predict(fit.study.table.data[list(fit.study.features)])
+        labels = np.full(len(problem.X), -1)
+        labels[problem.train] = trained.labels
+        others = np.ones(len(labels), dtype=bool)
+        others[problem.train] = False
+        if hasattr(trained.pipeline, "predict"):
+            labels[others] = fit.predict(problem.X.iloc[others])
+        return labels
+
+    return fit.cached("table predictions", compute)
+
+
+def result_frame(fit: Fit) -> pd.DataFrame:
+    """The user's table, with the predictions beside the target and each row's role at the end."""
+    table = fit.study.table
+    frame = table.original.copy(deep=False)
+    predicted = labelled(fit, predict_table(fit), frame.index, named=True)
+    place = frame.shape[1]
+    if table.target is not None and fit.study.task != "clustering":
+        place = min(place, list(table.columns).index(table.target) + 1)
+    frame.insert(place, _free_name(frame, str(predicted.name)), predicted.array)
+    frame[_free_name(frame, "split")] = fit.study.roles()
+    return frame
+
+
+def _free_name(frame: pd.DataFrame, wanted: str) -> Hashable:
+    name, count = wanted, 1
+    while name in frame.columns:
+        count += 1
+        name = f"{wanted}_{count}"
+    return name

@@ -1,0 +1,139 @@
+"""The options that every explorer shares, and their checks."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.data.code import literal
+from mlwidgets.data.naming import counted
+from mlwidgets.data.table import Table
+from mlwidgets.models.param import Choice, Number, switch
+
+SCALE = Choice(
+    name="scale",
+    label="Scaling",
+    options=((None, "none"), ("minmax", "min-max"), ("standard", "z-score")),
+)
+TEST = Number(name="test", label="Test rows", low=0, high=0.5, least=0)
+CV = Number(name="cv", label="Folds", low=2, high=10, integer=True, least=2)
+SHUFFLE = Choice(name="shuffle", label="Row order", options=((True, "shuffle"), (False, "by time")))
+SEED = Number(
+    name="random_state", label="Random seed", low=0, high=20, integer=True, least=0, most=2**32 - 1
+)
+BALANCED = Choice(
+    name="balanced", label="Errors count", options=((False, "per row"), (True, "per class"))
+)
+DROP_DUPLICATES = switch("drop_duplicates", "Drop duplicate rows", False)
+_SIMPLE = {param.name: param for param in (SCALE, SHUFFLE, SEED, BALANCED, DROP_DUPLICATES)}
+_CELL = Number(name="moved", low=0, high=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    """Checked options. ``None`` for ``features`` or ``test`` means that the data decides."""
+
+    features: tuple[Hashable, ...] | None = None
+    scale: str | None = "standard"
+    test: float | np.ndarray | None = None
+    cv: Any = 5
+    shuffle: bool = True
+    random_state: int = 0
+    balanced: bool = False
+    drop_duplicates: bool = False
+    excluded: tuple[int, ...] = ()
+    moved: Mapping[int, Mapping[Hashable, float]] = field(default_factory=dict)
+
+    def changed(self, table: Table, changes: Mapping[str, Any]) -> "Options":
+        checked = {
+            name: _SIMPLE[name].check(value) if name in _SIMPLE else _CHECKS[name](table, value)
+            for name, value in changes.items()
+        }
+        return replace(self, **checked)
+
+
+OPTION_NAMES = tuple(option.name for option in fields(Options))
+
+
+def _features(table: Table, value: Any) -> tuple[Hashable, ...] | None:
+    if value is None:
+        return None
+    if isinstance(value, str | set) or not isinstance(value, Iterable):
+        raise TypeError(f'features must be a list of columns, like ["a"]; got {literal(value)}.')
+    names = tuple(table.resolve(name, "feature") for name in value)
+    if not names:
+        raise ValueError("features is empty. Keep at least one column.")
+    if table.target in names:
+        raise ValueError(f"features holds the target, {literal(table.target)}. Leave it out.")
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise ValueError(f"features names {literal(twice)} twice. List each column once.")
+    return names
+
+
+def _test(table: Table, value: Any) -> float | np.ndarray | None:
+    if value is None:
+        return None
+    if np.ndim(value) == 0:
+        if (share := TEST.check(value)) >= 1:
+            raise ValueError(f"test must be a share below 1, such as 0.25, or a mask; got {value}.")
+        return share
+    index = table.data.index
+    if isinstance(value, pd.Series) and not value.index.equals(index):
+        same_rows = value.index.is_unique and index.is_unique and index.isin(value.index).all()
+        value = value.loc[index] if same_rows else value
+    mask = np.array(value)
+    if mask.dtype != bool or mask.shape != (len(index),):
+        raise ValueError(
+            f"test must be a share, or one True or False for each of the {len(index):,} rows; "
+            f"got {counted(mask.size, 'value')} of type {mask.dtype}."
+        )
+    mask.flags.writeable = False
+    return mask
+
+
+def _cv(table: Table, value: Any) -> Any:
+    if isinstance(value, Integral):
+        return CV.check(value)
+    if hasattr(value, "get_n_splits") and not isinstance(value, type):
+        return value
+    raise TypeError(
+        f"cv must be a number of folds or a splitter such as KFold(5); got {literal(value)}."
+    )
+
+
+def _position(table: Table, name: str, value: Any) -> int:
+    why = "since rows are given by their position in the table"
+    most = len(table.data) - 1
+    row = Number(name=name, low=0, high=most, integer=True, least=0, most=most, why_most=why)
+    return row.check(value)
+
+
+def _excluded(table: Table, value: Any) -> tuple[int, ...]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise TypeError(f"excluded must be a list of row positions; got {literal(value)}.")
+    rows = np.unique(np.asarray(list(value))).tolist()
+    for row in rows[:1] + rows[-1:]:
+        _position(table, "excluded", row)
+    return tuple(rows)
+
+
+def _moved(table: Table, value: Any) -> dict[int, dict[Hashable, float]]:
+    if not isinstance(value, Mapping) or not all(isinstance(v, Mapping) for v in value.values()):
+        raise TypeError(f'moved must look like {{3: {{"area": 120}}}}; got {literal(value)}.')
+    moved = {
+        _position(table, "moved", row): {
+            table.resolve(name): _CELL.check(cell) for name, cell in cells.items()
+        }
+        for row, cells in value.items()
+    }
+    for name in {name for cells in moved.values() for name in cells}:
+        if table.columns[name].kind not in ("number", "date"):
+            raise ValueError(f"moved can change only numbers, and {literal(name)} holds none.")
+    return moved
+
+
+_CHECKS = {"features": _features, "test": _test, "cv": _cv, "excluded": _excluded, "moved": _moved}

@@ -1,0 +1,93 @@
+"""Python source that rebuilds an estimator, or any other setting."""
+
+import inspect
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.data.code import literal
+
+WIDTH = 88
+
+
+class Printer:
+    """Prints values, and collects the dotted names that they need imported."""
+
+    def __init__(self) -> None:
+        self.imports: set[str] = set()
+
+    def source(self, value: Any, indent: int = 0, lead: int = 0) -> str:
+        """``lead`` is the number of characters already on the line, after its indent."""
+        if isinstance(value, list):
+            return self._group("[", [("", item) for item in value], "]", indent, lead)
+        if isinstance(value, tuple) and len(value) > 1:
+            return self._group("(", [("", item) for item in value], ")", indent, lead)
+        if isinstance(value, dict):
+            items = [(f"{literal(key)}: ", item) for key, item in value.items()]
+            return self._group("{", items, "}", indent, lead)
+        if isinstance(value, pd.DataFrame | pd.Series):
+            return literal(value.to_numpy())
+        if value is None or isinstance(value, str | int | float | tuple | range | np.ndarray | np.generic):
+            return literal(value)
+        if inspect.isclass(value) or inspect.isroutine(value) or isinstance(value, np.ufunc):
+            return self._name(value)
+        return self._group(f"{self._name(type(value))}(", _arguments(value), ")", indent, lead)
+
+    def _group(
+        self, start: str, items: list[tuple[str, Any]], end: str, indent: int, lead: int
+    ) -> str:
+        inner = indent + 4
+        parts = [key + self.source(item, inner, len(key)) for key, item in items]
+        line = f"{start}{', '.join(parts)}{end}"
+        if "\n" not in line and indent + lead + len(line) < WIDTH:
+            return line
+        if start.endswith("(") and len(start) > 1 and len(items) == 1 and parts[0][0] == "[":
+            return f"{start}{self.source(items[0][1], indent, lead + len(start))}{end}"
+        lines: list[str] = []
+        flat = all(isinstance(item, str | int | float) and not key for key, item in items)
+        for part in parts:
+            if flat and lines and len(lines[-1]) + len(part) + 2 < WIDTH:
+                lines[-1] += f" {part},"
+            else:
+                lines.append(f"{' ' * inner}{part},")
+        return "\n".join([start, *lines, " " * indent + end])
+
+    def _name(self, thing: Any) -> str:
+        """Import it from the shortest module that offers it."""
+        name = thing.__name__
+        home = "numpy" if isinstance(thing, np.ufunc) else thing.__module__
+        if not name.isidentifier():
+            raise ValueError("A lambda cannot be written into a script. Use a named function.")
+        parts = home.split(".")
+        for length in range(1, len(parts) + 1):
+            module = ".".join(parts[:length])
+            if vars(sys.modules.get(module, sys)).get(name) is thing:
+                if module not in ("builtins", "__main__"):
+                    self.imports.add(f"{module}.{name}")
+                break
+        return name
+
+
+def _arguments(value: Any) -> list[tuple[str, Any]]:
+    """The constructor's arguments that differ from their defaults."""
+    held = value.get_params(deep=False) if hasattr(value, "get_params") else {}
+    held = getattr(value, "cvargs", {}) | held
+    declared = inspect.signature(type(value).__init__).parameters
+    arguments: list[tuple[str, Any]] = []
+    for position, (name, parameter) in enumerate(list(declared.items())[1:]):
+        if parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
+            continue
+        item = held[name] if name in held else getattr(value, name, parameter.default)
+        if item is parameter.empty:
+            raise ValueError(f"A {type(value).__name__} cannot be written into a script.")
+        required = parameter.default is parameter.empty
+        if required or literal(item) != literal(parameter.default):
+            bare = required and position == len(arguments) == 0
+            bare = bare and parameter.kind is not parameter.KEYWORD_ONLY
+            arguments.append(("" if bare else f"{name}=", item))
+    if hasattr(value, "get_params"):  # an estimator that takes **kwargs reports them here
+        extra = {n: item for n, item in held.items() if n not in declared and item is not None}
+        arguments += [(f"{name}=", item) for name, item in extra.items()]
+    return arguments

@@ -1,0 +1,96 @@
+"""An algorithm with its values: what is fitted, on a fold or on all training rows."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.data.quiet import quietly
+from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.problem import Encoded, Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Predictions for some rows: class indices, numbers or cluster numbers."""
+
+    rows: np.ndarray
+    predicted: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A model fitted on every training row."""
+
+    pipeline: Pipeline
+    test: Predictions
+    labels: np.ndarray | None  #: For clustering, the cluster of each training row.
+    warnings: tuple[Warning, ...]
+
+    @property
+    def estimator(self) -> Any:
+        return self.pipeline[-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    algorithm: Algorithm
+    values: Values
+    threshold: float | None = None
+
+    def trying(self, name: str, value: Any) -> "Recipe":
+        return replace(self, values={**self.values, name: value})
+
+    def pipeline(self, problem: Problem) -> Pipeline:
+        """The unfitted model. The exported script is printed from this."""
+        steps = problem.steps(self.algorithm.encoding(problem, self.values))
+        return Pipeline([*steps, ("model", self.estimator(problem))])
+
+    def estimator(self, problem: Problem) -> BaseEstimator:
+        estimator = self.algorithm.estimator(problem, self.values)
+        if self.threshold is None:
+            return estimator
+        return FixedThresholdClassifier(estimator, threshold=self.threshold)
+
+    def encoded(self, problem: Problem, fold: int | None = None) -> Encoded:
+        encoding = self.algorithm.encoding(problem, self.values)
+        return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem))
+
+    def on_fold(self, problem: Problem, fold: int) -> Predictions:
+        """Fit one fold, and predict the rows that it holds back."""
+        encoded = self.encoded(problem, fold)
+        y = problem.y[encoded.fit_rows]
+        labelled = problem.task == "classification" and not self.algorithm.label_blind
+        estimator = self.estimator(problem)
+        estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
+        predicted = estimator.predict(encoded.X_check)
+        predicted = coded(problem, predicted) if labelled else np.ravel(predicted)
+        return Predictions(encoded.check_rows, predicted)
+
+    def train(self, problem: Problem) -> Trained:
+        with quietly() as heard:
+            encoded, estimator, labels = self.encoded(problem), self.estimator(problem), None
+            y = problem.y[encoded.fit_rows]
+            if problem.task == "clustering":
+                labels = np.asarray(estimator.fit_predict(encoded.X_fit))
+            else:
+                estimator.fit(encoded.X_fit, problem.classes[y] if len(problem.classes) else y)
+        test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
+        if len(test.rows):
+            with quietly():
+                test = replace(test, predicted=coded(problem, estimator.predict(encoded.X_check)))
+        pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
+        return Trained(pipeline, test, labels, tuple(heard))
+
+
+def coded(problem: Problem, predicted: Any) -> np.ndarray:
+    """A model's output in the form of ``problem.y``."""
+    if problem.task != "classification":
+        return np.ravel(predicted)
+    return pd.Index(problem.classes, dtype=problem.classes.dtype).get_indexer(
+        pd.Index(np.ravel(predicted), dtype=problem.classes.dtype)
+    )

@@ -1,0 +1,79 @@
+"""The scores of a fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.clusters import cluster_inertia, held_out_scores
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.metrics import METRICS, baseline, inertia, measure
+from mlwidgets.analysis.recipe import Predictions
+from mlwidgets.models.silhouette import Silhouettes, silhouettes
+
+Metrics = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Headline:
+    """What the top of an explorer shows. ``spread`` is the deviation between folds."""
+
+    cv: Metrics
+    spread: Metrics
+    test: Metrics
+    baseline: Metrics
+
+
+def headline(fit: Fit) -> Headline:
+    """Every score but those of the training rows, which cost a further pass."""
+    return fit.cached("headline", lambda: _headline(fit))
+
+
+def training_scores(fit: Fit) -> Metrics:
+    def compute() -> Metrics:
+        problem = fit.study.problem
+        if problem.task == "clustering":
+            return {
+                "inertia": cluster_inertia(problem, fit.recipe, fit.trained),
+                "silhouette": float(training_silhouettes(fit).means[0]),
+            }
+        rows = problem.sample(problem.train, fit.algorithm.scored_rows(problem))
+        return measure(problem, Predictions(rows, fit.predict(problem.X.iloc[rows])))
+
+    return fit.cached("training scores", compute)
+
+
+def training_silhouettes(fit: Fit) -> Silhouettes:
+    def compute() -> Silhouettes:
+        problem, labels = fit.study.problem, fit.trained.labels
+        assert labels is not None
+        return silhouettes(fit.recipe.encoded(problem).X_fit, [labels], problem.random_state)
+
+    return fit.cached("silhouettes", compute)
+
+
+def score_table(fit: Fit) -> pd.DataFrame:
+    top = headline(fit)
+    train = training_scores(fit)
+    return pd.DataFrame({"train": train, "cv": top.cv, "test": top.test, "baseline": top.baseline})
+
+
+def _headline(fit: Fit) -> Headline:
+    problem = fit.study.problem
+    names = METRICS[problem.task]
+    if problem.task == "clustering":
+        undefined = dict.fromkeys(names, np.nan)
+        one_cluster = fit.study.results.get(
+            ("one cluster", fit.algorithm),
+            lambda: inertia(fit.recipe.encoded(problem).X_fit, np.zeros_like(problem.train)),
+        )
+        test = held_out_scores(problem, fit.recipe, fit.trained)
+        return Headline(undefined, undefined, test, undefined | {"inertia": one_cluster})
+    folds = np.array([list(measure(problem, fold).values()) for fold in fit.folds])
+    judged = fit.trained.test.rows if len(problem.test) else problem.train
+    return Headline(
+        cv=dict(zip(names, folds.mean(axis=0).tolist(), strict=True)),
+        spread=dict(zip(names, folds.std(axis=0).tolist(), strict=True)),
+        test=measure(problem, fit.trained.test),
+        baseline=measure(problem, baseline(problem, judged)),
+    )

@@ -1,0 +1,124 @@
+"""Read and change the settings of a fit, by their public names."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.options import OPTION_NAMES, Options
+from mlwidgets.analysis.study import TABLE_OPTIONS, Study
+from mlwidgets.data.code import literal
+from mlwidgets.data.memo import Memo
+from mlwidgets.data.naming import suggestion
+from mlwidgets.data.table import Table
+from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.param import Number
+
+STUDY_NAMES = (*OPTION_NAMES, *TABLE_OPTIONS)
+TASK_NAMES = {"threshold": "classification", "balanced": "classification", "names": "clustering"}
+COMMON_NAMES = (*STUDY_NAMES, "threshold", "names")
+THRESHOLD = Number(name="threshold", label="Threshold", low=0, high=1, special=(None,))
+
+
+def start(table: Table, algorithm: Algorithm, settings: Mapping[str, Any]) -> Fit:
+    """The first fit. Nothing is computed until a result is read."""
+    settings = dict(settings)
+    if settings.keys() & TABLE_OPTIONS:
+        table = table.retyped(*(settings.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
+    options = {name: settings.pop(name) for name in OPTION_NAMES if name in settings}
+    study = Study.of(table, algorithm.task, Options().changed(table, options))
+    return _checked(Fit(study, algorithm), study, settings)
+
+
+def changed(fit: Fit, changes: Mapping[str, Any]) -> Fit:
+    """The fit under new settings, or an error that says why they cannot work."""
+    study = fit.study.changed({n: v for n, v in changes.items() if n in STUDY_NAMES})
+    if changes.keys() == {"names"}:  # the model is the same, so keep its results
+        return replace(fit, names=_names(changes["names"]))
+    return _checked(fit, study, {n: v for n, v in changes.items() if n not in STUDY_NAMES})
+
+
+def public_name(param: str) -> str:
+    """An estimator's parameter gets a prefix where its name is already taken."""
+    taken = (*COMMON_NAMES, "data", "model", "target", "labels", "layout", "log", "params")
+    return f"estimator__{param}" if param in taken else param
+
+
+def setting_names(fit: Fit) -> list[str]:
+    task = fit.study.task
+    common = [name for name in COMMON_NAMES if TASK_NAMES.get(name, task) == task]
+    return [*map(public_name, fit.params), *common]
+
+
+def setting(fit: Fit, name: str) -> Any:
+    """The current value. Lists and dicts are copies, so that editing one changes nothing."""
+    study = fit.study
+    if name == "features":
+        return list(study.features)
+    if name == "test":
+        return study.split.test_option
+    if name == "excluded":
+        return list(study.options.excluded)
+    if name in COMMON_NAMES:
+        owner = study.table if name in TABLE_OPTIONS else study.options
+        value = getattr(owner if name in STUDY_NAMES else fit, name)
+        return copy.deepcopy(dict(value)) if isinstance(value, Mapping) else value
+    param = _params(fit)[name]
+    return fit.values[param] if param == fit.undecided else fit.fixed[param]
+
+
+def same(one: Any, other: Any) -> bool:
+    """Whether setting ``other`` over ``one`` would change nothing."""
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return type(one) is type(other) and np.array_equal(one, other)
+    return one is other or (type(one) is type(other) and literal(one) == literal(other))
+
+
+def _params(fit: Fit) -> dict[str, str]:
+    return {public_name(name): name for name in fit.params}
+
+
+def _checked(old: Fit, study: Study, changes: dict[str, Any]) -> Fit:
+    fit = replace(old, study=study, memo=Memo(32))
+    known = setting_names(fit)
+    if unknown := [name for name in changes if name not in known]:
+        raise TypeError(f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], known)}")
+    threshold = THRESHOLD.check(changes.pop("threshold", fit.threshold))
+    names = _names(changes.pop("names", fit.names))
+    given = {**fit.given, **{_params(fit)[name]: value for name, value in changes.items()}}
+    if fit.algorithm.tuned and given.get(str(fit.algorithm.swept), 0) is None:
+        del given[str(fit.algorithm.swept)]
+    given = {name: fit.params[name].check(value) for name, value in given.items()}
+    fit = replace(fit, given=given, threshold=threshold, names=names)
+
+    problem = study.problem
+    fit.algorithm.check(problem, fit.fixed)
+    if threshold is not None:
+        _check_threshold(fit, threshold)
+    needs_predict = problem.task == "clustering" and len(problem.test)
+    if needs_predict and not hasattr(fit.algorithm.estimator(problem, fit.fixed), "predict"):
+        raise ValueError(f"{fit.algorithm.title} cannot label held-out rows. Use test=0.")
+    return fit
+
+
+def _check_threshold(fit: Fit, threshold: float) -> None:
+    problem = fit.study.problem
+    if len(problem.classes) != 2:
+        raise ValueError(f"threshold needs two classes, and there are {len(problem.classes)}.")
+    estimator = fit.algorithm.estimator(problem, fit.fixed)
+    if hasattr(estimator, "predict_proba"):
+        replace(THRESHOLD, least=0, most=1, why_most="as it is a probability").check(threshold)
+    elif not hasattr(estimator, "decision_function"):
+        raise ValueError(f"threshold needs a score, and {fit.algorithm.title} gives only labels.")
+
+
+def _names(value: Any) -> dict[int, str]:
+    if not isinstance(value, Mapping) or not all(
+        isinstance(number, Integral) and isinstance(name, str) for number, name in value.items()
+    ):
+        raise TypeError(f'names must look like {{0: "savers"}}; got {literal(value)}.')
+    return {int(number): name for number, name in value.items()}

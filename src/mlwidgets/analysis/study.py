@@ -1,0 +1,145 @@
+"""A table prepared for a task: everything that does not depend on the algorithm."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.options import Options
+from mlwidgets.analysis.split import Split, default_features, split_rows
+from mlwidgets.analysis.target import Target, read_target
+from mlwidgets.data.memo import Memo
+from mlwidgets.data.table import Table
+from mlwidgets.models.preprocess import MOST_LEVELS
+from mlwidgets.models.problem import Problem, Task
+
+MOST_ENCODED_COLUMNS = 10_000
+MOST_ENCODED_CELLS = 1_000_000_000
+PREVIEW_ROWS = 2_000  #: Training rows in the sample that stands in while a large table is fitted.
+TABLE_OPTIONS = ("types", "missing")
+_KEEP_SPLIT = {"features", "scale", "balanced", "moved"}
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """``split`` always covers the whole table; in a preview, ``problem`` uses a sample of it."""
+
+    table: Table
+    options: Options
+    target: Target
+    split: Split
+    problem: Problem
+    memo: Memo = field(default_factory=lambda: Memo(24), init=False)  #: For pictures.
+    results: Memo = field(default_factory=lambda: Memo(32), init=False)  #: For curves and notes.
+
+    @classmethod
+    def of(cls, table: Table, task: Task, options: Options) -> "Study":
+        target = read_target(table, task)
+        split = split_rows(table, task, target, options)
+        return cls(table, options, target, split, _problem(table, task, target, split, options))
+
+    def changed(self, changes: Mapping[str, Any]) -> "Study":
+        """The study under other options. Raises if they do not suit the table."""
+        if not changes:
+            return self
+        table, changes = self.table, dict(changes)
+        keep_split = changes.keys() <= _KEEP_SPLIT
+        if changes.keys() & TABLE_OPTIONS:
+            table = table.retyped(*(changes.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
+        options = self.options.changed(table, changes)
+        if not keep_split:
+            return Study.of(table, self.task, options)
+        problem = _problem(table, self.task, self.target, self.split, options)
+        return Study(table, options, self.target, self.split, problem)
+
+    @property
+    def task(self) -> Task:
+        return self.problem.task
+
+    @cached_property
+    def features(self) -> tuple[Hashable, ...]:
+        return tuple(self.problem.X.columns.tolist())
+
+    @cached_property
+    def numbers(self) -> tuple[Hashable, ...]:
+        """The numeric features."""
+        return tuple(name for name in self.features if name not in self.problem.categories)
+
+    @property
+    def is_preview(self) -> bool:
+        return len(self.problem.train) < len(self.split.train)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a preview is worth having."""
+        return len(self.problem.train) > 2 * PREVIEW_ROWS
+
+    @cached_property
+    def preview(self) -> "Study":
+        """The same study on a sample of its training and test rows."""
+        whole = self.problem
+        train = whole.sample(whole.train, PREVIEW_ROWS)
+        if self.task == "classification":  # keep every class, however rare
+            first = ~pd.Series(whole.y[whole.train]).duplicated().to_numpy()
+            train = np.union1d(train, whole.train[first])
+        sampled = replace(whole, train=train, test=whole.sample(whole.test, PREVIEW_ROWS // 2))
+        if folding := self.split.folding:
+            folding = replace(folding, rows=train, cv=Options.cv)
+            sampled = replace(sampled, make_folds=folding, smallest_fold=folding.smallest())
+        else:
+            sampled = replace(sampled, smallest_fold=len(train))
+        return Study(self.table, self.options, self.target, self.split, sampled)
+
+    def roles(self) -> np.ndarray:
+        """``train``, ``test`` or ``unused`` for every row."""
+        roles = np.full(len(self.table.data), "unused", dtype=object)
+        roles[self.split.train], roles[self.split.test] = "train", "test"
+        return roles
+
+
+def _problem(table: Table, task: Task, target: Target, split: Split, options: Options) -> Problem:
+    features = options.features or default_features(table)
+    if not features:
+        reasons = [f"{c.name} ({c.left_out})" for c in table.columns.values() if c.left_out]
+        left_out = f" Left out: {', '.join(reasons[:8])}." if reasons else ""
+        raise ValueError(f"No column can serve as a feature.{left_out} Name some with features=.")
+    X, y = table.data[list(features)], target.y
+    for row, cells in options.moved.items():
+        for name, value in cells.items():
+            if name in features:
+                X[name] = X[name].astype(float)
+                X.iloc[row, features.index(name)] = value
+            elif name == table.target and task == "regression" and target.known[row]:
+                y = y.copy() if y is target.y else y
+                y[row] = value
+
+    categories = frozenset(
+        name for name, dtype in X.dtypes.items() if table.columns[name].kind in ("category", "text") or dtype.kind not in "iuf"
+    )
+    width = sum(
+        min(table.columns[name].distinct + 1, MOST_LEVELS) if name in categories else 1
+        for name in features
+    )
+    if width > MOST_ENCODED_COLUMNS or width * len(split.usable) > MOST_ENCODED_CELLS:
+        raise ValueError(
+            f"The features encode to {width:,} columns of {len(split.usable):,} rows. The limits "
+            f"are {MOST_ENCODED_COLUMNS:,} columns and {MOST_ENCODED_CELLS:,} cells: choose fewer "
+            "with features=."
+        )
+    return Problem(
+        task=task,
+        X=X,
+        y=y,
+        classes=target.classes,
+        categories=categories,
+        train=split.train,
+        test=split.test,
+        make_folds=split.folding or list,
+        smallest_fold=split.folding.smallest() if split.folding else len(split.train),
+        scale=options.scale,
+        random_state=options.random_state,
+        balanced=options.balanced and task == "classification",
+    )

@@ -1,0 +1,78 @@
+"""The target column as a task sees it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.data.code import literal
+from mlwidgets.data.table import Table
+from mlwidgets.models.problem import Task
+
+MOST_CLASSES = 100
+FEW_VALUES = 12  #: A whole-number target with no more values than this is taken as classes.
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """``y`` and ``classes`` as in ``Problem``, and which rows have a value."""
+
+    y: np.ndarray
+    classes: np.ndarray
+    known: np.ndarray
+
+
+def guess_task(table: Table) -> Task:
+    if table.target is None:
+        return "clustering"
+    column = table.columns[table.target]
+    if column.kind not in ("number", "date"):
+        return "classification"
+    repeats = column.distinct <= 2 or len(table.data) - column.gaps >= 3 * column.distinct
+    few = column.whole and column.distinct <= FEW_VALUES and repeats
+    return "classification" if few else "regression"
+
+
+def read_target(table: Table, task: Task) -> Target:
+    rows = len(table.data)
+    if task == "clustering":
+        return Target(np.zeros(rows), np.array([]), np.ones(rows, dtype=bool))
+    if table.target is None:
+        raise ValueError(f"{task.capitalize()} needs a target. Pass target=, a column's name.")
+    name, column = literal(table.target), table.columns[table.target]
+    values = table.data[table.target]
+    numeric = column.kind in ("number", "date")
+    if column.gaps == rows:
+        raise ValueError(f"The target {name} is empty in every row. Choose another target.")
+
+    if task == "regression":
+        if not numeric:
+            raise ValueError(
+                f"The target {name} holds categories, not numbers. Use KNNExplorer to classify it."
+            )
+        y = values.to_numpy(dtype=float, na_value=np.nan)
+        if column.distinct < 2:
+            raise ValueError(f"The target {name} has only one value. Choose a target that varies.")
+        return Target(y, np.array([]), ~np.isnan(y))
+
+    codes, found = pd.factorize(values)
+    advice = "Use RidgeExplorer to predict a number." if numeric else "Choose another target."
+    if numeric and not column.whole:
+        raise ValueError(f"The target {name} holds fractions, which cannot be classes. {advice}")
+    if len(found) > MOST_CLASSES:
+        raise ValueError(
+            f"The target {name} has {len(found):,} different values, and the limit is "
+            f"{MOST_CLASSES} classes. {advice}"
+        )
+    labels = found.tolist()
+    if len(labels) < 2:
+        raise ValueError(
+            f"The target {name} has only one class, {literal(labels[0])}. "
+            "Add rows of another class, or choose another target."
+        )
+    if len(labels) == rows - column.gaps > 10:
+        raise ValueError(f"The target {name} differs in every row, so has no classes. {advice}")
+    classes, order = np.unique(
+        np.array(labels, dtype=object if isinstance(labels[0], str) else None), return_inverse=True
+    )
+    return Target(np.append(order, -1)[codes], classes, codes >= 0)
