@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from problems import make_problem
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
@@ -14,6 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.models import knn
 from mlwidgets.models.every_k import predictions
+from problems import make_problem
 
 KNN = knn.NearestNeighbours()
 

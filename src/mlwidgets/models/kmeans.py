@@ -1,0 +1,175 @@
+"""k-means clustering."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+
+from mlwidgets.data.naming import counted, listed
+from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.param import Choice, Number, Param
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import Problem
+
+MOST_K = 12  #: The end of the slider; Python may ask for more.
+MOST_SWEPT = 10
+WHY_MOST = "the number of distinct rows (choose fewer clusters, or add rows or features)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Start(Choice):
+    """A way to pick the first centres, or the centres themselves, as a tuple of tuples."""
+
+    columns: tuple[Hashable, ...]
+
+    def check(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return super().check(value)
+        if not self.columns:
+            raise ValueError('init cannot give centres without a numeric feature. Use "k-means++".')
+        wanted = (
+            'init must be "k-means++", "random" or one centre per cluster, '
+            f"each with a finite number for {listed(self.columns)}"
+        )
+        try:
+            if isinstance(value, pd.DataFrame):
+                value = value[list(self.columns)]
+            centres = np.array(value, dtype=float)
+        except (KeyError, TypeError, ValueError) as error:
+            raise TypeError(f"{wanted}; got a {type(value).__name__} ({error}).") from None
+        if centres.ndim != 2 or centres.shape[1] != len(self.columns) or not len(centres):
+            raise ValueError(f"{wanted}; got shape {centres.shape}.")
+        if not np.isfinite(centres).all():
+            raise ValueError(f"{wanted}; got a missing or infinite value.")
+        return tuple(map(tuple, centres.tolist()))
+
+
+class KMeansClustering(Algorithm):
+    """``KMeans`` with ten starts."""
+
+    name = "kmeans"
+    title = "k-means"
+    task = "clustering"
+    swept = "n_clusters"
+
+    def params(self, problem: Problem) -> Sequence[Param]:
+        found = distinct_rows(problem, MOST_K + 1)
+        high = min(found, MOST_K)
+        return (
+            Number(
+                name="n_clusters",
+                label="Clusters (k)",
+                default=min(3, high),
+                low=1,
+                high=high,
+                integer=True,
+                least=1,
+                most=found if found <= MOST_K else np.inf,  # Larger values are left to ``check``.
+                why_most=WHY_MOST,
+                values=tuple(range(min(2, high), min(high, MOST_SWEPT) + 1)),
+                rising_simpler=False,
+            ),
+            _Start(
+                name="init",
+                label="Start from",
+                default="k-means++",
+                options=(("k-means++", "k-means++"), ("random", "random rows")),
+                columns=_numeric(problem),
+            ),
+            _count("n_init", "Starts", default=10, high=50),
+            _count("max_iter", "Most rounds", default=300, high=1000),
+            Number(
+                name="tol",
+                label="Tolerance",
+                default=1e-4,
+                low=1e-8,
+                high=1,
+                log=True,
+                least=0,
+                advanced=True,
+            ),
+            Choice(
+                name="algorithm",
+                label="Method",
+                default="lloyd",
+                options=(("lloyd", "Lloyd"), ("elkan", "Elkan")),
+                advanced=True,
+            ),
+        )
+
+    def check(self, problem: Problem, values: Values) -> None:
+        k, init = values["n_clusters"], values["init"]
+        if k > MOST_K and (found := distinct_rows(problem, k)) < k:
+            raise ValueError(f"n_clusters must be at most {found}, {WHY_MOST}; got {k}.")
+        if not isinstance(init, str) and len(init) != k:
+            raise ValueError(
+                f"init gives {counted(len(init), 'centre')} but n_clusters is {k}. "
+                'Set both together, or go back to init="k-means++".'
+            )
+
+    def estimator(self, problem: Problem, values: Values) -> KMeans:
+        """Given centres serve their own k; the rest of a curve starts from k-means++."""
+        k, init, n_init = values["n_clusters"], values["init"], values["n_init"]
+        if not isinstance(init, str):
+            if len(init) == k:
+                init, n_init = encode_centres(problem, self.encoding(problem, values), init), 1
+            else:
+                init = "k-means++"
+        return KMeans(
+            k,
+            init=init,
+            n_init=n_init,
+            max_iter=values["max_iter"],
+            tol=values["tol"],
+            algorithm=values["algorithm"],
+            random_state=problem.random_state,
+        )
+
+
+def encode_centres(problem: Problem, encoding: Encoding, centres: Any) -> np.ndarray:
+    """Centres, given by their numeric features in the user's units, as the estimator sees them.
+
+    In each category, every centre starts at the mix of levels of the whole table.
+    """
+    data, numeric = problem.encoded(encoding), _numeric(problem)
+    rows = problem.X.iloc[np.repeat(problem.train[0], len(centres))].reset_index(drop=True)
+    for name, column in zip(numeric, np.array(centres, dtype=float).T, strict=True):
+        rows[name] = column
+    encoded = data.preprocessor.transform(rows)
+    encoded[:, len(numeric) :] = data.X_fit[:, len(numeric) :].mean(axis=0)
+    return encoded
+
+
+def distinct_rows(problem: Problem, enough: int) -> int:
+    """How many training rows differ from each other. Stops reading at ``enough``."""
+
+    def count() -> int:
+        found, start, size = problem.X.iloc[:0], 0, 4 * enough
+        while start < len(problem.train) and len(found) < enough:
+            more = problem.X.iloc[problem.train[start : start + size]]
+            found = (pd.concat([found, more]) if start else more).drop_duplicates()
+            start, size = start + size, max(size, min(8 * size, 100_000))
+        return min(len(found), enough)
+
+    return problem.memo.get(("distinct rows", enough), count)
+
+
+def _numeric(problem: Problem) -> tuple[Hashable, ...]:
+    return tuple(name for name in problem.X.columns if name not in problem.categories)
+
+
+def _count(name: str, label: str, default: int, high: int) -> Number:
+    return Number(
+        name=name,
+        label=label,
+        default=default,
+        low=1,
+        high=high,
+        integer=True,
+        log=True,
+        least=1,
+        advanced=True,
+    )
