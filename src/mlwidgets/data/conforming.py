@@ -1,0 +1,133 @@
+"""Read new rows as the table was read."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_list_like
+
+from mlwidgets.data.cleaning import (
+    to_category,
+    to_date,
+    to_flag,
+    to_number,
+    to_seconds,
+    to_years,
+    without,
+)
+from mlwidgets.data.code import literal
+from mlwidgets.data.columns import Column
+from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.readings import Reading
+from mlwidgets.data.sources import open_source, usable_names
+from mlwidgets.data.spelling import decimal_mark, is_gap
+from mlwidgets.data.steps import run
+
+
+def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]]) -> list[pd.Series]:
+    """The columns of ``rows`` for each feature. Rows without names may have any of the layouts."""
+    if isinstance(rows, Mapping):
+        several = any(map(is_list_like, rows.values()))
+        rows = pd.DataFrame(dict(rows) if several else [dict(rows)])
+    elif isinstance(rows, pd.Series):
+        rows = rows.astype(object).to_frame().T
+    elif isinstance(rows, np.ndarray) and rows.ndim == 1 and not rows.dtype.names:
+        rows = rows.reshape(1, -1)
+    elif isinstance(rows, list | tuple) and rows and not any(map(is_list_like, rows)):
+        rows = [rows]
+    source = open_source(rows, "rows")
+    frame = source.frame
+    names = usable_names(frame.columns)
+    positions = {str(name): position for position, name in enumerate(names)}
+    absent = [name for name in features if str(name) not in positions]
+    if names == list(range(len(names))) and (absent or source.form != "pandas"):
+        layout = next((layout for layout in layouts if len(layout) == len(names)), None)
+        if layout is not None:
+            positions = {str(name): position for position, name in enumerate(layout)}
+            absent = [name for name in features if str(name) not in positions]
+        elif source.form != "pandas":
+            raise ValueError(
+                f"rows has {counted(len(names), 'column')}, but the model needs {len(features)}: "
+                f"{listed(features)}. Pass these in that order, or a DataFrame with their names."
+            )
+    if absent:
+        raise ValueError(
+            f"rows lacks the column{'s' * (len(absent) > 1)} {listed(absent)}. "
+            "Add every feature, with None where a value is unknown."
+        )
+    return [frame.iloc[:, positions[str(name)]] for name in features]
+
+
+def conformed(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
+    """Clean new values like those of the table, whatever dtype they come in."""
+    dtype = reading.values.dtype
+    if isinstance(values.dtype, pd.CategoricalDtype | pd.SparseDtype):
+        values = values.astype(object)
+    if dtype == "str":
+        clean = _levels(values, reading, column)
+    elif dtype in ("bool", "object", "boolean"):
+        clean = to_flag(values)
+        _check(values, clean, reading, "True or False")
+    else:
+        clean = _numbers(values, reading)
+    clean = run([step for step in reading.steps if step.action is without], clean)
+    if dtype == "int64" and values.dtype.kind == "i" and not clean.hasnans:
+        return values.astype("int64")
+    if dtype in ("int64", "bool") and not clean.hasnans:
+        exact = dtype == "bool" or ((clean == clean.round()) & (clean.abs() < 2**63)).all()
+        return clean.astype(dtype) if exact else clean
+    return clean
+
+
+def _levels(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
+    tidied = [step for step in reading.steps if step.action is to_category]
+    if column.kind == "text":
+        return run(tidied, values.astype("str"))
+    if values.dtype.kind == "f":  # A gap turns the level 3 of a column 3, 4, "5+" into 3.0.
+        known = set(column.levels)
+        values = values.astype(object).map(
+            lambda v: v if str(v) in known else str(v).removesuffix(".0"), na_action="ignore"
+        )
+    gaps = tuple(" ".join(text.split()) for text in reading.gaps)
+    return to_category(values, column.levels, gaps)
+
+
+def _numbers(values: pd.Series, reading: Reading) -> pd.Series:
+    actions = [step.action for step in reading.steps]
+    if values.dtype == object:
+        values = values.infer_objects()
+    held = infer_dtype(values)
+    numeric = values.dtype.kind in "biuf"
+    if numeric and not (reading.format == "%Y%m%d" and (values > 9999).any()):
+        clean = values.astype("float64")
+        return without(clean, (np.inf, -np.inf)) if np.isinf(clean.to_numpy()).any() else clean
+    if to_seconds in actions and (values.dtype.kind == "m" or held == "timedelta"):
+        return to_seconds(values)
+    if to_years in actions:
+        if isinstance(values.dtype, pd.PeriodDtype):
+            values = values.dt.to_timestamp()
+        text = values.astype("Int64") if numeric else values
+        dates = to_date(text, reading.format or "ISO8601")
+        clean = to_years(dates.where(dates.notna(), to_date(text, "ISO8601")))
+        if held != "string":
+            clean = clean.fillna(to_number(values.astype("str")).where(lambda year: year < 1e4))
+        _check(values, clean, reading, f"dates ({reading.format or 'ISO8601'})")
+        return clean
+    if held == "boolean":
+        return to_flag(values).astype("float64")
+    decimal = reading.decimal or decimal_mark(values.dropna().astype("str")) or "."
+    clean = to_number(values if values.dtype == object else values.astype("str"), decimal)
+    _check(values, clean, reading, "numbers")
+    return clean
+
+
+def _check(values: pd.Series, clean: pd.Series, reading: Reading, expected: str) -> None:
+    """Refuse text that was lost in cleaning, unless it is a known way to write a gap."""
+    lost = values[clean.isna().to_numpy()].dropna().astype("str").drop_duplicates()
+    strays = lost[~is_gap(lost) & ~lost.isin(reading.gaps)]
+    if len(strays):
+        raise ValueError(
+            f"Column {literal(reading.name)} must hold {expected}, but rows has "
+            f"{listed(strays, 3)} there. Correct it, or use None for a gap."
+        )

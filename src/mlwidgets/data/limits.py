@@ -1,0 +1,17 @@
+"""The largest tables that are taken."""
+
+MOST_ROWS = 50_000_000
+MOST_COLUMNS = 50_000
+MOST_CELLS = 500_000_000
+MOST_FILE_BYTES = 4_000_000_000
+
+
+def check_size(rows: int, columns: int, what: str = "data") -> None:
+    """Refuse a table past the limits. Call it before anything is copied."""
+    for count, most, noun, fix in (
+        (rows, MOST_ROWS, "rows", "Pass a sample of the rows"),
+        (columns, MOST_COLUMNS, "columns", "Pass fewer columns, or transpose a sideways table"),
+        (rows * columns, MOST_CELLS, "cells", "Pass a sample of the rows, or fewer columns"),
+    ):
+        if count > most:
+            raise ValueError(f"{what} has {count:,} {noun}, and the limit is {most:,}. {fix}.")

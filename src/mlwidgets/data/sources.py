@@ -1,0 +1,162 @@
+"""Whatever the user passed as ``data`` or ``target``, as pandas objects with usable names."""
+
+import os
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.data.code import literal
+from mlwidgets.data.files import File, load
+from mlwidgets.data.limits import check_size
+from mlwidgets.data.naming import listed, suggestion
+from mlwidgets.data.notes import Note
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The user's table, safe from their later edits."""
+
+    frame: pd.DataFrame
+    form: str  #: "pandas", "polars", "array" or "file".
+    file: File | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A target that came apart from the table, on the table's index."""
+
+    values: pd.Series
+    aligned: bool  #: Its rows were matched by index, in another order.
+    notes: tuple[Note, ...] = ()
+
+
+def _is_polars(value: Any, name: str) -> bool:
+    return any(
+        c.__module__.startswith("polars.") and c.__name__ == name for c in type(value).__mro__
+    )
+
+
+def open_source(data: Any, what: str = "data") -> Source:
+    """Take a DataFrame, a 2-D array, a list of rows or a path."""
+    if isinstance(data, str | os.PathLike):
+        file = load(data)
+        return Source(file.frame, "file", file)
+    if isinstance(data, pd.DataFrame):
+        check_size(*data.shape, what)
+        return Source(data.copy(deep=False), "pandas")
+    if _is_polars(data, "DataFrame"):
+        check_size(data.height, data.width, what)
+        return Source(data.to_pandas(), "polars")
+    if isinstance(data, np.ndarray):
+        if data.ndim != 2 and not (data.ndim == 1 and data.dtype.names):
+            raise ValueError(
+                f"{what} must be 2-D, with one row per example, but has shape {data.shape}. "
+                "For a single column, pass array.reshape(-1, 1)."
+            )
+        check_size(len(data), len(data.dtype.names or ()) or data.shape[1], what)
+        return Source(pd.DataFrame(data, copy=True), "array")
+    if isinstance(data, list | tuple):
+        if not all(isinstance(row, list | tuple | dict | np.ndarray) for row in data):
+            raise ValueError(
+                f"{what} must be 2-D, a list of rows, but holds single values. "
+                "For a single column, pass [[value] for value in values]."
+            )
+        widths = {len(row) for row in data if not isinstance(row, dict)}
+        if len(widths) > 1:
+            raise ValueError(
+                f"{what} has rows of {listed(sorted(widths))} values. Give every row the same "
+                "length, with None for a gap."
+            )
+        check_size(len(data), max(widths, default=0), what)
+        return Source(pd.DataFrame(list(data)), "array")
+    fixes = {"toarray": ".toarray()", "to_frame": ".to_frame()", "collect": ".collect()"}
+    fixes |= {"compute": ".compute()", "to_pandas": ".to_pandas()"}
+    fix = next((f"{what}{call}" for name, call in fixes.items() if hasattr(data, name)), None)
+    raise TypeError(
+        f"{what} must be a pandas or Polars DataFrame, a 2-D array or a file path, not "
+        f"{type(data).__name__}. Pass {fix or f'pd.DataFrame({what})'}."
+    )
+
+
+def open_labels(target: Any, source: Source) -> Labels:
+    """Take a 1-D array, list or Series with one value per row."""
+    index = source.frame.index
+    if isinstance(target, pd.DataFrame) and target.shape[1] == 1:
+        target = target.iloc[:, 0]
+    indexed = isinstance(target, pd.Series) and source.form == "pandas"
+    if _is_polars(target, "Series"):
+        target = target.to_pandas()
+    if isinstance(target, np.ndarray) and target.shape[1:] == (1,):
+        target = np.asarray(target)[:, 0]
+    if not isinstance(target, list | range) and not hasattr(target, "shape"):
+        raise TypeError(
+            f"target must be a column name or a 1-D array, not {type(target).__name__}."
+        )
+    nested = isinstance(target, list) and any(isinstance(v, list | np.ndarray) for v in target[:1])
+    if nested or len(getattr(target, "shape", [0])) != 1:
+        raise ValueError("target must be 1-D, with one value per row. Pass a single column.")
+    if len(target) != len(index):
+        names = isinstance(target, list) and any(str(v) in source.frame for v in target[:5])
+        fix = "Pass one column name, not a list of them" if names else "Pass one value per row"
+        raise ValueError(
+            f"target has {len(target):,} values, but data has {len(index):,} rows. {fix}."
+        )
+    values = pd.Series(target, copy=True)
+    if not indexed or values.index.equals(index):
+        return Labels(values.set_axis(index), False)
+    comparable = index.nlevels == values.index.nlevels and index.is_unique
+    if comparable and values.index.is_unique and index.isin(values.index).all():
+        return Labels(values.reindex(index), True)
+    text = "The target's index differs from the table's, so their rows were matched by position."
+    return Labels(values.set_axis(index), False, (Note("target", text, warning=True),))
+
+
+def unused(name: str, taken: Iterable[Hashable]) -> str:
+    """``name``, with a numeric suffix if it is taken."""
+    names = taken if isinstance(taken, set) else set(taken)
+    found, count = name, 1
+    while found in names:
+        count += 1
+        found = f"{name}_{count}"
+    return found
+
+
+def _as_text(name: Any) -> str:
+    if isinstance(name, tuple):
+        return "_".join(filter(None, map(str, name)))
+    return "".join(str(name))
+
+
+def usable_names(columns: pd.Index) -> list[Hashable]:
+    """Names that scikit-learn takes: unique, and all text or all integers."""
+    names = columns.tolist()
+    if {type(name) for name in names} in ({str}, {int}) and columns.is_unique:
+        return names
+    texts = [_as_text(name) for name in names]
+    taken: set[Hashable] = set(texts)
+    result: dict[Hashable, None] = {}
+    for text in texts:
+        name = unused(text, taken) if text in result else text
+        taken.add(name)
+        result[name] = None
+    return list(result)
+
+
+def resolve(name: Any, names: list[Hashable], given: list[Hashable], what: str) -> Hashable:
+    """The name in ``names`` that the user means, who may know it by its name in ``given``."""
+    if not isinstance(name, Hashable):
+        raise TypeError(f"{what} must be a column name, not {type(name).__name__}.")
+    for known in (given, names):
+        for position, other in enumerate(known):
+            alike = isinstance(other, bool) == isinstance(name, bool)
+            if alike and (other is name or (other is not pd.NA and other == name)):
+                return names[position]
+    for other in names:
+        if str(other).strip() == str(name).strip():
+            return other
+    raise ValueError(
+        f"{what} {literal(name)} is not a column of the table. {suggestion(name, names)}"
+    )

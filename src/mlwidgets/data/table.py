@@ -1,0 +1,243 @@
+"""The one intake: whatever the user brings becomes a typed table."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_list_like
+
+from mlwidgets.data.code import Code, code, literal
+from mlwidgets.data.columns import KINDS, Column, describe, left_out_note
+from mlwidgets.data.conforming import conformed, pick
+from mlwidgets.data.naming import listed, suggestion
+from mlwidgets.data.notes import Note
+from mlwidgets.data.quiet import quietly
+from mlwidgets.data.readings import Reading, read_column, whole_labels
+from mlwidgets.data.sources import (
+    Labels,
+    Source,
+    open_labels,
+    open_source,
+    resolve,
+    unused,
+    usable_names,
+)
+from mlwidgets.data.steps import column_code, wrapped
+
+__all__ = ["Column", "Table", "intake"]
+
+MOST_EMBEDDED_LABELS = 2000  #: A longer target that came as an array is not written into scripts.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """The user's table, as given and as understood."""
+
+    data: pd.DataFrame  #: Typed, with every row, on the user's index.
+    columns: dict[Hashable, Column]
+    target: Hashable | None
+    notes: tuple[Note, ...]
+    types: dict[Hashable, str]
+    missing: dict[Hashable, list[Any]]
+    _source: Source
+    _labels: Labels | None
+    _readings: dict[Hashable, Reading] = field(default_factory=dict)
+
+    @property
+    def original(self) -> pd.DataFrame:
+        """The user's table as it was given or read."""
+        return self._source.frame.copy(deep=False)
+
+    @property
+    def path(self) -> Path | None:
+        """The file that the table was read from."""
+        return self._source.file.path if self._source.file else None
+
+    def resolve(self, name: Any, what: str = "column") -> Hashable:
+        """The name in ``data`` of the column that the user calls ``name``."""
+        if type(name) is str and name in self.columns:
+            return name
+        return resolve(name, list(self.columns), self._source.frame.columns.tolist(), what)
+
+    def retyped(self, types: Any = None, missing: Any = None) -> "Table":
+        """The same table under other ``types`` and ``missing``, which replace the present ones."""
+        return _build(
+            self._source, self._labels, list(self.columns), self.target, types, missing, self
+        )
+
+    def conform(self, rows: Any, features: Iterable[Hashable]) -> pd.DataFrame:
+        """The ``features`` of new rows, cleaned as the table's were, on the rows' own index."""
+        wanted, names = list(features), list(self.columns)
+        layouts = [wanted, [name for name in names if name != self.target], names]
+        with quietly():
+            parts = [
+                conformed(values, self._readings[name], self.columns[name])
+                for name, values in zip(wanted, pick(rows, wanted, layouts), strict=True)
+            ]
+        return _joined(parts, wanted)
+
+    def code(self, source: str, columns: Iterable[Hashable]) -> Code:
+        """Lines that leave ``data``, with ``columns`` clean, from the variable ``source``."""
+        wanted = list(columns)
+        given = self._source.frame.columns.tolist()
+        names = list(self.columns)[: len(given)]
+        apart = self._labels is not None and self.target in wanted
+        script = Code()
+        if _differ(given, names):
+            script += code(*wrapped("data.columns = ", names, ""))
+        if apart:
+            script += self._target_code()
+        own = [name for name in wanted if not (apart and name == self.target)]
+        script += column_code({name: self._readings[name].steps for name in own})
+        if self._source.file:
+            return self._source.file.code(wanted) + script
+        start = {
+            "pandas": f"{source}.copy()" if script.lines else source,
+            "polars": f"{source}.to_pandas()",
+            "array": f"pd.DataFrame({source})",
+        }[self._source.form]
+        return script if start == "data" else code(f"data = {start}") + script
+
+    def _target_code(self) -> Code:
+        assert self._labels is not None
+        reading, column = self._readings[self.target], f"data[{literal(self.target)}]"
+        values = reading.values
+        if len(values) <= MOST_EMBEDDED_LABELS:
+            plain = values.astype(object).where(values.notna(), None).tolist()
+            end = f", index=data.index, dtype={literal(str(values.dtype))})"
+            return code(*wrapped(f"{column} = pd.Series(", plain, end))
+        given = (
+            "y.reindex(data.index)" if self._labels.aligned else "pd.Series(y).set_axis(data.index)"
+        )
+        return code(
+            "# y must hold the target, as it was passed to the explorer.",
+            f"{column} = {given}",
+        ) + column_code({self.target: reading.steps})
+
+
+def intake(data: Any, target: Any = None, *, types: Any = None, missing: Any = None) -> Table:
+    """Type and clean a table.
+
+    Parameters
+    ----------
+    data : DataFrame, 2-D array, list of rows or path
+        It is never modified.
+    target : column name or 1-D array, optional
+        An array becomes a new column.
+    types : dict, optional
+        ``"number"``, ``"category"``, ``"date"`` or ``"text"`` by column, to overrule its kind.
+    missing : dict, optional
+        Values that stand for a gap, by column, such as ``{"CO": [-200]}``.
+    """
+    source = open_source(data)
+    frame = source.frame
+    if frame.empty:
+        raise ValueError(
+            f"data is empty: it has {len(frame):,} rows and {frame.shape[1]:,} columns. "
+            "Pass a table with at least one of each."
+        )
+    names, given = usable_names(frame.columns), frame.columns.tolist()
+    labels = None
+    if isinstance(target, tuple) and len(target) == len(frame) and target not in given:
+        target = list(target)
+    if is_list_like(target) and not isinstance(target, tuple):
+        labels = open_labels(target, source)
+        name = labels.values.name
+        if name in given and frame.iloc[:, given.index(name)].equals(labels.values):
+            # Kept as a feature, the target's own column would give it away.
+            labels, target = None, names[given.index(name)]
+        else:
+            target = unused("target" if name in (None, "") else str(name), map(str, names))
+            names.append(target)
+    elif target is not None:
+        target = resolve(target, names, given, "target")
+    return _build(source, labels, names, target, types, missing)
+
+
+def _build(
+    source: Source,
+    labels: Labels | None,
+    names: list[Hashable],
+    target: Hashable | None,
+    types: Any,
+    missing: Any,
+    previous: Table | None = None,
+) -> Table:
+    frame, given = source.frame, source.frame.columns.tolist()
+    types = {
+        name: _kind(name, kind)
+        for name, kind in _by_column(types, "types", '"category"', names, given).items()
+    }
+    missing = {
+        name: [v.item() if isinstance(v, np.number | np.bool_) else v for v in values]
+        for name, value in _by_column(missing, "missing", "[-200]", names, given).items()
+        if (values := list(value) if is_list_like(value) else [value])
+    }
+    raw = [values for _, values in frame.items()] + ([labels.values] if labels else [])
+    readings: dict[Hashable, Reading] = {}
+    columns: dict[Hashable, Column] = {}
+    with quietly():
+        for name, values in zip(names, raw, strict=True):
+            kind, gaps, is_target = types.get(name), missing.get(name, []), name == target
+            if previous and (kind, gaps) == (
+                previous.types.get(name),
+                previous.missing.get(name, []),
+            ):
+                readings[name], columns[name] = previous._readings[name], previous.columns[name]
+                continue
+            reading = read_column(name, values, kind, tuple(gaps), target=is_target)
+            if is_target and source.form in ("file", "polars") and reading.values.dtype == float:
+                reading = whole_labels(reading)
+            if source.file and name in source.file.readings:
+                first = source.file.readings[name]
+                reading = replace(reading, gaps=first.gaps, decimal=first.decimal)
+            readings[name] = reading
+            columns[name] = describe(reading, target=is_target, overruled=kind is not None)
+
+        if any(reading.steps for reading in readings.values()) or labels:
+            data = _joined([reading.values for reading in readings.values()], names)
+        else:
+            data = frame.set_axis(pd.Index(names), axis=1)
+    notes = [*(source.file.notes if source.file else ()), *(labels.notes if labels else ())]
+    if changed := _differ(given, names):
+        text = f"Column names must be unique text, so some became {listed(changed, 4)}."
+        notes.append(Note("renamed", text, changed[0]))
+    for name, column in columns.items():
+        notes += readings[name].notes
+        if column.left_out:
+            notes.append(left_out_note(column))
+    return Table(data, columns, target, tuple(notes), types, missing, source, labels, readings)
+
+
+def _differ(given: list[Hashable], names: list[Hashable]) -> list[Hashable]:
+    """The names that are not as the user gave them."""
+    pairs = zip(given, names, strict=False)
+    return [name for old, name in pairs if type(old) is not type(name) or old != name]
+
+
+def _joined(parts: list[pd.Series], names: list[Hashable]) -> pd.DataFrame:
+    return pd.concat(parts, axis=1, ignore_index=True).set_axis(pd.Index(names), axis=1)
+
+
+def _by_column(
+    option: Any, what: str, example: str, names: list[Hashable], given: list[Hashable]
+) -> dict[Hashable, Any]:
+    if option is None:
+        return {}
+    if not isinstance(option, Mapping):
+        raise TypeError(
+            f"{what} must be a dict by column, such as {{{literal(names[0])}: {example}}}, "
+            f"not {type(option).__name__}."
+        )
+    return {resolve(name, names, given, f"{what}:"): value for name, value in option.items()}
+
+
+def _kind(name: Hashable, kind: Any) -> str:
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise ValueError(
+            f"types: {kind!r} for column {literal(name)} is not a kind. {suggestion(kind, KINDS)}"
+        )
+    return kind
