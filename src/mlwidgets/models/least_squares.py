@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from sklearn.linear_model import LinearRegression
 
 from mlwidgets.models.algorithm import Values
+from mlwidgets.models.design import Design
 from mlwidgets.models.linear_algorithm import FIT_INTERCEPT, LinearAlgorithm, degree_param
 from mlwidgets.models.param import Param
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.ridge_path import ridge_fits
 
 RANK_CUTOFF = 1e-12  #: scikit-learn's default, 1e-6, silently drops columns that do matter.
 
@@ -29,3 +32,6 @@ class LeastSquares(LinearAlgorithm):
 
     def estimator(self, problem: Problem, values: Values) -> LinearRegression:
         return LinearRegression(fit_intercept=values["fit_intercept"], tol=RANK_CUTOFF)
+
+    def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
+        return ridge_fits(design, np.zeros(len(settings)))

@@ -1,14 +1,22 @@
 """What least squares, ridge and linear support vector regression have in common."""
 
 import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mlwidgets.data.naming import counted
+from mlwidgets.data.quiet import quietly
 from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.design import Design, design
+from mlwidgets.models.linear import linear_weights
 from mlwidgets.models.param import Number, switch
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem, Task
+from mlwidgets.models.terms import fitted_terms
 
 MOST_TERMS = 5_000  #: A degree that makes more terms than this is refused.
 MOST_CELLS = 100_000_000  #: So is one that makes more training rows × terms than this.
@@ -48,6 +56,42 @@ class LinearAlgorithm(Algorithm):
             f"{counted(_terms(problem, 1), 'numeric column')}; {limit}. "
             "Lower degree, or choose fewer features."
         )
+
+    def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
+        """The fit at each of some settings that share an encoding; None if unsure."""
+        raise NotImplementedError
+
+    def sweep_fold(
+        self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
+    ) -> np.ndarray | None:
+        runs = self._runs(problem, fold, values, name, grid)
+        return np.concatenate([encoded.errors(fits) for _, encoded, fits in runs])
+
+    def paths(
+        self, problem: Problem, values: Values, name: str, grid: Sequence[Any]
+    ) -> pd.DataFrame:
+        """Standardised effects on the training rows, by value; NaN where a term is absent."""
+        parts = []
+        for encoding, _, fits in self._runs(problem, None, values, name, grid):
+            terms = fitted_terms(problem, encoding)
+            parts.append(pd.DataFrame((terms.standard @ fits)[:-1].T, columns=terms.names))
+        return pd.concat(parts).set_axis(pd.Index(grid, name=name))
+
+    def _runs(
+        self, problem: Problem, fold: int | None, values: Values, name: str, grid: Sequence[Any]
+    ) -> Iterator[tuple[Encoding, Design, np.ndarray]]:
+        """The fits for each stretch of the grid that shares an encoding."""
+        for encoding, run in groupby(grid, lambda v: self.encoding(problem, {**values, name: v})):
+            settings = [{**values, name: value} for value in run]
+            encoded = design(problem, encoding, fold)
+            fits = self.fast_fits(encoded, settings)
+            if fits is None:
+                matrix = encoded.matrix()
+                estimators = [self.estimator(problem, each) for each in settings]
+                with quietly():
+                    fitted = [each.fit(matrix[:, :-1], matrix[:, -1]) for each in estimators]
+                fits = np.array([linear_weights(each) for each in fitted]).T
+            yield encoding, encoded, fits
 
 
 def degree_param(problem: Problem) -> Number:

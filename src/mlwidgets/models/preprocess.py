@@ -63,18 +63,18 @@ def preprocessing(
     return [("prepare", ColumnTransformer([part for part in parts if part[2]]))]
 
 
-def level_columns(counts: np.ndarray, rows: int, encoding: Encoding) -> np.ndarray:
+def level_columns(counts: np.ndarray, rows: int) -> np.ndarray:
     """The column that the one-hot encoder gives each level of a category, or -1 for none.
 
-    ``counts`` are the rows fitted on at each level, in sorted order; ``rows`` is as above.
+    ``counts`` are the rows fitted on at each level, in sorted order; ``rows`` is as above. A
+    reference level takes one from every column.
     """
     seen = counts > 0
     frequent = counts >= (_fewest_rows(rows) or 1)
     if frequent.sum() >= MOST_LEVELS:
         frequent[np.argsort(counts, kind="stable")[: 1 - MOST_LEVELS]] = False
     pooled = frequent.sum() if (seen & ~frequent).any() else -1
-    columns = np.where(frequent, np.cumsum(frequent) - 1, pooled)
-    return np.maximum(columns - encoding.reference_level, -1)
+    return np.where(frequent, np.cumsum(frequent) - 1, pooled)
 
 
 def _fewest_rows(rows: int) -> int | None:

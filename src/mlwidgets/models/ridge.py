@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from sklearn.linear_model import Ridge
 
 from mlwidgets.models.algorithm import Values
+from mlwidgets.models.design import Design
 from mlwidgets.models.linear_algorithm import (
     FIT_INTERCEPT,
     LinearAlgorithm,
@@ -14,6 +16,7 @@ from mlwidgets.models.linear_algorithm import (
 )
 from mlwidgets.models.param import Number, Param
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.ridge_path import ridge_fits
 
 
 class RidgeRegression(LinearAlgorithm):
@@ -40,3 +43,6 @@ class RidgeRegression(LinearAlgorithm):
 
     def estimator(self, problem: Problem, values: Values) -> Ridge:
         return Ridge(alpha=values["alpha"], fit_intercept=values["fit_intercept"])
+
+    def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
+        return ridge_fits(design, np.array([each["alpha"] for each in settings], dtype=float))

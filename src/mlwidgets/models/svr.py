@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVR
 
 from mlwidgets.models.algorithm import Values
+from mlwidgets.models.design import Design
 from mlwidgets.models.linear_algorithm import (
     FIT_INTERCEPT,
     LinearAlgorithm,
@@ -17,6 +18,7 @@ from mlwidgets.models.linear_algorithm import (
 )
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.svr_path import Setting, svr_fits
 
 ABSOLUTE, SQUARED = "epsilon_insensitive", "squared_epsilon_insensitive"
 LOSS = Choice(
@@ -34,7 +36,7 @@ class LinearSupportVector(LinearAlgorithm):
     swept = "C"
 
     def params(self, problem: Problem) -> Sequence[Param]:
-        # The fit depends on C times the rows. Past the slider it barely moves, and converges slowly.
+        # The fit depends on C times the rows. Past the slider it barely moves, and is slow.
         least, greatest = variance_range(problem)
         rows = len(problem.train)
         grid = decades(0.1 / (rows * greatest), min(1e4 / rows, 100) / max(least, 0.1), 3)
@@ -74,6 +76,10 @@ class LinearSupportVector(LinearAlgorithm):
         )
         scaler = StandardScaler(with_mean=values["fit_intercept"])
         return TransformedTargetRegressor(regressor, transformer=scaler, check_inverse=False)
+
+    def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
+        path = [Setting(each["loss"] == SQUARED, each["C"], each["epsilon"]) for each in settings]
+        return svr_fits(design, path, settings[0]["fit_intercept"])
 
 
 def target_spread(problem: Problem) -> float:

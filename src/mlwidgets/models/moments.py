@@ -1,0 +1,196 @@
+"""Sums of products of a table's columns, gathered once and shared by every fold.
+
+At degree 1, each fold's preprocessing is a linear map of one base matrix whose columns are: ones,
+the numbers (less a typical value, gaps as zero), a flag for each gap, the levels of the categories,
+and the target. That matrix exists only a block of rows at a time.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import OrdinalEncoder
+
+from mlwidgets.models.preprocess import Encoding, level_columns
+from mlwidgets.models.problem import Problem
+
+BLOCK_CELLS = 400_000
+MOST_SHARED_FOLDS = 20  #: With more folds than this, each gathers its own sums.
+CANCELLATION = 1e-5  #: A difference this much smaller than its parts has lost too many digits.
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The base matrix's cross-products over some rows, and the range of each of its numbers."""
+
+    products: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    def __add__(self, other: "Moments") -> "Moments":
+        low, high = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
+        return Moments(self.products + other.products, low, high)
+
+
+class Base:
+    """The base matrix of a problem."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._numbers: list[np.ndarray] = []
+        self._levels: list[tuple[np.ndarray, np.ndarray]] = []
+        for name, column in problem.X.items():
+            if name in problem.categories:
+                self._levels.append(_group_levels(problem, column))
+            else:
+                self._numbers.append(column.to_numpy(dtype=float))
+        sample = problem.train[:: len(problem.train) // 200 + 1]
+        self._shifts = np.array([_typical(column[sample]) for column in self._numbers])
+        self._y_shift = _typical(problem.y[sample])
+        self._gappy = np.flatnonzero([np.isnan(column.min()) for column in self._numbers])
+        self._first_level = 1 + len(self._numbers) + len(self._gappy)
+        self.width = self._first_level + sum(columns.shape[1] for _, columns in self._levels) + 1
+
+    def blocks(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+        """The given rows of the base matrix, transposed. Each block overwrites the one before."""
+        for block in self._blocks_with_gaps(rows):
+            yield self._close_gaps(block)
+
+    def fit_moments(self, fold: int | None, ranges: bool) -> Moments:
+        """Over a fold's training rows, added up from other folds' check rows wherever they fit."""
+        problem = self._problem
+        if len(problem.folds) > MOST_SHARED_FOLDS:
+            return self._gather(fit_rows(problem, fold), ranges)
+        left = np.bincount(fit_rows(problem, fold), minlength=len(problem.y))
+        parts = []
+        for other, (_, rows) in enumerate(problem.folds):
+            if left[rows].all():
+                np.subtract.at(left, rows, 1)
+                parts.append(self.check_moments(other, ranges))
+        if left.min() < 0:  # A splitter that repeats check rows.
+            return self._gather(fit_rows(problem, fold), ranges)
+        rest = np.flatnonzero(left)
+        return sum(parts, self._gather(np.repeat(rest, left[rest]), ranges))
+
+    def check_moments(self, fold: int, ranges: bool) -> Moments:
+        """Over a fold's check rows."""
+        problem = self._problem
+        rows = problem.folds[fold][1]
+        if len(problem.folds) > MOST_SHARED_FOLDS:
+            return self._gather(rows, ranges)
+        return problem.memo.get(("moments", fold, ranges), lambda: self._gather(rows, ranges))
+
+    def mapping(self, encoding: Encoding, fold: int | None, fit: Moments) -> np.ndarray | None:
+        """The matrix that turns base rows into encoded columns and then the target.
+
+        None where the sums cannot give the scaling accurately.
+        """
+        count, rows = len(self._numbers), fit.products[0, 0]
+        numbers = np.arange(1, count + 1)
+        flags = np.arange(count + 1, self._first_level)
+        present = np.full(count + 1, rows)
+        present[self._gappy] -= fit.products[0, flags]
+        if not present.all():
+            return None
+        measured = np.append(numbers, self.width - 1)
+        means = fit.products[0, measured] / present
+        squares = fit.products[measured, measured]
+        deviations = squares - present * means**2
+        if (deviations < CANCELLATION * squares).any():
+            return None
+
+        zeros, scales = self._scaling(encoding, fit, means[:-1], deviations[:-1] / rows)
+        parts = [np.zeros((self.width, count))]
+        parts[0][0] = -zeros / scales
+        parts[0][numbers, numbers - 1] = 1 / scales
+        parts[0][flags, self._gappy] = (means[:-1] / scales)[self._gappy]
+        start = self._first_level
+        for _, by_fold in self._levels:
+            columns = by_fold[-1 if fold is None else fold] - encoding.reference_level
+            parts.append(np.zeros((self.width, max(columns.max() + 1, 0))))
+            kept = np.flatnonzero(columns >= 0)
+            parts[-1][start + kept, columns[kept]] = 1
+            start += len(columns)
+        target = np.zeros((self.width, 1))
+        target[[0, -1], 0] = self._y_shift, 1
+        return np.hstack([*parts, target])
+
+    def _scaling(
+        self, encoding: Encoding, fit: Moments, means: np.ndarray, variances: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The shifted value that the scaler sends to zero, and what it divides by."""
+        origin, eps = -self._shifts, np.finfo(float).eps
+        if encoding.scale is None:
+            return origin, np.ones(len(origin))
+        if encoding.scale == "standard":
+            constant = variances <= (fit.products[0, 0] * (means - origin) * eps) ** 2
+            scales = np.sqrt(np.where(constant, 1, variances))
+            return origin if encoding.keep_origin else means, scales
+        zeros = origin if encoding.keep_origin else fit.low
+        scales = np.maximum(abs(fit.high - zeros), abs(fit.low - zeros))
+        return zeros, np.where(scales < 10 * eps, 1, scales)
+
+    def _gather(self, rows: np.ndarray, ranges: bool) -> Moments:
+        products = np.zeros((self.width, self.width))
+        low = high = np.full(len(self._numbers), np.nan)
+        for block in self._blocks_with_gaps(np.sort(rows)):
+            if ranges:
+                numbers = block[1 : 1 + len(self._numbers)]
+                low = np.fmin(low, np.fmin.reduce(numbers, axis=1))
+                high = np.fmax(high, np.fmax.reduce(numbers, axis=1))
+            self._close_gaps(block)
+            products += block @ block.T
+        return Moments(products, low, high)
+
+    def _blocks_with_gaps(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+        size = max(BLOCK_CELLS // self.width, 2048)
+        space = np.empty(self.width * min(size, len(rows)))
+        for first in range(0, len(rows), size):
+            part = rows[first : first + size]
+            block = space[: self.width * len(part)].reshape(self.width, -1)
+            block[0] = 1
+            for index, column in enumerate(self._numbers):
+                np.subtract(column[part], self._shifts[index], out=block[1 + index])
+            start = self._first_level
+            block[start:-1] = 0
+            for codes, by_fold in self._levels:
+                block[start:][codes[part], np.arange(len(part))] = 1
+                start += by_fold.shape[1]
+            block[-1] = self._problem.y[part] - self._y_shift
+            yield block
+
+    def _close_gaps(self, block: np.ndarray) -> np.ndarray:
+        for flag, index in enumerate(self._gappy, 1 + len(self._numbers)):
+            gaps = np.isnan(block[1 + index])
+            block[flag] = gaps
+            block[1 + index][gaps] = 0
+        return block
+
+
+def fit_rows(problem: Problem, fold: int | None) -> np.ndarray:
+    """The rows that a fold is fitted on. ``None`` is every training row."""
+    return problem.train if fold is None else problem.folds[fold][0]
+
+
+def _typical(values: np.ndarray) -> float:
+    """A middle value that really occurs, so that a constant column becomes exactly zero."""
+    values = np.sort(values[~np.isnan(values)])
+    return values[len(values) // 2] if len(values) else 0.0
+
+
+def _group_levels(problem: Problem, column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's group of levels, and each group's one-hot column by fold, the whole fit last.
+
+    Levels that every fold treats alike share a group, so pooled levels add no width.
+    """
+    codes, levels = pd.factorize(column, use_na_sentinel=False)
+    ranks = OrdinalEncoder().fit_transform(np.asarray(levels, dtype=object)[:, None])
+    order = np.argsort(ranks[:, 0])
+    fits = [*(rows for rows, _ in problem.folds), problem.train]
+    columns = np.empty((len(fits), len(levels)), dtype=np.int8)
+    for fold, rows in enumerate(fits):
+        counts = np.bincount(codes[rows], minlength=len(levels))[order]
+        columns[fold, order] = level_columns(counts, len(problem.train))
+    by_fold, groups = np.unique(columns, axis=1, return_inverse=True)
+    return groups.ravel().astype(np.min_scalar_type(by_fold.shape[1]))[codes], by_fold.astype(int)
