@@ -66,10 +66,6 @@ def test_centres_are_given_in_the_users_units():
         model = fitted(problem, n_clusters=2, init=centres)
         np.testing.assert_allclose(model.init, [[1, 1, 3 / 7, 4 / 7], [0.25, 0, 3 / 7, 4 / 7]])
         assert (model.n_init, model.labels_.tolist()) == (1, [1, 1, 1, 0, 0, 0, 0])
-    elsewhere = KMEANS.estimator(
-        problem, checked(problem, n_clusters=2, init=centres) | {"n_clusters": 3}
-    )
-    assert (elsewhere.init, elsewhere.n_init) == ("k-means++", 10)
 
 
 @pytest.mark.parametrize(

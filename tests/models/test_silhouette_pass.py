@@ -18,7 +18,7 @@ def truth(X, labels):
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(
     seed=st.integers(0, 10**6),
-    rows=st.sampled_from([12, 257, 500]),
+    rows=st.sampled_from([12, 321, 700]),
     columns=st.sampled_from([1, 3, 40]),
     gap=st.sampled_from([0, 10, 500, 1e4, 1e9]),
     offset=st.sampled_from([0, 1e9]),
@@ -30,7 +30,7 @@ def test_values_equal_scikit_learns(seed, rows, columns, gap, offset, unit, dupl
     group, part = rng.integers(3, size=(2, rows))
     spread = part[:, None] * rng.random(columns) if duplicates else rng.normal(size=(rows, columns))
     X = (spread + gap * group[:, None] + offset) * unit
-    labelings = [group, 10 * group + part, rng.integers(rows // 2, size=rows)]
+    labelings = [group, 10 * group + part, rng.integers(rows // rng.choice([2, 6]), size=rows)]
     result = silhouettes(X, labelings, 0)
     expected = np.array([truth(X, labels) for labels in labelings])
     np.testing.assert_allclose(result.values, expected, atol=1e-4)

@@ -1,20 +1,21 @@
 """``KNeighborsClassifier``'s predictions for every k, from one search."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from sklearn import get_config
 from sklearn.neighbors import KDTree, KNeighborsClassifier
-from threadpoolctl import ThreadpoolController
 
 from mlwidgets.models.neighbours import distance_weights, tally
 from mlwidgets.models.search import TIED, nearest
+from mlwidgets.models.threads import pools, serial_blas
 
 LOOK_AHEAD = 8  #: Neighbours found beyond the largest k, to see where a tie ends.
 HANDICAP = 1e-7  #: Spread over the classes, so that an equal vote goes to the first.
 
 
+@serial_blas()
 def predictions(
     X_fit: np.ndarray, y: np.ndarray, points: np.ndarray, ks: Sequence[int], weights: str, p: float
 ) -> np.ndarray:
@@ -105,11 +106,6 @@ def _doubts(
     return doubts
 
 
-@cache
-def _openmp() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="openmp")
-
-
 class _Referee:
     """Predicts a few points as ``KNeighborsClassifier`` would among ``n_points`` of them."""
 
@@ -141,8 +137,8 @@ class _Referee:
 
     def _predict_by_brute_force(self, points: np.ndarray, k: int) -> np.ndarray:
         # Given few points, threads share out the training rows, which changes the order of ties.
-        threads = max((pool.num_threads for pool in _openmp().lib_controllers), default=1)
+        threads = max((pool.num_threads for pool in pools("openmp").lib_controllers), default=1)
         many = self._n_points > 4 * get_config()["pairwise_dist_chunk_size"] * threads
         self._brute.n_neighbors = k
-        with _openmp().limit(limits=1 if many else None):
+        with pools("openmp").limit(limits=1 if many else None):
             return self._brute.predict(points)

@@ -111,13 +111,9 @@ class KMeansClustering(Algorithm):
             )
 
     def estimator(self, problem: Problem, values: Values) -> KMeans:
-        """Given centres serve their own k; the rest of a curve starts from k-means++."""
         k, init, n_init = values["n_clusters"], values["init"], values["n_init"]
         if not isinstance(init, str):
-            if len(init) == k:
-                init, n_init = encode_centres(problem, self.encoding(problem, values), init), 1
-            else:
-                init = "k-means++"
+            init, n_init = encode_centres(problem, self.encoding(problem, values), init), 1
         return KMeans(
             k,
             init=init,

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from mlwidgets.models.threads import serial_blas
+
 TIED = 1e-8  #: Distances closer than this, relatively, may come in either order.
 BLOCK_CELLS = 250_000  #: Neighbours handed over at a time.
 TILE_CELLS = 130_000  #: Distances held at a time; they fit in a processor's cache.
@@ -37,6 +39,7 @@ def nearest(
         yield block, distances.reshape(-1, k), positions.reshape(-1, k)
 
 
+@serial_blas()
 def _scan(X: np.ndarray, points: np.ndarray, k: int, p: float) -> tuple[np.ndarray, np.ndarray]:
     if p != 2:
         return _smallest(X, points, k, p, None)

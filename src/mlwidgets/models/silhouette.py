@@ -1,16 +1,21 @@
 """Silhouettes of several clusterings of the same rows, from one pass over the distances."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from mlwidgets.models.search import lifted
+from mlwidgets.models.threads import serial_blas
 
 EXACT_ROWS = 20_000  #: Larger tables are judged on a sample of this many rows.
-BLOCK, TILE = 256, 384  #: Distances are held for this many rows against that many.
+TILE = 320  #: Distances are held for this many rows against as many others.
+LANES = 2  #: Threads. Fixed, so that sums round the same way on every machine.
 DENSE_CLUSTERS = 200  #: Beyond this many in all, memberships are held as sparse matrices.
 #: A matrix product gets a distance right to about 1e-8 of the rows' norms. Rows whose mean
 #: distances are below this share of their norm are measured again, by subtraction.
@@ -65,41 +70,61 @@ class _Clusters:
         )
         self.members = members.toarray() if len(self.sizes) <= DENSE_CLUSTERS else members
 
-    def mean_distances(
-        self, rows: np.ndarray, squares: Callable[[np.ndarray, int], np.ndarray]
-    ) -> np.ndarray:
-        """Per row and labeling: the mean distance within its cluster, and to the nearest other.
-
-        ``squares(rows, first)`` gives squared distances to the tile that starts at ``first``.
-        """
-        sums = np.zeros((len(rows), len(self.sizes)))
-        for first in range(0, len(self.own), TILE):
-            tile = squares(rows, first).astype(np.float32)
-            sums += np.sqrt(np.abs(tile, out=tile), out=tile) @ self.members[first : first + TILE]
+    def mean_distances(self, rows: np.ndarray, sums: np.ndarray) -> np.ndarray:
+        """Per row and labeling: the mean distance within its cluster, and to the nearest other."""
         own = self.own[rows]
         within = np.take_along_axis(sums, own, axis=1) / np.maximum(self.sizes[own] - 1, 1)
-        np.put_along_axis(sums, own, np.inf, axis=1)
-        return np.array([within, np.minimum.reduceat(sums / self.sizes, self.starts, axis=1)])
+        means = sums / self.sizes
+        np.put_along_axis(means, own, np.inf, axis=1)
+        return np.array([within, np.minimum.reduceat(means, self.starts, axis=1)])
 
 
+def _tiles(rows: int) -> list[slice]:
+    return [slice(first, first + TILE) for first in range(0, rows, TILE)]
+
+
+def _roots(squares: np.ndarray) -> np.ndarray:
+    squares = squares.astype(np.float32)
+    return np.sqrt(np.abs(squares, out=squares), out=squares)
+
+
+def _block_sums(X: np.ndarray, members: Any) -> Iterator[np.ndarray]:
+    """For each tile of rows, their summed distances to each cluster, by matrix products."""
+    (left, right), tiles = lifted(X), _tiles(len(X))
+    if sparse.issparse(members):  # Too many clusters to hold every row's sums at once.
+        parts = [(right[:, tile].T, members[tile].T) for tile in tiles]
+        for rows in tiles:
+            yield np.transpose(sum(own @ _roots(tile @ left[rows].T) for tile, own in parts))
+        return
+
+    def lane(first: int) -> np.ndarray:
+        sums = np.zeros(members.shape, dtype=np.float32)
+        for index in range(first, len(tiles), LANES):
+            rows = tiles[index]
+            for others in tiles[index:]:  # Each distance serves both of its rows.
+                distances = _roots(left[rows] @ right[:, others])
+                sums[rows] += distances @ members[others]
+                if others != rows:
+                    sums[others] += distances.T @ members[rows]
+        return sums
+
+    with ThreadPoolExecutor(LANES, thread_name_prefix="mlwidgets") as pool:
+        sums = reduce(np.add, pool.map(lane, range(LANES)))
+    yield from (sums[rows] for rows in tiles)
+
+
+@serial_blas()
 def _values(X: np.ndarray, clusters: _Clusters) -> np.ndarray:
     X = X - np.median(X[:: 1 + len(X) // 256], axis=0).astype(float)
     X /= np.abs(X).max() or 1  # Keeps squares within the range of float32.
-    left, right = lifted(X)
-    norms = np.linalg.norm(X, axis=1, keepdims=True)
-
-    def by_product(rows: np.ndarray, first: int) -> np.ndarray:
-        return left[rows[0] : rows[-1] + 1] @ right[:, first : first + TILE]
-
-    def by_subtraction(rows: np.ndarray, first: int) -> np.ndarray:
-        return cdist(X[rows], X[first : first + TILE], "sqeuclidean")
-
-    blocks = []
-    for rows in np.split(np.arange(len(X)), range(BLOCK, len(X), BLOCK)):
-        block = clusters.mean_distances(rows, by_product)
+    norms, tiles, blocks = np.linalg.norm(X, axis=1, keepdims=True), _tiles(len(X)), []
+    for tile, sums in zip(tiles, _block_sums(X, clusters.members), strict=True):
+        rows = np.arange(*tile.indices(len(X)))
+        block = clusters.mean_distances(rows, sums)
         close = (block.max(axis=0) < CANCELLED * norms[rows]).any(axis=1)
         if close.any():
-            block[:, close] = clusters.mean_distances(rows[close], by_subtraction)
+            exact = (cdist(X[rows[close]], X[part]) @ clusters.members[part] for part in tiles)
+            block[:, close] = clusters.mean_distances(rows[close], reduce(np.add, exact))
         blocks.append(block)
     within, between = np.concatenate(blocks, axis=1)
     larger = np.maximum(within, between)
