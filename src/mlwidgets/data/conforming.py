@@ -18,9 +18,10 @@ from mlwidgets.data.cleaning import (
 )
 from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
+from mlwidgets.data.headers import usable_names
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.readings import Reading
-from mlwidgets.data.sources import open_source, usable_names
+from mlwidgets.data.sources import open_source
 from mlwidgets.data.spelling import decimal_mark, is_gap
 from mlwidgets.data.steps import run
 

@@ -3,7 +3,7 @@
 MOST_ROWS = 50_000_000
 MOST_COLUMNS = 50_000
 MOST_CELLS = 500_000_000
-MOST_FILE_BYTES = 4_000_000_000
+MOST_FILE_BYTES = 2_000_000_000
 
 
 def check_size(rows: int, columns: int, what: str = "data") -> None:
@@ -15,3 +15,12 @@ def check_size(rows: int, columns: int, what: str = "data") -> None:
     ):
         if count > most:
             raise ValueError(f"{what} has {count:,} {noun}, and the limit is {most:,}. {fix}.")
+
+
+def check_bytes(size: int) -> None:
+    """Refuse a file past the limit."""
+    if size > MOST_FILE_BYTES:
+        raise ValueError(
+            f"it holds more than the limit of {MOST_FILE_BYTES / 1e9:g} GB. "
+            "Read a sample of its rows with pandas, and pass the DataFrame."
+        )

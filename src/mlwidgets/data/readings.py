@@ -20,7 +20,15 @@ from mlwidgets.data.cleaning import (
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
-from mlwidgets.data.spelling import GAPS, Numbers, as_numbers, date_formats, is_gap, tally
+from mlwidgets.data.spelling import (
+    GAPS,
+    Numbers,
+    are_codes,
+    as_numbers,
+    date_formats,
+    is_gap,
+    tally,
+)
 from mlwidgets.data.steps import Step, run
 
 _MOST_DIGIT_LABELS = 20
@@ -233,7 +241,7 @@ def _levels(reading: Reading, texts: list[str], counts: np.ndarray) -> Reading:
         text = texts[position]
         groups.setdefault(" ".join(text.split()).lower(), []).append(text)
     gap_keys = sorted(GAPS & groups.keys())
-    if "na" in groups and _are_codes([group[0] for group in groups.values()]):
+    if "na" in groups and are_codes([group[0] for group in groups.values()]):
         gap_keys.remove("na")
     gaps = [text for key in gap_keys for text in groups.pop(key)]
     merged = [group for group in groups.values() if len(group) > 1]
@@ -253,11 +261,6 @@ def _levels(reading: Reading, texts: list[str], counts: np.ndarray) -> Reading:
     if gaps:
         reading = reading.noting("gaps", f"has {listed(gaps, 4)}, counted as missing")
     return reading
-
-
-def _are_codes(levels: list[str]) -> bool:
-    """Whether "NA" stands among the likes of "EU" and "AS", and so is no gap."""
-    return len(levels) > 2 and all(len(s) == 2 and s.isalpha() and s.isupper() for s in levels)
 
 
 def _blanked(reading: Reading, missing: tuple[Any, ...]) -> Reading:

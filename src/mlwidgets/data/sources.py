@@ -1,17 +1,15 @@
-"""Whatever the user passed as ``data`` or ``target``, as pandas objects with usable names."""
+"""Whatever the user passed as ``data`` or ``target``, as pandas objects."""
 
 import os
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlwidgets.data.code import literal
 from mlwidgets.data.files import File, load
 from mlwidgets.data.limits import check_size
-from mlwidgets.data.naming import listed, suggestion
+from mlwidgets.data.naming import listed
 from mlwidgets.data.notes import Note
 
 
@@ -112,51 +110,3 @@ def open_labels(target: Any, source: Source) -> Labels:
         return Labels(values.reindex(index), True)
     text = "The target's index differs from the table's, so their rows were matched by position."
     return Labels(values.set_axis(index), False, (Note("target", text, warning=True),))
-
-
-def unused(name: str, taken: Iterable[Hashable]) -> str:
-    """``name``, with a numeric suffix if it is taken."""
-    names = taken if isinstance(taken, set) else set(taken)
-    found, count = name, 1
-    while found in names:
-        count += 1
-        found = f"{name}_{count}"
-    return found
-
-
-def _as_text(name: Any) -> str:
-    if isinstance(name, tuple):
-        return "_".join(filter(None, map(str, name)))
-    return "".join(str(name))
-
-
-def usable_names(columns: pd.Index) -> list[Hashable]:
-    """Names that scikit-learn takes: unique, and all text or all integers."""
-    names = columns.tolist()
-    if {type(name) for name in names} in ({str}, {int}) and columns.is_unique:
-        return names
-    texts = [_as_text(name) for name in names]
-    taken: set[Hashable] = set(texts)
-    result: dict[Hashable, None] = {}
-    for text in texts:
-        name = unused(text, taken) if text in result else text
-        taken.add(name)
-        result[name] = None
-    return list(result)
-
-
-def resolve(name: Any, names: list[Hashable], given: list[Hashable], what: str) -> Hashable:
-    """The name in ``names`` that the user means, who may know it by its name in ``given``."""
-    if not isinstance(name, Hashable):
-        raise TypeError(f"{what} must be a column name, not {type(name).__name__}.")
-    for known in (given, names):
-        for position, other in enumerate(known):
-            alike = isinstance(other, bool) == isinstance(name, bool)
-            if alike and (other is name or (other is not pd.NA and other == name)):
-                return names[position]
-    for other in names:
-        if str(other).strip() == str(name).strip():
-            return other
-    raise ValueError(
-        f"{what} {literal(name)} is not a column of the table. {suggestion(name, names)}"
-    )

@@ -1,6 +1,7 @@
 """Recognise gaps, numbers and dates that are written as text."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,6 +49,12 @@ _DAYS = (
 def is_gap(texts: pd.Series) -> np.ndarray:
     """Which of these texts stand for a missing number or date."""
     return (texts.isna() | texts.str.strip().str.lower().isin(NUMBER_GAPS)).to_numpy()
+
+
+def are_codes(levels: Any) -> bool:
+    """Whether levels are the likes of "EU" and "AS", among which "NA" is no gap."""
+    codes = all(len(level) == 2 and level.isalpha() and level.isupper() for level in levels)
+    return codes and len(set(levels) - {"NA"}) > 1
 
 
 def tally(column: pd.Series) -> tuple[pd.Series, np.ndarray]:

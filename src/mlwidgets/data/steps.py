@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from operator import attrgetter
 from typing import Any
 
 from mlwidgets.data.code import Code, code, literal
@@ -15,7 +16,7 @@ class Step:
 
     def __call__(self, value: Any) -> Any:
         if isinstance(self.action, str):
-            return getattr(value, self.action)(*self.args, **self.keywords)
+            return attrgetter(self.action)(value)(*self.args, **self.keywords)
         return self.action(value, *self.args, **self.keywords)
 
     def source(self, value: str) -> str:

@@ -12,6 +12,7 @@ from pandas.api.types import is_list_like
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.columns import KINDS, Column, describe, left_out_note
 from mlwidgets.data.conforming import conformed, pick
+from mlwidgets.data.headers import resolve, unused, usable_names
 from mlwidgets.data.naming import listed, suggestion
 from mlwidgets.data.notes import Note
 from mlwidgets.data.quiet import quietly
@@ -21,9 +22,6 @@ from mlwidgets.data.sources import (
     Source,
     open_labels,
     open_source,
-    resolve,
-    unused,
-    usable_names,
 )
 from mlwidgets.data.steps import column_code, wrapped
 
@@ -150,7 +148,7 @@ def intake(data: Any, target: Any = None, *, types: Any = None, missing: Any = N
             # Kept as a feature, the target's own column would give it away.
             labels, target = None, names[given.index(name)]
         else:
-            target = unused("target" if name in (None, "") else str(name), map(str, names))
+            target = unused("target" if name in (None, "") else str(name), set(map(str, names)))
             names.append(target)
     elif target is not None:
         target = resolve(target, names, given, "target")
