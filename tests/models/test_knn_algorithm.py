@@ -81,12 +81,13 @@ def test_tied_distances_are_settled_as_scikit_learn_does(
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
-def test_ties_among_many_points_of_a_wide_table(weights):
+@pytest.mark.parametrize(("n_points", "p"), [(2500, 2), (200, 2), (200, 1)])
+def test_ties_in_a_wide_table(weights, n_points, p):
     rng = np.random.default_rng(0)
-    X, points = np.split((rng.random((3500, 16)) < 0.1).astype(float), [1000])
+    X, points = np.split((rng.random((1000 + n_points, 16)) < 0.1).astype(float), [1000])
     y, ks = rng.integers(2, size=len(X)), [1, 4, 25]
-    expected = one_fit_per_k(X, y, points, ks, weights, 2)
-    np.testing.assert_array_equal(predictions(X, y, points, ks, weights, 2), expected)
+    expected = one_fit_per_k(X, y, points, ks, weights, p)
+    np.testing.assert_array_equal(predictions(X, y, points, ks, weights, p), expected)
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from sklearn import get_config
-from sklearn.neighbors import KDTree, KNeighborsClassifier
+from sklearn.neighbors import KDTree, KNeighborsClassifier, NearestNeighbors
 
 from mlwidgets.models.neighbours import distance_weights, tally
 from mlwidgets.models.search import TIED, nearest
@@ -117,28 +117,28 @@ class _Referee:
         return KDTree(self._X, leaf_size=KNeighborsClassifier().leaf_size, p=self._p)
 
     @cached_property
-    def _brute(self) -> KNeighborsClassifier:
-        model = KNeighborsClassifier(weights=self._weights, p=self._p, algorithm="brute")
-        return model.fit(self._X, self._y)
+    def _brute(self) -> NearestNeighbors:
+        return NearestNeighbors(p=self._p, algorithm="brute").fit(self._X)
 
     def predict(self, points: np.ndarray, k: int) -> np.ndarray:
-        # The two searches break ties differently; this is how algorithm="auto" picks between them.
-        if self._X.shape[1] > 15 or k >= len(self._X) // 2:
-            return self._predict_by_brute_force(points, k)
-        distances, positions = self._tree.query(points, k)
+        distances, positions = self._search(points, k)
         labels = self._y[positions]
-        if self._weights == "distance":
-            # Unscaled, and summed class by class: close votes must round as scikit-learn's do.
-            with np.errstate(divide="ignore"):
-                votes = np.where(distances[:, :1] == 0, distances == 0, 1 / distances)
-            present = np.unique(labels)
-            return present[np.argmax([(votes * (labels == c)).sum(1) for c in present], axis=0)]
-        return tally(labels, None, labels.max() + 1).argmax(axis=1)
+        if self._weights == "uniform":
+            return tally(labels, None, labels.max() + 1).argmax(axis=1)
+        # Unscaled, and summed class by class: close votes must round as scikit-learn's do.
+        with np.errstate(divide="ignore"):
+            votes = np.where(distances[:, :1] == 0, distances == 0, 1 / distances)
+        present = np.unique(labels)
+        return present[np.argmax([(votes * (labels == c)).sum(axis=1) for c in present], axis=0)]
 
-    def _predict_by_brute_force(self, points: np.ndarray, k: int) -> np.ndarray:
-        # Given few points, threads share out the training rows, which changes the order of ties.
+    def _search(self, points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        # The two searches break ties differently; this is how algorithm="auto" picks between them.
+        if self._X.shape[1] <= 15 and k < len(self._X) // 2:
+            return self._tree.query(points, k)
+        # Threads that share out the training rows change the order of ties. The classifier's do
+        # not when it has many points, or counts equal votes by a distance other than Euclid's.
         threads = max((pool.num_threads for pool in pools("openmp").lib_controllers), default=1)
         many = self._n_points > 4 * get_config()["pairwise_dist_chunk_size"] * threads
-        self._brute.n_neighbors = k
-        with pools("openmp").limit(limits=1 if many else None):
-            return self._brute.predict(points)
+        in_order = many or (self._weights == "uniform" and self._p != 2)
+        with pools("openmp").limit(limits=1 if in_order else None):
+            return self._brute.kneighbors(points, k)
