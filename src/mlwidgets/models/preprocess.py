@@ -30,12 +30,15 @@ class Encoding:
     degree: int = 1  #: Polynomial terms of the numeric columns.
     reference_level: bool = False  #: Drop each category's first level, as linear models do.
     keep_origin: bool = False  #: Scale without shifting, for a model with no intercept.
+    raw: bool = False  #: Hand over the DataFrame, for a pipeline that reads columns itself.
 
 
 def preprocessing(
     features: tuple[Hashable, ...], categories: frozenset[Hashable], rows: int, encoding: Encoding
 ) -> list[tuple[str, Any]]:
     """Unfitted pipeline steps. Their output is dense: numeric terms first, then the categories."""
+    if encoding.raw:
+        return [("prepare", "passthrough")]
     numeric: list[tuple[str, Any]] = [("impute", SimpleImputer(keep_empty_features=True))]
     if encoding.scale:
         numeric.append(("scale", _scaler(encoding.scale, encoding.keep_origin)))

@@ -1,0 +1,114 @@
+"""What a user's estimator is made of, read through scikit-learn's public interface."""
+
+import inspect
+from typing import Any
+
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.impute import KNNImputer, SimpleImputer
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MaxAbsScaler,
+    MinMaxScaler,
+    Normalizer,
+    OneHotEncoder,
+    OrdinalEncoder,
+    PowerTransformer,
+    QuantileTransformer,
+    RobustScaler,
+    StandardScaler,
+    TargetEncoder,
+)
+from sklearn.utils import get_tags
+
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import Problem, Task
+
+_WRAPPERS = (CalibratedClassifierCV, OneVsOneClassifier, OneVsRestClassifier)
+_READERS = (ColumnTransformer, FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder)
+_IMPUTERS = (KNNImputer, SimpleImputer)
+_SCALERS = (
+    MaxAbsScaler,
+    MinMaxScaler,
+    Normalizer,
+    PowerTransformer,
+    QuantileTransformer,
+    RobustScaler,
+    StandardScaler,
+)
+
+
+def task_of(estimator: Any) -> Task:
+    """What the estimator does, or a ``TypeError`` if that is nothing an explorer can show."""
+    if inspect.isclass(estimator):
+        name = estimator.__name__
+        raise TypeError(f"estimator must be an instance; got the class {name}. Write {name}().")
+    name = type(estimator).__name__
+    if not all(hasattr(estimator, method) for method in ("fit", "get_params", "__sklearn_tags__")):
+        raise TypeError(
+            f"estimator must be a scikit-learn estimator, such as SVC(); got {name}. A class of "
+            "your own needs fit, and must inherit from BaseEstimator."
+        )
+    try:
+        kind = get_tags(estimator).estimator_type
+    except AttributeError as error:
+        raise TypeError(
+            f"estimator must be complete; got {name}, which does not say what it predicts. Give a "
+            "wrapper its inner estimator, and make a class of your own inherit from BaseEstimator."
+        ) from error
+    if kind in ("classifier", "regressor") and hasattr(estimator, "predict"):
+        return "classification" if kind == "classifier" else "regression"
+    if kind in ("clusterer", "density_estimator") and hasattr(estimator, "fit_predict"):
+        return "clustering"
+    if hasattr(estimator, "transform"):
+        fix = "which only transforms. Put it in a Pipeline that ends with a model"
+    elif kind is None:
+        fix = "which does not say. Inherit from ClassifierMixin, RegressorMixin or ClusterMixin"
+    else:
+        fix = "which cannot predict a class, a number or a cluster. Choose another model"
+    raise TypeError(f"estimator must be a classifier, regressor or clusterer; got {name}, {fix}.")
+
+
+def core_of(estimator: Any) -> tuple[str, Any]:
+    """The model inside any pipelines and wrappers, and the prefix of its parameters' names."""
+    if isinstance(estimator, Pipeline):
+        name, inner = estimator.steps[-1]
+    elif isinstance(estimator, TransformedTargetRegressor):
+        name, inner = "regressor", estimator.regressor
+    elif isinstance(estimator, _WRAPPERS):
+        name, inner = "estimator", estimator.estimator
+    else:
+        inner = None
+    if inner is None:
+        return "", estimator
+    prefix, core = core_of(inner)
+    return f"{name}__{prefix}", core
+
+
+def parts_of(estimator: Any) -> list[Any]:
+    """The estimator and every estimator nested in it."""
+    nested = estimator.get_params(deep=True).values()
+    return [estimator, *(part for part in nested if hasattr(part, "fit"))]
+
+
+def from_sklearn(kind: type) -> bool:
+    return kind.__module__.startswith("sklearn.")
+
+
+def encoding_for(estimator: Any, problem: Problem) -> Encoding:
+    """The preprocessing that the estimator does not do for itself."""
+    pipelines = [part for part in parts_of(estimator) if isinstance(part, Pipeline)]
+    steps = [step for pipeline in pipelines for _, step in pipeline.steps[:-1]]
+    steps = [step for step in steps if hasattr(step, "fit")]
+    # Another library's first step may well pick columns by name.
+    reads = any(isinstance(step, _READERS) for step in steps) or (
+        steps and not from_sklearn(type(steps[0]))
+    )
+    if reads or (not problem.categories and any(isinstance(step, _IMPUTERS) for step in steps)):
+        return Encoding(None, raw=True)
+    if any(isinstance(step, _SCALERS) for step in steps):
+        return Encoding(None)
+    counts = get_tags(core_of(estimator)[1]).input_tags.positive_only
+    return Encoding(problem.scale, keep_origin=counts and problem.scale == "standard")
