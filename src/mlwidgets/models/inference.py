@@ -14,6 +14,7 @@ from mlwidgets.models.linear import LinearFit
 from mlwidgets.models.moments import BLOCK_CELLS
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.threads import serial_blas
 
 LEVEL = 0.95
 ALIASED = 1e-6  #: An estimate that leans this much on an undetermined direction has no error bar.
@@ -78,6 +79,7 @@ class Inference:
         return pd.DataFrame(np.transpose(table), index, ["estimate", "std_error", "low", "high"])
 
 
+@serial_blas()
 def inference(problem: Problem, encoding: Encoding, fit: LinearFit) -> Inference:
     """The uncertainty of a least-squares fit, from one pass over the training rows."""
     width = len(fit.weights)
@@ -101,6 +103,7 @@ def inference(problem: Problem, encoding: Encoding, fit: LinearFit) -> Inference
     return Inference(fit, freedom, noise, root, determined)
 
 
+@serial_blas()
 def collinear(problem: Problem) -> list[dict[Hashable, float]]:
     """Groups of numeric features that nearly determine one another, each with its VIF.
 

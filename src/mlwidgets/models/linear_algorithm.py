@@ -17,6 +17,7 @@ from mlwidgets.models.param import Number, switch
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem, Task
 from mlwidgets.models.terms import fitted_terms
+from mlwidgets.models.threads import serial_blas
 
 MOST_TERMS = 5_000  #: A degree that makes more terms than this is refused.
 MOST_CELLS = 100_000_000  #: So is one that makes more training rows × terms than this.
@@ -42,7 +43,7 @@ class LinearAlgorithm(Algorithm):
 
     def check(self, problem: Problem, values: Values) -> None:
         degree, rows = values["degree"], len(problem.train)
-        terms = _terms(problem, degree)
+        terms = numeric_terms(problem, degree)
         if degree == 1 or (terms <= MOST_TERMS and terms * rows <= MOST_CELLS):
             return
         limit = (
@@ -53,7 +54,7 @@ class LinearAlgorithm(Algorithm):
         )
         raise ValueError(
             f"degree={degree} would make {terms:,} terms from "
-            f"{counted(_terms(problem, 1), 'numeric column')}; {limit}. "
+            f"{counted(numeric_terms(problem, 1), 'numeric column')}; {limit}. "
             "Lower degree, or choose fewer features."
         )
 
@@ -61,12 +62,14 @@ class LinearAlgorithm(Algorithm):
         """The fit at each of some settings that share an encoding; None if unsure."""
         raise NotImplementedError
 
+    @serial_blas()
     def sweep_fold(
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
     ) -> np.ndarray | None:
         runs = self._runs(problem, fold, values, name, grid)
         return np.concatenate([encoded.errors(fits) for _, encoded, fits in runs])
 
+    @serial_blas()
     def paths(
         self, problem: Problem, values: Values, name: str, grid: Sequence[Any]
     ) -> pd.DataFrame:
@@ -99,7 +102,7 @@ def degree_param(problem: Problem) -> Number:
     rows = len(problem.train)
     degrees = [1]
     for degree in range(2, SLIDER_DEGREE + 1):
-        terms = _terms(problem, degree)
+        terms = numeric_terms(problem, degree)
         determined = degree == 2 or terms < problem.smallest_fold
         if determined and 0 < terms <= SLIDER_TERMS and terms * rows <= MOST_CELLS:
             degrees.append(degree)
@@ -114,7 +117,9 @@ def degree_param(problem: Problem) -> Number:
         least=1,
         most=50,
         why_most="beyond which the powers overflow",
-        values=tuple(d for d in degrees if d == 1 or _terms(problem, d) * rows <= SWEPT_CELLS),
+        values=tuple(
+            d for d in degrees if d == 1 or numeric_terms(problem, d) * rows <= SWEPT_CELLS
+        ),
         rising_simpler=False,
     )
 
@@ -139,5 +144,6 @@ def variance_range(problem: Problem) -> tuple[float, float]:
     return problem.memo.get("variance range", measure)
 
 
-def _terms(problem: Problem, degree: int) -> int:
+def numeric_terms(problem: Problem, degree: int) -> int:
+    """How many terms a degree makes from the numeric columns."""
     return math.comb(problem.X.shape[1] - len(problem.categories) + degree, degree) - 1

@@ -14,6 +14,7 @@ from mlwidgets.models.linear_algorithm import (
     LinearAlgorithm,
     decades,
     degree_param,
+    numeric_terms,
     variance_range,
 )
 from mlwidgets.models.param import Choice, Number, Param
@@ -39,7 +40,8 @@ class LinearSupportVector(LinearAlgorithm):
         # The fit depends on C times the rows. Past the slider it barely moves, and is slow.
         least, greatest = variance_range(problem)
         rows = len(problem.train)
-        grid = decades(0.1 / (rows * greatest), min(1e4 / rows, 100) / max(least, 0.1), 3)
+        top = min(2e5 / (rows * max(problem.X.shape[1], 20)), 10)
+        grid = decades(0.1 / (rows * greatest), top / max(least, 0.1), 3)
         strictness = Number(
             name="C",
             label="Strictness",
@@ -71,7 +73,8 @@ class LinearSupportVector(LinearAlgorithm):
             epsilon=values["epsilon"],
             loss=values["loss"],
             fit_intercept=values["fit_intercept"],
-            max_iter=100_000,
+            tol=1e-8 if values["loss"] == SQUARED else 1e-4,  # The solvers read it differently.
+            max_iter=_most_passes(problem, values["degree"]),
             random_state=problem.random_state,
         )
         scaler = StandardScaler(with_mean=values["fit_intercept"])
@@ -85,3 +88,13 @@ class LinearSupportVector(LinearAlgorithm):
 def target_spread(problem: Problem) -> float:
     """What an ``epsilon`` of 1 is in the target's units."""
     return problem.memo.get("target spread", lambda: float(problem.y[problem.train].std()) or 1.0)
+
+
+def _most_passes(problem: Problem, degree: int) -> int:
+    """A limit that makes a hopeless fit end with a ``ConvergenceWarning``, not run for hours.
+
+    On scaled columns liblinear soon sets most rows aside, so many more passes are affordable.
+    """
+    cells = len(problem.train) * (numeric_terms(problem, degree) + 10)
+    passes = (2e10 if problem.scale else 1e9) / cells
+    return int(np.clip(float(f"{passes:.0e}"), 100, 1_000_000))
