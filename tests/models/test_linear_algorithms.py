@@ -1,9 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mlwidgets.models.inference import collinear, inference
+from mlwidgets.models.liblinear import repeatable
 from regressions import (
     OLS,
     RIDGE,
@@ -147,3 +150,16 @@ def test_svr_converges_across_its_slider(scale):
     for C in (strictness.low, strictness.high):
         regressor = fitted(SVR, problem, C=C)[0][-1].regressor_
         assert regressor.n_iter_ < regressor.max_iter
+
+
+def test_svr_is_repeatable_across_threads():
+    X = np.random.default_rng(0).normal(size=(2000, 6))
+    problem = regression(X[:, 1:], X.sum(axis=1))
+
+    def fit(_):
+        estimator = SVR.estimator(problem, settings(SVR, problem))
+        with repeatable(estimator):
+            return estimator.fit(problem.X, problem.y).regressor_.coef_
+
+    with ThreadPoolExecutor(2) as pool:
+        assert np.ptp(list(pool.map(fit, range(4))), axis=0).max() == 0

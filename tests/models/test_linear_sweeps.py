@@ -152,6 +152,15 @@ def test_svr_on_tables_of_any_shape(seed):
     assert_agrees(SVR, problem, "C", [1e-3, 0.1, 3], rtol=5e-3, **changes)
 
 
+@pytest.mark.parametrize("epsilon", [0, 0.1, 1])
+def test_svr_along_a_close_grid(epsilon, monkeypatch):
+    problem = regression(*numeric_table(2000, 4), shuffled(2))
+    grid = np.geomspace(1e-3, 3, 12)
+    expected = searched(SVR, problem, "C", grid, epsilon=epsilon)
+    monkeypatch.setattr(SVR, "estimator", None)
+    assert_allclose(swept(SVR, problem, "C", grid, epsilon=epsilon), expected, rtol=1e-3)
+
+
 @pytest.mark.parametrize(
     "sweep", [("epsilon", [0, 0.5, 2, 9]), ("degree", [1, 2]), ("loss", [ABSOLUTE, SQUARED])]
 )

@@ -12,6 +12,7 @@ from mlwidgets.data.naming import counted
 from mlwidgets.data.quiet import quietly
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.design import Design, design
+from mlwidgets.models.liblinear import repeatable
 from mlwidgets.models.linear import linear_weights
 from mlwidgets.models.param import Number, switch
 from mlwidgets.models.preprocess import Encoding
@@ -91,7 +92,7 @@ class LinearAlgorithm(Algorithm):
             if fits is None:
                 matrix = encoded.matrix()
                 estimators = [self.estimator(problem, each) for each in settings]
-                with quietly():
+                with quietly(), repeatable(estimators[0]):
                     fitted = [each.fit(matrix[:, :-1], matrix[:, -1]) for each in estimators]
                 fits = np.array([linear_weights(each) for each in fitted]).T
             yield encoding, encoded, fits

@@ -3,7 +3,8 @@
 The objective is ``|w|²/2 + C Σ loss(max(|y - Xw| - epsilon, 0))``, where the intercept is one more
 column, as in liblinear. The squared loss is piecewise quadratic, so Newton's method solves it. The
 absolute loss is solved by the method of multipliers: Newton's method on the loss with its corners
-rounded, until the duality gap of the true problem is small.
+rounded, until the duality gap of the true problem is small. Once the fit moves little, only
+the rows near the tube's edge take part, and the rest are checked afterwards.
 """
 
 from collections.abc import Sequence
@@ -55,28 +56,61 @@ def svr_fits(design: Design, settings: Sequence[Setting], intercept: bool) -> np
 
 
 class _Solver:
-    def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
+    def __init__(self, X: np.ndarray, residuals: np.ndarray) -> None:
         self.X = X
         self.w = np.zeros(X.shape[1])
-        self.residuals = y
-        self.multipliers = np.zeros(len(y))
-        self.curved = np.zeros(len(y), dtype=bool)  #: The rows on the loss's quadratic part.
+        self.residuals = residuals
+        self.multipliers = np.zeros(len(X))
+        self.curved = np.zeros(len(X), dtype=bool)  #: The rows on the loss's quadratic part.
         self.gram = np.zeros((X.shape[1], X.shape[1]))  #: Their cross-products.
+        self.moved = np.inf  #: How far the last solution moved the residuals.
+        self.outside_pull = np.zeros(X.shape[1])  #: On ``w``, from rows that are left out of ``X``.
+        self.outside_loss = 0.0
 
     def solve_squared(self, C: float, epsilon: float) -> None:
         self._newton(2 * C, epsilon, np.inf, 0.0)
 
     def solve_absolute(self, C: float, epsilon: float) -> None:
         rows, columns = self.X.shape
+        before, sizes = self.residuals, np.abs(self.residuals)
         # Round the corners widely enough to take in several rows for each column.
-        typical = np.abs(self.residuals).mean()
-        width = max(typical, 1e-3) * min(max(20 * columns / rows, 0.01), 1)
+        width = max(sizes.mean(), 1e-3) * min(max(20 * columns / rows, 0.01), 1)
+        near = np.abs(sizes - epsilon) < 2 * self.moved + 6 * width
+        while np.count_nonzero(near) < rows / 2:
+            crossed = self._solve_near(near, C, epsilon, width)
+            if not crossed.any():
+                break
+            near |= crossed
+        else:
+            self._close_gap(C, epsilon, width)
+        self.moved = float(np.linalg.norm(self.residuals - before)) / rows**0.5
+
+    def _solve_near(self, near: np.ndarray, C: float, epsilon: float, width: float) -> np.ndarray:
+        """Solve as if only rows ``near`` the tube's edge can cross it; return others that do."""
+
+        def sides(residuals: np.ndarray) -> np.ndarray:
+            return np.sign(residuals) * ((np.abs(residuals) > epsilon) & ~near)
+
+        slopes, rows = sides(self.residuals), np.flatnonzero(near)
+        part = _Solver(self.X[rows], self.residuals[rows])
+        part.w, part.multipliers = self.w, self.multipliers[rows]
+        part.outside_pull = C * (slopes @ self.X)
+        part.outside_loss = C * (slopes @ self.residuals - epsilon * np.count_nonzero(slopes))
+        part._close_gap(C, epsilon, width)
+        residuals = self.residuals - self.X @ (part.w - self.w)
+        crossed = sides(residuals) != slopes
+        if not crossed.any():
+            slopes[rows] = part.multipliers
+            self.w, self.residuals, self.multipliers = part.w, residuals, slopes
+        return crossed
+
+    def _close_gap(self, C: float, epsilon: float, width: float) -> None:
         for _ in range(MOST_ROUNDS):
             pulls = self._newton(C / width, epsilon, width, width * self.multipliers)
             self.multipliers = pulls / width
             loss = np.maximum(np.abs(self.residuals) - epsilon, 0).sum()
             bound = self.multipliers @ self.residuals - epsilon * np.abs(self.multipliers).sum()
-            if C * (loss - bound) <= GAP * (self.w @ self.w / 2 + C * loss):
+            if C * (loss - bound) <= GAP * (self.w @ self.w / 2 + C * loss + self.outside_loss):
                 return
             width /= 3
         raise np.linalg.LinAlgError("The duality gap did not close.")
@@ -96,17 +130,18 @@ class _Solver:
 
         def descent(step: float) -> float:
             pull = slopes(shifted - step * change) @ change
-            return weight * pull - (self.w + step * direction) @ direction
+            return weight * pull - (self.w + step * direction - self.outside_pull) @ direction
 
         for _ in range(MOST_STEPS):
             pulls = slopes(shifted)
             sizes = np.abs(shifted)
             self._update_gram((sizes >= epsilon) & (sizes < epsilon + width))
-            downhill = weight * (pulls @ self.X) - self.w
+            downhill = weight * (pulls @ self.X) + self.outside_pull - self.w
             hessian = weight * self.gram + np.eye(len(self.w))
             direction = np.linalg.solve(hessian, downhill)
             decrement = direction @ downhill
-            if decrement <= DECREMENT * (self.w @ self.w + weight * (pulls @ shifted)):
+            objective = self.w @ self.w + weight * (pulls @ shifted) + self.outside_loss
+            if decrement <= DECREMENT * objective:
                 self.residuals = shifted - offsets
                 return pulls
             change = self.X @ direction
