@@ -156,6 +156,8 @@ def test_svr_on_tables_of_any_shape(seed):
 def test_svr_along_a_close_grid(epsilon, monkeypatch):
     problem = regression(*numeric_table(2000, 4), shuffled(2))
     grid = np.geomspace(1e-3, 3, 12)
+    usual = SVR.estimator
+    monkeypatch.setattr(SVR, "estimator", lambda *a: usual(*a).set_params(regressor__tol=1e-7))
     expected = searched(SVR, problem, "C", grid, epsilon=epsilon)
     monkeypatch.setattr(SVR, "estimator", None)
     assert_allclose(swept(SVR, problem, "C", grid, epsilon=epsilon), expected, rtol=1e-3)

@@ -15,7 +15,7 @@ from scipy import optimize
 
 from mlwidgets.models.design import Design
 
-GAP = 1e-5  #: The duality gap to reach, as a share of the objective.
+GAP = 3e-6  #: The duality gap to reach, as a share of the objective.
 DECREMENT = 1e-9  #: Newton's method stops when it expects to gain less than this share.
 MOST_ROUNDS = 40
 MOST_STEPS = 200
