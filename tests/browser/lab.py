@@ -43,6 +43,10 @@ SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},
     "cell-toolbar-extension/plugin": {"showToolbar": False},
 }
+# Voilà's own page, less its links to an icon font on another host.
+VOILA_PAGE = """{% extends "voila/templates/lab/index.html.j2" %}{% block notebook_css %}
+{% for line in super().splitlines() if "fontawesome-free@" not in line %}{{ line | safe }}
+{% endfor %}{% endblock %}"""
 CLEAR = """
 import ipywidgets
 for value in list(globals().values()):
@@ -116,6 +120,10 @@ class Server:
             path = home / "JUPYTERLAB_SETTINGS_DIR/@jupyterlab" / f"{plugin}.jupyterlab-settings"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(values))
+        template = home / "JUPYTER_DATA_DIR/voila/templates/offline"
+        template.mkdir(parents=True)
+        (template / "conf.json").write_text('{"base_template": "lab"}')
+        (template / "index.html.j2").write_text(VOILA_PAGE)
         private = [f"JUPYTER_{name}_DIR" for name in ("CONFIG", "DATA", "RUNTIME")]
         private += ["JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR", "IPYTHONDIR"]
         with socket.create_server((HOST, 0)) as free:
@@ -147,7 +155,15 @@ class Server:
 
     def _arguments(self):
         if self.app == "voila":
-            return ["voila", f"--Voila.ip={HOST}", f"--token={self.token}"]
+            # Notebook's extension for JupyterLab cannot start in Voilà, and logs an error.
+            deny = "--VoilaConfiguration.extension_denylist=@jupyter-notebook/lab-extension"
+            return [
+                "voila",
+                f"--Voila.ip={HOST}",
+                f"--token={self.token}",
+                "--template=offline",
+                deny,
+            ]
         module, app = {"lab": ("jupyterlab", "Lab"), "notebook": ("notebook", "JupyterNotebook")}[
             self.app
         ]
