@@ -5,11 +5,18 @@ from typing import Any
 
 # Imported on first use, so that loading the IPython extension stays quick.
 _HOMES = {
+    "Explorer": "widgets.explorer",
+    "KMeansExplorer": "widgets.kmeans",
     "KNNExplorer": "widgets.knn",
+    "LeastSquaresExplorer": "widgets.least_squares",
+    "RidgeExplorer": "widgets.ridge",
+    "SVRExplorer": "widgets.svr",
+    "Sandbox": "widgets.sandbox",
+    "compare": "widgets.compare",
     "explore": "widgets.explore",
     "read_table": "data.files",
 }
-__all__ = ["datasets", *_HOMES]  # noqa: PLE0604
+__all__ = ["datasets", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
@@ -18,6 +25,14 @@ def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def load_ipython_extension(shell: Any) -> None:
+    import_module(f"{__name__}.magics").load(shell)
+
+
+def unload_ipython_extension(shell: Any) -> None:
+    import_module(f"{__name__}.magics").unload(shell)
 
 
 def __dir__() -> list[str]:

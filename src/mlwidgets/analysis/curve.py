@@ -12,7 +12,6 @@ from mlwidgets.analysis.clusters import cluster_inertia
 from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis.tasks import Runner, watcher
 from mlwidgets.data.code import literal
-from mlwidgets.data.quiet import quietly
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.silhouette import silhouettes
 
@@ -122,14 +121,15 @@ def _clustering(
 def _sweep_clusters(
     problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any], runner: Runner, strict: bool
 ) -> Curve:
-    positions = _workable(problem, recipe, name, grid, strict)
+    # The last values are mostly the slowest, so starting with them keeps every core busy.
+    positions = _workable(problem, recipe, name, grid, strict)[::-1]
     values = [grid[position] for position in positions]
     columns = {column: np.full(len(grid), np.nan) for column in ("inertia", "silhouette")}
     if values:
-        with quietly():
-            found = recipe.algorithm.sweep_clusters(problem, recipe.values, name, values)
-        found = found or runner.all(partial(_clustering, recipe, name), problem, values)
+        found = runner.all(partial(_clustering, recipe, name), problem, values)
         labelings, columns["inertia"][positions] = zip(*found, strict=True)
         X = recipe.encoded(problem).X_fit
-        columns["silhouette"][positions] = silhouettes(X, list(labelings), problem.random_state).means
+        columns["silhouette"][positions] = silhouettes(
+            X, list(labelings), problem.random_state
+        ).means
     return Curve(name, list(grid), columns)

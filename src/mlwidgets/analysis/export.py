@@ -1,6 +1,6 @@
 """Predictions in the user's own labels, on the user's own rows."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -64,3 +64,22 @@ def _free_name(frame: pd.DataFrame, wanted: str) -> Hashable:
         count += 1
         name = f"{wanted}_{count}"
     return name
+
+
+def described_rows(
+    fit: Fit, rows: np.ndarray, most_columns: int = 30, first: Sequence[Hashable] = ()
+) -> pd.DataFrame:
+    """A few rows of the table as understood, with their predictions and roles, for reading."""
+    study, table = fit.study, fit.study.table
+    names = dict.fromkeys([*first, *table.columns])
+    others = [name for name in names if name != table.target][:most_columns]
+    frame = table.data.iloc[rows][[*others, *([] if table.target is None else [table.target])]]
+    if study.task == "clustering" and not study.is_preview:
+        predicted = labelled(fit, predict_table(fit)[rows], frame.index, named=True)
+    elif hasattr(fit.trained.pipeline, "predict"):
+        predicted = labelled(fit, fit.predict(study.problem.X.iloc[rows]), frame.index, named=True)
+    else:
+        return frame
+    frame[_free_name(frame, str(predicted.name))] = predicted.array
+    frame[_free_name(frame, "split")] = study.roles(rows)
+    return frame

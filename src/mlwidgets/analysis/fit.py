@@ -57,6 +57,11 @@ class Fit:
         return swept if self.algorithm.tuned and swept not in self.given else None
 
     @property
+    def decided(self) -> bool:
+        """Whether ``values`` can be read without waiting for a curve."""
+        return self.undecided is None or self.memo.peek("choice") is not None
+
+    @property
     def values(self) -> dict[str, Any]:
         """Every parameter's value. Waits for the curve if that is to choose one."""
         if (name := self.undecided) is None:
@@ -135,7 +140,7 @@ class Fit:
         """The default curve of ``name``, if it has been computed."""
         if self.undecided in (None, name):
             return self.study.results.peek(self.curve_key(name))
-        if self.memo.peek("choice") is None:
+        if not self.decided:
             return None
         return self.study.results.peek((self._curve_key(name, self.values), None))
 
@@ -156,7 +161,7 @@ class Fit:
     def preview(self) -> "Fit":
         """The same settings on a sample of the rows, to show while a large table is fitted."""
         fit = replace(self, study=self.study.preview, runner=Runner(), memo=Memo(32))
-        given = dict(self.values if self.memo.peek("choice") else self.given)
+        given = dict(self.values if self.decided else self.given)
         for name, value in given.items():
             most = getattr(fit.params[name], "most", np.inf)
             if isinstance(value, int) and value > most:

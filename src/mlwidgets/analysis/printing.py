@@ -29,7 +29,9 @@ class Printer:
             return self._group("{", items, "}", indent, lead)
         if isinstance(value, pd.DataFrame | pd.Series):
             return literal(value.to_numpy())
-        if value is None or isinstance(value, str | int | float | tuple | range | np.ndarray | np.generic):
+        if value is None or isinstance(
+            value, str | int | float | tuple | range | np.ndarray | np.generic
+        ):
             return literal(value)
         if inspect.isclass(value) or inspect.isroutine(value) or isinstance(value, np.ufunc):
             return self._name(value)

@@ -7,6 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.study import Study
+from mlwidgets.analysis.target import guess_task
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Fix, Note
@@ -34,7 +35,9 @@ def study_notes(study: Study) -> Iterator[Note]:
         text = f"{target} is missing in {counted(unknown, 'row')}: not fitted, but still predicted."
         yield Note("no_target", text, table.target)
     if study.task == "classification":
-        sizes = np.bincount(study.problem.y[study.split.usable], minlength=len(study.target.classes))
+        sizes = np.bincount(
+            study.problem.y[study.split.usable], minlength=len(study.target.classes)
+        )
         if len(lone := study.target.classes[sizes == 1]):
             where = " and stays in training" if isinstance(study.split.test_option, float) else ""
             each = "has" if len(lone) == 1 else "each has"
@@ -61,7 +64,9 @@ def fit_notes(fit: Fit) -> Iterator[Note]:
     most = fit.algorithm.scored_rows(problem)
     if most is not None and most < len(problem.train):
         margin = f" (accuracy to ±{98 / most**0.5:.1f} points)" * (problem.task == "classification")
-        text = f"Scores rest on samples of {most:,} rows{margin}; the model uses every training row."
+        text = (
+            f"Scores rest on samples of {most:,} rows{margin}; the model uses every training row."
+        )
         yield Note("sampled", text)
     if problem.task == "clustering" and len(problem.train) > EXACT_ROWS:
         margin = f"to within ±{2 / EXACT_ROWS**0.5:.2f}"
@@ -77,3 +82,18 @@ def fit_notes(fit: Fit) -> Iterator[Note]:
             yield Note("not_converged", text, warning=True)
         else:
             yield Note("estimator_warning", f"The estimator warns: {words.rstrip('.')}.")
+
+
+def guess_note(study: Study) -> Note | None:
+    """Offers the other reading of a whole-number target with few values."""
+    table = study.table
+    if table.target is None or table.columns[table.target].kind != "number":
+        return None
+    if guess_task(table) != "classification" or study.task == "clustering":
+        return None
+    start = f"{literal(table.target)} holds {table.columns[table.target].distinct} whole numbers"
+    if study.task == "classification":
+        fix = Fix("Predict it as a number", {"model": "ridge"})
+        return Note("task", f"{start}, so they are taken as classes.", table.target, fix)
+    fix = Fix("Treat them as classes", {"model": "knn"})
+    return Note("task", f"{start}, and is predicted as a number.", table.target, fix)

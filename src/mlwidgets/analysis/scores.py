@@ -77,3 +77,22 @@ def _headline(fit: Fit) -> Headline:
         test=measure(problem, fit.trained.test),
         baseline=measure(problem, baseline(problem, judged)),
     )
+
+
+def margin_of_error(fit: Fit) -> float | None:
+    """Half the 95% interval of the test score, or the silhouette, where it rests on a sample."""
+    study, problem = fit.study, fit.study.problem
+    if problem.task == "clustering":
+        found = training_silhouettes(fit)
+        if not (found.sampled or study.is_preview) or np.isnan(found.means[0]):
+            return None
+        return float(1.96 * np.nanstd(found.values[0]) / np.sqrt(len(found.rows)))
+    test = fit.trained.test
+    if len(test.rows) == len(study.split.test):
+        return None
+    if problem.task == "classification":
+        return float(
+            1.96 * np.std(problem.y[test.rows] == test.predicted) / np.sqrt(len(test.rows))
+        )
+    squared = (problem.y[test.rows] - test.predicted) ** 2
+    return float(0.98 * squared.std() / np.sqrt(squared.sum() or 1))

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.options import OPTION_NAMES, Options
+from mlwidgets.analysis.split import default_features, default_test
 from mlwidgets.analysis.study import TABLE_OPTIONS, Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.memo import Memo
@@ -71,11 +72,31 @@ def setting(fit: Fit, name: str) -> Any:
     return fit.values[param] if param == fit.undecided else fit.fixed[param]
 
 
+def departures(fit: Fit, *, wait: bool) -> dict[str, Any]:
+    """The settings that differ from a new explorer's, and the value that the curve chose."""
+    study, plain = fit.study, Options()
+    values = fit.values if wait or fit.decided else fit.fixed
+    chosen = fit.algorithm.swept if fit.algorithm.tuned and (wait or fit.decided) else None
+    found = {
+        public_name(name): value
+        for name, value in values.items()
+        if name == chosen or not same(fit.params[name].default, value)
+    }
+    defaults = {name: getattr(plain, name, None) for name in COMMON_NAMES}
+    defaults |= {"types": {}, "missing": {}, "names": {}, "excluded": []}
+    defaults["features"] = list(default_features(study.table))
+    defaults["test"] = default_test(study.task, len(study.split.usable))
+    current = {name: setting(fit, name) for name in COMMON_NAMES}
+    return found | {name: v for name, v in current.items() if not same(defaults[name], v)}
+
+
 def same(one: Any, other: Any) -> bool:
     """Whether setting ``other`` over ``one`` would change nothing."""
     if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
         return type(one) is type(other) and np.array_equal(one, other)
-    return one is other or (type(one) is type(other) and literal(one) == literal(other))
+    if isinstance(one, list | tuple | dict):
+        return type(one) is type(other) and literal(one) == literal(other)
+    return one is other or (type(one) is type(other) and np.isscalar(one) and one == other)
 
 
 def _params(fit: Fit) -> dict[str, str]:

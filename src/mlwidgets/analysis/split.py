@@ -36,6 +36,10 @@ def default_features(table: Table) -> tuple[Hashable, ...]:
     )
 
 
+def default_test(task: Task, rows: int) -> float:
+    return 0.0 if task == "clustering" or rows < SMALL_TABLE else DEFAULT_TEST
+
+
 def identifying_columns(table: Table) -> list[Hashable]:
     """The columns in which two rows must agree to be duplicates."""
     return [*default_features(table), *([] if table.target is None else [table.target])]
@@ -48,9 +52,7 @@ def split_rows(table: Table, task: Task, target: Target, options: Options) -> Sp
     usable = np.flatnonzero(keep)
     classify = task == "classification"
 
-    test = options.test
-    if test is None:
-        test = 0.0 if task == "clustering" or len(usable) < SMALL_TABLE else DEFAULT_TEST
+    test = default_test(task, len(usable)) if options.test is None else options.test
     held, script = np.zeros(len(usable), dtype=bool), None
     if isinstance(test, np.ndarray):
         held = test[usable]

@@ -32,7 +32,9 @@ class Study:
     target: Target
     split: Split
     problem: Problem
-    memo: Memo = field(default_factory=lambda: Memo(24), init=False)  #: For pictures.
+    clouds: Memo = field(default_factory=lambda: Memo(3))  #: Of all rows; shared with the preview.
+    memo: Memo = field(default_factory=lambda: Memo(12), init=False)  #: For pictures.
+    heavy: Memo = field(default_factory=lambda: Memo(4), init=False)  #: For megabytes apiece.
     results: Memo = field(default_factory=lambda: Memo(32), init=False)  #: For curves and notes.
 
     @classmethod
@@ -91,13 +93,13 @@ class Study:
             sampled = replace(sampled, make_folds=folding, smallest_fold=folding.smallest())
         else:
             sampled = replace(sampled, smallest_fold=len(train))
-        return Study(self.table, self.options, self.target, self.split, sampled)
+        return Study(self.table, self.options, self.target, self.split, sampled, self.clouds)
 
-    def roles(self) -> np.ndarray:
-        """``train``, ``test`` or ``unused`` for every row."""
-        roles = np.full(len(self.table.data), "unused", dtype=object)
-        roles[self.split.train], roles[self.split.test] = "train", "test"
-        return roles
+    def roles(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """``train``, ``test`` or ``unused`` for each row."""
+        roles = np.zeros(len(self.table.data), dtype=np.int8)
+        roles[self.split.train], roles[self.split.test] = 1, 2
+        return np.array(["unused", "train", "test"], dtype=object)[roles[rows]]
 
 
 def _problem(table: Table, task: Task, target: Target, split: Split, options: Options) -> Problem:
@@ -117,7 +119,9 @@ def _problem(table: Table, task: Task, target: Target, split: Split, options: Op
                 y[row] = value
 
     categories = frozenset(
-        name for name, dtype in X.dtypes.items() if table.columns[name].kind in ("category", "text") or dtype.kind not in "iuf"
+        name
+        for name, dtype in X.dtypes.items()
+        if table.columns[name].kind in ("category", "text") or dtype.kind not in "iuf"
     )
     width = sum(
         min(table.columns[name].distinct + 1, MOST_LEVELS) if name in categories else 1

@@ -10,12 +10,13 @@ from typing import Any
 
 from mlwidgets.data.quiet import quietly
 from mlwidgets.models.problem import CACHED_CELLS, Problem
+from mlwidgets.models.threads import one_core
 
 Work = Callable[[Problem, Any], Any]
 
 
 class Cancelled(BaseException):
-    """The result is no longer wanted. Not an ``Exception``, so that nothing takes it for a fault."""
+    """The result is no longer wanted. Not an ``Exception``, so nothing takes it for a fault."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ def perform(work: Work, problem: Problem, item: Any) -> Any:
         return work(problem, item)
 
 
+def _on_one_core(work: Work, problem: Problem, item: Any) -> Any:
+    with one_core():
+        return perform(work, problem, item)
+
+
 class Runner:
     """Runs ``work(problem, item)`` for each item, on this machine's cores."""
 
@@ -87,7 +93,7 @@ class Runner:
             return
         pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="mlwidgets")
         try:
-            futures = {pool.submit(perform, work, problem, x): i for i, x in enumerate(items)}
+            futures = {pool.submit(_on_one_core, work, problem, x): i for i, x in enumerate(items)}
             for future in as_completed(futures):
                 yield futures[future], future.result()
         finally:

@@ -27,3 +27,8 @@ def suggestion(name: Any, known: Iterable[Any]) -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """``1 row``, ``1,200 rows``."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def column_name(name: Any) -> str:
+    """A column that has only a number for a name is called by it."""
+    return name if isinstance(name, str) else f"column {name}"

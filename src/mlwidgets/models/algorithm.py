@@ -47,9 +47,3 @@ class Algorithm:
     ) -> np.ndarray | None:
         """One fold's error at each value of ``name``, faster than a fit per value; else None."""
         return None
-
-    def sweep_clusters(
-        self, problem: Problem, values: Values, name: str, grid: Sequence[Any]
-    ) -> list[tuple[np.ndarray, float]] | None:
-        """Training labels and inertia at each value, faster than a fit per value; else None."""
-        return None

@@ -1,0 +1,85 @@
+/** Buttons, menus, text boxes and sliders. */
+
+import { closest, type Report } from "./protocol.ts";
+
+const STEPS: Record<string, number> = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
+
+/** A logarithmic slider's position is the logarithm of its value. */
+function sliderValue(slider: HTMLInputElement): number {
+  if (!slider.dataset.log) return slider.valueAsNumber;
+  const value = 10 ** slider.valueAsNumber;
+  return slider.dataset.log === "whole" ? Math.round(value) : Number(value.toPrecision(2));
+}
+
+function step(slider: HTMLInputElement, direction: number): void {
+  if (slider.dataset.log === "whole") {
+    slider.valueAsNumber = Math.log10(Math.max(1, sliderValue(slider) + direction));
+  } else if (slider.dataset.log) {
+    slider.valueAsNumber += direction / 10;
+  } else {
+    slider.stepUp(direction);
+  }
+}
+
+export function listenToInputs(root: HTMLElement, report: Report, signal: AbortSignal): void {
+  const slid = (slider: HTMLInputElement) => {
+    const value = sliderValue(slider);
+    const box = slider.parentElement?.querySelector<HTMLInputElement>(".mlw-value");
+    if (box) box.value = String(value);
+    report(slider, value);
+  };
+  const on = <K extends keyof HTMLElementEventMap>(
+    type: K,
+    listener: (event: HTMLElementEventMap[K]) => void,
+  ) => root.addEventListener(type, listener, { signal });
+
+  on("click", (event) => {
+    const button = closest(event, "button[data-action]");
+    if (button) report(button);
+  });
+
+  on("input", ({ target }) => {
+    if (!(target instanceof HTMLInputElement)) return;
+    if (target.type === "range") slid(target);
+    if (target.type === "text") target.dataset.editing = "";
+  });
+
+  on("change", ({ target }) => {
+    if (target instanceof HTMLSelectElement) report(target, target.value);
+    if (!(target instanceof HTMLInputElement)) return;
+    delete target.dataset.editing;
+    if (target.type === "checkbox") report(target, target.checked);
+    if (target.type === "text") report(target, target.value);
+    if (target.type === "range") slid(target);
+    if (target.type === "file") upload(target, report);
+  });
+
+  on("focusout", ({ target }) => {
+    if (target instanceof HTMLElement) delete target.dataset.editing;
+  });
+
+  // An arrow key that reaches the notebook moves to another cell.
+  on("keydown", (event) => {
+    const { target, key } = event;
+    if (!(key in STEPS)) return;
+    event.stopPropagation();
+    if (target instanceof HTMLInputElement && target.type === "range") {
+      event.preventDefault();
+      step(target, STEPS[key]);
+      slid(target);
+    }
+  });
+}
+
+/** Reports the chosen file's name, and its bytes as a `data:` address. */
+function upload(input: HTMLInputElement, report: Report): void {
+  const file = input.files?.[0];
+  if (!file) return;
+  if (file.size > Number(input.dataset.most)) {
+    report(input, { name: file.name, size: file.size });
+    return;
+  }
+  const reader = new FileReader();
+  reader.onload = () => report(input, { name: file.name, size: file.size, data: reader.result });
+  reader.readAsDataURL(file);
+}

@@ -1,0 +1,55 @@
+/** A panel: shows the kernel's markup, and reports the actions of its elements. */
+
+import type { RenderProps } from "@anywidget/types";
+import { listenToInputs } from "./inputs.ts";
+import { listenToPad } from "./pad.ts";
+import { patch } from "./patch.ts";
+import type { Answer, PanelState, Report } from "./protocol.ts";
+import { deliver } from "./reply.ts";
+
+function render({ model, el }: RenderProps<PanelState>) {
+  let sent = 0;
+  let queued = false;
+  const waiting = new Map<number, HTMLElement>();
+  const behind = () => model.get("seen") < sent;
+
+  const report: Report = (element, value, passing = false) => {
+    const stamp = Math.max(Date.now(), sent + 1, model.get("seen") + 1);
+    const { action, arg, reply } = element.dataset;
+    if (!passing) {
+      sent = stamp;
+      el.dataset.busy = "true";
+    }
+    if (reply !== undefined) waiting.set(stamp, element);
+    model.send({ action, arg: arg && JSON.parse(arg), value, stamp, passing });
+    return stamp;
+  };
+
+  const draw = () => {
+    queued = false;
+    patch(el, model.get("html"), behind());
+    el.dataset.busy = String(behind());
+  };
+  const changed = () => {
+    if (!queued) queueMicrotask(draw);
+    queued = true;
+  };
+  const answered = (answer: Answer, buffers: DataView[]) => {
+    const button = waiting.get(answer.stamp);
+    waiting.delete(answer.stamp);
+    if (button) deliver(button, new TextDecoder().decode(buffers[0]), answer.filename);
+  };
+
+  // Keeps JupyterLab's shortcuts, such as "d d" to delete the cell, away from the controls.
+  el.dataset.lmSuppressShortcuts = "true";
+  const listening = new AbortController();
+  listenToInputs(el, report, listening.signal);
+  listenToPad(el, report, listening.signal);
+  model.on("change:html", changed);
+  model.on("change:seen", changed);
+  model.on("msg:custom", answered);
+  draw();
+  return () => listening.abort();
+}
+
+export default { render };

@@ -1,0 +1,19 @@
+/** What a panel and the kernel say to each other. Mirrors widgets/panel.py. */
+
+export interface PanelState {
+  html: string;
+  /** The stamp of the last action that `html` answers. */
+  seen: number;
+}
+
+export interface Answer {
+  stamp: number;
+  filename: string | null;
+}
+
+/** Report an element's action. A `passing` one, such as a hover, expects no redraw. */
+export type Report = (element: HTMLElement, value?: unknown, passing?: boolean) => number;
+
+export function closest(event: Event, selector: string): HTMLElement | null {
+  return event.target instanceof Element ? event.target.closest<HTMLElement>(selector) : null;
+}

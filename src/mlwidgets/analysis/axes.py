@@ -1,0 +1,125 @@
+"""Axes in the user's names and units, and where rows fall on them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.naming import column_name
+
+MOST_AXIS_LEVELS = 12  #: A category's rarer levels share one place on an axis.
+JITTER = 0.3
+
+
+@dataclass(frozen=True)
+class Axis:
+    """With ``levels``, the axis is a row of categories that stand at 0, 1, 2, …"""
+
+    label: str
+    low: float
+    high: float
+    log: bool = False
+    levels: tuple[Any, ...] = ()
+    percent: bool = False
+    whole: bool = False  #: Ticks fall on whole numbers.
+    blank: bool = False  #: It measures nothing, and only spreads the points out.
+
+    @classmethod
+    def around(cls, label: str, values: np.ndarray, margin: float = 0.05, **more: Any) -> "Axis":
+        """An axis that holds every finite value, with some room at each end."""
+        values = np.asarray(values, dtype=float)
+        finite = values[np.isfinite(values)]
+        low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
+        room = (high - low) * margin if high > low else abs(low) * 0.1 or 1.0
+        return cls(label, low - room, high + room, **more)
+
+    def fraction(self, values: Any) -> np.ndarray:
+        """How far along the axis each value lies, from 0 to 1."""
+        values = np.asarray(values, dtype=float)
+        if self.log:
+            return np.log(np.maximum(values, 1e-300) / self.low) / np.log(self.high / self.low)
+        return (values - self.low) / (self.high - self.low)
+
+    def value(self, fractions: Any) -> np.ndarray:
+        fractions = np.asarray(fractions, dtype=float)
+        if self.log:
+            return self.low * (self.high / self.low) ** fractions
+        return self.low + fractions * (self.high - self.low)
+
+    def cells(self, fractions: Any) -> np.ndarray:
+        """What the column would hold at these places: numbers, or the nearest levels."""
+        values = self.value(fractions)
+        if not self.levels:
+            return values
+        nearest = np.clip(np.rint(values), 0, len(self.levels) - 1).astype(int)
+        return np.array(self.levels, dtype=object)[nearest]
+
+    def cell(self, fraction: float) -> Any:
+        """One such value, no finer than a pointer can mean it."""
+        found = self.cells([fraction])[0]
+        if self.levels:
+            return found
+        return round(float(found), 3 - int(np.floor(np.log10(self.high - self.low))))
+
+    def place(self, cell: Any) -> float:
+        """The fraction at which a value of the column stands."""
+        if self.blank:
+            return 0.5
+        if self.levels:
+            cell = self.levels.index(cell) if cell in self.levels else len(self.levels) - 1
+        return float(self.fraction(cell))
+
+    def within(self, span: tuple[float, float] | None) -> "Axis":
+        return self if span is None else replace(self, low=span[0], high=span[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension:
+    """An axis, and the coordinate on it of every row of the table. Gaps are NaN."""
+
+    axis: Axis
+    values: np.ndarray
+
+
+class _Other:
+    """Stands for a category's rarer levels."""
+
+    def __str__(self) -> str:
+        return "other"
+
+
+OTHER = _Other()
+
+
+def dimension(study: Study, name: Hashable | None) -> Dimension:
+    """A feature as an axis. ``None`` gives a blank one."""
+    return study.memo.get(("dimension", name), lambda: _dimension(study, name))
+
+
+def _dimension(study: Study, name: Hashable | None) -> Dimension:
+    problem = study.problem
+    if name is None:
+        spread = np.random.default_rng(0).uniform(0.15, 0.85, len(problem.X))
+        return Dimension(Axis("", 0, 1, blank=True), spread)
+    column = problem.X[name]
+    if name not in problem.categories:
+        # The range is the table's own, so that moving a point does not move the axis.
+        axis = Axis.around(column_name(name), study.table.data[name].to_numpy(dtype=float))
+        return Dimension(
+            replace(axis, whole=study.table.columns[name].whole), column.to_numpy(float)
+        )
+
+    codes, found = pd.factorize(column, use_na_sentinel=False)
+    common = np.argsort(-np.bincount(codes), kind="stable")[:MOST_AXIS_LEVELS].tolist()
+    common.sort(key=lambda code: (pd.isna(found[code]), str(found[code])))
+    levels = [np.nan if pd.isna(level) else level for level in found[common].tolist()]
+    places = np.full(len(found), len(levels))
+    places[common] = np.arange(len(levels))
+    if len(found) > len(levels):
+        levels.append(OTHER)
+    jitter = np.random.default_rng(study.features.index(name)).uniform(-JITTER, JITTER, len(codes))
+    axis = Axis(column_name(name), -0.5, len(levels) - 0.5, levels=tuple(levels))
+    return Dimension(axis, places[codes] + jitter)

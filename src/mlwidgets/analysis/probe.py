@@ -1,0 +1,94 @@
+"""A made-up row that the user moves about, to see what the model says of it."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.study import Study
+
+Probe = Mapping[Hashable, Any]  #: A value for every feature.
+SAMPLED_ROWS = 5_000
+MOST_LEVELS = 50
+
+
+@dataclass(frozen=True)
+class Range:
+    """What the training rows hold in one feature. Categories have ``levels``, commonest first."""
+
+    typical: Any
+    low: float = 0
+    high: float = 0
+    spread: float = 1
+    levels: tuple[Any, ...] = ()
+
+
+def ranges(study: Study) -> dict[Hashable, Range]:
+    return study.results.get("ranges", lambda: _ranges(study))
+
+
+def _ranges(study: Study) -> dict[Hashable, Range]:
+    problem, found = study.problem, {}
+    sampled = problem.sample(problem.train, SAMPLED_ROWS)
+    for name, column in problem.X.items():
+        if name in problem.categories:
+            counts = column.iloc[sampled].value_counts()
+            levels = tuple(counts[counts > 0].index[:MOST_LEVELS].tolist()) or (np.nan,)
+            found[name] = Range(levels[0], levels=levels)
+            continue
+        values = column.to_numpy(dtype=float)
+        some = values[sampled]
+        if not len(some := np.sort(some[~np.isnan(some)])):
+            found[name] = Range(0.0)
+            continue
+        seen = values[problem.train]
+        low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
+        found[name] = Range(float(some[len(some) // 2]), low, high, float(some.std()) or 1.0)
+    return found
+
+
+def complete(study: Study, chosen: Probe) -> dict[Hashable, Any]:
+    """The chosen values, with a typical one for every other feature."""
+    return {
+        name: value if isinstance(value, float) or span.levels else span.typical
+        for name, span in ranges(study).items()
+        for value in [chosen.get(name, span.typical)]
+    }
+
+
+def probe_rows(study: Study, cells: Mapping[Hashable, Any], count: int = 1) -> pd.DataFrame:
+    """Rows that the model can take. Each feature's entry is one value, or one for each row."""
+    columns = {
+        name: pd.Series(cells[name], index=range(count), dtype=object)
+        if name in study.problem.categories
+        else np.broadcast_to(np.asarray(cells[name], dtype=float), count)
+        for name in study.features
+    }
+    return pd.DataFrame(columns)
+
+
+def outside(study: Study, probe: Probe) -> list[Hashable]:
+    """The features in which the probe lies beyond every training row."""
+    return [
+        name
+        for name, span in ranges(study).items()
+        if not span.levels and not span.low <= probe[name] <= span.high
+    ]
+
+
+def closeness(
+    study: Study, probe: Probe, hidden: Sequence[Hashable], rows: np.ndarray
+) -> np.ndarray:
+    """From 1 for rows in the slice through the probe, down to 0 for those far from it."""
+    if not hidden:
+        return np.ones(len(rows))
+    spans, some, squared = ranges(study), study.problem.X.iloc[rows], np.zeros(len(rows))
+    for name in hidden:
+        if spans[name].levels:
+            squared += 2 * (some[name].to_numpy(dtype=object) != probe[name])
+        else:
+            away = (some[name].to_numpy(dtype=float) - probe[name]) / spans[name].spread
+            squared += np.nan_to_num(away) ** 2
+    return np.exp(-squared / len(hidden) / 1.5)

@@ -1,0 +1,181 @@
+"""What a classifier says across a slice of its features, and at the probe."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+
+from mlwidgets.analysis.axes import Axis
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.probe import Probe, probe_rows
+from mlwidgets.analysis.recipe import coded
+from mlwidgets.data.quiet import quietly
+from mlwidgets.models.neighbours import Votes, distance_weights
+
+GRID = (108, 144)
+FEW_NEIGHBOURS = 32  #: While a slice is dragged, its search goes no further than it must.
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A plane through the model: two features vary, and ``fixed`` holds the others."""
+
+    names: tuple[Hashable | None, Hashable | None]
+    axes: tuple[Axis, Axis]
+    fixed: tuple[tuple[Hashable, Any], ...]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return (1 if self.axes[1].blank else GRID[0], GRID[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """The class predicted in each cell, and its lead from 0 to 1. The first row is the bottom."""
+
+    classes: np.ndarray
+    confidence: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """The prediction at the probe. ``neighbours`` are the rows that voted, if rows vote."""
+
+    predicted: int
+    shares: np.ndarray | None
+    neighbours: np.ndarray | None = None
+    counts: np.ndarray | None = None
+    weighted: bool = False
+
+    @property
+    def tied(self) -> np.ndarray:
+        """The classes that share the largest vote, if more than one does."""
+        if self.shares is None or self.neighbours is None:
+            return np.empty(0, dtype=int)
+        top = np.flatnonzero(self.shares == self.shares.max())
+        return top if len(top) > 1 else top[:0]
+
+
+def surface(fit: Fit, plane: Slice) -> Surface:
+    voter = _voter(fit)
+    shares: np.ndarray | None
+    if voter is not None and fit.threshold is None:
+        shares = _votes(fit, plane, voter, voter.n_neighbors).shares(
+            voter.n_neighbors, voter.weights
+        )
+        classes = shares.argmax(axis=1)
+    else:
+        classes, shares = _ask(fit, _grid(fit, plane))
+    confidence = np.full(len(classes), 0.7) if shares is None else _lead(shares, fit.threshold)
+    return Surface(classes.reshape(plane.shape), confidence.reshape(plane.shape))
+
+
+def prepare_every_k(fit: Fit, plane: Slice) -> None:
+    """Search the grid once, far enough for any k on the slider."""
+    if (voter := _voter(fit)) is not None and not fit.study.is_large:
+        _votes(fit, plane, voter, _slider_end(fit))
+
+
+def verdict(fit: Fit, probe: Probe) -> Verdict:
+    problem, voter = fit.study.problem, _voter(fit)
+    point = _encoded_probe(fit, probe)
+    if voter is None:
+        classes, shares = _ask(fit, point)
+        has_odds = shares is not None and hasattr(fit.trained.estimator, "predict_proba")
+        return Verdict(int(classes[0]), shares[0] if shares is not None and has_odds else None)
+    distances, positions = voter.kneighbors(point)
+    rows = problem.train[positions[0]]
+    weighted = voter.weights == "distance"
+    n = len(problem.classes)
+    votes = np.bincount(problem.y[rows], distance_weights(distances)[0] if weighted else None, n)
+    predicted = votes.argmax() if fit.threshold is None else _ask(fit, point)[0][0]
+    counts = np.bincount(problem.y[rows], minlength=n)
+    return Verdict(int(predicted), votes / votes.sum(), rows, counts, weighted)
+
+
+def _voter(fit: Fit) -> KNeighborsClassifier | None:
+    """The fitted estimator, if it is plain kNN, whose votes can be counted for every k at once."""
+    estimator = fit.trained.estimator
+    estimator = estimator if fit.threshold is None else estimator.estimator_
+    plain = type(estimator) is KNeighborsClassifier and estimator.metric == "minkowski"
+    plain = plain and estimator.weights in ("uniform", "distance") and not estimator.metric_params
+    return estimator if plain else None
+
+
+def _slider_end(fit: Fit) -> int:
+    return int(getattr(fit.params.get("n_neighbors"), "high", FEW_NEIGHBOURS))
+
+
+def _votes(fit: Fit, plane: Slice, voter: KNeighborsClassifier, k: int) -> Votes:
+    study, end = fit.study, max(_slider_end(fit), k)
+
+    def search(most_k: int) -> Votes:
+        problem = study.problem
+        X, y = fit.recipe.encoded(problem).X_fit, problem.y[problem.train]
+        return Votes(X, y, len(problem.classes), _grid(fit, plane), voter.p, most_k)
+
+    most_k = min(end, FEW_NEIGHBOURS << ((k - 1) // FEW_NEIGHBOURS).bit_length())
+    key = ("votes", plane, voter.p)
+    return study.heavy.peek((key, end)) or study.heavy.get((key, most_k), lambda: search(most_k))
+
+
+def _grid(fit: Fit, plane: Slice) -> np.ndarray:
+    def encode() -> np.ndarray:
+        height, width = plane.shape
+        up, across = np.indices(plane.shape).reshape(2, -1) + 0.5
+        cells = dict(plane.fixed)
+        for name, axis, places in zip(
+            plane.names, plane.axes, (across / width, up / height), strict=True
+        ):
+            cells[name] = axis.cells(places)
+        return _encode(fit, cells, height * width)
+
+    return fit.study.heavy.get(("grid", plane, _encoding(fit)), encode)
+
+
+def _encoded_probe(fit: Fit, probe: Probe) -> np.ndarray:
+    key = ("probe", tuple(probe.values()), _encoding(fit))
+    return fit.study.memo.get(key, lambda: _encode(fit, probe, 1))
+
+
+def _encoding(fit: Fit) -> Hashable:
+    return fit.algorithm.encoding(fit.study.problem, fit.values)
+
+
+def _encode(fit: Fit, cells: Probe, count: int) -> np.ndarray:
+    with quietly():
+        return fit.trained.pipeline[:-1].transform(probe_rows(fit.study, cells, count))
+
+
+def _ask(fit: Fit, X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """The estimator's classes, and a share for each class if it can give one."""
+    problem, estimator = fit.study.problem, fit.trained.estimator
+    with quietly():
+        classes = coded(problem, estimator.predict(X))
+        if hasattr(estimator, "predict_proba"):
+            found = estimator.predict_proba(X)
+        elif hasattr(estimator, "decision_function"):
+            scores = estimator.decision_function(X).reshape(len(X), -1)
+            scores = np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
+            found = np.exp(scores - scores.max(axis=1, keepdims=True))
+            found /= found.sum(axis=1, keepdims=True)
+        else:
+            return classes, None
+    if found.shape[1] != len(estimator.classes_):
+        return classes, None
+    shares = np.zeros((len(X), len(problem.classes)))
+    shares[:, coded(problem, estimator.classes_)] = np.nan_to_num(found)
+    return classes, shares
+
+
+def _lead(shares: np.ndarray, threshold: float | None) -> np.ndarray:
+    """How far the winner is ahead of the runner-up, or of the threshold."""
+    if threshold is not None and 0 < threshold < 1:
+        past = shares[:, 1] - threshold
+        return np.where(past > 0, past / (1 - threshold), -past / threshold)
+    first = second = np.zeros(len(shares), dtype=shares.dtype)
+    for column in shares.T:
+        first, second = np.maximum(first, column), np.maximum(second, np.minimum(first, column))
+    return first - second

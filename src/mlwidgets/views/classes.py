@@ -1,0 +1,80 @@
+"""What is drawn for a classifier: regions, the vote at the probe, and the confusion matrix."""
+
+import numpy as np
+
+from mlwidgets.analysis.surface import Surface, Verdict
+from mlwidgets.views import palette
+from mlwidgets.views.html import Html, flag, join, tag
+from mlwidgets.views.inputs import button
+from mlwidgets.views.scene import Raster
+from mlwidgets.views.text import cell, percent
+
+
+def class_names(classes: np.ndarray) -> list[str]:
+    return [cell(label) for label in classes.tolist()]
+
+
+def regions(surface: Surface) -> Raster:
+    return Raster.of("regions", palette.rgb(surface.classes), 0.06 + 0.18 * surface.confidence)
+
+
+def vote(verdict: Verdict, names: list[str]) -> Html:
+    """The probe's class, and a bar of the neighbours' votes or of the probabilities."""
+    winner, shares, counts = verdict.predicted, verdict.shares, verdict.counts
+    by_count = counts is not None and not verdict.weighted
+    reason = ""
+    if counts is not None and by_count:
+        reason = f": {counts[winner]} of {counts.sum()} neighbour{'s' * int(counts.sum() > 1)}"
+    elif shares is not None:
+        reason = f": {percent(shares[winner], 0)} {'of the vote' if verdict.weighted else 'likely'}"
+    if len(verdict.tied):
+        rivals = " and ".join(names[other] for other in verdict.tied if other != winner)
+        reason += f", tied with {rivals}; the first in sorted order wins"
+    label = tag("b", palette.swatch(winner), names[winner])
+    sentence = tag("p.verdict", "The probe is ", label, reason, aria_live="polite")
+    if shares is None:
+        return sentence
+    parts = (
+        tag(
+            "span",
+            share >= 0.08 and (counts[i] if counts is not None and by_count else percent(share, 0)),
+            title=f"{names[i]}: {percent(share, 0)}",
+            style=f"flex:{share:.4f};background:{palette.colour(i)};color:{palette.ink_on(i)}",
+        )
+        for i, share in enumerate(shares.tolist())
+        if share > 0.004
+    )
+    return join(sentence, tag("div.votes", parts))
+
+
+def matrix(counts: np.ndarray, names: list[str], chosen: tuple[int, int] | None) -> Html:
+    """Each cell is a button that selects its rows. Of many classes, the most confused are shown."""
+    missed = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
+    shown = np.sort(np.argsort(-missed, kind="stable")[: len(palette.COLOURS)]).tolist()
+
+    def entry(true: int, guess: int) -> Html:
+        count = int(counts[true, guess])
+        kind = "none" if not count else "right" if true == guess else "wrong"
+        words = f"{count:,} of {names[true]} predicted as {names[guess]}"
+        marks = {"title": words, "aria_label": words, "aria_pressed": flag(chosen == (true, guess))}
+        text = f"{count:,}" if count < 10_000 else f"{count / 1000:.0f}k"
+        return tag("td", button(text, "cell", [true, guess], f"cell.{kind}", **marks))
+
+    columns = (
+        tag("th", palette.swatch(i), tag("span.unseen", names[i]), title=names[i], scope="col")
+        for i in shown
+    )
+    rows = (
+        tag(
+            "tr",
+            tag("th", palette.swatch(true), names[true], title=names[true], scope="row"),
+            (entry(true, guess) for guess in shown),
+        )
+        for true in shown
+    )
+    corner = tag("td.hint", "true ↓ predicted →" if len(shown) <= 5 else "true ↓")
+    size = "many" if len(shown) > 6 else "some" if len(shown) > 3 else "few"
+    return join(
+        tag(f"table.matrix.{size}", tag("tr", corner, columns), rows),
+        len(shown) < len(names) and tag("p.hint", f"The {len(shown)} most confused classes."),
+    )

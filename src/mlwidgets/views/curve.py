@@ -1,0 +1,137 @@
+"""The sweep as a picture that can be dragged."""
+
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.axes import Axis
+from mlwidgets.analysis.curve import Curve
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.models.param import Choice, Number, Param
+from mlwidgets.views.html import Html, join, tag
+from mlwidgets.views.inputs import menu
+from mlwidgets.views.palette import ACCENT, INK, MUTED, PAPER
+from mlwidgets.views.scene import Layer, Line, Plot, Points, Scene, band
+from mlwidgets.views.text import number
+
+_SHORT = {"n_neighbors": "k", "n_clusters": "k"}
+
+
+def sweepable(fit: Fit) -> list[str]:
+    """The parameters that the curve can show."""
+    return [
+        name
+        for name, param in fit.params.items()
+        if isinstance(param, Choice | Number)
+        and (not param.advanced or name == fit.algorithm.swept)
+    ]
+
+
+def short_name(param: Param) -> str:
+    return _SHORT.get(param.name, param.name.rpartition("__")[2])
+
+
+def sweep_axis(param: Param) -> Axis:
+    """The horizontal axis of every curve of this parameter."""
+    grid = param.grid()
+    if not isinstance(param, Number):
+        labels = dict(param.options) if isinstance(param, Choice) else {}
+        levels = tuple(labels.get(value, value) for value in grid)
+        return Axis("", -0.5, len(grid) - 0.5, levels=levels)
+    low, high = min(grid), max(grid)
+    if param.log and 0 < low < high:
+        room = (high / low) ** 0.02
+        return Axis("", low / room, high * room, log=True, whole=param.integer)
+    return Axis.around("", np.array([low, high]), 0.03, whole=param.integer)
+
+
+def places(param: Param, values: list[Any]) -> np.ndarray:
+    """Where values stand on ``sweep_axis``; NaN for one that has no place."""
+    grid = param.grid()
+    if isinstance(param, Number):
+        numbers = [value if isinstance(value, Real) else np.nan for value in values]
+    else:
+        numbers = [grid.index(v) if np.ndim(v) == 0 and v in grid else np.nan for v in values]
+    return sweep_axis(param).fraction(numbers)
+
+
+def value_at(param: Param, fraction: float) -> Any:
+    """The swept value nearest to a place on the curve."""
+    grid = param.grid()
+    return grid[int(np.argmin(np.abs(places(param, grid) - fraction)))]
+
+
+def cursor(param: Param, value: Any, x: np.ndarray, y: np.ndarray) -> list[Layer]:
+    """The upright line at the current value, and a dot where it crosses the curve ``x``, ``y``."""
+    at, known = places(param, [value])[0], np.isfinite(y)
+    reached = known.any() and x[known].min() - 1e-9 <= at <= x[known].max() + 1e-9
+    height = min(np.interp(at, x[known], y[known]), 0.98) if reached else np.nan
+    return [
+        Line("cursor", [at, at], [0, 1], ACCENT),
+        Points("dot", [at], [height], ACCENT, area=64, stroke=PAPER, stroke_width=1.5),
+    ]
+
+
+def curve_head(fit: Fit, name: str, what: Any) -> Html:
+    """``what`` is the quantity drawn, as text or as a menu."""
+    names = sweepable(fit)
+    labels = [short_name(fit.params[other]) for other in names]
+    chooser = menu("Parameter on the curve", "swept", None, labels, names.index(name))
+    return join(tag("span.label", what, " against"), chooser, tag("span.hint", "· drag to choose"))
+
+
+def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
+    """The error, or the silhouette, against one parameter. With no curve, only its axes."""
+    param, task = fit.params[name], fit.study.task
+    quantity = "silhouette" if task == "clustering" else "error"
+    values = [] if curve is None else curve.values
+    found = np.empty(0) if curve is None else curve.columns[quantity]
+    spread = 0 if curve is None else curve.columns.get("std", 0)
+    x, y_axis = places(param, values), _height_axis(found, spread, quantity == "error")
+    y_axis = replace(y_axis, percent=task == "classification")
+    y = y_axis.fraction(found)
+
+    best = [] if curve is None or curve.best is None else [curve.best]
+    good = None if curve is None or not isinstance(param, Number) else curve.about_as_good
+    dotted = slice(None if len(x) <= 16 else 0)
+    layers: list[Layer] = [
+        band("good", x[list(good or ())], 0, 1, ACCENT, 0.09),
+        band(
+            "spread",
+            x,
+            y_axis.fraction(found - spread),
+            y_axis.fraction(found + spread),
+            MUTED,
+            0.2,
+        ),
+        Line("error", x, y, INK),
+        Points("values", x[dotted], y[dotted], area=14),
+        Points("best", x[best], y[best], INK, area=56, hollow=True),
+        *cursor(param, value, x, y),
+    ]
+    caption = "Computing…" if curve is None else "No value could be scored."
+    if best:
+        chosen = values[best[0]]
+        words = sweep_axis(param).levels[best[0]] if isinstance(param, Choice) else number(chosen)
+        shaded = "; shaded values are about as good" if good and good[0] < good[1] else ""
+        caption = f"Best {short_name(param)} is {words}{shaded}."
+    what = {"classification": "Error", "regression": "RMSE", "clustering": "Silhouette"}[task]
+    return Plot(
+        Scene(sweep_axis(param), y_axis, layers, compact=True),
+        curve_head(fit, name, what),
+        tag("p.hint", caption),
+        f"{what} against {short_name(param)}. {caption} Arrow keys change the value.",
+        cursor="ew-resize",
+    )
+
+
+def _height_axis(found: np.ndarray, spread: Any, is_error: bool) -> Axis:
+    if not np.isfinite(found).any():
+        return Axis("", 0, 1, blank=True)
+    low, high = np.nanmin(found - spread), np.nanmax(found + spread)
+    if is_error:  # a runaway end of the curve must not flatten the part that matters
+        ceiling = max(4 * np.nanmin(found + spread), 1.5 * np.nanpercentile(found, 40))
+        low, high = max(low, 0), min(high, ceiling or high)
+    return Axis.around("", np.array([low, high]), 0.08)

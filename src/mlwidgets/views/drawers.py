@@ -1,0 +1,141 @@
+"""The details under an explorer: notes, rows, columns and code."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.data.naming import column_name, counted
+from mlwidgets.data.notes import Note
+from mlwidgets.views.html import Html, flag, join, tag
+from mlwidgets.views.inputs import button, menu
+from mlwidgets.views.text import cell, shortened
+
+MOST_ROWS = 50
+KINDS = ("number", "category", "date", "text")
+
+
+def tabs(names: Iterable[str], chosen: str | None, notes: Sequence[Note], selected: int) -> Html:
+    warned = any(note.warning for note in notes)
+    counts = {
+        "Notes": notes and tag(f"span.count.{'alert' * warned}", len(notes)),
+        "Rows": selected > 0 and tag("span.count", f"{selected:,} selected"),
+    }
+    return tag(
+        "div.tabs",
+        (
+            button(
+                [name, counts.get(name)], "drawer", name, "tab", aria_expanded=flag(name == chosen)
+            )
+            for name in names
+        ),
+        warned and chosen != "Notes" and button(notes[0].text, "drawer", "Notes", "teaser"),
+    )
+
+
+def notes_drawer(notes: Sequence[Note]) -> Html:
+    items = [
+        tag(
+            f"li.note.{'alert' * note.warning}",
+            tag("span", note.text),
+            note.fix and button(note.fix.label, "fix", note.text),
+        )
+        for note in notes
+    ]
+    return tag("ul.notes", items) if items else tag("p.hint", "Nothing to report.")
+
+
+def table(frame: pd.DataFrame) -> Html:
+    numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
+    head = tag(
+        "tr",
+        tag("th", "row", scope="col"),
+        (
+            tag(f"th.{'right' * right}", str(name), scope="col")
+            for name, right in zip(frame.columns, numeric, strict=True)
+        ),
+    )
+    body = (
+        tag(
+            "tr",
+            tag("th", str(index), scope="row"),
+            (
+                tag(f"td.{'right' * right}", shortened(cell(value), 60))
+                for value, right in zip(values, numeric, strict=True)
+            ),
+        )
+        for index, *values in frame.itertuples(name=None)
+    )
+    return tag("table.table", tag("thead", head), tag("tbody", body))
+
+
+def rows_drawer(frame: pd.DataFrame, selected: int, total: int) -> Html:
+    """``frame`` holds the first rows of the selection, or of the table if nothing is selected."""
+    words = f"{counted(selected, 'row')} selected" if selected else counted(total, "row")
+    if len(frame) < (selected or total):
+        words += f"; the first {len(frame)} are shown"
+    bar = tag(
+        "div.bar",
+        tag("span.hint", f"{words}."),
+        selected > 0 and button("Clear selection", "clear_selection", kind="link"),
+    )
+    return join(bar, table(frame))
+
+
+def columns_drawer(fit: Fit) -> Html:
+    source, used = fit.study.table, set(fit.study.features)
+    rows = []
+    for position, (name, column) in enumerate(source.columns.items()):
+        label = column_name(name)
+        role = menu(
+            f"Role of {label}", "role", position, ["left out", "feature"], int(name in used)
+        )
+        rows.append(
+            tag(
+                "tr",
+                tag("th", label, scope="row"),
+                tag(
+                    "td",
+                    menu(f"Type of {label}", "kind", position, KINDS, KINDS.index(column.kind)),
+                ),
+                tag("td.right", f"{column.gaps:,}"),
+                tag(
+                    "td.right", f"{column.distinct:,}" if column.distinct <= 1000 else "over 1,000"
+                ),
+                tag("td", tag("b", "target") if name == source.target else role),
+                tag("td.hint", name not in used and column.left_out),
+            )
+        )
+    names = ("th", "column"), ("th", "type"), ("th.right", "gaps"), ("th.right", "values")
+    head = tag("tr", (tag(*name, scope="col") for name in (*names, ("th", "role"), ("th", "why"))))
+    return tag("table.table", tag("thead", head), tag("tbody", rows))
+
+
+def code_drawer(script: str, call: str) -> Html:
+    def block(caption: str, what: str, text: str) -> Html:
+        copy = button(f"Copy {what}", "copy", what, data_reply=True)
+        return join(tag("div.bar", tag("span.hint", caption), copy), tag("pre.code", text))
+
+    return join(
+        block("This call opens the explorer as it is now.", "call", call),
+        block("This script builds the same model with plain scikit-learn.", "code", script),
+    )
+
+
+def tooltip(title: str, cells: Mapping[str, Any], x: float, y: float) -> Html:
+    """A card beside the point at fractions ``x``, ``y`` of the plot."""
+    lines = (
+        tag("tr", tag("th", shortened(name, 28)), tag("td", shortened(cell(value), 32)))
+        for name, value in cells.items()
+    )
+    x, y = np.round([100 * x, 100 * y], 1)
+    across = f"right:{100 - x:.1f}%" if x > 50 else f"left:{x:.1f}%"
+    up = f"top:{100 - y:.1f}%" if y > 50 else f"bottom:{y:.1f}%"
+    return join(
+        tag("div.halo", style=f"left:{x:.1f}%;bottom:{y:.1f}%"),
+        tag(
+            "div.tip", tag("b", title), tag("table", lines), role="tooltip", style=f"{across};{up}"
+        ),
+    )

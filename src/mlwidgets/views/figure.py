@@ -1,0 +1,147 @@
+"""Shows scenes in a bqplot figure, sending only what changed."""
+
+from typing import Any
+
+import bqplot as bq
+import ipywidgets
+import numpy as np
+
+from mlwidgets.analysis.axes import Axis
+from mlwidgets.views.scene import Layer, Line, Points, Raster, Scene, drawable
+from mlwidgets.views.text import shortened
+from mlwidgets.views.ticks import ticks
+
+
+class Figure:
+    """Both scales run from 0 to 1 for good, so that no change makes bqplot lay out afresh."""
+
+    def __init__(self) -> None:
+        self._scales = {name: bq.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
+        self._x = bq.Axis(
+            scale=self._scales["x"], grid_lines="none", label_offset="34px", tick_format="g"
+        )
+        self._y = bq.Axis(
+            scale=self._scales["y"], grid_lines="none", orientation="vertical", tick_format="g"
+        )
+        self._marks: dict[tuple[type, str], bq.Mark] = {}
+        self._images: dict[str, list[ipywidgets.Image]] = {}
+        self.widget = bq.Figure(
+            axes=[self._x, self._y],
+            scale_x=self._scales["x"],
+            scale_y=self._scales["y"],
+            padding_y=0,
+            display_toolbar=False,
+            background_style={"fill": "none"},
+        )
+        self.widget.add_class("mlw-figure")
+
+    def show(self, scene: Scene) -> None:
+        margins = scene.margins
+        _update(self._x, _axis(scene.x_axis, scene.most_ticks[0]))
+        _update(
+            self._y,
+            _axis(scene.y_axis, scene.most_ticks[1])
+            | {"grid_lines": "solid" if scene.compact else "none"}
+            | {"label_offset": f"{margins['left'] - 14}px"},
+        )
+        marks = {(type(layer), layer.key): self._mark(layer) for layer in scene.layers}
+        _update(self.widget, {"marks": list(marks.values()), "fig_margin": margins})
+        # Marks that leave are kept for reuse: the browser may still be drawing them.
+        self._marks |= marks
+
+    def close(self) -> None:
+        images = [image for pair in self._images.values() for image in pair]
+        parts = [self._x, self._y, *self._marks.values(), *self._scales.values(), *images]
+        for widget in [self.widget, *parts]:
+            close_widget(widget)
+
+    def _mark(self, layer: Layer) -> bq.Mark:
+        if isinstance(layer, Raster):
+            kind, state = bq.Image, {"image": self._image(layer), "pixelated": False}
+        elif isinstance(layer, Points):
+            kind, state = bq.Scatter, _points(layer)
+        else:
+            kind, state = bq.Lines, _line(layer)
+        if (mark := self._marks.get((type(layer), layer.key))) is None:
+            return kind(scales=self._scales, enable_hover=False, **state)
+        _update(mark, state)
+        return mark
+
+    def _image(self, layer: Raster) -> ipywidgets.Image:
+        """bqplot ignores new bytes in the image that it shows, so two images take turns.
+
+        They hold ``data:`` addresses, since bqplot revokes a blob even while it is loading.
+        """
+        address = layer.address.encode()
+        if layer.key not in self._images:
+            self._images[layer.key] = [
+                ipywidgets.Image(value=address, format="url") for _ in range(2)
+            ]
+        pair = self._images[layer.key]
+        if pair[0].value != address:
+            pair.reverse()
+            pair[0].value = address
+        return pair[0]
+
+
+def close_widget(widget: ipywidgets.Widget) -> None:
+    """Close a widget, and the layout that it made for itself."""
+    layout = getattr(widget, "layout", None)
+    widget.close()
+    if layout is not None:
+        layout.close()
+
+
+def _update(widget: ipywidgets.Widget, state: dict[str, Any]) -> None:
+    def differs(old: Any, new: Any) -> bool:
+        if isinstance(new, np.ndarray):
+            return old is None or not np.array_equal(old, new, equal_nan=True)
+        return bool(old != new)
+
+    if news := {name: new for name, new in state.items() if differs(getattr(widget, name), new)}:
+        with widget.hold_sync():
+            for name, value in news.items():
+                setattr(widget, name, value)
+
+
+def _axis(axis: Axis, most: int) -> dict[str, Any]:
+    # With no tick values bqplot would choose its own, so a blank axis gets one with no text.
+    labels = ticks(axis, most) or {0.0: ""}
+    return {
+        "label": shortened(axis.label, 56),
+        "tick_values": np.array(list(labels)),
+        "tick_labels": {f"{place:g}": text for place, text in labels.items()},
+    }
+
+
+def _points(layer: Points) -> dict[str, Any]:
+    x, y, opacity = drawable(layer)
+    return {
+        "x": x,
+        "y": y,
+        "colors": [layer.colour],
+        "marker": layer.marker,
+        "default_size": layer.area,
+        "opacities": opacity if len(opacity) else np.ones(1),
+        "stroke": layer.stroke,
+        "stroke_width": layer.stroke_width if layer.stroke or layer.hollow else 0.0,
+        "fill": not layer.hollow,
+    }
+
+
+def _line(layer: Line) -> dict[str, Any]:
+    x, y, _ = drawable(layer)
+    # bqplot needs a line to end on a point, so an empty one stands off stage.
+    end = np.flatnonzero(np.isfinite(x + y))[-1:] + 1
+    x, y = (x[: end[0]], y[: end[0]]) if len(end) else (np.full(2, -1, np.float32),) * 2
+    return {
+        "x": x,
+        "y": y,
+        "colors": [layer.colour],
+        "stroke_width": 0.0 if layer.filled else layer.width,
+        "opacities": [layer.opacity],
+        "line_style": "dashed" if layer.dashed else "solid",
+        "fill": "inside" if layer.filled else "none",
+        "fill_colors": [layer.colour],
+        "close_path": layer.filled,
+    }

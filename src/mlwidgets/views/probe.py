@@ -1,0 +1,51 @@
+"""The probe's values, to type or slide."""
+
+from collections.abc import Hashable, Sequence
+
+from mlwidgets.analysis.probe import Probe, outside, ranges
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.naming import column_name, counted
+from mlwidgets.views.html import Html, join, tag
+from mlwidgets.views.inputs import box, menu, slider
+from mlwidgets.views.text import cell, number
+
+MOST_FIELDS = 40
+
+
+def probe_fields(study: Study, probe: Probe, order: Sequence[Hashable], in_sight: int = 4) -> Html:
+    """One line for each feature. Those after the first few are folded away."""
+    fields = [probe_field(study, probe, name) for name in order[:MOST_FIELDS]]
+    if len(fields) <= in_sight:
+        return tag("div.probe", fields)
+    in_sight -= 1
+    summary = tag("summary", counted(len(fields) - in_sight, "more feature"))
+    return tag("div.probe", fields[:in_sight], tag("details", summary, fields[in_sight:]))
+
+
+def probe_field(study: Study, probe: Probe, name: Hashable) -> Html:
+    span, label, value = ranges(study)[name], column_name(name), probe[name]
+    position = study.features.index(name)
+    if span.levels:
+        chosen = span.levels.index(value) if value in span.levels else None
+        inputs = menu(f"Probe {label}", "probe_level", position, [*map(cell, span.levels)], chosen)
+    else:
+        whole = study.table.columns[name].whole and span.high - span.low <= 150
+        inputs = join(
+            slider(f"Probe {label}", "probe", position, value, span.low, span.high, integer=whole),
+            box(f"Probe {label}, typed", "probe", position, float(f"{value:.6g}")),
+        )
+    return tag("div.field", tag("span.name", label, title=label), inputs, data_key=f"p{position}")
+
+
+def slice_remark(probe: Probe, hidden: Sequence[Hashable]) -> str:
+    if len(hidden) != 1:
+        return f"slice through the probe in {len(hidden)} other features" if hidden else ""
+    value = probe[hidden[0]]
+    words = number(value) if isinstance(value, float) and value == value else cell(value)
+    return f"slice at {column_name(hidden[0])} = {words}"
+
+
+def beyond_the_data(study: Study, probe: Probe) -> str:
+    """A warning if the probe lies where no training row does."""
+    names = [column_name(name) for name in outside(study, probe)]
+    return f"Outside the training data in {', '.join(names[:3])}." if names else ""

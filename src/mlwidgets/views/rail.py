@@ -1,0 +1,120 @@
+"""The controls: one for each parameter and option."""
+
+from collections.abc import Collection
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis import options
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.settings import public_name, setting, setting_names
+from mlwidgets.data.naming import column_name
+from mlwidgets.models.param import Choice, Number, Param
+from mlwidgets.views.html import Html, join, tag
+from mlwidgets.views.inputs import box, button, checkbox, menu, segmented, slider
+from mlwidgets.views.text import typed
+
+SEGMENT_LETTERS = 21  #: Choices with longer labels than this, together, go in a menu.
+MOST_CHECKBOXES = 40
+_ADVANCED = (options.CV, options.SHUFFLE, options.SEED, options.BALANCED)
+
+
+def controlled(fit: Fit) -> dict[str, Param]:
+    """The parameters and plain options that have a control, by their public names."""
+    own = {public_name(n): p for n, p in fit.params.items() if isinstance(p, Choice | Number)}
+    names = set(setting_names(fit)) - (
+        {"cv", "shuffle"} if fit.study.task == "clustering" else set()
+    )
+    return own | {p.name: p for p in (options.SCALE, *_ADVANCED) if p.name in names}
+
+
+def control_names(fit: Fit) -> list[str]:
+    return [*controlled(fit), "features", "test"]
+
+
+def rail(fit: Fit, values: dict[str, Any], only: Collection[str] | None = None) -> Html:
+    """``values`` are the parameters' values. ``only`` names the controls to show."""
+    shown = {public_name(name): value for name, value in values.items()}
+    controls, advanced = {}, {p.name for p in _ADVANCED}
+    for name, param in controlled(fit).items():
+        controls[name] = control(name, param, shown[name] if name in shown else setting(fit, name))
+        advanced |= {name} if param.advanced else set()
+    controls |= {"features": _features(fit), "test": _test(fit)}
+    if only is not None:
+        return join(controls[name] for name in only if name in controls)
+    if fit.study.task == "clustering":
+        advanced.add("test")
+    more = (html for name, html in controls.items() if name in advanced)
+    return join(
+        (html for name, html in controls.items() if name not in advanced),
+        tag("details.more", tag("summary", "More settings"), more, data_key="more"),
+    )
+
+
+def control(name: str, param: Param, value: Any) -> Html:
+    label, beside, body = param.label or name, Html(), Html()
+    if isinstance(param, Choice):
+        body = _choice(name, param, value)
+    elif isinstance(param, Number) and isinstance(value, Real | str | None):
+        beside = box(f"{label}, typed", "set", name, value)
+        at = float(value) if isinstance(value, Real) else None
+        track = slider(
+            label, "set", name, at, param.low, param.high, integer=param.integer, log=param.log
+        )
+        others = (
+            button(str(special), "special", [name, position], "link")
+            for position, special in enumerate(param.special)
+            if special != value
+        )
+        body = join(track, param.special and tag("div.specials", others))
+    else:
+        body = tag("p.hint", f"{type(value).__name__}, set from Python")
+    return _framed(
+        name, label, beside, body, param.hint and tag("p.hint", param.hint), tip=param.name
+    )
+
+
+def _framed(name: str, label: str, beside: Html, *body: Any, tip: str = "") -> Html:
+    head = tag("div.control-head", tag("span.label", label, title=tip or name), beside)
+    return tag(f"div.control.param-{name}", head, body, data_key=name)
+
+
+def _choice(name: str, param: Choice, value: Any) -> Html:
+    labels = [label for _, label in param.options]
+    plain = value is None or np.isscalar(value)
+    chosen = next((i for i, v in enumerate(param.grid()) if plain and v == value), None)
+    if len(labels) > 3 or sum(map(len, labels)) > SEGMENT_LETTERS:
+        return menu(param.label or name, "choose", name, labels, chosen)
+    keys = [[name, position] for position in range(len(labels))]
+    row = segmented(param.label or name, "pick", zip(keys, labels, strict=True), [name, chosen])
+    return join(row, chosen is None and plain and tag("p.hint", f"{name} = {typed(value)}"))
+
+
+def _features(fit: Fit) -> Html:
+    table, used = fit.study.table, set(fit.study.features)
+    offered = [
+        (position, name)
+        for position, (name, column) in enumerate(table.columns.items())
+        if name != table.target and (name in used or not column.left_out)
+    ]
+    boxes = [
+        checkbox(column_name(name), "feature", position, name in used, title=name)
+        for position, name in offered[:MOST_CHECKBOXES]
+    ]
+    if len(offered) > MOST_CHECKBOXES:
+        boxes.append(button(f"all {len(offered):,} columns…", "drawer", "Columns", "link"))
+    count = tag("span.hint", f"{len(used)} of {len(offered)}") if len(offered) > 5 else Html()
+    checks = tag("div.checks", boxes, role="group", aria_label="Features")
+    return _framed("features", "Features", count, checks)
+
+
+def _test(fit: Fit) -> Html:
+    split = fit.study.split
+    given = isinstance(split.test_option, np.ndarray)
+    share = len(split.test) / len(split.usable) if given else float(split.test_option)
+    percent = round(100 * share, 1)
+    beside = tag("span.unit", box("Test rows, percent", "test_percent", None, percent), "%")
+    track = slider("Test rows", "test_percent", None, percent, 0, 50, integer=True)
+    hint = given and tag("p.hint", "chosen by your mask")
+    return _framed("test", "Test rows", beside, track, hint)

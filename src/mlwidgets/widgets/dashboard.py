@@ -1,0 +1,238 @@
+"""Keeps the page in step with the session, on the background worker."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from mlwidgets.analysis.curve import Curve
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.tasks import Cancelled, Watcher, watching
+from mlwidgets.views.header import header
+from mlwidgets.views.rail import rail
+from mlwidgets.views.scene import Plot
+from mlwidgets.views.status import Status, status_line
+from mlwidgets.widgets.controls import Controls
+from mlwidgets.widgets.details import Details
+from mlwidgets.widgets.frame import Frame
+from mlwidgets.widgets.panel import Reply
+from mlwidgets.widgets.session import Session
+from mlwidgets.widgets.stage import Gesture, Stage
+from mlwidgets.widgets.worker import Worker
+
+INSTANT = 0.12  #: Seconds within which a result feels immediate, so is shown even if overtaken.
+CALM = 0.25  #: Seconds without a change before background work starts.
+
+
+class Dashboard:
+    """The draw lane paints what is ready. The refine lane computes the rest, for it to paint."""
+
+    def __init__(self, session: Session, stage: Stage, details: Details) -> None:
+        self._session, self._stage, self._details = session, stage, details
+        self._actors = (self, stage, details, Controls(session))
+        self.controls: list[str] | None = None  #: The controls to show, if not all.
+        self.settled: list[Callable[[Fit], None]] = []  #: Called when a fit is wholly drawn.
+        self.worker = Worker(self._draw, self._refine, self._failed)
+        self.frame = Frame(self._act, self.redraw)
+        self._painting = threading.RLock()
+        self._status = Status(busy=True)
+        self._cost = float("inf")  #: Seconds that the last fit on all rows took to draw.
+        self._exact: Fit | None = None  #: The last fit that is computed on all rows.
+        self._stopped: Fit | None = None
+        self._curve: Curve | None = None  #: Shown, faded, until its successor is complete.
+        self._painted: Fit | None = None
+        stage.redraw = self.redraw
+        session.listeners.append(self._changed)
+
+    def open(self) -> None:
+        """Paint the first picture before returning."""
+        try:
+            self._paint(self._session.fit)
+        except Exception as error:
+            self._failed(error)
+        finally:
+            self.worker.refine.request()
+
+    def redraw(self) -> None:
+        self.worker.draw.request()
+
+    def close(self) -> None:
+        self._session.listeners.remove(self._changed)
+        self._stage.close()
+        self.worker.close()
+        with self._painting:
+            self.frame.close()
+
+    def on_stop(self, *_: Any) -> None:
+        self._stopped = self._session.fit
+        self._report(stopped=True)
+
+    def on_resume(self, *_: Any) -> None:
+        self._stopped = None
+        self._report(stopped=False)
+
+    def _act(self, action: str, arg: Any, value: Any) -> Reply | None:
+        try:
+            if action in ("main", "curve"):
+                gesture = Gesture(**value)
+                self.frame.main.hover(self._stage.hover(gesture) if action == "main" else None)
+                if gesture.phase in ("hover", "leave"):
+                    return None
+            self._report(error="")
+            name = f"on_{action}"
+            return next(getattr(a, name) for a in self._actors if hasattr(a, name))(arg, value)
+        except Exception as error:
+            self._report(error=_explained(error))
+            return None
+
+    def _changed(self, old: Fit, new: Fit) -> None:
+        self._report(busy=True, error="", stopped=self._stopped is new)
+        self.redraw()
+
+    def _failed(self, error: Exception) -> None:
+        fit = self._session.fit
+        with self._painting:
+            if not self.worker.draw.closed:  # the controls must show what failed, to undo it
+                values = fit.values if fit.decided else fit.fixed
+                self.frame.rail.show(rail(fit, values, self.controls))
+                for panel in self.frame.panels:
+                    panel.seen = panel.received
+        self._report(error=_explained(error), doing="", busy=False)
+
+    def _report(self, **changes: Any) -> None:
+        with self._painting:
+            status = replace(self._status, **changes)
+            if status != self._status and not self.worker.draw.closed:
+                self._status = status
+                self.frame.status.show(status_line(status))
+
+    def _draw(self) -> None:
+        fit, start = self._session.fit, time.perf_counter()
+
+        def wanted() -> bool:
+            overtaken = self._session.fit is not fit and time.perf_counter() - start > INSTANT
+            return not (overtaken or self.worker.draw.closed)
+
+        def progress(share: float | None) -> None:
+            if time.perf_counter() - start > CALM or share is None:
+                self._report(doing="fitting", share=share, stoppable=False)
+
+        last = self._painted
+        if fit is not last and not fit.study.is_large and self._cost > CALM:
+            progress(None)
+        with watching(Watcher(wanted, progress)):
+            self._paint(fit, wanted)
+        if not self._status.stoppable:
+            self._report(doing="")
+        self.worker.refine.request()
+
+    def _paint(self, fit: Fit, wanted: Callable[[], bool] = lambda: True) -> None:
+        frame, start = self.frame, time.perf_counter()
+        seen = {panel: panel.received for panel in frame.panels}
+        if self._session.fit is not fit:  # those stamps may be of actions that this fit predates
+            raise Cancelled
+        shown = fit.preview if self._needs_preview(fit) else fit
+        picture, top = self._stage.draw(shown), header(shown)
+        if shown is fit and fit is not self._painted and fit is not self._exact:
+            self._cost = time.perf_counter() - start
+        curve = self._curve_plot(fit, shown)
+        controls = rail(fit, shown.values | dict(fit.given), self.controls)
+        details = self._details.draw(fit, shown)
+        with self._painting:
+            if not wanted():
+                raise Cancelled
+            self._painted = shown
+            self._stage.shown(picture)
+            frame.main.show(picture.plot, seen[frame.main.panel])
+            frame.header.show(top, seen[frame.header])
+            frame.rail.show(controls, seen[frame.rail])
+            if curve is not None:
+                frame.curve.show(curve, seen[frame.curve.panel])
+            frame.side.show(picture.side, seen[frame.side])
+            frame.drawers.show(details, seen[frame.drawers])
+            frame.status.show(status_line(self._status), seen[frame.status])
+
+    def _needs_preview(self, fit: Fit) -> bool:
+        if not fit.study.is_large or fit is self._exact or fit is self._painted:
+            return False
+        same_study = self._exact is not None and self._exact.study is fit.study
+        return not (same_study and fit.decided and self._cost < INSTANT)
+
+    def _curve_plot(self, fit: Fit, shown: Fit) -> Plot | None:
+        if (name := self._stage.swept) is None:
+            return None
+        ready = fit.ready_curve(name)
+        old = self._curve if self._curve and self._curve.name == name else None
+        self._curve = ready or old or shown.ready_curve(name)
+        plot = self._stage.draw_curve(shown, name, self._curve)
+        return replace(plot, stale=ready is None)
+
+    def _refine(self) -> None:
+        fit, name, lane = self._session.fit, self._stage.swept, self.worker.refine
+        if self._stopped is fit:
+            return self._report(doing="", stoppable=False, busy=False)
+
+        def current() -> bool:
+            return self._session.fit is fit
+
+        def same_curve() -> bool:
+            now = self._session.fit
+            unmoved = now.study is fit.study and name is not None and self._stage.swept == name
+            return unmoved and now.curve_key(str(name)) == fit.curve_key(str(name))
+
+        def exact() -> None:
+            start = time.perf_counter()
+            self._stage.draw(fit), header(fit)
+            self._cost, self._exact = time.perf_counter() - start, fit
+
+        if not fit.decided:
+            self._step("choosing", lambda: fit.values, lambda: current() or same_curve())
+        if self._needs_preview(fit):
+            lane.pause(CALM)
+            self._step("fitting all rows", exact, current)
+        if name is not None and fit.ready_curve(name) is None:
+            self._step("curve", lambda: fit.curve(name=name), same_curve)
+        if (slow := self._details.pending(fit)) is not None:
+            self._step("computing", slow, current)
+        self._report(doing="", stoppable=False)
+        lane.pause(0 if self._details.is_current(fit) else CALM)
+        if not self._details.is_current(fit):
+            self._step("", lambda: self._details.update_notes(fit), current)
+        self._stage.prepare(fit)
+        if current() and not (lane.requested or self.worker.draw.requested):
+            for listener in self.settled:
+                listener(fit)
+            with self._session.lock:
+                self._report(busy=not current())
+
+    def _step(self, doing: str, work: Callable[[], Any], needed: Callable[[], bool]) -> None:
+        """Do one piece of background work, then have it drawn. That draw starts the next."""
+        start = streamed = time.perf_counter()
+
+        def wanted() -> bool:
+            stopped = self._stopped is self._session.fit or self.worker.refine.closed
+            return needed() and not stopped
+
+        def progress(share: float | None) -> None:
+            if doing and (share is None or time.perf_counter() - start > CALM):
+                self._report(doing=doing, share=share and round(share, 2), stoppable=True)
+
+        def partial(curve: Curve) -> None:
+            nonlocal streamed
+            if time.perf_counter() - streamed > CALM:
+                streamed, self._curve = time.perf_counter(), curve
+                self.redraw()
+
+        self._report(busy=True)
+        if self._session.fit.study.is_large:
+            progress(None)
+        with watching(Watcher(wanted, progress, partial)):
+            work()
+        self.redraw()
+        raise Cancelled
+
+
+def _explained(error: Exception) -> str:
+    plain = isinstance(error, ValueError | TypeError)
+    return str(error) if plain else f"{type(error).__name__}: {error}"

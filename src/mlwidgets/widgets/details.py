@@ -1,0 +1,88 @@
+"""The drawers under an explorer, and their buttons."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.export import described_rows
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.script import script
+from mlwidgets.data.notes import Note
+from mlwidgets.views import drawers
+from mlwidgets.views.html import Html, join, tag
+from mlwidgets.widgets.panel import Reply
+from mlwidgets.widgets.session import Session
+from mlwidgets.widgets.stage import Drawer, Stage
+
+
+class Details:
+    """``apply`` takes the changes of a note's fix."""
+
+    def __init__(
+        self, session: Session, stage: Stage, apply: Callable[[Mapping[str, Any]], None]
+    ) -> None:
+        self._session, self._stage, self._apply = session, stage, apply
+        self._open: str | None = None
+        self._notes: list[Note] = []  #: Kept on screen until those of the next fit are ready.
+        self._noted: Fit | None = None
+
+    def draw(self, fit: Fit, shown: Fit) -> Html:
+        """``shown`` is ``fit``, or its preview."""
+        known, name = self._drawers(fit), self._open
+        tabs = drawers.tabs(known, name, self._notes, len(self._session.selection))
+        if name not in known or name is None:
+            return tabs
+        if known[name].slow:
+            body = fit.memo.peek(("drawer", name)) or tag("p.hint", "Computing…")
+        else:
+            body = known[name].render(shown)
+        frame = tag("div.drawer", body, role="region", aria_label=name, tabindex=0, data_key=name)
+        return join(tabs, frame)
+
+    def pending(self, fit: Fit) -> Callable[[], Html] | None:
+        """The work that the open drawer is waiting for."""
+        drawer, key = self._drawers(fit).get(str(self._open)), ("drawer", self._open)
+        if drawer is None or not drawer.slow or fit.memo.peek(key):
+            return None
+        return lambda: fit.cached(key, lambda: drawer.render(fit))
+
+    def is_current(self, fit: Fit) -> bool:
+        return self._noted is fit
+
+    def update_notes(self, fit: Fit) -> None:
+        self._notes, self._noted = self._session.notes(fit), fit
+
+    def on_drawer(self, name: str, _: Any) -> None:
+        self._open = None if self._open == name else name
+
+    def on_fix(self, text: str, _: Any) -> None:
+        for note in self._notes:
+            if note.text == text and note.fix:
+                return self._apply(note.fix.changes)
+
+    def on_copy(self, what: str, _: Any) -> Reply:
+        return Reply(self._session.call() if what == "call" else self._script())
+
+    def _drawers(self, fit: Fit) -> dict[str, Drawer]:
+        return {
+            "Notes": Drawer(lambda _: drawers.notes_drawer(self._notes)),
+            "Rows": Drawer(self._rows),
+            "Columns": Drawer(drawers.columns_drawer),
+            **self._stage.drawers(fit),
+            "Code": Drawer(self._code),
+        }
+
+    def _rows(self, fit: Fit) -> Html:
+        selection, total = self._session.selection, len(fit.study.table.data)
+        rows = selection if len(selection) else np.arange(min(total, drawers.MOST_ROWS))
+        frame = described_rows(fit, rows[: drawers.MOST_ROWS])
+        return drawers.rows_drawer(frame, len(selection), total)
+
+    def _code(self, _: Fit) -> Html:
+        if not self._session.fit.decided:
+            return tag("p.hint", "Waiting for the curve…")
+        return drawers.code_drawer(self._script(), self._session.call())
+
+    def _script(self) -> str:
+        return script(self._session.fit, self._session.source)

@@ -1,0 +1,87 @@
+"""The one mutable thing in an explorer: which fit is current, and which rows are selected."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis import settings
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.notes import all_notes
+from mlwidgets.analysis.printing import Printer
+from mlwidgets.analysis.records import guess_note
+from mlwidgets.data.code import literal
+from mlwidgets.data.notes import Note
+
+Listener = Callable[[Fit, Fit], None]
+NO_ROWS = np.empty(0, dtype=int)
+
+
+class Session:
+    """``source`` is the expression that gives the user's table, for scripts and calls."""
+
+    def __init__(self, fit: Fit, source: str, opener: Callable[[Printer], list[str]]) -> None:
+        self.fit = fit
+        self.source = source
+        self.opener = opener  #: Gives the class's name, then any arguments of its own.
+        self.guessed = False  #: Whether the task was guessed from the target.
+        self.selection = NO_ROWS
+        self.lock = threading.RLock()
+        self.listeners: list[Listener] = []  #: Told of each change, with the old and new fit.
+
+    def change(self, changes: Mapping[str, Any], *, wait: bool = False) -> None:
+        """Apply settings, all or none. With ``wait``, a choice left to the curve is made first."""
+        with self.lock:
+            old = fit = self.fit
+            undecided = fit.undecided
+            changes = {
+                name: value
+                for name, value in changes.items()
+                if name == undecided
+                or name not in settings.setting_names(fit)
+                or not settings.same(settings.setting(fit, name), value)
+            }
+            if not changes:
+                return
+            # The choice belongs to the settings that it was made under, and must not jump later.
+            if undecided and undecided not in changes and (wait or fit.decided):
+                settings.changed(fit, changes)  # a bad value is refused without waiting
+                fit = replace(fit, given={**fit.given, undecided: fit.values[undecided]})
+            self.fit = settings.changed(fit, changes)
+            self._announce(old)
+
+    def adopt(self, fit: Fit) -> None:
+        """Move to a fit of another table, with the same algorithm."""
+        with self.lock:
+            old, self.fit, self.selection = self.fit, fit, NO_ROWS
+            self._announce(old)
+
+    def select(self, rows: np.ndarray) -> None:
+        with self.lock:
+            self.selection = np.unique(rows) if len(rows) else NO_ROWS
+            self._announce(self.fit)
+
+    def notes(self, fit: Fit) -> list[Note]:
+        guess = guess_note(fit.study) if self.guessed else None
+        return [*all_notes(fit), *filter(None, [guess])]
+
+    def call(self, *, wait: bool = True) -> str:
+        """The call that opens an explorer with the current settings."""
+        fit, printer = self.fit, Printer()
+        name, *own = self.opener(printer)
+        arguments = [self.source]
+        if fit.study.table.target is not None:
+            target = fit.study.table.target
+            apart = len(fit.study.table.columns) > fit.study.table.original.shape[1]
+            arguments.append(f"target={'y' if apart else literal(target)}")
+        arguments += own
+        for key, value in settings.departures(fit, wait=wait).items():
+            arguments.append(f"{key}={printer.source(value, lead=len(key))}")
+        return f"mlw.{name}({', '.join(arguments)})"
+
+    def _announce(self, old: Fit) -> None:
+        new = self.fit
+        for listener in list(self.listeners):
+            listener(old, new)
