@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.data.code import literal
+from mlwidgets.data.headers import subject
 from mlwidgets.data.notes import Note
-from mlwidgets.data.readings import Reading
+from mlwidgets.data.steps import Reading
 
 KINDS = ("number", "category", "date", "text")
 EXACT_DISTINCT = 1000
@@ -78,7 +78,7 @@ def describe(reading: Reading, *, target: bool, overruled: bool) -> Column:
 
 def left_out_note(column: Column) -> Note:
     """Say why a column is not used by default."""
-    text = f"{literal(column.name)} is left out, because {_WHY[str(column.left_out)]}."
+    text = f"{subject(column.name)} is left out, because {_WHY[str(column.left_out)]}."
     return Note("left_out", text, column.name)
 
 

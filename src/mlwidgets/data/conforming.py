@@ -13,6 +13,7 @@ from mlwidgets.data.cleaning import (
     to_flag,
     to_number,
     to_seconds,
+    to_text,
     to_years,
     without,
 )
@@ -20,14 +21,13 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
 from mlwidgets.data.headers import usable_names
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.readings import Reading
 from mlwidgets.data.sources import open_source
-from mlwidgets.data.spelling import decimal_mark, is_gap
-from mlwidgets.data.steps import run
+from mlwidgets.data.spelling import GAPS, decimal_mark, is_gap
+from mlwidgets.data.steps import Reading, run
 
 
 def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]]) -> list[pd.Series]:
-    """The columns of ``rows`` for each feature. Rows without names may have any of the layouts."""
+    """The columns of ``rows`` for each feature. Bare rows may also have one of ``layouts``."""
     if isinstance(rows, Mapping):
         several = any(map(is_list_like, rows.values()))
         rows = pd.DataFrame(dict(rows) if several else [dict(rows)])
@@ -42,7 +42,10 @@ def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]])
     names = usable_names(frame.columns)
     positions = {str(name): position for position, name in enumerate(names)}
     absent = [name for name in features if str(name) not in positions]
-    if names == list(range(len(names))) and (absent or source.form != "pandas"):
+    numbered = not isinstance(features[0], str)
+    if names == list(range(len(names))) and (source.form != "pandas" or (absent and not numbered)):
+        # An array as wide as the array that made the table is laid out like it.
+        layouts = [*layouts, features] if numbered else [features, *layouts]
         layout = next((layout for layout in layouts if len(layout) == len(names)), None)
         if layout is not None:
             positions = {str(name): position for position, name in enumerate(layout)}
@@ -65,6 +68,8 @@ def conformed(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
     dtype = reading.values.dtype
     if isinstance(values.dtype, pd.CategoricalDtype | pd.SparseDtype):
         values = values.astype(object)
+    if any(step.action is to_text for step in reading.steps) and infer_dtype(values) == "bytes":
+        values = to_text(values.astype(object))
     if dtype == "str":
         clean = _levels(values, reading, column)
     elif dtype in ("bool", "object", "boolean"):
@@ -90,8 +95,9 @@ def _levels(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
         values = values.astype(object).map(
             lambda v: v if str(v) in known else str(v).removesuffix(".0"), na_action="ignore"
         )
-    gaps = tuple(" ".join(text.split()) for text in reading.gaps)
-    return to_category(values, column.levels, gaps)
+    blanked = [text for step in reading.steps if step.action is without for text in step.args[0]]
+    gaps = GAPS.difference(["na"] if "NA" in column.levels else [])
+    return to_category(values, (*column.levels, *blanked), tuple(gaps))
 
 
 def _numbers(values: pd.Series, reading: Reading) -> pd.Series:

@@ -11,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import chardet
 import pandas as pd
 
 from mlwidgets.data.cleaning import to_number
@@ -26,10 +25,13 @@ _BLANKS = r"\s+"
 _SEPARATORS = {"\t": 1, ";": 1, ",": 1, "|": 1, r"\t+": 0.9, _BLANKS: 0.9, r"\s{2,}": 0.85}
 _UNSPLIT = re.compile(r'[;\t|]|,(?! )|,$|^".*"$|[\d.] +[-.\d]')
 _HEAD_CHARACTERS = 300_000
+_CELLS_PER_CHUNK = 400_000  #: Past about this many, pandas types each part of a column apart.
 
 
 def text_of(path: Path, encoding: str | None) -> tuple[str, str]:
     """A file's text, and its encoding."""
+    import chardet  # Slow to import, and of no use to those who bring a DataFrame.
+
     with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
         raw = b"".join(islice(iter(lambda: file.read(2**24), b""), MOST_FILE_BYTES // 2**24 + 1))
     check_bytes(len(raw))
@@ -59,14 +61,17 @@ def text_options(
     rows = _split(lines, sep)
     layout = find_layout(rows, header, skiprows)
     body = rows[layout.start :]
-    check_size(max(text.count("\n"), text.count("\r")) - layout.start, len(body and body[0]), "it")
+    height, width = max(text.count("\n"), text.count("\r")) - layout.start, usual_width(rows)
+    check_size(height, width, "it")
     _check_lengths(rows, layout, sep)
 
     options: dict[str, Any] = {} if sep == "," else {"sep": sep}
     if len(sep) > 1 and sep != _BLANKS:
         options["engine"] = "python"
-    elif sep != _BLANKS and any(f'{sep} "' in line or f"{sep} NA" in line for line in lines):
+    elif len(sep) == 1 and _is_padded(lines, sep):
         options["skipinitialspace"] = True
+    if height * width > _CELLS_PER_CHUNK and "engine" not in options:
+        options["low_memory"] = False
     cells = [cell.strip() for row in body for cell in row]
     if (decimal or _decimal(cells, sep)) == ",":
         options["decimal"] = ","
@@ -95,8 +100,13 @@ def _split(lines: list[str], sep: str) -> Rows:
         return list(csv.reader(spaced, delimiter=" ", skipinitialspace=True))
     if len(sep) > 1:
         return [re.split(sep, line.strip()) for line in lines]
-    padded = any(f'{sep} "' in line for line in lines)
-    return list(csv.reader(lines, delimiter=sep, skipinitialspace=padded))
+    return list(csv.reader(lines, delimiter=sep, skipinitialspace=_is_padded(lines, sep)))
+
+
+def _is_padded(lines: list[str], sep: str) -> bool:
+    """Whether a space follows most separators."""
+    text = "".join(lines)
+    return text.count(f"{sep} ") > text.count(sep) / 2
 
 
 def _fit(lines: list[str], sep: str) -> float:

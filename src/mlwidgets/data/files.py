@@ -11,17 +11,16 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import infer_dtype
 
 from mlwidgets.data.code import Code, code, literal
+from mlwidgets.data.delimited import text_of, text_options
 from mlwidgets.data.layout import HEAD_ROWS, Layout, find_layout
 from mlwidgets.data.limits import check_bytes, check_size
 from mlwidgets.data.naming import counted, listed, suggestion
 from mlwidgets.data.notes import Note
 from mlwidgets.data.quiet import quietly
-from mlwidgets.data.readings import Reading
-from mlwidgets.data.spelling import are_codes
-from mlwidgets.data.steps import Step, column_code
+from mlwidgets.data.spelling import are_codes, decimal_mark
+from mlwidgets.data.steps import Reading, Step, column_code
 from mlwidgets.data.tidying import tidy_column, tidy_frame
 
 _EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -108,7 +107,7 @@ def read_table(
     path : str or path
         A local file. Text may be compressed as ``.gz``, ``.bz2`` or ``.xz``.
     sheet : str or int, optional
-        An Excel sheet's name, or its position from 0. Default: the first that is not empty.
+        An Excel sheet's name, or its position from 0. Default: the first that holds a table.
     sep : str, optional
         The separator: one character, or a regular expression such as ``r"\s+"``.
     decimal : {".", ","}, optional
@@ -153,15 +152,15 @@ def load(path: str | os.PathLike[str], hints: Hints | None = None) -> File:
             raise ValueError("it is empty: it has no rows of values")
         return result
     except (UnicodeError, LookupError) as error:
-        cause, fix = error, '. Pass its encoding=, such as "utf-8" or "cp1252"'
+        cause, fix = str(error), '. Pass its encoding=, such as "utf-8" or "cp1252"'
     except (pd.errors.ParserError, csv.Error, re.error) as error:
-        cause, fix = error, ". Mend that line, or pass sep= or skiprows="
+        cause, fix = str(error), ". Mend that line, or pass sep= or skiprows="
     except (ValueError, OSError, EOFError, lzma.LZMAError) as error:
-        cause, fix = error, ""
-    text = str(cause).strip().removeprefix("Error tokenizing data. C error: ").rstrip(".") + fix
-    where = " in read_table" * bool(re.search(r"[Pp]ass \S*( \S+)?=", text))
-    hint = f" Keywords go{where}, whose result can be passed as data." * bool(where)
-    raise ValueError(f"Cannot read {literal(file.name)}: {text}.{hint}") from None
+        cause, fix = str(error), ""
+    text = cause.strip().removeprefix("Error tokenizing data. C error: ").rstrip(".") + fix
+    if re.search(r"[Pp]ass (its )?\w+=", text):
+        text += " (a keyword of read_table, whose result you can pass as data)"
+    raise ValueError(f"Cannot read {literal(file.name)}: {text}.") from None
 
 
 def _located(path: Any) -> Path:
@@ -196,8 +195,6 @@ def _parquet(path: Path, hints: Hints) -> File:
 
 
 def _text(path: Path, hints: Hints) -> File:
-    from mlwidgets.data.delimited import text_of, text_options
-
     hints.only("text", "sep", "decimal", "header", "skiprows", "encoding", "dayfirst")
     text, encoding = text_of(path, hints.encoding)
     options, layout = text_options(text, hints.sep, hints.decimal, hints.header, hints.skiprows)
@@ -216,9 +213,8 @@ def _excel(path: Path, hints: Hints) -> File:
         with CalamineWorkbook.from_path(path) as book:
             names = book.sheet_names
             sheets = map(book.get_sheet_by_name, _sheet_names(hints.sheet, names))
-            sheet = next((sheet for sheet in sheets if sheet.height), None)
-            if sheet is None:
-                raise ValueError("it is empty")
+            # The first that is more than a cover or a few notes.
+            sheet = max(sheets, key=lambda s: (min(s.width, 2), min(s.height, 5)))
             check_size(sheet.total_height, sheet.total_width, "it")
             cells = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
@@ -236,6 +232,9 @@ def _excel(path: Path, hints: Hints) -> File:
     if len(names) > 1 and hints.sheet is None:
         text = f"The sheet {literal(sheet.name)} was read, of {listed(names)}; "
         notes = (Note("file", text + "choose another with sheet= in read_table."),)
+    if hints.decimal is None:
+        texts = [cell for row in head[layout.start :] for cell in row if isinstance(cell, str)]
+        hints = replace(hints, decimal=decimal_mark(pd.Series(texts, dtype="str")))
     has_none = any("None" in row for row in cells)
     return _read(File(path, pd.DataFrame(), "read_excel", options, notes), layout, hints, has_none)
 
@@ -256,17 +255,12 @@ def _read(file: File, layout: Layout, hints: Hints, has_none: bool) -> File:
     if has_none:  # pandas would take the category "None" for a gap.
         options |= {"keep_default_na": False, "na_values": _NA_VALUES}
     frame = read(file.path, **options)
-    texts = [column for _, column in frame.items() if column.dtype.kind == "O"]
-    again: dict[str, Any] = {}
-    if any(c.dtype == "str" and c.hasnans and are_codes(c.dropna().unique()) for c in texts):
-        again = {"keep_default_na": False, "na_values": [v for v in _NA_VALUES if v != "NA"]}
-    if "engine" not in options and any(infer_dtype(c).startswith("mixed") for c in texts):
-        again["low_memory"] = False
-    if again:
-        options |= again
+    texts = (column for _, column in frame.items() if column.dtype == "str" and column.hasnans)
+    if any(are_codes(column.dropna().unique()) for column in texts):
+        options |= {"keep_default_na": False, "na_values": [v for v in _NA_VALUES if v != "NA"]}
         frame = read(file.path, **options)
 
-    frame, steps, notes = tidy_frame(frame)
+    frame, steps, notes = tidy_frame(frame, options.get("sep") == "\t")
     if above := layout.start if layout.header is None else layout.header:
         notes.insert(0, Note("file", f"The {counted(above, 'line')} above the table went unread."))
     if layout.header is not None and layout.start > layout.header + 1:

@@ -9,6 +9,11 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 
 
+def subject(name: Hashable) -> str:
+    """A column's name at the start of a sentence."""
+    return literal(name) if isinstance(name, str) else f"Column {name}"
+
+
 def unused(name: str, taken: Container[str]) -> str:
     """``name``, with a numeric suffix if it is taken."""
     found, count = name, 1

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from mlwidgets.data.headers import unique
-from mlwidgets.data.spelling import NUMBER_GAPS
+from mlwidgets.data.spelling import GAPS, NUMBER_GAPS
 
 HEAD_ROWS = 200
 #: A number, date or time, however it is written.
@@ -58,7 +58,7 @@ def find_layout(raw: Rows, header: bool | None = None, skiprows: int | None = No
     figures = {column for column in range(width) if _holds_figures(body, column)}
     if skiprows is None:
         typical = sorted(sum(map(bool, row)) for row in body)[len(body) // 2]
-        while len(filled) > 1 and _is_title(rows[filled[0]], width, typical, figures):
+        while len(filled) > 1 and _is_title([rows[n] for n in filled], width, typical, figures):
             del filled[0]
 
     first, below = rows[filled[0]], [rows[position] for position in filled[1:]]
@@ -68,7 +68,7 @@ def find_layout(raw: Rows, header: bool | None = None, skiprows: int | None = No
         return Layout(None, filled[0], None, False)
 
     start = filled[0] + 1
-    if len(below) > 2 and _is_units(below[0], figures):
+    if len(below) > 2 and _is_units(below, figures):
         start = filled[1] + 1
     names = [first[0].removeprefix("# "), *first[1:]]
     if len(names) == width - 1 and any(row[width - 1 : width] not in ([], [""]) for row in below):
@@ -91,23 +91,28 @@ def _holds_figures(rows: Rows, column: int) -> bool:
     return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > sum(map(_is_word, cells))
 
 
-def _is_values(row: list[str], figures: set[int]) -> bool:
-    """Whether a row has figures where the table has them, and hardly a word there."""
+def _lean(row: list[str], figures: set[int]) -> int:
+    """Where the table has figures: how many more figures than words this row has."""
     cells = [cell for column, cell in enumerate(row) if column in figures]
-    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > sum(map(_is_word, cells))
+    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) - sum(map(_is_word, cells))
 
 
-def _is_title(row: list[str], width: int, typical: int, figures: set[int]) -> bool:
+def _is_title(rows: Rows, width: int, typical: int, figures: set[int]) -> bool:
+    """Whether the first of these rows is above the table, whose rows have ``typical`` values."""
+    row, following = rows[:2]
     count = sum(map(bool, row))
-    if len(row) >= width and _is_values(row, figures) and not (0 in figures and _is_word(row[0])):
-        return not figures & {0} and row[0].endswith(":")
     if row[0] == "#" and len(row) == width + 1:
         return False
+    fuller = sum(map(bool, following)) - count
+    if _lean(following, figures) < 0 and fuller >= (1 if len(row) < width else 2):
+        return True
     if len(row) < width - 1 or any(row[width:]):
-        return count != typical and (count <= typical / 2 or any(row[width:]) or len(row) < 3)
-    if count == 1 and typical == 2:
-        return bool(row[0])
-    return count <= typical / 2
+        return count <= typical / 2 or any(row[width:]) or len(row) < 3
+    if _lean(row, figures) > 0 and not (0 in figures and _is_word(row[0])):
+        return row[0].endswith(":")
+    if row[0] and len(row) == width and any(other[0] == row[0] for other in rows[2:]):
+        return False
+    return bool(row[0]) if count == 1 and typical == 2 else count <= typical / 2
 
 
 def _is_header(first: list[str], below: Rows, width: int, figures: set[int]) -> bool:
@@ -133,7 +138,18 @@ def _is_header(first: list[str], below: Rows, width: int, figures: set[int]) -> 
     return counts[0] == 0 and steps == {1} and (len(counts) >= 4 or not whole_rows)
 
 
-def _is_units(row: list[str], figures: set[int]) -> bool:
+def _is_units(below: Rows, figures: set[int]) -> bool:
     """Whether the row under the header holds words above the figures, such as "mm" and "kg"."""
-    cells = [cell for column, cell in enumerate(row) if column in figures]
-    return sum(map(_is_word, cells)) > len(figures) / 2 >= 1 and not any(map(FIGURE.fullmatch, row))
+    row, *others = below
+    words = [column for column, cell in enumerate(row) if _is_word(cell)]
+    recurs = any(
+        other[column : column + 1] == [row[column]] for other in others for column in words
+    )
+    # With one column of figures, a word there and a name beside it are more likely a real row.
+    enough = len(figures) > 1 or figures.issuperset(words)
+    telling = not words or (enough and not recurs and bool(figures.intersection(words)))
+    return (
+        telling
+        and not any(map(FIGURE.fullmatch, row))
+        and any(c not in GAPS for c in map(str.lower, row))
+    )

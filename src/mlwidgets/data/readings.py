@@ -1,8 +1,10 @@
 """Decide what kind of values a column holds, and which steps clean it."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from datetime import timedelta
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -14,12 +16,12 @@ from mlwidgets.data.cleaning import (
     to_flag,
     to_number,
     to_seconds,
+    to_text,
     to_years,
     without,
 )
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.notes import Note
 from mlwidgets.data.spelling import (
     GAPS,
     Numbers,
@@ -29,35 +31,10 @@ from mlwidgets.data.spelling import (
     is_gap,
     tally,
 )
-from mlwidgets.data.steps import Step, run
+from mlwidgets.data.steps import Reading, Step
 
 _MOST_DIGIT_LABELS = 20
 _MOST_TIDIED_TEXTS = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """A column part of the way, or all the way, to being clean, and how it got there."""
-
-    name: Hashable
-    values: pd.Series
-    kind: str = "number"
-    steps: tuple[Step, ...] = ()
-    notes: tuple[Note, ...] = ()
-    left_out: str | None = None
-    gaps: tuple[str, ...] = ()  #: Texts that were read as gaps.
-    decimal: str | None = None
-    format: str | None = None  #: Of dates that were text.
-
-    def then(self, *steps: Step, **changes: Any) -> "Reading":
-        return replace(self, values=run(steps, self.values), steps=self.steps + steps, **changes)
-
-    def noting(self, kind: str, text: str, *, warning: bool = False) -> "Reading":
-        note = Note(kind, f"{literal(self.name)} {text}.", self.name, warning=warning)
-        return replace(self, notes=(*self.notes, note))
-
-    def cast(self, dtype: str) -> "Reading":
-        return self if self.values.dtype == dtype else self.then(Step("astype", dtype))
 
 
 def read_column(
@@ -73,17 +50,23 @@ def read_column(
     declared = isinstance(values.dtype, pd.CategoricalDtype)
     if declared and kind is None:
         kind = "category"
-    reading = _plain(reading)
+    reading = _plain(reading, kind)
     code = reading.values.dtype.kind
     integers = code in "iu"
     if code == "b" or (reading.values.dtype == object and infer_dtype(reading.values) == "boolean"):
         reading = _flags(reading, kind)
+    elif integers and target and kind != "date" and reading.values.hasnans:
+        reading = replace(reading.cast("Int64"), kind=kind or "number")
     elif code in "iuf":
         reading = _numbers(reading, kind)
     elif code == "M":
         reading = _dates(reading, kind)
+    elif code == "c":
+        raise ValueError(
+            f"Column {literal(name)} holds complex numbers. Pass its real and imaginary parts."
+        )
     elif code == "m":
-        reading = reading.then(Step(to_seconds), kind=kind or "number")
+        reading = reading.then(Step(to_seconds), kind="number" if kind in (None, "date") else kind)
         reading = reading.noting("converted", "holds durations, which were turned into seconds")
     else:
         reading = _texts(reading, kind, target)
@@ -98,13 +81,13 @@ def read_column(
     return _labels(reading, integers) if target else reading
 
 
-def _plain(reading: Reading) -> Reading:
+def _plain(reading: Reading, kind: str | None) -> Reading:
     """Unwrap categorical, sparse and object columns to the dtype of what they hold."""
     dtype = reading.values.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind in "biufmM":
+    if isinstance(dtype, np.dtype) and dtype.kind in "biufcmM":
         return reading
     if isinstance(dtype, pd.PeriodDtype):
-        return reading.then(Step("astype", "datetime64[us]"))
+        return reading.cast("str" if kind in ("category", "text") else "datetime64[us]")
     if isinstance(dtype, pd.CategoricalDtype):
         inner = dtype.categories.dtype
         if inner.kind in "iu":
@@ -124,6 +107,8 @@ def _plain(reading: Reading) -> Reading:
         return reading.then(Step("fillna", np.nan)).cast("float64")
     if held in ("date", "datetime", "datetime64"):
         return reading.then(Step(to_date, "ISO8601"))
+    if held == "bytes":
+        return reading.then(Step(to_text))
     if held == "timedelta":
         return reading.cast("timedelta64[us]")
     return reading
@@ -145,7 +130,7 @@ def _numbers(reading: Reading, kind: str | None) -> Reading:
     else:
         reading = reading.cast("float64")
         numbers = reading.values.to_numpy()
-        if infinite := np.count_nonzero(np.isinf(numbers)):
+        if infinite := int(np.count_nonzero(np.isinf(numbers))):
             reading = reading.then(Step(without, (np.inf, -np.inf)))
             reading = reading.noting(
                 "gaps", f"has {counted(infinite, 'infinite value')}, counted as missing"
@@ -224,7 +209,7 @@ def _texts(reading: Reading, kind: str | None, target: bool) -> Reading:
             return reading.cast("str")
     else:
         reading = replace(reading, kind="category")
-    return _levels(reading, texts.tolist(), counts)
+    return _levels(reading, texts, counts)
 
 
 def _are_digit_labels(texts: pd.Series, counts: np.ndarray) -> bool:
@@ -234,22 +219,22 @@ def _are_digit_labels(texts: pd.Series, counts: np.ndarray) -> bool:
     return bool(texts.str.fullmatch("-?[0-9]+").all())
 
 
-def _levels(reading: Reading, texts: list[str], counts: np.ndarray) -> Reading:
+def _levels(reading: Reading, texts: pd.Series, counts: np.ndarray) -> Reading:
     """Merge levels that differ only in case or spacing, under the most frequent spelling."""
+    texts = texts.iloc[np.argsort(-counts, kind="stable")]
+    trimmed = dict(zip(texts.tolist(), to_category(texts).fillna("").tolist(), strict=True))
     groups: dict[str, list[str]] = {}
-    for position in np.argsort(-counts, kind="stable"):
-        text = texts[position]
-        groups.setdefault(" ".join(text.split()).lower(), []).append(text)
+    for text, trim in trimmed.items():
+        groups.setdefault(normalize("NFKC", trim).lower(), []).append(text)
     gap_keys = sorted(GAPS & groups.keys())
     if "na" in groups and are_codes([group[0] for group in groups.values()]):
         gap_keys.remove("na")
     gaps = [text for key in gap_keys for text in groups.pop(key)]
     merged = [group for group in groups.values() if len(group) > 1]
-    padded = any(group[0] != " ".join(group[0].split()) for group in groups.values())
-    if not (gaps or merged or padded):
+    if not gaps and not merged and all(text == trim for text, trim in trimmed.items()):
         return reading.cast("str")
     options = {
-        "spellings": tuple(" ".join(group[0].split()) for group in merged),
+        "spellings": tuple(trimmed[group[0]] for group in merged),
         "gaps": tuple(filter(None, gap_keys)),
     }
     step = Step(to_category, **{key: value for key, value in options.items() if value})
@@ -274,7 +259,7 @@ def _blanked(reading: Reading, missing: tuple[Any, ...]) -> Reading:
         dates = to_date(given, reading.format or "ISO8601").fillna(to_date(given, "ISO8601"))
         found = tuple(to_years(dates).fillna(to_number(given)).dropna())
     else:
-        numbers = given.map(lambda value: int(value) if isinstance(value, bool) else value)
+        numbers = given.map(_as_number)
         found = tuple(to_number(numbers, reading.decimal or ".").dropna())
         found = tuple(int(value) if value.is_integer() else value for value in found)
     if reading.values.dtype == bool:
@@ -282,6 +267,12 @@ def _blanked(reading: Reading, missing: tuple[Any, ...]) -> Reading:
     reading = reading.then(Step(without, found))
     lost = counted(before - reading.values.count(), "row")
     return reading.noting("gaps", f"has {listed(missing, 4)} in {lost}, counted as missing")
+
+
+def _as_number(value: Any) -> Any:
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    return int(value) if isinstance(value, bool) else value
 
 
 def _labels(reading: Reading, integers: bool) -> Reading:

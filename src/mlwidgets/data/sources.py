@@ -27,7 +27,7 @@ class Labels:
     """A target that came apart from the table, on the table's index."""
 
     values: pd.Series
-    aligned: bool  #: Its rows were matched by index, in another order.
+    source: str  #: The expression that makes ``values`` out of ``y``, which the user passed.
     notes: tuple[Note, ...] = ()
 
 
@@ -43,7 +43,7 @@ def open_source(data: Any, what: str = "data") -> Source:
         file = load(data)
         return Source(file.frame, "file", file)
     if isinstance(data, pd.DataFrame):
-        check_size(*data.shape, what)
+        check_size(len(data), data.shape[1], what)
         return Source(data.copy(deep=False), "pandas")
     if _is_polars(data, "DataFrame"):
         check_size(data.height, data.width, what)
@@ -82,13 +82,14 @@ def open_source(data: Any, what: str = "data") -> Source:
 def open_labels(target: Any, source: Source) -> Labels:
     """Take a 1-D array, list or Series with one value per row."""
     index = source.frame.index
+    y = "y"
     if isinstance(target, pd.DataFrame) and target.shape[1] == 1:
-        target = target.iloc[:, 0]
+        target, y = target.iloc[:, 0], "y.iloc[:, 0]"
     indexed = isinstance(target, pd.Series) and source.form == "pandas"
     if _is_polars(target, "Series"):
-        target = target.to_pandas()
+        target, y = target.to_pandas(), "y.to_pandas()"
     if isinstance(target, np.ndarray) and target.shape[1:] == (1,):
-        target = np.asarray(target)[:, 0]
+        target, y = np.asarray(target)[:, 0], "np.ravel(y)"
     if not isinstance(target, list | range) and not hasattr(target, "shape"):
         raise TypeError(
             f"target must be a column name or a 1-D array, not {type(target).__name__}."
@@ -103,10 +104,11 @@ def open_labels(target: Any, source: Source) -> Labels:
             f"target has {len(target):,} values, but data has {len(index):,} rows. {fix}."
         )
     values = pd.Series(target, copy=True)
+    in_order = f"pd.Series({y}).set_axis(data.index)"
     if not indexed or values.index.equals(index):
-        return Labels(values.set_axis(index), False)
+        return Labels(values.set_axis(index), in_order)
     comparable = index.nlevels == values.index.nlevels and index.is_unique
     if comparable and values.index.is_unique and index.isin(values.index).all():
-        return Labels(values.reindex(index), True)
+        return Labels(values.reindex(index), f"{y}.reindex(data.index)")
     text = "The target's index differs from the table's, so their rows were matched by position."
-    return Labels(values.set_axis(index), False, (Note("target", text, warning=True),))
+    return Labels(values.set_axis(index), in_order, (Note("target", text, warning=True),))

@@ -65,7 +65,7 @@ def tally(column: pd.Series) -> tuple[pd.Series, np.ndarray]:
 
 def decimal_mark(texts: pd.Series) -> str | None:
     """The decimal mark that more of these texts need, or None if nothing tells them apart."""
-    marked = texts[texts.str.contains("[.,]")]
+    marked = texts[texts.str.contains(".", regex=False) | texts.str.contains(",", regex=False)]
     if marked.empty:
         return None
     marked = marked.iloc[:: 1 + len(marked) // 5000]

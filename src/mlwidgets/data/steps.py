@@ -1,11 +1,16 @@
-"""One call that can be both run and printed, so that a script repeats what the intake did."""
+"""Calls that can be both run and printed, so that a script repeats what the intake did."""
 
 import textwrap
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
+import pandas as pd
+
 from mlwidgets.data.code import Code, code, literal
+from mlwidgets.data.headers import subject
+from mlwidgets.data.notes import Note
 
 
 class Step:
@@ -33,6 +38,31 @@ def run(steps: Iterable[Step], value: Any) -> Any:
     for step in steps:
         value = step(value)
     return value
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A column part of the way, or all the way, to being clean, and how it got there."""
+
+    name: Hashable
+    values: pd.Series
+    kind: str = "number"
+    steps: tuple[Step, ...] = ()
+    notes: tuple[Note, ...] = ()
+    left_out: str | None = None
+    gaps: tuple[str, ...] = ()  #: Texts that were read as gaps.
+    decimal: str | None = None
+    format: str | None = None  #: Of dates that were text.
+
+    def then(self, *steps: Step, **changes: Any) -> "Reading":
+        return replace(self, values=run(steps, self.values), steps=self.steps + steps, **changes)
+
+    def noting(self, kind: str, text: str, *, warning: bool = False) -> "Reading":
+        note = Note(kind, f"{subject(self.name)} {text}.", self.name, warning=warning)
+        return replace(self, notes=(*self.notes, note))
+
+    def cast(self, dtype: str) -> "Reading":
+        return self if self.values.dtype == dtype else self.then(Step("astype", dtype))
 
 
 def chained(steps: Iterable[Step], value: str) -> str:

@@ -16,14 +16,14 @@ from mlwidgets.data.headers import resolve, unused, usable_names
 from mlwidgets.data.naming import listed, suggestion
 from mlwidgets.data.notes import Note
 from mlwidgets.data.quiet import quietly
-from mlwidgets.data.readings import Reading, read_column, whole_labels
+from mlwidgets.data.readings import read_column, whole_labels
 from mlwidgets.data.sources import (
     Labels,
     Source,
     open_labels,
     open_source,
 )
-from mlwidgets.data.steps import column_code, wrapped
+from mlwidgets.data.steps import Reading, column_code, wrapped
 
 __all__ = ["Column", "Table", "intake"]
 
@@ -69,7 +69,7 @@ class Table:
     def conform(self, rows: Any, features: Iterable[Hashable]) -> pd.DataFrame:
         """The ``features`` of new rows, cleaned as the table's were, on the rows' own index."""
         wanted, names = list(features), list(self.columns)
-        layouts = [wanted, [name for name in names if name != self.target], names]
+        layouts = [[name for name in names if name != self.target], names]
         with quietly():
             parts = [
                 conformed(values, self._readings[name], self.columns[name])
@@ -107,12 +107,9 @@ class Table:
             plain = values.astype(object).where(values.notna(), None).tolist()
             end = f", index=data.index, dtype={literal(str(values.dtype))})"
             return code(*wrapped(f"{column} = pd.Series(", plain, end))
-        given = (
-            "y.reindex(data.index)" if self._labels.aligned else "pd.Series(y).set_axis(data.index)"
-        )
         return code(
             "# y must hold the target, as it was passed to the explorer.",
-            f"{column} = {given}",
+            f"{column} = {self._labels.source}",
         ) + column_code({self.target: reading.steps})
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,17 +12,20 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.layout import FIGURE
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
-from mlwidgets.data.readings import Reading, parsed
+from mlwidgets.data.readings import parsed
 from mlwidgets.data.spelling import NUMBER_GAPS, as_numbers, date_formats, is_gap, tally
-from mlwidgets.data.steps import Step
+from mlwidgets.data.steps import Reading, Step
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean|合计|总计):?", re.I)
-_REMARK = re.compile(r"[#*©]|\(\d+ rows|(sources?|notes?|generated|exported|end of)\b", re.I)
+_REMARK = re.compile(r"[#*©`]|\(\d+ rows|(sources?|notes?|generated|exported|end of)\b", re.I)
 _MOST_FOOTER_ROWS = 10
 
 
-def tidy_frame(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Step], list[Note]]:
-    """Drop empty rows and nameless empty columns, repeats of the header, and a footer."""
+def tidy_frame(frame: pd.DataFrame, tabs: bool) -> tuple[pd.DataFrame, list[Step], list[Note]]:
+    """Drop empty rows and nameless empty columns, repeats of the header, and a footer.
+
+    Numbered columns keep their numbers, unless the empty ones come from doubled ``tabs``.
+    """
     steps: list[Step] = []
     notes: list[Note] = []
     rows = len(frame)
@@ -46,13 +50,23 @@ def tidy_frame(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Step], list[Note
         apply(Step("head", -footer), f"footer, {listed(starts, 3)}, was")
     if len(frame) < rows and not frame.index.equals(pd.RangeIndex(len(frame))):
         apply(Step("reset_index", drop=True))
-    unnamed = [name for name in frame if isinstance(name, int) or name.startswith("Unnamed: ")]
-    if len(frame) and (blank := [name for name in unnamed if not frame[name].count()]):
+    floats = frame.select_dtypes(float) if len(frame) < rows else pd.DataFrame()
+    if whole := [name for name, v in floats.items() if ((v % 1 == 0) & (v.abs() < 2**53)).all()]:
+        apply(Step("astype", dict.fromkeys(whole, "int64")))  # Only the dropped rows had gaps.
+    used = np.flatnonzero(frame.count())
+    if len(used) and (blank := _blank_columns(frame.columns.tolist(), used.tolist(), tabs)):
         apply(Step("drop", columns=blank))
         numbers = list(range(frame.shape[1]))
         if isinstance(blank[0], int) and frame.columns.tolist() != numbers:
             apply(Step("set_axis", numbers, axis=1))
     return frame, steps, notes
+
+
+def _blank_columns(names: list[Any], used: list[int], tabs: bool) -> list[Hashable]:
+    empty = [names[position] for position in sorted(set(range(len(names))).difference(used))]
+    if isinstance(names[0], int):
+        return [name for name in empty if tabs or not used[0] < name < used[-1]]
+    return [name for name in empty if name.startswith("Unnamed: ")]
 
 
 def _was(count: int) -> str:
