@@ -172,6 +172,14 @@ def test_excel(tmp_path):
         read_table(path, sheet="sale")
 
 
+def test_excel_numbers_typed_as_european_text(tmp_path):
+    path = tmp_path / "book.xlsx"
+    columns = {"price": ["1.200,50", "3,25"], "count": ["2.954", "12"], "real": [1.234, 2.5]}
+    pd.DataFrame(columns).to_excel(path, index=False)
+    assert read_table(path).iloc[0].tolist() == [1200.5, 2954, 1.234]
+    assert_reproduced(intake(path), path)
+
+
 def test_parquet_and_compressed_text(tmp_path, save):
     TABLE.to_parquet(tmp_path / "table.parquet")
     for path in (tmp_path / "table.parquet", save(gzip.compress(CSV.encode()), "table.csv.gz")):

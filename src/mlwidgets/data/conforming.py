@@ -67,7 +67,7 @@ def conformed(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
     """Clean new values like those of the table, whatever dtype they come in."""
     dtype = reading.values.dtype
     if isinstance(values.dtype, pd.CategoricalDtype | pd.SparseDtype):
-        values = values.astype(object)
+        values = values.astype(object).infer_objects()
     if any(step.action is to_text for step in reading.steps) and infer_dtype(values) == "bytes":
         values = to_text(values.astype(object))
     if dtype == "str":

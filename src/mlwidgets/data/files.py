@@ -235,6 +235,8 @@ def _excel(path: Path, hints: Hints) -> File:
     if hints.decimal is None:
         texts = [cell for row in head[layout.start :] for cell in row if isinstance(cell, str)]
         hints = replace(hints, decimal=decimal_mark(pd.Series(texts, dtype="str")))
+    if hints.decimal == ",":
+        options["dtype"] = "object"  # pandas would read the text 2.954 with a decimal point.
     has_none = any("None" in row for row in cells)
     return _read(File(path, pd.DataFrame(), "read_excel", options, notes), layout, hints, has_none)
 

@@ -104,6 +104,10 @@ def tidy_column(
 ) -> Reading:
     """Trim a column of text, and read it as numbers or dates if that loses nothing but gaps."""
     reading = Reading(name, values)
+    if values.dtype == object:
+        reading = reading.then(Step("infer_objects"))
+        if reading.values.dtype.kind != "O":
+            return reading
     texts, counts = tally(values)
     numbers = as_numbers(texts, counts, decimal)
     if numbers and not numbers.strays:
@@ -116,10 +120,5 @@ def tidy_column(
                 "Mend that, or leave out dayfirst="
             )
         return reading.then(Step(to_date, formats[0]))
-    if values.dtype == "str" and (texts != texts.str.strip()).any():
-        return reading.then(Step("str.strip"))
-    return reading.then(Step("infer_objects")) if _is_uniform(values) else reading
-
-
-def _is_uniform(values: pd.Series) -> bool:
-    return values.dtype == object and values.infer_objects().dtype != object
+    padded = reading.values.dtype == "str" and (texts != texts.str.strip()).any()
+    return reading.then(Step("str.strip")) if padded else reading
