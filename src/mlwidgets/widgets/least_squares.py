@@ -1,5 +1,8 @@
 """The least-squares explorer."""
 
+import pandas as pd
+
+from mlwidgets.analysis.coefficients import summary
 from mlwidgets.models.least_squares import LeastSquares
 from mlwidgets.widgets.linear import LinearExplorer
 
@@ -14,3 +17,14 @@ class LeastSquaresExplorer(LinearExplorer):
     """
 
     _algorithm = LeastSquares()
+
+    def summary(self) -> pd.DataFrame:
+        """The intercept and coefficients, and how sure the training rows make them.
+
+        Returns
+        -------
+        DataFrame
+            By term: ``coefficient``, ``std_error``, and the 95% interval from ``low`` to ``high``.
+            The last three are NaN for a term that the data cannot determine.
+        """
+        return summary(self._fit)

@@ -1,0 +1,127 @@
+"""What a regressor predicts: for the table's rows, and along one feature through the probe."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.pipeline import Pipeline
+from sklearn.svm import SVR, LinearSVR
+
+from mlwidgets.analysis.axes import Axis
+from mlwidgets.analysis.coefficients import uncertainty
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.probe import Probe, probe_rows
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.memo import Memo
+from mlwidgets.data.quiet import quietly
+from mlwidgets.models.terms import affine
+
+T = TypeVar("T")
+TRAIN, TEST, EXCLUDED = range(3)
+STEPS = 200  #: Places along a numeric axis at which the model is asked.
+KEPT_CELLS = 200_000  #: Up to this size, a table's encoded rows are kept from fit to fit.
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """The rows that are drawn, in table order."""
+
+    rows: np.ndarray
+    roles: np.ndarray  #: ``TRAIN``, ``TEST`` or ``EXCLUDED``.
+    actual: np.ndarray
+    predicted: np.ndarray
+    residual: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """Predictions along one feature. For a category, ``x`` is 0, 1, 2, …"""
+
+    x: np.ndarray
+    y: np.ndarray
+    bands: pd.DataFrame | None  #: For least squares, as from ``Inference.bands``.
+
+
+def lately(fit: Fit, key: Hashable, compute: Callable[[], T]) -> T:
+    """A cache for what follows the probe, so that it cannot crowd out the fit's own results."""
+    with quietly():
+        return fit.cached("lately", lambda: Memo(8)).get(key, compute)
+
+
+def predict_again(fit: Fit, key: Hashable, rows: Callable[[], pd.DataFrame]) -> np.ndarray:
+    """Predict rows that the next fit is likely to be asked about, encoding them only once."""
+    trained, encoding = fit.trained, fit.algorithm.encoding(fit.study.problem, fit.values)
+    kept = fit.study.results.get("encoded rows", lambda: Memo(6))
+    with quietly():
+        X = kept.get((key, encoding), lambda: trained.pipeline[:-1].transform(rows()))
+        return np.ravel(trained.estimator.predict(X)).astype(float)
+
+
+def residuals(fit: Fit) -> Residuals:
+    """Of every row with a target, or of a sample where predicting them all would take minutes."""
+
+    def compute() -> Residuals:
+        study, problem = fit.study, fit.study.problem
+        most = fit.algorithm.scored_rows(problem)
+        rows, roles = study.memo.get(("drawn rows", most), lambda: _drawn_rows(study, most))
+        if len(rows) * trained_width(fit) <= KEPT_CELLS:
+            predicted = predict_again(fit, ("table", most), lambda: problem.X.iloc[rows])
+        else:
+            predicted = fit.predict(problem.X.iloc[rows])
+        return Residuals(rows, roles, problem.y[rows], predicted, problem.y[rows] - predicted)
+
+    return fit.cached("residuals", compute)
+
+
+def trained_width(fit: Fit) -> int:
+    return getattr(fit.trained.estimator, "n_features_in_", len(fit.study.features))
+
+
+def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
+    """The slice through the probe along ``name``."""
+    count = len(axis.levels) or STEPS
+    x = np.arange(count, dtype=float) if axis.levels else np.linspace(axis.low, axis.high, count)
+    key = name, axis, held_still(probe, name)
+
+    def rows() -> pd.DataFrame:
+        return probe_rows(fit.study, {**probe, name: axis.cells(axis.fraction(x))}, count)
+
+    def compute() -> Response:
+        if sure := uncertainty(fit):
+            bands = sure.bands(rows())
+            return Response(x, bands["predicted"].to_numpy(), bands)
+        return Response(x, predict_again(fit, key, rows), None)
+
+    return lately(fit, ("response", key), compute)
+
+
+def held_still(probe: Probe, name: Hashable) -> tuple[tuple[Hashable, Any], ...]:
+    """The probe's values in the features other than ``name``."""
+    return tuple(item for item in probe.items() if item[0] != name)
+
+
+def tube(estimator: Any) -> float | None:
+    """Half the width of a fitted support vector regressor's tube, in the target's units."""
+    if isinstance(estimator, Pipeline):
+        return tube(estimator[-1])
+    if isinstance(estimator, TransformedTargetRegressor):
+        inner, scaling = tube(estimator.regressor_), affine(estimator.transformer_)
+        if inner is None or scaling is None:
+            return None
+        return inner / float(np.ravel(scaling.slope)[0])
+    return float(estimator.epsilon) if isinstance(estimator, SVR | LinearSVR) else None
+
+
+def _drawn_rows(study: Study, most: int | None) -> tuple[np.ndarray, np.ndarray]:
+    problem = study.problem
+    roles = np.full(len(problem.X), -1, dtype=np.int8)
+    roles[problem.sample(problem.train, most)] = TRAIN
+    roles[problem.sample(problem.test, most)] = TEST
+    excluded = np.array(study.options.excluded, dtype=int)
+    ghosts = excluded[study.target.known[excluded]]
+    roles[problem.sample(ghosts, len(problem.train) if study.is_preview else most)] = EXCLUDED
+    rows = np.flatnonzero(roles >= 0)
+    return rows, roles[rows]
