@@ -16,7 +16,7 @@ from mlwidgets.models.linear_algorithm import LinearAlgorithm
 from mlwidgets.models.problem import Problem
 
 MOST_DRAWN_INTERVALS = 1_000  #: With more terms, intervals are too slow to draw on each change.
-LEADING_TERMS = 6
+LEADING_TERMS = 7
 
 
 def linear(fit: Fit) -> LinearFit | None:

@@ -43,16 +43,20 @@ def fit_diagram(fit: Fit, name: Hashable, probe: Probe, window: Window) -> Diagr
     study, along = fit.study, dimension(fit.study, name)
     x_axis = along.axis if along.axis.levels else _covering(along.axis, np.array([probe[name]]))
     x_axis = x_axis.within(window[0])
+    guide, key = response(fit, name, x_axis, probe), (name, x_axis, held_still(probe, name))
 
-    def compute() -> Diagram:
-        found, guide = residuals(fit), response(fit, name, x_axis, probe)
-        x, y, y_axis = along.values[found.rows], found.actual, target_axis(study)
-        if len(study.features) > 1:
-            y = found.residual + np.interp(np.rint(x) if x_axis.levels else x, guide.x, guide.y)
-            y_axis = replace(y_axis, label=f"{y_axis.label}, adjusted to the probe")
-        return _diagram(fit, x_axis, _covering(y_axis, y).within(window[1]), x, y, guide)
+    def place() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        found = residuals(fit)
+        x = along.values[found.rows]
+        y = found.residual + guide.at(x) if len(study.features) > 1 else found.actual
+        return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
 
-    return lately(fit, ("fit", name, x_axis, held_still(probe, name), window[1]), compute)
+    x, y, ends = lately(fit, ("places", key), place)
+    at_probe = guide.at(x_axis.value(x_axis.place(probe[name])))
+    y_axis = _covering(target_axis(study), np.append(ends, at_probe)).within(window[1])
+    if len(study.features) > 1:
+        y_axis = replace(y_axis, label=f"{y_axis.label}, adjusted to the probe")
+    return lately(fit, ("fit", key, y_axis), lambda: _diagram(fit, x_axis, y_axis, x, y, guide))
 
 
 def predicted_diagram(fit: Fit, window: Window) -> Diagram:
@@ -62,7 +66,7 @@ def predicted_diagram(fit: Fit, window: Window) -> Diagram:
         x_axis = replace(axis, label=f"actual {axis.label}").within(window[0])
         y_axis = replace(axis, label=f"predicted {axis.label}").within(window[1])
         ends = x_axis.value([0, 1])
-        guide = Response(ends, ends, None)
+        guide = Response(ends, ends)
         return _diagram(fit, x_axis, y_axis, found.actual, found.predicted, guide)
 
     return lately(fit, ("predicted", window), compute)
@@ -76,7 +80,7 @@ def residual_diagram(fit: Fit, window: Window) -> Diagram:
         share = np.clip(1.05 * np.fmax.reduce(abs(found.residual)) / length, 1e-9, MOST_GROWTH)
         reach = float(length * 2 ** (np.ceil(2 * np.log2(share)) / 2))
         y_axis = Axis("residual (actual − predicted)", -reach, reach).within(window[1])
-        guide = Response(x_axis.value([0, 1]), np.zeros(2), None)
+        guide = Response(x_axis.value([0, 1]), np.zeros(2))
         return _diagram(fit, x_axis, y_axis, found.predicted, found.residual, guide)
 
     return lately(fit, ("residuals", window), compute)

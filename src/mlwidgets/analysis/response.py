@@ -22,6 +22,8 @@ from mlwidgets.models.terms import affine
 T = TypeVar("T")
 TRAIN, TEST, EXCLUDED = range(3)
 STEPS = 200  #: Places along a numeric axis at which the model is asked.
+ON_THE_EDGE = 1e-3  #: The solver leaves rows that lie on the tube this near to it.
+BAND_TOPS = ("predicted", "confidence_high", "prediction_high")
 KEPT_CELLS = 200_000  #: Up to this size, a table's encoded rows are kept from fit to fit.
 
 
@@ -42,7 +44,21 @@ class Response:
 
     x: np.ndarray
     y: np.ndarray
-    bands: pd.DataFrame | None  #: For least squares, as from ``Inference.bands``.
+    stepped: bool = False  #: Whether the feature is a category.
+    confidence: np.ndarray | None = None  #: For least squares, half the 95% band of the mean.
+    prediction: np.ndarray | None = None  #: And half that of a new row.
+
+    def at(self, x: Any) -> np.ndarray:
+        return np.interp(np.rint(x) if self.stepped else x, self.x, self.y)
+
+
+@dataclass(frozen=True, eq=False)
+class Tube:
+    """The misses that a support vector regressor ignores."""
+
+    width: float  #: To each side, in the target's units.
+    outside: np.ndarray  #: For each row of ``Residuals``.
+    share: float  #: Of the training rows, outside it.
 
 
 def lately(fit: Fit, key: Hashable, compute: Callable[[], T]) -> T:
@@ -67,17 +83,14 @@ def residuals(fit: Fit) -> Residuals:
         study, problem = fit.study, fit.study.problem
         most = fit.algorithm.scored_rows(problem)
         rows, roles = study.memo.get(("drawn rows", most), lambda: _drawn_rows(study, most))
-        if len(rows) * trained_width(fit) <= KEPT_CELLS:
+        width = getattr(fit.trained.estimator, "n_features_in_", len(study.features))
+        if len(rows) * width <= KEPT_CELLS:
             predicted = predict_again(fit, ("table", most), lambda: problem.X.iloc[rows])
         else:
             predicted = fit.predict(problem.X.iloc[rows])
         return Residuals(rows, roles, problem.y[rows], predicted, problem.y[rows] - predicted)
 
     return fit.cached("residuals", compute)
-
-
-def trained_width(fit: Fit) -> int:
-    return getattr(fit.trained.estimator, "n_features_in_", len(fit.study.features))
 
 
 def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
@@ -90,10 +103,11 @@ def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
         return probe_rows(fit.study, {**probe, name: axis.cells(axis.fraction(x))}, count)
 
     def compute() -> Response:
-        if sure := uncertainty(fit):
-            bands = sure.bands(rows())
-            return Response(x, bands["predicted"].to_numpy(), bands)
-        return Response(x, predict_again(fit, key, rows), None)
+        if (sure := uncertainty(fit)) is None:
+            return Response(x, predict_again(fit, key, rows), bool(axis.levels))
+        bands = sure.bands(rows())
+        y, *tops = (bands[end].to_numpy() for end in BAND_TOPS)
+        return Response(x, y, bool(axis.levels), *(top - y for top in tops))
 
     return lately(fit, ("response", key), compute)
 
@@ -103,12 +117,24 @@ def held_still(probe: Probe, name: Hashable) -> tuple[tuple[Hashable, Any], ...]
     return tuple(item for item in probe.items() if item[0] != name)
 
 
-def tube(estimator: Any) -> float | None:
-    """Half the width of a fitted support vector regressor's tube, in the target's units."""
+def tube(fit: Fit) -> Tube | None:
+    """None unless the model is a support vector regressor."""
+
+    def compute() -> Tube | None:
+        if (width := _tube_width(fit.trained.estimator)) is None:
+            return None
+        found = residuals(fit)
+        outside = abs(found.residual) > width * (1 + ON_THE_EDGE)
+        return Tube(width, outside, float(outside[found.roles == TRAIN].mean()))
+
+    return fit.cached("tube", compute)
+
+
+def _tube_width(estimator: Any) -> float | None:
     if isinstance(estimator, Pipeline):
-        return tube(estimator[-1])
+        return _tube_width(estimator[-1])
     if isinstance(estimator, TransformedTargetRegressor):
-        inner, scaling = tube(estimator.regressor_), affine(estimator.transformer_)
+        inner, scaling = _tube_width(estimator.regressor_), affine(estimator.transformer_)
         if inner is None or scaling is None:
             return None
         return inner / float(np.ravel(scaling.slope)[0])

@@ -124,6 +124,6 @@ def _bars(names: list[str], values: np.ndarray, ends: np.ndarray | None, coloure
         if ends is not None:
             marks.append(span("whisker", *ends[i]))
             title += f": 95% interval {number(ends[i, 0])} to {number(ends[i, 1])}"
-        parts = tag("span.name", name), tag("span.track", marks), tag("span.amount", number(value))
+        parts = tag("span.name", name), tag("span.gauge", marks), tag("span.amount", number(value))
         rows.append(tag("div.term", parts, title=title))
     return tag("div", rows)

@@ -35,8 +35,8 @@ def paths_plot(
         Line("others", np.tile(np.append(x, np.nan), len(others)), others.ravel(), MUTED, 1, 0.35),
     ]
     for place, column in enumerate([*columns, *[-1] * LEADING_TERMS][:LEADING_TERMS]):
-        path = (x, heights[:, column]) if column >= 0 else ((), ())
-        layers.append(Line(f"path {place}", *path, term_colour(place), 1.75))
+        y = heights[:, column] if column >= 0 else np.full(len(x), np.nan)
+        layers.append(Line(f"path {place}", x, y, term_colour(place), 1.75))
     layers += cursor(param, value, x, np.full(len(x), np.nan))
     caption = "Computing…" if paths is None else "Standardised; coloured as the bars are."
     return Plot(

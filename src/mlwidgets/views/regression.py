@@ -20,68 +20,54 @@ HALF_LEVEL = 0.42  #: How far a category's line reaches to each side of its plac
 OUTSIDE = colour(4)
 
 
-def regression_layers(
-    fit: Fit, diagram: Diagram, cloud: Cloud, selection: np.ndarray
-) -> list[Layer]:
-    guide, width = diagram.guide, tube(fit.trained.estimator)
-    x = guide.x
-    if cloud.x_axis.levels:
-        x = np.column_stack([x - HALF_LEVEL, x + HALF_LEVEL, x * np.nan]).ravel()
-    x = cloud.x_axis.fraction(x)
+def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarray) -> list[Layer]:
+    """``cloud`` is the diagram's, with the ``chosen`` rows in its sample."""
+    guide, found = diagram.guide, tube(fit)
+    wide, narrow, stalks = Line("wide", filled=True), Line("narrow", filled=True), Line("stalks")
+    weights = None
+    if guide.confidence is not None and guide.prediction is not None:
+        wide = _around("wide", diagram, guide.prediction, 0.11)
+        narrow = _around("narrow", diagram, guide.confidence, 0.2)
+    elif found is not None and found.width:
+        outside = found.outside[np.searchsorted(residuals(fit).rows, cloud.shown_rows)]
+        wide, weights = _around("wide", diagram, found.width, 0.2), np.where(outside, 1, 0.25)
+        stalks = _stalks(diagram, cloud, cloud.shown[outside], found.width)
 
-    def heights(y: np.ndarray) -> np.ndarray:
-        return cloud.y_axis.fraction(np.repeat(y, 3) if cloud.x_axis.levels else y)
-
-    def area(key: str, low: np.ndarray, high: np.ndarray, opacity: float) -> Line:
-        return band(key, x, heights(low), heights(high), MUTED, opacity)
-
-    wide, narrow = Line("wide", filled=True), Line("narrow", filled=True)
-    if guide.bands is not None:
-        ends = {name: column.to_numpy() for name, column in guide.bands.items()}
-        wide = area("wide", ends["prediction_low"], ends["prediction_high"], 0.12)
-        narrow = area("narrow", ends["confidence_low"], ends["confidence_high"], 0.3)
-    elif width:
-        wide = area("wide", guide.y - width, guide.y + width, 0.2)
-
-    density, ghosts, *rows = points.cloud_layers(cloud, STYLES, selection)
+    density, ghosts, *rows = points.cloud_layers(cloud, STYLES, chosen, weights)
     assert isinstance(ghosts, Points)
-    return [
-        wide,
-        narrow,
-        density,
-        _stalks(fit, diagram, cloud, width),
-        replace(ghosts, colour=MUTED, hollow=True),
-        *rows,
-        Line("guide", x, heights(guide.y), INK, 2),
-    ]
+    ghosts = replace(ghosts, colour=MUTED, hollow=True)
+    x, y = guide.x, guide.y
+    if cloud.x_axis.levels:
+        x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)
+    line = Line("guide", cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), INK, 2)
+    return [wide, narrow, density, stalks, ghosts, *rows, line]
 
 
-def regression_legend(fit: Fit, diagram: Diagram, line: str, *remarks: str) -> Html:
-    """``line`` is what the guide is called."""
-    found, study, cloud = residuals(fit), fit.study, diagram.cloud
-    keys = [_key("line", line)]
-    if diagram.guide.bands is not None:
+def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
+    study, cloud, found = fit.study, diagram.cloud, tube(fit)
+    keys = []
+    if diagram.guide.confidence is not None:
         keys += [
             _key("narrow", "95% confidence", "Where the true average is likely to lie"),
             _key("wide", "95% prediction", "Where a new row is likely to fall"),
         ]
-    if width := tube(fit.trained.estimator):
-        share = np.mean(abs(found.residual[found.roles == TRAIN]) > width)
+    if found is not None and found.width:
+        why = "Training rows outside the tube shape the fit"
         keys += [
-            _key("narrow", f"tube ±{number(width)}", "Misses within it cost nothing"),
-            _key("stalk", f"{share:.0%} outside", "Training rows outside the tube shape the fit"),
+            _key("narrow", f"tube ±{number(found.width)}", "Misses within it cost nothing"),
+            _key("stalk", f"{found.share:.0%} outside", why),
         ]
-    elif width == 0:
-        remarks += ("the tube has no width, so every row is outside it",)
+    elif found is not None:
+        remarks += ("the tube has no width",)
     if study.options.excluded:
         keys.append(_key("ghost", "excluded"))
     if diagram.out_of_view:
         remarks += (f"{counted(diagram.out_of_view, 'row')} out of view",)
-    drawn = np.count_nonzero(found.roles != EXCLUDED)
+    drawn = np.count_nonzero(residuals(fit).roles != EXCLUDED)
     if drawn < len(study.split.train) + len(study.split.test):
         remarks += (f"a sample of {drawn:,} rows",)
         cloud = replace(cloud, density=None)
-    roles = [(STYLES[TRAIN], "train"), *[(STYLES[TEST], "test")] * bool(len(study.split.test))]
+    roles = [(STYLES[TRAIN], "train"), (STYLES[TEST], "test")] if len(study.split.test) else []
     return join(keys, points.legend(roles, cloud, *remarks))
 
 
@@ -89,15 +75,20 @@ def _key(kind: str, words: str, title: str | None = None) -> Html:
     return tag("span.key", tag(f"i.sign.sign-{kind}"), words, title=title)
 
 
-def _stalks(fit: Fit, diagram: Diagram, cloud: Cloud, width: float | None) -> Line:
+def _around(key: str, diagram: Diagram, reach: np.ndarray | float, opacity: float) -> Line:
+    """The area within ``reach`` of the guide. For a category, it closes up between the levels."""
+    x, y, cloud = diagram.guide.x, diagram.guide.y, diagram.cloud
+    if cloud.x_axis.levels:
+        reach = np.outer(np.broadcast_to(reach, len(x)), [0, 1, 1, 0]).ravel()
+        x, y = np.add.outer(x, HALF_LEVEL * np.array([-1, -1, 1, 1])).ravel(), np.repeat(y, 4)
+    low, high = cloud.y_axis.fraction([y - reach, y + reach])
+    return band(key, cloud.x_axis.fraction(x), low, high, MUTED, opacity)
+
+
+def _stalks(diagram: Diagram, cloud: Cloud, outside: np.ndarray, width: float) -> Line:
     """A stroke from the tube to each training row outside it: the miss that the fit pays for."""
-    if not width:
-        return Line("stalks")
-    shown = cloud.shown[cloud.groups[cloud.shown] == TRAIN]
-    x, y = cloud.x_axis.value(cloud.x[shown]), cloud.y_axis.value(cloud.y[shown])
-    centre = np.interp(np.rint(x) if cloud.x_axis.levels else x, diagram.guide.x, diagram.guide.y)
-    found = residuals(fit)
-    outside = abs(found.residual[np.searchsorted(found.rows, cloud.rows[shown])]) > width
-    edge = cloud.y_axis.fraction(centre + np.sign(y - centre) * width)[outside]
-    x, y = cloud.x[shown[outside]], cloud.y[shown[outside]]
-    return Line("stalks", *segments(x, edge, x, y), OUTSIDE, 1, 0.9 if len(x) <= 60 else 0.5)
+    outside = outside[cloud.groups[outside] == TRAIN]
+    x, y = cloud.x[outside], cloud.y[outside]
+    centre = diagram.guide.at(cloud.x_axis.value(x))
+    edge = cloud.y_axis.fraction(centre + np.sign(cloud.y_axis.value(y) - centre) * width)
+    return Line("stalks", *segments(x, edge, x, y), OUTSIDE, 1, 0.9 if len(x) <= 200 else 0.5)

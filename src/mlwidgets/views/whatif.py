@@ -55,7 +55,9 @@ def what_if(study: Study, probe: Probe, order: Sequence[Hashable], found: Explan
         tag(
             "div.line.hint",
             tag("span.name.interval", spread or "at the probe"),
-            tag("span.base", f"average {number(found.base)}"),
+            tag(
+                "span.base", f"average {number(found.base)}", title="The amounts below add to this"
+            ),
         ),
         tag("div.probe", lines),
         tag("p.caution.name", caution, title=caution),

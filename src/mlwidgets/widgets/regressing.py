@@ -32,11 +32,10 @@ from mlwidgets.widgets.stage import NUDGE, Drawer, Gesture, Look, Picture, Stage
 
 FIT, PREDICTED, RESIDUALS = VIEWS = ("Fit", "Predicted", "Residuals")
 CAPTIONS = {
-    FIT: "The prediction along one feature.",
-    PREDICTED: "Predicted against actual values.",
-    RESIDUALS: "What the model misses, against its prediction.",
+    FIT: "The line is the prediction along one feature.",
+    PREDICTED: "Predicted against actual values. Rows on the line are predicted exactly.",
+    RESIDUALS: "What the model misses. A pattern here is something that it has not learnt.",
 }
-GUIDES = {FIT: "model", PREDICTED: "exact", RESIDUALS: "exact"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +87,7 @@ class RegressionStage(Stage):
         plot = Plot(
             Scene(cloud.x_axis, cloud.y_axis, [*layers, points.handle("probe", [x], [y])]),
             tag("div.stack", toolbar, caption),
-            regression_legend(fit, diagram, GUIDES[view], "drag a row to move it" * moving, remark),
+            regression_legend(fit, diagram, "drag a row to move it" * moving, remark),
             f"{CAPTIONS[view]} Arrow keys move the {'selected row' if moving else 'probe'}.",
             self.pointer,
             "grab" if moving else "crosshair",
@@ -136,9 +135,11 @@ class RegressionStage(Stage):
             self.redraw()
 
     def drawers(self, fit: Fit) -> Mapping[str, Drawer]:
-        if self.picture is not None and linear(self.picture.fit) is None:
-            return {}
-        return {coefficients.DRAWER: Drawer(_table)} if self.picture else {}
+        if self.picture is not None:  # which is trained already, as ``fit`` may not be
+            fit = self.picture.fit
+        elif fit.study.is_large:
+            fit = fit.preview
+        return {coefficients.DRAWER: Drawer(_table)} if linear(fit) else {}
 
     def close(self) -> None:
         self._closed = True
