@@ -4,25 +4,16 @@ from typing import Any
 
 from mlwidgets import datasets
 from mlwidgets.analysis.target import guess_task
-from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table, intake
-from mlwidgets.widgets.base import BaseExplorer
-from mlwidgets.widgets.explorer import Explorer
-from mlwidgets.widgets.kmeans import KMeansExplorer
-from mlwidgets.widgets.knn import KNNExplorer
-from mlwidgets.widgets.least_squares import LeastSquaresExplorer
+from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.anatomy import task_of
+from mlwidgets.models.problem import Task
+from mlwidgets.widgets.named import EXPLORERS, explorer_for, tasks_of
 from mlwidgets.widgets.origin import source_of
-from mlwidgets.widgets.ridge import RidgeExplorer
-from mlwidgets.widgets.svr import SVRExplorer
 
-EXPLORERS: dict[str, type[BaseExplorer]] = {
-    "knn": KNNExplorer,
-    "least_squares": LeastSquaresExplorer,
-    "ridge": RidgeExplorer,
-    "svr": SVRExplorer,
-    "kmeans": KMeansExplorer,
-}
-USUAL = {"classification": "knn", "regression": "ridge", "clustering": "kmeans"}
+__all__ = ["EXPLORERS", "explore"]
+
+_SAMPLE = {"classification": "dating", "regression": "houses", "clustering": "customers"}
 
 
 def explore(data: Any = None, target: Any = None, *, model: Any = None, **options: Any) -> Any:
@@ -36,25 +27,31 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
         Classes get k-nearest neighbours, a number gets ridge, and no target gets k-means. Whole
         numbers with at most 12 values are taken as classes.
     model : str or estimator, optional
-        ``"knn"``, ``"least_squares"``, ``"ridge"``, ``"svr"``, ``"kmeans"``, or any estimator.
+        Any estimator, or a name. For classes: ``"knn"``, ``"logistic"``, ``"svc"``,
+        ``"naive_bayes"``, ``"tree"``, ``"forest"`` or ``"boosting"``. For a number:
+        ``"least_squares"``, ``"ridge"``, ``"svr"``, ``"lasso"``, ``"elastic_net"``,
+        ``"bayesian_ridge"``, ``"kernel_svr"``, ``"knn"``, ``"tree"``, ``"forest"`` or
+        ``"boosting"``. For clusters: ``"kmeans"``, ``"gaussian_mixture"``, ``"dbscan"`` or
+        ``"agglomerative"``.
     **options
         Options and parameters of that explorer.
     """
-    source = source_of(data)
-    if isinstance(model, str) and model not in EXPLORERS:
-        raise ValueError(f"There is no model {model!r}. {suggestion(model, EXPLORERS)}")
+    source, task = source_of(data), _first_task(model)
     if data is None:
-        task = EXPLORERS[model]._algorithm.task if isinstance(model, str) else "classification"
-        name = {"classification": "dating", "regression": "houses", "clustering": "customers"}[task]
-        load, usual_target = datasets.SAMPLES[name]
-        data, source = load(), f"mlw.datasets.{name}()"
+        load, usual_target = datasets.SAMPLES[_SAMPLE[task]]
+        data, source = load(), f"mlw.datasets.{_SAMPLE[task]}()"
         target = usual_target if target is None else target
     table = data
     if not isinstance(data, Table):
         table = intake(data, target, **{n: options.pop(n, None) for n in ("types", "missing")})
-    if model is None or isinstance(model, str):
-        explorer = EXPLORERS[model or USUAL[guess_task(table)]](table, **options)
-    else:
-        explorer = Explorer(table, estimator=model, **options)
+    kind, arguments = explorer_for(model, guess_task(table))
+    explorer = kind(table, **arguments, **options)
     explorer._session.source, explorer._session.guessed = source, model is None
     return explorer
+
+
+def _first_task(model: Any) -> Task:
+    """What the model is mostly for. Refuses a bad one before any table is read."""
+    if model is None or isinstance(model, str):
+        return "classification" if model is None else tasks_of(model)[0]
+    return model.task if isinstance(model, Algorithm) else task_of(model)

@@ -1,0 +1,51 @@
+"""The models that a comparison tries when none is named, and how far each is affordable."""
+
+import math
+from enum import Enum
+
+from mlwidgets.models.problem import Problem, Task
+
+#: Quick ones first. Each has the most training cells on which it is tuned in about a minute.
+LINEUPS: dict[Task, dict[str, float]] = {
+    "classification": {
+        "knn": math.inf,
+        "logistic": 2e6,
+        "naive_bayes": 2e6,
+        "tree": 7e5,
+        "svc": 2e5,
+        "boosting": 1e6,
+        "forest": 2e5,
+    },
+    "regression": {
+        "least_squares": math.inf,
+        "ridge": math.inf,
+        "svr": 1e6,
+        "lasso": 2e6,
+        "knn": 1.5e5,
+        "tree": 7e5,
+        "boosting": 1e6,
+        "forest": 6e4,
+    },
+}
+UNTUNED = 8  #: With no sweep, a model can afford this many times the cells.
+_SQUARE = {("classification", "svc"): 4_000, ("regression", "knn"): 15_000}  #: Cost is rows².
+
+
+class Effort(Enum):
+    """Each value is what the leaderboard says about it."""
+
+    TUNE = ""
+    PLAIN = "Not tuned: that would take minutes on this table."
+    SKIP = "Skipped: it would take many minutes on this table. Name it in models= to run it."
+
+
+def effort(name: str, problem: Problem) -> Effort:
+    """It depends on the table's size alone, so the same call always gives the same leaderboard."""
+    rows = len(problem.train)
+    columns = problem.X.shape[1] + 3 * len(problem.categories)  # about as wide as once encoded
+    cost = rows * max(columns, 5) / LINEUPS[problem.task][name]
+    cost = max(cost, (rows / _SQUARE.get((problem.task, name), math.inf)) ** 2)
+    cost *= len(problem.folds) / 5
+    if name in ("boosting", "logistic") and len(problem.classes) > 2:  # one model for each class
+        cost *= len(problem.classes)
+    return Effort.TUNE if cost <= 1 else Effort.PLAIN if cost <= UNTUNED else Effort.SKIP

@@ -1,0 +1,59 @@
+"""A panel with an explorer below it: the shape of the launcher and of a comparison."""
+
+import threading
+from typing import Any
+
+import ipywidgets
+
+from mlwidgets.views.figure import close_widget
+from mlwidgets.views.html import Html
+from mlwidgets.widgets.base import BaseExplorer
+from mlwidgets.widgets.panel import Reply, StyledPanel
+
+
+def explained(error: Exception) -> str:
+    """The error as one message for the page."""
+    plain = isinstance(error, ValueError | TypeError | OSError)
+    return str(error) if plain else f"{type(error).__name__}: {error}"
+
+
+class Host(ipywidgets.Box):
+    """A subclass writes ``_markup``, and an ``_on_<action>`` for each action of its panel."""
+
+    def __init__(self, name: str) -> None:
+        self._lock = threading.RLock()
+        self._error = ""  #: Why the last action failed.
+        self._panel = StyledPanel(name, self._act, self._answered)
+        super().__init__([self._panel], _dom_classes=("mlw", "mlw-host"))
+
+    def close(self) -> None:
+        if self.comm is None:
+            return
+        with self._lock:
+            super().close()
+            close_widget(self.layout)
+            close_widget(self._panel)
+
+    def _markup(self) -> Html:
+        raise NotImplementedError
+
+    def _below(self, explorer: BaseExplorer | None) -> None:
+        if explorer is not None:
+            explorer._show()
+        self.children = [self._panel] if explorer is None else [self._panel, explorer]
+
+    def _paint(self, seen: float | None = None) -> None:
+        with self._lock:
+            if self.comm is not None:
+                self._panel.show(self._markup(), seen)
+
+    def _answered(self) -> None:
+        self._paint(self._panel.received)
+
+    def _act(self, action: str, arg: Any, value: Any) -> Reply | None:
+        self._error = ""
+        try:
+            return getattr(self, f"_on_{action}")(arg, value)
+        except Exception as error:
+            self._error = explained(error)
+            return None
