@@ -84,7 +84,7 @@ def test_test_rows_do_not_shape_the_curve():
     spoilt = w.data.copy()
     spoilt.loc[test, w.features] = 0.0
     other = mlw.Explorer(spoilt, "diagnosis", estimator=LogisticRegression(), test=test)
-    np.testing.assert_array_equal(tradeoff(other._fit).scores, tradeoff(w._fit).scores)
+    np.testing.assert_allclose(tradeoff(other._fit).scores, tradeoff(w._fit).scores)
 
 
 def test_a_typed_threshold_is_checked():

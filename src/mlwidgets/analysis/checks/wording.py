@@ -1,0 +1,28 @@
+"""Measurements as a note words them."""
+
+import numpy as np
+
+from mlwidgets.analysis.study import Study
+
+
+def share(value: float) -> str:
+    """A percentage, with a decimal only near either end."""
+    if 0.9995 <= value < 1:
+        return "over 99.9%"
+    decimals = int(0 < value < 0.1 or 0.99 < value < 1)
+    return f"{value:.{decimals}%}"
+
+
+def amount(value: float) -> str:
+    """Three significant figures."""
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.0f}" if 1000 <= np.abs(rounded) < 1e12 else f"{rounded:g}"
+
+
+def error_name(study: Study) -> str:
+    return "RMSE" if study.task == "regression" else "error"
+
+
+def error(study: Study, value: float, rough: bool = False) -> str:
+    """A misclassification rate or an RMSE."""
+    return "about " * rough + (amount if study.task == "regression" else share)(value)
