@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
+from sklearn.pipeline import Pipeline
 
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.param import Choice, Number, Param
-from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.problem import Problem
+from mlwidgets.models.problem import Encoded, Problem
 
 MOST_K = 12  #: The end of the slider; Python may ask for more.
 MOST_SWEPT = 10
@@ -110,10 +110,18 @@ class KMeansClustering(Algorithm):
                 'Set both together, or go back to init="k-means++".'
             )
 
+    def varied(self, values: Values, name: str, value: Any) -> Values:
+        """Given centres suit one k only, so every other k starts from k-means++."""
+        init = values["init"]
+        if name == "n_clusters" and not isinstance(init, str) and len(init) != value:
+            init = "k-means++"
+        return {**values, "init": init, name: value}
+
     def estimator(self, problem: Problem, values: Values) -> KMeans:
         k, init, n_init = values["n_clusters"], values["init"], values["n_init"]
         if not isinstance(init, str):
-            init, n_init = encode_centres(problem, self.encoding(problem, values), init), 1
+            data = problem.encoded(self.encoding(problem, values))
+            init, n_init = encode_centres(problem, data, init), 1
         return KMeans(
             k,
             init=init,
@@ -125,18 +133,27 @@ class KMeansClustering(Algorithm):
         )
 
 
-def encode_centres(problem: Problem, encoding: Encoding, centres: Any) -> np.ndarray:
+def encode_centres(problem: Problem, data: Encoded, centres: Any) -> np.ndarray:
     """Centres, given by their numeric features in the user's units, as the estimator sees them.
 
     In each category, every centre starts at the mix of levels of the whole table.
     """
-    data, numeric = problem.encoded(encoding), _numeric(problem)
+    numeric = _numeric(problem)
     rows = problem.X.iloc[np.repeat(problem.train[0], len(centres))].reset_index(drop=True)
     for name, column in zip(numeric, np.array(centres, dtype=float).T, strict=True):
         rows[name] = column
     encoded = data.preprocessor.transform(rows)
     encoded[:, len(numeric) :] = data.X_fit[:, len(numeric) :].mean(axis=0)
     return encoded
+
+
+def decode_centres(problem: Problem, preprocessor: Pipeline, centres: np.ndarray) -> np.ndarray:
+    """The numeric features of encoded centres, in the user's units."""
+    numbers = np.array(centres[:, : len(_numeric(problem))], dtype=float)
+    if problem.categories and numbers.size:
+        preprocessor = preprocessor[0].named_transformers_["numbers"]
+    scaler = preprocessor.named_steps.get("scale")
+    return numbers if scaler is None else scaler.inverse_transform(numbers)
 
 
 def distinct_rows(problem: Problem, enough: int) -> int:

@@ -96,7 +96,7 @@ def _assign(X: np.ndarray, step: Step) -> Step:
 
 
 def _update(X: np.ndarray, mean: np.ndarray, step: Step, tol: float, max_iter: int) -> Step:
-    k, labels = len(step.centres), step._assigned.copy()
+    k, labels = len(step.centres), step._assigned.copy() if step.emptied else step._assigned
     sizes = np.bincount(labels, minlength=k)
     centres = np.column_stack([np.bincount(labels, column, k) for column in X.T])
     if step.emptied and (squares := _squares(X, step._centred, labels)).any():

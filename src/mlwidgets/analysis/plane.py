@@ -1,0 +1,89 @@
+"""The two axes that a clustering is drawn on: features, or principal components."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.analysis.axes import Axis, Dimension, dimension
+from mlwidgets.analysis.cloud import thinned
+from mlwidgets.analysis.fit import BLOCK_ROWS
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.quiet import quietly
+from mlwidgets.models.preprocess import Encoding, preprocessing
+
+FITTED_ROWS = 20_000  #: Components are found from at most this many training rows.
+
+
+class Component(Enum):
+    """Stands where a feature's name would."""
+
+    FIRST = 0
+    SECOND = 1
+
+
+COMPONENTS = (Component.FIRST, Component.SECOND)
+
+
+@dataclass(frozen=True)
+class Plane:
+    """``names`` holds two features, a feature and None, or ``COMPONENTS``."""
+
+    names: tuple[Hashable, Hashable]
+    axes: tuple[Axis, Axis]
+
+    @property
+    def projected(self) -> bool:
+        return self.names == COMPONENTS
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Every row of the table on the first two principal components of the encoded features."""
+
+    dimensions: tuple[Dimension, ...]
+    share: float  #: Of the variance.
+
+
+def can_project(study: Study) -> bool:
+    return len(study.features) > 1 and len(study.split.train) > 2
+
+
+def usual_names(study: Study) -> tuple[Hashable, ...]:
+    """The features themselves if two axes can hold them all."""
+    return COMPONENTS if len(study.features) > 2 and can_project(study) else study.features[:2]
+
+
+def projection(study: Study) -> Projection:
+    """The same for a study and its preview."""
+    return study.clouds.get("projection", lambda: _projection(study))
+
+
+def along(study: Study, name: Hashable) -> Dimension:
+    if isinstance(name, Component):
+        return projection(study).dimensions[name.value]
+    return dimension(study, name)
+
+
+def _projection(study: Study) -> Projection:
+    problem, train = study.problem, study.split.train
+    steps = preprocessing(study.features, problem.categories, len(train), Encoding(problem.scale))
+    encoder = Pipeline(steps)
+    with quietly(), np.errstate(invalid="ignore"):
+        X = encoder.fit_transform(problem.X.iloc[thinned(train, FITTED_ROWS)])
+        # Centred here, as PCA's quick solver loses digits on columns that lie far from zero.
+        mean = X.mean(axis=0)
+        pca = PCA(2, random_state=0).fit(X - mean)
+    blocks = (problem.X.iloc[at : at + BLOCK_ROWS] for at in range(0, len(problem.X), BLOCK_ROWS))
+    with quietly():
+        places = np.hstack([pca.components_ @ (encoder.transform(b) - mean).T for b in blocks])
+    shares = np.nan_to_num(pca.explained_variance_ratio_)
+    places[shares < 1e-12] = 0  # rounding error would otherwise be stretched over the axis
+    dimensions = tuple(
+        Dimension(Axis.around(f"component {n} ({share:.0%} of variance)", values), values)
+        for n, values, share in zip((1, 2), places, shares, strict=True)
+    )
+    return Projection(dimensions, float(shares.sum()))
