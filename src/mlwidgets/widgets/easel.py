@@ -1,0 +1,209 @@
+"""The picture that a sandbox is drawn on: the explorer's, or a plain page in the same place."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import ipywidgets
+import numpy as np
+from traitlets import Bunch
+
+from mlwidgets.analysis.generators import Formula
+from mlwidgets.analysis.sketch import Brush, Eraser, Hand, History, Plane, Sketch, Stroke
+from mlwidgets.analysis.target import MOST_CLASSES
+from mlwidgets.views import sandbox as views
+from mlwidgets.views.figure import close_widget
+from mlwidgets.views.html import Html
+from mlwidgets.views.scene import Scene
+from mlwidgets.widgets.base import BaseExplorer
+from mlwidgets.widgets.dashboard import Dashboard
+from mlwidgets.widgets.follower import Follower
+from mlwidgets.widgets.panel import Chart, Panel
+from mlwidgets.widgets.stage import Gesture, Picture, Stage
+
+Edit = Callable[[Callable[[History], None]], None]  #: Runs a change, and tells of it.
+NO_PLANE = "To draw, put two of the numbered columns on the picture's axes."
+
+
+class Easel:
+    """The page and the explorer lie one over the other, and the one not in use is only hidden.
+
+    A stroke that began on either therefore keeps the pointer when the other takes its place.
+    """
+
+    def __init__(
+        self, history: History, follower: Follower, edit: Edit, changed: Callable[[], None]
+    ) -> None:
+        self._history, self._follower, self._edit, self._changed = history, follower, edit, changed
+        self.tool: views.Tool = None
+        self._stroke: Stroke | None = None
+        self._locked: tuple[object, Plane] | None = None  #: Axes that stay, for one generated set.
+        self._dashboard: Dashboard | None = None
+        self._stage: Stage | None = None
+        self._arranged: Sketch | None = None
+        self._painted: Sketch | None = None  #: The sketch in the explorer's picture.
+        self._words = Panel("page-words", self._act, changed)
+        self._ink = Panel("hover", self._act, changed)
+        self._chart = Chart("page-chart", self._act, changed)
+        self._page = ipywidgets.Box([self._words, self._chart.box], _dom_classes=("mlw-page",))
+        self.box = ipywidgets.Box([self._page], _dom_classes=("mlw-easel",))
+        empty = Sketch.of(Formula())
+        self._chart.show(views.page_plot(empty, self._page_plane(empty), False), 0)
+
+    @property
+    def caution(self) -> str:
+        picture = self._stage.picture if self._stage and self._follower.live else None
+        lost = self.tool is not None and picture and not self._plane_of(picture.plot.scene)
+        return NO_PLANE if lost else ""
+
+    def pick(self, tool: views.Tool) -> None:
+        self.tool = tool
+        if self._stage is not None:
+            self._stage.tool = None if tool is None else self._on_picture
+            self._stage.redraw()
+
+    def lock(self) -> Plane | None:
+        """Keep the axes as they are seen, so that they do not follow the points."""
+        if plane := self._plane():
+            self._locked = self._history.sketch.origin, plane
+            self._follower.look_at(plane.names)
+            if self._stage is not None and self._follower.live:
+                self._stage.look = replace(self._stage.look, window=plane.window)
+        return plane
+
+    def arrange(self, sketch: Sketch) -> None:
+        """Before a sketch is fitted: set the axes that its picture will have."""
+        last, self._arranged = self._arranged, sketch
+        if self._follower.live and (plane := self._plane()):
+            self._follower.look_at(plane.names)
+        if not len(sketch) and not self._is_locked(sketch):
+            self._locked = sketch.origin, sketch.plane(self._follower.names(sketch))
+        if self._stage and (not self._follower.live or (last and last.origin is not sketch.origin)):
+            self._frame(self._stage, sketch)
+
+    def show(self) -> None:
+        """Bring forward the explorer if it has a fit, and else the page."""
+        follower, sketch = self._follower, self._history.sketch
+        seen, explorer = self._chart.panel.received, follower.live
+        algorithm = follower.in_use.algorithm
+        classes = algorithm.task == "classification"
+        if self.tool not in ("erase", "move") and (self.tool is not None or explorer is None):
+            brush = self.tool if isinstance(self.tool, int) else 0
+            if (tool := brush if classes else "draw") != self.tool:
+                self.pick(tool)
+        if explorer is None:
+            self._words.show(views.page_words(algorithm.title, sketch, follower.hint))
+            self._chart.show(views.page_plot(sketch, self._page_plane(sketch), classes), seen)
+        else:
+            self._attach(explorer, sketch)
+            self._chart.panel.seen = seen
+        self.box.children = [self._page, *filter(None, [follower.explorer])]
+        state = "unfitted" if explorer is None else "fitted"
+        self.box._dom_classes = ("mlw-easel", f"mlw-{state}", f"mlw-for-{algorithm.task}")
+
+    def wait(self) -> None:
+        """Until the newest fit is on screen. Newer ones would overtake a slow model for ever."""
+        refit, dashboard, stage = self._follower.refit, self._dashboard, self._stage
+        if not (self._follower.live and refit and dashboard and stage):
+            return
+        lane, table = dashboard.worker.draw, refit.fit.study.table
+        while lane.busy and self._follower.refit is refit and not self._shows(stage, table):
+            lane.join(0.005)
+        self._painted = refit.sketch
+        self._show_ink()
+
+    def close(self) -> None:
+        for widget in (self.box, self._page, self._words, self._ink):
+            close_widget(widget)
+        self._chart.close()
+
+    @staticmethod
+    def _shows(stage: Stage, table: object) -> bool:
+        return stage.picture is not None and stage.picture.fit.study.table is table
+
+    def _is_locked(self, sketch: Sketch) -> bool:
+        return self._locked is not None and self._locked[0] is sketch.origin
+
+    def _page_plane(self, sketch: Sketch) -> Plane:
+        if self._locked and self._is_locked(sketch):
+            return self._locked[1]
+        return sketch.plane(self._follower.names(sketch))
+
+    def _plane(self) -> Plane | None:
+        if self._follower.live is None or self._stage is None or self._stage.picture is None:
+            return self._page_plane(self._history.sketch)
+        return self._plane_of(self._stage.picture.plot.scene)
+
+    def _plane_of(self, scene: Scene) -> Plane | None:
+        names = scene.x_axis.label, scene.y_axis.label
+        known = len(set(names) & set(self._history.sketch.names)) == 2
+        return Plane(names, (scene.x_axis, scene.y_axis)) if known else None
+
+    def _frame(self, stage: Stage, sketch: Sketch) -> None:
+        """Give a stage the page's columns and, if they are locked, its axes."""
+        plane = self._page_plane(sketch)
+        window = plane.window if self._is_locked(sketch) else (None, None)
+        stage.look = replace(stage.look, window=window)
+        if self._is_locked(sketch) or not stage.look.axes:
+            features = 1 if stage.session.fit.study.task == "regression" else 2
+            stage.look = replace(stage.look, axes=plane.names[:features])
+
+    def _attach(self, explorer: BaseExplorer, sketch: Sketch) -> None:
+        stage = explorer._stage
+        if stage is self._stage:
+            return
+        stage.styles = {label: label for label in range(MOST_CLASSES)}
+        stage.tool = None if self.tool is None else self._on_picture
+        self._frame(stage, sketch)
+        self._dashboard = dashboard = explorer._show()
+        self._stage = stage
+        main = dashboard.frame.main
+        main.box.children = [*main.box.children, self._ink]
+        main.panel.observe(self._repainted, "html")
+        explorer.observe(self._rebuilt, "children")
+
+    def _repainted(self, _: Bunch) -> None:
+        if self._stage is not None and self._stage.tool is None and self._follower.live:
+            self.tool = None  # one of the picture's own modes was chosen
+        self._changed()
+
+    def _rebuilt(self, change: Bunch) -> None:
+        if change.new:
+            self._changed()
+
+    def _act(self, action: str, arg: Any, value: Any) -> None:
+        self._on_gesture(Gesture(**value))
+
+    def _on_picture(self, gesture: Gesture, _: Picture) -> None:
+        self._on_gesture(gesture)
+
+    def _on_gesture(self, gesture: Gesture) -> None:
+        if gesture.phase == "press":
+            plane = self.lock()
+            self._stroke = self._begin(plane, (gesture.width, gesture.height)) if plane else None
+        if (stroke := self._stroke) is None or gesture.phase not in ("press", "drag", "release"):
+            return
+        if gesture.phase == "release" or not set(stroke.plane.names) <= {
+            *self._history.sketch.names
+        }:
+            self._stroke = None
+            return
+        self._edit(lambda past: past.record(stroke.to(past.sketch, gesture.x, gesture.y), stroke))
+        self._show_ink()
+
+    def _begin(self, plane: Plane, size: tuple[float, float]) -> Stroke:
+        if self.tool in ("erase", "move"):
+            return (Eraser if self.tool == "erase" else Hand)(plane, size)
+        return Brush(plane, size, self.tool if isinstance(self.tool, int) else None)
+
+    def _show_ink(self) -> None:
+        """A slow model must not leave the user drawing blind."""
+        with self._history.lock:
+            sketch, painted, ink = self._history.sketch, self._painted, Html()
+            picture = self._stage.picture if self._stage and self._follower.live else None
+            plane = picture and self._plane_of(picture.plot.scene)
+            if picture and plane and painted and painted.origin is sketch.origin:
+                wet = sketch.without(sketch.ids < painted.issued)
+                styles = wet.labels if isinstance(self.tool, int) else np.full(len(wet), -1)
+                ink = views.wet_ink(wet.places(plane), styles, picture.plot.scene.margins)
+            self._ink.show(ink)
