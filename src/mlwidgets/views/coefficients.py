@@ -122,7 +122,7 @@ def _bars(names: list[str], values: np.ndarray, ends: np.ndarray | None, coloure
         ]
         title = name
         if ends is not None:
-            marks.append(span("whisker", *ends[i]))
+            marks.append(span("range", *ends[i]))
             title += f": 95% interval {number(ends[i, 0])} to {number(ends[i, 1])}"
         parts = tag("span.name", name), tag("span.gauge", marks), tag("span.amount", number(value))
         rows.append(tag("div.term", parts, title=title))

@@ -1,5 +1,7 @@
 """The main picture of a regression: the rows, the model's line, its bands and its tube."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +14,12 @@ from mlwidgets.data.naming import counted
 from mlwidgets.views import points
 from mlwidgets.views.html import Html, join, tag
 from mlwidgets.views.palette import INK, MUTED, colour
-from mlwidgets.views.scene import Layer, Line, Points, band, segments
+from mlwidgets.views.scene import Layer, Line, Points, band, drawable, segments
 from mlwidgets.views.text import number
 
 STYLES = (0, 1, -1)  #: The palette places of training, test and excluded rows.
 HALF_LEVEL = 0.42  #: How far a category's line reaches to each side of its place.
+FAINT = 0.6  #: The opacity below which a row is in the background.
 OUTSIDE = colour(4)
 
 
@@ -40,12 +43,15 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     if cloud.x_axis.levels:
         x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)
     line = Line("guide", cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), INK, 2)
-    return [wide, narrow, density, stalks, ghosts, *rows, line]
+    dots = (part for layer in rows if isinstance(layer, Points) for part in _dots(layer))
+    moved = points.rings("moved", cloud, np.array(list(fit.study.options.moved), dtype=int), INK)
+    return [wide, narrow, density, stalks, ghosts, *dots, line, moved]
 
 
 def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
     study, cloud, found = fit.study, diagram.cloud, tube(fit)
-    keys = []
+    roles = {"train": TRAIN, "test": TEST} if len(study.split.test) else {}
+    keys = [_key("dot", name, paint=colour(STYLES[role])) for name, role in roles.items()]
     if diagram.guide.confidence is not None:
         keys += [
             _key("narrow", "95% confidence", "Where the true average is likely to lie"),
@@ -55,24 +61,38 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
         why = "Training rows outside the tube shape the fit"
         keys += [
             _key("narrow", f"tube ±{number(found.width)}", "Misses within it cost nothing"),
-            _key("stalk", f"{found.share:.0%} outside", why),
+            _key("stalk", f"{found.share:.0%} outside", why, OUTSIDE),
         ]
     elif found is not None:
         remarks += ("the tube has no width",)
     if study.options.excluded:
         keys.append(_key("ghost", "excluded"))
+    if study.options.moved:
+        remarks += ("ringed: moved by hand",)
     if diagram.out_of_view:
         remarks += (f"{counted(diagram.out_of_view, 'row')} out of view",)
     drawn = np.count_nonzero(residuals(fit).roles != EXCLUDED)
     if drawn < len(study.split.train) + len(study.split.test):
         remarks += (f"a sample of {drawn:,} rows",)
         cloud = replace(cloud, density=None)
-    roles = [(STYLES[TRAIN], "train"), (STYLES[TEST], "test")] if len(study.split.test) else []
-    return join(keys, points.legend(roles, cloud, *remarks))
+    return join(keys, points.legend((), cloud, *remarks))
 
 
-def _key(kind: str, words: str, title: str | None = None) -> Html:
-    return tag("span.key", tag(f"i.sign.sign-{kind}"), words, title=title)
+def _key(kind: str, words: str, title: str | None = None, paint: str = MUTED) -> Html:
+    return tag("span.key", tag(f"i.sign.sign-{kind}", style=f"color:{paint}"), words, title=title)
+
+
+def _dots(layer: Points) -> Iterator[Line]:
+    """Faint and strong points, as strokes of no length with round ends.
+
+    These rows move on every change, and a browser redraws one path far sooner than many marks.
+    """
+    x, y, opacity = drawable(layer)
+    diameter = round(2 * math.sqrt(layer.area / math.pi), 1)
+    for name, members in (("faint", opacity < FAINT), ("strong", opacity >= FAINT)):
+        level = float(opacity[members].max(initial=0))
+        strokes = segments(x[members], y[members], x[members], y[members])
+        yield Line(f"{layer.key} {name}", *strokes, layer.colour, diameter, level)
 
 
 def _around(key: str, diagram: Diagram, reach: np.ndarray | float, opacity: float) -> Line:

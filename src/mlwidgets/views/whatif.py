@@ -28,7 +28,7 @@ def what_if(study: Study, probe: Probe, order: Sequence[Hashable], found: Explan
             f"span.share.{'lowers' * (value < 0)}",
             "+" * (value > 0) + number(value),
             style=f"background-size:{100 * abs(value) / (largest or 1):.0f}% 100%",
-            title="What this adds to the average prediction",
+            title="What this adds to the prediction for an average row",
         )
 
     lines = [
@@ -56,7 +56,9 @@ def what_if(study: Study, probe: Probe, order: Sequence[Hashable], found: Explan
             "div.line.hint",
             tag("span.name.interval", spread or "at the probe"),
             tag(
-                "span.base", f"average {number(found.base)}", title="The amounts below add to this"
+                "span.base",
+                f"average row {number(found.base)}",
+                title="The amounts below add to this",
             ),
         ),
         tag("div.probe", lines),

@@ -42,7 +42,7 @@ class Edits:
     def buttons(self) -> Html:
         """Those that have something to act on."""
         options, selected = self._session.fit.study.options, len(self._session.selection)
-        verb = "Put back" if self._all_excluded() else "Exclude"
+        verb = "Put back" if selected and self._all_excluded() else "Exclude"
         edited = bool(options.moved or options.excluded)
         return join(
             selected > 0 and button(f"{verb} {counted(selected, 'row')}", "exclude"),

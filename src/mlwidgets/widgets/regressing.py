@@ -45,6 +45,9 @@ class Hold:
     window: Window
     ended: tuple[Fit, Look] | None = None
 
+    def lasts(self, fit: Fit, look: Look) -> bool:
+        return self.ended is None or (self.ended[0] is fit and self.ended[1] is look)
+
 
 @dataclass(frozen=True, eq=False)
 class Grip:
@@ -188,10 +191,10 @@ class RegressionStage(Stage):
 
     def _diagram(self, fit: Fit, view: str, name: Hashable, probe: Probe) -> Diagram:
         hold, window = self._hold, self.look.window
-        if hold and hold.ended in (None, (self.session.fit, self.look)):
+        if hold and hold.lasts(self.session.fit, self.look):
             window = hold.window
         if view == FIT:
-            window = window if self.look.axes == (name,) else (None, None)
+            window = window if self.look.axes[:1] == (name,) else (None, None)
             return diagrams.fit_diagram(fit, name, probe, window)
         draw = diagrams.predicted_diagram if view == PREDICTED else diagrams.residual_diagram
         return draw(fit, window)
