@@ -208,3 +208,17 @@ def test_the_corrected_test_is_a_paired_one_with_more_variance():
 def test_bad_input(options, error, words):
     with pytest.raises(error, match=words):
         mlw.compare(HOUSES, **{"target": "price"} | options)
+
+
+def test_a_cluster_gives_the_same_leaderboard(compare):
+    distributed = pytest.importorskip("distributed")
+    local = {"processes": False, "n_workers": 1, "host": "127.0.0.1", "protocol": "tcp"}
+    with (
+        distributed.LocalCluster(dashboard_address="127.0.0.1:0", **local) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        board = compare(HOUSES, "price", models=["ridge", "svr"], client=client)
+        here = compare(HOUSES, "price", models=["ridge", "svr"])
+        pd.testing.assert_series_equal(board.scores.rmse, here.scores.rmse)
+        assert board.best.client is client and client.who_has()
+        board.close()

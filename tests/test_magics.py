@@ -253,4 +253,4 @@ def test_code_for_a_sample_needs_no_earlier_import(kernel):
 @given(st.text(st.characters(exclude_characters='"\n'), min_size=1))
 def test_any_name_survives_being_written(name):
     command = Command("df", name, "ridge", out="w")
-    assert parse(written(command)) == command
+    assert parse(written(command).removeprefix("%mlw")) == command

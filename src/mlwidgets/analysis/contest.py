@@ -3,6 +3,7 @@
 import inspect
 import time
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from mlwidgets.analysis.recipe import Predictions
 from mlwidgets.analysis.tasks import checkpoint
 from mlwidgets.models.anatomy import core_of
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.threads import one_core
 
 BASELINE = "baseline"
 LEVEL = 0.05  #: Of the two-sided test.
@@ -72,11 +74,7 @@ def scored(result: Result, fit: Fit) -> Result:
     if not np.isfinite(folds[ranking_metric(problem)]).all():
         raise ValueError("Its predictions are not finite numbers.")
     checkpoint()
-    if not fit.study.is_large:  # or the first model would pay for preprocessing that all share
-        fit.recipe.encoded(problem)
-    start = time.perf_counter()
-    _ = fit.trained
-    seconds = time.perf_counter() - start
+    seconds = _training_seconds(fit)
     shown = {
         name.rpartition("__")[2]: value
         for name, value in fit.values.items()
@@ -85,11 +83,21 @@ def scored(result: Result, fit: Fit) -> Result:
     return replace(result, fit=fit, folds=folds, seconds=seconds, settings=shown | result.settings)
 
 
+def _training_seconds(fit: Fit) -> float:
+    small = not fit.study.is_large
+    if small:  # or the first model would pay for the preprocessing that all of them share
+        fit.recipe.encoded(fit.study.problem)
+    with one_core() if small else nullcontext():  # small fits on threads stall if a core is busy
+        start = time.perf_counter()
+        _ = fit.trained
+        return time.perf_counter() - start
+
+
 def baseline_result(problem: Problem) -> Result:
     """Each fold's guess comes from that fold's own training rows."""
     guesses = (baseline(replace(problem, train=fit), check) for fit, check in problem.folds)
     guess = "the mean" if problem.task == "regression" else "one class"
-    return Result(BASELINE, f"Always guessing {guess}", folds=_measured(problem, guesses))
+    return Result(BASELINE, f"Guessing {guess}", folds=_measured(problem, guesses))
 
 
 def _measured(problem: Problem, folds: Iterable[Predictions]) -> pd.DataFrame:

@@ -9,26 +9,26 @@ from mlwidgets.models.problem import Problem, Task
 LINEUPS: dict[Task, dict[str, float]] = {
     "classification": {
         "knn": math.inf,
-        "logistic": 2e6,
-        "naive_bayes": 2e6,
+        "logistic": 5e6,
+        "naive_bayes": 5e6,
         "tree": 7e5,
         "svc": 2e5,
-        "boosting": 1e6,
+        "boosting": 2e6,
         "forest": 2e5,
     },
     "regression": {
         "least_squares": math.inf,
         "ridge": math.inf,
-        "svr": 1e6,
-        "lasso": 2e6,
+        "svr": 5e6,
+        "lasso": 5e6,
         "knn": 1.5e5,
         "tree": 7e5,
-        "boosting": 1e6,
+        "boosting": 2e6,
         "forest": 6e4,
     },
 }
 UNTUNED = 8  #: With no sweep, a model can afford this many times the cells.
-_SQUARE = {("classification", "svc"): 4_000, ("regression", "knn"): 15_000}  #: Cost is rows².
+_SQUARE = {("classification", "svc"): 6_000, ("regression", "knn"): 15_000}  #: Cost is rows².
 
 
 class Effort(Enum):

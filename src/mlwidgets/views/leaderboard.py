@@ -1,12 +1,14 @@
 """A comparison's table, with each model's folds drawn on one axis."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mlwidgets.analysis.axes import Axis
 from mlwidgets.analysis.contest import BASELINE, Result, ranking_metric
+from mlwidgets.analysis.lineup import Effort
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.views.html import Html, flag, join, tag
@@ -49,6 +51,10 @@ def leaderboard(
         else _row(result, ranks.get(result.name), metric, axis, result.name == opened)
         for result in results
     )
+    spreads = (
+        _figures(r.folds[metric].to_numpy(), metric)[1] for r in results if r.folds is not None
+    )
+    aligned = f"--mlw-spread-width:{max(map(len, spreads)) + 1.5}ch"
     foot = join("Dots are folds; the bar is ± one deviation. Click a model to explore it.")
     if altered:
         foot = join(
@@ -56,9 +62,9 @@ def leaderboard(
             button("Go back to the scored settings", "restore", kind="link"),
         )
     return join(
-        tag("div.top", heading, status_line(Status(**vars(status) | {"error": ""}))),
+        tag("div.top", heading, status_line(replace(status, error=""))),
         _head(metric, axis, bool(ranks)),
-        tag("div.entries", rows, role="group", aria_label="Models, best first"),
+        tag("div.entries", rows, role="group", aria_label="Models, best first", style=aligned),
         tag("div.legend-line.hint", foot),
         status.error and tag("div.error", status.error, role="alert"),
     )
@@ -96,15 +102,12 @@ def _head(metric: str, axis: Axis, scaled: bool) -> Html:
 def _row(result: Result, rank: int | None, metric: str, axis: Axis, is_open: bool) -> Html:
     assert result.folds is not None
     folds = result.folds[metric].to_numpy()
-    mean, spread = folds.mean(), folds.std()
-    shown = (number(mean), number(spread, 2))
-    if metric != "rmse":
-        shown = (percent(mean), f"{100 * spread:.1f}")
+    shown = _figures(folds, metric)
     verdict = result.tied and tag("span.standing", "about as good", title=_TIED)
     cells = join(
         tag("span.hint", rank),
         _names(result),
-        tag("span.entry-score", tag("b", shown[0]), tag("small", f" ± {shown[1]}")),
+        tag("span.entry-score", tag("b", shown[0]), tag("small", f"± {shown[1]}")),
         _strip(folds, axis),
         tag("span", tag("span.standing.first", "best") if rank == 1 else verdict),
         tag("span.entry-time.hint", rank and _duration(result.seconds)),
@@ -117,8 +120,15 @@ def _row(result: Result, rank: int | None, metric: str, axis: Axis, is_open: boo
     )
 
 
+def _figures(folds: np.ndarray, metric: str) -> tuple[str, str]:
+    """The mean and the deviation, as an explorer writes them."""
+    if metric == "rmse":
+        return number(folds.mean()), number(folds.std(), 2)
+    return percent(folds.mean()), f"{100 * folds.std():.1f}"
+
+
 def _unscored(result: Result, running: bool) -> Html:
-    told = result.failed or result.note.startswith("Skipped")
+    told = result.failed or result.note == Effort.SKIP.value
     words = "fitting…" if running else result.note if told else "waiting"
     reason = tag(f"span.reason.{'failed' * result.failed}", words, title=words)
     names = tag(

@@ -7,11 +7,12 @@ import pandas as pd
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.contest import Result, baseline_result, ranked, score_frame
+from mlwidgets.analysis.dask_runner import runner_for
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.lineup import Effort
 from mlwidgets.analysis.options import OPTION_NAMES, Options
 from mlwidgets.analysis.study import TABLE_OPTIONS, Study
-from mlwidgets.analysis.tasks import Runner, Watcher, checkpoint, watching
+from mlwidgets.analysis.tasks import Watcher, checkpoint, watching
 from mlwidgets.data.naming import counted, suggestion
 from mlwidgets.data.quiet import quietly
 from mlwidgets.data.table import intake
@@ -70,7 +71,7 @@ class Comparison(Host):
     def __init__(self, study: Study, field: list[Entrant], source: str, client: Any) -> None:
         with quietly():
             floor = baseline_result(study.problem)  # raises here if the folds cannot be made
-        self._runner = Runner() if client is None else _cluster_runner(client)
+        self._runner = runner_for(client)
         super().__init__("board")
         self._study, self._source, self._client = study, source, client
         self._entrants = {entrant.name: entrant for entrant in field}
@@ -121,8 +122,7 @@ class Comparison(Host):
         super().close()
         for explorer in [*self._retired, *(pair[0] for pair in self._explorers.values())]:
             explorer.close()
-        if self._client is not None:
-            self._runner.close()
+        self._runner.close()
 
     def __repr__(self) -> str:
         return f"<{title(self._study)}: {counted(len(self._entrants), 'model')}>"
@@ -176,8 +176,7 @@ class Comparison(Host):
         """It starts from the very fit that was scored, so nothing is computed twice."""
         entrant, fit = self._entrants[result.name], result.fit
         assert fit is not None
-        options = settings.departures(fit, wait=True)
-        options |= {} if self._client is None else {"client": self._client}
+        options = settings.departures(fit, wait=True) | {"client": self._client}
         explorer = entrant.kind(fit.study.table, **entrant.arguments, **options)
         session = explorer._session
         session.source = self._source
@@ -218,9 +217,3 @@ class Comparison(Host):
             opened=self._open,
             altered=explorer is not None and explorer._fit is not first,
         )
-
-
-def _cluster_runner(client: Any) -> Any:
-    from mlwidgets.analysis.dask_runner import runner_for
-
-    return runner_for(client)
