@@ -11,6 +11,7 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 
 MOST_AXIS_LEVELS = 12  #: A category's rarer levels share one place on an axis.
+COARSE_VALUES = 25
 JITTER = 0.3
 
 
@@ -99,6 +100,32 @@ def dimension(study: Study, name: Hashable | None) -> Dimension:
     return study.memo.get(("dimension", name), lambda: _dimension(study, name))
 
 
+def is_coarse(study: Study, name: Hashable | None) -> bool:
+    """Whether a numeric feature has so few whole values that its rows would hide each other."""
+    if name is None or name in study.problem.categories:
+        return False
+    column = study.table.columns[name]
+    return column.whole and column.distinct <= min(COARSE_VALUES, len(study.problem.X) / 5)
+
+
+def spread_out(study: Study, name: Hashable | None) -> Dimension:
+    """As ``dimension``, with a coarse feature's rows scattered a little around their values."""
+    plain = dimension(study, name)
+    if not is_coarse(study, name):
+        return plain
+
+    def compute() -> Dimension:
+        axis, values = plain.axis, plain.values + 0.7 * _jitter(study, name)
+        return Dimension(replace(axis, low=axis.low - JITTER, high=axis.high + JITTER), values)
+
+    return study.memo.get(("spread out", name), compute)
+
+
+def _jitter(study: Study, name: Hashable) -> np.ndarray:
+    seed = list(study.table.columns).index(name)
+    return np.random.default_rng(seed).uniform(-JITTER, JITTER, len(study.problem.X))
+
+
 def _dimension(study: Study, name: Hashable | None) -> Dimension:
     problem = study.problem
     if name is None:
@@ -120,6 +147,5 @@ def _dimension(study: Study, name: Hashable | None) -> Dimension:
     places[common] = np.arange(len(levels))
     if len(found) > len(levels):
         levels.append(OTHER)
-    jitter = np.random.default_rng(study.features.index(name)).uniform(-JITTER, JITTER, len(codes))
     axis = Axis(column_name(name), -0.5, len(levels) - 0.5, levels=tuple(levels))
-    return Dimension(axis, places[codes] + jitter)
+    return Dimension(axis, places[codes] + _jitter(study, name))

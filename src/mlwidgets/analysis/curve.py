@@ -128,7 +128,7 @@ def _sweep_clusters(
     if values:
         found = runner.all(partial(_clustering, recipe, name), problem, values)
         labelings, columns["inertia"][positions] = zip(*found, strict=True)
-        X = recipe.encoded(problem).X_fit
+        X = recipe.space(problem).X_fit
         columns["silhouette"][positions] = silhouettes(
             X, list(labelings), problem.random_state
         ).means

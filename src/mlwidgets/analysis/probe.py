@@ -45,7 +45,10 @@ def _ranges(study: Study) -> dict[Hashable, Range]:
             continue
         seen = values[problem.train]
         low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
-        found[name] = Range(float(some[len(some) // 2]), low, high, float(some.std()) or 1.0)
+        spread, middle = float(some.std()) or 1.0, float(some[len(some) // 2])
+        if not middle.is_integer():  # no more digits than matter
+            middle = min(max(round(middle, 2 - int(np.floor(np.log10(spread)))), low), high)
+        found[name] = Range(middle, low, high, spread)
     return found
 
 

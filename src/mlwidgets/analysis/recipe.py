@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.data.quiet import quietly
 from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.liblinear import repeatable
 from mlwidgets.models.problem import Encoded, Problem
 
 
@@ -60,13 +61,19 @@ class Recipe:
         encoding = self.algorithm.encoding(problem, self.values)
         return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem))
 
+    def space(self, problem: Problem) -> Encoded:
+        """The rows as numbers, to measure distances in, even if the estimator takes raw columns."""
+        encoding = replace(self.algorithm.encoding(problem, self.values), raw=False)
+        return problem.encoded(encoding, None, self.algorithm.scored_rows(problem))
+
     def on_fold(self, problem: Problem, fold: int) -> Predictions:
         """Fit one fold, and predict the rows that it holds back."""
         encoded = self.encoded(problem, fold)
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
         estimator = self.estimator(problem)
-        estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
+        with repeatable(estimator):
+            estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
         predicted = estimator.predict(encoded.X_check)
         predicted = coded(problem, predicted) if labelled else np.ravel(predicted)
         return Predictions(encoded.check_rows, predicted)
@@ -78,7 +85,8 @@ class Recipe:
             if problem.task == "clustering":
                 labels = np.asarray(estimator.fit_predict(encoded.X_fit))
             else:
-                estimator.fit(encoded.X_fit, problem.classes[y] if len(problem.classes) else y)
+                with repeatable(estimator):
+                    estimator.fit(encoded.X_fit, problem.classes[y] if len(problem.classes) else y)
         test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
             with quietly():

@@ -47,7 +47,7 @@ def training_silhouettes(fit: Fit) -> Silhouettes:
     def compute() -> Silhouettes:
         problem, labels = fit.study.problem, fit.trained.labels
         assert labels is not None
-        return silhouettes(fit.recipe.encoded(problem).X_fit, [labels], problem.random_state)
+        return silhouettes(fit.recipe.space(problem).X_fit, [labels], problem.random_state)
 
     return fit.cached("silhouettes", compute)
 
@@ -65,7 +65,7 @@ def _headline(fit: Fit) -> Headline:
         undefined = dict.fromkeys(names, np.nan)
         one_cluster = fit.study.results.get(
             ("one cluster", fit.algorithm),
-            lambda: inertia(fit.recipe.encoded(problem).X_fit, np.zeros_like(problem.train)),
+            lambda: inertia(fit.recipe.space(problem).X_fit, np.zeros_like(problem.train)),
         )
         test = held_out_scores(problem, fit.recipe, fit.trained)
         return Headline(undefined, undefined, test, undefined | {"inertia": one_cluster})

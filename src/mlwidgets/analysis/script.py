@@ -24,7 +24,8 @@ def script(fit: Fit, source: str = "df") -> str:
     printer = Printer()
     model = printer.source(fit.recipe.pipeline(fit.study.problem), lead=len("model = "))
     built = code("", f"model = {model}", imports=tuple(printer.imports))
-    return str(_rows(fit.study, source) + _split(fit.study) + built + _fitting(fit))
+    text = str(_rows(fit.study, source) + _split(fit.study) + built + _fitting(fit))
+    return f"import mlwidgets as mlw\n{text}" if source.startswith("mlw.") else text
 
 
 def _rows(study: Study, source: str) -> Code:
@@ -108,6 +109,7 @@ def _fitting(fit: Fit) -> Code:
             f"sample = np.random.default_rng({seed}).choice(test.sum(), {most}, replace=False)",
             "test = np.isin(rows, rows[test][sample])",
         ]
-    lines.append("test_score = model.score(X[test], y[test])")
+    scorer = "accuracy_score" if study.task == "classification" else "r2_score"
+    lines.append(f"test_score = {scorer}(y[test], model.predict(X[test]))")
     lines.append(f'print(f"Test {metric}: {{test_score:.3f}}")')
-    return code(*lines)
+    return code(*lines, imports=(f"sklearn.metrics.{scorer}",))

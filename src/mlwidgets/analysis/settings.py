@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.carrying import carried, followed
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.options import OPTION_NAMES, Options
 from mlwidgets.analysis.split import default_features, default_test
@@ -37,15 +38,18 @@ def start(table: Table, algorithm: Algorithm, settings: Mapping[str, Any]) -> Fi
 
 def changed(fit: Fit, changes: Mapping[str, Any]) -> Fit:
     """The fit under new settings, or an error that says why they cannot work."""
+    clustering = fit.study.task == "clustering"
+    changes = carried(fit, changes) if clustering else changes
     study = fit.study.changed({n: v for n, v in changes.items() if n in STUDY_NAMES})
     if changes.keys() == {"names"}:  # the model is the same, so keep its results
         return replace(fit, names=_names(changes["names"]))
-    return _checked(fit, study, {n: v for n, v in changes.items() if n not in STUDY_NAMES})
+    new = _checked(fit, study, {n: v for n, v in changes.items() if n not in STUDY_NAMES})
+    return followed(fit, new) if clustering else new
 
 
 def public_name(param: str) -> str:
     """An estimator's parameter gets a prefix where its name is already taken."""
-    taken = (*COMMON_NAMES, "data", "model", "target", "labels", "layout", "log", "params")
+    taken = (*COMMON_NAMES, "data", "model", "target", "labels", "layout", "log", "client")
     return f"estimator__{param}" if param in taken else param
 
 
@@ -109,7 +113,7 @@ def _checked(old: Fit, study: Study, changes: dict[str, Any]) -> Fit:
     if unknown := [name for name in changes if name not in known]:
         raise TypeError(f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], known)}")
     threshold = THRESHOLD.check(changes.pop("threshold", fit.threshold))
-    names = _names(changes.pop("names", fit.names))
+    names = _names(changes.pop("names")) if "names" in changes else fit.names
     given = {**fit.given, **{_params(fit)[name]: value for name, value in changes.items()}}
     if fit.algorithm.tuned and given.get(str(fit.algorithm.swept), 0) is None:
         del given[str(fit.algorithm.swept)]

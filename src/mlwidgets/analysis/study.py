@@ -55,6 +55,8 @@ class Study:
         if not keep_split:
             return Study.of(table, self.task, options)
         problem = _problem(table, self.task, self.target, self.split, options)
+        if not changes.keys() & {"features", "moved"}:  # a cluster that has the table keeps it
+            problem = replace(problem, X=self.problem.X)
         return Study(table, options, self.target, self.split, problem)
 
     @property

@@ -48,7 +48,8 @@ def read_target(table: Table, task: Task) -> Target:
     if task == "regression":
         if not numeric:
             raise ValueError(
-                f"The target {name} holds categories, not numbers. Use KNNExplorer to classify it."
+                f"The target {name} holds categories, not numbers. Use KNNExplorer to classify it, "
+                f'or pass types={{{name}: "number"}}.'
             )
         y = values.to_numpy(dtype=float, na_value=np.nan)
         if column.distinct < 2:

@@ -83,6 +83,9 @@ class Runner:
         results = dict(self.each(work, problem, items, quick=quick))
         return [results[index] for index in range(len(items))]
 
+    def close(self) -> None:
+        """Let go of anything that is held elsewhere."""
+
     def _results(
         self, work: Work, problem: Problem, items: Sequence[Any], quick: bool
     ) -> Generator[tuple[int, Any], None, None]:

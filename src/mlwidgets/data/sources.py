@@ -39,8 +39,8 @@ def _is_polars(value: Any, name: str) -> bool:
 
 def open_source(data: Any, what: str = "data") -> Source:
     """Take a DataFrame, a 2-D array, a list of rows or a path."""
-    if isinstance(data, str | os.PathLike):
-        file = load(data)
+    if isinstance(data, str | os.PathLike | File):
+        file = data if isinstance(data, File) else load(data)
         return Source(file.frame, "file", file)
     if isinstance(data, pd.DataFrame):
         check_size(len(data), data.shape[1], what)

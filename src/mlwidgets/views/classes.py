@@ -1,5 +1,9 @@
 """What is drawn for a classifier: regions, the vote at the probe, and the confusion matrix."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from mlwidgets.analysis.surface import Surface, Verdict
@@ -10,17 +14,30 @@ from mlwidgets.views.scene import Raster
 from mlwidgets.views.text import cell, percent
 
 
-def class_names(classes: np.ndarray) -> list[str]:
-    return [cell(label) for label in classes.tolist()]
+@dataclass(frozen=True)
+class Key:
+    """Each class's name, and its place in the palette."""
+
+    names: list[str]
+    styles: list[int]
+
+    @classmethod
+    def of(cls, classes: np.ndarray, styles: Mapping[Any, int]) -> "Key":
+        labels = classes.tolist()
+        return cls([*map(cell, labels)], [styles.get(label, i) for i, label in enumerate(labels)])
+
+    def swatch(self, index: int) -> Html:
+        return palette.swatch(self.styles[index])
 
 
-def regions(surface: Surface) -> Raster:
-    return Raster.of("regions", palette.rgb(surface.classes), 0.06 + 0.18 * surface.confidence)
+def regions(surface: Surface, key: Key) -> Raster:
+    colours = palette.rgb(np.array(key.styles)).take(surface.classes, axis=0)
+    return Raster.of("regions", colours, 0.06 + 0.18 * surface.confidence)
 
 
-def vote(verdict: Verdict, names: list[str]) -> Html:
+def vote(verdict: Verdict, key: Key) -> Html:
     """The probe's class, and a bar of the neighbours' votes or of the probabilities."""
-    winner, shares, counts = verdict.predicted, verdict.shares, verdict.counts
+    names, winner, shares, counts = key.names, verdict.predicted, verdict.shares, verdict.counts
     by_count = counts is not None and not verdict.weighted
     reason = ""
     if counts is not None and by_count:
@@ -30,7 +47,7 @@ def vote(verdict: Verdict, names: list[str]) -> Html:
     if len(verdict.tied):
         rivals = " and ".join(names[other] for other in verdict.tied if other != winner)
         reason += f", tied with {rivals}; the first in sorted order wins"
-    label = tag("b", palette.swatch(winner), names[winner])
+    label = tag("b", key.swatch(winner), names[winner])
     sentence = tag("p.verdict", "The probe is ", label, reason, aria_live="polite")
     if shares is None:
         return sentence
@@ -39,16 +56,18 @@ def vote(verdict: Verdict, names: list[str]) -> Html:
             "span",
             share >= 0.08 and (counts[i] if counts is not None and by_count else percent(share, 0)),
             title=f"{names[i]}: {percent(share, 0)}",
-            style=f"flex:{share:.4f};background:{palette.colour(i)};color:{palette.ink_on(i)}",
+            style=f"flex:{share:.4f};"
+            f"background:{palette.colour(style)};color:{palette.ink_on(style)}",
         )
-        for i, share in enumerate(shares.tolist())
+        for i, (share, style) in enumerate(zip(shares.tolist(), key.styles, strict=True))
         if share > 0.004
     )
     return join(sentence, tag("div.votes", parts))
 
 
-def matrix(counts: np.ndarray, names: list[str], chosen: tuple[int, int] | None) -> Html:
+def matrix(counts: np.ndarray, key: Key, chosen: tuple[int, int] | None) -> Html:
     """Each cell is a button that selects its rows. Of many classes, the most confused are shown."""
+    names = key.names
     missed = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
     shown = np.sort(np.argsort(-missed, kind="stable")[: len(palette.COLOURS)]).tolist()
 
@@ -61,13 +80,13 @@ def matrix(counts: np.ndarray, names: list[str], chosen: tuple[int, int] | None)
         return tag("td", button(text, "cell", [true, guess], f"cell.{kind}", **marks))
 
     columns = (
-        tag("th", palette.swatch(i), tag("span.unseen", names[i]), title=names[i], scope="col")
+        tag("th", key.swatch(i), tag("span.unseen", names[i]), title=names[i], scope="col")
         for i in shown
     )
     rows = (
         tag(
             "tr",
-            tag("th", palette.swatch(true), names[true], title=names[true], scope="row"),
+            tag("th", key.swatch(true), names[true], title=names[true], scope="row"),
             (entry(true, guess) for guess in shown),
         )
         for true in shown

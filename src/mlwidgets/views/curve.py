@@ -79,7 +79,11 @@ def curve_head(fit: Fit, name: str, what: Any) -> Html:
     names = sweepable(fit)
     labels = [short_name(fit.params[other]) for other in names]
     chooser = menu("Parameter on the curve", "swept", None, labels, names.index(name))
-    return join(tag("span.label", what, " against"), chooser, tag("span.hint", "· drag to choose"))
+    return join(
+        tag("span.label", what, " against"),
+        chooser,
+        tag("span.hint.invitation", "· drag to choose"),
+    )
 
 
 def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
@@ -116,7 +120,8 @@ def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
         chosen = values[best[0]]
         words = sweep_axis(param).levels[best[0]] if isinstance(param, Choice) else number(chosen)
         shaded = "; shaded values are about as good" if good and good[0] < good[1] else ""
-        caption = f"Best {short_name(param)} is {words}{shaded}."
+        named = f" {short_name(param)}" * (len(short_name(param)) <= 3)
+        caption = f"Best{named} is {words}{shaded}."
     what = {"classification": "Error", "regression": "RMSE", "clustering": "Silhouette"}[task]
     return Plot(
         Scene(sweep_axis(param), y_axis, layers, compact=True),

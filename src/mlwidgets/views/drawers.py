@@ -51,7 +51,7 @@ def table(frame: pd.DataFrame) -> Html:
     numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
     head = tag(
         "tr",
-        tag("th", "row", scope="col"),
+        tag("th", frame.index.name or "row", scope="col"),
         (
             tag(f"th.{'right' * right}", str(name), scope="col")
             for name, right in zip(frame.columns, numeric, strict=True)
@@ -122,6 +122,17 @@ def code_drawer(script: str, call: str) -> Html:
         block("This call opens the explorer as it is now.", "call", call),
         block("This script builds the same model with plain scikit-learn.", "code", script),
     )
+
+
+def save_drawer() -> Html:
+    files = {
+        "png": "Picture (PNG)",
+        "svg": "Picture (SVG)",
+        "csv": "Table with predictions (CSV)",
+        "html": "Report (HTML)",
+    }
+    buttons = (button(label, "save", kind, data_reply=True) for kind, label in files.items())
+    return tag("div.actions", buttons)
 
 
 def tooltip(title: str, cells: Mapping[str, Any], x: float, y: float) -> Html:

@@ -17,12 +17,8 @@ class Figure:
 
     def __init__(self) -> None:
         self._scales = {name: bq.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
-        self._x = bq.Axis(
-            scale=self._scales["x"], grid_lines="none", label_offset="34px", tick_format="g"
-        )
-        self._y = bq.Axis(
-            scale=self._scales["y"], grid_lines="none", orientation="vertical", tick_format="g"
-        )
+        self._x = bq.Axis(scale=self._scales["x"], grid_lines="none", label_offset="34px")
+        self._y = bq.Axis(scale=self._scales["y"], grid_lines="none", side="left")
         self._marks: dict[tuple[type, str], bq.Mark] = {}
         self._images: dict[str, list[ipywidgets.Image]] = {}
         self.widget = bq.Figure(
@@ -37,11 +33,11 @@ class Figure:
 
     def show(self, scene: Scene) -> None:
         margins = scene.margins
-        _update(self._x, _axis(scene.x_axis, scene.most_ticks[0]))
+        _label(self._x, scene.x_axis, scene.most_ticks[0])
+        _label(self._y, scene.y_axis, scene.most_ticks[1])
         _update(
             self._y,
-            _axis(scene.y_axis, scene.most_ticks[1])
-            | {"grid_lines": "solid" if scene.compact else "none"}
+            {"grid_lines": "solid" if scene.compact else "none"}
             | {"label_offset": f"{margins['left'] - 14}px"},
         )
         marks = {(type(layer), layer.key): self._mark(layer) for layer in scene.layers}
@@ -104,14 +100,12 @@ def _update(widget: ipywidgets.Widget, state: dict[str, Any]) -> None:
                 setattr(widget, name, value)
 
 
-def _axis(axis: Axis, most: int) -> dict[str, Any]:
+def _label(widget: bq.Axis, axis: Axis, most: int) -> None:
     # With no tick values bqplot would choose its own, so a blank axis gets one with no text.
     labels = ticks(axis, most) or {0.0: ""}
-    return {
-        "label": shortened(axis.label, 56),
-        "tick_values": np.array(list(labels)),
-        "tick_labels": {f"{place:g}": text for place, text in labels.items()},
-    }
+    # The words go first, since bqplot writes new ticks with the words that it had when they came.
+    _update(widget, {"tick_labels": {f"{place:g}": text for place, text in labels.items()}})
+    _update(widget, {"label": shortened(axis.label, 56), "tick_values": np.array(list(labels))})
 
 
 def _points(layer: Points) -> dict[str, Any]:

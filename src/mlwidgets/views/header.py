@@ -3,10 +3,12 @@
 import math
 
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.scores import headline, margin_of_error, training_scores
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.views.html import Html, join, tag
 from mlwidgets.views.inputs import button
+from mlwidgets.views.pins import lead
 from mlwidgets.views.text import fixed, number, percent
 
 
@@ -16,7 +18,7 @@ def title(fit: Fit) -> str:
     return fit.algorithm.title + (f" → {column_name(target)}" if supervised else "")
 
 
-def header(fit: Fit) -> Html:
+def header(fit: Fit, pin: Pin | None = None) -> Html:
     study, split = fit.study, fit.study.split
     facts = [counted(len(study.table.data), "row")]
     if len(split.test):
@@ -26,16 +28,19 @@ def header(fit: Fit) -> Html:
     facts.append(counted(len(study.features), "feature"))
     heading = tag("div.heading", tag("div.title", title(fit)), tag("div.hint", " · ".join(facts)))
     copy = button("Copy code", "copy", "code", data_reply=True)
-    return join(heading, scores(fit), copy)
+    tip = "Keep these settings and scores, to compare later ones against"
+    pinner = button("Pin", "pin", title=tip, disabled=study.is_preview)
+    return join(heading, scores(fit, pin), tag("div.actions", pinner, copy))
 
 
-def scores(fit: Fit) -> Html:
+def scores(fit: Fit, pin: Pin | None) -> Html:
     tiles = {"classification": _accuracy, "regression": _errors, "clustering": _clusters}
     sampled = fit.study.is_preview
     caption = f"preview from {len(fit.study.problem.train):,} rows"
     return tag(
         "div.scores",
         sampled and tag("div.badge", caption, title="The scores for all rows will follow."),
+        pin and not sampled and lead(Pin.of(fit), pin),
         tiles[fit.study.task](fit),
         role="group",
         aria_label="Scores",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any
 
-_VOID = {"input", "br", "hr"}
+_VOID = {"input", "img", "link", "meta"}
 
 
 class Html(str):

@@ -67,10 +67,10 @@ def legend(entries: Iterable[tuple[int, str]], cloud: Cloud, *remarks: str) -> H
         keys[MOST_IN_LEGEND:] = [tag("span.hint", f"+{len(keys) - MOST_IN_LEGEND} more")]
     words = list(filter(None, remarks))
     if cloud.density is not None:
-        words.append(f"shading: all {len(cloud.rows):,} rows; points: a sample")
+        words.append("all rows shaded, a sample as points")
     if cloud.with_gaps:
         words.append(f"{counted(cloud.with_gaps, 'row')} with gaps not drawn")
-    return join(keys, tag("span.hint.remarks", " · ".join(words)))
+    return join(keys, tag("span.hint.remarks", " · ".join(words), title="; ".join(words)))
 
 
 def _density(cloud: Cloud, styles: tuple[int, ...]) -> Raster:

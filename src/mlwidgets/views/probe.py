@@ -39,7 +39,7 @@ def probe_field(study: Study, probe: Probe, name: Hashable) -> Html:
 
 def slice_remark(probe: Probe, hidden: Sequence[Hashable]) -> str:
     if len(hidden) != 1:
-        return f"slice through the probe in {len(hidden)} other features" if hidden else ""
+        return "slice through the probe" if hidden else ""
     value = probe[hidden[0]]
     words = number(value) if isinstance(value, float) and value == value else cell(value)
     return f"slice at {column_name(hidden[0])} = {words}"

@@ -28,3 +28,8 @@ def status_line(status: Status) -> Html:
         status.error and tag("div.error", status.error, role="alert"),
         tag("div.state", words, data_busy=flag(status.busy), role="status"),
     )
+
+
+def explained(error: Exception) -> str:
+    plain = isinstance(error, ValueError | TypeError | ConnectionError)
+    return str(error) if plain else f"{type(error).__name__}: {error}"

@@ -2,15 +2,21 @@
 
 import copy
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
 from typing import Any, ClassVar
 
 import ipywidgets
 import pandas as pd
+from IPython.core.getipython import get_ipython
+from IPython.display import display
 from sklearn.pipeline import Pipeline
 from traitlets import Bunch, TraitType, observe, validate
 
-from mlwidgets.analysis import export, settings
+from mlwidgets.analysis import export, insights, settings
+from mlwidgets.analysis.dask_runner import runner_for
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.pins import Pin, pin_table
 from mlwidgets.analysis.printing import Printer
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.analysis.script import script
@@ -18,8 +24,10 @@ from mlwidgets.data.naming import suggestion
 from mlwidgets.data.notes import Note
 from mlwidgets.data.table import Table, intake
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.views import static
 from mlwidgets.views.figure import close_widget
 from mlwidgets.views.rail import control_names
+from mlwidgets.widgets import saving
 from mlwidgets.widgets.dashboard import Dashboard
 from mlwidgets.widgets.details import Details
 from mlwidgets.widgets.origin import source_of
@@ -64,6 +72,10 @@ class BaseExplorer(ipywidgets.Box):
         None, allow_none=True, help="The names of the controls to show. Default: all."
     )
 
+    client = TraitType[Any, Any](
+        None, allow_none=True, help="A ``dask.distributed.Client`` to run folds and sweeps on."
+    )
+
     _session: Session
     _dashboard: Dashboard | None = None
     _current_stage: Stage | None = None
@@ -72,7 +84,7 @@ class BaseExplorer(ipywidgets.Box):
         self._start(data, target, self._algorithm, options)
 
     def _start(self, data: Any, target: Any, algorithm: Algorithm, options: dict[str, Any]) -> None:
-        controls = options.pop("controls", None)
+        controls, client = options.pop("controls", None), options.pop("client", None)
         table = data
         if not isinstance(data, Table):
             table = intake(data, target, **{n: options.pop(n, None) for n in ("types", "missing")})
@@ -80,8 +92,10 @@ class BaseExplorer(ipywidgets.Box):
         controls = _checked_controls(fit, controls)
         self._session = Session(fit, source_of(data), self._opener)
         self._session.listeners.append(self._notify)
+        self._snapshot = saving.Snapshot()
+        runner_for(client)  # a bad one is refused before there is a widget to clean up
         # Counting views tells an explorer inside someone else's layout that it is on show.
-        super().__init__(_dom_classes=("mlw",), _view_count=0, controls=controls)
+        super().__init__(_dom_classes=("mlw",), _view_count=0, controls=controls, client=client)
 
     @property
     def data(self) -> pd.DataFrame:
@@ -159,6 +173,37 @@ class BaseExplorer(ipywidgets.Box):
         """
         return script(self._fit, data)
 
+    def to_html(self, path: str | PathLike[str]) -> None:
+        """Write a self-contained report: picture, settings, scores, notes and script."""
+        saving.write(self._fit, path, saving.report(self._session, self._stage))
+
+    def to_svg(self, path: str | PathLike[str]) -> None:
+        """Write the main picture."""
+        saving.write(self._fit, path, static.picture(saving.full_page(self._session, self._stage)))
+
+    def to_csv(self, path: str | PathLike[str]) -> None:
+        """Write `to_frame`, with an apostrophe before any text that a spreadsheet would run."""
+        saving.write(self._fit, path, saving.predictions(self._fit))
+
+    def importance(self) -> pd.DataFrame:
+        """How much the held-out error grows when each feature is shuffled."""
+        return insights.importance(self._fit).copy()
+
+    def learning_curve(self) -> pd.DataFrame:
+        """Training and cross-validated error against the number of training rows."""
+        return insights.learning_curve(self._fit).copy()
+
+    def pin(self) -> None:
+        """Keep the current settings and scores, to compare later ones against."""
+        self._session.pin()
+        if self._dashboard is not None:
+            self._dashboard.redraw()
+
+    @property
+    def pinned(self) -> pd.DataFrame:
+        """Each pin and the current settings: their scores, and the settings that differ."""
+        return pin_table(self._session.pins, Pin.of(self._fit))
+
     def get_params(self) -> dict[str, Any]:
         """Every parameter and option, as the constructor and `set_params` take them."""
         fit = self._fit
@@ -168,6 +213,10 @@ class BaseExplorer(ipywidgets.Box):
         """Change several settings for the cost of one fit. On an error, none changes."""
         with self._session.lock:
             controls = _checked_controls(self._fit, changes.pop("controls", self.controls))
+            if (client := changes.pop("client", self.client)) is not self.client:
+                runner_for(client)
+                settings.changed(self._fit, changes)
+                self.client = client
             self._session.change(changes, wait=True)
             self.controls = controls
         return self
@@ -176,7 +225,9 @@ class BaseExplorer(ipywidgets.Box):
         """Free every child widget and thread. Results can still be read."""
         if self.comm is None:
             return
+        saving.after_each_cell(self._catch_up, wanted=False)
         self._close_view()
+        self._fit.runner.close()
         super().close()
         close_widget(self.layout)
 
@@ -195,6 +246,19 @@ class BaseExplorer(ipywidgets.Box):
             return {"text/plain": f"{self!r}  # closed"}
         self._show()
         return {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
+
+    def _ipython_display_(self) -> None:
+        if self.comm is None or not hasattr(get_ipython(), "kernel"):
+            return display({"text/plain": repr(self)}, raw=True)
+        display(self._repr_mimebundle_(), raw=True)
+        self._snapshot.publish(self._show().saved_page())
+        saving.after_each_cell(self._catch_up, wanted=True)
+
+    def _catch_up(self, _: Any) -> None:
+        """With no browser, as under nbconvert, a snapshot is kept only while its cell runs."""
+        dashboard = self._dashboard
+        if dashboard and not self._view_count and not self._fit.study.is_large:
+            dashboard.catch_up()
 
     @property
     def _fit(self) -> Fit:
@@ -215,7 +279,9 @@ class BaseExplorer(ipywidgets.Box):
             raise ValueError("This explorer is closed. Make a new one to see it again.")
         if self._dashboard is None:
             details = Details(self._session, self._stage, self._apply)
-            self._dashboard = dashboard = Dashboard(self._session, self._stage, details)
+            self._dashboard = dashboard = Dashboard(
+                self._session, self._stage, details, self._snapshot
+            )
             dashboard.controls = self.controls
             try:
                 dashboard.open()
@@ -233,6 +299,11 @@ class BaseExplorer(ipywidgets.Box):
     def _viewed(self, change: Bunch) -> None:
         if change.new:
             self._show()
+
+    @validate("client")
+    def _use_client(self, proposal: Bunch) -> Any:
+        self._session.use(runner_for(proposal.value))
+        return proposal.value
 
     @validate("controls")
     def _validate_controls(self, proposal: Bunch) -> list[str] | None:
@@ -254,6 +325,10 @@ class BaseExplorer(ipywidgets.Box):
         for name in settings.setting_names(new):
             if name == new.undecided and not new.decided:
                 continue
+            if name == "names" and not isinstance(
+                new.names, dict
+            ):  # reading them waits for the fit
+                continue
             known = name != old.undecided or old.decided
             before, after = (
                 settings.setting(old, name) if known else None,
@@ -266,7 +341,7 @@ class BaseExplorer(ipywidgets.Box):
 
     def _apply(self, changes: Mapping[str, Any]) -> None:
         """A note's fix. One that names a model turns this very object into that explorer."""
-        from mlwidgets.widgets.explore import EXPLORERS  # which are built on this class
+        from mlwidgets.widgets.named import EXPLORERS  # which are built on this class
 
         changes = dict(changes)
         if "model" not in changes:
@@ -277,7 +352,8 @@ class BaseExplorer(ipywidgets.Box):
         fit = settings.start(old.study.table, kind._algorithm, options | changes)
         self._close_view()
         self.__class__ = kind
-        self._session.fit, self._session.opener = fit, self._opener
+        self._session.fit = replace(fit, runner=old.runner)
+        self._session.opener, self._session.pins = self._opener, []
         self.controls = self.controls and [n for n in self.controls if n in control_names(fit)]
         self._show()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.axes import dimension
+from mlwidgets.analysis.axes import is_coarse, spread_out
 from mlwidgets.analysis.cloud import Cloud, make_cloud, thinned
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import confusion
@@ -36,29 +36,27 @@ class ClassStage(Stage):
         plane = self._plane(study, probe)
         hidden = [name for name in ranked_features(study) if name not in plane.names]
         cloud = self._cloud(study, plane)
-        found, held_out, names = (
-            verdict(fit, probe),
-            fit.held_out,
-            classes.class_names(problem.classes),
-        )
+        found, held_out = verdict(fit, probe), fit.held_out
+        key = classes.Key.of(problem.classes, self.styles)
         mistakes = held_out.rows[held_out.predicted != problem.y[held_out.rows]]
         near = study.memo.get(
             ("closeness", plane, cloud), lambda: closeness(study, probe, hidden, cloud.shown_rows)
         )
         layers: list[Layer] = [
-            classes.regions(surface(fit, plane)),
-            *points.cloud_layers(cloud, range(len(names)), self.session.selection, near),
+            classes.regions(surface(fit, plane), key),
+            *points.cloud_layers(cloud, key.styles, self.session.selection, near),
             points.rings("mistakes", cloud, mistakes),
             *self._probe_layers(study, plane, probe, found),
         ]
         judged = "test" if len(problem.test) else "cross-validation"
-        remarks = f"ringed: {judged} mistakes", slice_remark(probe, hidden)
+        jitter = "jittered" * any(is_coarse(study, name) for name in plane.names)
+        remarks = f"ringed: {judged} mistakes", slice_remark(probe, hidden), jitter
         on_axes = tuple(name for name in plane.names if name is not None)
         menus = (self.axis_menu(i, study.features, name) for i, name in enumerate(on_axes))
         plot = Plot(
             Scene(*plane.axes, layers),
             self.toolbar(*menus),
-            points.legend(enumerate(names), cloud, *remarks),
+            points.legend(zip(key.styles, key.names, strict=True), cloud, *remarks),
             "Rows over the model's decision regions. Arrow keys move the probe.",
             self.pointer,
         )
@@ -66,11 +64,11 @@ class ClassStage(Stage):
             tag(
                 "section",
                 tag("div.label", "Why this prediction?"),
-                classes.vote(found, names),
+                classes.vote(found, key),
                 probe_fields(study, probe, [*on_axes, *hidden]),
                 tag("p.caution", beyond_the_data(study, probe)),
             ),
-            self._matrix(fit, names),
+            self._matrix(fit),
         )
         return Picture(fit, plot, side, cloud, on_axes)
 
@@ -120,7 +118,7 @@ class ClassStage(Stage):
 
     def _plane(self, study: Study, probe: Probe) -> Slice:
         x, y, *_ = *self._names(study), None
-        axes = dimension(study, x).axis, dimension(study, y).axis
+        axes = spread_out(study, x).axis, spread_out(study, y).axis
         if self.look.axes == tuple(name for name in (x, y) if name is not None):
             axes = self.windowed(*axes)
         fixed = tuple((name, value) for name, value in probe.items() if name not in (x, y))
@@ -137,7 +135,7 @@ class ClassStage(Stage):
             rows = study.split.usable
             if study.options.excluded:
                 rows = np.setdiff1d(rows, study.options.excluded)
-            x, y = (dimension(study, name).values[rows] for name in plane.names)
+            x, y = (spread_out(study, name).values[rows] for name in plane.names)
             return make_cloud(*plane.axes, rows, x, y, study.problem.y[rows])
 
         cloud = study.clouds.get((plane.names, plane.axes), compute)
@@ -149,19 +147,20 @@ class ClassStage(Stage):
         rows = NO_ROWS if found.neighbours is None else thinned(found.neighbours, MOST_LINES)
         pairs = list(zip(plane.names, plane.axes, strict=True))
         x, y = (axis.place(probe.get(name)) for name, axis in pairs)
-        ends = (axis.fraction(dimension(study, name).values[rows]) for name, axis in pairs)
+        ends = (axis.fraction(spread_out(study, name).values[rows]) for name, axis in pairs)
         faintness = 0.5 if len(rows) <= 30 else 0.3
         return [
             Line("neighbours", *segments(x, y, *ends), INK, 0.8, faintness),
             points.handle("probe", [x], [y]),
         ]
 
-    def _matrix(self, fit: Fit, names: list[str]) -> Html:
+    def _matrix(self, fit: Fit) -> Html:
         problem = fit.study.problem
+        key = classes.Key.of(problem.classes, self.styles)
         rows = "Test rows" if len(problem.test) else "Cross-validated rows"
         rows += " (sample)" * (0 < len(fit.trained.test.rows) < len(fit.study.split.test))
         return tag(
             "section",
             tag("div", tag("span.label", rows), tag("span.hint", " · click a cell to see them")),
-            classes.matrix(confusion(problem, fit.held_out), names, self._chosen_cell()),
+            classes.matrix(confusion(problem, fit.held_out), key, self._chosen_cell()),
         )

@@ -9,14 +9,17 @@ from typing import Any
 from mlwidgets.analysis.curve import Curve
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.tasks import Cancelled, Watcher, watching
-from mlwidgets.views.header import header
+from mlwidgets.views.header import header, title
+from mlwidgets.views.html import join
 from mlwidgets.views.rail import rail
 from mlwidgets.views.scene import Plot
-from mlwidgets.views.status import Status, status_line
+from mlwidgets.views.static import Page
+from mlwidgets.views.status import Status, explained, status_line
 from mlwidgets.widgets.controls import Controls
 from mlwidgets.widgets.details import Details
 from mlwidgets.widgets.frame import Frame
 from mlwidgets.widgets.panel import Reply
+from mlwidgets.widgets.saving import Snapshot
 from mlwidgets.widgets.session import Session
 from mlwidgets.widgets.stage import Gesture, Stage
 from mlwidgets.widgets.worker import Worker
@@ -28,11 +31,14 @@ CALM = 0.25  #: Seconds without a change before background work starts.
 class Dashboard:
     """The draw lane paints what is ready. The refine lane computes the rest, for it to paint."""
 
-    def __init__(self, session: Session, stage: Stage, details: Details) -> None:
+    def __init__(
+        self, session: Session, stage: Stage, details: Details, snapshot: Snapshot
+    ) -> None:
         self._session, self._stage, self._details = session, stage, details
+        self._snapshot = snapshot
         self._actors = (self, stage, details, Controls(session))
         self.controls: list[str] | None = None  #: The controls to show, if not all.
-        self.settled: list[Callable[[Fit], None]] = []  #: Called when a fit is wholly drawn.
+        self.page: Page | None = None  #: What was painted last.
         self.worker = Worker(self._draw, self._refine, self._failed)
         self.frame = Frame(self._act, self.redraw)
         self._painting = threading.RLock()
@@ -56,6 +62,16 @@ class Dashboard:
 
     def redraw(self) -> None:
         self.worker.draw.request()
+
+    def saved_page(self) -> Page | None:
+        return self.page and replace(self.page, call=self._session.call(wait=False))
+
+    def catch_up(self) -> None:
+        """Wait for the current settings to be painted, and bring the snapshot up to them."""
+        if self._painted is not self._session.fit or (
+            self.page and self.page.curve and self.page.curve.stale
+        ):
+            self.worker.wait()
 
     def close(self) -> None:
         self._session.listeners.remove(self._changed)
@@ -83,7 +99,7 @@ class Dashboard:
             name = f"on_{action}"
             return next(getattr(a, name) for a in self._actors if hasattr(a, name))(arg, value)
         except Exception as error:
-            self._report(error=_explained(error))
+            self._report(error=explained(error))
             return None
 
     def _changed(self, old: Fit, new: Fit) -> None:
@@ -98,7 +114,7 @@ class Dashboard:
                 self.frame.rail.show(rail(fit, values, self.controls))
                 for panel in self.frame.panels:
                     panel.seen = panel.received
-        self._report(error=_explained(error), doing="", busy=False)
+        self._report(error=explained(error), doing="", busy=False)
 
     def _report(self, **changes: Any) -> None:
         with self._painting:
@@ -133,7 +149,7 @@ class Dashboard:
         if self._session.fit is not fit:  # those stamps may be of actions that this fit predates
             raise Cancelled
         shown = fit.preview if self._needs_preview(fit) else fit
-        picture, top = self._stage.draw(shown), header(shown)
+        picture, top = self._stage.draw(shown), header(shown, *self._session.pins[-1:])
         if shown is fit and fit is not self._painted and fit is not self._exact:
             self._cost = time.perf_counter() - start
         curve = self._curve_plot(fit, shown)
@@ -143,9 +159,10 @@ class Dashboard:
             if not wanted():
                 raise Cancelled
             self._painted = shown
+            self.page = Page(title(fit), "", top, controls, picture.plot, curve, picture.side)
             self._stage.shown(picture)
             frame.main.show(picture.plot, seen[frame.main.panel])
-            frame.header.show(top, seen[frame.header])
+            frame.header.show(join(top, self._snapshot.hider), seen[frame.header])
             frame.rail.show(controls, seen[frame.rail])
             if curve is not None:
                 frame.curve.show(curve, seen[frame.curve.panel])
@@ -196,13 +213,14 @@ class Dashboard:
         if (slow := self._details.pending(fit)) is not None:
             self._step("computing", slow, current)
         self._report(doing="", stoppable=False)
-        lane.pause(0 if self._details.is_current(fit) else CALM)
-        if not self._details.is_current(fit):
-            self._step("", lambda: self._details.update_notes(fit), current)
-        self._stage.prepare(fit)
+        lane.pause(CALM)
+        with watching(Watcher(lambda: current() and not lane.closed)):
+            self._stage.prepare(fit)
+            if self._details.update_notes(fit):
+                return self.redraw()
         if current() and not (lane.requested or self.worker.draw.requested):
-            for listener in self.settled:
-                listener(fit)
+            if page := self.saved_page():
+                self._snapshot.refresh(page)
             with self._session.lock:
                 self._report(busy=not current())
 
@@ -215,7 +233,7 @@ class Dashboard:
             return needed() and not stopped
 
         def progress(share: float | None) -> None:
-            if doing and (share is None or time.perf_counter() - start > CALM):
+            if share is None or time.perf_counter() - start > CALM:
                 self._report(doing=doing, share=share and round(share, 2), stoppable=True)
 
         def partial(curve: Curve) -> None:
@@ -231,8 +249,3 @@ class Dashboard:
             work()
         self.redraw()
         raise Cancelled
-
-
-def _explained(error: Exception) -> str:
-    plain = isinstance(error, ValueError | TypeError)
-    return str(error) if plain else f"{type(error).__name__}: {error}"

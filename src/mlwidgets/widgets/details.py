@@ -7,13 +7,19 @@ import numpy as np
 
 from mlwidgets.analysis.export import described_rows
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.script import script
 from mlwidgets.data.notes import Note
-from mlwidgets.views import drawers
+from mlwidgets.views import drawers, static
 from mlwidgets.views.html import Html, join, tag
+from mlwidgets.views.pins import pins_drawer
+from mlwidgets.widgets import saving
+from mlwidgets.widgets.insights import insight_drawers
 from mlwidgets.widgets.panel import Reply
 from mlwidgets.widgets.session import Session
 from mlwidgets.widgets.stage import Drawer, Stage
+
+MOST_DOWNLOADED_CELLS = 2_000_000
 
 
 class Details:
@@ -25,7 +31,6 @@ class Details:
         self._session, self._stage, self._apply = session, stage, apply
         self._open: str | None = None
         self._notes: list[Note] = []  #: Kept on screen until those of the next fit are ready.
-        self._noted: Fit | None = None
 
     def draw(self, fit: Fit, shown: Fit) -> Html:
         """``shown`` is ``fit``, or its preview."""
@@ -47,11 +52,10 @@ class Details:
             return None
         return lambda: fit.cached(key, lambda: drawer.render(fit))
 
-    def is_current(self, fit: Fit) -> bool:
-        return self._noted is fit
-
-    def update_notes(self, fit: Fit) -> None:
-        self._notes, self._noted = self._session.notes(fit), fit
+    def update_notes(self, fit: Fit) -> bool:
+        """Whether they have changed."""
+        old, self._notes = self._notes, self._session.notes(fit)
+        return old != self._notes
 
     def on_drawer(self, name: str, _: Any) -> None:
         self._open = None if self._open == name else name
@@ -64,14 +68,43 @@ class Details:
     def on_copy(self, what: str, _: Any) -> Reply:
         return Reply(self._session.call() if what == "call" else self._script())
 
+    def on_save(self, kind: str, _: Any) -> Reply:
+        session = self._session
+        if kind == "html":
+            return Reply(saving.report(session, self._stage), "report.html")
+        if kind != "csv":
+            return Reply(static.picture(saving.full_page(session, self._stage)), f"picture.{kind}")
+        if (cells := session.fit.study.table.data.size) > MOST_DOWNLOADED_CELLS:
+            raise ValueError(
+                f"The table has {cells:,} cells, and a download is limited to "
+                f'{MOST_DOWNLOADED_CELLS:,}. Call .to_csv("predictions.csv") on the explorer.'
+            )
+        return Reply(saving.predictions(session.fit), "predictions.csv")
+
+    def on_pin(self, *_: Any) -> None:
+        self._session.pin()
+
+    def on_unpin(self, position: int, _: Any) -> None:
+        pins = self._session.pins
+        self._session.pins = pins[:position] + pins[position + 1 :]
+
+    def on_restore(self, position: int, _: Any) -> None:
+        self._session.change(self._session.pins[position].settings)
+
     def _drawers(self, fit: Fit) -> dict[str, Drawer]:
         return {
             "Notes": Drawer(lambda _: drawers.notes_drawer(self._notes)),
             "Rows": Drawer(self._rows),
             "Columns": Drawer(drawers.columns_drawer),
             **self._stage.drawers(fit),
+            **insight_drawers(fit),
+            **({"Pinned": Drawer(self._pins)} if self._session.pins else {}),
             "Code": Drawer(self._code),
+            "Save": Drawer(lambda _: drawers.save_drawer()),
         }
+
+    def _pins(self, fit: Fit) -> Html:
+        return pins_drawer(self._session.pins, Pin.of(fit))
 
     def _rows(self, fit: Fit) -> Html:
         selection, total = self._session.selection, len(fit.study.table.data)

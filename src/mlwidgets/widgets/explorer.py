@@ -8,15 +8,15 @@ from mlwidgets.analysis.printing import Printer
 from mlwidgets.analysis.settings import setting_names
 from mlwidgets.models.adapter import EstimatorAlgorithm
 from mlwidgets.models.algorithm import Algorithm
-from mlwidgets.widgets.base import BaseExplorer
 from mlwidgets.widgets.kmeans import NAMES
 from mlwidgets.widgets.knn import BALANCED, THRESHOLD
+from mlwidgets.widgets.linear import WithCoefficients
 from mlwidgets.widgets.setting import Setting
 
 _HELP = {"names": NAMES, "balanced": BALANCED, "threshold": THRESHOLD}
 
 
-class Explorer(BaseExplorer):
+class Explorer(WithCoefficients):
     """Explore any scikit-learn classifier, regressor, clusterer or pipeline.
 
     Each of the estimator's parameters is a trait under its own name. One whose name an explorer

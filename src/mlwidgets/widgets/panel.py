@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import anywidget
@@ -12,9 +11,7 @@ from traitlets import Float, Unicode
 from mlwidgets.views.figure import Figure, close_widget
 from mlwidgets.views.html import Html, join, on, tag
 from mlwidgets.views.scene import Plot
-
-STATIC = Path(__file__).parents[1] / "static"
-STYLE = (STATIC / "style.css").read_text(encoding="utf-8")
+from mlwidgets.views.static import STATIC, STYLE
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,16 @@ import numpy as np
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.notes import all_notes
+from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.printing import Printer
 from mlwidgets.analysis.records import guess_note
+from mlwidgets.analysis.tasks import Runner
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Note
 
 Listener = Callable[[Fit, Fit], None]
 NO_ROWS = np.empty(0, dtype=int)
+MOST_PINS = 12
 
 
 class Session:
@@ -28,6 +31,7 @@ class Session:
         self.opener = opener  #: Gives the class's name, then any arguments of its own.
         self.guessed = False  #: Whether the task was guessed from the target.
         self.selection = NO_ROWS
+        self.pins: list[Pin] = []
         self.lock = threading.RLock()
         self.listeners: list[Listener] = []  #: Told of each change, with the old and new fit.
 
@@ -39,7 +43,7 @@ class Session:
             changes = {
                 name: value
                 for name, value in changes.items()
-                if name == undecided
+                if name in (undecided, "names")
                 or name not in settings.setting_names(fit)
                 or not settings.same(settings.setting(fit, name), value)
             }
@@ -57,6 +61,16 @@ class Session:
         with self.lock:
             old, self.fit, self.selection = self.fit, fit, NO_ROWS
             self._announce(old)
+
+    def use(self, runner: Runner) -> None:
+        """Do further work with another runner. Results so far are kept."""
+        with self.lock:
+            old, self.fit = self.fit, replace(self.fit, runner=runner)
+            old.runner.close()
+            self._announce(old)
+
+    def pin(self) -> None:
+        self.pins = [*self.pins, Pin.of(self.fit)][-MOST_PINS:]
 
     def select(self, rows: np.ndarray) -> None:
         with self.lock:

@@ -177,9 +177,6 @@ class Stage:
         self.move_probe({name: ranges(study)[name].levels[int(value)]})
 
     def on_swept(self, _: Any, position: Any) -> None:
-        #: While set, this takes the main picture's gestures, as a sandbox's brush does.
-        self.tool: Callable[[Gesture, Picture], None] | None = None
-        self.styles: Mapping[Any, int] = {}  #: Palette places for classes, if not their order.
         self.swept = sweepable(self.session.fit)[int(position)]
 
     def on_curve(self, _: Any, value: dict[str, Any]) -> None:

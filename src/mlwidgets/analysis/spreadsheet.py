@@ -1,0 +1,35 @@
+"""A table as CSV in which no cell can become a formula."""
+
+import csv
+import re
+from typing import Any
+
+import pandas as pd
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*([eE][+-]?\d+)?%?")
+
+
+def safe_csv(frame: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run gets an apostrophe. An index of 0, 1, … is left out."""
+    counted_rows = frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame)))
+    levels = [] if counted_rows else range(frame.index.nlevels)
+    columns = [(frame.index.names[n] or "row", frame.index.get_level_values(n)) for n in levels]
+    columns += list(frame.items())
+    safe = pd.DataFrame(
+        {n: _column(pd.Series(values.array)) for n, (_, values) in enumerate(columns)}
+    )
+    header = [_cell(str(name)) for name, _ in columns]
+    return safe.to_csv(index=False, header=header, quoting=csv.QUOTE_NONNUMERIC)
+
+
+def _column(values: pd.Series) -> pd.Series:
+    return values if values.dtype.kind in "biufM" else values.astype(object).map(_cell)
+
+
+def _cell(value: Any) -> Any:
+    text = str(value)
+    runs = (
+        not isinstance(value, int | float) and _FORMULA.match(text) and not _NUMBER.fullmatch(text)
+    )
+    return f"'{text}" if runs else value
