@@ -44,21 +44,26 @@ def shortage(sketch: Sketch, task: str) -> str:
     return f"{task.capitalize()} needs {FEWEST_POINTS} points or more. Draw some."
 
 
-def first_fit(sketch: Sketch, algorithm: Algorithm, names: tuple[str, str]) -> Refit:
-    """Regression predicts the second of ``names`` from the first. Every point is trained on."""
+def first_fit(
+    sketch: Sketch, algorithm: Algorithm, names: tuple[str, str], growing: bool = False
+) -> Refit:
+    """Regression predicts the second of ``names`` from the first. Every point is trained on.
+
+    A sketch is ``growing`` if a stroke has only just made it enough for a model.
+    """
     regression = algorithm.task == "regression"
     table = intake(sketch.to_frame(), names[1] if regression else LABEL)
     features = [names[0]] if regression else sketch.names
     fit = settings.start(table, algorithm, {"features": features, "test": 0})
-    return _holding(Refit(sketch, fit, held=fit.undecided))
+    return _holding(Refit(sketch, fit, held=fit.undecided, by_default=growing))
 
 
-def next_fit(last: Refit, now: Fit, sketch: Sketch) -> Refit:
+def next_fit(last: Refit, now: Fit, sketch: Sketch, growing: bool) -> Refit:
     """``now`` is ``last.fit`` with whatever the user has changed since."""
     wanted = _asked(now) | {name: asked for name, (asked, _) in still_eased(last, now).items()}
     held = now.undecided or (last.held if _untouched(last.fit, now, str(last.held)) else None)
-    afresh = _afresh(last.sketch, sketch)
-    by_default = last.by_default and not (afresh or now.undecided)
+    afresh = growing or last.sketch.formula.name != sketch.formula.name
+    by_default = growing or (last.by_default and not (afresh or now.undecided))
     if held and (afresh or by_default):
         wanted.pop(held, None)
     wanted |= _by_row(wanted, last.sketch, sketch)
@@ -72,12 +77,6 @@ def next_fit(last: Refit, now: Fit, sketch: Sketch) -> Refit:
     wanted["features"] = [name for name in kept if name != target] or spare
     fit, eased = _eased(intake(sketch.to_frame(), target), now.algorithm, wanted)
     return _holding(Refit(sketch, replace(fit, runner=now.runner), eased, held, by_default))
-
-
-def _afresh(old: Sketch, new: Sketch) -> bool:
-    """Whether the points are of another generator, or were all drawn after a clearing."""
-    redrawn = old.origin is new.origin and new.ids[0] >= old.issued
-    return bool(redrawn or old.formula.name != new.formula.name)
 
 
 def _asked(fit: Fit) -> dict[str, Any]:

@@ -57,6 +57,10 @@ class Sketch:
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.X, columns=self.names, copy=True).assign(**{LABEL: self.labels})
 
+    def is_drawn_on(self, earlier: "Sketch") -> bool:
+        """Whether a brush has added to ``earlier``."""
+        return self.origin is earlier.origin and self.issued > earlier.issued
+
     def column(self, name: str) -> np.ndarray:
         return self.X[:, self.names.index(name)]
 

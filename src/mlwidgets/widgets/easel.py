@@ -19,6 +19,7 @@ from mlwidgets.widgets.base import BaseExplorer
 from mlwidgets.widgets.dashboard import Dashboard
 from mlwidgets.widgets.follower import Follower
 from mlwidgets.widgets.panel import Chart, Panel
+from mlwidgets.widgets.saving import Snapshot
 from mlwidgets.widgets.stage import Gesture, Picture, Stage
 
 Edit = Callable[[Callable[[History], None]], None]  #: Runs a change, and tells of it.
@@ -36,15 +37,17 @@ class Easel:
     ) -> None:
         self._history, self._follower, self._edit, self._changed = history, follower, edit, changed
         self.tool: views.Tool = None
+        self.snapshot = Snapshot()  #: Shared by each explorer in turn.
         self._stroke: Stroke | None = None
         self._locked: tuple[object, Plane] | None = None  #: Axes that stay, for one generated set.
         self._dashboard: Dashboard | None = None
         self._stage: Stage | None = None
         self._arranged: Sketch | None = None
-        self._painted: Sketch | None = None  #: The sketch in the explorer's picture.
+        self._painted: Sketch | None = None  #: The explorer's sketch, while that is in front.
         self._words = Panel("page-words", self._act, changed)
         self._ink = Panel("hover", self._act, changed)
         self._chart = Chart("page-chart", self._act, changed)
+        self.page_panel = self._chart.panel
         self._page = ipywidgets.Box([self._words, self._chart.box], _dom_classes=("mlw-page",))
         self.box = ipywidgets.Box([self._page], _dom_classes=("mlw-easel",))
         empty = Sketch.of(Formula())
@@ -52,70 +55,79 @@ class Easel:
 
     @property
     def caution(self) -> str:
-        picture = self._stage.picture if self._stage and self._follower.live else None
-        lost = self.tool is not None and picture and not self._plane_of(picture.plot.scene)
-        return NO_PLANE if lost else ""
+        return NO_PLANE if self.tool is not None and self._plane() is None else ""
 
     def pick(self, tool: views.Tool) -> None:
+        """Take up a tool. A projection cannot be drawn on, so it gives way to two columns."""
+        if (stage := self._stage) is not None:
+            stage.tool = None if tool is None else self._on_picture
+            if tool is not None and self._plane() is None:
+                stage.look = replace(stage.look, axes=())
+                self._frame(stage, self._history.sketch)
+            stage.redraw()
         self.tool = tool
-        if self._stage is not None:
-            self._stage.tool = None if tool is None else self._on_picture
-            self._stage.redraw()
 
     def lock(self) -> Plane | None:
         """Keep the axes as they are seen, so that they do not follow the points."""
         if plane := self._plane():
             self._locked = self._history.sketch.origin, plane
             self._follower.look_at(plane.names)
-            if self._stage is not None and self._follower.live:
-                self._stage.look = replace(self._stage.look, window=plane.window)
+            if self._stage is not None:
+                self._frame(self._stage, self._history.sketch)
         return plane
 
     def arrange(self, sketch: Sketch) -> None:
         """Before a sketch is fitted: set the axes that its picture will have."""
         last, self._arranged = self._arranged, sketch
-        if self._follower.live and (plane := self._plane()):
+        if self._scene and (plane := self._plane()):
             self._follower.look_at(plane.names)
         if not len(sketch) and not self._is_locked(sketch):
             self._locked = sketch.origin, sketch.plane(self._follower.names(sketch))
         if self._stage and (not self._follower.live or (last and last.origin is not sketch.origin)):
             self._frame(self._stage, sketch)
 
-    def show(self) -> None:
-        """Bring forward the explorer if it has a fit, and else the page."""
+    def prepare(self) -> None:
+        """Ready the explorer if it has a fit, and else the page, with a brush that suits."""
         follower, sketch = self._follower, self._history.sketch
-        seen, explorer = self._chart.panel.received, follower.live
-        algorithm = follower.in_use.algorithm
+        explorer, algorithm = follower.live, follower.in_use.algorithm
         classes = algorithm.task == "classification"
         if self.tool not in ("erase", "move") and (self.tool is not None or explorer is None):
             brush = self.tool if isinstance(self.tool, int) else 0
             if (tool := brush if classes else "draw") != self.tool:
                 self.pick(tool)
-        if explorer is None:
-            self._words.show(views.page_words(algorithm.title, sketch, follower.hint))
-            self._chart.show(views.page_plot(sketch, self._page_plane(sketch), classes), seen)
-        else:
-            self._attach(explorer, sketch)
-            self._chart.panel.seen = seen
-        self.box.children = [self._page, *filter(None, [follower.explorer])]
-        state = "unfitted" if explorer is None else "fitted"
-        self.box._dom_classes = ("mlw-easel", f"mlw-{state}", f"mlw-for-{algorithm.task}")
+        if explorer is not None:
+            return self._attach(explorer, sketch)
+        self._words.show(views.page_words(algorithm.title, sketch, follower.hint))
+        plot = views.page_plot(sketch, self._page_plane(sketch), classes)
+        self._chart.show(plot, self.page_panel.seen)
 
-    def wait(self) -> None:
-        """Until the newest fit is on screen. Newer ones would overtake a slow model for ever."""
-        refit, dashboard, stage = self._follower.refit, self._dashboard, self._stage
-        if not (self._follower.live and refit and dashboard and stage):
-            return
-        lane, table = dashboard.worker.draw, refit.fit.study.table
-        while lane.busy and self._follower.refit is refit and not self._shows(stage, table):
-            lane.join(0.005)
-        self._painted = refit.sketch
+    def reveal(self) -> None:
+        """Once the newest fit is painted. Without that wait, a stroke would outrun a slow model."""
+        follower, dashboard, stage = self._follower, self._dashboard, self._stage
+        refit, explorer, task = follower.refit, follower.live, follower.in_use.algorithm.task
+        fitted = explorer is not None and explorer._dashboard is dashboard
+        if fitted and refit and dashboard and stage:
+            lane, table = dashboard.worker.draw, refit.fit.study.table
+            while lane.busy and follower.refit is refit and not self._shows(stage, table):
+                lane.join(0.005)
+        self._painted = refit.sketch if fitted and refit else None
+        shown = follower.explorer if follower.explorer and follower.explorer.children else None
+        with self.box.hold_sync():
+            self.box.children = [self._page, *filter(None, [shown])]
+            state = "fitted" if fitted else "unfitted"
+            self.box._dom_classes = ("mlw-easel", f"mlw-{state}", f"mlw-for-{task}")
         self._show_ink()
 
     def close(self) -> None:
         for widget in (self.box, self._page, self._words, self._ink):
             close_widget(widget)
         self._chart.close()
+
+    @property
+    def _scene(self) -> Scene | None:
+        """The explorer's, if that is in front."""
+        picture = self._stage and self._painted is not None and self._stage.picture
+        return picture.plot.scene if picture else None
 
     @staticmethod
     def _shows(stage: Stage, table: object) -> bool:
@@ -130,11 +142,9 @@ class Easel:
         return sketch.plane(self._follower.names(sketch))
 
     def _plane(self) -> Plane | None:
-        if self._follower.live is None or self._stage is None or self._stage.picture is None:
+        """What the user sees, unless its axes are not two columns."""
+        if (scene := self._scene) is None:
             return self._page_plane(self._history.sketch)
-        return self._plane_of(self._stage.picture.plot.scene)
-
-    def _plane_of(self, scene: Scene) -> Plane | None:
         names = scene.x_axis.label, scene.y_axis.label
         known = len(set(names) & set(self._history.sketch.names)) == 2
         return Plane(names, (scene.x_axis, scene.y_axis)) if known else None
@@ -155,6 +165,8 @@ class Easel:
         stage.styles = {label: label for label in range(MOST_CLASSES)}
         stage.tool = None if self.tool is None else self._on_picture
         self._frame(stage, sketch)
+        if explorer._dashboard is None:
+            explorer._snapshot = self.snapshot
         self._dashboard = dashboard = explorer._show()
         self._stage = stage
         main = dashboard.frame.main
@@ -163,7 +175,7 @@ class Easel:
         explorer.observe(self._rebuilt, "children")
 
     def _repainted(self, _: Bunch) -> None:
-        if self._stage is not None and self._stage.tool is None and self._follower.live:
+        if self._stage is not None and self._stage.tool is None and self._scene:
             self.tool = None  # one of the picture's own modes was chosen
         self._changed()
 
@@ -200,10 +212,9 @@ class Easel:
         """A slow model must not leave the user drawing blind."""
         with self._history.lock:
             sketch, painted, ink = self._history.sketch, self._painted, Html()
-            picture = self._stage.picture if self._stage and self._follower.live else None
-            plane = picture and self._plane_of(picture.plot.scene)
-            if picture and plane and painted and painted.origin is sketch.origin:
+            scene, plane = self._scene, self._plane()
+            if scene and plane and painted and sketch.is_drawn_on(painted):
                 wet = sketch.without(sketch.ids < painted.issued)
                 styles = wet.labels if isinstance(self.tool, int) else np.full(len(wet), -1)
-                ink = views.wet_ink(wet.places(plane), styles, picture.plot.scene.margins)
+                ink = views.wet_ink(wet.places(plane), styles, scene.margins)
             self._ink.show(ink)

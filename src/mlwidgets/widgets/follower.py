@@ -82,8 +82,8 @@ class Follower:
                 if switched or closed:
                     retired, self.explorer, self.refit = self.explorer, None, None
                     self.in_use = Pick(model, sketch.formula)
-                self._followed = sketch
-                self._fit(sketch, self.in_use)
+                last, self._followed = self._followed, sketch
+                self._fit(sketch, growing=bool(self.hint and last and sketch.is_drawn_on(last)))
             if self.explorer is not None:
                 self.explorer._session.source = self._source()
         if retired is not None:  # closing waits for workers, which may be waiting for the lock
@@ -110,21 +110,20 @@ class Follower:
         if self.explorer is not None:
             self.explorer.close()
 
-    def _fit(self, sketch: Sketch, choice: Pick) -> None:
-        algorithm = choice.algorithm
+    def _fit(self, sketch: Sketch, growing: bool) -> None:
+        pick, algorithm = self.in_use, self.in_use.algorithm
         if hint := shortage(sketch, algorithm.task):
             self.hint = hint
             return
         try:
             if self.explorer is None or self.refit is None:
-                refit = first_fit(sketch, algorithm, self.names(sketch))
+                refit = first_fit(sketch, algorithm, self.names(sketch), growing)
                 study = refit.fit.study
-                explorer = choice.kind(
-                    study.table, **choice.arguments, features=study.features, test=0
-                )
+                explorer = pick.kind(study.table, **pick.arguments, features=study.features, test=0)
                 explorer._session.lock = self.lock
             else:
-                explorer, refit = self.explorer, next_fit(self.refit, self.explorer._fit, sketch)
+                explorer = self.explorer
+                refit = next_fit(self.refit, explorer._fit, sketch, growing)
         except ValueError as error:
             self.hint = str(error)
             return

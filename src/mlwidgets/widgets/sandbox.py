@@ -5,6 +5,8 @@ from typing import Any
 
 import ipywidgets
 import pandas as pd
+from IPython.core.getipython import get_ipython
+from IPython.display import display
 from traitlets import Bunch, observe
 
 from mlwidgets.analysis.generators import PARAMS, Formula
@@ -151,6 +153,13 @@ class Sandbox(ipywidgets.Box):
             )
         super().__setattr__(name, value)
 
+    def _ipython_display_(self) -> None:
+        if self.comm is None or not hasattr(get_ipython(), "kernel"):
+            return display({"text/plain": repr(self)}, raw=True)
+        display(self._repr_mimebundle_(), raw=True)
+        explorer = self._follower.live
+        self._show().easel.snapshot.publish(explorer._show().saved_page() if explorer else None)
+
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         if self.comm is None:
             return {"text/plain": f"{self!r}  # closed"}
@@ -164,6 +173,8 @@ class Sandbox(ipywidgets.Box):
 
     def _show(self) -> Workbench:
         """Build the views, on first need."""
+        if self.comm is None:
+            raise ValueError("This sandbox is closed. Make a new one to see it again.")
         if self._bench is None:
             self._bench = bench = Workbench(self._history, self._follower, self._change, self._edit)
             bench.open()

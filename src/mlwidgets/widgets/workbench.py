@@ -76,15 +76,18 @@ class Workbench:
     def _failed(self, error: Exception) -> None:
         self._error = explained(error)
         self._show_bar(self.bar.received)
+        self.easel.page_panel.seen = self.easel.page_panel.received
 
     def _catch_up(self) -> None:
-        seen = self.bar.received
+        seen, drawn = self.bar.received, self.easel.page_panel.received
         if (name := self._follower.converted()) is not None:
             self._change({"model": name}, None)
         self._follower.follow()
-        self.easel.show()
+        self.easel.prepare()
+        self._show_bar()
+        self.easel.reveal()
         self._show_bar(seen)
-        self.easel.wait()
+        self.easel.page_panel.seen = drawn
 
     def _menu(self, formula: Formula) -> dict[str, dict[str, str]]:
         """Titles by name, under each task."""
@@ -109,4 +112,4 @@ class Workbench:
                 views.advice(algorithm.task, tool, caution, self._error),
                 views.tools(sketch, algorithm.task, tool, self._history.can_undo),
             )
-            self.bar.show(join(top, views.dials(sketch.formula)), seen)
+            self.bar.show(join(top, views.dials(sketch.formula), self.easel.snapshot.hider), seen)
