@@ -35,7 +35,7 @@ def importance_bars(frame: pd.DataFrame, problem: Problem) -> Html:
         return tag(
             "tr",
             tag("th", column_name(name), title=column_name(name), scope="row"),
-            tag("td", tag("div.track", bar, span("whisker", rise - spread, rise + spread))),
+            tag("td", tag("div.track", bar, span("doubt", rise - spread, rise + spread))),
             tag("td", amount(rise), tag("span.hint", f" ± {amount(spread)}")),
         )
 
@@ -49,7 +49,8 @@ def importance_bars(frame: pd.DataFrame, problem: Problem) -> Html:
         tag(
             "p.hint",
             rest > 0 and f"Not shown: {counted(rest, 'lesser column')}. ",
-            "± is the spread over shuffles. Columns that say the same thing cover for each other.",
+            "± is the spread over shuffles, and grey bars lie within it. ",
+            "Similar columns cover for each other.",
         ),
     )
 
@@ -86,7 +87,7 @@ def learning_plot(frame: pd.DataFrame, problem: Problem) -> Html:
         tag("p", tag("span.stroke"), tag("b", written(last["cv"])), " on rows held back"),
         len(known) > 1 and tag("p.hint", trend),
         tag("p", tag("span.stroke.dashed"), tag("b", written(last["train"])), " on rows fitted"),
-        tag("p.hint", "A wide gap between the lines is a model that memorises."),
+        tag("p.hint", "A wide gap between the lines means overfitting."),
         skipped > 0
         and tag("p.hint", f"Too few rows for these settings at {counted(skipped, 'size')}."),
     )

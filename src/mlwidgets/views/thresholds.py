@@ -5,10 +5,11 @@ import numpy as np
 from mlwidgets.analysis.axes import Axis
 from mlwidgets.analysis.thresholds import USUAL_THRESHOLDS, Tradeoff
 from mlwidgets.views import points
+from mlwidgets.views.classes import Key
 from mlwidgets.views.html import Html, join, tag
 from mlwidgets.views.inputs import box, button
-from mlwidgets.views.palette import ACCENT, MUTED, swatch
-from mlwidgets.views.scene import Line, Plot, Scene, band, segments
+from mlwidgets.views.palette import ACCENT, MUTED
+from mlwidgets.views.scene import Layer, Line, Plot, Scene, band, segments
 from mlwidgets.views.text import NONE, fixed, percent, shortened
 
 MOST_POINTS = 600
@@ -27,18 +28,18 @@ def tradeoff_plot(found: Tradeoff, view: str, point: int, names: list[str], head
     x, y = places(found, view)
     drawn = np.union1d(np.linspace(0, len(x) - 1, MOST_POINTS).astype(int), [point])
     path, (zero, one) = (x[drawn], y[drawn]), _SHARE.fraction([0, 1])
-    other, sought = (shortened(name, 20) for name in names)
+    other, sought = (f"“{shortened(name, 14)}”" for name in names)
     recall = f"recall: share of {sought} found"
     if view == "roc":
         labels = f"false alarms: share of {other} taken for {sought}", recall
         title, area, chance, by_chance = "ROC AUC", found.auc, (0.0, 1.0), 0.5
     else:
-        labels = recall, f"precision: share of {sought} predictions that are right"
+        labels = recall, f"precision: share of {sought} guesses that are right"
         by_chance = found.precision[-1]
         title, area, chance = "Average precision", found.average_precision, (by_chance, by_chance)
         path = np.repeat(path[0], 2)[:-1], np.repeat(path[1], 2)[1:]  # steps, as the average is
     guides = segments([zero, x[point]], [y[point], zero], x[point], y[point])
-    layers = [
+    layers: list[Layer] = [
         Line("edge", [zero, one, one, zero, zero], [zero, zero, one, one, zero], MUTED, 1, 0.3),
         band("area", path[0], zero, path[1], ACCENT, 0.08),
         Line("chance", [zero, one], _SHARE.fraction(chance), MUTED, 1.2, dashed=True),
@@ -66,7 +67,7 @@ def threshold_field(found: Tradeoff, threshold: float | None) -> Html:
     )
 
 
-def outcome(found: Tradeoff, threshold: float | None, names: list[str]) -> Html:
+def outcome(found: Tradeoff, threshold: float | None, key: Key) -> Html:
     """The rule in words, then its counts and rates."""
     point = found.point(threshold)
     hits, alarms = int(found.hits[point]), int(found.false_alarms[point])
@@ -92,7 +93,12 @@ def outcome(found: Tradeoff, threshold: float | None, names: list[str]) -> Html:
     return tag(
         "section",
         tag("div.label", "At this threshold"),
-        tag("p.verdict", "Predict ", tag("b", swatch(1), names[1]), f" if its {score} {rule}."),
+        tag(
+            "p.verdict",
+            "Predict ",
+            tag("b", key.swatch(1), key.names[1]),
+            f" if its {score} {rule}.",
+        ),
         tag("table.rates", rows),
         tag("p.hint", "Counted on training rows, each scored by a model that never saw it."),
     )

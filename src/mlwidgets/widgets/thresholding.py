@@ -7,7 +7,7 @@ import numpy as np
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.thresholds import Tradeoff, score_method, tradeoff
 from mlwidgets.views import thresholds
-from mlwidgets.views.classes import class_names
+from mlwidgets.views.classes import Key
 from mlwidgets.views.html import Html, tag
 from mlwidgets.views.inputs import read_number, segmented
 from mlwidgets.widgets.classifying import ClassStage
@@ -29,10 +29,10 @@ class ThresholdStage(ClassStage):
         view = self._view
         if (found := self._tradeoff(fit)) is None:
             return super().draw(fit)
-        names, threshold = class_names(fit.study.problem.classes), fit.threshold
+        key, threshold = Key.of(fit.study.problem.classes, self.styles), fit.threshold
         head = tag("div.toolbar", self._switch(), thresholds.threshold_field(found, threshold))
-        plot = thresholds.tradeoff_plot(found, view, found.point(threshold), names, head)
-        return Picture(fit, plot, thresholds.outcome(found, threshold, names), axes=self.look.axes)
+        plot = thresholds.tradeoff_plot(found, view, found.point(threshold), key.names, head)
+        return Picture(fit, plot, thresholds.outcome(found, threshold, key), axes=self.look.axes)
 
     def toolbar(self, *choosers: Any) -> Html:
         return super().toolbar(score_method(self.session.fit) and self._switch(), *choosers)

@@ -76,8 +76,9 @@ def _notes(study: Study) -> Iterator[Note]:
         if classify
         else f"R² of {about}{1 - np.mean((predicted - y) ** 2) / y.var():.3f}"
     )
+    named = f"{subject(leaks[0])} seems" if one else f"{listed(leaks, 3)} seem"
     text = (
-        f"{subject(leaks[0]) if one else listed(leaks, 3)} seem{'s' * one} to give {literal(study.table.target)} away: "
+        f"{named} to give {literal(study.table.target)} away: "
         f"{'it' if one else 'the first'} alone reaches a cross-validated {score}."
     )
     fix = Fix(f"Leave {'it' if one else 'them'} out", {"features": kept})
@@ -123,7 +124,9 @@ def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
     if len(x) < FEWEST_CUT_ROWS or not 0 < len(borders) < len(np.unique(y)) + len(x) // 300:
         return False
     at_borders = widths[np.clip(borders - reach, 0, len(widths) - 1)]
-    return bool(np.mean(at_borders) <= 2 * np.median(widths))
+    spacing = np.mean(np.sort(np.diff(np.unique(x)))[: len(x) * 9 // 10])
+    touching = np.mean(np.diff(x)[borders]) <= (2 + 8 / len(borders) ** 2) * spacing
+    return bool(touching and np.mean(at_borders) <= 2 * np.median(widths))
 
 
 def _is_copy(x: np.ndarray, y: np.ndarray) -> bool:

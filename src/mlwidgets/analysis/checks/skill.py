@@ -66,7 +66,7 @@ def _rare_class(fit: Fit) -> Note | None:
 def _overfitting(fit: Fit, cv: float) -> Note | None:
     study, problem = fit.study, fit.study.problem
     goal = min((1 - GAIN) * cv, cv - _noise(fit, cv))
-    if goal <= 0:
+    if goal <= 0 or "bootstrap" in fit.params:  # a forest fits its own rows by design
         return None
     rows = problem.sample(problem.train, FITTED_ROWS)
     fitted = float(problem.errors(rows, fit.predict(problem.X.iloc[rows])))
