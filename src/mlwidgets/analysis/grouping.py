@@ -68,14 +68,13 @@ class Grouping:
         return cls(fit.study, rows, fit.cached(("grouping", most), lambda: labels_at(fit, rows)))
 
     def shares_rows(self, other: "Grouping") -> bool:
-        same_table = self.study.table.original is other.study.table.original
-        return same_table and np.array_equal(self.rows, other.rows)
+        return self._shares_table(other) and np.array_equal(self.rows, other.rows)
 
     def at(self, other: "Grouping") -> np.ndarray:
         """These groups for another's rows. Across tables, each takes that of the nearest row."""
         if self.shares_rows(other):
             return self.groups
-        if self.study.table.original is other.study.table.original:
+        if self._shares_table(other):
             places = np.minimum(np.searchsorted(self.rows, other.rows), len(self.rows) - 1)
             if np.mean(known := self.rows[places] == other.rows) > 0.5:
                 return np.where(known, self.groups[places], NOISE)
@@ -88,6 +87,9 @@ class Grouping:
         mean, spread = old.mean(), old.std().replace(0, 1)
         points = (((rows - mean) / spread).fillna(0).to_numpy() for rows in (new, old))
         return self.groups[kept[pairwise_distances_argmin(*points)]]
+
+    def _shares_table(self, other: "Grouping") -> bool:
+        return bool(self.study.table.data.index.is_(other.study.table.data.index))
 
 
 def overlaps(one: np.ndarray, other: np.ndarray, shape: tuple[int, int]) -> sparse.coo_array:

@@ -48,8 +48,8 @@ class Profile:
     def share(self, cluster: int) -> float:
         return float(self.sizes[cluster] / self.sizes.sum())
 
-    def sentence(self, cluster: int) -> str:
-        """What sets the cluster apart, most striking first."""
+    def sentence(self, cluster: int, figures: bool = True) -> str:
+        """What sets the cluster apart, most striking first; with figures against all rows."""
         if not self.sizes[cluster]:
             return "It has no rows."
         if cluster == NOISE:
@@ -58,7 +58,8 @@ class Profile:
             return "It holds every row."
         strength = np.abs(self.apart[cluster])
         order = np.argsort(-strength, kind="stable")[:MOST_TRAITS]
-        traits = [_trait(self.features[i], cluster) for i in order if strength[i] >= NOTABLE]
+        found = (_trait(self.features[i], cluster) for i in order if strength[i] >= NOTABLE)
+        traits = [f"{words} ({numbers})" if figures else words for words, numbers in found]
         if not traits:
             return "Near the average in every feature."
         text = " and ".join(filter(None, [", ".join(traits[:-1]), traits[-1]]))
@@ -171,13 +172,16 @@ def _category(
     return Feature(name, values, levels[totals.argmax()], apart, shares, usual)
 
 
-def _trait(feature: Feature, cluster: int) -> str:
+def _trait(feature: Feature, cluster: int) -> tuple[str, str]:
     name, value = column_name(feature.name), feature.values[cluster]
     if feature.shares is not None and feature.usual_shares is not None:
         level = "missing" if pd.isna(value) else value
         share, usual = feature.shares[cluster], feature.usual_shares[cluster]
-        return f"often {name} {level} ({share:.0%} vs {usual:.0%})"
+        return (
+            f"{'mostly' if share > 0.5 else 'often'} {name} = {level}",
+            f"{share:.0%} vs {usual:.0%}",
+        )
     # Enough digits to tell the cluster's value from everyone's.
     decimals = max(0, 1 - int(np.floor(np.log10(abs(value - feature.overall)))))
     own, overall = (f"{number:z,.{decimals}f}" for number in (value, feature.overall))
-    return f"{'high' if value > feature.overall else 'low'} {name} ({own} vs {overall})"
+    return f"{'high' if value > feature.overall else 'low'} {name}", f"{own} vs {overall}"

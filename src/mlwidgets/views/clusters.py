@@ -1,7 +1,7 @@
 """What is drawn for a clustering: cells, centres, silhouettes, and the clusters in words."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -61,6 +61,13 @@ class Roster:
         return join(total > MOST_LISTED and tag("p.hint", words))
 
 
+def legend_keys(
+    numbers: Iterable[int], colours: np.ndarray, names: Mapping[int, str]
+) -> list[tuple[int, str]]:
+    """Bare numbers keep the legend on one line, and so the plot at one height, as k changes."""
+    return [(int(colours[n]), names.get(n, "noise" if n == NOISE else str(n))) for n in numbers]
+
+
 def plain_name(cluster: int) -> str:
     return "noise" if cluster == NOISE else f"cluster {cluster}"
 
@@ -115,9 +122,10 @@ def silhouette_plot(roster: Roster, outlines: Outlines, mean: float, sampled: bo
 
     marks = (
         tag(f"span.level.{kind}", tag("span", number(value, 2)), style=f"top:{depth(value)}%")
-        for kind, value in (("", 1), ("", 0), ("mean", mean))
+        for kind, value in (("", 1), ("", 0), ("average", mean))
     )
-    hint = f" of {'sampled' if sampled else 'all'} rows · dashed: mean"
+    which = "sampled" if sampled else "clustered" if roster.profile.sizes[NOISE] else "all"
+    hint = f" of {which} rows · dashed: mean"
     return tag(
         "section",
         tag("div", title, tag("span.hint", hint)),
@@ -140,13 +148,13 @@ def cluster_list(roster: Roster) -> Html:
             disabled=roster.sampled,
             **on("rename", cluster),
         )
-        sentence = roster.profile.sentence(cluster)
+        brief, full = (roster.profile.sentence(cluster, figures) for figures in (False, True))
         return tag(
             f"li.cluster.{'chosen' * (cluster in roster.chosen)}",
             roster.picker(cluster, palette.swatch(roster.colour(cluster)), "pick"),
             name,
             button(roster.size(cluster), "cluster", cluster, "size.hint", tabindex=-1),
-            button(sentence, "cluster", cluster, "trait.hint", tabindex=-1, title=sentence),
+            button(brief, "cluster", cluster, "trait.hint", tabindex=-1, title=full),
         )
 
     title = tag("span.label", counted(len(roster.profile.sizes) - 1, "cluster"))

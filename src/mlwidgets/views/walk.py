@@ -20,7 +20,7 @@ def walk_panel(walk: Walk, playing: bool, model_inertia: float | None) -> Html:
     buttons = (
         button("Reset", "step", "reset", disabled=unstarted),
         button("Back", "step", "back", disabled=unstarted),
-        button(following, "step", "forward", "button.primary", disabled=bool(step.stop)),
+        button(following, "step", "forward", "button.onward", disabled=bool(step.stop)),
         button("Pause", "step", "pause") if playing else button("Play", "step", "play"),
     )
     return tag(
@@ -80,7 +80,7 @@ def _descent(walk: Walk, target: float | None) -> Html:
     )
     now = tag("span.label", "Inertia ", tag("span.inertia", number(walk.step.inertia, 4)))
     model = target is not None and tag("span.hint", f"dashed: model, {number(target, 4)}")
-    return join(tag("div.legend", now, model), drawing)
+    return join(tag("div.descent-head", now, model), drawing)
 
 
 def _outcome(walk: Walk, target: float | None) -> Html:

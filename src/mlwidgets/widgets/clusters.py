@@ -60,9 +60,9 @@ class ClusterStage(Stage):
         cloud = cells.cluster_cloud(fit, plane, colours, self.session.selection)
         data, own = cells.encoded(fit), cells.own_centres(fit)
         sheet = None if data is None else cells.sheet(study, data, plane)
-        found = sheet and cells.model_cells(fit, sheet)
+        found = None if sheet is None else cells.model_cells(fit, sheet)
         centres = NOWHERE if sheet is None or own is None else sheet.places(own)
-        keys = [(roster.colour(n), roster.name(n)) for n in roster.profile.numbers]
+        keys = clusters.legend_keys(roster.profile.numbers, colours, roster.names)
         plot = self.plot(study, plane, cloud, found, colours, centres, keys)
         scores = training_silhouettes(fit)
         sampled = scores.sampled or study.is_preview
@@ -124,7 +124,7 @@ class ClusterStage(Stage):
         turned = picture.axes == COMPONENTS and (
             old.features != new.features or old.problem.scale != new.problem.scale
         )
-        if turned or last.axes != picture.axes:  # the zoom was in other units
+        if turned or picture.axes not in (last.axes, self.look.axes):  # the zoom was in other units
             zoomed, axes = any(self.look.window), picture.axes if self.look.axes else ()
             self.look = replace(self.look, axes=axes, window=(None, None))
             if zoomed:

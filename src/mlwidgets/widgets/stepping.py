@@ -9,7 +9,7 @@ from mlwidgets.analysis import cells
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.grouping import NOISE
 from mlwidgets.analysis.walk import Walk
-from mlwidgets.views.clusters import plain_name
+from mlwidgets.views.clusters import legend_keys
 from mlwidgets.views.html import Html, join
 from mlwidgets.views.inputs import segmented
 from mlwidgets.views.walk import walk_panel
@@ -101,7 +101,7 @@ class StepStage(ClusterStage):
         ).including(self.session.selection)
         regions = cells.nearest_cells(sheet, assigned.centres)
         centres = sheet.places(step.centres)
-        keys = [(int(colours[n]), plain_name(n)) for n in range(count)]
+        keys = legend_keys(range(count), colours, {})
         plot = replace(
             self.plot(study, plane, cloud, regions, colours, centres, keys, _trails(walk, sheet)),
             description="One run of k-means. Arrow keys move a centre; with Shift, they choose it.",

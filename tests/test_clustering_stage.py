@@ -1,0 +1,159 @@
+"""The picture of a clustering, with no browser."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import make_blobs
+from sklearn.decomposition import PCA
+from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+import mlwidgets as mlw
+
+CUSTOMERS, HOUSES = mlw.datasets.customers(), mlw.datasets.houses()
+READER = make_column_transformer((OneHotEncoder(), ["district"]), (StandardScaler(), ["area"]))
+
+
+def show(w, fit=None):
+    w._stage.shown(w._stage.draw(fit or w._fit))
+    return w._stage.picture
+
+
+def gesture(w, phase, x, y):
+    w._stage.on_main(None, {"phase": phase, "x": x, "y": y, "width": 500, "height": 400})
+
+
+def colours(picture):
+    cloud = picture.cloud
+    return pd.Series(cloud.groups[cloud.shown], cloud.shown_rows)
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (CUSTOMERS[["age"]], {"n_clusters": 3}),
+        (HOUSES[["district"]], {"n_clusters": 3}),
+        (HOUSES[["district", "area"]], {"n_clusters": 5, "test": 0.2}),
+        (HOUSES.mask(np.eye(600, 6, dtype=bool)), {"n_clusters": 3}),
+        (CUSTOMERS, {"n_clusters": 1}),
+        (CUSTOMERS, {"n_clusters": 200, "n_init": 1}),
+        (CUSTOMERS, {"model": DBSCAN(eps=0.3)}),
+        (CUSTOMERS, {"model": DBSCAN(eps=1e-3)}),
+        (CUSTOMERS, {"model": AgglomerativeClustering(4)}),
+        (CUSTOMERS, {"model": GaussianMixture(4)}),
+        (HOUSES, {"model": make_pipeline(READER, KMeans(4))}),
+    ],
+)
+def test_any_clusterer_is_drawn_and_can_be_picked(data, options):
+    w = mlw.explore(data, **options)
+    picture = show(w)
+    assert len(picture.cloud.rows) == len(data)
+    assert (colours(picture).groupby(w.labels.to_numpy()).nunique() == 1).all()
+    assert ("Step by step" in picture.side) == ("model" not in options)
+    assert "all rows" in w._stage.drawers(w._fit)["Profile"].render(w._fit)
+    w._stage.on_cluster(int(w.labels.iloc[0]), None)
+    assert w.selection.index.equals(data.index[w.labels == w.labels.iloc[0]])
+
+
+def test_the_projection_is_scikit_learns():
+    w = mlw.KMeansExplorer(CUSTOMERS, n_clusters=5)
+    picture, pca = show(w), PCA(2).fit(w.model[:-1].transform(CUSTOMERS))
+    assert f"projection with {pca.explained_variance_ratio_.sum():.0%}" in picture.plot.foot
+    axes = picture.plot.scene.x_axis, picture.plot.scene.y_axis
+    drawn = [axis.value(places) for axis, places in zip(axes, picture.centres, strict=True)]
+    np.testing.assert_allclose(np.transpose(drawn), pca.transform(w.model[-1].cluster_centers_))
+
+
+@pytest.mark.parametrize("model", ["kmeans", GaussianMixture(5, random_state=0)])
+def test_cells_are_the_models_slice_through_the_mean(model):
+    w = mlw.explore(CUSTOMERS, model=model)
+    w._stage.on_axis(0, "0")
+    picture = show(w)
+    scene, found = picture.plot.scene, picture.regions.clusters
+    up, across = (np.indices(found.shape).reshape(2, -1).T + 0.5).T / np.c_[list(found.shape)]
+    values = scene.x_axis.value(across), scene.y_axis.value(up), CUSTOMERS["age"].mean()
+    rows = pd.DataFrame(dict(zip(CUSTOMERS, values, strict=True)))
+    np.testing.assert_array_equal(found.ravel(), w.model.predict(rows))
+    assert "slice" in picture.plot.foot
+
+
+def test_colours_stay_with_their_groups():
+    w = mlw.KMeansExplorer(CUSTOMERS, n_clusters=5)
+    first, numbers = colours(show(w)), w.labels
+    w.random_state = 3
+    assert not w.labels.equals(numbers)
+    assert colours(show(w)).equals(first)
+    for k in (6, 7, 4, 3, 2, 3, 4, 5):
+        w.n_clusters = k
+        assert colours(show(w)).nunique() == k
+    assert colours(show(w)).equals(first)
+    w.features = w.features[:2]
+    assert (colours(show(w)) == first).mean() > 0.97
+
+
+def test_colours_and_zoom_survive_another_table():
+    w = mlw.KMeansExplorer(CUSTOMERS.iloc[:, :2], n_clusters=5)
+    w._stage.look = replace(w._stage.look, window=((0, 150), (-10, 110)))
+    first = colours(show(w))
+    w._session.adopt(mlw.KMeansExplorer(CUSTOMERS.iloc[:99:-1, :2], n_clusters=5)._fit)
+    picture = show(w)
+    assert np.mean(colours(picture).to_numpy() == first.to_numpy()[:99:-1]) > 0.97
+    assert picture.plot.scene.x_axis.high == 150
+
+
+def test_a_large_table_keeps_its_colours_and_says_what_is_sampled():
+    X, blob = make_blobs(21_000, 3, centers=6, cluster_std=0.3, random_state=1)
+    w = mlw.KMeansExplorer(X, n_clusters=6, n_init=2)
+    preview = show(w, w._fit.preview)
+    with pytest.raises(ValueError, match="once all rows are fitted"):
+        w._stage.on_rename(0, "early")
+    full = show(w)
+    assert (colours(preview) - colours(full)).abs().max() == 0
+    assert "sampled rows" in full.side
+    assert len(full.cloud.shown) <= 1000
+    assert w.scores.loc["silhouette", "train"] > 0.5
+
+    w._stage.on_rename(int(w.labels[0]), "first")
+    w.random_state = 1
+    preview = show(w, w._fit.preview)
+    number = w._fit.preview.predict(w.data.iloc[:1])[0]
+    assert f'value="first" placeholder="cluster {number}"' in preview.side
+    np.testing.assert_array_equal(w.to_frame()["cluster"] == "first", blob == blob[0])
+
+
+def test_an_undefined_silhouette_is_said_to_be():
+    assert "Unavailable" in show(mlw.KMeansExplorer(CUSTOMERS, n_clusters=1)).side
+
+
+def test_clicking_a_centre_selects_its_rows_and_again_clears_them():
+    w = mlw.KMeansExplorer(CUSTOMERS, n_clusters=5)
+    x, y = show(w).centres
+    gesture(w, "press", x[3], y[3])
+    assert w.selection.index.equals(CUSTOMERS.index[w.labels == 3])
+    gesture(w, "press", x[3], y[3])
+    assert w.selection.empty
+
+
+@pytest.mark.parametrize("data", [CUSTOMERS, CUSTOMERS.iloc[:, :2], HOUSES])
+def test_a_dragged_centre_lands_under_the_pointer(data):
+    w = mlw.KMeansExplorer(data, n_clusters=3)
+    run = w.steps().finish()
+    before = np.transpose(show(w).centres)
+    gesture(w, "press", *before[1])
+    gesture(w, "drag", 0.2, 0.9)
+    before[1] = 0.2, 0.9
+    np.testing.assert_allclose(np.transpose(show(w).centres), before)
+    assert run.phase == "start"
+
+
+def test_names_stay_text():
+    w = mlw.KMeansExplorer(CUSTOMERS, n_clusters=2, names={0: '"><img src=x>'})
+    picture, table = show(w), w._stage.drawers(w._fit)["Profile"].render(w._fit)
+    for markup in (picture.side, picture.plot.foot, table):
+        assert "&lt;img" in markup
+        assert "<img" not in markup

@@ -1,0 +1,119 @@
+"""Step mode, from Python."""
+
+import threading
+import time
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+
+import mlwidgets as mlw
+
+X = make_blobs(150, centers=[(0, 0), (10, 0), (10, 6)], cluster_std=0.8, random_state=0)[0]
+TRAP = [(0, -1), (0, 1), (10, 3)]
+
+
+def explorer(**options):
+    return mlw.KMeansExplorer(X, **{"n_clusters": 3, "scale": None} | options)
+
+
+@settings(max_examples=15)
+@given(st.integers(1, 7), st.sampled_from(["k-means++", "random"]), st.integers(0, 999))
+def test_a_run_ends_where_kmeans_ends(k, init, seed):
+    run = explorer(n_clusters=k).steps(init, random_state=seed).finish()
+    truth = KMeans(k, init=init, n_init=1, random_state=seed).fit(X)
+    np.testing.assert_array_equal(run.labels, truth.labels_)
+    np.testing.assert_allclose(run.centers, truth.cluster_centers_, atol=1e-9)
+    assert run.inertia == pytest.approx(truth.inertia_)
+    assert (run.history["inertia"].diff().dropna() <= 1e-9).all()
+
+
+def test_half_steps_forward_and_back():
+    run = explorer(scale="standard").steps(TRAP)
+    assert (run.phase, set(run.labels), run.stop_reason) == ("start", {-1}, None)
+    assert run.forward().phase == "assign"
+    np.testing.assert_allclose(run.centers, TRAP, atol=1e-12)
+    labels = run.labels
+    assert run.forward().phase == "update"
+    np.testing.assert_allclose(run.centers, [X[labels == n].mean(axis=0) for n in range(3)])
+    np.testing.assert_allclose(run.back().centers, TRAP, atol=1e-12)
+    assert run.finish().reset().back().phase == "start"
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"tol": 0}, "no row moved"),
+        ({"tol": 1}, "centres within tol"),
+        ({"max_iter": 1}, "max_iter"),
+    ],
+)
+def test_why_it_stopped(options, reason):
+    assert explorer(**options).steps(TRAP).finish().stop_reason == reason
+
+
+def test_an_emptied_cluster_is_reported_and_refilled():
+    start = np.array([(0, 0), (10, 3), (99, 99)])
+    w = explorer()
+    run = w.steps(start).forward()
+    assert run.history["emptied"].iloc[-1] == (2,)
+    assert "Cluster 2 got no rows" in w._stage.draw(w._fit).side
+    np.testing.assert_array_equal(
+        run.finish().labels, KMeans(3, init=start, n_init=1).fit_predict(X)
+    )
+
+
+def test_a_worse_optimum_is_named_and_can_be_adopted():
+    w = explorer(scale="minmax")
+    best = w.scores.loc["inertia", "train"]
+    run = w.steps(TRAP).finish()
+    assert "A worse local optimum" in w._stage.draw(w._fit).side
+    assert w.scores.loc["inertia", "train"] == best < run.inertia
+    run.adopt()
+    np.testing.assert_allclose(w.init, TRAP, atol=1e-12)
+    assert w.labels.tolist() == run.labels.tolist()
+    assert w.scores.loc["inertia", "train"] == pytest.approx(run.inertia)
+    assert "As good as the model" in w._stage.draw(w._fit).side
+
+
+def test_a_drawn_start_can_be_adopted_with_categories():
+    w = mlw.KMeansExplorer(mlw.datasets.houses(), n_clusters=4)
+    run = w.steps("random", random_state=4).finish()
+    labels = run.labels
+    run.adopt()
+    assert w.labels.tolist() == labels.tolist() == run.labels.tolist()
+
+
+def test_a_change_of_settings_goes_back_to_the_start():
+    w = explorer()
+    run = w.steps(TRAP).finish()
+    w.names = {0: "left"}
+    assert run.stop_reason
+    w.scale = "standard"
+    assert run.phase == "start"
+    np.testing.assert_allclose(run.centers, TRAP, atol=1e-12)
+    w.n_clusters = 5
+    assert w.steps() is run
+    assert len(run.centers) == 5
+
+
+@pytest.mark.parametrize("init", ["best", TRAP[:2], [(0, 0, 0)] * 3, [(np.nan, 0)] * 3])
+def test_a_bad_start_is_refused(init):
+    w = explorer()
+    run = w.steps().forward()
+    with pytest.raises(ValueError, match="init"):
+        w.steps(init)
+    assert run.phase == "assign"
+
+
+def test_closing_while_playing_leaves_no_thread():
+    before, w = set(threading.enumerate()), explorer()
+    run, deadline = w.steps(TRAP).play(), time.monotonic() + 30
+    while run.phase == "start" and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert run.phase != "start"
+    w.close()
+    assert set(threading.enumerate()) <= before
