@@ -17,7 +17,7 @@ class Edits:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._history: list[dict[str, Any]] = []
-        self._table = session.fit.study.table.original
+        self._table = session.fit.study.table
 
     def move(self, row: int, cells: Mapping[Hashable, float], *, continuing: bool = False) -> None:
         """A move that is ``continuing`` is undone together with the one before it."""
@@ -59,11 +59,11 @@ class Edits:
 
     def _can_undo(self) -> bool:
         """Rows are known by position, so a history means nothing for another table."""
-        return bool(self._history) and self._table is self._session.fit.study.table.original
+        return bool(self._history) and self._table is self._session.fit.study.table
 
     def _change(self, changes: Mapping[str, Any], continuing: bool = False) -> None:
         study, history = self._session.fit.study, self._history if self._can_undo() else []
         self._session.change(changes)
         if not continuing:
             before = {"moved": study.options.moved, "excluded": list(study.options.excluded)}
-            self._history, self._table = [*history, before], study.table.original
+            self._history, self._table = [*history, before], study.table
