@@ -61,6 +61,11 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
   // An arrow key that reaches the notebook moves to another cell.
   on("keydown", (event) => {
     const { target, key } = event;
+    // JupyterLab swallows Enter, so the box would not report what was typed.
+    if (key === "Enter" && target instanceof HTMLInputElement && target.type === "text") {
+      target.blur();
+      target.focus();
+    }
     if (!(key in STEPS)) return;
     event.stopPropagation();
     if (target instanceof HTMLInputElement && target.type === "range") {

@@ -37,7 +37,12 @@ function render({ model, el }: RenderProps<PanelState>) {
   const answered = (answer: Answer, buffers: DataView[]) => {
     const button = waiting.get(answer.stamp);
     waiting.delete(answer.stamp);
-    if (button) deliver(button, new TextDecoder().decode(buffers[0]), answer.filename);
+    if (button)
+      deliver(
+        button,
+        new TextDecoder("utf-8", { ignoreBOM: true }).decode(buffers[0]),
+        answer.filename,
+      );
   };
 
   // Keeps JupyterLab's shortcuts, such as "d d" to delete the cell, away from the controls.

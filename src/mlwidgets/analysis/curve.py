@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.clusters import cluster_inertia
+from mlwidgets.analysis.clusters import cluster_inertia, measured
 from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis.tasks import Runner, watcher
 from mlwidgets.data.code import literal
@@ -128,7 +128,7 @@ def _sweep_clusters(
     if values:
         found = runner.all(partial(_clustering, recipe, name), problem, values)
         labelings, columns["inertia"][positions] = zip(*found, strict=True)
-        X = recipe.space(problem).X_fit
+        X = measured(problem, recipe).X_fit
         columns["silhouette"][positions] = silhouettes(
             X, list(labelings), problem.random_state
         ).means

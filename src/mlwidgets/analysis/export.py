@@ -74,6 +74,10 @@ def described_rows(
     names = dict.fromkeys([*first, *table.columns])
     others = [name for name in names if name != table.target][:most_columns]
     frame = table.data.iloc[rows][[*others, *([] if table.target is None else [table.target])]]
+    for place in np.flatnonzero(np.isin(rows, list(study.options.moved))):
+        for name, value in study.options.moved[int(rows[place])].items():
+            if name in frame.columns:
+                frame[name] = frame[name].astype(float).mask(np.arange(len(rows)) == place, value)
     if study.task == "clustering" and not study.is_preview:
         predicted = labelled(fit, predict_table(fit)[rows], frame.index, named=True)
     elif hasattr(fit.trained.pipeline, "predict"):

@@ -21,6 +21,7 @@ from mlwidgets.models.param import Param
 
 T = TypeVar("T")
 BLOCK_ROWS = 100_000  #: Rows predicted at a time, to bound memory.
+SLOW_GRID = 21  #: The most values in a default sweep that costs a fit for each.
 QUICK_CELLS = 20_000  #: Below this, folds are fitted sooner than threads start.
 
 
@@ -120,6 +121,9 @@ class Fit:
         param = self.params[name]
         if values is None:
             grid = param.grid()
+            if self.threshold is not None and len(grid) > SLOW_GRID:  # no fast sweep applies
+                spread = np.geomspace(1, len(grid), SLOW_GRID).round().astype(int)
+                grid = [grid[position - 1] for position in np.unique(spread)]
         elif isinstance(values, str) or not isinstance(values, Iterable):
             raise TypeError(f"values must be a list, such as range(1, 20); got {literal(values)}.")
         elif not (grid := [param.check(value) for value in values]):
@@ -160,7 +164,7 @@ class Fit:
     @cached_property
     def preview(self) -> "Fit":
         """The same settings on a sample of the rows, to show while a large table is fitted."""
-        fit = replace(self, study=self.study.preview, runner=Runner(), memo=Memo(32))
+        fit = replace(self, study=self.study.preview, names={}, runner=Runner(), memo=Memo(32))
         given = dict(self.values if self.decided else self.given)
         for name, value in given.items():
             most = getattr(fit.params[name], "most", np.inf)

@@ -44,7 +44,7 @@ class Recipe:
     threshold: float | None = None
 
     def trying(self, name: str, value: Any) -> "Recipe":
-        return replace(self, values={**self.values, name: value})
+        return replace(self, values=self.algorithm.varied(self.values, name, value))
 
     def pipeline(self, problem: Problem) -> Pipeline:
         """The unfitted model. The exported script is printed from this."""
@@ -60,11 +60,6 @@ class Recipe:
     def encoded(self, problem: Problem, fold: int | None = None) -> Encoded:
         encoding = self.algorithm.encoding(problem, self.values)
         return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem))
-
-    def space(self, problem: Problem) -> Encoded:
-        """The rows as numbers, to measure distances in, even if the estimator takes raw columns."""
-        encoding = replace(self.algorithm.encoding(problem, self.values), raw=False)
-        return problem.encoded(encoding, None, self.algorithm.scored_rows(problem))
 
     def on_fold(self, problem: Problem, fold: int) -> Predictions:
         """Fit one fold, and predict the rows that it holds back."""
@@ -98,7 +93,9 @@ class Recipe:
 def coded(problem: Problem, predicted: Any) -> np.ndarray:
     """A model's output in the form of ``problem.y``."""
     if problem.task != "classification":
-        return np.ravel(predicted)
+        return np.ravel(predicted).astype(
+            int if problem.task == "clustering" else float, copy=False
+        )
     return pd.Index(problem.classes, dtype=problem.classes.dtype).get_indexer(
         pd.Index(np.ravel(predicted), dtype=problem.classes.dtype)
     )

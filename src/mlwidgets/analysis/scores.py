@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.clusters import cluster_inertia, held_out_scores
+from mlwidgets.analysis.clusters import cluster_inertia, held_out_scores, measured
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import METRICS, baseline, inertia, measure
 from mlwidgets.analysis.recipe import Predictions
@@ -47,9 +47,14 @@ def training_silhouettes(fit: Fit) -> Silhouettes:
     def compute() -> Silhouettes:
         problem, labels = fit.study.problem, fit.trained.labels
         assert labels is not None
-        return silhouettes(fit.recipe.space(problem).X_fit, [labels], problem.random_state)
+        return silhouettes(measured(problem, fit.recipe).X_fit, [labels], problem.random_state)
 
     return fit.cached("silhouettes", compute)
+
+
+def noise_share(fit: Fit) -> float:
+    """The share of training rows that a clusterer puts in no cluster."""
+    return float(np.mean(np.asarray(fit.trained.labels) == -1))
 
 
 def score_table(fit: Fit) -> pd.DataFrame:
@@ -65,7 +70,7 @@ def _headline(fit: Fit) -> Headline:
         undefined = dict.fromkeys(names, np.nan)
         one_cluster = fit.study.results.get(
             ("one cluster", fit.algorithm),
-            lambda: inertia(fit.recipe.space(problem).X_fit, np.zeros_like(problem.train)),
+            lambda: inertia(measured(problem, fit.recipe).X_fit, np.zeros_like(problem.train)),
         )
         test = held_out_scores(problem, fit.recipe, fit.trained)
         return Headline(undefined, undefined, test, undefined | {"inertia": one_cluster})

@@ -33,18 +33,18 @@ def start(table: Table, algorithm: Algorithm, settings: Mapping[str, Any]) -> Fi
         table = table.retyped(*(settings.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
     options = {name: settings.pop(name) for name in OPTION_NAMES if name in settings}
     study = Study.of(table, algorithm.task, Options().changed(table, options))
-    return _checked(Fit(study, algorithm), study, settings)
+    fit = Fit(study, algorithm)
+    return _checked(fit, study, carried(fit, settings))
 
 
 def changed(fit: Fit, changes: Mapping[str, Any]) -> Fit:
     """The fit under new settings, or an error that says why they cannot work."""
-    clustering = fit.study.task == "clustering"
-    changes = carried(fit, changes) if clustering else changes
+    changes = carried(fit, changes)
     study = fit.study.changed({n: v for n, v in changes.items() if n in STUDY_NAMES})
     if changes.keys() == {"names"}:  # the model is the same, so keep its results
         return replace(fit, names=_names(changes["names"]))
     new = _checked(fit, study, {n: v for n, v in changes.items() if n not in STUDY_NAMES})
-    return followed(fit, new) if clustering else new
+    return followed(fit, new)
 
 
 def public_name(param: str) -> str:
@@ -76,6 +76,13 @@ def setting(fit: Fit, name: str) -> Any:
     return fit.values[param] if param == fit.undecided else fit.fixed[param]
 
 
+def is_known(fit: Fit, name: str) -> bool:
+    """Whether a setting can be read without waiting for a fit or a curve."""
+    if name == "names":
+        return isinstance(fit.names, dict) or fit.memo.peek("trained") is not None
+    return name != fit.undecided or fit.decided
+
+
 def departures(fit: Fit, *, wait: bool) -> dict[str, Any]:
     """The settings that differ from a new explorer's, and the value that the curve chose."""
     study, plain = fit.study, Options()
@@ -90,7 +97,7 @@ def departures(fit: Fit, *, wait: bool) -> dict[str, Any]:
     defaults |= {"types": {}, "missing": {}, "names": {}, "excluded": []}
     defaults["features"] = list(default_features(study.table))
     defaults["test"] = default_test(study.task, len(study.split.usable))
-    current = {name: setting(fit, name) for name in COMMON_NAMES}
+    current = {n: setting(fit, n) for n in COMMON_NAMES if wait or is_known(fit, n)}
     return found | {name: v for name, v in current.items() if not same(defaults[name], v)}
 
 

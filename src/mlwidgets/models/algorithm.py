@@ -35,6 +35,10 @@ class Algorithm:
         """The preprocessing that comes before the estimator."""
         return Encoding(problem.scale)
 
+    def varied(self, values: Values, name: str, value: Any) -> Values:
+        """The values for one point of a sweep."""
+        return {**values, name: value}
+
     def check(self, problem: Problem, values: Values) -> None:
         """Raise ``ValueError`` for values that are each allowed but cannot work together."""
 

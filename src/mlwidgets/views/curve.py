@@ -87,13 +87,12 @@ def curve_head(fit: Fit, name: str, what: Any) -> Html:
 
 
 def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
-    """The error, or the silhouette, against one parameter. With no curve, only its axes."""
+    """The error against one parameter. With no curve, only its axes."""
     param, task = fit.params[name], fit.study.task
-    quantity = "silhouette" if task == "clustering" else "error"
     values = [] if curve is None else curve.values
-    found = np.empty(0) if curve is None else curve.columns[quantity]
-    spread = 0 if curve is None else curve.columns.get("std", 0)
-    x, y_axis = places(param, values), _height_axis(found, spread, quantity == "error")
+    found = np.empty(0) if curve is None else curve.columns["error"]
+    spread = 0 if curve is None else curve.columns["std"]
+    x, y_axis = places(param, values), _height_axis(found, spread)
     y_axis = replace(y_axis, percent=task == "classification")
     y = y_axis.fraction(found)
 
@@ -122,7 +121,7 @@ def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
         shaded = "; shaded values are about as good" if good and good[0] < good[1] else ""
         named = f" {short_name(param)}" * (len(short_name(param)) <= 3)
         caption = f"Best{named} is {words}{shaded}."
-    what = {"classification": "Error", "regression": "RMSE", "clustering": "Silhouette"}[task]
+    what = "Error" if task == "classification" else "RMSE"
     return Plot(
         Scene(sweep_axis(param), y_axis, layers, compact=True),
         curve_head(fit, name, what),
@@ -132,11 +131,11 @@ def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
     )
 
 
-def _height_axis(found: np.ndarray, spread: Any, is_error: bool) -> Axis:
+def _height_axis(found: np.ndarray, spread: Any) -> Axis:
     if not np.isfinite(found).any():
         return Axis("", 0, 1, blank=True)
     low, high = np.nanmin(found - spread), np.nanmax(found + spread)
-    if is_error:  # a runaway end of the curve must not flatten the part that matters
-        ceiling = max(4 * np.nanmin(found + spread), 1.5 * np.nanpercentile(found, 40))
-        low, high = max(low, 0), min(high, ceiling or high)
+    # A runaway end of the curve must not flatten the part that matters.
+    ceiling = max(4 * np.nanmin(found + spread), 1.5 * np.nanpercentile(found, 40))
+    low, high = max(low, 0), min(high, ceiling or high)
     return Axis.around("", np.array([low, high]), 0.08)

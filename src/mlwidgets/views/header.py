@@ -4,7 +4,7 @@ import math
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
-from mlwidgets.analysis.scores import headline, margin_of_error, training_scores
+from mlwidgets.analysis.scores import headline, margin_of_error, noise_share, training_scores
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.views.html import Html, join, tag
 from mlwidgets.views.inputs import button
@@ -110,6 +110,8 @@ def _clusters(fit: Fit) -> Html:
     if math.isfinite(train["silhouette"]):
         caption = "silhouette" if margin is None else "silhouette, sampled"
         beside = "" if margin is None else f"± {margin:.3f}"
+        if noise := noise_share(fit):
+            caption += f", without {percent(noise, 0)} noise"
         tip = "From −1 to 1: how much nearer rows are to their own cluster than to the next"
         silhouette = tile(fixed(train["silhouette"]), caption, beside, tip=tip)
     return join(

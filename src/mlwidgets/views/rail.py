@@ -88,7 +88,8 @@ def _choice(name: str, param: Choice, value: Any) -> Html:
         return menu(param.label or name, "choose", name, labels, chosen)
     keys = [[name, position] for position in range(len(labels))]
     row = segmented(param.label or name, "pick", zip(keys, labels, strict=True), [name, chosen])
-    return join(row, chosen is None and plain and tag("p.hint", f"{name} = {typed(value)}"))
+    given = f"{name} = {typed(value)}" if plain else "given values"
+    return join(row, chosen is None and tag("p.hint", given))
 
 
 def _features(fit: Fit) -> Html:

@@ -80,5 +80,6 @@ def _layer(layer: Layer, across: int, up: int) -> Html:
         style=style,
         stroke_width=layer.width,
         stroke_dasharray=dashes,
+        stroke_linecap="round",
         opacity=layer.opacity,
     )

@@ -187,11 +187,11 @@ class BaseExplorer(ipywidgets.Box):
 
     def importance(self) -> pd.DataFrame:
         """How much the held-out error grows when each feature is shuffled."""
-        return insights.importance(self._fit).copy()
+        return insights.importance(self._fit)
 
     def learning_curve(self) -> pd.DataFrame:
         """Training and cross-validated error against the number of training rows."""
-        return insights.learning_curve(self._fit).copy()
+        return insights.learning_curve(self._fit)
 
     def pin(self) -> None:
         """Keep the current settings and scores, to compare later ones against."""
@@ -225,7 +225,7 @@ class BaseExplorer(ipywidgets.Box):
         """Free every child widget and thread. Results can still be read."""
         if self.comm is None:
             return
-        saving.after_each_cell(self._catch_up, wanted=False)
+        self._snapshot.close()
         self._close_view()
         self._fit.runner.close()
         super().close()
@@ -251,8 +251,7 @@ class BaseExplorer(ipywidgets.Box):
         if self.comm is None or not hasattr(get_ipython(), "kernel"):
             return display({"text/plain": repr(self)}, raw=True)
         display(self._repr_mimebundle_(), raw=True)
-        self._snapshot.publish(self._show().saved_page())
-        saving.after_each_cell(self._catch_up, wanted=True)
+        self._snapshot.publish(self._show().saved_page(), self._catch_up)
 
     def _catch_up(self, _: Any) -> None:
         """With no browser, as under nbconvert, a snapshot is kept only while its cell runs."""
@@ -290,6 +289,8 @@ class BaseExplorer(ipywidgets.Box):
         return self._dashboard
 
     def _close_view(self) -> None:
+        if self._current_stage is not None:
+            self._current_stage.close()
         dashboard, self._dashboard, self._current_stage = self._dashboard, None, None
         if dashboard is not None:
             self.children = []
@@ -318,26 +319,16 @@ class BaseExplorer(ipywidgets.Box):
     def _notify(self, old: Fit, new: Fit) -> None:
         """Tell observers of each trait that differs between two fits."""
         if old is new:
-            self.notify_change(
-                Bunch(name="selection", old=None, new=self.selection, owner=self, type="change")
-            )
-            return
+            return self._tell("selection", None, self.selection)
         for name in settings.setting_names(new):
-            if name == new.undecided and not new.decided:
+            if not settings.is_known(new, name):
                 continue
-            if name == "names" and not isinstance(
-                new.names, dict
-            ):  # reading them waits for the fit
-                continue
-            known = name != old.undecided or old.decided
-            before, after = (
-                settings.setting(old, name) if known else None,
-                settings.setting(new, name),
-            )
-            if not settings.same(before, after):
-                self.notify_change(
-                    Bunch(name=name, old=before, new=after, owner=self, type="change")
-                )
+            before = settings.setting(old, name) if settings.is_known(old, name) else None
+            if not settings.same(before, after := settings.setting(new, name)):
+                self._tell(name, before, after)
+
+    def _tell(self, name: str, old: Any, new: Any) -> None:
+        self.notify_change(Bunch(name=name, old=old, new=new, owner=self, type="change"))
 
     def _apply(self, changes: Mapping[str, Any]) -> None:
         """A note's fix. One that names a model turns this very object into that explorer."""

@@ -75,7 +75,6 @@ class Dashboard:
 
     def close(self) -> None:
         self._session.listeners.remove(self._changed)
-        self._stage.close()
         self.worker.close()
         with self._painting:
             self.frame.close()
@@ -171,7 +170,9 @@ class Dashboard:
             frame.status.show(status_line(self._status), seen[frame.status])
 
     def _needs_preview(self, fit: Fit) -> bool:
-        if not fit.study.is_large or fit is self._exact or fit is self._painted:
+        if not fit.study.is_large or any(
+            f and f.memo is fit.memo for f in (self._exact, self._painted)
+        ):
             return False
         same_study = self._exact is not None and self._exact.study is fit.study
         return not (same_study and fit.decided and self._cost < INSTANT)

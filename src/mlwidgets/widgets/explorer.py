@@ -8,15 +8,17 @@ from mlwidgets.analysis.printing import Printer
 from mlwidgets.analysis.settings import setting_names
 from mlwidgets.models.adapter import EstimatorAlgorithm
 from mlwidgets.models.algorithm import Algorithm
-from mlwidgets.widgets.kmeans import NAMES
+from mlwidgets.widgets.base import BaseExplorer
+from mlwidgets.widgets.kmeans import NAMES, ClusterResults
 from mlwidgets.widgets.knn import BALANCED, THRESHOLD
 from mlwidgets.widgets.linear import WithCoefficients
 from mlwidgets.widgets.setting import Setting
 
+_RESULTS = {"regression": (WithCoefficients,), "clustering": (ClusterResults,)}
 _HELP = {"names": NAMES, "balanced": BALANCED, "threshold": THRESHOLD}
 
 
-class Explorer(WithCoefficients):
+class Explorer(BaseExplorer):
     """Explore any scikit-learn classifier, regressor, clusterer or pipeline.
 
     Each of the estimator's parameters is a trait under its own name. One whose name an explorer
@@ -56,7 +58,7 @@ class Explorer(WithCoefficients):
         self._start(data, target, algorithm, options)
         own = (name for name in setting_names(self._fit) if not hasattr(type(self), name))
         kind: type = type(self)
-        self.__class__ = _with_traits(kind, tuple(own))
+        self.__class__ = _with_traits(kind, algorithm.task, tuple(own))
 
     def _opener(self, printer: Printer) -> list[str]:
         given = (f"{name}={printer.source(value)}" for name, value in self._arguments.items())
@@ -64,6 +66,8 @@ class Explorer(WithCoefficients):
 
 
 @lru_cache(maxsize=256)
-def _with_traits(base: type, names: tuple[str, ...]) -> type:
+def _with_traits(base: type, task: str, names: tuple[str, ...]) -> type:
     traits = {name: Setting(_HELP.get(name, "A parameter of the estimator.")) for name in names}
-    return type(base.__name__, (base,), {"__module__": base.__module__, **traits})
+    return type(
+        base.__name__, (base, *_RESULTS.get(task, ())), {"__module__": base.__module__, **traits}
+    )

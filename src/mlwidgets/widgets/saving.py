@@ -1,7 +1,7 @@
 """An explorer as files, and as the snapshot that a saved notebook shows."""
 
-import contextlib
 import secrets
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -61,11 +61,15 @@ class Snapshot:
     def __init__(self) -> None:
         self._name = f"saved-{secrets.token_hex(6)}"
         self._html: Html | None = None
+        self._hook: tuple[Any, Callable[[Any], None]] | None = None
         #: Goes into the live widget, so that it applies exactly while that is on the page.
         self.hider = tag("style", Html(f".mlw-{self._name}{{display:none}}"))
 
-    def publish(self, page: Page | None) -> None:
+    def publish(self, page: Page | None, after_each_cell: Callable[[Any], None]) -> None:
         """Add the output to the running cell."""
+        if self._hook is None and (shell := get_ipython()):
+            self._hook = shell.events, after_each_cell
+            shell.events.register("post_run_cell", after_each_cell)
         self._html = Html() if page is None else static.snapshot(page, self._name)
         display({"text/html": str(self._html)}, raw=True, display_id=self._name)
 
@@ -75,12 +79,8 @@ class Snapshot:
             self._html = html
             display({"text/html": str(html)}, raw=True, display_id=self._name, update=True)
 
-
-def after_each_cell(callback: Any, *, wanted: bool) -> None:
-    """Start or stop calling back when a cell has run."""
-    if (shell := get_ipython()) is None:
-        return
-    with contextlib.suppress(ValueError):
-        shell.events.unregister("post_run_cell", callback)
-    if wanted:
-        shell.events.register("post_run_cell", callback)
+    def close(self) -> None:
+        if self._hook is not None:
+            events, callback = self._hook
+            self._hook = None
+            events.unregister("post_run_cell", callback)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis import settings
+from mlwidgets.analysis.carrying import followed
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.notes import all_notes
 from mlwidgets.analysis.pins import Pin
@@ -59,7 +60,8 @@ class Session:
     def adopt(self, fit: Fit) -> None:
         """Move to a fit of another table, with the same algorithm."""
         with self.lock:
-            old, self.fit, self.selection = self.fit, fit, NO_ROWS
+            old, self.selection = self.fit, NO_ROWS
+            self.fit = followed(old, replace(fit, names=old.names))
             self._announce(old)
 
     def use(self, runner: Runner) -> None:

@@ -53,8 +53,10 @@ class Lane:
             self._changed.notify_all()
 
     def join(self, seconds: float = CLOSING_SECONDS) -> None:
-        if self._thread not in (None, threading.current_thread()) and self._thread:
-            self._thread.join(seconds)
+        with self._changed:
+            thread = self._thread
+        if thread is not None and thread is not threading.current_thread():
+            thread.join(seconds)
 
     def _run(self) -> None:
         while True:

@@ -1,0 +1,32 @@
+"""Seeded messy tables: an explorer agrees with its own script, or raises its own clear error."""
+
+import traceback
+
+import pandas as pd
+import pytest
+
+import mlwidgets as mlw
+from explorers import assert_script_agrees
+from messy import messy_table
+
+TARGETS = {"knn": "label", "least_squares": "amount", "ridge": "amount", "svr": "amount"}
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("model", [*TARGETS, "kmeans"])
+def test_script_agrees_and_the_input_is_untouched(model, seed):
+    df = messy_table(seed)
+    before = df.copy()
+    try:
+        w = mlw.explore(df, TARGETS.get(model), model=model)
+    except ValueError as error:
+        assert "mlwidgets" in traceback.extract_tb(error.__traceback__)[-1].filename
+        return
+    assert_script_agrees(w, df)
+    frame = w.to_frame()
+    assert frame.index.equals(df.index)
+    assert frame.shape[1] == df.shape[1] + 2
+    w._show()._paint(w._fit)
+    assert all(str(note).endswith((".", "?")) for note in w.notes)
+    w.close()
+    pd.testing.assert_frame_equal(df, before)

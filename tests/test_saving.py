@@ -1,0 +1,99 @@
+import csv
+import io
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from nbclient import NotebookClient
+from nbconvert import HTMLExporter
+
+import mlwidgets as mlw
+from explorers import act, assert_script_agrees, drawn
+
+NASTY = ['<img src=x onerror="alert(1)">', "=1+1", "$a$ 'b' \"c\"\nimport os", "</style><b>&amp;"]
+
+
+@pytest.fixture
+def nasty():
+    rng = np.random.default_rng(0)
+    columns = [rng.normal(size=80), rng.normal(size=80), rng.choice(NASTY, 80)]
+    return pd.DataFrame(dict(zip(NASTY, [*columns, rng.choice(NASTY, 80)], strict=True)))
+
+
+def tags(markup):
+    found = []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: found.append((tag, dict(attributes)))
+    parser.feed(markup)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("model", "target"), [("knn", NASTY[3]), ("least_squares", NASTY[0]), ("kmeans", None)]
+)
+def test_users_text_stays_text(nasty, model, target, tmp_path):
+    w = mlw.explore(nasty, target, model=model)
+    assert_script_agrees(w, nasty)
+    w.to_html(tmp_path / "report.html")
+    pages = [(tmp_path / "report.html").read_text(encoding="utf-8")]
+    for name in drawn(w)._details._drawers(w._fit):
+        act(w, "drawer", name)
+        pages += [panel.html for panel in w._dashboard.frame.panels]
+    for tag, attributes in tags("".join(pages)):
+        assert tag not in ("img", "script")
+        assert "onerror" not in attributes
+    w.to_svg(tmp_path / "picture.svg")
+    picture = ElementTree.parse(tmp_path / "picture.svg").getroot()
+    assert (NASTY[0] if target else "k-means") in "".join(picture.itertext())
+    assert "var(" not in (tmp_path / "picture.svg").read_text(encoding="utf-8")
+    w.close()
+
+
+def test_no_cell_of_the_csv_is_a_formula(nasty, tmp_path):
+    nasty["note"] = ["@SUM(A1)", " =2", "-5", "+cmd|x", "\t=3", "-a", "plain", None] * 10
+    nasty.index = pd.Index([f"={n}" for n in range(80)], name="-key")
+    mlw.KNNExplorer(nasty, NASTY[3]).to_csv(tmp_path / "out.csv")
+    rows = list(csv.reader(io.StringIO((tmp_path / "out.csv").read_text(encoding="utf-8-sig"))))
+    assert len(rows) == 81
+    for cell in (cell for row in rows for cell in row):
+        if cell.lstrip().startswith(tuple("=+-@")):
+            float(cell)
+    notes = [row[rows[0].index("note")] for row in rows[1:9]]
+    assert notes == ["'@SUM(A1)", "' =2", "-5", "'+cmd|x", "'\t=3", "'-a", "plain", ""]
+    np.testing.assert_array_equal([float(row[1]) for row in rows[1:]], nasty[NASTY[0]])
+
+
+def test_the_file_that_was_read_is_never_overwritten(tmp_path):
+    path = tmp_path / "dating.csv"
+    mlw.datasets.dating().to_csv(path, index=False)
+    before, w = path.read_bytes(), mlw.explore(path, "liking")
+    for write in (w.to_csv, w.to_html, w.to_svg):
+        with pytest.raises(ValueError, match="file that was read"):
+            write(path)
+    assert path.read_bytes() == before
+
+
+def test_report_fetches_nothing(tmp_path):
+    w = mlw.explore()
+    w.to_html(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    links = [a[key] for _, a in tags(page) for key in ("src", "href") if key in a]
+    assert links
+    assert all(link.startswith("data:") for link in links)
+    assert f"{100 * w.scores.loc['accuracy', 'cv']:.1f}%" in page
+    assert "KNeighborsClassifier" in page
+
+
+def test_nbconvert_shows_the_explorer_as_last_tuned():
+    cells = ["import mlwidgets as mlw\nw = mlw.explore()\nw", "w.set_params(n_neighbors=77);"]
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+    NotebookClient(notebook, kernel_name="python3", store_widget_state=False).execute()
+    saved = notebook.cells[0].outputs[1].data["text/html"]
+    w = mlw.explore(n_neighbors=77)
+    assert "n_neighbors=77" in saved
+    assert f"{100 * w.scores.loc['accuracy', 'cv']:.1f}%" in saved
+    page, _ = HTMLExporter().from_notebook_node(notebook)
+    assert any(tag == "img" and a["src"].startswith("data:image/svg") for tag, a in tags(page))
