@@ -168,6 +168,32 @@ def test_the_bar_says_what_was_eased_and_what_was_refused(user):
     assert "Points takes a plain number" in me.bar
     assert "<many>" not in me.bar
     assert me.sandbox.n_samples == 15
+    me.act("set", "n_samples", 15)
+    me.sandbox.explorer.n_neighbors = 3
+    me.settle()
+    assert "not 50" not in me.bar
+
+
+def test_a_notes_fix_that_changes_the_model_is_followed(user):
+    me = user("line", n_samples=40)
+    explorer = me.sandbox.explorer
+    explorer._apply({"model": "ridge"})
+    me.settle()
+    me.act("tool", "draw")
+    me.stroke((0.5, 0.9))
+    assert (me.sandbox.model, len(explorer.data)) == ("ridge", 41)
+    assert me.sandbox.explorer is explorer
+
+
+def test_a_brush_turns_a_projection_back_into_columns(user):
+    me = user(n_samples=60, n_features=3, model="kmeans")
+    me.dashboard._act("axis", 0, 3)
+    me.dashboard.redraw()
+    me.settle()
+    assert me.scene.x_axis.label != "x1"
+    me.act("tool", "draw")
+    me.stroke((0.2, 0.7))
+    assert me.place(60) == pytest.approx((0.2, 0.7), abs=1e-3)
 
 
 def test_spreads_follow_the_number_of_blobs_and_a_slide_is_one_undo(user):

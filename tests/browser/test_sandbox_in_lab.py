@@ -121,6 +121,7 @@ def test_switching_the_algorithm_keeps_the_points_and_the_brush(lab):
         assert lab.eval("play.model") == model
         np.testing.assert_array_equal(points(lab), before)
         stroke(lab, output.locator(PICTURE), (0.1, 0.1), (0.3, 0.1))
-        assert (count := len(points(lab))) > len(before) + 4
+        count = len(points(lab))
+        assert count > len(before) + 4
         expect(output.locator(".mlw-header")).to_contain_text(f"{count} rows")
     assert lab.eval("repr(play.explorer)").startswith("mlw.Explorer(play.data,")

@@ -80,8 +80,12 @@ def next_fit(last: Refit, now: Fit, sketch: Sketch, growing: bool) -> Refit:
 
 
 def _asked(fit: Fit) -> dict[str, Any]:
-    """The options, then the parameters that were given or that the curve has chosen."""
-    names = [name for name in settings.setting_names(fit) if name in settings.COMMON_NAMES]
+    """The options, then the parameters that were given or that the curve has chosen.
+
+    Cluster names are left to the session, which keeps them on their groups.
+    """
+    common = set(settings.COMMON_NAMES) - {"names"}
+    names = [name for name in settings.setting_names(fit) if name in common]
     chosen = fit.undecided if fit.decided else None
     names += [settings.public_name(n) for n in fit.params if n in fit.given or n == chosen]
     return {name: settings.setting(fit, name) for name in names}

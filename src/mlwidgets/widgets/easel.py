@@ -26,6 +26,16 @@ Edit = Callable[[Callable[[History], None]], None]  #: Runs a change, and tells 
 NO_PLANE = "To draw, put two of the numbered columns on the picture's axes."
 
 
+class SharedSnapshot(Snapshot):
+    """Each explorer in turn writes to it, so it outlasts their closing."""
+
+    def close(self) -> None:
+        pass
+
+    def release(self) -> None:
+        super().close()
+
+
 class Easel:
     """The page and the explorer lie one over the other, and the one not in use is only hidden.
 
@@ -37,7 +47,7 @@ class Easel:
     ) -> None:
         self._history, self._follower, self._edit, self._changed = history, follower, edit, changed
         self.tool: views.Tool = None
-        self.snapshot = Snapshot()  #: Shared by each explorer in turn.
+        self.snapshot = SharedSnapshot()
         self._stroke: Stroke | None = None
         self._locked: tuple[object, Plane] | None = None  #: Axes that stay, for one generated set.
         self._dashboard: Dashboard | None = None
@@ -122,6 +132,7 @@ class Easel:
         for widget in (self.box, self._page, self._words, self._ink):
             close_widget(widget)
         self._chart.close()
+        self.snapshot.release()
 
     @property
     def _scene(self) -> Scene | None:
@@ -171,7 +182,8 @@ class Easel:
         self._stage = stage
         main = dashboard.frame.main
         main.box.children = [*main.box.children, self._ink]
-        main.panel.observe(self._repainted, "html")
+        for panel in (main.panel, dashboard.frame.rail):  # the bar speaks of modes and settings
+            panel.observe(self._repainted, "html")
         explorer.observe(self._rebuilt, "children")
 
     def _repainted(self, _: Bunch) -> None:

@@ -158,7 +158,15 @@ class Sandbox(ipywidgets.Box):
             return display({"text/plain": repr(self)}, raw=True)
         display(self._repr_mimebundle_(), raw=True)
         explorer = self._follower.live
-        self._show().easel.snapshot.publish(explorer._show().saved_page() if explorer else None)
+        page = explorer._show().saved_page() if explorer else None
+        self._show().easel.snapshot.publish(page, self._catch_up)
+
+    def _catch_up(self, result: Any) -> None:
+        """With no browser, as under nbconvert, a snapshot is kept only while its cell runs."""
+        if self._bench is not None and not self._view_count:
+            self._bench.lane.join()
+            if (explorer := self._follower.live) is not None:
+                explorer._catch_up(result)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         if self.comm is None:
