@@ -302,9 +302,13 @@ class BaseExplorer(ipywidgets.Box):
             self._show()
 
     @validate("client")
-    def _use_client(self, proposal: Bunch) -> Any:
-        self._session.use(runner_for(proposal.value))
+    def _validate_client(self, proposal: Bunch) -> Any:
+        runner_for(proposal.value)
         return proposal.value
+
+    @observe("client")
+    def _client_changed(self, change: Bunch) -> None:
+        self._session.use(runner_for(change.new))
 
     @validate("controls")
     def _validate_controls(self, proposal: Bunch) -> list[str] | None:

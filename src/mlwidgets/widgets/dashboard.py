@@ -149,7 +149,7 @@ class Dashboard:
             raise Cancelled
         shown = fit.preview if self._needs_preview(fit) else fit
         picture, top = self._stage.draw(shown), header(shown, *self._session.pins[-1:])
-        if shown is fit and fit is not self._painted and fit is not self._exact:
+        if shown is fit and not self._is_computed(fit):
             self._cost = time.perf_counter() - start
         curve = self._curve_plot(fit, shown)
         controls = rail(fit, shown.values | dict(fit.given), self.controls)
@@ -169,10 +169,11 @@ class Dashboard:
             frame.drawers.show(details, seen[frame.drawers])
             frame.status.show(status_line(self._status), seen[frame.status])
 
+    def _is_computed(self, fit: Fit) -> bool:
+        return any(known and known.memo is fit.memo for known in (self._exact, self._painted))
+
     def _needs_preview(self, fit: Fit) -> bool:
-        if not fit.study.is_large or any(
-            f and f.memo is fit.memo for f in (self._exact, self._painted)
-        ):
+        if not fit.study.is_large or self._is_computed(fit):
             return False
         same_study = self._exact is not None and self._exact.study is fit.study
         return not (same_study and fit.decided and self._cost < INSTANT)

@@ -1,0 +1,70 @@
+"""Time and memory of a whole job (curve, model, scores, picture), each in a process of its own."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+
+import psutil
+
+from benchmarks.tables import NAMES, table, target
+from benchmarks.timing import Result
+
+
+def job(model, rows, columns, mixed=False):
+    """Seconds for each stage, peak added megabytes, and the table's megabytes."""
+    import mlwidgets as mlw
+
+    def stages(df):
+        w = mlw.explore(df, target(model), model=model)
+        yield "construct"
+        dashboard = w._show()
+        yield "first picture"
+        dashboard.worker.wait()
+        assert not dashboard._status.error, dashboard._status.error
+        yield "refined"
+        assert len(w.scores) and w.model and w.to_code()
+        yield "results"
+        w.close()
+
+    list(stages(table(model, 200, 4, mixed)))
+    df, process, done = table(model, rows, columns, mixed), psutil.Process(), threading.Event()
+    peak = before = process.memory_info().rss
+
+    def watch():
+        nonlocal peak
+        while not done.wait(0.003):
+            peak = max(peak, process.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    seconds, start = {}, time.perf_counter()
+    for stage in stages(df):
+        seconds[stage], start = time.perf_counter() - start, time.perf_counter()
+    done.set()
+    size = df.memory_usage(deep=True).sum()
+    return {"seconds": seconds, "added": (peak - before) / 1e6, "table": size / 1e6}
+
+
+def measured(*arguments):
+    command = [sys.executable, "-m", "benchmarks.scaling", json.dumps(arguments)]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def run():
+    for model in ("knn", "least_squares", "ridge", "svr", "kmeans"):
+        name, big = NAMES.get(model, model), measured(model, 1_000_000, 10)
+        what = f"Peak added memory, {name}, 1,000,000 × 10"
+        yield Result(what, big["added"], "the table", big["table"], at_most=4, unit="MB")
+        if model != "knn":
+            tenth, peer = measured(model, 100_000, 10), "100,000 rows"
+            seconds = [sum(found["seconds"].values()) for found in (big, tenth)]
+            what = f"Whole job, {name}, 1,000,000 rows"
+            yield Result(f"{what}: time", seconds[0], peer, seconds[1], at_most=12)
+            yield Result(
+                f"{what}: memory", big["added"], peer, tenth["added"], at_most=12, unit="MB"
+            )
+
+
+if __name__ == "__main__":
+    print(json.dumps(job(*json.loads(sys.argv[1]))))

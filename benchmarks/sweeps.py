@@ -1,0 +1,99 @@
+"""Constructing an explorer and calling ``sweep``, against scikit-learn's fastest route."""
+
+import warnings
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.cluster import KMeans
+from sklearn.linear_model import RidgeCV
+from sklearn.metrics import silhouette_score
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
+
+import mlwidgets as mlw
+from benchmarks.tables import shape, table, target
+from benchmarks.timing import Result, timed
+
+
+def ours(model, df, values):
+    """Seconds, the curve, and an unfitted copy of the explorer's own pipeline."""
+
+    def work():
+        w = mlw.explore(df, target(model), model=model, test=0)
+        curve = w.sweep(values)
+        w.close()
+        return w, curve
+
+    seconds, (w, curve) = timed(work, 3)
+    w.set_params(**{curve.index.name: values[0]})
+    return seconds, curve, clone(w.model)
+
+
+def grid_search(pipeline, df, name, values, folds, scoring):
+    def search(values):
+        searcher = GridSearchCV(
+            pipeline, {name: values}, cv=folds, scoring=scoring, n_jobs=-1, refit=False
+        )
+        return searcher.fit(df.drop(columns="y"), df["y"]).cv_results_["mean_test_score"]
+
+    search(values[:2])  # starts the worker processes
+    return timed(lambda: search(values))
+
+
+def knn(rows, columns, most_k, mixed):
+    df, ks = table("knn", rows, columns, mixed), list(range(1, most_k + 1))
+    seconds, curve, pipeline = ours("knn", df, ks)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    peer, scores = grid_search(pipeline, df, "model__n_neighbors", ks, folds, "accuracy")
+    np.testing.assert_allclose(curve["error"], 1 - scores, atol=0.005 if mixed else 1e-12)
+    what = f"kNN sweep, {shape(rows, columns, mixed)}, k = 1…{most_k}"
+    return Result(what, seconds, "`GridSearchCV`", peer, at_least=25 / (1 + mixed))
+
+
+def ridge(mixed):
+    df, alphas = table("ridge", 100_000, 50, mixed), np.geomspace(1e-3, 1e6, 100).tolist()
+    seconds, curve, pipeline = ours("ridge", df, alphas)
+    X, y = df.drop(columns="y"), df["y"]
+    peer, _ = timed(lambda: RidgeCV(alphas).fit(pipeline[:-1].fit_transform(X), y))
+    folds, scoring = KFold(5, shuffle=True, random_state=0), "neg_root_mean_squared_error"
+    _, scores = grid_search(pipeline, df, "model__alpha", alphas[::49], folds, scoring)
+    np.testing.assert_allclose(curve["error"][::49], -scores, rtol=1e-8)
+    what = f"Ridge sweep, {shape(100_000, 50, mixed)}, 100 alphas"
+    return Result(what, seconds, "`RidgeCV`", peer, at_least=10 / (1 + mixed))
+
+
+def svr(mixed):
+    df, costs = table("svr", 20_000, 20, mixed), np.geomspace(1e-4, 10, 16).tolist()
+    seconds, curve, pipeline = ours("svr", df, costs)
+    folds, scoring = KFold(5, shuffle=True, random_state=0), "neg_root_mean_squared_error"
+    peer, scores = grid_search(pipeline, df, "model__regressor__C", costs, folds, scoring)
+    np.testing.assert_allclose(curve["error"], -scores, rtol=0.005)
+    what = f"SVR sweep, {shape(20_000, 20, mixed)}, 16 values of C"
+    return Result(what, seconds, "`GridSearchCV`", peer, at_least=10 / (1 + mixed))
+
+
+def kmeans(mixed, structure=True):
+    df, ks = table("kmeans", 10_000, 8, mixed, structure=structure), list(range(2, 11))
+    seconds, curve, pipeline = ours("kmeans", df, ks)
+
+    def loop():
+        X = pipeline[:-1].fit_transform(df)
+        fits = (KMeans(k, n_init=10, random_state=0).fit(X) for k in ks)
+        return np.array([(fit.inertia_, silhouette_score(X, fit.labels_)) for fit in fits])
+
+    peer, found = timed(loop)
+    assert (curve["inertia"] <= found[:, 0] * (1 + 1e-9)).all()
+    np.testing.assert_allclose(curve["silhouette"], found[:, 1], atol=1e-4)
+    kind = "blobs" if structure else "no structure"
+    what = f"k-means sweep, {shape(10_000, 8, mixed)}, {kind}, k = 2…10"
+    return Result(what, seconds, "`KMeans` + `silhouette_score`", peer, at_least=8 / (1 + mixed))
+
+
+def run():
+    warnings.simplefilter("ignore")  # the peers' own
+    for mixed in (False, True):
+        yield knn(1_000, 3, 199, mixed)
+        yield knn(20_000, 8, 50, mixed)
+        yield ridge(mixed)
+        yield svr(mixed)
+        yield kmeans(mixed)
+    yield kmeans(False, structure=False)
