@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
@@ -169,6 +169,11 @@ def test_whole_numbers_are_what_the_models_take_them_for(compare):
     data = mlw.datasets.iris().assign(species=np.repeat([1, 2, 3], 50))
     assert "rmse" in compare(data, "species", models=["ridge", "tree"]).scores
     assert "accuracy" in compare(data, "species", models=["knn"]).scores
+
+
+def test_one_fold_marks_only_the_best(compare):
+    board = compare(HOUSES, "price", models=["ridge", "svr"], cv=ShuffleSplit(1, random_state=0))
+    assert board.scores.tied.tolist() == [True, False, False]
 
 
 def test_the_usual_models(compare):

@@ -110,8 +110,6 @@ def clearly_worse(gaps: np.ndarray, overlap: float) -> bool:
     ``overlap`` is a fold's held-back rows over its training rows. It widens the variance, since
     folds that share training rows are not independent.
     """
-    if len(gaps) < 2:
-        return False
     error = np.sqrt((1 / len(gaps) + overlap) * gaps.var(ddof=1))
     return bool(gaps.mean() > student.ppf(1 - LEVEL / 2, len(gaps) - 1) * error)
 
@@ -126,8 +124,10 @@ def ranked(results: Iterable[Result], problem: Problem) -> list[Result]:
     if best := next((result for result in order if result.fit), None):
         overlap = float(np.mean([len(check) / len(fit) for fit, check in problem.folds]))
         noise = 1e-12 * np.abs(losses[best])
+        testable = len(problem.folds) > 1
+        gaps = {r: losses[r] - losses[best] - noise for r in order}
         order = [
-            replace(r, tied=not clearly_worse(losses[r] - losses[best] - noise, overlap))
+            replace(r, tied=r is best or (testable and not clearly_worse(gaps[r], overlap)))
             for r in order
         ]
     return order + [result for result in results if result not in losses]
