@@ -228,10 +228,11 @@ def test_the_axes_are_held_while_a_drag_throws_the_fit_about(show):
     assert page.axes[1].low > 0
 
 
-def test_a_press_on_nothing_moves_nothing(show):
+def test_a_drag_of_nothing_or_of_no_length_moves_nothing(show):
     page = show(mlw.LeastSquaresExplorer(LINE, "y"))
     page.act("mode", "move")
     page.drag((0.05, 0.95), (0.5, 0.5))
+    page.drag(page.place(1), page.place(1))
     assert page.w.moved == {}
 
 

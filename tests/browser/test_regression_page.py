@@ -160,7 +160,7 @@ def test_selected_rows_are_moved_by_key_excluded_and_reset(lab):
     click(lab, out, "Exclude 2 rows")
     assert lab.eval("w.excluded") == [4, 5]
     assert strokes(out, "0, 114, 178") == 4
-    expect(out.locator(".mlw-main .mlw-key", has_text="excluded")).to_be_visible()
+    expect(out.locator(".mlw-main")).to_contain_text("hollow: excluded")
     click(lab, out, "Reset")
     assert lab.eval("[w.excluded, w.moved]") == [[], {}]
     assert strokes(out, "0, 114, 178") == 6

@@ -45,7 +45,8 @@ def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: b
     names = [column_name(name) for name in table.index[shown]]
     values = table.to_numpy()[shown]
     bars = _bars(names, values[:, 0], values[:, 2:] if table.shape[1] > 1 else None, coloured)
-    more = len(table) > len(shown) and button(f"all {len(table):,} terms", "drawer", DRAWER, "link")
+    more = len(table) - len(shown)
+    link = more > 0 and button(counted(more, "more term"), "drawer", DRAWER, "link")
     words = _references(model) or f"Change in {column_name(fit.study.table.target)} per unit."
     words = "Change per standard deviation." if standardised else words
     switch = segmented("Units of the coefficients", "standardised", UNITS, standardised)
@@ -53,7 +54,7 @@ def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: b
         "section.terms",
         tag("div.line", tag("span.label", "Coefficients"), switch),
         bars,
-        tag("div.line", tag("span.hint.name", words, title=words), more),
+        tag("div.line", tag("span.hint.name", words, title=words), link),
     )
 
 

@@ -66,7 +66,7 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
     elif found is not None:
         remarks += ("the tube has no width",)
     if study.options.excluded:
-        keys.append(_key("ghost", "excluded"))
+        remarks += ("hollow: excluded",)
     if study.options.moved:
         remarks += ("ringed: moved by hand",)
     if diagram.out_of_view:

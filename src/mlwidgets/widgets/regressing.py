@@ -227,14 +227,14 @@ class RegressionStage(Stage):
             row = _row_at(gesture, picture, 12)
             self._grip = None if row is None else Grip(row, picture)
         elif gesture.phase == "drag" and grip:
-            self._shift(grip, gesture.x - gesture.x0, gesture.y - gesture.y0)
-            self._grip = replace(grip, moved=True)
+            if self._shift(grip, gesture.x - gesture.x0, gesture.y - gesture.y0):
+                self._grip = replace(grip, moved=True)
         elif gesture.phase == "nudge" and len(selection) == 1:
             now = replace(picture, fit=self.session.fit)
             self._shift(Grip(int(selection[0]), now), gesture.x * NUDGE, gesture.y * NUDGE)
 
-    def _shift(self, grip: Grip, across: float, up: float) -> None:
-        """Move a row from where it was gripped, by fractions of the picture."""
+    def _shift(self, grip: Grip, across: float, up: float) -> bool:
+        """Move a row from where it was gripped, by fractions of the plot. False if it cannot go."""
         study, scene, name = grip.picture.fit.study, grip.picture.plot.scene, grip.picture.axes[0]
         axis, by = (scene.x_axis, across) if self.view == PREDICTED else (scene.y_axis, up)
         cells = {}
@@ -243,9 +243,11 @@ class RegressionStage(Stage):
         if across and self.view == FIT and name in study.numbers:
             start = scene.x_axis.place(study.problem.X[name].iloc[grip.row])
             cells[name] = scene.x_axis.cell(start + across)
-        # The probe starts at typical values, which must not follow the row about.
-        self.move_probe(complete(study, self.look.probe))
-        self._edits.move(grip.row, cells, continuing=grip.moved)
+        if cells:
+            # The probe starts at typical values, which must not follow the row about.
+            self.move_probe(complete(study, self.look.probe))
+            self._edits.move(grip.row, cells, continuing=grip.moved)
+        return bool(cells)
 
 
 def _row_at(gesture: Gesture, picture: Picture, pixels: float) -> int | None:
