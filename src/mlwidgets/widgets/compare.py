@@ -18,10 +18,10 @@ from mlwidgets.data.quiet import quietly
 from mlwidgets.data.table import intake
 from mlwidgets.views.html import Html
 from mlwidgets.views.leaderboard import leaderboard, title
-from mlwidgets.views.status import Status
+from mlwidgets.views.status import Status, explained
 from mlwidgets.widgets.base import BaseExplorer
 from mlwidgets.widgets.entrants import Entrant, entrants, listed_models, shared_task
-from mlwidgets.widgets.host import Host, explained
+from mlwidgets.widgets.host import Host
 from mlwidgets.widgets.origin import source_of
 from mlwidgets.widgets.worker import Lane
 

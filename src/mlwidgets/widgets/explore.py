@@ -8,10 +8,8 @@ from mlwidgets.data.table import Table, intake
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.anatomy import task_of
 from mlwidgets.models.problem import Task
-from mlwidgets.widgets.named import EXPLORERS, explorer_for, tasks_of
+from mlwidgets.widgets.named import explorer_for, tasks_of
 from mlwidgets.widgets.origin import source_of
-
-__all__ = ["EXPLORERS", "explore"]
 
 _SAMPLE = {"classification": "dating", "regression": "houses", "clustering": "customers"}
 

@@ -7,14 +7,9 @@ import ipywidgets
 
 from mlwidgets.views.figure import close_widget
 from mlwidgets.views.html import Html
+from mlwidgets.views.status import explained
 from mlwidgets.widgets.base import BaseExplorer
 from mlwidgets.widgets.panel import Reply, StyledPanel
-
-
-def explained(error: Exception) -> str:
-    """The error as one message for the page."""
-    plain = isinstance(error, ValueError | TypeError | OSError)
-    return str(error) if plain else f"{type(error).__name__}: {error}"
 
 
 class Host(ipywidgets.Box):
