@@ -54,6 +54,7 @@ def vote(verdict: Verdict, key: Key) -> Html:
     parts = (
         tag(
             "span",
+            share >= 0.16 and key.swatch(i),
             share >= 0.08 and (counts[i] if counts is not None and by_count else percent(share, 0)),
             title=f"{names[i]}: {percent(share, 0)}",
             style=f"flex:{share:.4f};"
