@@ -160,7 +160,7 @@ def cluster_list(roster: Roster) -> Html:
     title = tag("span.label", counted(len(roster.profile.sizes) - 1, "cluster"))
     return tag(
         "section",
-        tag("div", title, tag("span.hint", " · click to select, type to rename")),
+        tag("div", title, tag("span.hint.invitation", " · click to select, type to rename")),
         tag("ul.clusters", map(entry, roster.listed)),
         roster.remainder(),
     )

@@ -115,7 +115,7 @@ def report(page: Page, scores: pd.DataFrame, notes: list[Note], script: str) -> 
     )
     body = join(
         frame,
-        section("Scores", table(scores.rename_axis("metric"))),
+        section("Scores", table(scores.dropna(axis=1, how="all").rename_axis("metric"))),
         section("Notes", notes_drawer(notes)),
         section("Settings", tag("pre.code", page.call)),
         section("The same model in plain scikit-learn", tag("pre.code", script)),
