@@ -75,7 +75,10 @@ class EstimatorAlgorithm(Algorithm):
         return estimator.set_params(**dict.fromkeys(unseeded, problem.random_state))
 
     def encoding(self, problem: Problem, values: Values) -> Encoding:
-        return encoding_for(self._estimator, problem)
+        return encoding_for(self._estimator, problem, problem.scale)
+
+    def takes_scale(self, problem: Problem) -> bool:
+        return encoding_for(self._estimator, problem, "standard").scale is not None
 
     def scored_rows(self, problem: Problem) -> int | None:
         return limits.scored_rows(self._core, problem)
@@ -88,6 +91,7 @@ class EstimatorAlgorithm(Algorithm):
         """
         estimator = self._hurried(self.estimator(problem, values))
         encoding = self.encoding(problem, values)
+        limits.check_reach(estimator, problem)
         with quietly():
             rows = partial(some_rows, problem, min(TRIAL_ROWS, problem.smallest_fold))
             few = problem.memo.get(("trial", encoding), lambda: sample(problem, encoding, rows()))

@@ -97,7 +97,7 @@ def from_sklearn(kind: type) -> bool:
     return kind.__module__.startswith("sklearn.")
 
 
-def encoding_for(estimator: Any, problem: Problem) -> Encoding:
+def encoding_for(estimator: Any, problem: Problem, scale: str | None) -> Encoding:
     """The preprocessing that the estimator does not do for itself."""
     pipelines = [part for part in parts_of(estimator) if isinstance(part, Pipeline)]
     steps = [step for pipeline in pipelines for _, step in pipeline.steps[:-1]]
@@ -111,4 +111,4 @@ def encoding_for(estimator: Any, problem: Problem) -> Encoding:
     if any(isinstance(step, _SCALERS) for step in steps):
         return Encoding(None)
     counts = get_tags(core_of(estimator)[1]).input_tags.positive_only
-    return Encoding(problem.scale, keep_origin=counts and problem.scale == "standard")
+    return Encoding(scale, keep_origin=counts and scale == "standard")

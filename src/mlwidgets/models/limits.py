@@ -1,4 +1,4 @@
-"""Estimators whose cost grows with the square of the rows."""
+"""Estimators whose cost grows with the square of the rows, or that cannot predict every row."""
 
 import math
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.cluster import DBSCAN, AffinityPropagation, AgglomerativeClustering, SpectralClustering
 from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.naive_bayes import CategoricalNB
 from sklearn.neighbors import (
     KNeighborsClassifier,
     KNeighborsRegressor,
@@ -55,6 +56,21 @@ def check_memory(estimator: Any, rows: int, shape: Shape) -> None:
                     f"eps={model.eps:g} makes so many of the {rows:,} rows neighbours that DBSCAN "
                     f"would need about {needed / 1e9:,.0f} GB. Use a smaller eps, or fewer rows."
                 )
+
+
+def check_reach(estimator: Any, problem: Problem) -> None:
+    """Raise ``ValueError`` for a classifier that would fail on rows unlike its training rows."""
+    if isinstance(estimator, CategoricalNB) and len(problem.categories) < problem.X.shape[1]:
+        raise ValueError(
+            "CategoricalNB takes only categories, and some features are numbers. Bin them with "
+            'make_pipeline(KBinsDiscretizer(encode="ordinal"), CategoricalNB()), or use GaussianNB.'
+        )
+    for model in parts_of(estimator):
+        if isinstance(model, RadiusNeighborsClassifier) and model.outlier_label is None:
+            raise ValueError(
+                "RadiusNeighborsClassifier has no answer for a place with no neighbours, and the "
+                'picture has such places. Give it outlier_label="most_frequent".'
+            )
 
 
 def scored_rows(model: Any, problem: Problem) -> int | None:

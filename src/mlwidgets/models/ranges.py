@@ -3,8 +3,6 @@
 A key is the parameter's name, followed by ``:meaning`` where one name has several.
 """
 
-from typing import Any
-
 import numpy as np
 
 from mlwidgets.models.controls import menu, slider, yes_or_no
@@ -16,7 +14,7 @@ def known_controls(shape: Shape) -> dict[str, Param]:
     return {
         "class_weight": menu("Class weights", {None: "equal", "balanced": "balanced"}),
         "fit_intercept": yes_or_no("Intercept"),
-        "max_iter": slider("Most iterations", 10, 10_000, rising_simpler=False),
+        "max_iter": slider("Most iterations", 10, 10_000),
         **_linear(shape),
         **_kernels(shape),
         **_trees(shape),
@@ -24,14 +22,9 @@ def known_controls(shape: Shape) -> dict[str, Param]:
     }
 
 
-def _flexible(label: str, low: float, high: float, **more: Any) -> Param:
-    """A slider on which larger values follow the training rows more closely."""
-    return slider(label, low, high, rising_simpler=False, **more)
-
-
 def _linear(shape: Shape) -> dict[str, Param]:
     return {
-        "C": _flexible("Flexibility (C)", 1e-3, 1e3, hint="lower is smoother"),
+        "C": slider("Flexibility (C)", 1e-3, 1e3, hint="lower is smoother"),
         "alpha:ridge": slider("Penalty (alpha)", 1e-3, 100.0 * shape.rows),
         "alpha:lasso": slider(
             "Penalty (alpha)", shape.pull / 1e4, 2 * shape.pull, hint="higher drops more features"
@@ -41,8 +34,8 @@ def _linear(shape: Shape) -> dict[str, Param]:
         "solver:logistic": menu("Solver", {"lbfgs": "lbfgs", "saga": "saga"}),
         "positive": yes_or_no("Positive coefficients only"),
         "lambda_1": slider("Belief in small coefficients", 1e-6, 1e4),
-        "lambda_2": _flexible("Belief in large coefficients", 1e-6, 1e4 * shape.spread**2),
-        "alpha_1": _flexible("Belief in low noise", 1e-6, 100.0 * shape.rows),
+        "lambda_2": slider("Belief in large coefficients", 1e-6, 1e4 * shape.spread**2),
+        "alpha_1": slider("Belief in low noise", 1e-6, 100.0 * shape.rows),
         "alpha_2": slider("Belief in high noise", 1e-6, 100 * shape.rows * shape.spread**2),
         "epsilon:huber": slider("Outlier limit (epsilon)", 1.0, 5.0, log=False),
         "alpha:noise": slider("Noise (alpha)", 1e-6, 10.0),
@@ -54,28 +47,28 @@ def _linear(shape: Shape) -> dict[str, Param]:
             "Hidden units", {(10,): "10", (100,): "100", (50, 50): "50 + 50"}
         ),
         "activation": menu("Activation", {"relu": "ReLU", "tanh": "tanh", "logistic": "sigmoid"}),
-        "learning_rate_init": _flexible("Learning rate", 1e-4, 0.1),
+        "learning_rate_init": slider("Learning rate", 1e-4, 0.1),
     }
 
 
 def _kernels(shape: Shape) -> dict[str, Param]:
     gamma = shape.distance(0.5) ** -2
     return {
-        "C:target": _flexible(
+        "C:target": slider(
             "Flexibility (C)", shape.spread / 100, shape.spread * 100, hint="lower is smoother"
         ),
         "epsilon:target": slider(
             "Errors ignored (epsilon)", 0.0, 2 * shape.spread, log=False, hint="up to this size"
         ),
         "kernel": menu("Kernel", {"rbf": "radial", "linear": "linear", "poly": "polynomial"}),
-        "gamma:kernel": _flexible(
+        "gamma:kernel": slider(
             "Locality (gamma)",
             gamma / 100,
             gamma * 100,
             special=("scale", "auto"),
             hint="higher bends more tightly",
         ),
-        "degree": _flexible("Polynomial degree", 1, 5, log=False),
+        "degree": slider("Polynomial degree", 1, 5, log=False),
         "nu": slider("Share of support rows (nu)", 0.05, 0.8, log=False),
         "n_neighbors": slider("Neighbours (k)", 1, min(200, shape.rows)),
         "radius": slider("Radius", shape.distance(0.02), shape.distance(0.9)),
@@ -92,20 +85,20 @@ def _trees(shape: Shape) -> dict[str, Param]:
     counts = (5, 10, 20, 50, 100, 200, 500)
     features = {"sqrt": "square root", 0.5: "half"}
     return {
-        "max_depth": _flexible("Depth", 1, deepest, log=False, special=(None,)),
-        "max_depth:many": _flexible("Depth", 1, deepest, log=False, special=(None,), values=depths),
+        "max_depth": slider("Depth", 1, deepest, log=False, special=(None,)),
+        "max_depth:many": slider("Depth", 1, deepest, log=False, special=(None,), values=depths),
         "min_samples_leaf": slider("Fewest rows per leaf", 1, shape.rows // 4),
-        "max_leaf_nodes": _flexible("Most leaves", 2, min(256, shape.rows), special=(None,)),
+        "max_leaf_nodes": slider("Most leaves", 2, min(256, shape.rows), special=(None,)),
         "criterion:classes": menu("Split measure", {"gini": "Gini", "entropy": "entropy"}),
         "ccp_alpha": slider("Pruning", 0.0, shape.spread**2 / 20, log=False),
         "max_features:classes": menu("Features per split", {**features, None: "all"}),
         "max_features:target": menu("Features per split", {**features, 1.0: "all"}),
         "bootstrap": yes_or_no("Resample rows"),
-        "n_estimators": _flexible("Trees", 5, 500, values=counts),
-        "n_estimators:any": _flexible("Models", 5, 500, values=counts),
-        "max_iter:trees": _flexible("Trees", 5, 500, values=counts),
-        "learning_rate": _flexible("Learning rate", 0.01, 1.0, values=rates),
-        "subsample": _flexible("Share of rows per tree", 0.2, 1.0, log=False),
+        "n_estimators": slider("Trees", 5, 500, values=counts),
+        "n_estimators:any": slider("Models", 5, 500, values=counts),
+        "max_iter:trees": slider("Trees", 5, 500, values=counts),
+        "learning_rate": slider("Learning rate", 0.01, 1.0, values=rates),
+        "subsample": slider("Share of rows per tree", 0.2, 1.0, log=False),
         "l2_regularization": slider("Penalty on leaves", 0.0, 100.0, log=False),
     }
 
@@ -117,8 +110,8 @@ def _clusters(shape: Shape) -> dict[str, Param]:
     linkages = {"ward": "Ward", "average": "average", "complete": "farthest", "single": "nearest"}
     shapes = {"full": "any", "tied": "shared", "diag": "upright", "spherical": "round"}
     return {
-        "n_clusters": _flexible("Clusters", 2, most, log=False),
-        "n_components:clusters": _flexible("Clusters", 2, most, log=False),
+        "n_clusters": slider("Clusters", 2, most, log=False),
+        "n_components:clusters": slider("Clusters", 2, most, log=False),
         "n_init": slider("Starts", 1, 30, special=("auto",)),
         "covariance_type": menu("Cluster shape", shapes),
         "reg_covar": slider("Added variance", 1e-8, 1.0),

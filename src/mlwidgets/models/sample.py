@@ -61,7 +61,8 @@ class Shape:
 
 
 def measure(problem: Problem, estimator: Any) -> Shape:
-    encoding, rows = encoding_for(estimator, problem), some_rows(problem, MEASURED_ROWS)
+    encoding = encoding_for(estimator, problem, problem.scale)
+    rows = some_rows(problem, MEASURED_ROWS)
     X, y = sample(problem, Encoding(encoding.scale), rows)
     if isinstance(estimator, Pipeline) and len(estimator) > 1:
         # Steps that fail leave the ranges approximate; the trial fit reports why they failed.
