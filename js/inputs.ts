@@ -58,17 +58,9 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
     if (target instanceof HTMLElement) delete target.dataset.editing;
   });
 
-  // An arrow key that reaches the notebook moves to another cell.
   on("keydown", (event) => {
     const { target, key } = event;
-    // JupyterLab swallows Enter, so the box would not report what was typed.
-    if (key === "Enter" && target instanceof HTMLInputElement && target.type === "text") {
-      target.blur();
-      target.focus();
-    }
-    if (!(key in STEPS)) return;
-    event.stopPropagation();
-    if (target instanceof HTMLInputElement && target.type === "range") {
+    if (key in STEPS && target instanceof HTMLInputElement && target.type === "range") {
       event.preventDefault();
       step(target, STEPS[key]);
       slid(target);

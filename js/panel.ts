@@ -2,6 +2,7 @@
 
 import type { RenderProps } from "@anywidget/types";
 import { listenToInputs } from "./inputs.ts";
+import { shieldKeys } from "./keys.ts";
 import { listenToPad } from "./pad.ts";
 import { patch } from "./patch.ts";
 import type { Answer, PanelState, Report } from "./protocol.ts";
@@ -45,9 +46,8 @@ function render({ model, el }: RenderProps<PanelState>) {
       );
   };
 
-  // Keeps JupyterLab's shortcuts, such as "d d" to delete the cell, away from the controls.
-  el.dataset.lmSuppressShortcuts = "true";
   const listening = new AbortController();
+  shieldKeys(el, listening.signal);
   listenToInputs(el, report, listening.signal);
   listenToPad(el, report, listening.signal);
   model.on("change:html", changed);
