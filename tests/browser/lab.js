@@ -91,6 +91,8 @@
 
     save: () => panel().context.save(),
 
+    path: async () => panel().context.path,
+
     async restart() {
       await panel().sessionContext.restartKernel();
       await actions.execute("", {});

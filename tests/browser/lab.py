@@ -172,6 +172,7 @@ class Server:
             f"--ip={HOST}",
             "--allow-root",
             "--ServerApp.port_retries=0",
+            f"--ServerApp.extra_static_paths={self.root}",
             f"--IdentityProvider.token={self.token}",
             f"--{app}App.expose_app_in_browser=True",
             "--LabApp.news_url=None",
@@ -299,9 +300,12 @@ class Lab:
         self.settle()
         locator.screenshot(path=path)
 
-    def reload(self):
+    def reload(self, trusted=True):
         """Save the notebook and load the page again. The kernel lives on."""
         self._call("save")
+        if not trusted:  # any change on disk voids the signature
+            path = self.server.root / self._call("path")
+            path.write_text(path.read_text("utf-8").replace("import ", "import  ", 1), "utf-8")
         self.page.reload()
         self._attach()
         self.settle()
