@@ -26,7 +26,7 @@ SLIDERS = {
     "kmeans": ("n_clusters", 3),
 }
 PEER = "`interact` + matplotlib"
-KEYS = (["ArrowRight"] * 2 + ["ArrowLeft"] * 2) * 3
+PRESSES = 7  #: All to the right, so that no value is visited twice.
 
 
 def fresh(lab, model, rows, columns):
@@ -35,25 +35,25 @@ def fresh(lab, model, rows, columns):
     lab.exec(f"df = table({model!r}, {rows}, {columns})")
 
 
-def presses(lab, slider):
+def pressing(lab, slider, presses):
     """The median time from a key press to the painted answer. Each starts from rest."""
     lab.settle()
     slider.focus()
     seconds = []
-    for key in KEYS:
+    for _ in range(presses):
         lab.page.evaluate("void (window.timing = stopwatch(false))")
         lab.page.wait_for_timeout(random.uniform(0, 17))  # anywhere within a frame
-        lab.page.keyboard.press(key)
+        lab.page.keyboard.press("ArrowRight")
         seconds.append(lab.page.evaluate("timing"))
         if lab.eval("len(df)") <= 1_000:
             lab.settle()
     return statistics.median(seconds)
 
 
-def our_slider(lab, model):
+def our_slider(lab, model, presses=PRESSES):
     name, start = SLIDERS[model]
     out = lab.run(f"mlw.explore(df, target({model!r}), model={model!r}, {name}={start})")
-    return presses(lab, out.locator(f".mlw-param-{name} .mlw-slider"))
+    return pressing(lab, out.locator(f".mlw-param-{name} .mlw-slider"), presses)
 
 
 def first_picture(lab, cell, repeats=3):
@@ -70,7 +70,7 @@ def first_picture(lab, cell, repeats=3):
 def small(lab):
     for model in SLIDERS:
         fresh(lab, model, 1_000, 2 if model == "kmeans" else 3)
-        peer = presses(lab, lab.run(f"peers.{model}(df)").locator(".noUi-handle"))
+        peer = pressing(lab, lab.run(f"peers.{model}(df)").locator(".noUi-handle"), PRESSES)
         what = f"Slider to paint, {NAMES.get(model, model)}, 1,000 rows"
         yield Result(what, our_slider(lab, model), PEER, peer, at_least=4)
     fresh(lab, "knn", 1_000, 3)
@@ -85,7 +85,8 @@ def large(lab):
     for model in SLIDERS:
         name = NAMES.get(model, model)
         fresh(lab, model, 1_000, 10)
-        few = our_slider(lab, model)
+        presses = 1 if model == "least_squares" else PRESSES  # degree 2 is the large table's limit
+        few = our_slider(lab, model, presses)
         fresh(lab, model, 1_000_000, 10)
         lab.exec(
             "X, y, fits = df.iloc[:, :10], df.iloc[:, -1], []\n"
@@ -98,7 +99,7 @@ def large(lab):
         what = f"Cell to first picture, {name}, 1,000,000 × 10"
         yield Result(what, seconds, "one `LinearRegression` fit", fit, at_most=5)
         what = f"Slider to paint, {name}, 1,000,000 × 10"
-        yield Result(what, our_slider(lab, model), "at 1,000 rows", few, at_most=2)
+        yield Result(what, our_slider(lab, model, presses), "at 1,000 rows", few, at_most=2)
 
 
 def in_lab(cases):

@@ -1,41 +1,55 @@
-// Times the page's answer to the next key press or cell run, the same way for every subject.
+// Times the page's answer to the next key press or cell run, the same way for every subject: until
+// the end of the last frame that changed the picture, the scores, the curve or the explanation.
 window.stopwatch = (startsNow) =>
-  new Promise((resolve) => {
-    const PICTURE = ".mlw-main .mlw-figure .mark, .jp-RenderedImage";
+  new Promise((resolve, reject) => {
+    const PICTURE = ".mlw-main .svg-figure :is(image, .object_grp, .curve), .jp-RenderedImage";
     const WATCHED = `${PICTURE}, .mlw-scores, .mlw-curve, .mlw-side`;
     const QUIET_MS = 150;
+    const GIVE_UP_MS = 60_000;
     let start = performance.now();
-    let painted = 0;
+    let painted = Number.POSITIVE_INFINITY;
     let pictured = false;
-    let timer;
-    if (!startsNow) {
-      const pressed = (event) => {
-        start = event.timeStamp;
-      };
-      addEventListener("keydown", pressed, { once: true, capture: true });
-    }
+    let changed = false;
+    const pressed = (event) => {
+      start = event.timeStamp;
+    };
+    if (!startsNow) addEventListener("keydown", pressed, { once: true, capture: true });
+
     const touches = ({ target, addedNodes }, selector) =>
       [target, ...addedNodes].some((node) => {
         const element = node instanceof Element ? node : node.parentElement;
         return element?.closest(selector) || (node !== target && node.querySelector?.(selector));
       });
-    const observer = new MutationObserver((changes) => {
+    const mutations = new MutationObserver((changes) => {
       pictured ||= changes.some((change) => touches(change, PICTURE));
-      if (!pictured || !changes.some((change) => touches(change, WATCHED))) return;
-      const finish = () => {
-        observer.disconnect();
-        resolve((painted - start) / 1000);
-      };
-      clearTimeout(timer);
-      // A task queued from a frame's callback runs once that frame has been painted.
-      requestAnimationFrame(() =>
-        setTimeout(() => {
-          painted = performance.now();
-          clearTimeout(timer);
-          timer = setTimeout(finish, QUIET_MS);
-        }),
-      );
+      changed ||= pictured && changes.some((change) => touches(change, WATCHED));
     });
     const everything = { subtree: true, childList: true, attributes: true, characterData: true };
-    observer.observe(document.querySelector(".jp-Notebook"), everything);
+    mutations.observe(document.querySelector(".jp-Notebook"), everything);
+
+    // A resize is observed last thing before a frame is painted, and a message arrives just after.
+    const pixel = document.body.appendChild(document.createElement("div"));
+    pixel.style.cssText = "position:fixed;contain:strict;visibility:hidden;width:1px;height:1px";
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      painted = performance.now();
+    };
+    new ResizeObserver(() => {
+      if (changed) port2.postMessage(null);
+      changed = false;
+    }).observe(pixel);
+
+    const frame = () => {
+      const now = performance.now();
+      const done = !changed && now - painted > QUIET_MS;
+      if (!done && now - start < GIVE_UP_MS) {
+        pixel.style.width = pixel.style.width === "1px" ? "2px" : "1px";
+        requestAnimationFrame(frame);
+        return;
+      }
+      mutations.disconnect();
+      pixel.remove();
+      done ? resolve((painted - start) / 1000) : reject(new Error("no picture came"));
+    };
+    frame();
   });

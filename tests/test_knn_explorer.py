@@ -131,7 +131,7 @@ def test_a_tied_vote_is_named():
     w = mlw.KNNExplorer(df, "y", n_neighbors=2)
     drawn(w)
     act(w, "probe", 0, "2.7")
-    assert "1 of 2 neighbours, tied with b" in w._stage.picture.side
+    assert "1 of 2 neighbours; tied with b" in w._stage.picture.side
     w.close()
 
 

@@ -17,7 +17,7 @@ from mlwidgets.data.memo import Memo
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.quiet import quietly
 from mlwidgets.models.algorithm import Algorithm, Values
-from mlwidgets.models.param import Param
+from mlwidgets.models.param import Number, Param
 
 T = TypeVar("T")
 BLOCK_ROWS = 100_000  #: Rows predicted at a time, to bound memory.
@@ -41,6 +41,27 @@ class Fit:
         """Compute something once for this fit, with no warning shown."""
         with quietly():
             return self.memo.get(key, compute)
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """As ``cached``. On a small table, a later fit with the same values finds it too."""
+
+        def look_up() -> T:
+            problem = self.study.problem
+            if self.study.is_large or len(problem.train) * problem.X.shape[1] > 5 * QUICK_CELLS:
+                return compute()
+            recipe = self._curve_key("", self.values)
+            return self.study.fits.get(recipe, lambda: Memo(8)).get(key, compute)
+
+        return self.cached(key, look_up)
+
+    def neighbours(self, name: str) -> list["Fit"]:
+        """The fits one step up and one step down a whole-number slider."""
+        param, value = self.params[name], self.values[name]
+        if not (isinstance(param, Number) and param.integer and isinstance(value, int)):
+            return []
+        steps = (v for v in (value + 1, value - 1) if param.low <= v <= param.high)
+        varied = (self.algorithm.varied(self.values, name, step) for step in steps)
+        return [replace(self, given=values, names={}, memo=Memo(32)) for values in varied]
 
     @cached_property
     def params(self) -> dict[str, Param]:
@@ -76,7 +97,7 @@ class Fit:
 
     @property
     def trained(self) -> Trained:
-        return self.cached("trained", lambda: self.recipe.train(self.study.problem))
+        return self.shared("trained", lambda: self.recipe.train(self.study.problem))
 
     @property
     def folds(self) -> list[Predictions]:
@@ -88,7 +109,7 @@ class Fit:
             folds = range(len(problem.folds))
             return self.runner.all(self.recipe.on_fold, problem, folds, quick=quick)
 
-        return self.cached("folds", compute)
+        return self.shared("folds", compute)
 
     @property
     def held_out(self) -> Predictions:

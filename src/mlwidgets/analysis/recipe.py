@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
@@ -67,11 +68,13 @@ class Recipe:
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
         estimator = self.estimator(problem)
-        with repeatable(estimator):
-            estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
-        predicted = estimator.predict(encoded.X_check)
+        # The algorithm has checked these values, and checking again slows a small fit.
+        with config_context(skip_parameter_validation=True):
+            with repeatable(estimator):
+                estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
+            predicted = estimator.predict(encoded.X_check)
         predicted = coded(problem, predicted) if labelled else np.ravel(predicted)
-        return Predictions(encoded.check_rows, predicted)
+        return Predictions(encoded.check_rows, _complete(predicted))
 
     def train(self, problem: Problem) -> Trained:
         with quietly() as heard:
@@ -85,9 +88,20 @@ class Recipe:
         test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
             with quietly():
-                test = replace(test, predicted=coded(problem, estimator.predict(encoded.X_check)))
+                test = replace(
+                    test, predicted=_complete(coded(problem, estimator.predict(encoded.X_check)))
+                )
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
         return Trained(pipeline, test, labels, tuple(heard))
+
+
+def _complete(predicted: np.ndarray) -> np.ndarray:
+    if gaps := np.count_nonzero(~np.isfinite(predicted)):
+        raise ValueError(
+            f"The model predicts no number for {gaps:,} of {len(predicted):,} held-out rows. "
+            "Change its settings, such as a radius that leaves rows with no neighbours."
+        )
+    return predicted
 
 
 def coded(problem: Problem, predicted: Any) -> np.ndarray:

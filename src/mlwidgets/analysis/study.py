@@ -18,7 +18,8 @@ from mlwidgets.models.problem import Problem, Task
 
 MOST_ENCODED_COLUMNS = 10_000
 MOST_ENCODED_CELLS = 1_000_000_000
-PREVIEW_ROWS = 2_000  #: Training rows in the sample that stands in while a large table is fitted.
+LARGE_ROWS = 4_000  #: With more training rows than this, a preview comes first.
+PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
 TABLE_OPTIONS = ("types", "missing")
 _KEEP_SPLIT = {"features", "scale", "balanced", "moved"}
 
@@ -35,6 +36,7 @@ class Study:
     clouds: Memo = field(default_factory=lambda: Memo(3))  #: Of all rows; shared with the preview.
     memo: Memo = field(default_factory=lambda: Memo(12), init=False)  #: For pictures.
     heavy: Memo = field(default_factory=lambda: Memo(4), init=False)  #: For megabytes apiece.
+    fits: Memo = field(default_factory=lambda: Memo(12), init=False)  #: Recent models, if small.
     results: Memo = field(default_factory=lambda: Memo(32), init=False)  #: For curves and notes.
 
     @classmethod
@@ -79,7 +81,7 @@ class Study:
     @property
     def is_large(self) -> bool:
         """Whether a preview is worth having."""
-        return len(self.problem.train) > 2 * PREVIEW_ROWS
+        return len(self.problem.train) > LARGE_ROWS
 
     @cached_property
     def preview(self) -> "Study":

@@ -12,17 +12,18 @@ from mlwidgets.data.naming import counted
 from mlwidgets.data.quiet import quietly
 
 Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the rows to fit on, and of those to check.
+MANY_ROWS = 100_000
+MOST_RUNS = 1_000
 
 
 def pick_test_rows(y: Any, share: float, random_state: int) -> np.ndarray:
-    """Positions of test rows, drawn so that every class keeps a row in training."""
-    labels = pd.Series(pd.factorize(y, sort=True)[0])
-    size = int(np.ceil(share * len(labels)))
-    labels = labels[labels.duplicated(keep=False)]
-    rows, stratify = labels.index.to_numpy(), labels
-    if not labels.nunique() <= size <= len(labels) - labels.nunique():
-        rows, stratify = rows[labels.duplicated()], None
-    return train_test_split(rows, test_size=size, stratify=stratify, random_state=random_state)[1]
+    """Positions of test rows: a share of each class, leaving every class a row to train on."""
+    rng, classes = np.random.default_rng(random_state), pd.factorize(y, sort=True)[0]
+    sizes = np.bincount(classes)
+    counts = np.minimum(np.diff(np.ceil(share * sizes.cumsum()), prepend=0), sizes - 1).astype(int)
+    members = (np.flatnonzero(classes == label) for label in range(len(sizes)))
+    picked = [rng.choice(rows, n, replace=False) for rows, n in zip(members, counts, strict=True)]
+    return np.concatenate(picked)
 
 
 def hold_out(
@@ -37,10 +38,14 @@ def hold_out(
             f"test={share} would hold out {size} of {counted(rows, 'row')} and leave too few to "
             "train on. Use a smaller share, or test=0."
         )
-    imports = ("sklearn.model_selection.train_test_split",)
-    if labels is not None and shuffle and (size < classes or 1 in sizes):
+    # train_test_split cannot stratify the smallest classes, and is slow to stratify many rows.
+    if (
+        labels is not None
+        and shuffle
+        and (size < classes or sizes[sizes > 0].min() * (1 - share) < 1 or rows > MANY_ROWS)
+    ):
         line = f"held_out = pick_test_rows(y, {share}, random_state={random_state})"
-        script = Code((line,), frozenset({*imports, "typing.Any"}), (pick_test_rows,))
+        script = Code((line,), frozenset({"typing.Any"}), (pick_test_rows,))
         return pick_test_rows(labels, share, random_state), script
 
     keywords: dict[str, Any] = {"random_state": random_state} if shuffle else {"shuffle": False}
@@ -49,7 +54,7 @@ def hold_out(
         keywords["stratify"], words = labels, f"stratify=y, {words}"
     line = f"_, held_out = train_test_split(rows, test_size={share}, {words})"
     _, held_out = train_test_split(np.arange(rows), test_size=share, **keywords)
-    return held_out, code(line, imports=imports)
+    return held_out, code(line, imports=("sklearn.model_selection.train_test_split",))
 
 
 def runs(positions: np.ndarray) -> str:
@@ -57,6 +62,15 @@ def runs(positions: np.ndarray) -> str:
     groups = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
     parts = [f"{run[0]}:{run[-1] + 1}" if len(run) > 1 else f"{run[0]}" for run in groups]
     return f"np.r_[{', '.join(parts)}]"
+
+
+def mask_source(mask: np.ndarray) -> str:
+    """A mask as source code, or the name ``mask`` if that would be too long to read."""
+    if not mask.any():
+        return "0"
+    if np.count_nonzero(np.diff(mask)) > MOST_RUNS:
+        return "mask"
+    return f"np.isin(np.arange({len(mask)}), {runs(np.flatnonzero(mask))})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,6 +35,10 @@ class Algorithm:
         """The preprocessing that comes before the estimator."""
         return Encoding(problem.scale)
 
+    def takes_scale(self, problem: Problem) -> bool:
+        """Whether the ``scale`` option has any effect."""
+        return True
+
     def varied(self, values: Values, name: str, value: Any) -> Values:
         """The values for one point of a sweep."""
         return {**values, name: value}

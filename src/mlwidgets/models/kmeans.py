@@ -70,7 +70,6 @@ class KMeansClustering(Algorithm):
                 most=found if found <= MOST_K else np.inf,  # Larger values are left to ``check``.
                 why_most=WHY_MOST,
                 values=tuple(range(min(2, high), min(high, MOST_SWEPT) + 1)),
-                rising_simpler=False,
             ),
             _Start(
                 name="init",

@@ -121,7 +121,6 @@ def degree_param(problem: Problem) -> Number:
         values=tuple(
             d for d in degrees if d == 1 or numeric_terms(problem, d) * rows <= SWEPT_CELLS
         ),
-        rising_simpler=False,
     )
 
 

@@ -57,7 +57,7 @@ class Choice(Param):
 
 @dataclass(frozen=True, kw_only=True)
 class Number(Param):
-    """A number. Its slider runs from ``low`` to ``high``; ``least`` and ``most`` are hard limits."""
+    """A number. Its slider runs from ``low`` to ``high``; ``least`` and ``most`` are limits."""
 
     low: float
     high: float
@@ -69,7 +69,6 @@ class Number(Param):
     why_most: str = ""  #: Completes "must be at most N, …".
     special: tuple[Any, ...] = ()  #: Other allowed values, such as None or "scale".
     values: tuple[Any, ...] = ()  #: The default sweep, where an even spread will not do.
-    rising_simpler: bool = True  #: Whether larger values make a smoother, simpler model.
 
     def check(self, value: Any) -> Any:
         if (value is None or isinstance(value, str)) and value in self.special:

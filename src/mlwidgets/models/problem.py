@@ -54,6 +54,7 @@ class Problem:
     balanced: bool = False  #: Whether the error weighs every class equally.
     memo: Memo = field(default_factory=lambda: Memo(64), init=False)  #: For fast paths' workings.
     _encoded: Memo = field(default_factory=lambda: Memo(16), init=False)
+    _preprocessors: Memo = field(default_factory=lambda: Memo(32), init=False)
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -86,10 +87,28 @@ class Problem:
     def _encode(self, encoding: Encoding, fold: int | None, most: int | None) -> Encoded:
         fit_rows, check_rows = (self.train, self.test) if fold is None else self.folds[fold]
         check_rows = self.sample(check_rows, most)
-        preprocessor = Pipeline(self.steps(encoding))
-        X_fit = preprocessor.fit_transform(self.X.iloc[fit_rows])
+        first: list[np.ndarray] = []
+
+        def fit() -> Pipeline:
+            preprocessor = Pipeline(self.steps(encoding))
+            first.append(preprocessor.fit_transform(self.X.iloc[fit_rows]))
+            return preprocessor
+
+        preprocessor = fit() if encoding.raw else self._preprocessors.get((encoding, fold), fit)
+        X_fit = first[0] if first else self._transformed(preprocessor, fit_rows)
         X_check = preprocessor.transform(self.X.iloc[check_rows]) if len(check_rows) else X_fit[:0]
         return Encoded(preprocessor, fit_rows, check_rows, X_fit, X_check)
+
+    def _transformed(self, preprocessor: Pipeline, rows: np.ndarray) -> np.ndarray:
+        """A block at a time, since each step of a pipeline copies what it is given."""
+        size = max(1, CACHED_CELLS // 4 // self.X.shape[1])
+        X = np.empty((0, 0))
+        for start in range(0, len(rows), size):
+            block = preprocessor.transform(self.X.iloc[rows[start : start + size]])
+            if not start:
+                X = np.empty_like(block, shape=(len(rows), block.shape[1]))
+            X[start : start + size] = block
+        return X
 
     def errors(self, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         """Misclassification rate or RMSE on ``rows``, along the last axis of ``predicted``."""

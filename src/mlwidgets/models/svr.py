@@ -52,7 +52,6 @@ class LinearSupportVector(LinearAlgorithm):
             log=True,
             positive=True,
             values=grid,
-            rising_simpler=False,
         )
         tenth = np.format_float_positional(target_spread(problem) / 10, 3, False, False, "-")
         epsilon = Number(

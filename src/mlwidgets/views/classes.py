@@ -41,14 +41,14 @@ def vote(verdict: Verdict, key: Key) -> Html:
     by_count = counts is not None and not verdict.weighted
     reason = ""
     if counts is not None and by_count:
-        reason = f": {counts[winner]} of {counts.sum()} neighbour{'s' * int(counts.sum() > 1)}"
+        reason = f", by {counts[winner]} of {counts.sum()} neighbour{'s' * int(counts.sum() > 1)}"
     elif shares is not None:
-        reason = f": {percent(shares[winner], 0)} {'of the vote' if verdict.weighted else 'likely'}"
+        reason = f", {percent(shares[winner], 0)} {'of the vote' if verdict.weighted else 'likely'}"
     if len(verdict.tied):
         rivals = " and ".join(names[other] for other in verdict.tied if other != winner)
-        reason += f", tied with {rivals}; the first in sorted order wins"
+        reason += f"; tied with {rivals}, and the first in order wins"
     label = tag("b", key.swatch(winner), names[winner])
-    sentence = tag("p.verdict", "The probe is ", label, reason, aria_live="polite")
+    sentence = tag("p.verdict", "Probe: ", label, reason, aria_live="polite")
     if shares is None:
         return sentence
     parts = (

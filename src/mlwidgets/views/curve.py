@@ -92,7 +92,10 @@ def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
     values = [] if curve is None else curve.values
     found = np.empty(0) if curve is None else curve.columns["error"]
     spread = 0 if curve is None else curve.columns["std"]
-    x, y_axis = places(param, values), _height_axis(found, spread)
+    x, y_axis = (
+        places(param, values),
+        _height_axis(found, spread, 4 if task == "classification" else 1.6),
+    )
     y_axis = replace(y_axis, percent=task == "classification")
     y = y_axis.fraction(found)
 
@@ -131,11 +134,11 @@ def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
     )
 
 
-def _height_axis(found: np.ndarray, spread: Any) -> Axis:
+def _height_axis(found: np.ndarray, spread: Any, headroom: float) -> Axis:
     if not np.isfinite(found).any():
         return Axis("", 0, 1, blank=True)
     low, high = np.nanmin(found - spread), np.nanmax(found + spread)
     # A runaway end of the curve must not flatten the part that matters.
-    ceiling = max(4 * np.nanmin(found + spread), 1.5 * np.nanpercentile(found, 40))
+    ceiling = max(headroom * np.nanmin(found + spread), 1.2 * np.nanpercentile(found, 40))
     low, high = max(low, 0), min(high, ceiling or high)
     return Axis.around("", np.array([low, high]), 0.08)

@@ -26,6 +26,8 @@ def controlled(fit: Fit) -> dict[str, Param]:
     names = set(setting_names(fit)) - (
         {"cv", "shuffle"} if fit.study.task == "clustering" else set()
     )
+    if not fit.algorithm.takes_scale(fit.study.problem):
+        names.discard("scale")
     return own | {p.name: p for p in (options.SCALE, *_ADVANCED) if p.name in names}
 
 

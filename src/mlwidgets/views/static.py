@@ -17,6 +17,7 @@ from mlwidgets.views.html import Html, join, tag
 from mlwidgets.views.palette import INK, MUTED, PAPER
 from mlwidgets.views.scene import Plot
 from mlwidgets.views.svg import svg
+from mlwidgets.views.text import shortened
 
 STATIC = Path(__file__).parents[1] / "static"
 STYLE = (STATIC / "style.css").read_text(encoding="utf-8")
@@ -72,21 +73,20 @@ def picture(page: Page, *, with_curve: bool = False) -> str:
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", plain)
 
 
-def snapshot(page: Page, name: str) -> Html:
+def snapshot(page: Page) -> Html:
     """Markup that survives the sanitisers of GitHub and of untrusted notebooks."""
     address = base64.b64encode(picture(page, with_curve=True).encode()).decode()
     tiles = re.findall(r'"mlw-figure-value">(.*?)</div><div class="mlw-hint">(.*?)<', page.header)
     scores = (join(tag("b", _words(value)), f" {_words(caption)}") for value, caption in tiles)
     preview = re.findall(r'"mlw-badge">(.*?)<', page.header)
-    return tag(
-        f"div.{name}",
+    return join(
         tag("p", Html(" · ".join([*scores, *preview]))),
         tag(
             "img",
             src=f"data:image/svg+xml;base64,{address}",
             alt=f"{page.title}. {page.main.description}",
         ),
-        tag("p", tag("code", page.call)),
+        tag("p", tag("code", shortened(page.call, 2000))),
     )
 
 
@@ -94,7 +94,9 @@ def report(page: Page, scores: pd.DataFrame, notes: list[Note], script: str) -> 
     """A whole HTML file, with no script to run and nothing to fetch."""
 
     def chart(name: str, plot: Plot | None, size: tuple[int, int]) -> Html | None:
-        return plot and tag(
+        if plot is None:
+            return None
+        return tag(
             f"div.part.chart.{name}",
             tag("div.head", plot.head),
             svg(plot.scene, *size, plot.description),

@@ -8,8 +8,6 @@ from typing import Any, ClassVar
 
 import ipywidgets
 import pandas as pd
-from IPython.core.getipython import get_ipython
-from IPython.display import display
 from sklearn.pipeline import Pipeline
 from traitlets import Bunch, TraitType, observe, validate
 
@@ -26,6 +24,7 @@ from mlwidgets.data.table import Table, intake
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.views import static
 from mlwidgets.views.figure import close_widget
+from mlwidgets.views.html import Html
 from mlwidgets.views.rail import control_names
 from mlwidgets.widgets import saving
 from mlwidgets.widgets.dashboard import Dashboard
@@ -33,6 +32,7 @@ from mlwidgets.widgets.details import Details
 from mlwidgets.widgets.origin import source_of
 from mlwidgets.widgets.session import Session
 from mlwidgets.widgets.setting import Setting
+from mlwidgets.widgets.snapshot import Snapshot
 from mlwidgets.widgets.stage import Stage
 from mlwidgets.widgets.stages import stage_for
 
@@ -92,7 +92,8 @@ class BaseExplorer(ipywidgets.Box):
         controls = _checked_controls(fit, controls)
         self._session = Session(fit, source_of(data), self._opener)
         self._session.listeners.append(self._notify)
-        self._snapshot = saving.Snapshot()
+        self._own_snapshot = Snapshot()
+        self._snapshot = self._own_snapshot  # a widget that holds this one gives it its own
         runner_for(client)  # a bad one is refused before there is a widget to clean up
         # Counting views tells an explorer inside someone else's layout that it is on show.
         super().__init__(_dom_classes=("mlw",), _view_count=0, controls=controls, client=client)
@@ -225,7 +226,7 @@ class BaseExplorer(ipywidgets.Box):
         """Free every child widget and thread. Results can still be read."""
         if self.comm is None:
             return
-        self._snapshot.close()
+        self._own_snapshot.close()
         self._close_view()
         self._fit.runner.close()
         super().close()
@@ -248,16 +249,14 @@ class BaseExplorer(ipywidgets.Box):
         return {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
 
     def _ipython_display_(self) -> None:
-        if self.comm is None or not hasattr(get_ipython(), "kernel"):
-            return display({"text/plain": repr(self)}, raw=True)
-        display(self._repr_mimebundle_(), raw=True)
-        self._snapshot.publish(self._show().saved_page(), self._catch_up)
+        self._snapshot.display(self, self._saved, self._wait)
 
-    def _catch_up(self, _: Any) -> None:
-        """With no browser, as under nbconvert, a snapshot is kept only while its cell runs."""
-        dashboard = self._dashboard
-        if dashboard and not self._view_count and not self._fit.study.is_large:
-            dashboard.catch_up()
+    def _saved(self) -> Html:
+        return self._show().saved()
+
+    def _wait(self) -> None:
+        if self._dashboard is not None:
+            self._dashboard.worker.wait()
 
     @property
     def _fit(self) -> Fit:

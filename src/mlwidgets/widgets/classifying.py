@@ -161,6 +161,6 @@ class ClassStage(Stage):
         rows += " (sample)" * (0 < len(fit.trained.test.rows) < len(fit.study.split.test))
         return tag(
             "section",
-            tag("div", tag("span.label", rows), tag("span.hint", " · click a cell to see them")),
+            tag("div", tag("span.label", rows), tag("span.hint.invitation", " · click a cell")),
             classes.matrix(confusion(problem, fit.held_out), key, self._chosen_cell()),
         )

@@ -16,7 +16,8 @@ from mlwidgets.analysis.tasks import Watcher, checkpoint, watching
 from mlwidgets.data.naming import counted, suggestion
 from mlwidgets.data.quiet import quietly
 from mlwidgets.data.table import intake
-from mlwidgets.views.html import Html
+from mlwidgets.views.drawers import table
+from mlwidgets.views.html import Html, join, tag
 from mlwidgets.views.leaderboard import leaderboard, title
 from mlwidgets.views.status import Status, explained
 from mlwidgets.widgets.base import BaseExplorer
@@ -58,8 +59,8 @@ def compare(
     if target is None:
         raise ValueError("compare needs a target to score models on. Pass a column's name.")
     listed = listed_models(models)
-    table = intake(data, target, **{name: options.pop(name, None) for name in TABLE_OPTIONS})
-    study = Study.of(table, shared_task(table, listed), Options().changed(table, options))
+    read = intake(data, target, **{name: options.pop(name, None) for name in TABLE_OPTIONS})
+    study = Study.of(read, shared_task(read, listed), Options().changed(read, options))
     if study.options.balanced and study.task != "classification":
         raise ValueError("balanced weighs classes, and this target is a number. Leave it out.")
     return Comparison(study, entrants(study, listed), source_of(data), client)
@@ -131,13 +132,21 @@ class Comparison(Host):
         if self._stopped:
             self._on_resume()
             self._paint()
-        while self._lane.busy and not self._lane.closed:
-            self._lane.join()
+        self._wait()
         with self._lock:
             results = dict(self._results)
             for entrant in self._waiting:
                 results[entrant.name] = replace(entrant.unscored, note="Stopped before its score.")
         return ranked(results.values(), self._study.problem)
+
+    def _wait(self) -> None:
+        while self._lane.busy and not self._lane.closed:
+            self._lane.join()
+
+    def _saved(self) -> Html:
+        problem = self._study.problem
+        scores = score_frame(ranked(self._results.values(), problem), problem)
+        return join(tag("p", tag("b", title(self._study))), table(scores))
 
     def _work(self) -> None:
         def wanted() -> bool:
@@ -160,6 +169,7 @@ class Comparison(Host):
                 self._results[entrant.name], self._share = result, 0.0
                 del self._waiting[0]
                 self._paint()
+                self._snapshot.refresh(self._saved)
 
     def _failed(self, error: Exception) -> None:
         self._error, self._stopped = explained(error), True

@@ -3,24 +3,25 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from mlwidgets.analysis.curve import Curve
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.tasks import Cancelled, Watcher, watching
+from mlwidgets.analysis.tasks import Cancelled, Watcher, checkpoint, watching
 from mlwidgets.views.header import header, title
-from mlwidgets.views.html import join
+from mlwidgets.views.html import Html, join
 from mlwidgets.views.rail import rail
 from mlwidgets.views.scene import Plot
-from mlwidgets.views.static import Page
+from mlwidgets.views.static import Page, snapshot
 from mlwidgets.views.status import Status, explained, status_line
 from mlwidgets.widgets.controls import Controls
 from mlwidgets.widgets.details import Details
 from mlwidgets.widgets.frame import Frame
 from mlwidgets.widgets.panel import Reply
-from mlwidgets.widgets.saving import Snapshot
 from mlwidgets.widgets.session import Session
+from mlwidgets.widgets.snapshot import Snapshot
 from mlwidgets.widgets.stage import Gesture, Stage
 from mlwidgets.widgets.worker import Worker
 
@@ -63,15 +64,11 @@ class Dashboard:
     def redraw(self) -> None:
         self.worker.draw.request()
 
-    def saved_page(self) -> Page | None:
-        return self.page and replace(self.page, call=self._session.call(wait=False))
-
-    def catch_up(self) -> None:
-        """Wait for the current settings to be painted, and bring the snapshot up to them."""
-        if self._painted is not self._session.fit or (
-            self.page and self.page.curve and self.page.curve.stale
-        ):
-            self.worker.wait()
+    def saved(self) -> Html:
+        """What was painted last, for a notebook with no kernel."""
+        if self.page is None:
+            return Html()
+        return snapshot(replace(self.page, call=self._session.call(wait=False)))
 
     def close(self) -> None:
         self._session.listeners.remove(self._changed)
@@ -220,11 +217,21 @@ class Dashboard:
             self._stage.prepare(fit)
             if self._details.update_notes(fit):
                 return self.redraw()
+            self._look_ahead(fit)
         if current() and not (lane.requested or self.worker.draw.requested):
-            if page := self.saved_page():
-                self._snapshot.refresh(page)
+            self._snapshot.refresh(self.saved)
             with self._session.lock:
                 self._report(busy=not current())
+
+    def _look_ahead(self, fit: Fit) -> None:
+        """Fit the values next to the slider's, so that the next step finds its model ready."""
+        if self._stage.swept is None or self._cost > INSTANT or fit.study.is_large:
+            return
+        for neighbour in fit.neighbours(self._stage.swept):
+            checkpoint()
+            with suppress(ValueError):  # it will be reported if the user does go there
+                fit.algorithm.check(fit.study.problem, neighbour.values)
+                header(neighbour)
 
     def _step(self, doing: str, work: Callable[[], Any], needed: Callable[[], bool]) -> None:
         """Do one piece of background work, then have it drawn. That draw starts the next."""

@@ -19,21 +19,11 @@ from mlwidgets.widgets.base import BaseExplorer
 from mlwidgets.widgets.dashboard import Dashboard
 from mlwidgets.widgets.follower import Follower
 from mlwidgets.widgets.panel import Chart, Panel
-from mlwidgets.widgets.saving import Snapshot
+from mlwidgets.widgets.snapshot import Snapshot
 from mlwidgets.widgets.stage import Gesture, Picture, Stage
 
 Edit = Callable[[Callable[[History], None]], None]  #: Runs a change, and tells of it.
 NO_PLANE = "To draw, put two of the numbered columns on the picture's axes."
-
-
-class SharedSnapshot(Snapshot):
-    """Each explorer in turn writes to it, so it outlasts their closing."""
-
-    def close(self) -> None:
-        pass
-
-    def release(self) -> None:
-        super().close()
 
 
 class Easel:
@@ -43,11 +33,16 @@ class Easel:
     """
 
     def __init__(
-        self, history: History, follower: Follower, edit: Edit, changed: Callable[[], None]
+        self,
+        history: History,
+        follower: Follower,
+        edit: Edit,
+        changed: Callable[[], None],
+        snapshot: Snapshot,
     ) -> None:
         self._history, self._follower, self._edit, self._changed = history, follower, edit, changed
         self.tool: views.Tool = None
-        self.snapshot = SharedSnapshot()
+        self.snapshot = snapshot  #: Each explorer in turn writes to it.
         self._stroke: Stroke | None = None
         self._locked: tuple[object, Plane] | None = None  #: Axes that stay, for one generated set.
         self._dashboard: Dashboard | None = None
@@ -132,7 +127,6 @@ class Easel:
         for widget in (self.box, self._page, self._words, self._ink):
             close_widget(widget)
         self._chart.close()
-        self.snapshot.release()
 
     @property
     def _scene(self) -> Scene | None:

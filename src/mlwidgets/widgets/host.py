@@ -6,10 +6,11 @@ from typing import Any
 import ipywidgets
 
 from mlwidgets.views.figure import close_widget
-from mlwidgets.views.html import Html
+from mlwidgets.views.html import Html, join
 from mlwidgets.views.status import explained
 from mlwidgets.widgets.base import BaseExplorer
 from mlwidgets.widgets.panel import Reply, StyledPanel
+from mlwidgets.widgets.snapshot import Snapshot
 
 
 class Host(ipywidgets.Box):
@@ -18,12 +19,14 @@ class Host(ipywidgets.Box):
     def __init__(self, name: str) -> None:
         self._lock = threading.RLock()
         self._error = ""  #: Why the last action failed.
+        self._snapshot = Snapshot()
         self._panel = StyledPanel(name, self._act, self._answered)
         super().__init__([self._panel], _dom_classes=("mlw", "mlw-host"))
 
     def close(self) -> None:
         if self.comm is None:
             return
+        self._snapshot.close()
         with self._lock:
             super().close()
             close_widget(self.layout)
@@ -31,6 +34,16 @@ class Host(ipywidgets.Box):
 
     def _markup(self) -> Html:
         raise NotImplementedError
+
+    def _ipython_display_(self) -> None:
+        self._snapshot.display(self, self._saved, self._wait)
+
+    def _saved(self) -> Html:
+        """What a notebook with no kernel shows."""
+        raise NotImplementedError
+
+    def _wait(self) -> None:
+        """Return once the work in the background is done."""
 
     def _below(self, explorer: BaseExplorer | None) -> None:
         if explorer is not None:
@@ -40,7 +53,7 @@ class Host(ipywidgets.Box):
     def _paint(self, seen: float | None = None) -> None:
         with self._lock:
             if self.comm is not None:
-                self._panel.show(self._markup(), seen)
+                self._panel.show(join(self._markup(), self._snapshot.hider), seen)
 
     def _answered(self) -> None:
         self._paint(self._panel.received)

@@ -66,6 +66,9 @@ class Launcher(Host):
     def __repr__(self) -> str:
         return "<mlwidgets launcher>"
 
+    def _saved(self) -> Html:
+        return Html() if self._explorer is None else self._explorer._saved()
+
     def _on_table(self, _: Any, source: str) -> None:
         """``source`` is the table as it would be typed after ``%mlw``."""
         data = self._data(source)
@@ -115,6 +118,7 @@ class Launcher(Host):
             literal(str(data.path)) if isinstance(data, File) else self._source
         )
         self._explorer = self._namespace[name] = explorer
+        explorer._snapshot = self._snapshot
         self._below(explorer)
         if old is not None:
             old.close()

@@ -5,8 +5,6 @@ from typing import Any
 
 import ipywidgets
 import pandas as pd
-from IPython.core.getipython import get_ipython
-from IPython.display import display
 from traitlets import Bunch, observe
 
 from mlwidgets.analysis.generators import PARAMS, Formula
@@ -14,9 +12,11 @@ from mlwidgets.analysis.printing import Printer
 from mlwidgets.analysis.sketch import History, Sketch
 from mlwidgets.data.naming import suggestion
 from mlwidgets.views.figure import close_widget
+from mlwidgets.views.html import Html
 from mlwidgets.widgets.follower import Follower, is_same_model
 from mlwidgets.widgets.origin import user_variables
 from mlwidgets.widgets.setting import Setting
+from mlwidgets.widgets.snapshot import Snapshot
 from mlwidgets.widgets.workbench import Workbench
 
 
@@ -71,7 +71,7 @@ class Sandbox(ipywidgets.Box):
         self, generator: str = "blobs", *, model: Any = None, **generator_params: Any
     ) -> None:
         sketch = Sketch.of(Formula().changed({"generator": generator, **generator_params}))
-        self._history = History(sketch)
+        self._history, self._snapshot = History(sketch), Snapshot()
         self._follower = Follower(self._history, self._source)
         if model is not None:
             self._follower.check(model, sketch)
@@ -125,6 +125,7 @@ class Sandbox(ipywidgets.Box):
         """Free every child widget and thread, and the explorer. The data can still be read."""
         if self.comm is None:
             return
+        self._snapshot.close()
         bench, self._bench = self._bench, None
         if bench is not None:
             self.children = []
@@ -154,19 +155,17 @@ class Sandbox(ipywidgets.Box):
         super().__setattr__(name, value)
 
     def _ipython_display_(self) -> None:
-        if self.comm is None or not hasattr(get_ipython(), "kernel"):
-            return display({"text/plain": repr(self)}, raw=True)
-        display(self._repr_mimebundle_(), raw=True)
-        explorer = self._follower.live
-        page = explorer._show().saved_page() if explorer else None
-        self._show().easel.snapshot.publish(page, self._catch_up)
+        self._snapshot.display(self, self._saved, self._wait)
 
-    def _catch_up(self, result: Any) -> None:
-        """With no browser, as under nbconvert, a snapshot is kept only while its cell runs."""
-        if self._bench is not None and not self._view_count:
+    def _saved(self) -> Html:
+        explorer = self._follower.live
+        return Html() if explorer is None else explorer._saved()
+
+    def _wait(self) -> None:
+        if self._bench is not None:
             self._bench.lane.join()
             if (explorer := self._follower.live) is not None:
-                explorer._catch_up(result)
+                explorer._wait()
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         if self.comm is None:
@@ -184,7 +183,9 @@ class Sandbox(ipywidgets.Box):
         if self.comm is None:
             raise ValueError("This sandbox is closed. Make a new one to see it again.")
         if self._bench is None:
-            self._bench = bench = Workbench(self._history, self._follower, self._change, self._edit)
+            self._bench = bench = Workbench(
+                self._history, self._follower, self._change, self._edit, self._snapshot
+            )
             bench.open()
             self.children = [bench.bar, bench.easel.box]
         return self._bench

@@ -17,6 +17,7 @@ from mlwidgets.analysis.records import guess_note
 from mlwidgets.analysis.tasks import Runner
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Note
+from mlwidgets.data.splits import mask_source
 
 Listener = Callable[[Fit, Fit], None]
 NO_ROWS = np.empty(0, dtype=int)
@@ -94,7 +95,8 @@ class Session:
             arguments.append(f"target={'y' if apart else literal(target)}")
         arguments += own
         for key, value in settings.departures(fit, wait=wait).items():
-            arguments.append(f"{key}={printer.source(value, lead=len(key))}")
+            text = mask_source(value) if key == "test" and np.ndim(value) else None
+            arguments.append(f"{key}={text or printer.source(value, lead=len(key))}")
         return f"mlw.{name}({', '.join(arguments)})"
 
     def _announce(self, old: Fit) -> None:

@@ -11,12 +11,13 @@ from mlwidgets.models.problem import Task
 from mlwidgets.views import sandbox as views
 from mlwidgets.views.figure import close_widget
 from mlwidgets.views.html import join, tag
+from mlwidgets.views.status import explained
 from mlwidgets.widgets.dials import Change, Dials
 from mlwidgets.widgets.easel import Easel, Edit
 from mlwidgets.widgets.follower import Follower, task_for
-from mlwidgets.widgets.host import explained
 from mlwidgets.widgets.named import NAMES, algorithm_of, explorer_for
 from mlwidgets.widgets.panel import StyledPanel
+from mlwidgets.widgets.snapshot import Snapshot
 from mlwidgets.widgets.worker import Lane
 
 OWN = "own"  #: Stands in the menu for the user's estimator.
@@ -30,14 +31,16 @@ def _title(name: str, task: Task) -> str:
 class Workbench:
     """Actions only change the sketch. The lane fits the newest one, and shows it."""
 
-    def __init__(self, history: History, follower: Follower, change: Change, edit: Edit) -> None:
+    def __init__(
+        self, history: History, follower: Follower, change: Change, edit: Edit, snapshot: Snapshot
+    ) -> None:
         self._history, self._follower, self._change, self._edit = history, follower, change, edit
         self._error = ""
         self._own: tuple[Any, str] | None = None  #: The user's estimator, and its title.
         self._painting = threading.Lock()
         self.lane = Lane(self._catch_up, self._failed)
         self.bar = StyledPanel("sandbar", self._act, self.lane.request)
-        self.easel = Easel(history, follower, edit, self.lane.request)
+        self.easel = Easel(history, follower, edit, self.lane.request, snapshot)
         follower.prepare = self.easel.arrange
         self._actors = (self, Dials(history, change))
 
