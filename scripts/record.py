@@ -27,7 +27,7 @@ STEP, PAUSE = 130, 1300  # milliseconds
 POINTER = """() => {
   const ring = document.body.appendChild(document.createElement("div"));
   ring.style = `position: fixed; z-index: 9999; width: 28px; height: 28px; margin: -14px;
-    border-radius: 50%; background: #e4572e55; pointer-events: none; left: -99px`;
+    border-radius: 50%; background: #0003; pointer-events: none; left: -99px`;
   addEventListener("pointermove", ({x, y}) => {
     Object.assign(ring.style, {left: `${x}px`, top: `${y}px`});
   }, true);

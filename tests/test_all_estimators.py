@@ -12,12 +12,14 @@ from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.neighbors import RadiusNeighborsClassifier, RadiusNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import KBinsDiscretizer
+from sklearn.preprocessing import KBinsDiscretizer, RobustScaler
+from sklearn.svm import SVC
 from sklearn.utils import all_estimators
 
 from explorers import assert_script_agrees, error_shown, run_script
 from mlwidgets import Explorer, datasets
 from mlwidgets.data.quiet import quietly
+from mlwidgets.views.rail import control_names
 
 FOUND = all_estimators(["classifier", "regressor", "cluster"])
 KINDS = {
@@ -73,8 +75,9 @@ def test_it_is_scored_swept_drawn_and_exported(name):
         warnings.simplefilter("always")
         assert np.isfinite(w.scores.iloc[0]["train" if target is None else ["cv", "test"]]).all()
         if swept := w._fit.algorithm.swept:
-            values = [w.get_params()[swept], w._fit.params[swept].grid()[-2]]
-            curve = w.sweep(values)
+            value = w.get_params()[swept]
+            others = [other for other in w._fit.params[swept].grid() if other != value]
+            curve = w.sweep([value, min(others, key=lambda other: abs(other - (value or 0)))])
             assert len(curve) == 2
             own = w.scores.iloc[1 if target == "price" else 0]["cv" if target else "train"]
             assert curve.iloc[0, 0] == pytest.approx(1 - own if target == "liking" else own)
@@ -97,6 +100,14 @@ def test_it_is_refused_with_the_reason(name):
         closing(Explorer(df, target, estimator=built(name))) as w,
     ):
         _ = w.scores
+
+
+@pytest.mark.parametrize("scalers", [[], [RobustScaler()]])
+def test_scaling_has_a_control_only_where_it_has_an_effect(scalers):
+    estimator = make_pipeline(*scalers, SVC())
+    with closing(Explorer(*table_for(estimator), estimator=estimator)) as w:
+        assert ("scale" in control_names(w._fit)) == (not scalers)
+        assert ("StandardScaler" in w.to_code()) == (not scalers)
 
 
 def test_the_manual_lists_the_refusals_and_the_count(pytestconfig):
