@@ -102,8 +102,8 @@ def inferred(name: str, value: Any, documentation: str) -> Param | None:
         return menu(label, options) if len(options) > 1 else None
     if not is_number(value):
         return None
-    if isinstance(value, Integral) and value >= 0:
-        return slider(label, min(int(value), 1), max(10, 5 * int(value)), log=value >= 10)
+    if isinstance(value, Integral) and int(value) >= 0:
+        return slider(label, min(int(value), 1), max(10, 5 * int(value)), log=int(value) >= 10)
     if value == 0 or (0 < value <= 1 and _SHARES.search(name)):
         return slider(label, 0.05 if value else 0.0, 0.95 if value else 1.0, log=False)
     if value < 0:
