@@ -35,8 +35,11 @@ def fresh(lab, model, rows, columns):
     lab.exec(f"df = table({model!r}, {rows}, {columns})")
 
 
-def pressing(lab, slider, presses):
-    """The median time from a key press to the painted answer. Each starts from rest."""
+def pressing(lab, slider, presses, rest=True):
+    """The median time from a key press to the painted answer.
+
+    With no ``rest`` between presses, the explorer gets no idle time to look ahead in.
+    """
     lab.settle()
     slider.focus()
     seconds = []
@@ -45,15 +48,15 @@ def pressing(lab, slider, presses):
         lab.page.wait_for_timeout(random.uniform(0, 17))  # anywhere within a frame
         lab.page.keyboard.press("ArrowRight")
         seconds.append(lab.page.evaluate("timing"))
-        if lab.eval("len(df)") <= 1_000:
+        if rest:
             lab.settle()
     return statistics.median(seconds)
 
 
-def our_slider(lab, model, presses=PRESSES):
+def our_slider(lab, model, presses=PRESSES, rest=True):
     name, start = SLIDERS[model]
     out = lab.run(f"mlw.explore(df, target({model!r}), model={model!r}, {name}={start})")
-    return pressing(lab, out.locator(f".mlw-param-{name} .mlw-slider"), presses)
+    return pressing(lab, out.locator(f".mlw-param-{name} .mlw-slider"), presses, rest)
 
 
 def first_picture(lab, cell, repeats=3):
@@ -73,6 +76,7 @@ def small(lab):
         peer = pressing(lab, lab.run(f"peers.{model}(df)").locator(".noUi-handle"), PRESSES)
         what = f"Slider to paint, {NAMES.get(model, model)}, 1,000 rows"
         yield Result(what, our_slider(lab, model), PEER, peer, at_least=4)
+        yield Result(f"{what}, no pause", our_slider(lab, model, rest=False), PEER, peer)
     fresh(lab, "knn", 1_000, 3)
     peer = first_picture(lab, "peers.knn(df, with_curve=True)")
     cells = {"Python": "w = mlw.explore(df, 'y'); w", "`%mlw`": "%mlw df --target y --out w"}
@@ -86,7 +90,7 @@ def large(lab):
         name = NAMES.get(model, model)
         fresh(lab, model, 1_000, 10)
         presses = 1 if model == "least_squares" else PRESSES  # degree 2 is the large table's limit
-        few = our_slider(lab, model, presses)
+        few = our_slider(lab, model, presses, rest=False)
         fresh(lab, model, 1_000_000, 10)
         lab.exec(
             "X, y, fits = df.iloc[:, :10], df.iloc[:, -1], []\n"
@@ -99,7 +103,9 @@ def large(lab):
         what = f"Cell to first picture, {name}, 1,000,000 × 10"
         yield Result(what, seconds, "one `LinearRegression` fit", fit, at_most=5)
         what = f"Slider to paint, {name}, 1,000,000 × 10"
-        yield Result(what, our_slider(lab, model, presses), "at 1,000 rows", few, at_most=2)
+        yield Result(
+            what, our_slider(lab, model, presses, rest=False), "at 1,000 rows", few, at_most=2
+        )
 
 
 def in_lab(cases):

@@ -7,49 +7,40 @@ window.stopwatch = (startsNow) =>
     const QUIET_MS = 150;
     const GIVE_UP_MS = 60_000;
     let start = performance.now();
-    let painted = Number.POSITIVE_INFINITY;
     let pictured = false;
-    let changed = false;
+    let changes = 0;
+    let timer = setTimeout(() => reject(new Error("no picture came")), GIVE_UP_MS);
     const pressed = (event) => {
       start = event.timeStamp;
     };
     if (!startsNow) addEventListener("keydown", pressed, { once: true, capture: true });
+
+    // A resize is observed last thing before a frame is painted, and a message arrives just after.
+    const pixel = document.body.appendChild(document.createElement("div"));
+    pixel.style.cssText = "position:fixed;contain:strict;visibility:hidden;width:0;height:1px";
+    const { port1, port2 } = new MessageChannel();
+    new ResizeObserver(() => changes && pixel.isConnected && port2.postMessage(null)).observe(pixel);
+    port1.onmessage = () => {
+      const seconds = (performance.now() - start) / 1000;
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        mutations.disconnect();
+        pixel.remove();
+        resolve(seconds);
+      }, QUIET_MS);
+    };
 
     const touches = ({ target, addedNodes }, selector) =>
       [target, ...addedNodes].some((node) => {
         const element = node instanceof Element ? node : node.parentElement;
         return element?.closest(selector) || (node !== target && node.querySelector?.(selector));
       });
-    const mutations = new MutationObserver((changes) => {
-      pictured ||= changes.some((change) => touches(change, PICTURE));
-      changed ||= pictured && changes.some((change) => touches(change, WATCHED));
+    const mutations = new MutationObserver((found) => {
+      pictured ||= found.some((change) => touches(change, PICTURE));
+      if (!pictured || !found.some((change) => touches(change, WATCHED))) return;
+      clearTimeout(timer);
+      pixel.style.width = `${++changes}px`;
     });
     const everything = { subtree: true, childList: true, attributes: true, characterData: true };
     mutations.observe(document.querySelector(".jp-Notebook"), everything);
-
-    // A resize is observed last thing before a frame is painted, and a message arrives just after.
-    const pixel = document.body.appendChild(document.createElement("div"));
-    pixel.style.cssText = "position:fixed;contain:strict;visibility:hidden;width:1px;height:1px";
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      painted = performance.now();
-    };
-    new ResizeObserver(() => {
-      if (changed) port2.postMessage(null);
-      changed = false;
-    }).observe(pixel);
-
-    const frame = () => {
-      const now = performance.now();
-      const done = !changed && now - painted > QUIET_MS;
-      if (!done && now - start < GIVE_UP_MS) {
-        pixel.style.width = pixel.style.width === "1px" ? "2px" : "1px";
-        requestAnimationFrame(frame);
-        return;
-      }
-      mutations.disconnect();
-      pixel.remove();
-      done ? resolve((painted - start) / 1000) : reject(new Error("no picture came"));
-    };
-    frame();
   });

@@ -1,11 +1,12 @@
 /** A panel: shows the kernel's markup, and reports the actions of its elements. */
 
-import type { RenderProps } from "@anywidget/types";
+import type { InitializeProps, RenderProps } from "@anywidget/types";
 import { listenToInputs } from "./inputs.ts";
 import { shieldKeys } from "./keys.ts";
 import { listenToPad } from "./pad.ts";
 import { patch } from "./patch.ts";
 import type { Answer, PanelState, Report } from "./protocol.ts";
+import { relay } from "./relay.ts";
 import { deliver } from "./reply.ts";
 
 function render({ model, el }: RenderProps<PanelState>) {
@@ -57,4 +58,8 @@ function render({ model, el }: RenderProps<PanelState>) {
   return () => listening.abort();
 }
 
-export default { render };
+function initialize({ model }: InitializeProps<PanelState>) {
+  if (model.get("courier")) relay(model);
+}
+
+export default { initialize, render };

@@ -4,6 +4,13 @@ export interface PanelState {
   html: string;
   /** The stamp of the last action that `html` answers. */
   seen: number;
+  /** Whether this panel carries the updates of the other widgets. */
+  courier: boolean;
+}
+
+/** Mirrors views/relay.py: JSON of each widget's id and its changed state. */
+export interface Relayed {
+  updates: string;
 }
 
 export interface Answer {

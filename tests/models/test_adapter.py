@@ -102,11 +102,12 @@ def test_every_estimator_in_scikit_learn_works_or_says_why_not():
     assert refused == {
         *("MultiTaskElasticNet", "MultiTaskElasticNetCV", "MultiTaskLasso", "MultiTaskLassoCV"),
         *("CCA", "PLSCanonical"),  # like the row above, these need several targets
+        *("CategoricalNB", "RadiusNeighborsClassifier"),  # cannot predict every held-out row
         "IsotonicRegression",  # takes one feature
         "FeatureAgglomeration",  # clusters columns
         "SelfTrainingClassifier",  # has no default inner estimator
     }
-    assert len(worked) >= 90
+    assert len(worked) >= 89
 
 
 @pytest.mark.parametrize(("task", "name"), [(t, name) for t in MODELS for name in MODELS[t]])

@@ -1,5 +1,6 @@
 """One immutable state of an explorer: its settings, and their results, computed on demand."""
 
+import copy
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.curve import Curve, sweep
 from mlwidgets.analysis.recipe import Predictions, Recipe, Trained, coded
@@ -42,26 +44,29 @@ class Fit:
         with quietly():
             return self.memo.get(key, compute)
 
-    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """As ``cached``. On a small table, a later fit with the same values finds it too."""
-
-        def look_up() -> T:
-            problem = self.study.problem
-            if self.study.is_large or len(problem.train) * problem.X.shape[1] > 5 * QUICK_CELLS:
-                return compute()
-            recipe = self._curve_key("", self.values)
-            return self.study.fits.get(recipe, lambda: Memo(8)).get(key, compute)
-
-        return self.cached(key, look_up)
+    def remembered(self) -> "Fit":
+        """On a small table, this fit with whatever a recent one of the same values has computed."""
+        problem = self.study.problem
+        small = (
+            not self.study.is_large and len(problem.train) * problem.X.shape[1] < 5 * QUICK_CELLS
+        )
+        if self.undecided or not small:
+            return self
+        return replace(
+            self, memo=self.study.fits.get(self._curve_key("", self.fixed), lambda: self.memo)
+        )
 
     def neighbours(self, name: str) -> list["Fit"]:
-        """The fits one step up and one step down a whole-number slider."""
+        """The fits one key press up and down a slider."""
         param, value = self.params[name], self.values[name]
-        if not (isinstance(param, Number) and param.integer and isinstance(value, int)):
-            return []
-        steps = (v for v in (value + 1, value - 1) if param.low <= v <= param.high)
+        steps = param.steps(value) if isinstance(param, Number) else []
         varied = (self.algorithm.varied(self.values, name, step) for step in steps)
-        return [replace(self, given=values, names={}, memo=Memo(32)) for values in varied]
+        return [replace(self, given=v, names={}, memo=Memo(32)).remembered() for v in varied]
+
+    @cached_property
+    def model(self) -> Pipeline:
+        """A copy of the fitted pipeline, which the user is free to refit."""
+        return copy.deepcopy(self.trained.pipeline)
 
     @cached_property
     def params(self) -> dict[str, Param]:
@@ -97,7 +102,7 @@ class Fit:
 
     @property
     def trained(self) -> Trained:
-        return self.shared("trained", lambda: self.recipe.train(self.study.problem))
+        return self.cached("trained", lambda: self.recipe.train(self.study.problem))
 
     @property
     def folds(self) -> list[Predictions]:
@@ -109,7 +114,7 @@ class Fit:
             folds = range(len(problem.folds))
             return self.runner.all(self.recipe.on_fold, problem, folds, quick=quick)
 
-        return self.shared("folds", compute)
+        return self.cached("folds", compute)
 
     @property
     def held_out(self) -> Predictions:

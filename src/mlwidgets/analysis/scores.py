@@ -49,7 +49,7 @@ def training_silhouettes(fit: Fit) -> Silhouettes:
         assert labels is not None
         return silhouettes(measured(problem, fit.recipe).X_fit, [labels], problem.random_state)
 
-    return fit.shared("silhouettes", compute)
+    return fit.cached("silhouettes", compute)
 
 
 def noise_share(fit: Fit) -> float:

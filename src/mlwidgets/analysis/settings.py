@@ -134,7 +134,7 @@ def _checked(old: Fit, study: Study, changes: dict[str, Any]) -> Fit:
     needs_predict = problem.task == "clustering" and len(problem.test)
     if needs_predict and not hasattr(fit.algorithm.estimator(problem, fit.fixed), "predict"):
         raise ValueError(f"{fit.algorithm.title} cannot label held-out rows. Use test=0.")
-    return fit
+    return fit.remembered()
 
 
 def _check_threshold(fit: Fit, threshold: float) -> None:

@@ -95,6 +95,15 @@ class Number(Param):
         spread = (np.geomspace if self.log else np.linspace)(self.low, self.high, 21)
         return sorted({round(v) if self.integer else float(f"{v:.3g}") for v in spread})
 
+    def steps(self, value: Any) -> list[Any]:
+        """Where the arrow keys take a whole-number or logarithmic slider; see js/inputs.ts."""
+        if not isinstance(value, int | float) or not (self.integer or self.log):
+            return []
+        beside = [value + 1, value - 1]
+        if not self.integer:
+            beside = [float(f"{value * 10**tenth:.2g}") for tenth in (0.1, -0.1)]
+        return [step for step in beside if self.low <= step <= self.high]
+
 
 def switch(name: str, label: str, default: bool, *, advanced: bool = True) -> Choice:
     """A yes-or-no parameter."""

@@ -89,13 +89,8 @@ def centre_layers(x: np.ndarray, y: np.ndarray, colours: np.ndarray) -> list[Lay
     ring = Points(
         "centres", x, y, palette.PAPER, area=230 if few else 70, stroke=palette.INK, stroke_width=2
     )
-    return [
-        ring,
-        *(
-            Points(f"centre {i}", x[own == i], y[own == i], colour, area=84 if few else 24)
-            for i, colour in enumerate(palette.COLOURS)
-        ),
-    ]
+    inside = tuple(map(palette.colour, own.tolist()))
+    return [ring, Points("centre colours", x, y, inside, area=84 if few else 24)]
 
 
 def silhouette_plot(roster: Roster, outlines: Outlines, mean: float, sampled: bool) -> Html:

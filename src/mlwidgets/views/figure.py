@@ -7,6 +7,8 @@ import ipywidgets
 import numpy as np
 
 from mlwidgets.analysis.axes import Axis
+from mlwidgets.views.palette import INK
+from mlwidgets.views.relay import relayed
 from mlwidgets.views.scene import Layer, Line, Points, Raster, Scene, drawable
 from mlwidgets.views.text import shortened
 from mlwidgets.views.ticks import ticks
@@ -17,11 +19,11 @@ class Figure:
 
     def __init__(self) -> None:
         self._scales = {name: bq.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
-        self._x = bq.Axis(scale=self._scales["x"], grid_lines="none", label_offset="34px")
-        self._y = bq.Axis(scale=self._scales["y"], grid_lines="none", side="left")
+        self._x = relayed(bq.Axis)(scale=self._scales["x"], grid_lines="none", label_offset="34px")
+        self._y = relayed(bq.Axis)(scale=self._scales["y"], grid_lines="none", side="left")
         self._marks: dict[tuple[type, str], bq.Mark] = {}
         self._images: dict[str, list[ipywidgets.Image]] = {}
-        self.widget = bq.Figure(
+        self.widget = relayed(bq.Figure)(
             axes=[self._x, self._y],
             scale_x=self._scales["x"],
             scale_y=self._scales["y"],
@@ -59,7 +61,7 @@ class Figure:
         else:
             kind, state = bq.Lines, _line(layer)
         if (mark := self._marks.get((type(layer), layer.key))) is None:
-            return kind(scales=self._scales, enable_hover=False, **state)
+            return relayed(kind)(scales=self._scales, enable_hover=False, **state)
         _update(mark, state)
         return mark
 
@@ -71,7 +73,7 @@ class Figure:
         address = layer.address.encode()
         if layer.key not in self._images:
             self._images[layer.key] = [
-                ipywidgets.Image(value=address, format="url") for _ in range(2)
+                relayed(ipywidgets.Image)(value=address, format="url") for _ in range(2)
             ]
         pair = self._images[layer.key]
         if pair[0].value != address:
@@ -113,7 +115,7 @@ def _points(layer: Points) -> dict[str, Any]:
     return {
         "x": x,
         "y": y,
-        "colors": [layer.colour],
+        "colors": [layer.colour] if isinstance(layer.colour, str) else list(layer.colour) or [INK],
         "marker": layer.marker,
         "default_size": layer.area,
         "opacities": opacity if len(opacity) else np.ones(1),

@@ -11,6 +11,7 @@ from mlwidgets.data.naming import counted
 from mlwidgets.views import palette
 from mlwidgets.views.html import Html, join, tag
 from mlwidgets.views.scene import Layer, Points, Raster
+from mlwidgets.views.strokes import stroked
 
 MOST_RINGS = 150
 MOST_IN_LEGEND = 12
@@ -44,6 +45,21 @@ def cloud_layers(
         look = palette.colour(style), palette.marker(style)
         layers.append(Points(f"group {style}", x, y, *look, area, opacity[members]))
     return layers
+
+
+def stroked_layers(cloud: Cloud, styles: Sequence[int], selection: np.ndarray) -> list[Layer]:
+    """As ``cloud_layers``, for rows that change group with a slider. Unselected rows turn grey."""
+    density, *groups = cloud_layers(cloud, styles, selection)
+    others = cloud.shown[~np.isin(cloud.shown_rows, selection)] if len(selection) else []
+    strokes = (
+        stroked(group.key, group, np.asarray(group.opacity) > 0.5)
+        for group in groups
+        if isinstance(group, Points)
+    )
+    grey = Points(
+        "", cloud.x[others], cloud.y[others], palette.NO_GROUP, opacity=np.full(len(others), 0.3)
+    )
+    return [density, stroked("unselected", grey), *strokes]
 
 
 def rings(key: str, cloud: Cloud, rows: np.ndarray, colour: str = palette.INK) -> Points:

@@ -1,6 +1,5 @@
 """The main picture of a regression: the rows, the model's line, its bands and its tube."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,8 +12,9 @@ from mlwidgets.analysis.response import EXCLUDED, TEST, TRAIN, residuals, tube
 from mlwidgets.data.naming import counted
 from mlwidgets.views import points
 from mlwidgets.views.html import Html, join, tag
-from mlwidgets.views.palette import INK, MUTED, colour
+from mlwidgets.views.palette import INK, MUTED, colour, swatch
 from mlwidgets.views.scene import Layer, Line, Points, band, drawable, segments
+from mlwidgets.views.strokes import stroked
 from mlwidgets.views.text import number
 
 STYLES = (0, 1, -1)  #: The palette places of training, test and excluded rows.
@@ -51,7 +51,7 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
 def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
     study, cloud, found = fit.study, diagram.cloud, tube(fit)
     roles = {"train": TRAIN, "test": TEST} if len(study.split.test) else {}
-    keys = [_key("dot", name, paint=colour(STYLES[role])) for name, role in roles.items()]
+    keys = [tag("span.key", swatch(STYLES[role]), name) for name, role in roles.items()]
     if diagram.guide.confidence is not None:
         keys += [
             _key("narrow", "95% confidence", "Where the true average is likely to lie"),
@@ -83,16 +83,9 @@ def _key(kind: str, words: str, title: str | None = None, paint: str = MUTED) ->
 
 
 def _dots(layer: Points) -> Iterator[Line]:
-    """Faint and strong points, as strokes of no length with round ends.
-
-    These rows move on every change, and a browser redraws one path far sooner than many marks.
-    """
-    x, y, opacity = drawable(layer)
-    diameter = round(2 * math.sqrt(layer.area / math.pi), 1)
+    opacity = drawable(layer)[2]
     for name, members in (("faint", opacity < FAINT), ("strong", opacity >= FAINT)):
-        level = float(opacity[members].max(initial=0))
-        strokes = segments(x[members], y[members], x[members], y[members])
-        yield Line(f"{layer.key} {name}", *strokes, layer.colour, diameter, level)
+        yield stroked(f"{layer.key} {name}", layer, members)
 
 
 def _around(key: str, diagram: Diagram, reach: np.ndarray | float, opacity: float) -> Line:

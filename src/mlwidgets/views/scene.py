@@ -42,7 +42,7 @@ class Points:
     key: str
     x: ArrayLike = ()
     y: ArrayLike = ()
-    colour: str = INK
+    colour: str | tuple[str, ...] = INK  #: One for all, or one each.
     marker: str = "circle"
     area: int = 22  #: In square pixels.
     opacity: ArrayLike = 1.0  #: One for all, or one each.

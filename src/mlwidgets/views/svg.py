@@ -1,11 +1,12 @@
 """Writes a scene as SVG."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from mlwidgets.views.html import Html, tag
+from mlwidgets.views.html import Html, join, tag
 from mlwidgets.views.palette import MUTED, outline
 from mlwidgets.views.scene import Layer, Points, Raster, Scene, drawable
 from mlwidgets.views.text import shortened
@@ -51,6 +52,9 @@ def _axes(scene: Scene, across: int, up: int) -> Iterator[Html]:
 def _layer(layer: Layer, across: int, up: int) -> Html:
     if isinstance(layer, Raster):
         return tag("image", href=layer.address, width=across, height=up, preserveAspectRatio="none")
+    if isinstance(layer, Points) and not isinstance(layer.colour, str):
+        each = zip(np.ravel(layer.x), np.ravel(layer.y), layer.colour, strict=True)
+        return join(_layer(replace(layer, x=x, y=y, colour=c), across, up) for x, y, c in each)
     x, y, opacity = drawable(layer)
     places = np.array([f"{a:.1f},{b:.1f}" for a, b in zip(x * across, (1 - y) * up, strict=True)])
     if not len(places):

@@ -1,6 +1,5 @@
 """What every explorer has: its options, its results, and its life as a widget."""
 
-import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
@@ -111,8 +110,7 @@ class BaseExplorer(ipywidgets.Box):
     @property
     def model(self) -> Pipeline:
         """The fitted scikit-learn pipeline. It predicts from ``w.data[w.features]``."""
-        fit = self._fit
-        return fit.cached("user's model", lambda: copy.deepcopy(fit.trained.pipeline))
+        return self._fit.model
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -281,10 +279,7 @@ class BaseExplorer(ipywidgets.Box):
                 self._session, self._stage, details, self._snapshot
             )
             dashboard.controls = self.controls
-            try:
-                dashboard.open()
-            finally:
-                self.children = [dashboard.frame.box]
+            dashboard.open(lambda part: setattr(self, "children", [part]))
         return self._dashboard
 
     def _close_view(self) -> None:
@@ -292,8 +287,7 @@ class BaseExplorer(ipywidgets.Box):
             self._current_stage.close()
         dashboard, self._dashboard, self._current_stage = self._dashboard, None, None
         if dashboard is not None:
-            self.children = []
-            dashboard.close()
+            dashboard.close(lambda: setattr(self, "children", []))
 
     @observe("_view_count")
     def _viewed(self, change: Bunch) -> None:

@@ -87,7 +87,7 @@ class ClusterStage(Stage):
     ) -> Plot:
         layers: list[Layer] = [
             clusters.cell_layer(found, colours),
-            *points.cloud_layers(cloud, [*PALETTE, -1], self.session.selection),
+            *points.stroked_layers(cloud, [*PALETTE, -1], self.session.selection),
             Line("trails", *trails, palette.INK, 1.5, 0.75),
             *clusters.centre_layers(*centres, colours),
         ]

@@ -26,6 +26,7 @@ from mlwidgets.widgets.stage import Gesture, Stage
 from mlwidgets.widgets.worker import Worker
 
 INSTANT = 0.12  #: Seconds within which a result feels immediate, so is shown even if overtaken.
+PATIENCE = 2.0  #: Seconds that a cell waits for its first picture.
 CALM = 0.25  #: Seconds without a change before background work starts.
 
 
@@ -49,17 +50,27 @@ class Dashboard:
         self._stopped: Fit | None = None
         self._curve: Curve | None = None  #: Shown, faded, until its successor is complete.
         self._painted: Fit | None = None
+        self._place: Callable[[Any], None] | None = None  #: Set until the frame is on show.
+        self._acting = False
         stage.redraw = self.redraw
         session.listeners.append(self._changed)
 
-    def open(self) -> None:
-        """Paint the first picture before returning."""
+    def open(self, place: Callable[[Any], None]) -> None:
+        """Wait for the first picture, then ``place`` the frame. If slow, show progress first."""
+        self._place = place
+        self.redraw()
         try:
-            self._paint(self._session.fit)
-        except Exception as error:
-            self._failed(error)
+            self.worker.draw.join(PATIENCE)
         finally:
-            self.worker.refine.request()
+            with self._painting:
+                if self._place is not None:
+                    self._report(doing="fitting")
+                    place(self.frame.status)
+
+    def _reveal(self) -> None:
+        place, self._place = self._place, None
+        if place is not None:
+            place(self.frame.box)
 
     def redraw(self) -> None:
         self.worker.draw.request()
@@ -70,8 +81,12 @@ class Dashboard:
             return Html()
         return snapshot(replace(self.page, call=self._session.call(wait=False)))
 
-    def close(self) -> None:
+    def close(self, remove: Callable[[], None]) -> None:
+        """``remove`` takes the frame off the page."""
         self._session.listeners.remove(self._changed)
+        with self._painting:
+            self._place = None
+            remove()
         self.worker.close()
         with self._painting:
             self.frame.close()
@@ -92,32 +107,37 @@ class Dashboard:
                 if gesture.phase in ("hover", "leave"):
                     return None
             self._report(error="")
-            name = f"on_{action}"
+            name, self._acting = f"on_{action}", True
             return next(getattr(a, name) for a in self._actors if hasattr(a, name))(arg, value)
         except Exception as error:
             self._report(error=explained(error))
             return None
+        finally:
+            self._acting = False
 
     def _changed(self, old: Fit, new: Fit) -> None:
-        self._report(busy=True, error="", stopped=self._stopped is new)
+        # A panel marks itself busy when it sends an action, so that news can follow the picture.
+        self._report(not self._acting, busy=True, error="", stopped=self._stopped is new)
         self.redraw()
 
     def _failed(self, error: Exception) -> None:
         fit = self._session.fit
-        with self._painting:
+        with self._painting, self.frame.status.relay.together():
             if not self.worker.draw.closed:  # the controls must show what failed, to undo it
                 values = fit.values if fit.decided else fit.fixed
                 self.frame.rail.show(rail(fit, values, self.controls))
                 for panel in self.frame.panels:
                     panel.seen = panel.received
+                self._reveal()
         self._report(error=explained(error), doing="", busy=False)
 
-    def _report(self, **changes: Any) -> None:
+    def _report(self, at_once: bool = True, **changes: Any) -> None:
         with self._painting:
             status = replace(self._status, **changes)
             if status != self._status and not self.worker.draw.closed:
                 self._status = status
-                self.frame.status.show(status_line(status))
+                if at_once:
+                    self.frame.status.show(status_line(status))
 
     def _draw(self) -> None:
         fit, start = self._session.fit, time.perf_counter()
@@ -151,7 +171,7 @@ class Dashboard:
         curve = self._curve_plot(fit, shown)
         controls = rail(fit, shown.values | dict(fit.given), self.controls)
         details = self._details.draw(fit, shown)
-        with self._painting:
+        with self._painting, frame.status.relay.together():
             if not wanted():
                 raise Cancelled
             self._painted = shown
@@ -164,7 +184,10 @@ class Dashboard:
                 frame.curve.show(curve, seen[frame.curve.panel])
             frame.side.show(picture.side, seen[frame.side])
             frame.drawers.show(details, seen[frame.drawers])
-            frame.status.show(status_line(self._status), seen[frame.status])
+            self._reveal()
+        with self._painting:
+            if not self.worker.draw.closed:
+                frame.status.show(status_line(self._status), seen[frame.status])
 
     def _is_computed(self, fit: Fit) -> bool:
         return any(known and known.memo is fit.memo for known in (self._exact, self._painted))
@@ -231,7 +254,7 @@ class Dashboard:
             checkpoint()
             with suppress(ValueError):  # it will be reported if the user does go there
                 fit.algorithm.check(fit.study.problem, neighbour.values)
-                header(neighbour)
+                self._stage.draw(neighbour), header(neighbour)
 
     def _step(self, doing: str, work: Callable[[], Any], needed: Callable[[], bool]) -> None:
         """Do one piece of background work, then have it drawn. That draw starts the next."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import ipywidgets
 
 from mlwidgets.views.figure import close_widget
-from mlwidgets.widgets.panel import Chart, Handler, Panel, StyledPanel
+from mlwidgets.widgets.panel import Chart, Courier, Handler, Panel, StyledPanel
 
 
 class Frame:
@@ -16,7 +16,7 @@ class Frame:
         self.curve = Chart("curve", handler, done)
         self.side = Panel("side", handler, done)
         self.drawers = Panel("drawers", handler, done)
-        self.status = Panel("status", handler, done)
+        self.status = Courier("status", handler, done)
         #: What users can place in their own layouts, in reading order.
         self.parts: dict[str, ipywidgets.Widget] = {
             "scores": self.header,

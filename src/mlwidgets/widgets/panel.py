@@ -6,10 +6,11 @@ from typing import Any
 
 import anywidget
 import ipywidgets
-from traitlets import Float, Unicode
+from traitlets import Bool, Float, Unicode
 
 from mlwidgets.views.figure import Figure, close_widget
 from mlwidgets.views.html import Html, join, on, tag
+from mlwidgets.views.relay import Relay, Relayed
 from mlwidgets.views.scene import Plot
 from mlwidgets.views.static import STATIC, STYLE
 
@@ -28,13 +29,14 @@ class Reply:
 Handler = Callable[[str, Any, Any], Reply | None]  #: Takes an action, its argument and its value.
 
 
-class Panel(anywidget.AnyWidget):
+class Panel(Relayed, anywidget.AnyWidget):
     """Shows HTML, patching the page in place, and reports the actions of its elements."""
 
     _esm = (STATIC / "panel.js").read_text(encoding="utf-8")
 
     html = Unicode(help="The markup, built by views.html.").tag(sync=True)
     seen = Float(help="The stamp of the last action that the markup answers.").tag(sync=True)
+    courier = Bool(False, help="Whether it carries other widgets' updates.").tag(sync=True)
 
     def __init__(self, name: str, handler: Handler, done: Callable[[], None]) -> None:
         super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"))
@@ -61,6 +63,23 @@ class StyledPanel(Panel):
     """A panel that also brings the style sheet. Each explorer has one."""
 
     _css = STYLE
+
+
+class Courier(Panel):
+    """A panel whose messages also carry the updates of other widgets. Each explorer has one."""
+
+    courier = Bool(True).tag(sync=True)
+    send_state = anywidget.AnyWidget.send_state  # its own updates go straight there
+
+    def __init__(self, name: str, handler: Handler, done: Callable[[], None]) -> None:
+        super().__init__(name, handler, done)
+        self.relay = Relay(self)
+
+    def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        if "relay" in message:
+            self.relay.connect()
+        else:
+            super()._heard(_, message, buffers)
 
 
 class Chart:
