@@ -91,6 +91,21 @@ def test_probe_is_dragged_and_typed(lab, out):
     assert regions(out) != before
 
 
+def test_neighbours_with_gaps_and_coarse_axes(lab):
+    out = lab.run(
+        "import mlwidgets as mlw\ndf = mlw.datasets.dating()\n"
+        "df.iloc[::2, 0], df['ice cream (l)'] = None, df['ice cream (l)'].round()\n"
+        "mlw.explore(df, 'liking', n_neighbors=60)"
+    )
+    out.get_by_label("x axis").select_option(label="x: flight miles")
+    out.get_by_label("y axis").select_option(label="y: ice cream (l)")
+    lab.settle()
+    lab.click_at(out.locator(".mlw-main .mlw-pad"), 0.4, 0.43)
+    expect(out.locator(".mlw-main .mlw-foot")).to_contain_text("500 rows with gaps not drawn")
+    lab.settle()
+    assert float(out.get_by_label("Probe ice cream (l), typed").input_value()).is_integer()
+
+
 def test_dragging_the_curve_sets_k(lab, out):
     pad = out.locator(".mlw-curve .mlw-pad")
     lab.drag(pad, (0.2, 0.5), (0.75, 0.5))

@@ -42,8 +42,6 @@ def test_the_equation_gives_the_predictions(algorithm, scale):
     model, fit, _ = fitted(algorithm, regression(X, y, shuffled(), scale=scale), degree=2)
     assert_allclose(by_hand(X) @ fit.coefficients + fit.intercept, model.predict(X))
     assert fit.reference_levels == {"size": "L"}
-    assert fit.term_features["area × rooms"] == ("area", "rooms")
-    assert fit.term_features["size = M"] == ("size",)
 
 
 @pytest.mark.parametrize("scale", ["standard", "minmax", None])

@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.curve import Curve, sweep
+from mlwidgets.analysis.printing import fingerprint
 from mlwidgets.analysis.recipe import Predictions, Recipe, Trained, coded
 from mlwidgets.analysis.study import Study
 from mlwidgets.analysis.tasks import Runner, checkpoint
@@ -157,7 +158,7 @@ class Fit:
         others = self.fixed if name == self.undecided else self.values
         recipe = Recipe(self.algorithm, others, self.threshold)
         problem, strict = self.study.problem, values is not None
-        key = self._curve_key(name, others), repr(grid) if strict else None
+        key = self._curve_key(name, others), fingerprint(grid) if strict else None
         return self.study.results.get(
             key, lambda: sweep(problem, recipe, name, grid, self.runner, strict)
         )
@@ -175,7 +176,7 @@ class Fit:
         return self.study.results.peek((self._curve_key(name, self.values), None))
 
     def _curve_key(self, name: str, values: Values) -> Hashable:
-        others = tuple((key, literal(value)) for key, value in values.items() if key != name)
+        others = tuple((key, fingerprint(value)) for key, value in values.items() if key != name)
         return self.algorithm, name, others, self.threshold
 
     def swept(self, name: str | None) -> str:

@@ -72,6 +72,14 @@ class Printer:
         return name
 
 
+def fingerprint(value: Any) -> str:
+    """Text that tells values apart, since a ``repr`` may round, shorten or omit arguments."""
+    try:
+        return literal(value) + Printer().source(value)
+    except ValueError:
+        return literal(value)
+
+
 def _arguments(value: Any) -> list[tuple[str, Any]]:
     """The constructor's arguments that differ from their defaults."""
     held = value.get_params(deep=False) if hasattr(value, "get_params") else {}

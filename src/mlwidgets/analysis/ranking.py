@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 from scipy.stats import rankdata
 
+from mlwidgets.analysis.axes import is_coarse
 from mlwidgets.analysis.study import Study
 
 SAMPLED_ROWS = 600
@@ -32,6 +33,8 @@ def telling_pair(study: Study) -> list[Hashable]:
     """The two numeric features that best separate the classes; categories make up a shortfall."""
     ranked = ranked_features(study)
     numbers = [name for name in ranked if name not in study.problem.categories]
+    smooth = [name for name in numbers if not is_coarse(study, name)]
+    numbers = smooth if len(smooth) > 1 else numbers
     if len(numbers) < 2:
         return (numbers + [name for name in ranked if name in study.problem.categories])[:2]
     X, y = _sample(study)

@@ -70,9 +70,17 @@ class Recipe:
         estimator = self.estimator(problem)
         # The algorithm has checked these values, and checking again slows a small fit.
         with config_context(skip_parameter_validation=True):
-            with repeatable(estimator):
-                estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
-            predicted = estimator.predict(encoded.X_check)
+            try:
+                with repeatable(estimator):
+                    estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
+                predicted = estimator.predict(encoded.X_check)
+            except ValueError as error:
+                if problem.task != "classification" or np.ptp(y):
+                    raise
+                raise ValueError(
+                    f"Fold {fold + 1} of cv has only one class to train on. "
+                    "Use a smaller cv, or shuffle=True."
+                ) from error
         predicted = coded(problem, predicted) if labelled else np.ravel(predicted)
         return Predictions(encoded.check_rows, _complete(predicted))
 

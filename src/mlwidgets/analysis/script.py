@@ -33,7 +33,7 @@ def _rows(study: Study, source: str) -> Code:
     supervised = study.task != "clustering"
     target = literal(table.target)
     columns = [*study.features, *([table.target] if supervised else [])]
-    identifying = identifying_columns(table) if options.drop_duplicates else []
+    identifying = identifying_columns(table, options.features) if options.drop_duplicates else []
     lines = []
     if edits := [
         (row, name, value)

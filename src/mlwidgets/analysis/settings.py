@@ -73,7 +73,7 @@ def setting(fit: Fit, name: str) -> Any:
         value = getattr(owner if name in STUDY_NAMES else fit, name)
         return copy.deepcopy(dict(value)) if isinstance(value, Mapping) else value
     param = _params(fit)[name]
-    return fit.values[param] if param == fit.undecided else fit.fixed[param]
+    return _detached(fit.values[param] if param == fit.undecided else fit.fixed[param])
 
 
 def is_known(fit: Fit, name: str) -> bool:
@@ -110,6 +110,10 @@ def same(one: Any, other: Any) -> bool:
     return one is other or (type(one) is type(other) and np.isscalar(one) and one == other)
 
 
+def _detached(value: Any) -> Any:
+    return copy.deepcopy(value) if isinstance(value, list | dict | np.ndarray) else value
+
+
 def _params(fit: Fit) -> dict[str, str]:
     return {public_name(name): name for name in fit.params}
 
@@ -121,7 +125,7 @@ def _checked(old: Fit, study: Study, changes: dict[str, Any]) -> Fit:
         raise TypeError(f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], known)}")
     threshold = THRESHOLD.check(changes.pop("threshold", fit.threshold))
     names = _names(changes.pop("names")) if "names" in changes else fit.names
-    given = {**fit.given, **{_params(fit)[name]: value for name, value in changes.items()}}
+    given = {**fit.given, **{_params(fit)[name]: _detached(v) for name, v in changes.items()}}
     if fit.algorithm.tuned and given.get(str(fit.algorithm.swept), 0) is None:
         del given[str(fit.algorithm.swept)]
     given = {name: fit.params[name].check(value) for name, value in given.items()}

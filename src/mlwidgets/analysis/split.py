@@ -1,6 +1,6 @@
 """The part that each row plays under the current options."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,15 +40,17 @@ def default_test(task: Task, rows: int) -> float:
     return 0.0 if task == "clustering" or rows < SMALL_TABLE else DEFAULT_TEST
 
 
-def identifying_columns(table: Table) -> list[Hashable]:
+def identifying_columns(table: Table, features: Iterable[Hashable] | None = None) -> list[Hashable]:
     """The columns in which two rows must agree to be duplicates."""
-    return [*default_features(table), *([] if table.target is None else [table.target])]
+    target = [] if table.target is None else [table.target]
+    return list(dict.fromkeys([*default_features(table), *(features or ()), *target]))
 
 
 def split_rows(table: Table, task: Task, target: Target, options: Options) -> Split:
     keep = target.known
     if options.drop_duplicates:
-        keep = keep & ~table.data[identifying_columns(table)].duplicated().to_numpy()
+        columns = identifying_columns(table, options.features)
+        keep = keep & ~table.data[columns].duplicated().to_numpy()
     usable = np.flatnonzero(keep)
     classify = task == "classification"
 

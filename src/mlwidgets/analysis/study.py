@@ -51,7 +51,9 @@ class Study:
             return self
         table, changes = self.table, dict(changes)
         keep_split = changes.keys() <= _KEEP_SPLIT
+        keep_split &= not (self.options.drop_duplicates and "features" in changes)
         if changes.keys() & TABLE_OPTIONS:
+            changes.setdefault("moved", self.options.moved)  # its columns must still be numbers
             table = table.retyped(*(changes.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
         options = self.options.changed(table, changes)
         if not keep_split:

@@ -6,8 +6,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from mlwidgets.analysis.fit import QUICK_CELLS, Fit
+from mlwidgets.analysis.printing import fingerprint
 from mlwidgets.analysis.recipe import Recipe
-from mlwidgets.data.code import literal
 from mlwidgets.models.problem import Problem
 
 SCORED_ROWS = 10_000  #: In each fold.
@@ -100,7 +100,8 @@ def tradeoff(fit: Fit) -> Tradeoff | None:
         sampled = len(rows) < sum(len(check) for _, check in problem.folds)
         return Tradeoff(method, -distinct, hits, false_alarms, sampled or fit.study.is_preview)
 
-    found = fit.study.memo.get(("tradeoff", fit.algorithm, literal(dict(recipe.values))), compute)
+    key = ("tradeoff", fit.algorithm, fingerprint(dict(recipe.values)))
+    found = fit.study.memo.get(key, compute)
     return found if found.has_both_classes else None
 
 

@@ -1,5 +1,6 @@
 """Which rows train, which test, and the folds among the training rows."""
 
+import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -122,7 +123,10 @@ class Folding:
                 f"cv describes {len(self.cv.test_fold):,} rows, but there are {rows}. "
                 "Folds cover the training rows only: pass test=0 to use every row."
             )
+        cv = copy.deepcopy(self.cv)
+        if getattr(cv, "random_state", 0) is None:
+            cv.random_state = self.random_state
         try:
-            return list(self.cv.split(y[:, None], y))
+            return list(cv.split(y[:, None], y))
         except ValueError as error:
             raise ValueError(f"cv cannot split the {rows}: {error}") from error

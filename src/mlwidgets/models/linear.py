@@ -40,11 +40,6 @@ class LinearFit:
         return self._by_term(self.terms.standard @ self.weights, "standardised")
 
     @property
-    def term_features(self) -> dict[Hashable, tuple[Hashable, ...]]:
-        """The features that each term is made of."""
-        return dict(zip(self.terms.names, self.terms.features, strict=True))
-
-    @property
     def reference_levels(self) -> dict[Hashable, Any]:
         """By category, the level that the others' coefficients are measured from."""
         return dict(self.terms.reference_levels)

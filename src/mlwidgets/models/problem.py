@@ -10,10 +10,10 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.data.memo import Memo
+from mlwidgets.data.splits import Fold
 from mlwidgets.models.preprocess import Encoding, preprocessing
 
 Task = Literal["classification", "regression", "clustering"]
-Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the rows to fit on, and of those to check.
 
 CACHED_CELLS = 2_000_000  #: Larger tables are encoded again for each fold, to save memory.
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.study import Study
 from mlwidgets.analysis.surface import Surface, Verdict
 from mlwidgets.views import palette
 from mlwidgets.views.html import Html, flag, join, tag
@@ -22,9 +23,15 @@ class Key:
     styles: list[int]
 
     @classmethod
-    def of(cls, classes: np.ndarray, styles: Mapping[Any, int]) -> "Key":
-        labels = classes.tolist()
-        return cls([*map(cell, labels)], [styles.get(label, i) for i, label in enumerate(labels)])
+    def of(cls, study: Study, styles: Mapping[Any, int]) -> "Key":
+        labels, target = study.problem.classes.tolist(), study.table.target
+        # A bare 0 or 1 says little, so where there is room it gets the target's name.
+        named = isinstance(target, str) and len(target) <= 12 and len(labels) <= 3
+        start = f"{target} = " if named and not isinstance(labels[0], str) else ""
+        return cls(
+            [start + cell(label) for label in labels],
+            [styles.get(label, i) for i, label in enumerate(labels)],
+        )
 
     def swatch(self, index: int) -> Html:
         return palette.swatch(self.styles[index])

@@ -45,7 +45,8 @@ def cluster_curve(fit: Fit, name: str, curve: Curve | None, measured: str) -> Pl
         words = (
             sweep_axis(param).levels[best] if isinstance(param, Choice) else number(values[best])
         )
-        facts = [f"Best at {words}"]
+        rising = short_name(param) == "k" and 0 < best == len(values) - 1
+        facts = [f"{'Still rising' if rising else 'Best'} at {words}"]
     if bend is not None:
         facts.append(f"elbow at {values[bend]}")
     caption = " · ".join([*facts, *[f"dashed: {other}"] * (curve is not None)])

@@ -127,6 +127,7 @@ def _points(layer: Points) -> dict[str, Any]:
 
 def _line(layer: Line) -> dict[str, Any]:
     x, y, _ = drawable(layer)
+    y = np.where(np.isnan(x), x, y)  # bqplot breaks a line only where y is missing
     # bqplot needs a line to end on a point, so an empty one stands off stage.
     end = np.flatnonzero(np.isfinite(x + y))[-1:] + 1
     x, y = (x[: end[0]], y[: end[0]]) if len(end) else (np.full(2, -1, np.float32),) * 2

@@ -1,6 +1,7 @@
 """Buttons, menus and sliders. Each names the action that it calls."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -91,8 +92,11 @@ def slider(
 
 def read_number(text: Any, label: str) -> float:
     """What a slider or a text box reported, as a number."""
+    written = str(text).replace("−", "-").strip()
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", written):  # as the page writes them
+        written = written.replace(",", "")
     try:
-        value = float(str(text).replace("−", "-"))
+        value = float(written)
     except ValueError:
         value = math.nan
     if not math.isfinite(value):

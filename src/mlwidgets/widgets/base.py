@@ -76,6 +76,7 @@ class BaseExplorer(ipywidgets.Box):
     )
 
     _session: Session
+    _started = False
     _dashboard: Dashboard | None = None
     _current_stage: Stage | None = None
 
@@ -96,6 +97,7 @@ class BaseExplorer(ipywidgets.Box):
         runner_for(client)  # a bad one is refused before there is a widget to clean up
         # Counting views tells an explorer inside someone else's layout that it is on show.
         super().__init__(_dom_classes=("mlw",), _view_count=0, controls=controls, client=client)
+        self._started = True
 
     @property
     def data(self) -> pd.DataFrame:
@@ -218,6 +220,8 @@ class BaseExplorer(ipywidgets.Box):
                 self.client = client
             self._session.change(changes, wait=True)
             self.controls = controls
+            if (name := self._fit.undecided) in changes and self._trait_notifiers.get(name):
+                self._tell(name, None, getattr(self, name))
         return self
 
     def close(self) -> None:
@@ -234,10 +238,10 @@ class BaseExplorer(ipywidgets.Box):
         return self._session.call(wait=not self._fit.study.is_large)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if not name.startswith("_") and not hasattr(type(self), name) and name not in vars(self):
-            known = settings.setting_names(self._fit) if "_session" in vars(self) else []
-            if known and self.comm is not None:
-                raise AttributeError(f"There is no setting {name!r}. {suggestion(name, known)}")
+        exists = name.startswith("_") or hasattr(type(self), name) or name in vars(self)
+        if self._started and not exists:
+            known = settings.setting_names(self._fit)
+            raise AttributeError(f"There is no setting {name!r}. {suggestion(name, known)}")
         super().__setattr__(name, value)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:

@@ -37,7 +37,7 @@ class ClassStage(Stage):
         hidden = [name for name in ranked_features(study) if name not in plane.names]
         cloud = self._cloud(study, plane)
         found, held_out = verdict(fit, probe), fit.held_out
-        key = classes.Key.of(problem.classes, self.styles)
+        key = classes.Key.of(fit.study, self.styles)
         mistakes = held_out.rows[held_out.predicted != problem.y[held_out.rows]]
         near = study.memo.get(
             ("closeness", plane, cloud), lambda: closeness(study, probe, hidden, cloud.shown_rows)
@@ -79,12 +79,14 @@ class ClassStage(Stage):
         scene, probe = picture.plot.scene, complete(picture.fit.study, self.look.probe)
         axes, moves = (scene.x_axis, scene.y_axis), (gesture.x, gesture.y)
         for name, axis, move in zip(picture.axes, axes, moves, strict=False):
-            if gesture.phase in ("press", "drag"):
-                self.move_probe({name: axis.cell(move)})
-            elif gesture.phase == "nudge" and move:
-                step = 1 / (axis.high - axis.low) if axis.levels else NUDGE
+            coarse, place = is_coarse(picture.fit.study, name), move
+            if gesture.phase == "nudge" and move:
+                step = 1 / (axis.high - axis.low) if axis.levels or coarse else NUDGE
                 place = np.clip(axis.place(probe[name]) + move * step, 0, 1)
-                self.move_probe({name: axis.cell(place)})
+            elif gesture.phase not in ("press", "drag"):
+                continue
+            cell = axis.cell(place)
+            self.move_probe({name: float(round(cell)) if coarse else cell})
 
     def on_axis(self, index: int, position: Any) -> None:
         study = self.session.fit.study
@@ -156,7 +158,7 @@ class ClassStage(Stage):
 
     def _matrix(self, fit: Fit) -> Html:
         problem = fit.study.problem
-        key = classes.Key.of(problem.classes, self.styles)
+        key = classes.Key.of(fit.study, self.styles)
         rows = "Test rows" if len(problem.test) else "Cross-validated rows"
         rows += " (sample)" * (0 < len(fit.trained.test.rows) < len(fit.study.split.test))
         return tag(

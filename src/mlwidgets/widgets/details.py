@@ -110,6 +110,12 @@ class Details:
         selection, total = self._session.selection, len(fit.study.table.data)
         rows = selection if len(selection) else np.arange(min(total, drawers.MOST_ROWS))
         frame = described_rows(fit, rows[: drawers.MOST_ROWS])
+        features = [
+            name
+            for name in frame
+            if name in fit.study.table.columns and name != fit.study.table.target
+        ]
+        frame = frame[[*frame.columns.drop(features), *features]]  # the answers stay in sight
         return drawers.rows_drawer(frame, len(selection), total)
 
     def _code(self, _: Fit) -> Html:

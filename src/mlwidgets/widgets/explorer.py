@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from sklearn.base import clone
+
 from mlwidgets.analysis.printing import Printer
 from mlwidgets.analysis.settings import setting_names
 from mlwidgets.models.adapter import EstimatorAlgorithm
@@ -53,8 +55,9 @@ class Explorer(BaseExplorer):
         if isinstance(estimator, Algorithm) and params is not None:
             raise ValueError("An Algorithm declares its own controls. Leave params out.")
         declared = isinstance(estimator, Algorithm)
-        self._arguments = {"estimator": estimator} | ({"params": dict(params)} if params else {})
         algorithm = estimator if declared else EstimatorAlgorithm(estimator, params)
+        kept = estimator if declared else clone(estimator)
+        self._arguments = {"estimator": kept} | ({"params": dict(params)} if params else {})
         self._start(data, target, algorithm, options)
         own = (name for name in setting_names(self._fit) if not hasattr(type(self), name))
         kind: type = type(self)

@@ -42,15 +42,18 @@ class Session:
         with self.lock:
             old = fit = self.fit
             undecided = fit.undecided
-            changes = {
+            real = {
                 name: value
                 for name, value in changes.items()
                 if name in (undecided, "names")
                 or name not in settings.setting_names(fit)
                 or not settings.same(settings.setting(fit, name), value)
             }
-            if not changes:
+            if not real:
                 return
+            # These move the defaults of others, so a value that is restated beside them counts.
+            if not real.keys() & {"types", "missing", "drop_duplicates", "features"}:
+                changes = real
             # The choice belongs to the settings that it was made under, and must not jump later.
             if undecided and undecided not in changes and (wait or fit.decided):
                 settings.changed(fit, changes)  # a bad value is refused without waiting

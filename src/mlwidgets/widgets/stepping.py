@@ -1,5 +1,6 @@
 """The stage of k-means: that of any clusterer, plus a mode that steps through the algorithm."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from mlwidgets.views.inputs import segmented
 from mlwidgets.views.walk import walk_panel
 from mlwidgets.widgets.clusters import PALETTE, ClusterPicture, ClusterStage, named
 from mlwidgets.widgets.session import Session
-from mlwidgets.widgets.stage import NUDGE, Gesture, Picture
+from mlwidgets.widgets.stage import NUDGE, Drawer, Gesture, Picture
 from mlwidgets.widgets.steps import Steps
 
 VIEWS = ((False, "Clusters"), (True, "Step by step"))
@@ -63,6 +64,10 @@ class StepStage(ClusterStage):
     def hover(self, gesture: Gesture) -> Html | None:
         """A row's card names its cluster in the model, which a run's picture does not show."""
         return None if self._stepping else super().hover(gesture)
+
+    def drawers(self, fit: Fit) -> Mapping[str, Drawer]:
+        """The profile is the model's, whose colours a run does not share."""
+        return {} if self._stepping else super().drawers(fit)
 
     def close(self) -> None:
         self.run._close()

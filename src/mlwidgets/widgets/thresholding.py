@@ -29,7 +29,7 @@ class ThresholdStage(ClassStage):
         view = self._view
         if (found := self._tradeoff(fit)) is None:
             return super().draw(fit)
-        key, threshold = Key.of(fit.study.problem.classes, self.styles), fit.threshold
+        key, threshold = Key.of(fit.study, self.styles), fit.threshold
         head = tag("div.toolbar", self._switch(), thresholds.threshold_field(found, threshold))
         plot = thresholds.tradeoff_plot(found, view, found.point(threshold), key.names, head)
         return Picture(fit, plot, thresholds.outcome(found, threshold, key), axes=self.look.axes)
