@@ -55,6 +55,8 @@ def pressing(lab, slider, presses, rest=True):
 
 def our_slider(lab, model, presses=PRESSES, rest=True):
     name, start = SLIDERS[model]
+    if model == "svr" and lab.eval("df.shape[1] > 10"):
+        start = 0.001  # the slider of a million rows ends at 0.01
     out = lab.run(f"mlw.explore(df, target({model!r}), model={model!r}, {name}={start})")
     return pressing(lab, out.locator(f".mlw-param-{name} .mlw-slider"), presses, rest)
 

@@ -40,9 +40,16 @@ class Kernel:
             if message["parent_header"].get("msg_id") != request["header"]["msg_id"]:
                 continue
             if message["content"].get("execution_state") == "idle":
-                return self.client.get_shell_msg(timeout=120)["content"] | {"outputs": outputs}
+                return self.reply_to(request) | {"outputs": outputs}
             if message["msg_type"] in ("stream", "display_data", "execute_result", "error"):
                 outputs.append(message["content"])
+
+    def reply_to(self, request):
+        """A kernel that was slow to start still owes replies to repeated greetings."""
+        while True:
+            reply = self.client.get_shell_msg(timeout=120)
+            if reply["parent_header"]["msg_id"] == request["header"]["msg_id"]:
+                return reply["content"]
 
     def ok(self, code, cell=None):
         reply = self.run(code, cell)

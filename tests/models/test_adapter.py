@@ -107,7 +107,7 @@ def test_every_estimator_in_scikit_learn_works_or_says_why_not():
         "FeatureAgglomeration",  # clusters columns
         "SelfTrainingClassifier",  # has no default inner estimator
     }
-    assert len(worked) >= 89
+    assert len(worked) >= (89 if "PassiveAggressiveRegressor" in worked else 87)  # gone in 1.10
 
 
 @pytest.mark.parametrize(("task", "name"), [(t, name) for t in MODELS for name in MODELS[t]])
@@ -295,7 +295,7 @@ def test_controls_are_inferred_for_an_unknown_estimator():
         (SVC(), {"C": -1}, "'C' parameter"),
         (SVC(), {"C": "large"}, "'C' parameter"),
         (GradientBoostingClassifier(), {"n_estimators": 0}, "'n_estimators' parameter"),
-        (LogisticRegression(), {"l1_ratio": 0.5}, "lbfgs"),
+        (LogisticRegression(solver="lbfgs"), {"l1_ratio": 0.5}, "lbfgs"),
         (AgglomerativeClustering(), {"metric": "manhattan"}, "Ward"),
         (KNeighborsRegressor(), {"n_neighbors": 161}, "n_neighbors = 161, n_samples_fit = 160"),
     ],

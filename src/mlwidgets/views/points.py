@@ -50,7 +50,7 @@ def cloud_layers(
 def stroked_layers(cloud: Cloud, styles: Sequence[int], selection: np.ndarray) -> list[Layer]:
     """As ``cloud_layers``, for rows that change group with a slider. Unselected rows turn grey."""
     density, *groups = cloud_layers(cloud, styles, selection)
-    others = cloud.shown[~np.isin(cloud.shown_rows, selection)] if len(selection) else []
+    others = cloud.shown[~np.isin(cloud.shown_rows, selection) & (len(selection) > 0)]
     strokes = (
         stroked(group.key, group, np.asarray(group.opacity) > 0.5)
         for group in groups

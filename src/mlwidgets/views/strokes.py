@@ -13,7 +13,7 @@ from mlwidgets.views.scene import Line, Points, drawable
 TINY = np.array([4e-4, 5e-4])  #: A fifth of a pixel across and up, in a plot of the usual size.
 #: Each marker's figure, and its stroke as a share of the diameter of a circle of the same area.
 #: Polygons start and end on an edge, where the stroke's round ends are hidden.
-_FIGURES = {
+_FIGURES: dict[str, tuple[list[tuple[float, float]], float]] = {
     "circle": ([(0, 0), (0, 0)], 1.0),
     "square": ([(0, 1), (1, 1), (1, -1), (-1, -1), (-1, 1), (0, 1)], 0.8),
     "triangle-up": ([(0, -1), (1.7, -1), (0, 2), (-1.7, -1), (0, -1)], 0.62),
