@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
+import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.pipeline import Pipeline
 
@@ -14,6 +15,7 @@ from mlwidgets.analysis.fit import BLOCK_ROWS
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.quiet import quietly
 from mlwidgets.models.preprocess import Encoding, preprocessing
+from mlwidgets.models.problem import Problem
 
 FITTED_ROWS = 20_000  #: Components are found from at most this many training rows.
 
@@ -68,6 +70,26 @@ def along(study: Study, name: Hashable) -> Dimension:
     return dimension(study, name)
 
 
+def _projected(problem: Problem, encoder: Pipeline, directions: np.ndarray) -> np.ndarray:
+    """``directions`` times every encoded row, without holding those rows."""
+    X = problem.X
+    if problem.categories:
+        blocks = (X.iloc[at : at + BLOCK_ROWS] for at in range(0, len(X), BLOCK_ROWS))
+        return np.hstack([directions @ encoder.transform(block).T for block in blocks])
+    # Each number is only filled, shifted and stretched, so two rows show what becomes of it.
+    fill = encoder["impute"].statistics_
+    step = np.maximum(np.abs(fill), 1)
+    at_fill, beyond = encoder.transform(pd.DataFrame([fill, fill + step], columns=X.columns))
+    slopes = directions * (beyond - at_fill) / step
+    places = np.repeat((directions @ at_fill)[:, None], len(X), axis=1)
+    for position, (_, column) in enumerate(X.items()):
+        away = column.to_numpy(dtype=float) - fill[position]
+        away[np.isnan(away)] = 0
+        for place, slope in zip(places, slopes[:, position], strict=True):
+            place += slope * away
+    return places
+
+
 def _projection(study: Study) -> Projection:
     problem, train = study.problem, study.split.train
     steps = preprocessing(study.features, problem.categories, len(train), Encoding(problem.scale))
@@ -77,9 +99,8 @@ def _projection(study: Study) -> Projection:
         # Centred here, as PCA's quick solver loses digits on columns that lie far from zero.
         mean = X.mean(axis=0)
         pca = PCA(2, random_state=0).fit(X - mean)
-    blocks = (problem.X.iloc[at : at + BLOCK_ROWS] for at in range(0, len(problem.X), BLOCK_ROWS))
     with quietly():
-        places = np.hstack([pca.components_ @ (encoder.transform(b) - mean).T for b in blocks])
+        places = _projected(problem, encoder, pca.components_) - (pca.components_ @ mean)[:, None]
     shares = np.nan_to_num(pca.explained_variance_ratio_)
     places[shares < 1e-12] = 0  # rounding error would otherwise be stretched over the axis
     dimensions = tuple(

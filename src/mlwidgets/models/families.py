@@ -35,7 +35,9 @@ _USUAL = (
 _FAMILIES = {
     "LinearRegression": Family("Least squares", "fit_intercept positive"),
     "LogisticRegression": Family(
-        "Logistic regression", "C alpha:ridge class_weight", f"solver:logistic l1_ratio:logistic {_LINEAR}"
+        "Logistic regression",
+        "C alpha:ridge class_weight",
+        f"solver:logistic l1_ratio:logistic {_LINEAR}",
     ),
     "Ridge": Family("Ridge regression", "alpha:ridge", "fit_intercept positive"),
     "RidgeClassifier": Family("Ridge classifier", "alpha:ridge class_weight", "fit_intercept"),
