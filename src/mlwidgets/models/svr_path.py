@@ -7,7 +7,7 @@ rounded, until the duality gap of the true problem is small. Once the fit moves 
 the rows near the tube's edge take part, and the rest are checked afterwards.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +53,10 @@ def svr_fits(design: Design, settings: Sequence[Setting], intercept: bool) -> np
         fits = basis @ fits
     fits[-1] += centre
     return fits
+
+
+def _call(step: float, function: Callable[[float], float]) -> float:
+    return function(step)
 
 
 class _Solver:
@@ -147,7 +151,8 @@ class _Solver:
             change = self.X @ direction
             step = 1.0
             if descent(step) < -0.1 * decrement:
-                step = optimize.brentq(descent, 0, 1, xtol=1e-300, rtol=0.02, disp=False)
+                # SciPy keeps its function in a reference cycle, which must not hold these arrays.
+                step = optimize.brentq(_call, 0, 1, (descent,), xtol=1e-300, rtol=0.02, disp=False)
             self.w = self.w + step * direction
             shifted -= step * change
         raise np.linalg.LinAlgError("Newton's method did not converge.")

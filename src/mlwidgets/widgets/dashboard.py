@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -171,7 +171,8 @@ class Dashboard:
         curve = self._curve_plot(fit, shown)
         controls = rail(fit, shown.values | dict(fit.given), self.controls)
         details = self._details.draw(fit, shown)
-        with self._painting, frame.status.relay.together():
+        # The first picture goes the usual way, since a new view waits only for updates sent so.
+        with self._painting, nullcontext() if self._place else frame.status.relay.together():
             if not wanted():
                 raise Cancelled
             self._painted = shown
