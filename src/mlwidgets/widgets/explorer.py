@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from mlwidgets.analysis.printing import Printer
 from mlwidgets.analysis.settings import setting_names
+from mlwidgets.data.quiet import quietly
 from mlwidgets.models.adapter import EstimatorAlgorithm
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.widgets.base import BaseExplorer
@@ -56,7 +57,8 @@ class Explorer(BaseExplorer):
             raise ValueError("An Algorithm declares its own controls. Leave params out.")
         declared = isinstance(estimator, Algorithm)
         algorithm = estimator if declared else EstimatorAlgorithm(estimator, params)
-        kept = estimator if declared else clone(estimator)
+        with quietly():
+            kept = estimator if declared else clone(estimator)
         self._arguments = {"estimator": kept} | ({"params": dict(params)} if params else {})
         self._start(data, target, algorithm, options)
         own = (name for name in setting_names(self._fit) if not hasattr(type(self), name))
