@@ -121,11 +121,8 @@ def test_predicted_and_residual_views_tell_training_rows_from_test_rows(show):
     page.act("view", value=2)
     residual = frame["price"] - frame["predicted"]
     np.testing.assert_allclose(page.rows(), [frame["predicted"], residual], atol=0.1)
-    # A point is a small figure, a circle of 3 vertices or a square of 7, with the break after it.
-    for key, split, vertices in (("group 0 strong", "train", 3), ("group 1 strong", "test", 7)):
-        figures = page.layer(key)[1].reshape(-1, vertices)
-        drawn = (np.nanmin(figures, axis=1) + np.nanmax(figures, axis=1)) / 2
-        np.testing.assert_allclose(drawn, residual[frame["split"] == split], atol=0.1)
+    for key, split in (("group 0", "train"), ("group 1", "test")):
+        np.testing.assert_allclose(page.layer(key)[1], residual[frame["split"] == split], atol=0.1)
 
 
 def test_the_tube_is_in_the_targets_units_and_rows_outside_it_are_marked(show):

@@ -1,7 +1,9 @@
 """One of each widget, and the Node packages that some tests load into the page."""
 
+import time
 from pathlib import Path
 
+from lab import TIMEOUT
 from needs import lacking
 
 IMPORTS = "import mlwidgets as mlw\nfrom sklearn.ensemble import RandomForestClassifier\n"
@@ -40,3 +42,22 @@ def audit(root, *checks):
         for path in (node_file("axe-core/axe.min.js"), Path(__file__).with_name("audit.js")):
             root.page.evaluate(f"(define) => {{ {path.read_text(encoding='utf-8')}\n}}")
     return [found for check in checks for found in root.evaluate(f"(r) => audit.{check}(r)")]
+
+
+def drawn_rows(root):
+    """The colour and the place on the page of each row in the main picture, by its strokes."""
+    return root.locator(".mlw-main path.line").evaluate_all(
+        """(paths) => paths
+            .filter(({ style }) => style.stroke.startsWith("rgb"))
+            .filter(({ style }) => parseFloat(style.strokeWidth) > 2)
+            .flatMap((path) => [...(path.getAttribute("d") ?? "").matchAll(/M([\\d.]+),([\\d.]+)/g)]
+                .map(([, x, y]) => new DOMPoint(x, y).matrixTransform(path.getScreenCTM()))
+                .map(({ x, y }) => ({ colour: path.style.stroke, x, y })))"""
+    )
+
+
+def wait_for_rows(page, count):
+    deadline = time.monotonic() + TIMEOUT
+    while (found := len(drawn_rows(page))) != count and time.monotonic() < deadline:
+        page.wait_for_timeout(50)
+    assert found == count

@@ -3,6 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from gallery import drawn_rows
+
 OPEN = "import mlwidgets as mlw\nw = mlw.explore(n_neighbors=9)\nw"
 
 
@@ -29,7 +31,7 @@ def test_one_line_on_the_real_file(lab, reference):
     out = lab.run(f"import mlwidgets as mlw\nmlw.explore({path!r}, target=3)")
     lab.settle()
     expect(out.locator(".mlw-header")).to_contain_text("1,000 rows · 750 train, 250 test")
-    assert out.locator(".mlw-main .dot").count() > 1000
+    assert len(drawn_rows(out)) == 1000
     assert out.locator(".mlw").bounding_box()["height"] < 680
     expect(out.locator("[class^=mlw-saved]")).to_be_hidden()
 
@@ -145,8 +147,8 @@ def test_select_zoom_hover_and_axes(lab, out):
     lab.settle()
     assert regions(out) != before
     expect(out.locator(".mlw-main .axis").first).to_contain_text("30k")
-    dot = out.locator(".mlw-main .dot").first.bounding_box()
-    lab.page.mouse.move(dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2)
+    dot = drawn_rows(out)[0]
+    lab.page.mouse.move(dot["x"], dot["y"])
     row = int(out.get_by_role("tooltip").locator("b").inner_text().split()[1])
     expect(out.get_by_role("tooltip")).to_contain_text(lab.eval(f"w.data.loc[{row}, 'liking']"))
     out.get_by_role("button", name="Reset zoom").click()
@@ -213,7 +215,7 @@ def test_two_cells_and_a_reload(lab, out):
     out.locator(".mlw-param-n_neighbors .mlw-slider").press("ArrowRight")
     expect(again.locator(".mlw-param-n_neighbors .mlw-value")).to_have_value("11")
     assert_scores_match(lab, again)
-    assert again.locator(".mlw-main .dot").count() > 1000
+    assert len(drawn_rows(again)) == 1000
 
 
 def test_parts_in_ones_own_layout(lab):
@@ -226,7 +228,7 @@ def test_parts_in_ones_own_layout(lab):
     )
     lab.settle()
     assert out.locator(".mlw-control").count() == 2
-    assert out.locator(".mlw-main").first.locator(".dot").count() > 1000
+    assert len(drawn_rows(out)) == 2 * 1000
     expect(out.locator(".mlw .mlw-param-weights")).to_be_visible()
     before, k = regions(out), lab.eval("w.n_neighbors")
     out.locator(".noUi-handle").press("ArrowRight")

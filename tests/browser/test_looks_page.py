@@ -1,10 +1,14 @@
 """Layout, themes and accessibility of every kind of widget, live and saved."""
 
+import io
+
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import mlwidgets as mlw
-from gallery import WIDGETS, audit, cell
+from gallery import WIDGETS, audit, cell, drawn_rows
 from lab import HEIGHT, watched_page
 
 WIDTHS = (1600, 900, 750, 600)
@@ -116,14 +120,25 @@ def test_only_saving_reaches_the_notebook(lab):
     lab.settle()
 
 
-def test_classes_differ_in_shape(lab):
-    root = opened(lab, "knn")
-    shapes = "(paths) => new Set(paths.map((path) => path.getAttribute('d'))).size"
-    assert root.locator(".mlw-main .mlw-foot .mlw-swatch path").evaluate_all(shapes) == 3
-    by_colour = root.locator(".mlw-main .dot").evaluate_all(
-        "(dots) => Object.fromEntries(dots.map((dot) => [dot.style.fill, dot.getAttribute('d')]))"
+def test_classes_are_painted_in_different_shapes(lab):
+    out = lab.run(
+        "import mlwidgets as mlw, pandas as pd\n"
+        "places = [(2.5 * n, n % 3 + 0.5, f'class {n}') for n in range(7)] * 5\n"
+        "mlw.KNNExplorer(pd.DataFrame(places, columns=[*'xyc']), 'c', n_neighbors=1, test=0)"
     )
-    assert len({path for fill, path in by_colour.items() if fill.startswith("rgb")}) == 3
+    lab.settle()
+    shapes = "(paths) => new Set(paths.map((path) => path.getAttribute('d'))).size"
+    assert out.locator(".mlw-main .mlw-foot .mlw-swatch path").evaluate_all(shapes) == 7
+    lab.click_at(out.locator(".mlw-main .mlw-pad"), 0.98, 0.02)  # takes the probe out of the way
+    lab.settle()
+    pixels = np.asarray(Image.open(io.BytesIO(lab.page.screenshot())).convert("RGB")).astype(int)
+    painted = []
+    for colour, row in {row["colour"]: row for row in drawn_rows(out)}.items():
+        x, y = round(row["x"]), round(row["y"])
+        wanted = np.array(colour[4:-1].split(","), dtype=int)
+        painted.append(abs(pixels[y - 8 : y + 8, x - 8 : x + 8] - wanted).max(axis=2) < 60)
+    assert len(painted) == len({mask.tobytes() for mask in painted}) == 7
+    assert all(20 < mask.sum() < 80 for mask in painted), [mask.sum() for mask in painted]
 
 
 @pytest.mark.parametrize("name", ["knn", "ridge", "k-means"])

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from gallery import audit, cell, node_file
+from gallery import audit, cell, node_file, wait_for_rows
 from lab import HOST, TIMEOUT, Server, watched_page
 
 PATIENT = {"timeout": TIMEOUT * 1000}
@@ -41,7 +41,7 @@ def opened(browser):
             page.goto(f"http://{HOST}:{server.port}/static/vscode.html?token={server.token}")
             page.evaluate("vscode.theme('light')")
             run(page, cell("knn"))
-            expect(page.locator(".mlw-main .dot").nth(999)).to_be_attached(**PATIENT)
+            wait_for_rows(page, 1000)
             yield page, faults
 
 

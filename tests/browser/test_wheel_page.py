@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from gallery import EXPLORERS, cell
+from gallery import EXPLORERS, cell, wait_for_rows
 from installing import build_wheel, install
 from lab import TIMEOUT, Lab, Server, watched_page
 
@@ -59,7 +59,7 @@ def test_voila(browser, python):
             page.goto(server.notebook(cell("knn"), "print(mlw.__file__)"))
             page.locator(".mlw-param-n_neighbors .mlw-slider").press("ArrowRight")
             expect(page.locator(".mlw-verdict")).to_contain_text("of 10 neighbours", **PATIENT)
-            expect(page.locator(".mlw-main .dot").nth(999)).to_be_attached(**PATIENT)
+            wait_for_rows(page, 1000)
             expect(page.locator("[class^=mlw-saved]")).to_be_hidden()
             expect(page.locator("body")).to_contain_text(str(python.parents[1]))
             assert faults == []

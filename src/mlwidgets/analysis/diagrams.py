@@ -9,7 +9,7 @@ from mlwidgets.analysis.axes import Axis, dimension
 from mlwidgets.analysis.cloud import Cloud, make_cloud
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.probe import Probe
-from mlwidgets.analysis.response import Response, held_still, lately, residuals, response
+from mlwidgets.analysis.response import Response, held_still, residuals, response
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 
@@ -51,12 +51,12 @@ def fit_diagram(fit: Fit, name: Hashable, probe: Probe, window: Window) -> Diagr
         y = found.residual + guide.at(x) if len(study.features) > 1 else found.actual
         return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
 
-    x, y, ends = lately(fit, ("places", key), place)
+    x, y, ends = fit.lately(("places", key), place)
     at_probe = guide.at(x_axis.value(x_axis.place(probe[name])))
     y_axis = _covering(target_axis(study), np.append(ends, at_probe)).within(window[1])
     if len(study.features) > 1:
         y_axis = replace(y_axis, label=f"{y_axis.label}, adjusted to the probe")
-    return lately(fit, ("fit", key, y_axis), lambda: _diagram(fit, x_axis, y_axis, x, y, guide))
+    return fit.lately(("fit", key, y_axis), lambda: _diagram(fit, x_axis, y_axis, x, y, guide))
 
 
 def predicted_diagram(fit: Fit, window: Window) -> Diagram:
@@ -69,7 +69,7 @@ def predicted_diagram(fit: Fit, window: Window) -> Diagram:
         guide = Response(ends, ends)
         return _diagram(fit, x_axis, y_axis, found.actual, found.predicted, guide)
 
-    return lately(fit, ("predicted", window), compute)
+    return fit.lately(("predicted", window), compute)
 
 
 def residual_diagram(fit: Fit, window: Window) -> Diagram:
@@ -83,7 +83,7 @@ def residual_diagram(fit: Fit, window: Window) -> Diagram:
         guide = Response(x_axis.value([0, 1]), np.zeros(2))
         return _diagram(fit, x_axis, y_axis, found.predicted, found.residual, guide)
 
-    return lately(fit, ("residuals", window), compute)
+    return fit.lately(("residuals", window), compute)
 
 
 def _diagram(

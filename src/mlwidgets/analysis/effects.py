@@ -12,7 +12,7 @@ from mlwidgets.analysis.coefficients import linear, uncertainty
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.probe import SAMPLED_ROWS, Probe, probe_rows, ranges
 from mlwidgets.analysis.ranking import ranked_features
-from mlwidgets.analysis.response import lately, predict_again
+from mlwidgets.analysis.response import predict_again
 from mlwidgets.analysis.study import Study
 
 MOST_FEATURES = 15  #: For a model that is not linear, the others are treated as one group.
@@ -47,7 +47,7 @@ def explain(fit: Fit, probe: Probe) -> Explanation:
         return Explanation(base + float(parts.sum()), base, shares, interval)
 
     key = tuple(probe.items())
-    return lately(fit, ("explanation", key), compute)
+    return fit.lately(("explanation", key), compute)
 
 
 def swings(fit: Fit) -> dict[Hashable, float]:

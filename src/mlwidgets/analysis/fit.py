@@ -45,6 +45,11 @@ class Fit:
         with quietly():
             return self.memo.get(key, compute)
 
+    def lately(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """As ``cached``, for what follows the probe and must not crowd out the fit's results."""
+        with quietly():
+            return self.memo.get("lately", lambda: Memo(8)).get(key, compute)
+
     def remembered(self) -> "Fit":
         """On a small table, this fit with whatever a recent one of the same values has computed."""
         problem = self.study.problem

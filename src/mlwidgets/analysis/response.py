@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,6 @@ from mlwidgets.data.memo import Memo
 from mlwidgets.data.quiet import quietly
 from mlwidgets.models.terms import affine
 
-T = TypeVar("T")
 TRAIN, TEST, EXCLUDED = range(3)
 STEPS = 200  #: Places along a numeric axis at which the model is asked.
 ON_THE_EDGE = 1e-3  #: The solver leaves rows that lie on the tube this near to it.
@@ -59,12 +58,6 @@ class Tube:
     width: float  #: To each side, in the target's units.
     outside: np.ndarray  #: For each row of ``Residuals``.
     share: float  #: Of the training rows, outside it.
-
-
-def lately(fit: Fit, key: Hashable, compute: Callable[[], T]) -> T:
-    """A cache for what follows the probe, so that it cannot crowd out the fit's own results."""
-    with quietly():
-        return fit.cached("lately", lambda: Memo(8)).get(key, compute)
 
 
 def predict_again(fit: Fit, key: Hashable, rows: Callable[[], pd.DataFrame]) -> np.ndarray:
@@ -109,7 +102,7 @@ def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
         y, *tops = (bands[end].to_numpy() for end in BAND_TOPS)
         return Response(x, y, bool(axis.levels), *(top - y for top in tops))
 
-    return lately(fit, ("response", key), compute)
+    return fit.lately(("response", key), compute)
 
 
 def held_still(probe: Probe, name: Hashable) -> tuple[tuple[Hashable, Any], ...]:

@@ -11,11 +11,12 @@ T = TypeVar("T")
 class Memo:
     """Keeps the most recently used results, and computes each one once however many threads ask.
 
-    It pickles as empty, so that an object sent to a cluster does not carry its caches.
+    It keeps ``size`` of them or, with ``weigh``, that much weight. It pickles as empty, so that an
+    object sent to a cluster does not carry its caches.
     """
 
-    def __init__(self, size: int) -> None:
-        self._size = size
+    def __init__(self, size: int, weigh: Callable[[Any], int] | None = None) -> None:
+        self._size, self._weigh = size, weigh
         self._lock = threading.Lock()
         self._slots: OrderedDict[Hashable, tuple[threading.RLock, list[Any]]] = OrderedDict()
 
@@ -28,6 +29,7 @@ class Memo:
         with lock:
             if not result:
                 result.append(compute())
+                self._lighten()
             return result[0]
 
     def peek(self, key: Hashable) -> Any:
@@ -35,5 +37,14 @@ class Memo:
         _, result = self._slots.get(key, (None, []))
         return result[0] if result else None
 
-    def __reduce__(self) -> tuple[type, tuple[int]]:
-        return Memo, (self._size,)
+    def _lighten(self) -> None:
+        if self._weigh is None:
+            return
+        with self._lock:
+            weights = [sum(map(self._weigh, result)) for _, result in self._slots.values()]
+            while sum(weights) > self._size:
+                self._slots.popitem(last=False)
+                del weights[0]
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Memo, (self._size, self._weigh)

@@ -16,6 +16,7 @@ from mlwidgets.models.preprocess import Encoding, preprocessing
 Task = Literal["classification", "regression", "clustering"]
 
 CACHED_CELLS = 2_000_000  #: Larger tables are encoded again for each fold, to save memory.
+KEPT_CELLS = 6 * CACHED_CELLS  #: Of encoded rows: five folds and the whole, at that size.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,10 @@ class Encoded:
     check_rows: np.ndarray
     X_fit: np.ndarray
     X_check: np.ndarray
+
+    def cells(self) -> int:
+        """Its weight in a cache. The least is for the preprocessor."""
+        return max(self.X_fit.size + self.X_check.size, CACHED_CELLS // 20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +58,8 @@ class Problem:
     random_state: int = 0
     balanced: bool = False  #: Whether the error weighs every class equally.
     memo: Memo = field(default_factory=lambda: Memo(64), init=False)  #: For fast paths' workings.
-    _encoded: Memo = field(default_factory=lambda: Memo(16), init=False)
-    _preprocessors: Memo = field(default_factory=lambda: Memo(32), init=False)
+    _encoded: Memo = field(default_factory=lambda: Memo(KEPT_CELLS, Encoded.cells), init=False)
+    _preprocessors: Memo = field(default_factory=lambda: Memo(64), init=False)
 
     @cached_property
     def folds(self) -> list[Fold]:

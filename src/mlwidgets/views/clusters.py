@@ -72,15 +72,11 @@ def plain_name(cluster: int) -> str:
     return "noise" if cluster == NOISE else f"cluster {cluster}"
 
 
-def cell_layer(cells: Cells | None, colours: np.ndarray) -> Raster:
+@lru_cache(maxsize=4)
+def cell_layer(cells: Cells | None, colours: tuple[int, ...]) -> Raster:
     if cells is None:
-        return _no_cells()
-    return Raster.of("cells", palette.rgb(colours)[cells.clusters], 0.14 * cells.depth)
-
-
-@lru_cache(maxsize=1)
-def _no_cells() -> Raster:
-    return Raster.empty("cells")
+        return Raster.empty("cells")
+    return Raster.of("cells", palette.rgb(np.array(colours))[cells.clusters], 0.14 * cells.depth)
 
 
 def centre_layers(x: np.ndarray, y: np.ndarray, colours: np.ndarray) -> list[Layer]:

@@ -9,9 +9,14 @@ import numpy as np
 from mlwidgets.analysis.axes import Axis
 from mlwidgets.views.palette import INK
 from mlwidgets.views.relay import relayed
-from mlwidgets.views.scene import Layer, Line, Points, Raster, Scene, drawable
+from mlwidgets.views.scene import Layer, Line, Points, Raster, Scene, Swarm, drawable
+from mlwidgets.views.strokes import SQUARE_ENDED, stroked
 from mlwidgets.views.text import shortened
 from mlwidgets.views.ticks import ticks
+
+#: Spares bqplot its search for each mark's extremes, and its own hovering.
+INERT = {"preserve_domain": {"x": True, "y": True}, "enable_hover": False}
+OFF_STAGE = np.full(2, -1, np.float32)  #: bqplot needs a line to end on a point, even an empty one.
 
 
 class Figure:
@@ -22,6 +27,7 @@ class Figure:
         self._x = relayed(bq.Axis)(scale=self._scales["x"], grid_lines="none", label_offset="34px")
         self._y = relayed(bq.Axis)(scale=self._scales["y"], grid_lines="none", side="left")
         self._marks: dict[tuple[type, str], bq.Mark] = {}
+        self._layers: dict[tuple[type, str], Layer] = {}  #: What each mark shows.
         self._images: dict[str, list[ipywidgets.Image]] = {}
         self.widget = relayed(bq.Figure)(
             axes=[self._x, self._y],
@@ -42,10 +48,9 @@ class Figure:
             {"grid_lines": "solid" if scene.compact else "none"}
             | {"label_offset": f"{margins['left'] - 14}px"},
         )
-        marks = {(type(layer), layer.key): self._mark(layer) for layer in scene.layers}
-        _update(self.widget, {"marks": list(marks.values()), "fig_margin": margins})
         # Marks that leave are kept for reuse: the browser may still be drawing them.
-        self._marks |= marks
+        marks = [self._mark(layer) for layer in scene.layers]
+        _update(self.widget, {"marks": marks, "fig_margin": margins})
 
     def close(self) -> None:
         images = [image for pair in self._images.values() for image in pair]
@@ -54,16 +59,23 @@ class Figure:
             close_widget(widget)
 
     def _mark(self, layer: Layer) -> bq.Mark:
+        key = type(layer), layer.key
+        if self._layers.get(key) is layer:
+            return self._marks[key]
         if isinstance(layer, Raster):
             kind, state = bq.Image, {"image": self._image(layer), "pixelated": False}
+        elif isinstance(layer, Swarm):
+            kind, state = bq.Lines, _swarm(layer)
         elif isinstance(layer, Points):
             kind, state = bq.Scatter, _points(layer)
         else:
             kind, state = bq.Lines, _line(layer)
-        if (mark := self._marks.get((type(layer), layer.key))) is None:
-            return relayed(kind)(scales=self._scales, enable_hover=False, **state)
-        _update(mark, state)
-        return mark
+        if key in self._marks:
+            _update(self._marks[key], state)
+        else:
+            self._marks[key] = relayed(kind)(scales=self._scales, **INERT, **state)
+        self._layers[key] = layer
+        return self._marks[key]
 
     def _image(self, layer: Raster) -> ipywidgets.Image:
         """bqplot ignores new bytes in the image that it shows, so two images take turns.
@@ -93,7 +105,7 @@ def close_widget(widget: ipywidgets.Widget) -> None:
 def _update(widget: ipywidgets.Widget, state: dict[str, Any]) -> None:
     def differs(old: Any, new: Any) -> bool:
         if isinstance(new, np.ndarray):
-            return old is None or not np.array_equal(old, new, equal_nan=True)
+            return old is None or old.shape != new.shape or old.tobytes() != new.tobytes()
         return bool(old != new)
 
     if news := {name: new for name, new in state.items() if differs(getattr(widget, name), new)}:
@@ -125,12 +137,21 @@ def _points(layer: Points) -> dict[str, Any]:
     }
 
 
+def _swarm(layer: Swarm) -> dict[str, Any]:
+    if not np.size(layer.x):
+        return {"x": OFF_STAGE, "y": OFF_STAGE}
+    x, y, opacities, width = stroked(layer)
+    look = {"colors": [layer.colour], "stroke_width": width, "opacities": opacities}
+    # bqplot has no setting for a stroke's ends, so the style sheet gives dotted lines square ones.
+    ends = "dotted" if layer.marker in SQUARE_ENDED else "solid"
+    return {"x": x.squeeze(), "y": y.squeeze(), "line_style": ends, **look}
+
+
 def _line(layer: Line) -> dict[str, Any]:
     x, y, _ = drawable(layer)
     y = np.where(np.isnan(x), x, y)  # bqplot breaks a line only where y is missing
-    # bqplot needs a line to end on a point, so an empty one stands off stage.
     end = np.flatnonzero(np.isfinite(x + y))[-1:] + 1
-    x, y = (x[: end[0]], y[: end[0]]) if len(end) else (np.full(2, -1, np.float32),) * 2
+    x, y = (x[: end[0]], y[: end[0]]) if len(end) else (OFF_STAGE, OFF_STAGE)
     return {
         "x": x,
         "y": y,

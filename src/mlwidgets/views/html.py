@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -14,11 +15,11 @@ class Html(str):
 
 def join(*children: Any) -> Html:
     """Children may be markup, text, numbers or iterables of them. None and False are skipped."""
-    parts = []
+    parts: list[str] = []
     for child in children:
         if isinstance(child, Html):
-            parts.append(str(child))
-        elif isinstance(child, Iterable) and not isinstance(child, str | bytes):
+            parts.append(child)
+        elif not isinstance(child, (str, bytes)) and isinstance(child, Iterable):
             parts.append(join(*child))
         elif child is not None and child is not False:
             # The entity keeps MathJax, and anything else that reads the source, off a "$".
@@ -28,16 +29,24 @@ def join(*children: Any) -> Html:
 
 def tag(spec: str, *children: Any, **attributes: Any) -> Html:
     """``tag("p.hint", text, aria_label=…)``. Each class in ``spec`` gets the prefix ``mlw-``."""
-    name, *classes = spec.split(".")
-    if names := " ".join(f"mlw-{word}" for word in classes if word):
-        attributes["class"] = names
-    written = "".join(
-        f" {key.replace('_', '-')}" + ("" if value is True else f'="{escape(str(value))}"')
-        for key, value in attributes.items()
-        if value is not None and value is not False
-    )
+    name, classes = _parsed(spec)
+    written = ""
+    for key, value in attributes.items():
+        if value is not None and value is not False:
+            written += _attribute(key, None if value is True else str(value))
     closing = "" if name in _VOID else f"{join(*children)}</{name}>"
-    return Html(f"<{name}{written}>{closing}")
+    return Html(f"<{name}{written}{classes}>{closing}")
+
+
+@lru_cache(maxsize=512)
+def _parsed(spec: str) -> tuple[str, str]:
+    name, *classes = spec.split(".")
+    names = " ".join(f"mlw-{word}" for word in classes if word)
+    return name, names and _attribute("class", names)
+
+
+def _attribute(key: str, value: str | None) -> str:
+    return f" {key.replace('_', '-')}" + ("" if value is None else f'="{escape(value)}"')
 
 
 def on(action: str, arg: Any = None) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """One colour and one shape for each class or cluster, everywhere."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,13 +49,14 @@ def outline(shape: str, area: float) -> str:
         "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
         "triangle-up": [(0, -1.3), (1.3, 1), (-1.3, 1)],
         "triangle-down": [(0, 1.3), (1.3, -1), (-1.3, -1)],
-        "diamond": [(0, -1.4), (1, 0), (0, 1.4), (-1, 0)],
+        "diamond": [(0, -1.25), (1.25, 0), (0, 1.25), (-1.25, 0)],
         "cross": [*arm, *((-x, -y) for x, y in arm)],
     }[shape]
     steps = np.diff(np.round(np.array(corners) * r, 1), axis=0, prepend=0)
     return "m" + " ".join(f"{x:.1f},{y:.1f}" for x, y in steps) + "z"
 
 
+@lru_cache(maxsize=256)
 def swatch(group: int) -> Html:
     shape = tag("path", d=f"M6,6{outline(marker(group), 56)}", fill=colour(group))
     return tag("svg.swatch", shape, viewBox="0 0 12 12", aria_hidden="true")

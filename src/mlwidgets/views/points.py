@@ -10,12 +10,12 @@ from mlwidgets.analysis.cloud import Cloud, thinned
 from mlwidgets.data.naming import counted
 from mlwidgets.views import palette
 from mlwidgets.views.html import Html, join, tag
-from mlwidgets.views.scene import Layer, Points, Raster
-from mlwidgets.views.strokes import stroked
+from mlwidgets.views.scene import Layer, Points, Raster, Swarm
 
 MOST_RINGS = 150
 MOST_IN_LEGEND = 12
-UNSELECTED = 0.12
+UNSELECTED = 0.15
+FADES = np.array([0.25, 0.45, 0.7, 0.92])  #: The opacities of rows, from far to near.
 
 
 def cloud_layers(
@@ -29,10 +29,11 @@ def cloud_layers(
     ``closeness``, from 0 to 1 for each point shown, fades the far ones.
     """
     shown = cloud.shown
-    opacity = np.full(len(shown), 0.85) if closeness is None else 0.25 + 0.7 * closeness
+    opacity = np.full(len(shown), 0.85)
+    if closeness is not None:
+        opacity = FADES[np.round(closeness * (len(FADES) - 1)).astype(int)]
     if len(selection):
         opacity = np.where(np.isin(cloud.shown_rows, selection), 1.0, UNSELECTED)
-    opacity = np.round(opacity * 20) / 20
     area = 48 if len(shown) <= 60 else 30 if len(shown) <= 400 else 20
     area = area if cloud.density is None else 12
 
@@ -43,23 +44,8 @@ def cloud_layers(
         members = style_of == style
         x, y = cloud.x[shown[members]], cloud.y[shown[members]]
         look = palette.colour(style), palette.marker(style)
-        layers.append(Points(f"group {style}", x, y, *look, area, opacity[members]))
+        layers.append(Swarm(f"group {style}", x, y, *look, area, opacity[members]))
     return layers
-
-
-def stroked_layers(cloud: Cloud, styles: Sequence[int], selection: np.ndarray) -> list[Layer]:
-    """As ``cloud_layers``, for rows that change group with a slider. Unselected rows turn grey."""
-    density, *groups = cloud_layers(cloud, styles, selection)
-    others = cloud.shown[~np.isin(cloud.shown_rows, selection) & (len(selection) > 0)]
-    strokes = (
-        stroked(group.key, group, np.asarray(group.opacity) > 0.5)
-        for group in groups
-        if isinstance(group, Points)
-    )
-    grey = Points(
-        "", cloud.x[others], cloud.y[others], palette.NO_GROUP, opacity=np.full(len(others), 0.3)
-    )
-    return [density, stroked("unselected", grey), *strokes]
 
 
 def rings(key: str, cloud: Cloud, rows: np.ndarray, colour: str = palette.INK) -> Points:

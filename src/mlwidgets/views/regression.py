@@ -1,6 +1,5 @@
 """The main picture of a regression: the rows, the model's line, its bands and its tube."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +12,11 @@ from mlwidgets.data.naming import counted
 from mlwidgets.views import points
 from mlwidgets.views.html import Html, join, tag
 from mlwidgets.views.palette import INK, MUTED, colour, swatch
-from mlwidgets.views.scene import Layer, Line, Points, band, drawable, segments
-from mlwidgets.views.strokes import stroked
+from mlwidgets.views.scene import Layer, Line, Points, band, segments
 from mlwidgets.views.text import number
 
 STYLES = (0, 1, -1)  #: The palette places of training, test and excluded rows.
 HALF_LEVEL = 0.42  #: How far a category's line reaches to each side of its place.
-FAINT = 0.6  #: The opacity below which a row is in the background.
 OUTSIDE = colour(4)
 
 
@@ -33,19 +30,20 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
         narrow = _around("narrow", diagram, guide.confidence, 0.2)
     elif found is not None and found.width:
         outside = found.outside[np.searchsorted(residuals(fit).rows, cloud.shown_rows)]
-        wide, weights = _around("wide", diagram, found.width, 0.2), np.where(outside, 1, 0.25)
+        wide, weights = _around("wide", diagram, found.width, 0.2), np.where(outside, 1, 0.3)
         stalks = _stalks(diagram, cloud, cloud.shown[outside], found.width)
 
     density, ghosts, *rows = points.cloud_layers(cloud, STYLES, chosen, weights)
     assert isinstance(ghosts, Points)
-    ghosts = replace(ghosts, colour=MUTED, hollow=True)
+    ghosts = Points(
+        ghosts.key, ghosts.x, ghosts.y, MUTED, area=ghosts.area, opacity=ghosts.opacity, hollow=True
+    )
     x, y = guide.x, guide.y
     if cloud.x_axis.levels:
         x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)
     line = Line("guide", cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), INK, 2)
-    dots = (part for layer in rows if isinstance(layer, Points) for part in _dots(layer))
     moved = points.rings("moved", cloud, np.array(list(fit.study.options.moved), dtype=int), INK)
-    return [wide, narrow, density, stalks, ghosts, *dots, line, moved]
+    return [wide, narrow, density, stalks, ghosts, *rows, line, moved]
 
 
 def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
@@ -80,12 +78,6 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
 
 def _key(kind: str, words: str, title: str | None = None, paint: str = MUTED) -> Html:
     return tag("span.key", tag(f"i.sign.sign-{kind}", style=f"color:{paint}"), words, title=title)
-
-
-def _dots(layer: Points) -> Iterator[Line]:
-    opacity = drawable(layer)[2]
-    for name, members in (("faint", opacity < FAINT), ("strong", opacity >= FAINT)):
-        yield stroked(f"{layer.key} {name}", layer, members)
 
 
 def _around(key: str, diagram: Diagram, reach: np.ndarray | float, opacity: float) -> Line:

@@ -51,6 +51,10 @@ class Points:
     hollow: bool = False
 
 
+class Swarm(Points):
+    """Up to thousands of solid points of one colour, at only a few different opacities."""
+
+
 @dataclass(frozen=True, eq=False)
 class Line:
     """A path, broken at each NaN. ``filled`` makes it a closed shape with no outline."""

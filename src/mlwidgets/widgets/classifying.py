@@ -36,15 +36,21 @@ class ClassStage(Stage):
         plane = self._plane(study, probe)
         hidden = [name for name in ranked_features(study) if name not in plane.names]
         cloud = self._cloud(study, plane)
-        found, held_out = verdict(fit, probe), fit.held_out
-        key = classes.Key.of(fit.study, self.styles)
+        found = fit.lately(("verdict", *probe.values()), lambda: verdict(fit, probe))
+        key, held_out = classes.Key.of(fit.study, self.styles), fit.held_out
         mistakes = held_out.rows[held_out.predicted != problem.y[held_out.rows]]
-        near = study.memo.get(
-            ("closeness", plane, cloud), lambda: closeness(study, probe, hidden, cloud.shown_rows)
-        )
+        selection, view = self.session.selection, (plane, *key.styles)
+
+        def regions() -> Layer:
+            return classes.regions(surface(fit, plane), key)
+
+        def rows() -> list[Layer]:
+            near = closeness(study, probe, hidden, cloud.shown_rows)
+            return points.cloud_layers(cloud, key.styles, selection, near)
+
         layers: list[Layer] = [
-            classes.regions(surface(fit, plane), key),
-            *points.cloud_layers(cloud, key.styles, self.session.selection, near),
+            fit.lately(("regions", view), regions),
+            *(rows() if len(selection) else study.memo.get(("rows", cloud, view), rows)),
             points.rings("mistakes", cloud, mistakes),
             *self._probe_layers(study, plane, probe, found),
         ]

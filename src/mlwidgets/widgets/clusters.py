@@ -64,12 +64,8 @@ class ClusterStage(Stage):
         centres = NOWHERE if sheet is None or own is None else sheet.places(own)
         keys = clusters.legend_keys(roster.profile.numbers, colours, roster.names)
         plot = self.plot(study, plane, cloud, found, colours, centres, keys)
-        scores = training_silhouettes(fit)
-        sampled = scores.sampled or study.is_preview
-        side = join(
-            clusters.silhouette_plot(roster, silhouette_outlines(fit), scores.means[0], sampled),
-            clusters.cluster_list(roster),
-        )
+        worded = colours.tobytes(), tuple(roster.names.items()), tuple(roster.chosen)
+        side = fit.lately(("side", worded), lambda: _side(fit, roster))
         return ClusterPicture(
             fit, plot, side, cloud, named(plane), colouring, sheet, found, centres
         )
@@ -86,8 +82,8 @@ class ClusterStage(Stage):
         trails: tuple[np.ndarray, np.ndarray] = NOWHERE,
     ) -> Plot:
         layers: list[Layer] = [
-            clusters.cell_layer(found, colours),
-            *points.stroked_layers(cloud, [*PALETTE, -1], self.session.selection),
+            clusters.cell_layer(found, tuple(colours.tolist())),
+            *points.cloud_layers(cloud, [*PALETTE, -1], self.session.selection),
             Line("trails", *trails, palette.INK, 1.5, 0.75),
             *clusters.centre_layers(*centres, colours),
         ]
@@ -212,6 +208,15 @@ class ClusterStage(Stage):
 
 def named(plane: Plane) -> tuple[Hashable, ...]:
     return tuple(name for name in plane.names if name is not None)
+
+
+def _side(fit: Fit, roster: clusters.Roster) -> Html:
+    scores = training_silhouettes(fit)
+    sampled = scores.sampled or fit.study.is_preview
+    return join(
+        clusters.silhouette_plot(roster, silhouette_outlines(fit), scores.means[0], sampled),
+        clusters.cluster_list(roster),
+    )
 
 
 def _cluster_at(gesture: Gesture, picture: ClusterPicture) -> int | None:

@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +27,7 @@ from mlwidgets.widgets.worker import Worker
 
 INSTANT = 0.12  #: Seconds within which a result feels immediate, so is shown even if overtaken.
 PATIENCE = 2.0  #: Seconds that a cell waits for its first picture.
+BREATH = 0.04  #: Seconds that the browser gets to paint before the next values are fitted.
 CALM = 0.25  #: Seconds without a change before background work starts.
 
 
@@ -116,13 +117,14 @@ class Dashboard:
             self._acting = False
 
     def _changed(self, old: Fit, new: Fit) -> None:
-        # A panel marks itself busy when it sends an action, so that news can follow the picture.
+        # A panel marks itself busy when it sends an action, and has a redraw follow it.
         self._report(not self._acting, busy=True, error="", stopped=self._stopped is new)
-        self.redraw()
+        if not self._acting:
+            self.redraw()
 
     def _failed(self, error: Exception) -> None:
         fit = self._session.fit
-        with self._painting, self.frame.status.relay.together():
+        with self._updating():
             if not self.worker.draw.closed:  # the controls must show what failed, to undo it
                 values = fit.values if fit.decided else fit.fixed
                 self.frame.rail.show(rail(fit, values, self.controls))
@@ -131,8 +133,14 @@ class Dashboard:
                 self._reveal()
         self._report(error=explained(error), doing="", busy=False)
 
+    @contextmanager
+    def _updating(self) -> Iterator[None]:
+        """The first picture goes the usual way, since a new view waits only for updates sent so."""
+        with self._painting, nullcontext() if self._place else self.frame.status.relay.together():
+            yield
+
     def _report(self, at_once: bool = True, **changes: Any) -> None:
-        with self._painting:
+        with self._updating():
             status = replace(self._status, **changes)
             if status != self._status and not self.worker.draw.closed:
                 self._status = status
@@ -171,8 +179,7 @@ class Dashboard:
         curve = self._curve_plot(fit, shown)
         controls = rail(fit, shown.values | dict(fit.given), self.controls)
         details = self._details.draw(fit, shown)
-        # The first picture goes the usual way, since a new view waits only for updates sent so.
-        with self._painting, nullcontext() if self._place else frame.status.relay.together():
+        with self._updating():
             if not wanted():
                 raise Cancelled
             self._painted = shown
@@ -185,10 +192,8 @@ class Dashboard:
                 frame.curve.show(curve, seen[frame.curve.panel])
             frame.side.show(picture.side, seen[frame.side])
             frame.drawers.show(details, seen[frame.drawers])
+            frame.status.show(status_line(self._status), seen[frame.status])
             self._reveal()
-        with self._painting:
-            if not self.worker.draw.closed:
-                frame.status.show(status_line(self._status), seen[frame.status])
 
     def _is_computed(self, fit: Fit) -> bool:
         return any(known and known.memo is fit.memo for known in (self._exact, self._painted))
@@ -236,12 +241,13 @@ class Dashboard:
         if (slow := self._details.pending(fit)) is not None:
             self._step("computing", slow, current)
         self._report(doing="", stoppable=False)
-        lane.pause(CALM)
+        lane.pause(BREATH)
+        self._look_ahead(fit)
+        lane.pause(CALM - BREATH)
         with watching(Watcher(lambda: current() and not lane.closed)):
             self._stage.prepare(fit)
             if self._details.update_notes(fit):
                 return self.redraw()
-            self._look_ahead(fit)
         if current() and not (lane.requested or self.worker.draw.requested):
             self._snapshot.refresh(self.saved)
             with self._session.lock:
@@ -251,9 +257,15 @@ class Dashboard:
         """Fit the values next to the slider's, so that the next step finds its model ready."""
         if self._stage.swept is None or self._cost > INSTANT or fit.study.is_large:
             return
+
+        def wanted() -> bool:
+            return self._session.fit.memo in (fit.memo, neighbour.memo) and not lane.closed
+
+        lane = self.worker.refine
         for neighbour in fit.neighbours(self._stage.swept):
-            checkpoint()
-            with suppress(ValueError):  # it will be reported if the user does go there
+            # A failure will be reported if the user does go there.
+            with watching(Watcher(wanted)), suppress(ValueError):
+                checkpoint()
                 fit.algorithm.check(fit.study.problem, neighbour.values)
                 self._stage.draw(neighbour), header(neighbour)
 

@@ -69,7 +69,6 @@ class Courier(Panel):
     """A panel whose messages also carry the updates of other widgets. Each explorer has one."""
 
     courier = Bool(True).tag(sync=True)
-    send_state = anywidget.AnyWidget.send_state  # its own updates go straight there
 
     def __init__(self, name: str, handler: Handler, done: Callable[[], None]) -> None:
         super().__init__(name, handler, done)
