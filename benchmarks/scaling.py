@@ -8,7 +8,7 @@ import time
 
 import psutil
 
-from benchmarks.tables import NAMES, table, target
+from benchmarks.tables import NAMES, shape, table, target
 from benchmarks.timing import Result
 
 
@@ -53,9 +53,11 @@ def measured(*arguments):
 
 def run():
     for model in ("knn", "least_squares", "ridge", "svr", "kmeans"):
-        name, big = NAMES.get(model, model), measured(model, 1_000_000, 10)
-        what = f"Peak added memory, {name}, 1,000,000 × 10"
-        yield Result(what, big["added"], "the table", big["table"], at_most=4, unit="MB")
+        name = NAMES.get(model, model)
+        for mixed in (True, False):
+            big = measured(model, 1_000_000, 10, mixed)
+            what = f"Peak added memory, {name}, {shape(1_000_000, 10, mixed)}"
+            yield Result(what, big["added"], "the table", big["table"], at_most=4, unit="MB")
         if model != "knn":
             tenth, peer = measured(model, 100_000, 10), "100,000 rows"
             seconds = [sum(found["seconds"].values()) for found in (big, tenth)]

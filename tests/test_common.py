@@ -222,3 +222,17 @@ def test_models_unpickle_without_mlwidgets(df, tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
     assert done.stdout.decode().strip() == str([120] * len(MODELS)), done.stderr
+
+
+def test_a_bulky_table_gives_the_same_model(make, df, monkeypatch):
+    usual, before = make(), df.copy()
+    scores, curve, params = usual.scores, usual.sweep(), usual.model[-1].get_params(deep=False)
+    monkeypatch.setattr("mlwidgets.models.problem.CACHED_CELLS", 100)
+    w = make()
+    assert w._fit.study.problem.is_bulky
+    pd.testing.assert_frame_equal(w.scores, scores)
+    pd.testing.assert_frame_equal(w.sweep(), curve)
+    assert repr(w.model[-1].get_params(deep=False)) == repr(params)
+    assert error_shown(w) == ""
+    assert_script_agrees(w, df)
+    pd.testing.assert_frame_equal(df, before)

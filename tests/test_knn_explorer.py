@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -190,4 +192,23 @@ def test_pins_compare_and_restore(dating):
     assert "pin on other rows" in drawn(w).frame.header.html
     act(w, "restore", 0)
     assert w.scores.loc["accuracy", "cv"] == before
+    w.close()
+
+
+@pytest.mark.parametrize("model", ["knn", "logistic"])
+@pytest.mark.parametrize("axes", [("x0", "x1"), ("town", "x1"), ("x0", "town"), ("town", "size")])
+def test_regions_of_a_wide_mixed_table_are_the_models(model, axes):
+    rng = np.random.default_rng(0)
+    df = pd.DataFrame(rng.normal(size=(200, 70))).add_prefix("x")
+    df["town"], df["size"] = rng.choice([*"abc"], 200), rng.choice([*"SL"], 200)
+    signal = df["x0"] + df["x1"] + (df["town"] == "a") - (df["size"] == "S")
+    w = mlw.explore(df, pd.qcut(signal, 3, labels=[*"pqr"]), model=model, scale=None)
+    w._stage.look = replace(w._stage.look, axes=axes)
+    plane = w._stage._plane(w._fit.study, complete(w._fit.study, {}))
+    found = surface(w._fit, plane).classes
+    up, across = (rng.integers(0, side, 300) for side in plane.shape)
+    rows = pd.DataFrame(dict(plane.fixed), index=range(300))
+    rows[axes[0]] = plane.axes[0].cells((across + 0.5) / plane.shape[1])
+    rows[axes[1]] = plane.axes[1].cells((up + 0.5) / plane.shape[0])
+    assert w.model.classes_[found[up, across]].tolist() == w.predict(rows).tolist()
     w.close()

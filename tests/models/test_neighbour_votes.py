@@ -34,7 +34,8 @@ def test_shares_equal_predict_proba(columns, classes, p, monkeypatch):
     X, y = rng.normal(size=(300, columns)), np.arange(300) % classes
     points = np.tile(X[0], (80, 1))
     points[1:, :2] = rng.normal(size=(79, 2))
-    votes = Votes(X, y, classes, points, p, 1000)
+    narrow, places = neighbours.without_fixed_columns(X, points, p)
+    votes = Votes(narrow, y, classes, places, p, 1000)
     assert votes.most_k == 300
     for weights in ("uniform", "distance"):
         for k in (50, 1, 16, 17, 100, 50, 101, 300):

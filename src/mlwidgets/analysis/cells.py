@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 from sklearn.cluster import KMeans
+from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.axes import Axis
 from mlwidgets.analysis.cloud import DENSITY_SHAPE, Cloud, Density, make_cloud, thinned
@@ -15,7 +16,7 @@ from mlwidgets.analysis.plane import Plane, along
 from mlwidgets.analysis.probe import complete, probe_rows
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.quiet import quietly
-from mlwidgets.models.problem import Encoded
+from mlwidgets.models.preprocess import Encoding
 
 GRID = (130, 170)  #: Rows and columns of the picture of the cells.
 MOST_PREDICTED = 1_000_000  #: Numbers handed to an estimator for one such picture.
@@ -78,12 +79,22 @@ class Cells:
     depth: np.ndarray  #: From 0 on a border to 1 inside a cell.
 
 
-def encoded(fit: Fit) -> Encoded | None:
-    """The numbers that the estimator is given; None if it reads the table itself."""
-    encoding = fit.algorithm.encoding(fit.study.problem, fit.values)
-    if encoding.raw:
-        return None
-    return fit.study.heavy.get(("encoded", encoding), lambda: fit.study.problem.encoded(encoding))
+@dataclass(frozen=True, eq=False)
+class _Space:
+    """Enough of the encoded rows to place a plane among them."""
+
+    preprocessor: Pipeline
+    mean: np.ndarray
+    rows: np.ndarray
+    X: np.ndarray  #: Of ``rows``.
+
+    @classmethod
+    def of(cls, study: Study, encoding: Encoding) -> "_Space":
+        data = study.problem.encoded(encoding)
+        some = thinned(np.arange(len(data.fit_rows)), PLACED_ROWS)
+        return cls(
+            data.preprocessor, data.X_fit.mean(axis=0), data.fit_rows[some], data.X_fit[some]
+        )
 
 
 def own_centres(fit: Fit) -> np.ndarray | None:
@@ -93,26 +104,29 @@ def own_centres(fit: Fit) -> np.ndarray | None:
     return None if centres is None or not len(centres) else np.asarray(centres)
 
 
-def sheet(study: Study, data: Encoded, plane: Plane) -> Sheet:
+def sheet(fit: Fit, plane: Plane) -> Sheet | None:
+    """None if the estimator reads the table itself."""
+    study, encoding = fit.study, fit.algorithm.encoding(fit.study.problem, fit.values)
+
     def compute() -> Sheet:
+        data = study.results.get(("space", encoding), lambda: _Space.of(study, encoding))
         if plane.projected:
-            some = thinned(np.arange(len(data.fit_rows)), PLACED_ROWS)
             pairs = zip(plane.names, plane.axes, strict=True)
-            places = [ax.fraction(along(study, n).values[data.fit_rows[some]]) for n, ax in pairs]
-            X, at = data.X_fit[some], np.column_stack(places)
+            places = [ax.fraction(along(study, n).values[data.rows]) for n, ax in pairs]
+            X, at = data.X, np.column_stack(places)
             mean, middle = X.mean(axis=0), at.mean(axis=0)
             steps = np.linalg.lstsq(at - middle, X - mean, rcond=None)[0]
             x, y = Direction(plane.axes[0], steps[:1]), Direction(plane.axes[1], steps[1:])
             return Sheet(mean - middle @ steps, x, y)
-        corner = data.X_fit.mean(axis=0)
+        corner = data.mean.copy()
         x, y = (_direction(study, data, plane, index, corner) for index in (0, 1))
         return Sheet(corner, x, y)
 
-    return study.memo.get(("sheet", plane), compute)
+    return None if encoding.raw else study.memo.get(("sheet", plane), compute)
 
 
 def _direction(
-    study: Study, data: Encoded, plane: Plane, index: int, corner: np.ndarray
+    study: Study, data: _Space, plane: Plane, index: int, corner: np.ndarray
 ) -> Direction:
     """Also moves ``corner`` to the start of the axis."""
     name, axis = plane.names[index], plane.axes[index]

@@ -115,7 +115,8 @@ def _clustering(
     recipe = recipe.trying(name, value)
     trained = recipe.train(problem)
     assert trained.labels is not None
-    return trained.labels.astype(np.int32), cluster_inertia(problem, recipe, trained)
+    smallest = np.min_scalar_type(-1 - int(trained.labels.max(initial=0)))
+    return trained.labels.astype(smallest), cluster_inertia(problem, recipe, trained)
 
 
 def _sweep_clusters(

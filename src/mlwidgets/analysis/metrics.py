@@ -1,7 +1,6 @@
 """Scores of predictions. They equal scikit-learn's, without its cost per call."""
 
 import numpy as np
-import pandas as pd
 
 from mlwidgets.analysis.recipe import Predictions
 from mlwidgets.models.problem import Problem
@@ -52,6 +51,9 @@ def baseline(problem: Problem, rows: np.ndarray) -> Predictions:
 
 def inertia(X: np.ndarray, labels: np.ndarray) -> float:
     """Summed squared distance of rows to their cluster's mean. Noise, labelled -1, is left out."""
-    groups = pd.DataFrame(X, copy=False).groupby(labels)
-    within = groups.var(ddof=0).sum(axis=1) * groups.size()
-    return float(within[within.index >= 0].sum())
+    groups = labels.astype(np.intp) + 1
+    sizes, total = np.maximum(np.bincount(groups), 1), 0.0
+    for column in X.T:
+        away = column - (np.bincount(groups, column) / sizes)[groups]
+        total += np.bincount(groups, away * away)[1:].sum()
+    return float(total)

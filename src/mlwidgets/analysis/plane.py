@@ -100,7 +100,8 @@ def _projection(study: Study) -> Projection:
         mean = X.mean(axis=0)
         pca = PCA(2, random_state=0).fit(X - mean)
     with quietly():
-        places = _projected(problem, encoder, pca.components_) - (pca.components_ @ mean)[:, None]
+        places = _projected(problem, encoder, pca.components_)
+    places -= (pca.components_ @ mean)[:, None]
     shares = np.nan_to_num(pca.explained_variance_ratio_)
     places[shares < 1e-12] = 0  # rounding error would otherwise be stretched over the axis
     dimensions = tuple(

@@ -1,5 +1,8 @@
 """An algorithm with its values: what is fitted, on a fold or on all training rows."""
 
+import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -71,7 +74,7 @@ class Recipe:
         # The algorithm has checked these values, and checking again slows a small fit.
         with config_context(skip_parameter_validation=True):
             try:
-                with repeatable(estimator):
+                with _fitting(estimator, problem):
                     estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
                 predicted = estimator.predict(encoded.X_check)
             except ValueError as error:
@@ -88,10 +91,10 @@ class Recipe:
         with quietly() as heard:
             encoded, estimator, labels = self.encoded(problem), self.estimator(problem), None
             y = problem.y[encoded.fit_rows]
-            if problem.task == "clustering":
-                labels = np.asarray(estimator.fit_predict(encoded.X_fit))
-            else:
-                with repeatable(estimator):
+            with _fitting(estimator, problem):
+                if problem.task == "clustering":
+                    labels = np.asarray(estimator.fit_predict(encoded.X_fit))
+                else:
                     estimator.fit(encoded.X_fit, problem.classes[y] if len(problem.classes) else y)
         test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
@@ -101,6 +104,18 @@ class Recipe:
                 )
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
         return Trained(pipeline, test, labels, tuple(heard))
+
+
+@contextmanager
+def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
+    """A bulky table is encoded for each fit, so the estimator need not copy it once more."""
+    copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(estimator, n, False)]
+    vars(estimator).update(dict.fromkeys(copying, False))
+    if problem.is_bulky and hasattr(ctypes.pythonapi, "malloc_trim"):
+        ctypes.pythonapi.malloc_trim(0)  # glibc sits on freed memory, while the fit asks for more.
+    with repeatable(estimator):
+        yield
+    vars(estimator).update(dict.fromkeys(copying, True))
 
 
 def _complete(predicted: np.ndarray) -> np.ndarray:

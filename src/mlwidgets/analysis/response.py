@@ -142,5 +142,5 @@ def _drawn_rows(study: Study, most: int | None) -> tuple[np.ndarray, np.ndarray]
     excluded = np.array(study.options.excluded, dtype=int)
     ghosts = excluded[study.target.known[excluded]]
     roles[problem.sample(ghosts, len(problem.train) if study.is_preview else most)] = EXCLUDED
-    rows = np.flatnonzero(roles >= 0)
+    rows = np.flatnonzero(roles >= 0).astype(np.int32)
     return rows, roles[rows]

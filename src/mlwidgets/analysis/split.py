@@ -51,7 +51,7 @@ def split_rows(table: Table, task: Task, target: Target, options: Options) -> Sp
     if options.drop_duplicates:
         columns = identifying_columns(table, options.features)
         keep = keep & ~table.data[columns].duplicated().to_numpy()
-    usable = np.flatnonzero(keep)
+    usable = np.flatnonzero(keep).astype(np.int32)
     classify = task == "classification"
 
     test = default_test(task, len(usable)) if options.test is None else options.test

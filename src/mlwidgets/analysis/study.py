@@ -93,7 +93,8 @@ class Study:
         if self.task == "classification":  # keep every class, however rare
             first = ~pd.Series(whole.y[whole.train]).duplicated().to_numpy()
             train = np.union1d(train, whole.train[first])
-        sampled = replace(whole, train=train, test=whole.sample(whole.test, PREVIEW_ROWS // 4))
+        test = whole.sample(whole.test, PREVIEW_ROWS // 4)
+        sampled = replace(whole, train=train, test=test, rough=True)
         if folding := self.split.folding:
             folding = replace(folding, rows=train, cv=Options.cv)
             sampled = replace(sampled, make_folds=folding, smallest_fold=folding.smallest())

@@ -1,6 +1,7 @@
 """What a classifier says across a slice of its features, and at the probe."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +13,11 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.probe import Probe, probe_rows
 from mlwidgets.analysis.recipe import coded
 from mlwidgets.data.quiet import quietly
-from mlwidgets.models.neighbours import Votes, distance_weights
+from mlwidgets.models.neighbours import Votes, distance_weights, without_fixed_columns
+from mlwidgets.models.preprocess import Encoding
 
 GRID = (108, 144)
+BLOCK_CELLS = 1_000_000  #: Numbers handed to an estimator at a time.
 FEW_NEIGHBOURS = 32  #: While a slice is dragged, its search goes no further than it must.
 
 
@@ -67,7 +70,8 @@ def surface(fit: Fit, plane: Slice) -> Surface:
         )
         classes = shares.argmax(axis=1)
     else:
-        classes, shares = _ask(fit, _grid(fit, plane))
+        found, odds = zip(*(_ask(fit, block) for block in _grid(fit, plane)), strict=True)
+        classes, shares = np.concatenate(found), None if odds[0] is None else np.vstack(odds)
     confidence = np.full(len(classes), 0.7) if shares is None else _lead(shares, fit.threshold)
     return Surface(classes.reshape(plane.shape), confidence.reshape(plane.shape))
 
@@ -101,7 +105,7 @@ def _voter(fit: Fit) -> KNeighborsClassifier | None:
     estimator = estimator if fit.threshold is None else estimator.estimator_
     plain = type(estimator) is KNeighborsClassifier and estimator.metric == "minkowski"
     plain = plain and estimator.weights in ("uniform", "distance") and not estimator.metric_params
-    return estimator if plain else None
+    return estimator if plain and _encoding(fit).degree == 1 else None
 
 
 def _slider_end(fit: Fit) -> int:
@@ -113,26 +117,36 @@ def _votes(fit: Fit, plane: Slice, voter: KNeighborsClassifier, k: int) -> Votes
 
     def search(most_k: int) -> Votes:
         problem = study.problem
-        X, y = fit.recipe.encoded(problem).X_fit, problem.y[problem.train]
-        return Votes(X, y, len(problem.classes), _grid(fit, plane), voter.p, most_k)
+        # Each encoded column follows one feature, so the grid's two edges give all of it.
+        height, width = plane.shape
+        edges = _cells(fit, plane, np.r_[:width, : height * width : width])
+        X, edges = without_fixed_columns(fit.recipe.encoded(problem).X_fit, edges, voter.p)
+        across, up = edges[:width], edges[width:]
+        grid = np.where(np.ptp(across, axis=0) > 0, across, up[:, None]).reshape(height * width, -1)
+        return Votes(X, problem.y[problem.train], len(problem.classes), grid, voter.p, most_k)
 
     most_k = min(end, FEW_NEIGHBOURS << ((k - 1) // FEW_NEIGHBOURS).bit_length())
     key = ("votes", plane, voter.p)
     return study.heavy.peek((key, end)) or study.heavy.get((key, most_k), lambda: search(most_k))
 
 
-def _grid(fit: Fit, plane: Slice) -> np.ndarray:
-    def encode() -> np.ndarray:
-        height, width = plane.shape
-        up, across = np.indices(plane.shape).reshape(2, -1) + 0.5
-        cells = dict(plane.fixed)
-        for name, axis, places in zip(
-            plane.names, plane.axes, (across / width, up / height), strict=True
-        ):
-            cells[name] = axis.cells(places)
-        return _encode(fit, cells, height * width)
+def _grid(fit: Fit, plane: Slice) -> Iterable[np.ndarray]:
+    """Every cell, encoded. That is kept for a narrow table, and comes in blocks for a wide one."""
+    cells = np.arange(math.prod(plane.shape))
+    width = getattr(fit.trained.estimator, "n_features_in_", len(fit.study.features))
+    parts = np.array_split(cells, 1 + len(cells) * width // BLOCK_CELLS)
+    if len(parts) > 1:
+        return (_cells(fit, plane, part) for part in parts)
+    return [fit.study.heavy.get(("grid", plane, _encoding(fit)), lambda: _cells(fit, plane, cells))]
 
-    return fit.study.heavy.get(("grid", plane, _encoding(fit)), encode)
+
+def _cells(fit: Fit, plane: Slice, cells: np.ndarray) -> np.ndarray:
+    """Encoded cells of the grid, which are numbered along its rows."""
+    height, width = plane.shape
+    places = (cells % width + 0.5) / width, (cells // width + 0.5) / height
+    along = zip(plane.names, plane.axes, places, strict=True)
+    values = dict(plane.fixed) | {name: axis.cells(at) for name, axis, at in along}
+    return _encode(fit, values, len(cells))
 
 
 def _encoded_probe(fit: Fit, probe: Probe) -> np.ndarray:
@@ -140,7 +154,7 @@ def _encoded_probe(fit: Fit, probe: Probe) -> np.ndarray:
     return fit.study.memo.get(key, lambda: _encode(fit, probe, 1))
 
 
-def _encoding(fit: Fit) -> Hashable:
+def _encoding(fit: Fit) -> Encoding:
     return fit.algorithm.encoding(fit.study.problem, fit.values)
 
 

@@ -36,7 +36,7 @@ def guess_task(table: Table) -> Task:
 def read_target(table: Table, task: Task) -> Target:
     rows = len(table.data)
     if task == "clustering":
-        return Target(np.zeros(rows), np.array([]), np.ones(rows, dtype=bool))
+        return Target(np.zeros(rows, dtype=np.int8), np.array([]), np.ones(rows, dtype=bool))
     if table.target is None:
         raise ValueError(f"{task.capitalize()} needs a target. Pass target=, a column's name.")
     name, column = literal(table.target), table.columns[table.target]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlwidgets.data.quiet import quietly
-from mlwidgets.models.problem import CACHED_CELLS, Problem
+from mlwidgets.models.problem import Problem
 from mlwidgets.models.threads import one_core
 
 Work = Callable[[Problem, Any], Any]
@@ -90,7 +90,7 @@ class Runner:
         self, work: Work, problem: Problem, items: Sequence[Any], quick: bool
     ) -> Generator[tuple[int, Any], None, None]:
         # Each task on a large table holds its own encoded copy, so those take turns.
-        if quick or len(problem.train) * problem.X.shape[1] > CACHED_CELLS:
+        if quick or problem.is_bulky:
             for index, item in enumerate(items):
                 yield index, perform(work, problem, item)
             return

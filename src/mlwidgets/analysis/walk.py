@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.cells import encoded
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.models.kmeans import decode_centres, encode_centres
 from mlwidgets.models.lloyd import Step, first_step, next_step, start_centres
@@ -28,8 +27,8 @@ class Walk:
     @classmethod
     def begun(cls, fit: Fit, init: Any, seed: int) -> "Walk":
         """``init`` is as the explorer takes it."""
-        problem, data, init = fit.study.problem, encoded(fit), fit.params["init"].check(init)
-        assert data is not None
+        problem, init = fit.study.problem, fit.params["init"].check(init)
+        data = fit.study.heavy.get("encoded", lambda: fit.recipe.encoded(problem))
         fit.algorithm.check(problem, fit.values | {"init": init})
         if isinstance(init, str):
             centres = start_centres(data.X_fit, fit.values["n_clusters"], init, seed)

@@ -87,7 +87,7 @@ class Folding:
     dropped: np.ndarray
 
     def __call__(self) -> list[Fold]:
-        rows = self.rows.astype(np.int32)
+        rows = self.rows.astype(np.int32, copy=False)
         with quietly():
             folds = [(rows[fit], rows[check]) for fit, check in self._positions()]
         if len(self.dropped):

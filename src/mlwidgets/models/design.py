@@ -18,6 +18,7 @@ class Design(ABC):
     A set of fits is a matrix with a column for each: the coefficients, then the intercept.
     """
 
+    problem: Problem
     rows: int
     means: np.ndarray  #: Of each column; zeros for a model through the origin.
 
@@ -52,7 +53,7 @@ class _Encoded(Design):
     def __init__(self, problem: Problem, encoding: Encoding, fold: int | None) -> None:
         with quietly():
             self._encoded = problem.encoded(encoding, fold)
-        self._problem = problem
+        self.problem = problem
         self._y = problem.y[self._encoded.fit_rows]
         self.rows = len(self._y)
         means = np.append(self._encoded.X_fit.mean(axis=0), self._y.mean())
@@ -71,7 +72,7 @@ class _Encoded(Design):
         return products
 
     def errors(self, fits: np.ndarray) -> np.ndarray:
-        X, y = self._encoded.X_check, self._problem.y[self._encoded.check_rows]
+        X, y = self._encoded.X_check, self.problem.y[self._encoded.check_rows]
         squares = np.zeros(fits.shape[1])
         size = BLOCK_CELLS // len(squares) + 1
         for first in range(0, len(y), size):
@@ -92,7 +93,7 @@ class _Mapped(Design):
         fit: Moments,
         mapping: np.ndarray,
     ) -> None:
-        self._problem, self._fold, self._ranges = problem, fold, encoding.scale == "minmax"
+        self.problem, self._fold, self._ranges = problem, fold, encoding.scale == "minmax"
         self._base, self._products, self._mapping = base, fit.products, mapping
         self.rows = round(fit.products[0, 0])
         means = fit.products[0] @ mapping / self.rows
@@ -100,7 +101,7 @@ class _Mapped(Design):
 
     def matrix(self) -> np.ndarray:
         matrix, first = np.empty((self.rows, len(self.means))), 0
-        for block in self._base.blocks(fit_rows(self._problem, self._fold)):
+        for block in self._base.blocks(fit_rows(self.problem, self._fold)):
             np.matmul(block.T, self._mapping, out=matrix[first : first + block.shape[1]])
             first += block.shape[1]
         return matrix
@@ -120,7 +121,7 @@ class _Mapped(Design):
         unsure = squares < CANCELLATION * (products.diagonal() @ misses**2)
         if unsure.any():
             squares[unsure] = 0
-            for block in self._base.blocks(self._problem.folds[self._fold][1]):
+            for block in self._base.blocks(self.problem.folds[self._fold][1]):
                 missed = misses[:, unsure].T @ block
                 squares[unsure] += np.einsum("ij,ij->i", missed, missed)
         return np.sqrt(squares / products[0, 0])

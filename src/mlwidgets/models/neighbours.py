@@ -43,7 +43,7 @@ class Votes:
         most_k: int,
     ) -> None:
         self.most_k = min(most_k, len(X_fit))
-        self._X, self._points = _without_fixed_columns(X_fit, points, p)
+        self._X, self._points = X_fit, points
         self._y = np.asarray(y_fit).astype(np.min_scalar_type(n_classes))
         self._n_classes, self._p = n_classes, p
 
@@ -90,7 +90,7 @@ class Votes:
         return totals
 
 
-def _without_fixed_columns(
+def without_fixed_columns(
     X: np.ndarray, points: np.ndarray, p: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The same distances in fewer columns: those on which all points agree merge into one."""

@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.data.memo import Memo
+from mlwidgets.data.quiet import quietly
 from mlwidgets.data.splits import Fold
 from mlwidgets.models.preprocess import Encoding, preprocessing
 
@@ -23,18 +24,27 @@ KEPT_CELLS = 6 * CACHED_CELLS  #: Of encoded rows: five folds and the whole, at 
 class Encoded:
     """A fitted preprocessor, with the rows that it was fitted on and those held back, encoded.
 
-    The matrices are shared between fits: never write to them.
+    Unless ``Problem.is_bulky``, the matrices are shared between fits: never write to them.
     """
 
     preprocessor: Pipeline
     fit_rows: np.ndarray
     check_rows: np.ndarray
     X_fit: np.ndarray
-    X_check: np.ndarray
+    table: pd.DataFrame
+
+    @cached_property
+    def X_check(self) -> np.ndarray:
+        """Made on first use, so that it need not be held during a fit."""
+        if not len(self.check_rows):
+            return self.X_fit[:0]
+        with quietly():
+            return self.preprocessor.transform(self.table.iloc[self.check_rows])
 
     def cells(self) -> int:
         """Its weight in a cache. The least is for the preprocessor."""
-        return max(self.X_fit.size + self.X_check.size, CACHED_CELLS // 20)
+        rows = len(self.fit_rows) + len(self.check_rows)
+        return max(rows * self.X_fit.shape[1], CACHED_CELLS // 20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +67,7 @@ class Problem:
     scale: str | None = "standard"
     random_state: int = 0
     balanced: bool = False  #: Whether the error weighs every class equally.
+    rough: bool = False  #: Whether this is only a preview, for which a solver may stop early.
     memo: Memo = field(default_factory=lambda: Memo(64), init=False)  #: For fast paths' workings.
     _encoded: Memo = field(default_factory=lambda: Memo(KEPT_CELLS, Encoded.cells), init=False)
     _preprocessors: Memo = field(default_factory=lambda: Memo(64), init=False)
@@ -65,6 +76,11 @@ class Problem:
     def folds(self) -> list[Fold]:
         """The cross-validation folds, all within ``train``. Empty for clustering."""
         return self.make_folds()
+
+    @property
+    def is_bulky(self) -> bool:
+        """Whether copies of its rows must be kept few, and not kept for long."""
+        return (len(self.train) + len(self.test)) * self.X.shape[1] > CACHED_CELLS
 
     def steps(self, encoding: Encoding) -> list[tuple[str, Any]]:
         """The unfitted preprocessing."""
@@ -77,7 +93,7 @@ class Problem:
 
         With ``most``, the rows held back are a seeded sample of at most that many.
         """
-        if (len(self.train) + len(self.test)) * self.X.shape[1] > CACHED_CELLS:
+        if self.is_bulky:
             return self._encode(encoding, fold, most)
         key = (encoding, fold, most)
         return self._encoded.get(key, lambda: self._encode(encoding, fold, most))
@@ -96,22 +112,23 @@ class Problem:
 
         def fit() -> Pipeline:
             preprocessor = Pipeline(self.steps(encoding))
+            if self.is_bulky and not encoding.raw:
+                return preprocessor.fit(self.X.iloc[fit_rows])
             first.append(preprocessor.fit_transform(self.X.iloc[fit_rows]))
             return preprocessor
 
         preprocessor = fit() if encoding.raw else self._preprocessors.get((encoding, fold), fit)
         X_fit = first[0] if first else self._transformed(preprocessor, fit_rows)
-        X_check = preprocessor.transform(self.X.iloc[check_rows]) if len(check_rows) else X_fit[:0]
-        return Encoded(preprocessor, fit_rows, check_rows, X_fit, X_check)
+        return Encoded(preprocessor, fit_rows, check_rows, X_fit, self.X)
 
     def _transformed(self, preprocessor: Pipeline, rows: np.ndarray) -> np.ndarray:
-        """A block at a time, since each step of a pipeline copies what it is given."""
-        size = max(1, CACHED_CELLS // 4 // self.X.shape[1])
+        """A block at a time, as each step copies its input; row by row, as estimators want it."""
+        size = max(1000, CACHED_CELLS // 10 // self.X.shape[1])
         X = np.empty((0, 0))
         for start in range(0, len(rows), size):
             block = preprocessor.transform(self.X.iloc[rows[start : start + size]])
             if not start:
-                X = np.empty_like(block, shape=(len(rows), block.shape[1]))
+                X = np.empty((len(rows), block.shape[1]), block.dtype)
             X[start : start + size] = block
         return X
 

@@ -67,12 +67,13 @@ class LinearSupportVector(LinearAlgorithm):
 
     def estimator(self, problem: Problem, values: Values) -> TransformedTargetRegressor:
         # LinearSVR penalises its intercept, so it needs a standardised target.
+        tol = 1e-8 if values["loss"] == SQUARED else 1e-4  # The solvers read it differently.
         regressor = LinearSVR(
             C=values["C"],
             epsilon=values["epsilon"],
             loss=values["loss"],
             fit_intercept=values["fit_intercept"],
-            tol=1e-8 if values["loss"] == SQUARED else 1e-4,  # The solvers read it differently.
+            tol=100 * tol if problem.rough else tol,
             max_iter=_most_passes(problem, values["degree"]),
             random_state=problem.random_state,
         )

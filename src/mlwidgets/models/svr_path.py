@@ -16,6 +16,7 @@ from scipy import optimize
 from mlwidgets.models.design import Design
 
 GAP = 3e-6  #: The duality gap to reach, as a share of the objective.
+ROUGH_GAP = 3e-3  #: The same, for a preview.
 DECREMENT = 1e-9  #: Newton's method stops when it expects to gain less than this share.
 MOST_ROUNDS = 40
 MOST_STEPS = 200
@@ -40,7 +41,7 @@ def svr_fits(design: Design, settings: Sequence[Setting], intercept: bool) -> np
         basis, triangle = np.linalg.qr(X.T)
         X = np.ascontiguousarray(triangle.T)
 
-    solver = _Solver(X, y)
+    solver = _Solver(X, y, ROUGH_GAP if design.problem.rough else GAP)
     fits = np.empty((X.shape[1], len(settings)))
     for index in sorted(range(len(settings)), key=settings.__getitem__):
         squared, C, epsilon = settings[index]
@@ -60,8 +61,8 @@ def _call(step: float, function: Callable[[float], float]) -> float:
 
 
 class _Solver:
-    def __init__(self, X: np.ndarray, residuals: np.ndarray) -> None:
-        self.X = X
+    def __init__(self, X: np.ndarray, residuals: np.ndarray, gap: float) -> None:
+        self.X, self.gap = X, gap
         self.w = np.zeros(X.shape[1])
         self.residuals = residuals
         self.multipliers = np.zeros(len(X))
@@ -96,7 +97,7 @@ class _Solver:
             return np.sign(residuals) * ((np.abs(residuals) > epsilon) & ~near)
 
         slopes, rows = sides(self.residuals), np.flatnonzero(near)
-        part = _Solver(self.X[rows], self.residuals[rows])
+        part = _Solver(self.X[rows], self.residuals[rows], self.gap)
         part.w, part.multipliers = self.w, self.multipliers[rows]
         part.outside_pull = C * (slopes @ self.X)
         part.outside_loss = C * (slopes @ self.residuals - epsilon * np.count_nonzero(slopes))
@@ -114,7 +115,8 @@ class _Solver:
             self.multipliers = pulls / width
             loss = np.maximum(np.abs(self.residuals) - epsilon, 0).sum()
             bound = self.multipliers @ self.residuals - epsilon * np.abs(self.multipliers).sum()
-            if C * (loss - bound) <= GAP * (self.w @ self.w / 2 + C * loss + self.outside_loss):
+            objective = self.w @ self.w / 2 + C * loss + self.outside_loss
+            if C * (loss - bound) <= self.gap * objective:
                 return
             width /= 3
         raise np.linalg.LinAlgError("The duality gap did not close.")

@@ -95,7 +95,8 @@ class StepStage(ClusterStage):
     def _draw_walk(self, fit: Fit, walk: Walk) -> Picture:
         study, step, count = walk.fit.study, walk.step, len(walk.step.centres)
         plane, rows = self.plane(study), walk.data.fit_rows
-        sheet = cells.sheet(study, walk.data, plane)
+        sheet = cells.sheet(walk.fit, plane)
+        assert sheet is not None
         colours = np.append(np.arange(count) % len(PALETTE), NOISE).astype(np.int8)
         # The cells are those of the last assignment, so that an update visibly leaves them behind.
         assigned = walk.steps[walk.position - (step.phase == "update")]
