@@ -52,11 +52,7 @@ class Fit:
 
     def remembered(self) -> "Fit":
         """On a small table, this fit with whatever a recent one of the same values has computed."""
-        problem = self.study.problem
-        small = (
-            not self.study.is_large and len(problem.train) * problem.X.shape[1] < 5 * QUICK_CELLS
-        )
-        if self.undecided or not small:
+        if self.undecided or not self.study.keeps_fits:
             return self
         return replace(
             self, memo=self.study.fits.get(self._curve_key("", self.fixed), lambda: self.memo)
@@ -202,4 +198,4 @@ class Fit:
             most = getattr(fit.params[name], "most", np.inf)
             if isinstance(value, int) and value > most:
                 given[name] = int(most)
-        return replace(fit, given=given)
+        return replace(fit, given=given).remembered()

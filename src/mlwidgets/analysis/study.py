@@ -20,6 +20,7 @@ MOST_ENCODED_COLUMNS = 10_000
 MOST_ENCODED_CELLS = 1_000_000_000
 LARGE_ROWS = 4_000  #: With more training rows than this, a preview comes first.
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
+KEPT_FIT_CELLS = 100_000
 TABLE_OPTIONS = ("types", "missing")
 _KEEP_SPLIT = {"features", "scale", "balanced", "moved"}
 
@@ -84,6 +85,11 @@ class Study:
     def is_large(self) -> bool:
         """Whether a preview is worth having."""
         return len(self.problem.train) > LARGE_ROWS
+
+    @property
+    def keeps_fits(self) -> bool:
+        """Whether it is small enough to remember its recent models."""
+        return not self.is_large and len(self.problem.train) * len(self.features) < KEPT_FIT_CELLS
 
     @cached_property
     def preview(self) -> "Study":

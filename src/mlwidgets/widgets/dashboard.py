@@ -9,6 +9,7 @@ from typing import Any
 
 from mlwidgets.analysis.curve import Curve
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.settings import same
 from mlwidgets.analysis.tasks import Cancelled, Watcher, checkpoint, watching
 from mlwidgets.views.header import header, title
 from mlwidgets.views.html import Html, join
@@ -47,6 +48,7 @@ class Dashboard:
         self._painting = threading.RLock()
         self._status = Status(busy=True)
         self._cost = float("inf")  #: Seconds that the last fit on all rows took to draw.
+        self._quick = False  #: Whether the last new model, or preview of one, was drawn at once.
         self._exact: Fit | None = None  #: The last fit that is computed on all rows.
         self._stopped: Fit | None = None
         self._curve: Curve | None = None  #: Shown, faded, until its successor is complete.
@@ -174,8 +176,9 @@ class Dashboard:
             raise Cancelled
         shown = fit.preview if self._needs_preview(fit) else fit
         picture, top = self._stage.draw(shown), header(shown, *self._session.pins[-1:])
-        if shown is fit and not self._is_computed(fit):
-            self._cost = time.perf_counter() - start
+        if not self._is_computed(shown):
+            cost = time.perf_counter() - start
+            self._cost, self._quick = cost if shown is fit else self._cost, cost < 2 * INSTANT
         curve = self._curve_plot(fit, shown)
         controls = rail(fit, shown.values | dict(fit.given), self.controls)
         details = self._details.draw(fit, shown)
@@ -233,6 +236,9 @@ class Dashboard:
 
         if not fit.decided:
             self._step("choosing", lambda: fit.values, lambda: current() or same_curve())
+        if name is not None and self._quick and fit.ready_curve(name) is not None:
+            lane.pause(BREATH)
+            self._look_ahead(fit, name)
         if self._needs_preview(fit):
             lane.pause(CALM)
             self._step("fitting all rows", exact, current)
@@ -241,9 +247,7 @@ class Dashboard:
         if (slow := self._details.pending(fit)) is not None:
             self._step("computing", slow, current)
         self._report(doing="", stoppable=False)
-        lane.pause(BREATH)
-        self._look_ahead(fit)
-        lane.pause(CALM - BREATH)
+        lane.pause(CALM)
         with watching(Watcher(lambda: current() and not lane.closed)):
             self._stage.prepare(fit)
             if self._details.update_notes(fit):
@@ -253,21 +257,22 @@ class Dashboard:
             with self._session.lock:
                 self._report(busy=not current())
 
-    def _look_ahead(self, fit: Fit) -> None:
+    def _look_ahead(self, fit: Fit, name: str) -> None:
         """Fit the values next to the slider's, so that the next step finds its model ready."""
-        if self._stage.swept is None or self._cost > INSTANT or fit.study.is_large:
-            return
 
         def wanted() -> bool:
-            return self._session.fit.memo in (fit.memo, neighbour.memo) and not lane.closed
+            now = self._session.fit
+            arrived = now.study is fit.study and same(now.fixed[name], neighbour.fixed[name])
+            return (now is fit or arrived) and not self.worker.refine.closed
 
-        lane = self.worker.refine
-        for neighbour in fit.neighbours(self._stage.swept):
+        for neighbour in fit.neighbours(name):
             # A failure will be reported if the user does go there.
-            with watching(Watcher(wanted)), suppress(ValueError):
+            with watching(Watcher(wanted)), suppress(Exception):
                 checkpoint()
-                fit.algorithm.check(fit.study.problem, neighbour.values)
-                self._stage.draw(neighbour), header(neighbour)
+                shown = neighbour.preview if self._needs_preview(neighbour) else neighbour
+                if shown.study.keeps_fits:
+                    fit.algorithm.check(shown.study.problem, shown.values)
+                    self._stage.draw(shown), header(shown)
 
     def _step(self, doing: str, work: Callable[[], Any], needed: Callable[[], bool]) -> None:
         """Do one piece of background work, then have it drawn. That draw starts the next."""
