@@ -14,6 +14,8 @@ const KEYS: Record<string, [string, number, number]> = {
   "-": ["scale", -1, 0],
 };
 const HOVER_MS = 40;
+const RESIZE_MS = 100;
+const NOTICEABLE = 0.1;
 const within = (value: number) => Math.min(1, Math.max(0, value));
 
 function place(pad: HTMLElement, event: MouseEvent): Place {
@@ -32,6 +34,31 @@ function outline(rectangle: HTMLElement, a: Place, b: Place): void {
     Math.min(a.x, b.x),
   ];
   rectangle.style.inset = sides.map((side) => `${100 * side}%`).join(" ");
+}
+
+/** Markers are shaped for the size in `data-size`. Call the result after each change of markup. */
+export function watchPadSize(root: HTMLElement, report: Report, signal: AbortSignal): () => void {
+  let watched: HTMLElement | null = null;
+  let timer = 0;
+  const measure = () => {
+    if (signal.aborted || !watched?.dataset.size) return;
+    const { width, height } = watched.getBoundingClientRect();
+    const [across, up] = watched.dataset.size.split(" ").map(Number);
+    const change = Math.max(Math.abs(width / across - 1), Math.abs(height / up - 1));
+    if (width && height && change > NOTICEABLE) report(watched, { phase: "resize", width, height });
+  };
+  const sizes = new ResizeObserver(() => {
+    clearTimeout(timer);
+    timer = setTimeout(measure, RESIZE_MS);
+  });
+  signal.addEventListener("abort", () => sizes.disconnect());
+  return () => {
+    const pad = root.querySelector<HTMLElement>(".mlw-pad");
+    if (pad === watched) return;
+    sizes.disconnect();
+    if (pad) sizes.observe(pad);
+    watched = pad;
+  };
 }
 
 export function listenToPad(root: HTMLElement, report: Report, signal: AbortSignal): void {

@@ -3,7 +3,7 @@
 import type { InitializeProps, RenderProps } from "@anywidget/types";
 import { listenToInputs } from "./inputs.ts";
 import { shieldKeys } from "./keys.ts";
-import { listenToPad } from "./pad.ts";
+import { listenToPad, watchPadSize } from "./pad.ts";
 import { patch } from "./patch.ts";
 import type { Answer, PanelState, Report } from "./protocol.ts";
 import { relay } from "./relay.ts";
@@ -27,10 +27,13 @@ function render({ model, el }: RenderProps<PanelState>) {
     return stamp;
   };
 
+  const listening = new AbortController();
+  const watchSize = watchPadSize(el, report, listening.signal);
   const draw = () => {
     queued = false;
     patch(el, model.get("html"), behind());
     el.dataset.busy = String(behind());
+    watchSize();
   };
   const changed = () => {
     if (!queued) queueMicrotask(draw);
@@ -47,7 +50,6 @@ function render({ model, el }: RenderProps<PanelState>) {
       );
   };
 
-  const listening = new AbortController();
   shieldKeys(el, listening.signal);
   listenToInputs(el, report, listening.signal);
   listenToPad(el, report, listening.signal);

@@ -212,3 +212,14 @@ def test_regions_of_a_wide_mixed_table_are_the_models(model, axes):
     rows[axes[1]] = plane.axes[1].cells((up + 0.5) / plane.shape[0])
     assert w.model.classes_[found[up, across]].tolist() == w.predict(rows).tolist()
     w.close()
+
+
+def test_a_selection_keeps_only_its_own_rings(dating):
+    w = mlw.KNNExplorer(dating, "liking", n_neighbors=9)
+    frame = w.to_frame()
+    wrong = np.flatnonzero((frame["split"] == "test") & (frame["liking"] != frame["predicted"]))
+    for selected, ringed in (([], len(wrong)), (wrong[:2], 2)):
+        w._session.select(np.array(selected))
+        rings = next(x for x in drawn(w).page.main.scene.layers if x.key == "mistakes")
+        assert len(rings.x) == ringed > 0
+    w.close()

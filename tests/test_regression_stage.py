@@ -332,3 +332,12 @@ def test_every_view_draws_and_the_probe_shows_the_models_prediction(show, case):
         page.drag(page.place(row), page.place(row))
     probe = pd.DataFrame([complete(w._fit.study, w._stage.look.probe)])
     assert page.layer("probe")[1] == pytest.approx(w.model.predict(probe), rel=1e-6)
+
+
+def test_excluding_rows_keeps_the_what_if_row(show):
+    page = show(mlw.RidgeExplorer(HOUSES, "price", alpha=1))
+    before = complete(page.w._fit.study, {})
+    page.w._session.select(np.flatnonzero(HOUSES["price"] > HOUSES["price"].median()))
+    page.act("exclude")
+    assert complete(page.w._fit.study, {}) != before
+    assert complete(page.w._fit.study, page.w._stage.look.probe) == before

@@ -120,7 +120,9 @@ def test_only_saving_reaches_the_notebook(lab):
     lab.settle()
 
 
-def test_classes_are_painted_in_different_shapes(lab):
+@pytest.mark.parametrize("width", [600, 1150, 1600])
+def test_classes_are_painted_in_different_shapes(lab, width):
+    lab.width(width)
     out = lab.run(
         "import mlwidgets as mlw, pandas as pd\n"
         "places = [(2.5 * n, n % 3 + 0.5, f'class {n}') for n in range(7)] * 5\n"
@@ -130,6 +132,11 @@ def test_classes_are_painted_in_different_shapes(lab):
     shapes = "(paths) => new Set(paths.map((path) => path.getAttribute('d'))).size"
     assert out.locator(".mlw-main .mlw-foot .mlw-swatch path").evaluate_all(shapes) == 7
     lab.click_at(out.locator(".mlw-main .mlw-pad"), 0.98, 0.02)  # takes the probe out of the way
+    pad = out.locator(".mlw-main .mlw-pad")
+    lab.page.wait_for_function(
+        "(pad) => Math.abs(parseFloat(pad.dataset.size) / pad.offsetWidth - 1) <= 0.1",
+        arg=pad.element_handle(),
+    )
     lab.settle()
     pixels = np.asarray(Image.open(io.BytesIO(lab.page.screenshot())).convert("RGB")).astype(int)
     painted = []

@@ -102,7 +102,7 @@ def _fold_error(
     fold, value = item
     try:
         found = recipe.trying(name, value).on_fold(problem, fold)
-    except ValueError as error:
+    except (ValueError, RuntimeError) as error:  # a solver that gives up raises the second
         if strict:
             raise ValueError(f"{name}={literal(value)} cannot be fitted: {error}") from error
         return np.nan

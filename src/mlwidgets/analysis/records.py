@@ -21,7 +21,8 @@ def study_notes(study: Study) -> Iterator[Note]:
             yield note
         elif note.column not in study.features:
             fix = Fix("Use it", {"features": [*study.features, note.column]})
-            yield Note(note.kind, note.text, note.column, fix)
+            is_text = table.columns[note.column].kind == "text"  # which would pool into one level
+            yield Note(note.kind, note.text, note.column, None if is_text else fix)
 
     for name in study.features:
         if gaps := table.columns[name].gaps:

@@ -27,7 +27,8 @@ class Figure:
         self._x = relayed(bq.Axis)(scale=self._scales["x"], grid_lines="none", label_offset="34px")
         self._y = relayed(bq.Axis)(scale=self._scales["y"], grid_lines="none", side="left")
         self._marks: dict[tuple[type, str], bq.Mark] = {}
-        self._layers: dict[tuple[type, str], Layer] = {}  #: What each mark shows.
+        self._layers: dict[tuple[type, str], Any] = {}  #: What each mark shows, and at what size.
+        self.size = (540.0, 410.0)  #: Of the plot, in pixels: a guess, until the page says.
         self._images: dict[str, list[ipywidgets.Image]] = {}
         self.widget = relayed(bq.Figure)(
             axes=[self._x, self._y],
@@ -60,12 +61,12 @@ class Figure:
 
     def _mark(self, layer: Layer) -> bq.Mark:
         key = type(layer), layer.key
-        if self._layers.get(key) is layer:
+        if self._layers.get(key) == (layer, size := self.size):
             return self._marks[key]
         if isinstance(layer, Raster):
             kind, state = bq.Image, {"image": self._image(layer), "pixelated": False}
         elif isinstance(layer, Swarm):
-            kind, state = bq.Lines, _swarm(layer)
+            kind, state = bq.Lines, _swarm(layer, size)
         elif isinstance(layer, Points):
             kind, state = bq.Scatter, _points(layer)
         else:
@@ -74,7 +75,7 @@ class Figure:
             _update(self._marks[key], state)
         else:
             self._marks[key] = relayed(kind)(scales=self._scales, **INERT, **state)
-        self._layers[key] = layer
+        self._layers[key] = layer, size
         return self._marks[key]
 
     def _image(self, layer: Raster) -> ipywidgets.Image:
@@ -137,10 +138,10 @@ def _points(layer: Points) -> dict[str, Any]:
     }
 
 
-def _swarm(layer: Swarm) -> dict[str, Any]:
+def _swarm(layer: Swarm, size: tuple[float, float]) -> dict[str, Any]:
     if not np.size(layer.x):
         return {"x": OFF_STAGE, "y": OFF_STAGE}
-    x, y, opacities, width = stroked(layer)
+    x, y, opacities, width = stroked(layer, size)
     look = {"colors": [layer.colour], "stroke_width": width, "opacities": opacities}
     # bqplot has no setting for a stroke's ends, so the style sheet gives dotted lines square ones.
     ends = "dotted" if layer.marker in SQUARE_ENDED else "solid"

@@ -14,7 +14,7 @@ from mlwidgets.views.scene import Layer, Points, Raster, Swarm
 
 MOST_RINGS = 150
 MOST_IN_LEGEND = 12
-UNSELECTED = 0.15
+UNSELECTED = 0.22
 FADES = np.array([0.25, 0.45, 0.7, 0.92])  #: The opacities of rows, from far to near.
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from mlwidgets.views.scene import Swarm, drawable
 
-TINY = np.array([4e-4, 5e-4])  #: A fifth of a pixel across and up, in a plot of the usual size.
+TINY = 0.21  #: The unit of the figures, in pixels.
 GAP = (np.nan, np.nan)
 #: Each marker's figure, and its stroke as a share of the diameter of a circle of the same area.
 #: Polygons start and end on an edge, where the stroke's round ends are hidden.
@@ -35,11 +35,11 @@ class Strokes(NamedTuple):
     width: float
 
 
-def stroked(swarm: Swarm) -> Strokes:
-    """The swarm must have a point."""
+def stroked(swarm: Swarm, size: tuple[float, float]) -> Strokes:
+    """For a plot of ``size`` pixels. The swarm must have a point."""
     x, y, opacity = drawable(swarm)
     figure, share = _FIGURES[swarm.marker]
-    corners = (np.array([GAP, *figure]) * TINY).astype(np.float32)
+    corners = (np.array([GAP, *figure]) * TINY / size).astype(np.float32)
     opacity = np.broadcast_to(opacity, len(x))
     levels, sizes = np.unique(opacity, return_counts=True)
     places = np.full((2, len(levels), sizes.max()), np.nan, np.float32)

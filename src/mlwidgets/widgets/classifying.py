@@ -40,6 +40,7 @@ class ClassStage(Stage):
         key, held_out = classes.Key.of(fit.study, self.styles), fit.held_out
         mistakes = held_out.rows[held_out.predicted != problem.y[held_out.rows]]
         selection, view = self.session.selection, (plane, *key.styles)
+        mistakes = mistakes[np.isin(mistakes, selection)] if len(selection) else mistakes
 
         def regions() -> Layer:
             return classes.regions(surface(fit, plane), key)

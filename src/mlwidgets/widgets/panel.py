@@ -85,8 +85,8 @@ class Chart:
     """A figure, with a panel around it that takes the pointer and the keyboard."""
 
     def __init__(self, name: str, handler: Handler, done: Callable[[], None]) -> None:
-        self._name = name
-        self.panel = Panel("surround", handler, done)
+        self._name, self._handler = name, handler
+        self.panel = Panel("surround", self._act, done)
         self.tip = Panel("hover", handler, done)
         self.figure = Figure()
         self.box = ipywidgets.Box(
@@ -106,10 +106,17 @@ class Chart:
             tabindex=0,
             aria_label=plot.description,
             data_pointer=plot.pointer,
+            data_size=not plot.scene.compact and "{:.0f} {:.0f}".format(*self.figure.size),
             style=f"{self._inset};cursor:{plot.cursor}",
             **on(self._name),
         )
         self.panel.show(join(tag("div.head", plot.head), pad, tag("div.foot", plot.foot)), seen)
+
+    def _act(self, action: str, arg: Any, value: Any) -> Reply | None:
+        if action != self._name or value["phase"] != "resize":
+            return self._handler(action, arg, value)
+        self.figure.size = value["width"], value["height"]
+        return None
 
     def hover(self, card: Html | None) -> None:
         self.tip.show(tag("div.cards", card, style=self._inset) if card else Html())

@@ -176,6 +176,7 @@ class RegressionStage(Stage):
         self._show_paths = bool(int(position))
 
     def on_exclude(self, *_: Any) -> None:
+        self.move_probe(complete(self.session.fit.study, self.look.probe))  # the same what-if row
         self._edits.toggle_selected()
 
     def on_undo(self, *_: Any) -> None:

@@ -15,7 +15,7 @@ from mlwidgets.views.html import Html, join
 from mlwidgets.views.inputs import segmented
 from mlwidgets.views.walk import walk_panel
 from mlwidgets.widgets.clusters import PALETTE, ClusterPicture, ClusterStage, named
-from mlwidgets.widgets.session import Session
+from mlwidgets.widgets.session import NO_ROWS, Session
 from mlwidgets.widgets.stage import NUDGE, Drawer, Gesture, Picture
 from mlwidgets.widgets.steps import Steps
 
@@ -74,6 +74,7 @@ class StepStage(ClusterStage):
 
     def on_stepping(self, stepping: bool, _: Any) -> None:
         if stepping and not self._stepping:
+            self.session.select(NO_ROWS)  # a run is about all the rows
             self.look, self.tool = replace(self.look, mode="pick"), None
         elif self._stepping and not stepping:
             self.run.pause()
