@@ -38,7 +38,7 @@ def fresh(lab, model, rows, columns):
 def pressing(lab, slider, presses, rest=True):
     """The median time from a key press to the painted answer.
 
-    With no ``rest`` between presses, the explorer gets no idle time to look ahead in.
+    With no ``rest``, a press does not wait for the explorer's background work.
     """
     lab.settle()
     slider.focus()
@@ -78,7 +78,7 @@ def small(lab):
         peer = pressing(lab, lab.run(f"peers.{model}(df)").locator(".noUi-handle"), PRESSES)
         what = f"Slider to paint, {NAMES.get(model, model)}, 1,000 rows"
         yield Result(what, our_slider(lab, model), PEER, peer, at_least=4)
-        yield Result(f"{what}, no pause", our_slider(lab, model, rest=False), PEER, peer)
+        yield Result(f"{what}, quick presses", our_slider(lab, model, rest=False), PEER, peer)
     fresh(lab, "knn", 1_000, 3)
     peer = first_picture(lab, "peers.knn(df, with_curve=True)")
     cells = {"Python": "w = mlw.explore(df, 'y'); w", "`%mlw`": "%mlw df --target y --out w"}
