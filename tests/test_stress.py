@@ -124,14 +124,15 @@ def test_a_hundred_explorers_leave_nothing_behind():
     before = living()
     cycle(80)
     tracemalloc.start()
-    cycle(5)
-    early = tracemalloc.get_traced_memory()[0]
-    cycle(15)
-    late = tracemalloc.get_traced_memory()[0]
+    held = []
+    for count in (5, 15, 15, 15):
+        cycle(count)
+        held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert living() == before
     assert not any(session() for session in sessions)
-    assert late - early < 100_000  # one open explorer holds several megabytes
+    # A leak shows in every stretch. Python rebuilding one of its own tables shows in just one.
+    assert np.median(np.diff(held)) < 100_000  # one open explorer holds several megabytes
 
 
 def large(rows, model):

@@ -36,6 +36,8 @@ FLAGS = [
     "--disable-sync",
     f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}",
 ]
+# JupyterLab may start the kernel's debugger after a reload, which would write to stderr.
+QUIET_DEBUGGER = {"PYDEVD_DISABLE_FILE_VALIDATION": "1"}
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
@@ -132,7 +134,7 @@ class Server:
             self._process = subprocess.Popen(
                 [self.python, "-m", *self._arguments(), f"--port={self.port}", "--no-browser"],
                 cwd=self.root,
-                env=os.environ | {name: str(home / name) for name in private},
+                env=os.environ | QUIET_DEBUGGER | {name: str(home / name) for name in private},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
