@@ -44,12 +44,12 @@ class EstimatorAlgorithm(Algorithm):
     def __init__(self, estimator: Any, params: Mapping[str, Any] | None = None) -> None:
         self.task = task_of(estimator)
         with quietly():
-            self._estimator = clone(estimator)
-        self._prefix, self._core = core_of(self._estimator)
+            self.template = clone(estimator)  #: Never fitted or changed.
+        self._prefix, self._core = core_of(self.template)
         self._family = family_of(self._core)
         self._defaults = {
             name: value
-            for name, value in self._estimator.get_params(deep=True).items()
+            for name, value in self.template.get_params(deep=True).items()
             if is_plain(value) and name != "random_state"
         }
         self._requests = self._checked_requests({} if params is None else params)
@@ -65,7 +65,7 @@ class EstimatorAlgorithm(Algorithm):
 
     def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
         with quietly():
-            estimator = clone(self._estimator)
+            estimator = clone(self.template)
             estimator.set_params(**{n: clone(v, safe=False) for n, v in values.items()})
         unseeded = [
             name
@@ -75,10 +75,10 @@ class EstimatorAlgorithm(Algorithm):
         return estimator.set_params(**dict.fromkeys(unseeded, problem.random_state))
 
     def encoding(self, problem: Problem, values: Values) -> Encoding:
-        return encoding_for(self._estimator, problem, problem.scale)
+        return encoding_for(self.template, problem, problem.scale)
 
     def takes_scale(self, problem: Problem) -> bool:
-        return encoding_for(self._estimator, problem, "standard").scale is not None
+        return encoding_for(self.template, problem, "standard").scale is not None
 
     def scored_rows(self, problem: Problem) -> int | None:
         return limits.scored_rows(self._core, problem)
@@ -181,7 +181,7 @@ class EstimatorAlgorithm(Algorithm):
                 )
                 raise ValueError(
                     f"params names {literal(name)}, which is not a tunable parameter of "
-                    f"{type(self._estimator).__name__}. {hint}"
+                    f"{type(self.template).__name__}. {hint}"
                 )
         return dict(params)
 

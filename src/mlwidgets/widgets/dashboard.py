@@ -178,7 +178,9 @@ class Dashboard:
         picture, top = self._stage.draw(shown), header(shown, *self._session.pins[-1:])
         if not self._is_computed(shown):
             cost = time.perf_counter() - start
-            self._cost, self._quick = cost if shown is fit else self._cost, cost < 2 * INSTANT
+            self._quick = cost < 2 * INSTANT
+            if shown is fit:
+                self._cost = cost
         curve = self._curve_plot(fit, shown)
         controls = rail(fit, shown.values | dict(fit.given), self.controls)
         details = self._details.draw(fit, shown)

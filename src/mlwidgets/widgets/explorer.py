@@ -4,11 +4,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from sklearn.base import clone
-
 from mlwidgets.analysis.printing import Printer
 from mlwidgets.analysis.settings import setting_names
-from mlwidgets.data.quiet import quietly
 from mlwidgets.models.adapter import EstimatorAlgorithm
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.widgets.base import BaseExplorer
@@ -57,8 +54,7 @@ class Explorer(BaseExplorer):
             raise ValueError("An Algorithm declares its own controls. Leave params out.")
         declared = isinstance(estimator, Algorithm)
         algorithm = estimator if declared else EstimatorAlgorithm(estimator, params)
-        with quietly():
-            kept = estimator if declared else clone(estimator)
+        kept = estimator if declared else algorithm.template
         self._arguments = {"estimator": kept} | ({"params": dict(params)} if params else {})
         self._start(data, target, algorithm, options)
         own = (name for name in setting_names(self._fit) if not hasattr(type(self), name))

@@ -176,7 +176,7 @@ class RegressionStage(Stage):
         self._show_paths = bool(int(position))
 
     def on_exclude(self, *_: Any) -> None:
-        self.move_probe(complete(self.session.fit.study, self.look.probe))  # the same what-if row
+        self._hold_probe(self.session.fit.study)
         self._edits.toggle_selected()
 
     def on_undo(self, *_: Any) -> None:
@@ -184,6 +184,10 @@ class RegressionStage(Stage):
 
     def on_reset_edits(self, *_: Any) -> None:
         self._edits.reset()
+
+    def _hold_probe(self, study: Study) -> None:
+        """The probe starts at typical values, which must not follow edits to the rows."""
+        self.move_probe(complete(study, self.look.probe))
 
     def _feature(self, study: Study) -> Hashable:
         if self.look.axes and self.look.axes[0] in study.features:
@@ -245,8 +249,7 @@ class RegressionStage(Stage):
             start = scene.x_axis.place(study.problem.X[name].iloc[grip.row])
             cells[name] = scene.x_axis.cell(start + across)
         if cells:
-            # The probe starts at typical values, which must not follow the row about.
-            self.move_probe(complete(study, self.look.probe))
+            self._hold_probe(study)
             self._edits.move(grip.row, cells, continuing=grip.moved)
         return bool(cells)
 
