@@ -5,16 +5,16 @@ from typing import Any
 
 # Imported on first use, so that loading the IPython extension stays quick.
 _HOMES = {
-    "Explorer": "widgets.explorer",
-    "KMeansExplorer": "widgets.kmeans",
-    "KNNExplorer": "widgets.knn",
-    "LeastSquaresExplorer": "widgets.least_squares",
-    "RidgeExplorer": "widgets.ridge",
-    "SVRExplorer": "widgets.svr",
-    "Sandbox": "widgets.sandbox",
-    "compare": "widgets.compare",
-    "explore": "widgets.explore",
-    "read_table": "data.files",
+    "Explorer": "widgets.explorers.any_estimator",
+    "KMeansExplorer": "widgets.explorers.kmeans",
+    "KNNExplorer": "widgets.explorers.knn",
+    "LeastSquaresExplorer": "widgets.explorers.least_squares",
+    "RidgeExplorer": "widgets.explorers.ridge",
+    "SVRExplorer": "widgets.explorers.svr",
+    "Sandbox": "widgets.sandbox.sandbox",
+    "compare": "widgets.compare.comparison",
+    "explore": "widgets.explorers.explore",
+    "read_table": "data.files.reader",
 }
 __all__ = ["datasets", *_HOMES]
 
@@ -28,11 +28,11 @@ def __getattr__(name: str) -> Any:
 
 
 def load_ipython_extension(shell: Any) -> None:
-    import_module(f"{__name__}.magics").load(shell)
+    import_module(f"{__name__}.ipython.magics").load(shell)
 
 
 def unload_ipython_extension(shell: Any) -> None:
-    import_module(f"{__name__}.magics").unload(shell)
+    import_module(f"{__name__}.ipython.magics").unload(shell)
 
 
 def __dir__() -> list[str]:

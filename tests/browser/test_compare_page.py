@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from mlwidgets.views.text import number
+from mlwidgets.views.toolkit.text import number
 
 SLOW = """
 import threading

@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from intake_checks import assert_reproduced, said
 
+from intake_checks import assert_reproduced, said
 from mlwidgets.data.table import intake
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -3,9 +3,9 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from intake_checks import assert_reproduced, assert_same
 from sklearn.preprocessing import OneHotEncoder
 
+from intake_checks import assert_reproduced, assert_same
 from messy import MAKERS, messy_table
 from mlwidgets.data.columns import KINDS
 from mlwidgets.data.table import intake

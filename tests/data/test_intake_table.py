@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from intake_checks import assert_reproduced, assert_same, said, scripted
 from sklearn.linear_model import LinearRegression
 
+from intake_checks import assert_reproduced, assert_same, said, scripted
 from mlwidgets.data.table import intake
 
 pytestmark = pytest.mark.filterwarnings("error")

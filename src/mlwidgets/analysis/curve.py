@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.clusters import cluster_inertia, measured
+from mlwidgets.analysis.clustering.quality import cluster_inertia, measured
 from mlwidgets.analysis.recipe import Recipe
-from mlwidgets.analysis.tasks import Runner, watcher
 from mlwidgets.data.code import literal
+from mlwidgets.models.kmeans.silhouette import silhouettes
 from mlwidgets.models.problem import Problem
-from mlwidgets.models.silhouette import silhouettes
+from mlwidgets.runtime.executor import Runner, watcher
 
 
 @dataclass(frozen=True, eq=False)

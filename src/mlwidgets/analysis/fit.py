@@ -11,16 +11,16 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.curve import Curve, sweep
-from mlwidgets.analysis.printing import fingerprint
+from mlwidgets.analysis.export.printing import fingerprint
 from mlwidgets.analysis.recipe import Predictions, Recipe, Trained, coded
 from mlwidgets.analysis.study import Study
-from mlwidgets.analysis.tasks import Runner, checkpoint
 from mlwidgets.data.code import literal
-from mlwidgets.data.memo import Memo
 from mlwidgets.data.naming import suggestion
-from mlwidgets.data.quiet import quietly
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.param import Number, Param
+from mlwidgets.runtime.cache import Memo
+from mlwidgets.runtime.executor import Runner, checkpoint
+from mlwidgets.runtime.quiet import quietly
 
 T = TypeVar("T")
 BLOCK_ROWS = 100_000  #: Rows predicted at a time, to bound memory.

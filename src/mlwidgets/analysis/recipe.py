@@ -13,10 +13,10 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.data.quiet import quietly
 from mlwidgets.models.algorithm import Algorithm, Values
-from mlwidgets.models.liblinear import repeatable
+from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.problem import Encoded, Problem
+from mlwidgets.runtime.quiet import quietly
 
 
 @dataclass(frozen=True, eq=False)

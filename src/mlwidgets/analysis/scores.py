@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.clusters import cluster_inertia, held_out_scores, measured
+from mlwidgets.analysis.clustering.quality import cluster_inertia, held_out_scores, measured
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import METRICS, baseline, inertia, measure
 from mlwidgets.analysis.recipe import Predictions
-from mlwidgets.models.silhouette import Silhouettes, silhouettes
+from mlwidgets.models.kmeans.silhouette import Silhouettes, silhouettes
 
 Metrics = dict[str, float]
 

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.carrying import carried, followed
+from mlwidgets.analysis.clustering.names import carried, followed
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.options import OPTION_NAMES, Options
-from mlwidgets.analysis.split import default_features, default_test
+from mlwidgets.analysis.splitting.split import default_features, default_test
 from mlwidgets.analysis.study import TABLE_OPTIONS, Study
 from mlwidgets.data.code import literal
-from mlwidgets.data.memo import Memo
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.param import Number
+from mlwidgets.runtime.cache import Memo
 
 STUDY_NAMES = (*OPTION_NAMES, *TABLE_OPTIONS)
 TASK_NAMES = {"threshold": "classification", "balanced": "classification", "names": "clustering"}

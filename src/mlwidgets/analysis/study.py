@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.options import Options
-from mlwidgets.analysis.split import Split, default_features, split_rows
+from mlwidgets.analysis.splitting.split import Split, default_features, split_rows
 from mlwidgets.analysis.target import Target, read_target
-from mlwidgets.data.memo import Memo
 from mlwidgets.data.table import Table
 from mlwidgets.models.preprocess import MOST_LEVELS
 from mlwidgets.models.problem import Problem, Task
+from mlwidgets.runtime.cache import Memo
 
 MOST_ENCODED_COLUMNS = 10_000
 MOST_ENCODED_CELLS = 1_000_000_000

@@ -10,7 +10,7 @@ import pandas as pd
 
 from mlwidgets.data.headers import subject
 from mlwidgets.data.notes import Note
-from mlwidgets.data.steps import Reading
+from mlwidgets.data.parsing.steps import Reading
 
 KINDS = ("number", "category", "date", "text")
 EXACT_DISTINCT = 1000

@@ -7,7 +7,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_list_like
 
-from mlwidgets.data.cleaning import (
+from mlwidgets.data.code import literal
+from mlwidgets.data.columns import Column
+from mlwidgets.data.headers import usable_names
+from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.parsing.cleaning import (
     to_category,
     to_date,
     to_flag,
@@ -17,13 +21,9 @@ from mlwidgets.data.cleaning import (
     to_years,
     without,
 )
-from mlwidgets.data.code import literal
-from mlwidgets.data.columns import Column
-from mlwidgets.data.headers import usable_names
-from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.parsing.spelling import GAPS, decimal_mark, is_gap
+from mlwidgets.data.parsing.steps import Reading, run
 from mlwidgets.data.sources import open_source
-from mlwidgets.data.spelling import GAPS, decimal_mark, is_gap
-from mlwidgets.data.steps import Reading, run
 
 
 def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]]) -> list[pd.Series]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.data.files import File, load
+from mlwidgets.data.files.reader import File, load
 from mlwidgets.data.limits import check_size
 from mlwidgets.data.naming import listed
 from mlwidgets.data.notes import Note

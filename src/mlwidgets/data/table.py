@@ -15,15 +15,15 @@ from mlwidgets.data.conforming import conformed, pick
 from mlwidgets.data.headers import resolve, unused, usable_names
 from mlwidgets.data.naming import listed, suggestion
 from mlwidgets.data.notes import Note
-from mlwidgets.data.quiet import quietly
-from mlwidgets.data.readings import read_column, whole_labels
+from mlwidgets.data.parsing.readings import read_column, whole_labels
+from mlwidgets.data.parsing.steps import Reading, column_code, wrapped
 from mlwidgets.data.sources import (
     Labels,
     Source,
     open_labels,
     open_source,
 )
-from mlwidgets.data.steps import Reading, column_code, wrapped
+from mlwidgets.runtime.quiet import quietly
 
 __all__ = ["Column", "Table", "intake"]
 

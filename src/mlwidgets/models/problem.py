@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.data.memo import Memo
-from mlwidgets.data.quiet import quietly
-from mlwidgets.data.splits import Fold
+from mlwidgets.analysis.splitting.splitter import Fold
 from mlwidgets.models.preprocess import Encoding, preprocessing
+from mlwidgets.runtime.cache import Memo
+from mlwidgets.runtime.quiet import quietly
 
 Task = Literal["classification", "regression", "clustering"]
 

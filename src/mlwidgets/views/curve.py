@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.axes import Axis
 from mlwidgets.analysis.curve import Curve
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.models.param import Choice, Number, Param
-from mlwidgets.views.html import Html, join, tag
-from mlwidgets.views.inputs import menu
-from mlwidgets.views.palette import ACCENT, INK, MUTED, PAPER
-from mlwidgets.views.scene import Layer, Line, Plot, Points, Scene, band
-from mlwidgets.views.text import number
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import menu
+from mlwidgets.views.toolkit.palette import ACCENT, INK, MUTED, PAPER
+from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Scene, band
+from mlwidgets.views.toolkit.text import number
 
 _SHORT = {"n_neighbors": "k", "n_clusters": "k"}
 

@@ -9,9 +9,9 @@ import pandas as pd
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.data.notes import Note
-from mlwidgets.views.html import Html, flag, join, tag
-from mlwidgets.views.inputs import button, menu
-from mlwidgets.views.text import cell, shortened
+from mlwidgets.views.toolkit.html import Html, flag, join, tag
+from mlwidgets.views.toolkit.inputs import button, menu
+from mlwidgets.views.toolkit.text import cell, shortened
 
 MOST_ROWS = 50
 KINDS = ("number", "category", "date", "text")

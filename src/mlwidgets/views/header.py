@@ -6,10 +6,10 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.scores import headline, margin_of_error, noise_share, training_scores
 from mlwidgets.data.naming import column_name, counted
-from mlwidgets.views.html import Html, join, tag
-from mlwidgets.views.inputs import button
 from mlwidgets.views.pins import lead
-from mlwidgets.views.text import fixed, number, percent
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import button
+from mlwidgets.views.toolkit.text import fixed, number, percent
 
 
 def title(fit: Fit) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.data.code import literal
-from mlwidgets.views.html import Html, tag
-from mlwidgets.views.inputs import button
-from mlwidgets.views.text import fixed, number, percent, shortened
+from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.inputs import button
+from mlwidgets.views.toolkit.text import fixed, number, percent, shortened
 
 
 def _score(metric: str, value: float) -> str:

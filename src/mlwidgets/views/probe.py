@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 
-from mlwidgets.analysis.probe import Probe, outside, ranges
+from mlwidgets.analysis.geometry.probe import Probe, outside, ranges
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name, counted
-from mlwidgets.views.html import Html, join, tag
-from mlwidgets.views.inputs import box, menu, slider
-from mlwidgets.views.text import cell, number
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import box, menu, slider
+from mlwidgets.views.toolkit.text import cell, number
 
 MOST_FIELDS = 40
 

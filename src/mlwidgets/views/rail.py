@@ -11,9 +11,9 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.settings import public_name, setting, setting_names
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.param import Choice, Number, Param
-from mlwidgets.views.html import Html, join, tag
-from mlwidgets.views.inputs import box, button, checkbox, menu, segmented, slider
-from mlwidgets.views.text import typed
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import box, button, checkbox, menu, segmented, slider
+from mlwidgets.views.toolkit.text import typed
 
 SEGMENT_LETTERS = 21  #: Choices with longer labels than this, together, go in a menu.
 MOST_CHECKBOXES = 40

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from mlwidgets.views.html import Html, flag, join, tag
-from mlwidgets.views.inputs import button
+from mlwidgets.views.toolkit.html import Html, flag, join, tag
+from mlwidgets.views.toolkit.inputs import button
 
 
 @dataclass(frozen=True)

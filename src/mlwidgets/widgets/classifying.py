@@ -6,19 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.axes import is_coarse, spread_out
-from mlwidgets.analysis.cloud import Cloud, make_cloud, thinned
+from mlwidgets.analysis.classification.surface import (
+    Slice,
+    Verdict,
+    prepare_every_k,
+    surface,
+    verdict,
+)
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.axes import is_coarse, spread_out
+from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud, thinned
+from mlwidgets.analysis.geometry.probe import Probe, closeness, complete
+from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
 from mlwidgets.analysis.metrics import confusion
-from mlwidgets.analysis.probe import Probe, closeness, complete
-from mlwidgets.analysis.ranking import ranked_features, telling_pair
 from mlwidgets.analysis.study import Study
-from mlwidgets.analysis.surface import Slice, Verdict, prepare_every_k, surface, verdict
-from mlwidgets.views import classes, points
-from mlwidgets.views.html import Html, join, tag
-from mlwidgets.views.palette import INK
+from mlwidgets.views.classification import classes
 from mlwidgets.views.probe import beyond_the_data, probe_fields, slice_remark
-from mlwidgets.views.scene import Layer, Line, Plot, Scene, segments
+from mlwidgets.views.toolkit import points
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.palette import INK
+from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 from mlwidgets.widgets.session import NO_ROWS, Session
 from mlwidgets.widgets.stage import NUDGE, Gesture, Picture, Stage
 

@@ -1,6 +1,6 @@
 """The stage that suits a clusterer."""
 
-from mlwidgets.models.kmeans import KMeansClustering
+from mlwidgets.models.kmeans.clusterer import KMeansClustering
 from mlwidgets.widgets.clusters import ClusterStage
 from mlwidgets.widgets.session import Session
 from mlwidgets.widgets.stage import Stage

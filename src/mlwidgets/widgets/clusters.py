@@ -6,23 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis import cells
-from mlwidgets.analysis.carrying import shown_names
-from mlwidgets.analysis.cloud import Cloud
-from mlwidgets.analysis.colouring import Colouring, coloured
+from mlwidgets.analysis.clustering import cells
+from mlwidgets.analysis.clustering.colouring import Colouring, coloured
+from mlwidgets.analysis.clustering.grouping import labels_at, members
+from mlwidgets.analysis.clustering.names import shown_names
+from mlwidgets.analysis.clustering.profile import profile, silhouette_outlines
+from mlwidgets.analysis.clustering.projection import (
+    COMPONENTS,
+    Plane,
+    along,
+    can_project,
+    projection,
+    usual_names,
+)
 from mlwidgets.analysis.curve import Curve
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.grouping import labels_at, members
-from mlwidgets.analysis.plane import COMPONENTS, Plane, along, can_project, projection, usual_names
-from mlwidgets.analysis.profile import profile, silhouette_outlines
+from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.scores import training_silhouettes
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
-from mlwidgets.views import clusters, palette, points
-from mlwidgets.views.elbow import QUANTITIES, cluster_curve
-from mlwidgets.views.html import Html, join
-from mlwidgets.views.inputs import menu
-from mlwidgets.views.scene import Layer, Line, Plot, Scene
+from mlwidgets.views.clustering import clusters
+from mlwidgets.views.clustering.elbow import QUANTITIES, cluster_curve
+from mlwidgets.views.toolkit import palette, points
+from mlwidgets.views.toolkit.html import Html, join
+from mlwidgets.views.toolkit.inputs import menu
+from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene
 from mlwidgets.widgets.session import NO_ROWS, Session
 from mlwidgets.widgets.stage import Drawer, Gesture, Picture, Stage
 

@@ -5,8 +5,8 @@ from typing import Any
 from mlwidgets.analysis.settings import setting
 from mlwidgets.models.param import Number
 from mlwidgets.views.drawers import KINDS
-from mlwidgets.views.inputs import read_number
 from mlwidgets.views.rail import controlled
+from mlwidgets.views.toolkit.inputs import read_number
 from mlwidgets.widgets.session import NO_ROWS, Session
 
 

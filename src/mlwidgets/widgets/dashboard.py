@@ -10,19 +10,19 @@ from typing import Any
 from mlwidgets.analysis.curve import Curve
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.settings import same
-from mlwidgets.analysis.tasks import Cancelled, Watcher, checkpoint, watching
+from mlwidgets.runtime.executor import Cancelled, Watcher, checkpoint, watching
+from mlwidgets.views.backends.static import Page, snapshot
 from mlwidgets.views.header import header, title
-from mlwidgets.views.html import Html, join
 from mlwidgets.views.rail import rail
-from mlwidgets.views.scene import Plot
-from mlwidgets.views.static import Page, snapshot
 from mlwidgets.views.status import Status, explained, status_line
+from mlwidgets.views.toolkit.html import Html, join
+from mlwidgets.views.toolkit.scene import Plot
 from mlwidgets.widgets.controls import Controls
 from mlwidgets.widgets.details import Details
-from mlwidgets.widgets.frame import Frame
-from mlwidgets.widgets.panel import Reply
+from mlwidgets.widgets.explorers.frame import Frame
 from mlwidgets.widgets.session import Session
-from mlwidgets.widgets.snapshot import Snapshot
+from mlwidgets.widgets.shell.panel import Reply
+from mlwidgets.widgets.shell.snapshot import Snapshot
 from mlwidgets.widgets.stage import Gesture, Stage
 from mlwidgets.widgets.worker import Worker
 

@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.export import described_rows
+from mlwidgets.analysis.export.predictions import described_rows
+from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
-from mlwidgets.analysis.script import script
 from mlwidgets.data.notes import Note
-from mlwidgets.views import drawers, static
-from mlwidgets.views.html import Html, join, tag
+from mlwidgets.views import drawers
+from mlwidgets.views.backends import static
 from mlwidgets.views.pins import pins_drawer
-from mlwidgets.widgets import saving
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.widgets.explorers import saving
 from mlwidgets.widgets.insights import insight_drawers
-from mlwidgets.widgets.panel import Reply
 from mlwidgets.widgets.session import Session
+from mlwidgets.widgets.shell.panel import Reply
 from mlwidgets.widgets.stage import Drawer, Stage
 
 MOST_DOWNLOADED_CELLS = 2_000_000

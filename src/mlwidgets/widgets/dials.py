@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from mlwidgets.analysis.generators import GENERATORS, PARAMS, Formula
-from mlwidgets.analysis.sketch import History
-from mlwidgets.views.inputs import read_number
+from mlwidgets.analysis.sandbox.generators import GENERATORS, PARAMS, Formula
+from mlwidgets.analysis.sandbox.sketch import History
+from mlwidgets.views.toolkit.inputs import read_number
 
 #: Applies settings. Changes in a row that name the same step are undone as one.
 Change = Callable[[dict[str, Any], Any], None]

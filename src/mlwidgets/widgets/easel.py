@@ -8,18 +8,18 @@ import ipywidgets
 import numpy as np
 from traitlets import Bunch
 
-from mlwidgets.analysis.generators import Formula
-from mlwidgets.analysis.sketch import Brush, Eraser, Hand, History, Plane, Sketch, Stroke
+from mlwidgets.analysis.sandbox.generators import Formula
+from mlwidgets.analysis.sandbox.sketch import Brush, Eraser, Hand, History, Plane, Sketch, Stroke
 from mlwidgets.analysis.target import MOST_CLASSES
-from mlwidgets.views import sandbox as views
-from mlwidgets.views.figure import close_widget
-from mlwidgets.views.html import Html
-from mlwidgets.views.scene import Scene
-from mlwidgets.widgets.base import BaseExplorer
+from mlwidgets.views.backends.bqplot_figure import close_widget
+from mlwidgets.views.sandbox import toolbar as views
+from mlwidgets.views.toolkit.html import Html
+from mlwidgets.views.toolkit.scene import Scene
 from mlwidgets.widgets.dashboard import Dashboard
+from mlwidgets.widgets.explorers.base import BaseExplorer
 from mlwidgets.widgets.follower import Follower
-from mlwidgets.widgets.panel import Chart, Panel
-from mlwidgets.widgets.snapshot import Snapshot
+from mlwidgets.widgets.shell.panel import Chart, Panel
+from mlwidgets.widgets.shell.snapshot import Snapshot
 from mlwidgets.widgets.stage import Gesture, Picture, Stage
 
 Edit = Callable[[Callable[[History], None]], None]  #: Runs a change, and tells of it.

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.data.naming import counted
-from mlwidgets.views.html import Html, join
-from mlwidgets.views.inputs import button
+from mlwidgets.views.toolkit.html import Html, join
+from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.widgets.session import NO_ROWS, Session
 
 

@@ -4,14 +4,14 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from mlwidgets.analysis.generators import Formula
-from mlwidgets.analysis.refit import Refit, first_fit, next_fit, shortage
-from mlwidgets.analysis.sketch import History, Sketch
-from mlwidgets.analysis.split import SMALL_TABLE
+from mlwidgets.analysis.sandbox.generators import Formula
+from mlwidgets.analysis.sandbox.refit import Refit, first_fit, next_fit, shortage
+from mlwidgets.analysis.sandbox.sketch import History, Sketch
+from mlwidgets.analysis.splitting.split import SMALL_TABLE
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.problem import Task
-from mlwidgets.widgets.base import BaseExplorer
-from mlwidgets.widgets.named import EXPLORERS, algorithm_of, explorer_for, tasks_of
+from mlwidgets.widgets.explorers.base import BaseExplorer
+from mlwidgets.widgets.explorers.classes import EXPLORERS, algorithm_of, explorer_for, tasks_of
 
 
 def task_for(name: str, formula: Formula) -> Task:

@@ -5,12 +5,12 @@ from typing import Any
 
 import ipywidgets
 
-from mlwidgets.views.figure import close_widget
-from mlwidgets.views.html import Html, join
+from mlwidgets.views.backends.bqplot_figure import close_widget
 from mlwidgets.views.status import explained
-from mlwidgets.widgets.base import BaseExplorer
-from mlwidgets.widgets.panel import Reply, StyledPanel
-from mlwidgets.widgets.snapshot import Snapshot
+from mlwidgets.views.toolkit.html import Html, join
+from mlwidgets.widgets.explorers.base import BaseExplorer
+from mlwidgets.widgets.shell.panel import Reply, StyledPanel
+from mlwidgets.widgets.shell.snapshot import Snapshot
 
 
 class Host(ipywidgets.Box):

@@ -1,9 +1,9 @@
 """The drawers that are computed on demand for any classifier or regressor."""
 
+from mlwidgets.analysis.diagnostics.importance import importance, learning_curve
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.insights import importance, learning_curve
-from mlwidgets.views.html import Html
-from mlwidgets.views.insights import importance_bars, learning_plot
+from mlwidgets.views.diagnostics.importance import importance_bars, learning_plot
+from mlwidgets.views.toolkit.html import Html
 from mlwidgets.widgets.stage import Drawer
 
 

@@ -7,25 +7,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis import diagrams
-from mlwidgets.analysis.coefficients import leading_terms, linear, paths
 from mlwidgets.analysis.curve import Curve
-from mlwidgets.analysis.diagrams import Diagram, Window
-from mlwidgets.analysis.effects import explain
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.probe import Probe, complete
-from mlwidgets.analysis.ranking import ranked_features
+from mlwidgets.analysis.geometry.probe import Probe, complete
+from mlwidgets.analysis.geometry.ranking import ranked_features
+from mlwidgets.analysis.regression import diagrams
+from mlwidgets.analysis.regression.coefficients import leading_terms, linear, paths
+from mlwidgets.analysis.regression.diagrams import Diagram, Window
+from mlwidgets.analysis.regression.effects import explain
 from mlwidgets.analysis.study import Study
-from mlwidgets.analysis.tasks import Watcher, watching
-from mlwidgets.views import coefficients, points
+from mlwidgets.runtime.executor import Watcher, watching
 from mlwidgets.views.curve import curve_head
-from mlwidgets.views.html import Html, join, tag
-from mlwidgets.views.inputs import menu
-from mlwidgets.views.paths import paths_plot
 from mlwidgets.views.probe import slice_remark
-from mlwidgets.views.regression import regression_layers, regression_legend
-from mlwidgets.views.scene import Plot, Scene
-from mlwidgets.views.whatif import IN_SIGHT, what_if
+from mlwidgets.views.regression import coefficients
+from mlwidgets.views.regression.layers import regression_layers, regression_legend
+from mlwidgets.views.regression.paths import paths_plot
+from mlwidgets.views.regression.what_if import IN_SIGHT, what_if
+from mlwidgets.views.toolkit import points
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import menu
+from mlwidgets.views.toolkit.scene import Plot, Scene
 from mlwidgets.widgets.editing import Edits
 from mlwidgets.widgets.session import Session
 from mlwidgets.widgets.stage import NUDGE, Drawer, Gesture, Look, Picture, Stage

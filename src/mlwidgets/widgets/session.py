@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis import settings
-from mlwidgets.analysis.carrying import followed
+from mlwidgets.analysis.clustering.names import followed
+from mlwidgets.analysis.diagnostics.notes import all_notes
+from mlwidgets.analysis.diagnostics.records import guess_note
+from mlwidgets.analysis.export.printing import Printer
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.notes import all_notes
 from mlwidgets.analysis.pins import Pin
-from mlwidgets.analysis.printing import Printer
-from mlwidgets.analysis.records import guess_note
-from mlwidgets.analysis.tasks import Runner
+from mlwidgets.analysis.splitting.splitter import mask_source
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Note
-from mlwidgets.data.splits import mask_source
+from mlwidgets.runtime.executor import Runner
 
 Listener = Callable[[Fit, Fit], None]
 NO_ROWS = np.empty(0, dtype=int)

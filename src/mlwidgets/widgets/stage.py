@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.axes import Axis
-from mlwidgets.analysis.cloud import Cloud
 from mlwidgets.analysis.curve import Curve
-from mlwidgets.analysis.export import described_rows
+from mlwidgets.analysis.export.predictions import described_rows
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.probe import Probe, ranges
+from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.geometry.cloud import Cloud
+from mlwidgets.analysis.geometry.probe import Probe, ranges
 from mlwidgets.analysis.settings import public_name
 from mlwidgets.data.naming import column_name
 from mlwidgets.views.curve import curve_plot, places, sweepable, value_at
 from mlwidgets.views.drawers import tooltip
-from mlwidgets.views.html import Html, tag
-from mlwidgets.views.inputs import button, menu, read_number, segmented
-from mlwidgets.views.scene import Plot
+from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.inputs import button, menu, read_number, segmented
+from mlwidgets.views.toolkit.scene import Plot
 from mlwidgets.widgets.session import NO_ROWS, Session
 
 Span = tuple[float, float]

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis import cells
+from mlwidgets.analysis.clustering import cells
+from mlwidgets.analysis.clustering.grouping import NOISE
+from mlwidgets.analysis.clustering.run import Walk
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.grouping import NOISE
-from mlwidgets.analysis.walk import Walk
-from mlwidgets.views.clusters import legend_keys
-from mlwidgets.views.html import Html, join
-from mlwidgets.views.inputs import segmented
-from mlwidgets.views.walk import walk_panel
+from mlwidgets.views.clustering.clusters import legend_keys
+from mlwidgets.views.clustering.run import walk_panel
+from mlwidgets.views.toolkit.html import Html, join
+from mlwidgets.views.toolkit.inputs import segmented
 from mlwidgets.widgets.clusters import PALETTE, ClusterPicture, ClusterStage, named
+from mlwidgets.widgets.explorers.steps import Steps
 from mlwidgets.widgets.session import NO_ROWS, Session
 from mlwidgets.widgets.stage import NUDGE, Drawer, Gesture, Picture
-from mlwidgets.widgets.steps import Steps
 
 VIEWS = ((False, "Clusters"), (True, "Step by step"))
 GRAB_REACH = 22

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from mlwidgets.widgets.origin import user_variables
+from mlwidgets.ipython.variables import user_variables
 
 
 def _is_frame(value: Any) -> bool:

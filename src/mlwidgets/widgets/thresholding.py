@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.classification.thresholds import Tradeoff, score_method, tradeoff
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.thresholds import Tradeoff, score_method, tradeoff
-from mlwidgets.views import thresholds
-from mlwidgets.views.classes import Key
-from mlwidgets.views.html import Html, tag
-from mlwidgets.views.inputs import read_number, segmented
+from mlwidgets.views.classification import thresholds
+from mlwidgets.views.classification.classes import Key
+from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.inputs import read_number, segmented
 from mlwidgets.widgets.classifying import ClassStage
 from mlwidgets.widgets.session import Session
 from mlwidgets.widgets.stage import Gesture, Picture, Stage

@@ -4,20 +4,20 @@ import threading
 from functools import cache
 from typing import Any
 
-from mlwidgets.analysis.generators import Formula
-from mlwidgets.analysis.refit import still_eased
-from mlwidgets.analysis.sketch import History
+from mlwidgets.analysis.sandbox.generators import Formula
+from mlwidgets.analysis.sandbox.refit import still_eased
+from mlwidgets.analysis.sandbox.sketch import History
 from mlwidgets.models.problem import Task
-from mlwidgets.views import sandbox as views
-from mlwidgets.views.figure import close_widget
-from mlwidgets.views.html import join, tag
+from mlwidgets.views.backends.bqplot_figure import close_widget
+from mlwidgets.views.sandbox import toolbar as views
 from mlwidgets.views.status import explained
+from mlwidgets.views.toolkit.html import join, tag
 from mlwidgets.widgets.dials import Change, Dials
 from mlwidgets.widgets.easel import Easel, Edit
+from mlwidgets.widgets.explorers.classes import NAMES, algorithm_of, explorer_for
 from mlwidgets.widgets.follower import Follower, task_for
-from mlwidgets.widgets.named import NAMES, algorithm_of, explorer_for
-from mlwidgets.widgets.panel import StyledPanel
-from mlwidgets.widgets.snapshot import Snapshot
+from mlwidgets.widgets.shell.panel import StyledPanel
+from mlwidgets.widgets.shell.snapshot import Snapshot
 from mlwidgets.widgets.worker import Lane
 
 OWN = "own"  #: Stands in the menu for the user's estimator.

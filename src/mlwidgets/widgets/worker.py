@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from mlwidgets.analysis.tasks import Cancelled
+from mlwidgets.runtime.executor import Cancelled
 
 CLOSING_SECONDS = 10  #: How long ``close`` waits for a fit that cannot be interrupted.
 

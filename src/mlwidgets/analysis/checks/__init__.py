@@ -1,1 +1,0 @@
-"""Checks for what would make a score mislead. Each consults the training rows only."""

@@ -1,0 +1,1 @@
+"""What a classifier says, and how sure it is."""

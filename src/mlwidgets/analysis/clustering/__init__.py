@@ -1,0 +1,1 @@
+"""What a clustering's groups are like."""

@@ -1,0 +1,111 @@
+"""The two axes that a clustering is drawn on: features, or principal components."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+import pandas as pd
+from sklearn.decomposition import PCA
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.analysis.fit import BLOCK_ROWS
+from mlwidgets.analysis.geometry.axes import Axis, Dimension, dimension
+from mlwidgets.analysis.geometry.cloud import thinned
+from mlwidgets.analysis.study import Study
+from mlwidgets.models.preprocess import Encoding, preprocessing
+from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.quiet import quietly
+
+FITTED_ROWS = 20_000  #: Components are found from at most this many training rows.
+
+
+class Component(Enum):
+    """Stands where a feature's name would."""
+
+    FIRST = 0
+    SECOND = 1
+
+
+COMPONENTS = (Component.FIRST, Component.SECOND)
+
+
+@dataclass(frozen=True)
+class Plane:
+    """``names`` holds two features, a feature and None, or ``COMPONENTS``."""
+
+    names: tuple[Hashable, Hashable]
+    axes: tuple[Axis, Axis]
+
+    @property
+    def projected(self) -> bool:
+        return self.names == COMPONENTS
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Every row of the table on the first two principal components of the encoded features."""
+
+    dimensions: tuple[Dimension, ...]
+    share: float  #: Of the variance.
+
+
+def can_project(study: Study) -> bool:
+    return len(study.features) > 1 and len(study.split.train) > 2
+
+
+def usual_names(study: Study) -> tuple[Hashable, ...]:
+    """The features themselves if two axes can hold them all."""
+    return COMPONENTS if len(study.features) > 2 and can_project(study) else study.features[:2]
+
+
+def projection(study: Study) -> Projection:
+    """The same for a study and its preview."""
+    return study.clouds.get("projection", lambda: _projection(study))
+
+
+def along(study: Study, name: Hashable) -> Dimension:
+    if isinstance(name, Component):
+        return projection(study).dimensions[name.value]
+    return dimension(study, name)
+
+
+def _projected(problem: Problem, encoder: Pipeline, directions: np.ndarray) -> np.ndarray:
+    """``directions`` times every encoded row, without holding those rows."""
+    X = problem.X
+    if problem.categories:
+        blocks = (X.iloc[at : at + BLOCK_ROWS] for at in range(0, len(X), BLOCK_ROWS))
+        return np.hstack([directions @ encoder.transform(block).T for block in blocks])
+    # Each number is only filled, shifted and stretched, so two rows show what becomes of it.
+    fill = encoder["impute"].statistics_
+    step = np.maximum(np.abs(fill), 1)
+    at_fill, beyond = encoder.transform(pd.DataFrame([fill, fill + step], columns=X.columns))
+    slopes = directions * (beyond - at_fill) / step
+    places = np.repeat((directions @ at_fill)[:, None], len(X), axis=1)
+    for position, (_, column) in enumerate(X.items()):
+        away = column.to_numpy(dtype=float) - fill[position]
+        away[np.isnan(away)] = 0
+        for place, slope in zip(places, slopes[:, position], strict=True):
+            place += slope * away
+    return places
+
+
+def _projection(study: Study) -> Projection:
+    problem, train = study.problem, study.split.train
+    steps = preprocessing(study.features, problem.categories, len(train), Encoding(problem.scale))
+    encoder = Pipeline(steps)
+    with quietly(), np.errstate(invalid="ignore"):
+        X = encoder.fit_transform(problem.X.iloc[thinned(train, FITTED_ROWS)])
+        # Centred here, as PCA's quick solver loses digits on columns that lie far from zero.
+        mean = X.mean(axis=0)
+        pca = PCA(2, random_state=0).fit(X - mean)
+    with quietly():
+        places = _projected(problem, encoder, pca.components_)
+    places -= (pca.components_ @ mean)[:, None]
+    shares = np.nan_to_num(pca.explained_variance_ratio_)
+    places[shares < 1e-12] = 0  # rounding error would otherwise be stretched over the axis
+    dimensions = tuple(
+        Dimension(Axis.around(f"component {n} ({share:.0%} of variance)", values), values)
+        for n, values, share in zip((1, 2), places, shares, strict=True)
+    )
+    return Projection(dimensions, float(shares.sum()))

@@ -1,0 +1,46 @@
+"""Scores of a clustering."""
+
+import numpy as np
+
+from mlwidgets.analysis.metrics import inertia
+from mlwidgets.analysis.recipe import Recipe, Trained
+from mlwidgets.models.kmeans.silhouette import silhouettes
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import Encoded, Problem
+
+
+def measured(problem: Problem, recipe: Recipe) -> Encoded:
+    """The rows as numbers, for distances: those that the estimator gets, unless it gets a table."""
+    if recipe.algorithm.encoding(problem, recipe.values).raw:
+        return problem.encoded(Encoding(problem.scale))
+    return recipe.encoded(problem)
+
+
+def cluster_inertia(problem: Problem, recipe: Recipe, trained: Trained) -> float:
+    """The estimator's own inertia, where it has one."""
+    if hasattr(trained.estimator, "inertia_"):
+        return float(trained.estimator.inertia_)
+    assert trained.labels is not None
+    return inertia(measured(problem, recipe).X_fit, trained.labels)
+
+
+def held_out_scores(problem: Problem, recipe: Recipe, trained: Trained) -> dict[str, float]:
+    """Inertia and silhouette of the test rows, in the clusters that the model gives them."""
+    if not len(trained.test.rows):
+        return {"inertia": np.nan, "silhouette": np.nan}
+    X, labels = measured(problem, recipe).X_check, trained.test.predicted
+    centres = getattr(trained.estimator, "cluster_centers_", None)
+    return {
+        "inertia": inertia(X, labels) if centres is None else np.sum((X - centres[labels]) ** 2),
+        "silhouette": silhouettes(X, [labels], problem.random_state).means[0],
+    }
+
+
+def elbow(values: np.ndarray, inertias: np.ndarray) -> int | None:
+    """The position at which a falling curve lies furthest below its chord, if it bends clearly."""
+    known = np.flatnonzero(np.isfinite(values + inertias))
+    x, y = values[known], inertias[known]
+    if len(known) < 4 or y[0] <= y[-1] or x[0] >= x[-1]:
+        return None
+    below = 1 - (x - x[0]) / (x[-1] - x[0]) - (y - y[-1]) / (y[0] - y[-1])
+    return int(known[below.argmax()]) if below.max() > 0.3 else None

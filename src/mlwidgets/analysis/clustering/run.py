@@ -1,0 +1,98 @@
+"""One start of k-means, half a round at a time."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.models.kmeans.clusterer import decode_centres, encode_centres
+from mlwidgets.models.kmeans.lloyd import Step, first_step, next_step, start_centres
+from mlwidgets.models.problem import Encoded
+
+WORSE = 1e-3  #: Inertias that differ by less than this share are as good as each other.
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """``steps`` are those computed so far. ``how`` is None for centres that were placed."""
+
+    fit: Fit
+    data: Encoded
+    how: str | None
+    seed: int
+    steps: tuple[Step, ...]
+    position: int = 0
+
+    @classmethod
+    def begun(cls, fit: Fit, init: Any, seed: int) -> "Walk":
+        """``init`` is as the explorer takes it."""
+        problem, init = fit.study.problem, fit.params["init"].check(init)
+        data = fit.study.heavy.get("encoded", lambda: fit.recipe.encoded(problem))
+        fit.algorithm.check(problem, fit.values | {"init": init})
+        if isinstance(init, str):
+            centres = start_centres(data.X_fit, fit.values["n_clusters"], init, seed)
+        else:
+            centres = encode_centres(problem, data, init)
+        how = init if isinstance(init, str) else None
+        return cls(fit, data, how, seed, (first_step(data.X_fit, centres),))
+
+    @property
+    def step(self) -> Step:
+        return self.steps[self.position]
+
+    @property
+    def taken(self) -> tuple[Step, ...]:
+        return self.steps[: self.position + 1]
+
+    def forward(self) -> "Walk":
+        if self.step.stop:
+            return self
+        steps, values = self.steps, self.fit.values
+        if self.position + 1 == len(steps):
+            steps += (next_step(self.data.X_fit, self.step, values["tol"], values["max_iter"]),)
+        return replace(self, steps=steps, position=self.position + 1)
+
+    def at(self, position: int) -> "Walk":
+        """Back at an earlier half-step."""
+        return replace(self, position=max(position, 0))
+
+    def placed(self, centres: np.ndarray) -> "Walk":
+        """A new start, from encoded centres."""
+        return replace(self, how=None, steps=(first_step(self.data.X_fit, centres),), position=0)
+
+    def under(self, fit: Fit) -> "Walk":
+        """The same kind of start under other settings. Placed centres stay if they still can."""
+        old, init, seed = self.fit, self.how, self.seed
+        if fit.study.problem.random_state != old.study.problem.random_state:
+            seed = fit.study.problem.random_state
+        if fit.values["init"] != old.values["init"]:
+            return Walk.begun(fit, fit.values["init"], seed)
+        same_shape = fit.values["n_clusters"] == len(self.step.centres)
+        if init is None and same_shape and fit.study.numbers == old.study.numbers != ():
+            return Walk.begun(fit, self.decoded(self.steps[0].centres), seed)
+        return Walk.begun(fit, init or fit.values["init"], seed)
+
+    def decoded(self, centres: np.ndarray) -> np.ndarray:
+        return decode_centres(self.fit.study.problem, self.data.preprocessor, centres)
+
+    def as_settings(self) -> dict[str, Any] | None:
+        """The settings under which the model starts as this did, if there are any.
+
+        ``init`` holds only numeric features, so with categories it may be unable to say.
+        """
+        problem, start = self.fit.study.problem, self.steps[0].centres
+        numbers = self.decoded(start)
+        if not problem.categories or (
+            numbers.size and np.allclose(encode_centres(problem, self.data, numbers), start)
+        ):
+            return {"init": numbers}
+        if self.how and (self.seed == problem.random_state or not len(problem.test)):
+            return {"init": self.how, "n_init": 1, "random_state": self.seed}
+        return None
+
+    def excess(self, inertia: float) -> float:
+        """The share by which this inertia is above another, or below; 0 if they are as good."""
+        floor = 1e-12 * self.steps[min(1, self.position)].inertia
+        gap = self.step.inertia - inertia
+        return gap / (inertia or np.nan) if abs(gap) > max(WORSE * inertia, floor, 1e-20) else 0.0

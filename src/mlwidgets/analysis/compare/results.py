@@ -1,0 +1,153 @@
+"""Tune models on shared folds, and say which of them can be told apart."""
+
+import inspect
+import time
+from collections.abc import Iterable
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import t as student
+
+from mlwidgets.analysis import settings
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.metrics import METRICS, baseline, measure
+from mlwidgets.analysis.recipe import Predictions
+from mlwidgets.models.any_estimator.inspection import core_of
+from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.cores import one_core
+from mlwidgets.runtime.executor import checkpoint
+
+BASELINE = "baseline"
+LEVEL = 0.05  #: Of the two-sided test.
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One line of a leaderboard. With no ``folds`` it has no score, and ``note`` may say why."""
+
+    name: str
+    title: str
+    fit: Fit | None = None
+    folds: pd.DataFrame | None = None  #: The metrics on each fold.
+    seconds: float = np.nan
+    settings: dict[str, Any] = field(default_factory=dict)
+    note: str = ""
+    failed: bool = False
+    tied: bool = False  #: The best model does not clearly beat it. True of the best itself.
+
+
+def ranking_metric(problem: Problem) -> str:
+    if problem.task == "regression":
+        return "rmse"
+    return "balanced_accuracy" if problem.balanced else "accuracy"
+
+
+def left_at_default(estimator: Any, name: str | None) -> bool:
+    """Whether the parameter, which may be a nested one, still has its class's default."""
+    prefix, core = core_of(estimator)
+    short = str(name).removeprefix(prefix)
+    declared = inspect.signature(type(core)).parameters.get(short)
+    default = None if declared is None else declared.default
+    value = core.get_params(deep=False).get(short)
+    return name is not None and bool(np.all(value == default))
+
+
+def tuned(fit: Fit) -> Fit:
+    """The fit at the best value on its curve, unless its present value does as well."""
+    curve, problem = fit.curve(), fit.study.problem
+    if curve.best is None:
+        return fit
+    if fit.fixed[curve.name] not in curve.values:
+        present = np.mean([problem.errors(fold.rows, fold.predicted) for fold in fit.folds])
+        if present <= curve.columns["error"][curve.best]:
+            return fit
+    return settings.changed(fit, {settings.public_name(curve.name): curve.values[curve.best]})
+
+
+def scored(result: Result, fit: Fit) -> Result:
+    """``result`` with the fit's scores, settings and time."""
+    problem = fit.study.problem
+    folds = _measured(problem, fit.folds)
+    if not np.isfinite(folds[ranking_metric(problem)]).all():
+        raise ValueError("Its predictions are not finite numbers.")
+    checkpoint()
+    seconds = _training_seconds(fit)
+    shown = {
+        name.rpartition("__")[2]: value
+        for name, value in fit.values.items()
+        if name == fit.algorithm.swept or not settings.same(fit.params[name].default, value)
+    }
+    return replace(result, fit=fit, folds=folds, seconds=seconds, settings=shown | result.settings)
+
+
+def _training_seconds(fit: Fit) -> float:
+    small = not fit.study.is_large
+    if small:  # or the first model would pay for the preprocessing that all of them share
+        fit.recipe.encoded(fit.study.problem)
+    with one_core() if small else nullcontext():  # small fits on threads stall if a core is busy
+        start = time.perf_counter()
+        _ = fit.trained
+        return time.perf_counter() - start
+
+
+def baseline_result(problem: Problem) -> Result:
+    """Each fold's guess comes from that fold's own training rows."""
+    guesses = (baseline(replace(problem, train=fit), check) for fit, check in problem.folds)
+    guess = "the mean" if problem.task == "regression" else "one class"
+    return Result(BASELINE, f"Guessing {guess}", folds=_measured(problem, guesses))
+
+
+def _measured(problem: Problem, folds: Iterable[Predictions]) -> pd.DataFrame:
+    return pd.DataFrame([measure(problem, fold) for fold in folds])
+
+
+def clearly_worse(gaps: np.ndarray, overlap: float) -> bool:
+    """Nadeau and Bengio's corrected t-test on the fold-by-fold ``gaps`` to the best model.
+
+    ``overlap`` is a fold's held-back rows over its training rows. It widens the variance, since
+    folds that share training rows are not independent.
+    """
+    error = np.sqrt((1 / len(gaps) + overlap) * gaps.var(ddof=1))
+    return bool(gaps.mean() > student.ppf(1 - LEVEL / 2, len(gaps) - 1) * error)
+
+
+def ranked(results: Iterable[Result], problem: Problem) -> list[Result]:
+    """Best first, with ``tied`` filled in. Those with no score come last, in their order."""
+    results, metric = list(results), ranking_metric(problem)
+    sign = 1 if metric == "rmse" else -1
+    losses = {r: sign * r.folds[metric].to_numpy() for r in results if r.folds is not None}
+    # Scores that differ only by rounding keep their order.
+    order = sorted(losses, key=lambda result: float(f"{losses[result].mean():.12g}"))
+    if best := next((result for result in order if result.fit), None):
+        overlap = float(np.mean([len(check) / len(fit) for fit, check in problem.folds]))
+        noise = 1e-12 * np.abs(losses[best])
+        testable = len(problem.folds) > 1
+        gaps = {r: losses[r] - losses[best] - noise for r in order}
+        order = [
+            replace(r, tied=r is best or (testable and not clearly_worse(gaps[r], overlap)))
+            for r in order
+        ]
+    return order + [result for result in results if result not in losses]
+
+
+def score_frame(results: list[Result], problem: Problem) -> pd.DataFrame:
+    """The leaderboard as ``Comparison.scores`` gives it."""
+    metrics, metric = METRICS[problem.task], ranking_metric(problem)
+    rows = []
+    for result in results:
+        folds = np.full((1, len(metrics)), np.nan) if result.folds is None else result.folds
+        values = np.ascontiguousarray(folds)
+        rows.append(
+            dict(zip(metrics, values.mean(axis=0), strict=True))
+            | {
+                "std": values.std(axis=0)[metrics.index(metric)],
+                "tied": result.tied,
+                "fit_seconds": result.seconds,
+                "settings": dict(result.settings),
+                "note": result.note,
+            }
+        )
+    return pd.DataFrame(rows, index=pd.Index([result.name for result in results], name="model"))

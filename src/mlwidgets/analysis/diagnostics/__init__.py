@@ -1,0 +1,1 @@
+"""What would make a score mislead, and what a model relies on."""

@@ -1,0 +1,45 @@
+"""Notes on columns whose effects least squares cannot tell apart."""
+
+import math
+from collections.abc import Hashable, Iterator
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.regression.coefficients import linear
+from mlwidgets.data.code import literal
+from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.notes import Fix, Note
+from mlwidgets.models.linear.inference import collinear
+from mlwidgets.models.linear.least_squares import LeastSquares
+
+MOST_GROUPS = 3
+USE_RIDGE = Fix("Use ridge", {"model": "ridge"})
+
+
+def collinear_notes(fit: Fit) -> Iterator[Note]:
+    """The worst groups of collinear columns, and a warning if terms outnumber the rows."""
+    if not isinstance(fit.algorithm, LeastSquares) or (model := linear(fit)) is None:
+        return
+    problem = fit.study.problem
+    unknowns, rows = len(model.terms.names) + fit.values["fit_intercept"], len(problem.train)
+    if unknowns > rows:
+        text = (
+            f"There are {unknowns:,} coefficients to find from {counted(rows, 'training row')}, "
+            "so many answers fit equally well and this one is arbitrary."
+        )
+        yield Note("underdetermined", text, fix=USE_RIDGE, warning=True)
+    groups = fit.study.results.get("collinear", lambda: collinear(problem))
+    for group in sorted(groups, key=lambda vifs: -max(vifs.values()))[:MOST_GROUPS]:
+        worst = max(group, key=group.__getitem__)
+        yield Note("collinear", _sentence(group, worst), worst, USE_RIDGE, warning=True)
+
+
+def _sentence(group: dict[Hashable, float], worst: Hashable) -> str:
+    if math.isinf(vif := group[worst]):
+        return (
+            f"{listed(group)} are exactly collinear, so the data cannot say how to share their "
+            "effect and their coefficients are arbitrary."
+        )
+    return (
+        f"{listed(group)} are nearly collinear, which makes the coefficient of {literal(worst)} "
+        f"{math.sqrt(vif):,.0f} times less certain (variance inflation {vif:,.0f})."
+    )

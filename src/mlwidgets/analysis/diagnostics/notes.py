@@ -1,0 +1,49 @@
+"""Every note on a fit."""
+
+import logging
+from collections.abc import Callable, Iterable
+
+from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
+from mlwidgets.analysis.diagnostics.leaks import leak_notes
+from mlwidgets.analysis.diagnostics.records import fit_notes, study_notes
+from mlwidgets.analysis.diagnostics.rows import duplicate_notes, time_notes
+from mlwidgets.analysis.diagnostics.scaling import scale_notes
+from mlwidgets.analysis.diagnostics.sentinels import sentinel_notes
+from mlwidgets.analysis.diagnostics.skill import skill_notes
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.data.notes import Note
+from mlwidgets.runtime.executor import checkpoint
+
+Check = Callable[[Fit], Iterable[Note]]
+
+#: Faults of the table come first, since mending one changes what the later checks find.
+CHECKS: tuple[Check, ...] = (
+    sentinel_notes,
+    leak_notes,
+    duplicate_notes,
+    time_notes,
+    scale_notes,
+    skill_notes,
+    collinear_notes,
+)
+
+
+def all_notes(fit: Fit) -> list[Note]:
+    """Warnings first, then the record of what was done."""
+
+    def compute() -> list[Note]:
+        records = [*fit_notes(fit), *study_notes(fit.study)]
+        found = [note for check in CHECKS for note in _attempted(check, fit)]
+        return sorted([*found, *records], key=lambda note: not note.warning)
+
+    return fit.cached("notes", compute)
+
+
+def _attempted(check: Check, fit: Fit) -> list[Note]:
+    """A check fits the user's estimator on other rows and settings, which it may refuse."""
+    checkpoint()
+    try:
+        return list(check(fit))
+    except Exception:
+        logging.getLogger(__name__).debug("%s failed", check.__name__, exc_info=True)
+        return []

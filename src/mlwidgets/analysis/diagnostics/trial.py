@@ -1,0 +1,92 @@
+"""Quick cross-validation of other settings, on a sample of the training rows."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.curve import sweep
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.options import Options
+from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.analysis.splitting.splitter import Folding
+from mlwidgets.analysis.study import Study
+from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.problem import Problem
+
+SAMPLED_ROWS = 1_500
+SAMPLED_CELLS = 100_000
+FEWEST_SAMPLED_ROWS = 400
+SLOW_VALUES = 4  #: Tried of a parameter that costs a fit per value.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    error: float
+    sampled: bool
+    value: Any = None  #: Of the parameter that was varied.
+
+
+def sampled(study: Study, **changes: Any) -> Problem:
+    """A sample of training rows, with no test rows. Takes ``scale`` and ``shuffle``."""
+    whole = study.problem
+    most = np.clip(SAMPLED_CELLS // len(study.features), FEWEST_SAMPLED_ROWS, SAMPLED_ROWS)
+    rows, none = whole.sample(whole.train, int(most)), whole.test[:0]
+    shuffle = changes.pop("shuffle", None)
+    if shuffle is not None or len(rows) < len(whole.train):
+        shuffle = study.options.shuffle if shuffle is None else shuffle
+        classify = study.task == "classification"
+        folding = Folding(rows, whole.y, classify, Options.cv, shuffle, whole.random_state, none)
+        changes |= {"make_folds": folding, "smallest_fold": folding.smallest()}
+    return replace(whole, train=rows, test=none, **changes)
+
+
+def trial(fit: Fit, **changes: Any) -> Outcome:
+    """The error under other options, wherever the main slider stands.
+
+    The swept parameter is at its best if the algorithm tunes it, and otherwise at its default.
+    """
+    name = fit.algorithm.swept
+
+    def compute() -> Outcome:
+        problem = sampled(fit.study, **changes)
+        if name is None:
+            folds = fit.runner.all(fit.recipe.on_fold, problem, range(len(problem.folds)))
+            error = np.mean([problem.errors(fold.rows, fold.predicted) for fold in folds])
+            return Outcome(float(error), len(problem.train) < len(fit.study.problem.train))
+        param = next(param for param in fit.algorithm.params(problem) if param.name == name)
+        return _best(fit, problem, name, param.grid() if fit.algorithm.tuned else [param.default])
+
+    return fit.study.results.get(_key(fit, str(name), *changes.items()), compute)
+
+
+def best_value(fit: Fit, name: str) -> Outcome:
+    """The best value of one parameter, from its whole curve where that is cheap."""
+    if _has_fast_sweep(fit.algorithm) and name == fit.algorithm.swept:
+        curve = fit.curve(name=name)
+        if curve.best is None:
+            return Outcome(np.nan, False)
+        return Outcome(curve.columns["error"][curve.best], False, curve.values[curve.best])
+    grid = fit.params[name].grid()
+    places = np.unique(((np.arange(SLOW_VALUES) + 0.5) * len(grid) / SLOW_VALUES).astype(int))
+    few = grid[:SLOW_VALUES] if name == "degree" else [grid[place] for place in places]
+    return fit.study.results.get(
+        _key(fit, name, "best"), lambda: _best(fit, sampled(fit.study), name, few)
+    )
+
+
+def _has_fast_sweep(algorithm: Algorithm) -> bool:
+    return type(algorithm).sweep_fold is not Algorithm.sweep_fold
+
+
+def _key(fit: Fit, name: str, *more: Hashable) -> Hashable:
+    return "trial", replace(fit, given=fit.values, threshold=None).curve_key(name), more
+
+
+def _best(fit: Fit, problem: Problem, name: str, grid: list[Any]) -> Outcome:
+    curve = sweep(problem, Recipe(fit.algorithm, fit.values), name, grid, fit.runner, strict=False)
+    is_sample = len(problem.train) < len(fit.study.problem.train)
+    if curve.best is None:
+        return Outcome(np.nan, is_sample)
+    return Outcome(float(curve.columns["error"][curve.best]), is_sample, grid[curve.best])

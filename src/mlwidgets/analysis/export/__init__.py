@@ -1,0 +1,1 @@
+"""Predictions and scripts to take away."""

@@ -1,0 +1,1 @@
+"""Where rows and the probe fall in a picture."""

@@ -1,0 +1,1 @@
+"""What a regressor predicts, and why."""

@@ -1,0 +1,121 @@
+"""A linear model's coefficients, how sure they are, and how they change with a parameter."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.recipe import Recipe, Trained
+from mlwidgets.models.linear.base import LinearAlgorithm
+from mlwidgets.models.linear.inference import Inference, inference
+from mlwidgets.models.linear.least_squares import LeastSquares
+from mlwidgets.models.linear.weights import LinearFit, linear_fit
+from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.quiet import quietly
+
+MOST_DRAWN_INTERVALS = 1_000  #: With more terms, intervals are too slow to draw on each change.
+LEADING_TERMS = 7
+
+
+def linear(fit: Fit) -> LinearFit | None:
+    """The fit as terms and weights; None unless it is a linear regression."""
+    return fit.cached("linear", lambda: _read(fit.study.problem, fit.recipe, fit.trained))
+
+
+def coefficients(fit: Fit) -> pd.Series:
+    """By term, in the user's units."""
+    return _required(fit).coefficients.copy()
+
+
+def intercept(fit: Fit) -> float:
+    return _required(fit).intercept
+
+
+def summary(fit: Fit) -> pd.DataFrame:
+    """The least-squares intercept and coefficients, with standard errors and 95% intervals."""
+    found = _inference(fit)
+    rows = [found.intercept.to_frame().T] * fit.values["fit_intercept"] + [found.coefficients]
+    return pd.concat(rows).rename(columns={"estimate": "coefficient"}).rename_axis("term")
+
+
+def uncertainty(fit: Fit) -> Inference | None:
+    """The intervals to draw: those of least squares, if it has rows to spare."""
+    if not isinstance(fit.algorithm, LeastSquares):
+        return None
+    if len(_required(fit).terms.names) > MOST_DRAWN_INTERVALS:
+        return None
+    return found if (found := _inference(fit)).freedom else None
+
+
+def estimates(fit: Fit, *, standardised: bool) -> pd.DataFrame:
+    """By term: ``estimate`` and, for least squares, ``std_error``, ``low`` and ``high``."""
+
+    def compute() -> pd.DataFrame:
+        if sure := uncertainty(fit):
+            return sure.standardised if standardised else sure.coefficients
+        model = _required(fit)
+        return (model.standardised if standardised else model.coefficients).to_frame("estimate")
+
+    return fit.cached(("estimates", standardised), compute)
+
+
+def leading_terms(model: LinearFit, most: int = LEADING_TERMS) -> np.ndarray:
+    """The positions, in order, of the terms with the largest standardised effects."""
+    effects = (model.terms.standard @ model.weights)[:-1]
+    return np.sort(np.argsort(-abs(effects), kind="stable")[:most])
+
+
+def paths(fit: Fit, name: str) -> pd.DataFrame:
+    """Standardised effects by term, at each value on the curve of ``name``."""
+    problem, grid = fit.study.problem, fit.params[name].grid()
+
+    def compute() -> pd.DataFrame:
+        if isinstance(fit.algorithm, LinearAlgorithm):
+            return fit.algorithm.paths(problem, fit.values, name, _allowed(fit, name, grid))
+        found = fit.runner.all(partial(_effects, fit.recipe, name), problem, grid)
+        return pd.DataFrame(found).set_axis(pd.Index(grid, name=name, dtype=object))
+
+    with quietly():
+        return fit.study.results.get(("paths", fit.curve_key(name)), compute)
+
+
+def _allowed(fit: Fit, name: str, grid: list[Any]) -> list[Any]:
+    kept = []
+    for value in grid:
+        try:
+            fit.algorithm.check(fit.study.problem, {**fit.values, name: value})
+            kept.append(value)
+        except ValueError:
+            continue
+    return kept
+
+
+def _effects(recipe: Recipe, name: str, problem: Problem, value: Any) -> pd.Series:
+    """Empty for a value that cannot be fitted, or at which the model is not linear."""
+    recipe = recipe.trying(name, value)
+    try:
+        model = _read(problem, recipe, recipe.train(problem))
+    except ValueError:
+        model = None
+    return pd.Series(dtype=float) if model is None else model.standardised
+
+
+def _read(problem: Problem, recipe: Recipe, trained: Trained) -> LinearFit | None:
+    return linear_fit(problem, recipe.algorithm.encoding(problem, recipe.values), trained.pipeline)
+
+
+def _required(fit: Fit) -> LinearFit:
+    if (model := linear(fit)) is None:
+        raise AttributeError(
+            f"{fit.algorithm.title} is not a linear regression on the table's columns, so it has "
+            "no coefficients in their units. Its fitted estimator is model[-1]."
+        )
+    return model
+
+
+def _inference(fit: Fit) -> Inference:
+    problem = fit.study.problem
+    encoding = fit.algorithm.encoding(problem, fit.values)
+    return fit.cached("inference", lambda: inference(problem, encoding, _required(fit)))

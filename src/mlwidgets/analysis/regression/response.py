@@ -1,0 +1,146 @@
+"""What a regressor predicts: for the table's rows, and along one feature through the probe."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.pipeline import Pipeline
+from sklearn.svm import SVR, LinearSVR
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.geometry.probe import Probe, probe_rows
+from mlwidgets.analysis.regression.coefficients import uncertainty
+from mlwidgets.analysis.study import Study
+from mlwidgets.models.linear.terms import affine
+from mlwidgets.runtime.cache import Memo
+from mlwidgets.runtime.quiet import quietly
+
+TRAIN, TEST, EXCLUDED = range(3)
+STEPS = 200  #: Places along a numeric axis at which the model is asked.
+ON_THE_EDGE = 1e-3  #: The solver leaves rows that lie on the tube this near to it.
+BAND_TOPS = ("predicted", "confidence_high", "prediction_high")
+KEPT_CELLS = 200_000  #: Up to this size, a table's encoded rows are kept from fit to fit.
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """The rows that are drawn, in table order."""
+
+    rows: np.ndarray
+    roles: np.ndarray  #: ``TRAIN``, ``TEST`` or ``EXCLUDED``.
+    actual: np.ndarray
+    predicted: np.ndarray
+    residual: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """Predictions along one feature. For a category, ``x`` is 0, 1, 2, …"""
+
+    x: np.ndarray
+    y: np.ndarray
+    stepped: bool = False  #: Whether the feature is a category.
+    confidence: np.ndarray | None = None  #: For least squares, half the 95% band of the mean.
+    prediction: np.ndarray | None = None  #: And half that of a new row.
+
+    def at(self, x: Any) -> np.ndarray:
+        return np.interp(np.rint(x) if self.stepped else x, self.x, self.y)
+
+
+@dataclass(frozen=True, eq=False)
+class Tube:
+    """The misses that a support vector regressor ignores."""
+
+    width: float  #: To each side, in the target's units.
+    outside: np.ndarray  #: For each row of ``Residuals``.
+    share: float  #: Of the training rows, outside it.
+
+
+def predict_again(fit: Fit, key: Hashable, rows: Callable[[], pd.DataFrame]) -> np.ndarray:
+    """Predict rows that the next fit is likely to be asked about, encoding them only once."""
+    trained, encoding = fit.trained, fit.algorithm.encoding(fit.study.problem, fit.values)
+    kept = fit.study.results.get("encoded rows", lambda: Memo(6))
+    with quietly():
+        X = kept.get((key, encoding), lambda: trained.pipeline[:-1].transform(rows()))
+        return np.ravel(trained.estimator.predict(X)).astype(float)
+
+
+def residuals(fit: Fit) -> Residuals:
+    """Of every row with a target, or of a sample where predicting them all would take minutes."""
+
+    def compute() -> Residuals:
+        study, problem = fit.study, fit.study.problem
+        most = fit.algorithm.scored_rows(problem)
+        rows, roles = study.memo.get(("drawn rows", most), lambda: _drawn_rows(study, most))
+        width = getattr(fit.trained.estimator, "n_features_in_", len(study.features))
+        if len(rows) * width <= KEPT_CELLS:
+            predicted = predict_again(fit, ("table", most), lambda: problem.X.iloc[rows])
+        else:
+            predicted = fit.predict(problem.X.iloc[rows])
+        return Residuals(rows, roles, problem.y[rows], predicted, problem.y[rows] - predicted)
+
+    return fit.cached("residuals", compute)
+
+
+def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
+    """The slice through the probe along ``name``."""
+    count = len(axis.levels) or STEPS
+    x = np.arange(count, dtype=float) if axis.levels else np.linspace(axis.low, axis.high, count)
+    key = name, axis, held_still(probe, name)
+
+    def rows() -> pd.DataFrame:
+        return probe_rows(fit.study, {**probe, name: axis.cells(axis.fraction(x))}, count)
+
+    def compute() -> Response:
+        if (sure := uncertainty(fit)) is None:
+            return Response(x, predict_again(fit, key, rows), bool(axis.levels))
+        bands = sure.bands(rows())
+        y, *tops = (bands[end].to_numpy() for end in BAND_TOPS)
+        return Response(x, y, bool(axis.levels), *(top - y for top in tops))
+
+    return fit.lately(("response", key), compute)
+
+
+def held_still(probe: Probe, name: Hashable) -> tuple[tuple[Hashable, Any], ...]:
+    """The probe's values in the features other than ``name``."""
+    return tuple(item for item in probe.items() if item[0] != name)
+
+
+def tube(fit: Fit) -> Tube | None:
+    """None unless the model is a support vector regressor."""
+
+    def compute() -> Tube | None:
+        if (width := _tube_width(fit.trained.estimator)) is None:
+            return None
+        found = residuals(fit)
+        outside = abs(found.residual) > width * (1 + ON_THE_EDGE)
+        return Tube(width, outside, float(outside[found.roles == TRAIN].mean()))
+
+    return fit.cached("tube", compute)
+
+
+def _tube_width(estimator: Any) -> float | None:
+    if isinstance(estimator, Pipeline):
+        return _tube_width(estimator[-1])
+    if isinstance(estimator, TransformedTargetRegressor):
+        inner, scaling = _tube_width(estimator.regressor_), affine(estimator.transformer_)
+        if inner is None or scaling is None:
+            return None
+        return inner / float(np.ravel(scaling.slope)[0])
+    return float(estimator.epsilon) if isinstance(estimator, SVR | LinearSVR) else None
+
+
+def _drawn_rows(study: Study, most: int | None) -> tuple[np.ndarray, np.ndarray]:
+    problem = study.problem
+    roles = np.full(len(problem.X), -1, dtype=np.int8)
+    roles[problem.sample(problem.train, most)] = TRAIN
+    roles[problem.sample(problem.test, most)] = TEST
+    excluded = np.array(study.options.excluded, dtype=int)
+    ghosts = excluded[study.target.known[excluded]]
+    roles[problem.sample(ghosts, len(problem.train) if study.is_preview else most)] = EXCLUDED
+    rows = np.flatnonzero(roles >= 0).astype(np.int32)
+    return rows, roles[rows]

@@ -1,0 +1,152 @@
+"""Carry an explorer's settings over to a changed sketch, easing those that it cannot bear."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis import settings
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.sandbox.sketch import LABEL, Sketch
+from mlwidgets.analysis.splitting.split import SMALL_TABLE
+from mlwidgets.data.table import Table, intake
+from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.param import Number
+
+FEWEST_POINTS = 3
+FEWEST_IN_CLASS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    """A fit of a sketch."""
+
+    sketch: Sketch
+    fit: Fit
+    #: What was asked for, where ``fit`` has something else. It returns once the data allows.
+    eased: Mapping[str, Any] = field(default_factory=dict)
+    held: str | None = None  #: The tuned parameter, while the user has not set it.
+    by_default: bool = False  #: Whether that is at its default, as its curve had too few rows.
+
+
+def shortage(sketch: Sketch, task: str) -> str:
+    """What a model still needs of the sketch, if anything."""
+    if task == "classification":
+        sizes = np.bincount(sketch.labels)
+        if np.count_nonzero(sizes >= FEWEST_IN_CLASS) >= 2:
+            return ""
+        fix = "Pick another colour and draw." if np.count_nonzero(sizes) == 1 else "Draw some."
+        return f"A classifier needs two classes, with {FEWEST_IN_CLASS} points in each. {fix}"
+    if len(sketch) >= FEWEST_POINTS:
+        return ""
+    return f"{task.capitalize()} needs {FEWEST_POINTS} points or more. Draw some."
+
+
+def first_fit(
+    sketch: Sketch, algorithm: Algorithm, names: tuple[str, str], growing: bool = False
+) -> Refit:
+    """Regression predicts the second of ``names`` from the first. Every point is trained on.
+
+    A sketch is ``growing`` if a stroke has only just made it enough for a model.
+    """
+    regression = algorithm.task == "regression"
+    table = intake(sketch.to_frame(), names[1] if regression else LABEL)
+    features = [names[0]] if regression else sketch.names
+    fit = settings.start(table, algorithm, {"features": features, "test": 0})
+    return _holding(Refit(sketch, fit, held=fit.undecided, by_default=growing))
+
+
+def next_fit(last: Refit, now: Fit, sketch: Sketch, growing: bool) -> Refit:
+    """``now`` is ``last.fit`` with whatever the user has changed since."""
+    wanted = _asked(now) | {name: asked for name, (asked, _) in still_eased(last, now).items()}
+    held = now.undecided or (last.held if _untouched(last.fit, now, str(last.held)) else None)
+    afresh = growing or last.sketch.formula.name != sketch.formula.name
+    by_default = growing or (last.by_default and not (afresh or now.undecided))
+    if held and (afresh or by_default):
+        wanted.pop(held, None)
+    wanted |= _by_row(wanted, last.sketch, sketch)
+
+    target = now.study.table.target
+    target = target if target in (LABEL, *sketch.names) else sketch.names[-1]
+    kept = [name for name in wanted["features"] if name in (LABEL, *sketch.names)]
+    if target == LABEL:
+        kept += sketch.names[len(last.sketch.names) :]
+    spare = [name for name in sketch.names if name != target][:1]
+    wanted["features"] = [name for name in kept if name != target] or spare
+    fit, eased = _eased(intake(sketch.to_frame(), target), now.algorithm, wanted)
+    return _holding(Refit(sketch, replace(fit, runner=now.runner), eased, held, by_default))
+
+
+def _asked(fit: Fit) -> dict[str, Any]:
+    """The options, then the parameters that were given or that the curve has chosen.
+
+    Cluster names are left to the session, which keeps them on their groups.
+    """
+    common = set(settings.COMMON_NAMES) - {"names"}
+    names = [name for name in settings.setting_names(fit) if name in common]
+    chosen = fit.undecided if fit.decided else None
+    names += [settings.public_name(n) for n in fit.params if n in fit.given or n == chosen]
+    return {name: settings.setting(fit, name) for name in names}
+
+
+def _by_row(wanted: Mapping[str, Any], old: Sketch, new: Sketch) -> dict[str, Any]:
+    """The settings that name rows by position, for the rows that are still there."""
+    now = np.full(len(old), -1)
+    mask = isinstance(wanted["test"], np.ndarray)
+    if old.origin is new.origin and (mask or wanted["excluded"] or wanted["moved"]):
+        _, before, after = np.intersect1d(old.ids, new.ids, return_indices=True)
+        now[before] = after
+    found: dict[str, Any] = {
+        "excluded": [int(now[row]) for row in wanted["excluded"] if now[row] >= 0],
+        "moved": {int(now[row]): cells for row, cells in wanted["moved"].items() if now[row] >= 0},
+    }
+    if mask:
+        found["test"] = np.isin(np.arange(len(new)), now[wanted["test"]])
+    return found
+
+
+def _eased(
+    table: Table, algorithm: Algorithm, wanted: Mapping[str, Any]
+) -> tuple[Fit, dict[str, Any]]:
+    """Each setting that fails is lowered to its limit, or else left at its default."""
+    with suppress(ValueError):
+        return settings.start(table, algorithm, wanted), {}
+    fit = settings.start(table, algorithm, {"features": wanted["features"], "test": 0})
+    eased = {}
+    for name, value in wanted.items():
+        tries = [value]
+        if isinstance(param := fit.params.get(name), Number) and isinstance(value, int):
+            tries += [int(limit) for limit in (param.most, param.high) if limit < value]
+        for attempt in tries:
+            try:
+                fit = settings.changed(fit, {name: attempt})
+                break
+            except ValueError:
+                eased[name] = value
+    return fit, eased
+
+
+def _holding(refit: Refit) -> Refit:
+    """A curve over a handful of points chooses by chance, so the default stands in for it."""
+    fit, name = refit.fit, refit.fit.undecided
+    if name is None or not (refit.by_default or len(refit.sketch) < SMALL_TABLE):
+        return refit
+    return replace(refit, fit=settings.changed(fit, {name: fit.fixed[name]}), by_default=True)
+
+
+def still_eased(refit: Refit, now: Fit) -> dict[str, tuple[Any, Any]]:
+    """The wanted and the used value of each eased setting that the user has not set since."""
+    return {
+        name: (asked, settings.setting(now, name))
+        for name, asked in refit.eased.items()
+        if _untouched(refit.fit, now, name)
+    }
+
+
+def _untouched(then: Fit, now: Fit, name: str) -> bool:
+    known = all(
+        name in settings.setting_names(fit) and name != fit.undecided for fit in (then, now)
+    )
+    return known and settings.same(settings.setting(then, name), settings.setting(now, name))

@@ -1,0 +1,155 @@
+"""Find the table in the first rows of a file: below any title, with or without a header."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from mlwidgets.data.headers import unique
+from mlwidgets.data.parsing.spelling import GAPS, NUMBER_GAPS
+
+HEAD_ROWS = 200
+#: A number, date or time, however it is written.
+FIGURE = re.compile(
+    r"[-+−(]?(?:[$€£¥₹₩] ?|USD ?|EUR ?)?[-+−]?[.,]?\d[\d.,'’:/ \xa0\u202fT-]*(?:[eE][-+]?\d+)?"
+    r"(?:[%$€£)Z]|USD|EUR)?"
+)
+
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the table is. Rows are counted from 0, blank ones included."""
+
+    header: int | None
+    start: int  #: The first row of values.
+    names: list[str] | None
+    verbatim: bool  #: pandas would find the same names by itself.
+
+    def options(self) -> dict[str, Any]:
+        """The keywords that make ``read_csv`` and ``read_excel`` follow this layout."""
+        if self.verbatim:
+            return {"skiprows": self.header} if self.header else {}
+        options: dict[str, Any] = {"header": None}
+        if self.start:
+            options["skiprows"] = self.start
+        return options | ({"names": self.names} if self.names else {})
+
+
+def usual_width(rows: Rows) -> int:
+    """The most common length of a row. Later rows count a little more, since titles come first."""
+    votes: Counter[int] = Counter()
+    for position, row in enumerate(rows):
+        if any(row):
+            votes[len(row)] += 2 * len(rows) + position
+    return votes.most_common(1)[0][0]
+
+
+def find_layout(raw: Rows, header: bool | None = None, skiprows: int | None = None) -> Layout:
+    """Work out whatever ``header`` and ``skiprows`` leave open."""
+    rows = [[cell.strip() for cell in row] for row in raw]
+    filled = [position for position in range(skiprows or 0, len(rows)) if any(rows[position])]
+    if not filled:
+        raise ValueError("it is empty" + (f" below skiprows={skiprows}" if skiprows else ""))
+    width = usual_width([rows[position] for position in filled])
+    body = [rows[position] for position in filled[len(filled) // 4 + 1 :] or filled]
+    figures = {column for column in range(width) if _holds_figures(body, column)}
+    if skiprows is None:
+        typical = sorted(sum(map(bool, row)) for row in body)[len(body) // 2]
+        while len(filled) > 1 and _is_title([rows[n] for n in filled], width, typical, figures):
+            del filled[0]
+
+    first, below = rows[filled[0]], [rows[position] for position in filled[1:]]
+    if first[0] == "#" and len(first) == width + 1:
+        first = first[1:]
+    if not (_is_header(first, below, width, figures) if header is None else header):
+        return Layout(None, filled[0], None, False)
+
+    start = filled[0] + 1
+    if len(below) > 2 and _is_units(below, figures):
+        start = filled[1] + 1
+    names = [first[0].removeprefix("# "), *first[1:]]
+    if len(names) == width - 1 and any(row[width - 1 : width] not in ([], [""]) for row in below):
+        names.insert(0, "")  # R writes no name above its row names.
+    longest = max(map(len, [names, *below]))
+    padded = names + [""] * (longest - len(names))
+    named = unique([name or f"Unnamed: {position}" for position, name in enumerate(padded)])
+    plain = padded == raw[filled[0]] and all(
+        name in ("", new) for name, new in zip(padded, named, strict=True)
+    )
+    return Layout(filled[0], start, named, plain and start == filled[0] + 1)
+
+
+def _is_word(cell: str) -> bool:
+    return cell.lower() not in NUMBER_GAPS and not FIGURE.fullmatch(cell)
+
+
+def _holds_figures(rows: Rows, column: int) -> bool:
+    cells = [row[column] for row in rows[:60] if column < len(row)]
+    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > sum(map(_is_word, cells))
+
+
+def _lean(row: list[str], figures: set[int]) -> int:
+    """Where the table has figures: how many more figures than words this row has."""
+    cells = [cell for column, cell in enumerate(row) if column in figures]
+    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) - sum(map(_is_word, cells))
+
+
+def _is_title(rows: Rows, width: int, typical: int, figures: set[int]) -> bool:
+    """Whether the first of these rows is above the table, whose rows have ``typical`` values."""
+    row, following = rows[:2]
+    count = sum(map(bool, row))
+    if row[0] == "#" and len(row) == width + 1:
+        return False
+    fuller = sum(map(bool, following)) - count
+    if _lean(following, figures) < 0 and fuller >= (1 if len(row) < width else 2):
+        return True
+    if len(row) < width - 1 or any(row[width:]):
+        return count <= typical / 2 or any(row[width:]) or len(row) < 3
+    if _lean(row, figures) > 0 and not (0 in figures and _is_word(row[0])):
+        return row[0].endswith(":")
+    if row[0] and len(row) == width and any(other[0] == row[0] for other in rows[2:]):
+        return False
+    return bool(row[0]) if count == 1 and typical == 2 else count <= typical / 2
+
+
+def _is_header(first: list[str], below: Rows, width: int, figures: set[int]) -> bool:
+    if not below:
+        return any(map(_is_word, first))
+    words = [column for column, cell in enumerate(first) if _is_word(cell)]
+    # A header may come again further down, where files were joined.
+    others = [row for row in below if row != first]
+    if any(first[column] == row[column] for row in others for column in words if column < len(row)):
+        return len(figures.intersection(words)) > len(figures) / 2
+    if not figures or figures.intersection(words):
+        return True
+    counts = [
+        int(cell) for column, cell in enumerate(first) if column in figures and cell.isdecimal()
+    ]
+    steps = {after - before for before, after in pairwise(counts)}
+    if len(counts) < max(len(figures) - (not first[0]), 2) or len(steps) != 1:
+        return False
+    if all(1800 <= count <= 2100 for count in counts):
+        return steps != {0} and not any(first[-1] == row[-1] for row in others)
+    # pandas writes 0, 1, 2 above the columns of an array.
+    whole_rows = all(cell.isdecimal() for row in below[:20] for cell in row[-len(counts) :])
+    return counts[0] == 0 and steps == {1} and (len(counts) >= 4 or not whole_rows)
+
+
+def _is_units(below: Rows, figures: set[int]) -> bool:
+    """Whether the row under the header holds words above the figures, such as "mm" and "kg"."""
+    row, *others = below
+    words = [column for column, cell in enumerate(row) if _is_word(cell)]
+    recurs = any(
+        other[column : column + 1] == [row[column]] for other in others for column in words
+    )
+    # With one column of figures, a word there and a name beside it are more likely a real row.
+    enough = len(figures) > 1 or figures.issuperset(words)
+    telling = not words or (enough and not recurs and bool(figures.intersection(words)))
+    return (
+        telling
+        and not any(map(FIGURE.fullmatch, row))
+        and any(c not in GAPS for c in map(str.lower, row))
+    )

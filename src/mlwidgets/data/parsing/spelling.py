@@ -1,0 +1,148 @@
+"""Recognise gaps, numbers and dates that are written as text."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.data.parsing.cleaning import to_date, to_number
+
+#: Text that is a gap in any column, in lower case.
+GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "nat", "\\n"})
+#: Text that is a gap among numbers or dates, though it could be the level of a category.
+NUMBER_GAPS = GAPS | {
+    *(
+        "none",
+        "missing",
+        "unknown",
+        "nil",
+        "nd",
+        "n.d.",
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+        ".",
+        "..",
+        "*",
+    ),
+    *("inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞"),
+    *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+}
+_SAMPLE = 300
+_DATE_SHAPE = (
+    r"(?:\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|\d{4}-\d\d|[A-Za-z]{3,9} \d{1,2},? \d{4}"
+    r"|[A-Za-z]{3,9}[- ]\d{4})(?:[ T]\d{1,2}:\d\d.*)?"
+)
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+_DAYS = (
+    *(f"%d{mark}%m{mark}{year}" for year in ("%Y", "%y") for mark in "/.-"),
+    *(f"%m{mark}%d{mark}{year}" for year in ("%Y", "%y") for mark in "/.-"),
+    *(f"%d{mark}{month}{mark}%Y" for month in ("%b", "%B") for mark in " -/"),
+    *(f"{month}{rest}%Y" for month in ("%b", "%B") for rest in (" %d, ", " %d ", " ", "-")),
+    *("%d-%b-%y", "%d %b %y", "%Y/%m/%d", "%Y.%m.%d"),
+)
+
+
+def is_gap(texts: pd.Series) -> np.ndarray:
+    """Which of these texts stand for a missing number or date."""
+    return (texts.isna() | texts.str.strip().str.lower().isin(NUMBER_GAPS)).to_numpy()
+
+
+def are_codes(levels: Any) -> bool:
+    """Whether levels are the likes of "EU" and "AS", among which "NA" is no gap."""
+    codes = all(len(level) == 2 and level.isalpha() and level.isupper() for level in levels)
+    return codes and len(set(levels) - {"NA"}) > 1
+
+
+def tally(column: pd.Series) -> tuple[pd.Series, np.ndarray]:
+    """A column's distinct texts in order of appearance, and how many rows hold each."""
+    codes, values = pd.factorize(column.astype("str"))
+    return pd.Series(values), np.bincount(codes + 1, minlength=len(values) + 1)[1:]
+
+
+def decimal_mark(texts: pd.Series) -> str | None:
+    """The decimal mark that more of these texts need, or None if nothing tells them apart."""
+    marked = texts[texts.str.contains(".", regex=False) | texts.str.contains(",", regex=False)]
+    if marked.empty:
+        return None
+    marked = marked.iloc[:: 1 + len(marked) // 5000]
+    point, comma = (to_number(marked, mark).count() for mark in ".,")
+    return None if point == comma else "." if point > comma else ","
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """How a column of text reads as numbers."""
+
+    decimal: str
+    gaps: tuple[str, ...]  #: Texts such as ``?``.
+    strays: tuple[str, ...]  #: Other texts that are not numbers.
+    lost: int  #: Rows that hold either.
+    doubtful: str | None  #: A text such as ``1,234``, if nothing settles the decimal mark.
+
+
+def as_numbers(
+    texts: pd.Series, counts: np.ndarray, decimal: str | None = None, *, insist: bool = False
+) -> Numbers | None:
+    """Read a tally as numbers, or give None if it holds something else.
+
+    ``decimal`` is used where the column itself does not show its mark. With ``insist``, one number
+    is enough.
+    """
+    if not insist and not texts.iloc[:_SAMPLE].str.contains("[0-9]").any():
+        return None
+    if not insist and len(texts) > 10 * _SAMPLE:
+        sample = texts.iloc[:: len(texts) // _SAMPLE]
+        if to_number(sample, decimal_mark(sample) or ".").count() < len(sample) / 2:
+            return None
+    mark = decimal_mark(texts) or decimal
+    read = to_number(texts, mark or ".").notna().to_numpy()
+    gap = np.zeros(len(texts), dtype=bool)
+    gap[~read] = is_gap(texts[~read])
+    stray = ~read & ~gap
+    distinct, stray_rows = read.sum(), counts[stray].sum()
+    share = stray_rows / max(counts[~gap].sum(), 1)
+    # A few levels such as 0, 1, 2 and "3+" are a category, not numbers with a typing error.
+    tolerable = (stray_rows == 1 and distinct >= 4) or (
+        distinct > 10 and (share <= 0.05 or (stray.sum() <= 3 and share < 0.5))
+    )
+    if not distinct or (stray_rows and not tolerable and not insist):
+        return None
+    either = texts[read & texts.str.contains("[.,]")] if mark is None else texts[:0]
+    return Numbers(
+        mark or ".",
+        tuple(texts[gap]),
+        tuple(texts[stray]),
+        int(counts[~read].sum()),
+        None if either.empty else either.iloc[0],
+    )
+
+
+def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
+    """The formats that best read these distinct texts: none, one, or two that disagree."""
+    sample = texts.iloc[:_SAMPLE]
+    sample = sample[~is_gap(sample)].str.strip()
+    sample = sample[sample.str.fullmatch(_DATE_SHAPE)] if len(sample) else sample
+    if sample.empty:
+        return []
+    texts = texts[~is_gap(texts)]
+    probe = sample.iloc[:: max(len(sample) // 3, 1)]
+    times = _TIMES if probe.str.contains(":").any() else _TIMES[:1]
+    formats = [day + time for day in _DAYS for time in times]
+    if probe.str.match(r"\d{4}-").any():
+        formats = ["ISO8601"]
+    if dayfirst is not None:
+        formats = [
+            f
+            for f in formats
+            if not f.startswith("%m" if dayfirst else ("%d/%m", "%d.%m", "%d-%m"))
+        ]
+    read = {f: to_date(texts, f) for f in formats if to_date(probe, f).notna().any()}
+    best = max((dates.count() for dates in read.values()), default=0)
+    if best < 0.95 * len(texts):
+        return []
+    first, *others = (f for f, dates in read.items() if dates.count() == best)
+    return [first, *(f for f in others if not read[f].equals(read[first]))][:2]

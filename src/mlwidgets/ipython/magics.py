@@ -1,0 +1,232 @@
+"""The IPython extension. The libraries behind it are imported on first use."""
+
+import ast
+import os
+import re
+import weakref
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from inspect import ismodule
+from typing import Any
+
+from IPython.core.error import UsageError
+from IPython.core.magic import Magics, line_magic, magics_class, needs_local_scope, no_var_expand
+from IPython.display import display
+
+import mlwidgets
+from mlwidgets.ipython.command import Command, is_quoted, parse, span, unquoted, words
+from mlwidgets.ipython.completion import complete
+
+#: By cell: the run that last opened widgets, and those widgets. It outlives a reload.
+_opened: dict[Hashable, tuple[Callable[[], Any], list[weakref.ref[Any]]]] = {}
+
+
+def load(shell: Any) -> None:
+    shell.register_magics(ExplorerMagics)
+    if complete not in shell.Completer.custom_matchers:
+        shell.Completer.custom_matchers.append(complete)
+
+
+def unload(shell: Any) -> None:
+    """Widgets that are on show stay alive."""
+    manager = shell.magics_manager
+    if magics := manager.registry.pop(ExplorerMagics.__name__, None):
+        for name in magics.magics["line"]:
+            manager.magics["line"].pop(name, None)
+    shell.configurables[:] = [c for c in shell.configurables if not isinstance(c, ExplorerMagics)]
+    if complete in shell.Completer.custom_matchers:
+        shell.Completer.custom_matchers.remove(complete)
+
+
+@magics_class
+class ExplorerMagics(Magics):
+    shell: Any
+
+    @line_magic
+    @no_var_expand
+    @needs_local_scope
+    def mlw(self, line: str, local_ns: dict[str, Any] | None = None) -> Any:
+        """Open an explorer, or with no table a launcher that needs no code.
+
+        %mlw [DATA] [--target COLUMN] [--model NAME] [--features COLUMN ...] [--out VARIABLE]
+             [SETTING=VALUE ...]
+
+        DATA is a variable, an expression or a quoted path. Quote a name that holds spaces.
+
+            %mlw df --target price --model ridge --out w alpha=10
+            %mlw df[df.year > 2000] --target "sale price" --features area rooms
+            %mlw "penguins.csv" --target species
+        """
+        with _one_line_errors():
+            command = parse(line)
+            if command.data:
+                widget = _explorer(command, self._names(local_ns))
+                if command.out:
+                    self.shell.user_ns[command.out] = widget
+            elif command == Command(out=command.out):
+                from mlwidgets.widgets.launcher.launcher import Launcher
+
+                widget = Launcher(self.shell.user_ns, command.out)
+            else:
+                raise ValueError("Name the table first, as in: %mlw df --target price")
+        run = getattr(self.shell.displayhook.exec_result, "info", None)
+        _replace(run, widget)
+        if run is None or not _stands_alone(line, run.raw_cell):
+            return widget
+        display(widget)
+        return None
+
+    @line_magic
+    @no_var_expand
+    @needs_local_scope
+    def mlw_code(self, line: str, local_ns: dict[str, Any] | None = None) -> None:
+        """Put an explorer's scikit-learn script in a new cell below.
+
+        %mlw_code [EXPLORER]
+
+        Left out, it is the last explorer that %mlw opened, or else the notebook's only one. A
+        comparison gives its best model.
+        """
+        from mlwidgets.ipython.variables import user_variables
+        from mlwidgets.widgets.compare.comparison import Comparison
+        from mlwidgets.widgets.explorers.base import BaseExplorer
+
+        with _one_line_errors():
+            kinds = BaseExplorer | Comparison
+            known = {n: v for n, v in user_variables().items() if isinstance(v, kinds)}
+            text = span(line, list(words(line)))
+            found = _evaluated(text, self._names(local_ns), list(known)) if text else _last(known)
+            explorer = found.best if isinstance(found, Comparison) else _inside(found)
+            if not isinstance(explorer, BaseExplorer):
+                raise TypeError(
+                    f"{text} is a {type(found).__name__}, not an explorer. "
+                    "Keep one in a variable with: %mlw df --out w"
+                )
+            script = explorer.to_code(explorer._session.source)
+        self.shell.set_next_input(script.rstrip(), replace=False)
+
+    def _names(self, local_ns: dict[str, Any] | None) -> dict[str, Any]:
+        """What an expression may use: the user's names, and ``mlw`` even if not imported."""
+        return {"mlw": mlwidgets, **self.shell.user_ns, **(local_ns or {})}
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, OSError) as error:
+        raise UsageError(re.sub(r"\s*\n\s*", " ", str(error))) from None
+
+
+def _explorer(command: Command, names: dict[str, Any]) -> Any:
+    from mlwidgets.ipython.variables import source_of
+    from mlwidgets.widgets.explorers.explore import explore
+
+    options = {name: _value(text, names) for name, text in command.settings.items()}
+    given = {"target": command.target, "features": command.features}
+    if command.model:
+        given["model"] = _value(command.model, names, prefer=_model_names())
+    options |= {name: value for name, value in given.items() if value is not None}
+    data = _table(command.data, names)
+    explorer = explore(data, **options)
+    is_path = isinstance(data, str | os.PathLike)
+    explorer._session.source = source_of(data) if is_path else _operand(command.data)
+    return explorer
+
+
+def _model_names() -> list[str]:
+    from mlwidgets.widgets.explorers.classes import ALL_NAMES
+
+    return ALL_NAMES
+
+
+def _table(text: str, names: dict[str, Any]) -> Any:
+    from mlwidgets.widgets.tables import user_tables
+
+    if is_quoted(text):
+        return unquoted(text)
+    try:
+        data = _evaluated(text, names, list(user_tables()))
+    except ValueError:
+        if os.path.isfile(os.path.expanduser(text)):
+            return text
+        raise
+    if data is None:
+        raise TypeError(f"{text} is None, not a table.")
+    return data
+
+
+def _value(text: str, names: dict[str, Any], prefer: Any = ()) -> Any:
+    """A Python value. A plain word that names no variable, such as ``distance``, is text."""
+    if is_quoted(text) or text in prefer:
+        return unquoted(text)
+    if text.isidentifier() and text not in ("True", "False", "None"):
+        return text if ismodule(value := names.get(text, text)) else value
+    try:
+        return _evaluated(text, names, [name for name in names if not name.startswith("_")])
+    except ValueError:
+        if re.fullmatch(r"[A-Za-z][\w+-]*", text):  # k-means++
+            return text
+        raise
+
+
+def _evaluated(text: str, names: dict[str, Any], known: list[str]) -> Any:
+    """``known`` are the variables to offer for a misspelt one."""
+    from mlwidgets.data.naming import suggestion
+
+    try:
+        return eval(text, names)
+    except NameError as error:
+        hint = suggestion(error.name, known) if known else "Define it first."
+        raise ValueError(f"There is no variable {error.name!r}. {hint}") from error
+    except SyntaxError as error:
+        raise ValueError(
+            f"{text} is not a Python expression. Put a path or any other text in quotes."
+        ) from error
+    except Exception as error:  # The user's expression may raise anything.
+        raise ValueError(f"{text} raised {type(error).__name__}: {error}") from error
+
+
+def _operand(expression: str) -> str:
+    """The expression in a form that a script can call a method on."""
+    tight = ast.Name | ast.Attribute | ast.Call | ast.Subscript
+    is_tight = isinstance(ast.parse(expression, mode="eval").body, tight)
+    return expression if is_tight else f"({expression})"
+
+
+def _stands_alone(line: str, cell: str) -> bool:
+    """Whether the magic has a line to itself, unlike in ``w = %mlw df``."""
+    typed = (
+        text.strip().removeprefix("%").split() for text in cell.replace("\\\n", " ").split("\n")
+    )
+    return ["mlw", *line.split()] in typed
+
+
+def _replace(run: Any, widget: Any) -> None:
+    """Free what the running cell opened on its last run. With no id, its text identifies it."""
+    cell = run and (run.cell_id or ("text", run.raw_cell))
+    last_run, widgets = _opened.pop(cell, (lambda: run, []))
+    if last_run() is not run:
+        for old in filter(None, (reference() for reference in widgets)):
+            old.close()
+        widgets = []
+    _opened[cell] = weakref.ref(run) if run else lambda: None, [*widgets, weakref.ref(widget)]
+
+
+def _inside(widget: Any) -> Any:
+    """The explorer that a launcher opened, if any. Anything else stands for itself."""
+    from mlwidgets.widgets.launcher.launcher import Launcher
+
+    return widget.explorer if isinstance(widget, Launcher) else widget
+
+
+def _last(variables: dict[str, Any]) -> Any:
+    """The explorer that ``%mlw_code`` means when none is named."""
+    opened = (_inside(reference()) for _, widgets in _opened.values() for reference in widgets)
+    if live := [widget for widget in opened if widget is not None and widget.comm is not None]:
+        return live[-1]
+    if not variables:
+        raise ValueError("There is no explorer yet. Open one with: %mlw df --target price")
+    if len(set(map(id, variables.values()))) > 1:
+        raise ValueError(f"Name the explorer, one of: {', '.join(variables)}")
+    return next(iter(variables.values()))

@@ -1,0 +1,197 @@
+"""Any scikit-learn estimator as an algorithm."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sklearn.base import BaseEstimator, clone
+
+from mlwidgets.data.code import literal
+from mlwidgets.data.naming import suggestion
+from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.any_estimator import limits
+from mlwidgets.models.any_estimator.controls import (
+    SOLVING,
+    fitted_to,
+    inferred,
+    is_plain,
+    requested,
+)
+from mlwidgets.models.any_estimator.families import family_of
+from mlwidgets.models.any_estimator.inspection import core_of, encoding_for, from_sklearn, task_of
+from mlwidgets.models.any_estimator.ranges import known_controls
+from mlwidgets.models.any_estimator.sample import Shape, growing_rows, measure, sample, some_rows
+from mlwidgets.models.param import Number, Param
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.quiet import quietly
+
+MAIN_CONTROLS = 4
+TRIAL_ROWS = 100
+TRIAL_ROUNDS = 3  #: Trees, starts or iterations in a trial fit.
+
+
+class EstimatorAlgorithm(Algorithm):
+    """A classifier, regressor or clusterer, or a ``Pipeline`` that ends with one.
+
+    Parameters
+    ----------
+    estimator : estimator
+        It is cloned, and its own values are the defaults.
+    params : dict, optional
+        Controls by parameter name: ``(low, high)`` for a slider, or a list of values for a menu.
+        The first is swept, and the usual controls move under "More settings".
+    """
+
+    tuned = False
+
+    def __init__(self, estimator: Any, params: Mapping[str, Any] | None = None) -> None:
+        self.task = task_of(estimator)
+        with quietly():
+            self.template = clone(estimator)  #: Never fitted or changed.
+        self._prefix, self._core = core_of(self.template)
+        self._family = family_of(self._core)
+        self._defaults = {
+            name: value
+            for name, value in self.template.get_params(deep=True).items()
+            if is_plain(value) and name != "random_state"
+        }
+        self._requests = self._checked_requests({} if params is None else params)
+        self.name, self.title = type(self._core).__name__, self._family.title
+        main = [control for control in self._controls(Shape()) if not control.advanced]
+        sliders = (control.name for control in main if isinstance(control, Number))
+        self.swept = next(iter(self._requests), None) or next(sliders, None)
+
+    def params(self, problem: Problem) -> Sequence[Param]:
+        controls = {control.name: control for control in self._controls(self._shape(problem))}
+        others = (Param(name=n, default=v) for n, v in self._defaults.items() if n not in controls)
+        return (*controls.values(), *others)
+
+    def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
+        with quietly():
+            estimator = clone(self.template)
+            estimator.set_params(**{n: clone(v, safe=False) for n, v in values.items()})
+        unseeded = [
+            name
+            for name, value in estimator.get_params(deep=True).items()
+            if name.rpartition("__")[2] == "random_state" and value is None
+        ]
+        return estimator.set_params(**dict.fromkeys(unseeded, problem.random_state))
+
+    def encoding(self, problem: Problem, values: Values) -> Encoding:
+        return encoding_for(self.template, problem, problem.scale)
+
+    def takes_scale(self, problem: Problem) -> bool:
+        return encoding_for(self.template, problem, "standard").scale is not None
+
+    def scored_rows(self, problem: Problem) -> int | None:
+        return limits.scored_rows(self._core, problem)
+
+    def check(self, problem: Problem, values: Values) -> None:
+        """Try the values on a few rows, as only the estimator knows what it accepts.
+
+        A failure might be the sample's fault, so the sample grows until it is as large as a fold.
+        Bad values fail at once at any size.
+        """
+        estimator = self._hurried(self.estimator(problem, values))
+        encoding = self.encoding(problem, values)
+        limits.check_reach(estimator, problem)
+        with quietly():
+            rows = partial(some_rows, problem, min(TRIAL_ROWS, problem.smallest_fold))
+            few = problem.memo.get(("trial", encoding), lambda: sample(problem, encoding, rows()))
+            error = self._trial(estimator, *few)
+            if not _about_a_parameter(error):
+                limits.check_memory(estimator, len(problem.train), self._shape(problem))
+                larger = growing_rows(problem, 8 * TRIAL_ROWS)
+                while error and (more := next(larger, None)) is not None:
+                    error = self._trial(estimator, *sample(problem, encoding, more))
+        if error:
+            reason = str(error).strip().split("\n\n")[0].rstrip(".")
+            fix = ' Use scale="minmax".' if "Negative values" in reason else ""
+            raise ValueError(f"{self.title} cannot be fitted like this. {reason}.{fix}") from error
+
+    def _trial(self, estimator: Any, X: Any, y: Any) -> Exception | None:
+        try:
+            if self.task == "clustering":
+                clone(estimator).fit_predict(X.copy())
+            else:
+                clone(estimator).fit(X.copy(), y.copy()).predict(X[:2].copy())
+        except Exception as error:  # Other libraries raise errors of their own.
+            return error
+        return None
+
+    def _hurried(self, estimator: Any) -> Any:
+        current = estimator.get_params(deep=True)
+        rounds = ["n_estimators", *(["max_iter", "n_init"] * from_sklearn(type(self._core)))]
+        for name in (self._prefix + name for name in rounds):
+            if isinstance(current.get(name), int) and current[name] > TRIAL_ROUNDS:
+                estimator.set_params(**{name: TRIAL_ROUNDS})
+        return estimator
+
+    def _shape(self, problem: Problem) -> Shape:
+        with quietly():
+            return problem.memo.get(
+                ("shape", self), lambda: measure(problem, self.estimator(problem, {}))
+            )
+
+    def _controls(self, shape: Shape) -> list[Param]:
+        usual = self._usual_controls(shape)
+        if not self._requests:
+            return list(usual.values())
+        asked = [
+            replace(
+                requested(name, spec, self._defaults[name], usual.pop(name, None)),
+                name=name,
+                advanced=False,
+            )
+            for name, spec in self._requests.items()
+        ]
+        return [*asked, *(replace(control, advanced=True) for control in usual.values())]
+
+    def _usual_controls(self, shape: Shape) -> dict[str, Param]:
+        family, known = self._family, known_controls(shape)
+        offers: list[tuple[str, Param | None, bool]] = [
+            (key.partition(":")[0], known[key], advanced)
+            for keys, advanced in ((family.main, False), (family.more, True))
+            for key in keys.split()
+        ]
+        if family.infer:
+            documentation = inspect.getdoc(self._core) or ""
+            guesses = [
+                (name, inferred(name, value, documentation), bool(SOLVING.search(name)))
+                for name, value in self._core.get_params(deep=False).items()
+            ]
+            offers += sorted(guesses, key=lambda offer: not isinstance(offer[1], Number))
+        controls: dict[str, Param] = {}
+        for short, offer, advanced in offers:
+            name = self._prefix + short
+            if offer is None or name in controls or name not in self._defaults:
+                continue
+            if control := fitted_to(offer, self._defaults[name]):
+                full = sum(not other.advanced for other in controls.values()) >= MAIN_CONTROLS
+                controls[name] = replace(control, name=name, advanced=advanced or full)
+        return controls
+
+    def _checked_requests(self, params: Any) -> dict[str, Any]:
+        if not isinstance(params, Mapping):
+            raise TypeError(
+                f'params must look like {{"max_depth": (1, 20)}}; got {literal(params)}.'
+            )
+        for name in params:
+            if name not in self._defaults:
+                nested = [known for known in self._defaults if known.endswith(f"__{name}")]
+                hint = (
+                    f"Write {literal(nested[-1])}." if nested else suggestion(name, self._defaults)
+                )
+                raise ValueError(
+                    f"params names {literal(name)}, which is not a tunable parameter of "
+                    f"{type(self.template).__name__}. {hint}"
+                )
+        return dict(params)
+
+
+def _about_a_parameter(error: Exception | None) -> bool:
+    """scikit-learn's own validation raises an error that is of both kinds."""
+    return isinstance(error, ValueError) and isinstance(error, TypeError)

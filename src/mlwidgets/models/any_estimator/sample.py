@@ -1,0 +1,77 @@
+"""A few training rows as an estimator sees them: enough to size its ranges and to try it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from scipy.spatial.distance import pdist
+from sklearn.base import clone
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.models.any_estimator.inspection import encoding_for, parts_of
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import Problem
+
+MEASURED_ROWS = 300
+
+
+def some_rows(problem: Problem, size: int) -> np.ndarray:
+    """About ``size`` training rows, with every class among them."""
+    rows = problem.sample(problem.train, size)
+    if problem.task == "classification":
+        y = problem.y[problem.train]
+        missing = np.setdiff1d(y, problem.y[rows])
+        rows = np.concatenate([rows, *(problem.train[y == label][:2] for label in missing)])
+    return rows
+
+
+def growing_rows(problem: Problem, size: int) -> Iterator[np.ndarray]:
+    """Ever larger samples, and at last the fewest rows that a real fit will get."""
+    while size < problem.smallest_fold:
+        yield some_rows(problem, size)
+        size *= 8
+    yield min((rows for rows, _ in problem.folds), key=len, default=problem.train)
+
+
+def sample(problem: Problem, encoding: Encoding, rows: np.ndarray) -> tuple[Any, np.ndarray]:
+    """The rows encoded, and their targets."""
+    X = Pipeline(problem.steps(encoding)).fit_transform(problem.X.iloc[rows])
+    return X, problem.classes[problem.y[rows]] if len(problem.classes) else problem.y[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """The sizes that sensible ranges depend on, in the units that reach the model."""
+
+    rows: int = 100
+    columns: int = 2
+    spread: float = 1.0  #: The standard deviation of a numeric target.
+    pull: float = 1.0  #: The largest covariance of a column with it; a lasso's useful limit.
+    #: Between pairs of sampled rows.
+    distances: np.ndarray = field(default_factory=lambda: np.ones(1))
+
+    def distance(self, share: float) -> float:
+        """The distance within which this share of the pairs of distinct rows lies."""
+        apart = self.distances[self.distances > 0]
+        return float(np.quantile(apart, share)) if len(apart) else 1.0
+
+
+def measure(problem: Problem, estimator: Any) -> Shape:
+    encoding = encoding_for(estimator, problem, problem.scale)
+    rows = some_rows(problem, MEASURED_ROWS)
+    X, y = sample(problem, Encoding(encoding.scale), rows)
+    if isinstance(estimator, Pipeline) and len(estimator) > 1:
+        # Steps that fail leave the ranges approximate; the trial fit reports why they failed.
+        with suppress(Exception):
+            seen = clone(estimator[:-1]).fit_transform(*sample(problem, encoding, rows))
+            X = np.nan_to_num(np.asarray(seen.toarray() if issparse(seen) else seen, dtype=float))
+    spread = pull = 1.0
+    if problem.task == "regression" and y.std() > 0:
+        if any(isinstance(part, TransformedTargetRegressor) for part in parts_of(estimator)):
+            y = y / y.std()
+        spread, pull = y.std(), np.abs((y - y.mean()) @ X).max() / len(y) or 1.0
+    return Shape(problem.smallest_fold, X.shape[1], float(spread), float(pull), pdist(X))

@@ -1,0 +1,127 @@
+"""One fold's encoded columns, in the forms that the linear solvers need."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from mlwidgets.models.linear.moments import BLOCK_CELLS, CANCELLATION, Base, Moments, fit_rows
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.quiet import quietly
+
+WIDEST_BASE = 1_200
+
+
+class Design(ABC):
+    """The encoded columns of a fold's training rows, with the target as the last column.
+
+    A set of fits is a matrix with a column for each: the coefficients, then the intercept.
+    """
+
+    problem: Problem
+    rows: int
+    means: np.ndarray  #: Of each column; zeros for a model through the origin.
+
+    @abstractmethod
+    def matrix(self) -> np.ndarray:
+        """The training rows, in a new array."""
+
+    @abstractmethod
+    def products(self) -> np.ndarray:
+        """The cross-products of the columns about ``means``."""
+
+    @abstractmethod
+    def errors(self, fits: np.ndarray) -> np.ndarray:
+        """Each fit's RMSE on the fold's check rows."""
+
+
+def design(problem: Problem, encoding: Encoding, fold: int | None) -> Design:
+    """A fold's design, from shared sums where they serve. ``None`` is every training row."""
+    if encoding.degree == 1 and problem.X.shape[1] < min(problem.smallest_fold, WIDEST_BASE):
+        base = problem.memo.get("base", lambda: Base(problem))
+        if base.width <= WIDEST_BASE:
+            fit = base.fit_moments(fold, encoding.scale == "minmax")
+            mapping = base.mapping(encoding, fold, fit)
+            if mapping is not None:
+                return _Mapped(problem, encoding, fold, base, fit, mapping)
+    return _Encoded(problem, encoding, fold)
+
+
+class _Encoded(Design):
+    """Through scikit-learn's preprocessing."""
+
+    def __init__(self, problem: Problem, encoding: Encoding, fold: int | None) -> None:
+        with quietly():
+            self._encoded = problem.encoded(encoding, fold)
+        self.problem = problem
+        self._y = problem.y[self._encoded.fit_rows]
+        self.rows = len(self._y)
+        means = np.append(self._encoded.X_fit.mean(axis=0), self._y.mean())
+        self.means = np.zeros_like(means) if encoding.keep_origin else means
+
+    def matrix(self) -> np.ndarray:
+        return np.column_stack([self._encoded.X_fit, self._y])
+
+    def products(self) -> np.ndarray:
+        products = np.zeros((len(self.means), len(self.means)))
+        size = max(BLOCK_CELLS // len(self.means), 2048)
+        for first in range(0, self.rows, size):
+            part = slice(first, first + size)
+            block = np.column_stack([self._encoded.X_fit[part], self._y[part]]) - self.means
+            products += block.T @ block
+        return products
+
+    def errors(self, fits: np.ndarray) -> np.ndarray:
+        X, y = self._encoded.X_check, self.problem.y[self._encoded.check_rows]
+        squares = np.zeros(fits.shape[1])
+        size = BLOCK_CELLS // len(squares) + 1
+        for first in range(0, len(y), size):
+            misses = X[first : first + size] @ fits[:-1] + fits[-1] - y[first : first + size, None]
+            squares += np.einsum("ij,ij->j", misses, misses)
+        return np.sqrt(squares / len(y))
+
+
+class _Mapped(Design):
+    """As a linear map of the base matrix, so that most answers need no pass over the rows."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        encoding: Encoding,
+        fold: int | None,
+        base: Base,
+        fit: Moments,
+        mapping: np.ndarray,
+    ) -> None:
+        self.problem, self._fold, self._ranges = problem, fold, encoding.scale == "minmax"
+        self._base, self._products, self._mapping = base, fit.products, mapping
+        self.rows = round(fit.products[0, 0])
+        means = fit.products[0] @ mapping / self.rows
+        self.means = np.zeros_like(means) if encoding.keep_origin else means
+
+    def matrix(self) -> np.ndarray:
+        matrix, first = np.empty((self.rows, len(self.means))), 0
+        for block in self._base.blocks(fit_rows(self.problem, self._fold)):
+            np.matmul(block.T, self._mapping, out=matrix[first : first + block.shape[1]])
+            first += block.shape[1]
+        return matrix
+
+    def products(self) -> np.ndarray:
+        centred = self._mapping.copy()
+        centred[0] -= self.means
+        return centred.T @ self._products @ centred
+
+    def errors(self, fits: np.ndarray) -> np.ndarray:
+        assert self._fold is not None
+        misses = self._mapping[:, :-1] @ fits[:-1] - self._mapping[:, -1:]
+        misses[0] += fits[-1]
+        products = self._base.check_moments(self._fold, self._ranges).products
+        squares = np.einsum("ij,ij->j", misses, products @ misses)
+        # A near-perfect fit's error is a small difference of large sums: go back to the rows.
+        unsure = squares < CANCELLATION * (products.diagonal() @ misses**2)
+        if unsure.any():
+            squares[unsure] = 0
+            for block in self._base.blocks(self.problem.folds[self._fold][1]):
+                missed = misses[:, unsure].T @ block
+                squares[unsure] += np.einsum("ij,ij->i", missed, missed)
+        return np.sqrt(squares / products[0, 0])

@@ -1,0 +1,100 @@
+"""Linear support vector regression."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVR
+
+from mlwidgets.models.algorithm import Values
+from mlwidgets.models.linear.base import (
+    FIT_INTERCEPT,
+    LinearAlgorithm,
+    decades,
+    degree_param,
+    numeric_terms,
+    variance_range,
+)
+from mlwidgets.models.linear.design import Design
+from mlwidgets.models.linear.svr_path import Setting, svr_fits
+from mlwidgets.models.param import Choice, Number, Param
+from mlwidgets.models.problem import Problem
+
+ABSOLUTE, SQUARED = "epsilon_insensitive", "squared_epsilon_insensitive"
+LOSS = Choice(
+    name="loss",
+    label="Cost of a miss",
+    default=ABSOLUTE,
+    options=((ABSOLUTE, "distance"), (SQUARED, "squared")),
+    advanced=True,
+)
+
+
+class LinearSupportVector(LinearAlgorithm):
+    name = "svr"
+    title = "Support vector regression"
+    swept = "C"
+
+    def params(self, problem: Problem) -> Sequence[Param]:
+        # The fit depends on C times the rows. Past the slider it barely moves, and is slow.
+        least, greatest = variance_range(problem)
+        rows = len(problem.train)
+        top = min(2e5 / (rows * max(problem.X.shape[1], 20)), 10)
+        grid = decades(0.1 / (rows * greatest), top / max(least, 0.1), 3)
+        strictness = Number(
+            name="C",
+            label="Strictness",
+            hint="Higher follows the data more closely",
+            default=min(1.0, grid[-1]),
+            low=grid[0],
+            high=grid[-1],
+            log=True,
+            positive=True,
+            values=grid,
+        )
+        tenth = np.format_float_positional(target_spread(problem) / 10, 3, False, False, "-")
+        epsilon = Number(
+            name="epsilon",
+            label="Tube half-width",
+            hint=f"In standard deviations: 0.1 is ±{tenth} in the target's units",
+            default=0.0,
+            low=0.0,
+            high=2.0,
+            least=0,
+        )
+        return strictness, epsilon, LOSS, degree_param(problem), FIT_INTERCEPT
+
+    def estimator(self, problem: Problem, values: Values) -> TransformedTargetRegressor:
+        # LinearSVR penalises its intercept, so it needs a standardised target.
+        tol = 1e-8 if values["loss"] == SQUARED else 1e-4  # The solvers read it differently.
+        regressor = LinearSVR(
+            C=values["C"],
+            epsilon=values["epsilon"],
+            loss=values["loss"],
+            fit_intercept=values["fit_intercept"],
+            tol=100 * tol if problem.rough else tol,
+            max_iter=_most_passes(problem, values["degree"]),
+            random_state=problem.random_state,
+        )
+        scaler = StandardScaler(with_mean=values["fit_intercept"])
+        return TransformedTargetRegressor(regressor, transformer=scaler, check_inverse=False)
+
+    def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
+        path = [Setting(each["loss"] == SQUARED, each["C"], each["epsilon"]) for each in settings]
+        return svr_fits(design, path, settings[0]["fit_intercept"])
+
+
+def target_spread(problem: Problem) -> float:
+    """What an ``epsilon`` of 1 is in the target's units."""
+    return problem.memo.get("target spread", lambda: float(problem.y[problem.train].std()) or 1.0)
+
+
+def _most_passes(problem: Problem, degree: int) -> int:
+    """A limit that makes a hopeless fit end with a ``ConvergenceWarning``, not run for hours.
+
+    On scaled columns liblinear soon sets most rows aside, so many more passes are affordable.
+    """
+    cells = len(problem.train) * (numeric_terms(problem, degree) + 10)
+    passes = (2e10 if problem.scale else 1e9) / cells
+    return int(np.clip(float(f"{passes:.0e}"), 100, 1_000_000))

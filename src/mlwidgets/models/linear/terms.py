@@ -1,0 +1,223 @@
+"""What each encoded column means, and how its coefficient reads in the user's units."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import (
+    MaxAbsScaler,
+    MinMaxScaler,
+    OneHotEncoder,
+    PolynomialFeatures,
+    RobustScaler,
+    StandardScaler,
+)
+
+from mlwidgets.models.preprocess import Encoding, level_columns
+from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.quiet import quietly
+
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+Monomial = tuple[tuple[int, int], ...]  #: The position and power of each number in a term.
+
+
+@dataclass(frozen=True)
+class Affine:
+    """``x * slope + offset``, column by column."""
+
+    slope: Any = 1.0
+    offset: Any = 0.0
+
+    def then(self, other: "Affine") -> "Affine":
+        return Affine(self.slope * other.slope, self.offset * other.slope + other.offset)
+
+
+def affine(step: Any) -> Affine | None:
+    """What a fitted step does to rows without gaps, if it only shifts and scales them."""
+    if step in (None, "passthrough") or isinstance(step, SimpleImputer):
+        return Affine()
+    if isinstance(step, MinMaxScaler):
+        return Affine(step.scale_, step.min_)
+    if isinstance(step, MaxAbsScaler):
+        return Affine(1 / step.scale_)
+    if isinstance(step, StandardScaler):
+        centre = step.mean_ if step.with_mean else 0.0
+    elif isinstance(step, RobustScaler):
+        centre = step.center_ if step.with_centering else 0.0
+    else:
+        return None
+    scale = 1.0 if step.scale_ is None else step.scale_
+    return Affine(1 / scale, -centre / scale)
+
+
+class Terms:
+    """The columns that come out of a fitted preprocessor.
+
+    Three matrices restate a fit (its coefficients, then its intercept): ``original`` in the user's
+    units, ``centred`` with each number and level measured from its mean over the training rows, and
+    ``standard`` with each also divided by its standard deviation.
+    """
+
+    def __init__(self, problem: Problem, preprocessor: Pipeline) -> None:
+        self._preprocessor = preprocessor
+        self.columns = problem.X.columns
+        self._numbers = [name for name in problem.X.columns if name not in problem.categories]
+        steps, encoder = _parts(preprocessor)
+        self._monomials: list[Monomial] = [((i, 1),) for i in range(len(self._numbers))]
+        self._inner = self._outer = Affine()
+        expanded = False
+        for step in steps:
+            if isinstance(step, PolynomialFeatures):
+                expanded = True
+                self._monomials = [
+                    tuple((int(i), int(powers[i])) for i in np.flatnonzero(powers))
+                    for powers in step.powers_
+                ]
+            elif expanded:
+                self._outer = self._outer.then(affine(step) or Affine())
+            else:
+                self._inner = self._inner.then(affine(step) or Affine())
+
+        names = [self._name(monomial) for monomial in self._monomials]
+        #: The features that each term is made of.
+        self.features = [tuple(self._numbers[i] for i, _ in term) for term in self._monomials]
+        self.reference_levels: dict[Hashable, Any] = {}
+        shares = []
+        for feature, level, share in self._levels(problem, encoder):
+            names.append(f"{feature} = {level}")
+            self.features.append((feature,))
+            shares.append(share)
+        self.names = pd.Index(_distinct(names), name="term", tupleize_cols=False)
+
+        numbers = [_mean_and_spread(problem, name) for name in self._numbers]
+        self._means, spreads = np.reshape(numbers, (-1, 2)).T
+        self._shares = np.array(shares)
+        level_spreads = np.sqrt(self._shares * (1 - self._shares))
+        self.original = self._restating(Affine(), Affine())
+        self.standard = self._restating(
+            Affine(spreads, self._means), Affine(level_spreads, self._shares)
+        )
+        self.centred = self._restating(Affine(1.0, self._means), Affine(1.0, self._shares))
+
+    def encode(self, rows: pd.DataFrame) -> np.ndarray:
+        """The rows as the estimator sees them."""
+        if not len(rows):
+            return np.empty((0, len(self.names)))
+        with quietly():
+            return self._preprocessor.transform(rows)
+
+    def centred_values(self, rows: pd.DataFrame) -> np.ndarray:
+        """The value of each term that ``centred`` has a coefficient for."""
+        numbers = rows[self._numbers].to_numpy(dtype=float) - self._means
+        numbers[np.isnan(numbers)] = 0
+        values = np.empty((len(rows), len(self.names)))
+        for index, monomial in enumerate(self._monomials):
+            values[:, index] = math.prod(numbers[:, i] ** power for i, power in monomial)
+        if len(self._shares):
+            first = len(self._monomials)
+            values[:, first:] = self.encode(rows)[:, first:] - self._shares
+        return values
+
+    def _restating(self, numbers: Affine, levels: Affine) -> sparse.csr_array:
+        """For new variables, which ``numbers`` and ``levels`` turn into the user's."""
+        count, size = len(self._monomials), len(self.names)
+        slopes, offsets = _per_column(numbers.then(self._inner), len(self._numbers))
+        outer_slopes, outer_offsets = _per_column(self._outer, count)
+        position = {monomial: index for index, monomial in enumerate(self._monomials)} | {(): size}
+        entries = [(size, size, 1.0)]
+        for column, monomial in enumerate(self._monomials):
+            entries.append((size, column, outer_offsets[column]))
+            # The binomial theorem, for each number in the term.
+            for kept in product(*(range(power + 1) for _, power in monomial)):
+                pairs = list(zip(monomial, kept, strict=True))
+                weight = math.prod(
+                    math.comb(power, k) * slopes[i] ** k * offsets[i] ** (power - k)
+                    for (i, power), k in pairs
+                )
+                row = position[tuple((i, k) for (i, _), k in pairs if k)]
+                entries.append((row, column, weight * outer_slopes[column]))
+        for column, (slope, offset) in enumerate(
+            zip(*_per_column(levels, size - count), strict=True), count
+        ):
+            entries += [(column, column, slope), (size, column, offset)]
+        rows, columns, weights = zip(*entries, strict=True)
+        return sparse.csr_array((weights, (rows, columns)), shape=(size + 1, size + 1))
+
+    def _name(self, monomial: Monomial) -> Hashable:
+        if len(monomial) == 1 and monomial[0][1] == 1:
+            return self._numbers[monomial[0][0]]
+        # Columns named by number would otherwise read as arithmetic.
+        names = [name if isinstance(name, str) else f"[{name}]" for name in self._numbers]
+        return " × ".join(
+            names[i] + str(power).translate(SUPERSCRIPTS) * (power > 1) for i, power in monomial
+        )
+
+    def _levels(
+        self, problem: Problem, encoder: OneHotEncoder | None
+    ) -> Iterator[tuple[Hashable, Any, float]]:
+        """Each one-hot column's feature, level and share of the rows; notes the levels left out."""
+        if encoder is None:
+            return
+        features = [name for name in problem.X.columns if name in problem.categories]
+        for feature, known in zip(features, encoder.categories_, strict=True):
+            found = problem.X[feature].iloc[problem.train].value_counts()
+            by_level, gaps = found.to_dict(), len(problem.train) - found.sum()
+            counts = np.array([gaps if pd.isna(level) else by_level[level] for level in known])
+            columns = level_columns(counts, len(problem.train))
+            for column in range(columns.max() + 1):
+                members = known[columns == column]
+                level = members[0] if len(members) == 1 else "(other)"
+                level = "(missing)" if pd.isna(level) else level
+                if column == 0 and encoder.drop:
+                    self.reference_levels[feature] = level
+                else:
+                    yield feature, level, counts[columns == column].sum() / len(problem.train)
+
+
+def fitted_terms(problem: Problem, encoding: Encoding, fitted: Pipeline | None = None) -> Terms:
+    """The terms on the training rows. Pass their ``fitted`` preprocessor if it is at hand."""
+
+    def read() -> Terms:
+        with quietly():
+            return Terms(problem, fitted or problem.encoded(encoding).preprocessor)
+
+    return problem.memo.get(("terms", encoding), read)
+
+
+def _parts(preprocessor: Pipeline) -> tuple[list[Any], OneHotEncoder | None]:
+    """The fitted steps for numbers, and the encoder of categories."""
+    if not isinstance(preprocessor[0], ColumnTransformer):
+        return [step for _, step in preprocessor.steps], None
+    parts = preprocessor[0].named_transformers_
+    steps = parts["numbers"].steps if "numbers" in parts else []
+    return [step for _, step in steps], parts["categories"]
+
+
+def _mean_and_spread(problem: Problem, feature: Hashable) -> tuple[float, float]:
+    """Over the training rows, with gaps filled as the imputer fills them."""
+    column = problem.X[feature].to_numpy(dtype=float)[problem.train]
+    present = column[~np.isnan(column)]
+    if not len(present):
+        return 0.0, 0.0
+    return present.mean(), math.sqrt(present.var() * len(present) / len(column))
+
+
+def _per_column(change: Affine, count: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.broadcast_to(change.slope, count), np.broadcast_to(change.offset, count)
+
+
+def _distinct(names: list[Hashable]) -> Iterator[Hashable]:
+    """A made-up name can repeat a column's: number the later ones."""
+    seen: Counter[Hashable] = Counter()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"

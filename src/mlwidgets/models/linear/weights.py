@@ -1,0 +1,113 @@
+"""A fitted linear model, read in the user's own names and units."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.models.linear.terms import Terms, affine, fitted_terms
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.quiet import quietly
+
+PROBED_ROWS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class LinearFit:
+    """A linear model's terms and what they add to a prediction."""
+
+    terms: Terms
+    weights: np.ndarray  #: The coefficients of the encoded columns, then the intercept.
+
+    @property
+    def coefficients(self) -> pd.Series:
+        """By term, in the user's units."""
+        return self._by_term(self.terms.original @ self.weights, "coefficient")
+
+    @property
+    def intercept(self) -> float:
+        """The prediction where every number is zero and every category at its reference level."""
+        return float((self.terms.original @ self.weights)[-1])
+
+    @property
+    def standardised(self) -> pd.Series:
+        """By term, in the target's units for each standard deviation from a feature's mean."""
+        return self._by_term(self.terms.standard @ self.weights, "standardised")
+
+    @property
+    def reference_levels(self) -> dict[Hashable, Any]:
+        """By category, the level that the others' coefficients are measured from."""
+        return dict(self.terms.reference_levels)
+
+    @property
+    def base(self) -> float:
+        """The prediction for the average training row."""
+        return float((self.terms.centred @ self.weights)[-1])
+
+    def contributions(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """What each feature adds to ``base`` to make each row's prediction.
+
+        A product of features is shared equally between them, which gives their Shapley values.
+        """
+        columns = self.terms.columns
+        effects = self.terms.centred_values(rows[columns])
+        effects *= (self.terms.centred @ self.weights)[:-1]
+        shares = np.zeros((len(self.terms.names), len(columns)))
+        position = {name: index for index, name in enumerate(columns)}
+        for term, features in enumerate(self.terms.features):
+            shares[term, [position[name] for name in features]] = 1 / len(features)
+        return pd.DataFrame(effects @ shares, index=rows.index, columns=columns)
+
+    def _by_term(self, restated: np.ndarray, name: str) -> pd.Series:
+        return pd.Series(restated[:-1], index=self.terms.names, name=name)
+
+
+def linear_fit(problem: Problem, encoding: Encoding, model: Pipeline) -> LinearFit | None:
+    """Read a pipeline fitted on the training rows; None unless it is a linear regression."""
+    if problem.task != "regression" or len(model) != len(problem.steps(encoding)) + 1:
+        return None
+    weights = linear_weights(model[-1])
+    if weights is None:
+        return None
+    terms = fitted_terms(problem, encoding, model[:-1])
+    if len(weights) != len(terms.names) + 1:
+        return None
+
+    # Having coefficients does not make a model linear: a Poisson regression has them too.
+    X = terms.encode(problem.X.iloc[problem.train[:: len(problem.train) // PROBED_ROWS + 1]])
+    with quietly():
+        misses = np.ravel(model[-1].predict(X)) - X @ weights[:-1] - weights[-1]
+    sizes = abs(X) @ abs(weights[:-1]) + abs(weights[-1])
+    return LinearFit(terms, weights) if (abs(misses) <= 1e-6 * sizes.max()).all() else None
+
+
+def linear_weights(estimator: Any) -> np.ndarray | None:
+    """A fitted estimator's coefficients and then its intercept, seen through any scalers."""
+    if isinstance(estimator, TransformedTargetRegressor):
+        weights, scaling = linear_weights(estimator.regressor_), affine(estimator.transformer_)
+        if weights is None or scaling is None:
+            return None
+        weights[-1:] -= scaling.offset
+        return weights / scaling.slope
+    if isinstance(estimator, Pipeline):
+        weights = linear_weights(estimator[-1])
+        for _, step in reversed(estimator.steps[:-1]):
+            scaling = affine(step)
+            if (
+                weights is None
+                or scaling is None
+                or np.size(scaling.slope) not in (1, len(weights) - 1)
+            ):
+                return None
+            weights[-1] += np.sum(weights[:-1] * scaling.offset)
+            weights[:-1] *= scaling.slope
+        return weights
+    coefficients = getattr(estimator, "coef_", None)
+    if not isinstance(coefficients, np.ndarray) or not hasattr(estimator, "intercept_"):
+        return None
+    return np.append(coefficients, estimator.intercept_).astype(float)

@@ -1,0 +1,1 @@
+"""Caches, executors and the scheduler: how work is run, whatever it is."""

@@ -1,0 +1,121 @@
+"""Run the same tasks on a Dask cluster."""
+
+import queue
+import threading
+from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.executor import Runner, Work, checkpoint, perform
+
+ATTEMPTS = 4  #: How often lost data is sent again before giving up.
+KEPT = 4  #: Tables, and problems built on them, that stay on the cluster.
+POLL_SECONDS = 0.1
+
+
+def runner_for(client: Any) -> Runner:
+    """A runner for a ``dask.distributed.Client``, or for this machine if there is none."""
+    if client is None:
+        return Runner()
+    if not all(hasattr(client, name) for name in ("scatter", "submit", "scheduler")):
+        raise TypeError(
+            f"client must be a dask.distributed.Client or None; got a {type(client).__name__}. "
+            "For a cluster or an address, pass Client(cluster)."
+        )
+    runner = DaskRunner(client)
+    runner.check_connection()
+    return runner
+
+
+class DaskRunner(Runner):
+    """Sends each table once, and keeps it on the cluster until ``close``."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._lock = threading.Lock()
+        self._sent: dict[int, tuple[Any, Any]] = {}  #: An object and its future, by its id.
+
+    def close(self) -> None:
+        self._sent.clear()
+
+    def check_connection(self) -> None:
+        if self._client.status != "running":
+            raise ConnectionError(
+                "The Dask scheduler cannot be reached. Set client to a new Client, or to None to "
+                "go on with this machine."
+            )
+
+    def _results(
+        self, work: Work, problem: Problem, items: Sequence[Any], quick: bool
+    ) -> Generator[tuple[int, Any], None, None]:
+        waiting = dict(enumerate(items))
+        for _ in range(ATTEMPTS):
+            self.check_connection()
+            try:
+                yield from self._attempt(work, problem, waiting)
+                return
+            except (CancelledError, OSError):  # the data died with its worker, or the scheduler did
+                self._sent.clear()
+            except Exception:
+                self.check_connection()
+                raise
+        self.check_connection()
+        raise ConnectionError(
+            f"The Dask cluster lost this work {ATTEMPTS} times. Check that its workers are alive "
+            "and have the memory, or set client to None to go on with this machine."
+        )
+
+    def _attempt(
+        self, work: Work, problem: Problem, waiting: dict[int, Any]
+    ) -> Generator[tuple[int, Any], None, None]:
+        """Yield results as they finish, taking each out of ``waiting``."""
+        remote, finished = self._remote(problem), queue.SimpleQueue[Any]()
+        futures = {}
+        try:
+            for index, item in waiting.items():
+                order = {"pure": False, "priority": -index}
+                future = self._client.submit(perform, work, remote, item, **order)
+                futures[future.key] = index, future
+                future.add_done_callback(finished.put)
+            while waiting:
+                try:
+                    done = finished.get(timeout=POLL_SECONDS)
+                except queue.Empty:
+                    self.check_connection()
+                    checkpoint()
+                    continue
+                result = done.result()
+                index, _ = futures.pop(done.key)
+                del waiting[index]
+                yield index, result
+        finally:
+            if futures and self._client.status == "running":
+                self._client.cancel([future for _, future in futures.values()])
+
+    def _remote(self, problem: Problem) -> Any:
+        """The problem on the cluster. Problems that differ only in their options share a table."""
+        with self._lock:
+            if (table := self._kept(problem.X)) is None:
+                [table] = self._client.scatter([problem.X], hash=False)
+                self._sent.pop(id(problem), None)
+            if (whole := self._kept(problem)) is None:
+                [rest] = self._client.scatter([replace(problem, X=pd.DataFrame())], hash=False)
+                whole = self._client.submit(_assembled, rest, table, pure=False)
+            for thing, future in ((problem.X, table), (problem, whole)):
+                self._sent.pop(id(thing), None)
+                self._sent[id(thing)] = thing, future
+            for key in list(self._sent)[: -2 * KEPT]:
+                del self._sent[key]
+            return whole
+
+    def _kept(self, thing: Any) -> Any:
+        _, future = self._sent.get(id(thing), (None, None))
+        return future if future is not None and future.status in ("finished", "pending") else None
+
+
+def _assembled(problem: Problem, X: pd.DataFrame) -> Problem:
+    return replace(problem, X=X)

@@ -1,0 +1,1 @@
+"""A page of values as bqplot marks, SVG or a file."""

@@ -1,0 +1,107 @@
+"""What is drawn for a classifier: regions, the vote at the probe, and the confusion matrix."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.classification.surface import Surface, Verdict
+from mlwidgets.analysis.study import Study
+from mlwidgets.views.toolkit import palette
+from mlwidgets.views.toolkit.html import Html, flag, join, tag
+from mlwidgets.views.toolkit.inputs import button
+from mlwidgets.views.toolkit.scene import Raster
+from mlwidgets.views.toolkit.text import cell, percent
+
+
+@dataclass(frozen=True)
+class Key:
+    """Each class's name, and its place in the palette."""
+
+    names: list[str]
+    styles: list[int]
+
+    @classmethod
+    def of(cls, study: Study, styles: Mapping[Any, int]) -> "Key":
+        labels, target = study.problem.classes.tolist(), study.table.target
+        # A bare 0 or 1 says little, so where there is room it gets the target's name.
+        named = isinstance(target, str) and len(target) <= 12 and len(labels) <= 3
+        start = f"{target} = " if named and not isinstance(labels[0], str) else ""
+        return cls(
+            [start + cell(label) for label in labels],
+            [styles.get(label, i) for i, label in enumerate(labels)],
+        )
+
+    def swatch(self, index: int) -> Html:
+        return palette.swatch(self.styles[index])
+
+
+def regions(surface: Surface, key: Key) -> Raster:
+    colours = palette.rgb(np.array(key.styles)).take(surface.classes, axis=0)
+    return Raster.of("regions", colours, 0.06 + 0.18 * surface.confidence)
+
+
+def vote(verdict: Verdict, key: Key) -> Html:
+    """The probe's class, and a bar of the neighbours' votes or of the probabilities."""
+    names, winner, shares, counts = key.names, verdict.predicted, verdict.shares, verdict.counts
+    by_count = counts is not None and not verdict.weighted
+    reason = ""
+    if counts is not None and by_count:
+        reason = f", by {counts[winner]} of {counts.sum()} neighbour{'s' * int(counts.sum() > 1)}"
+    elif shares is not None:
+        reason = f", {percent(shares[winner], 0)} {'of the vote' if verdict.weighted else 'likely'}"
+    if len(verdict.tied):
+        rivals = " and ".join(names[other] for other in verdict.tied if other != winner)
+        reason += f"; tied with {rivals}, and the first in order wins"
+    label = tag("b", key.swatch(winner), names[winner])
+    sentence = tag("p.verdict", "Probe: ", label, reason, aria_live="polite")
+    if shares is None:
+        return sentence
+    parts = (
+        tag(
+            "span",
+            share >= 0.16 and key.swatch(i),
+            share >= 0.08 and (counts[i] if counts is not None and by_count else percent(share, 0)),
+            title=f"{names[i]}: {percent(share, 0)}",
+            style=f"flex:{share:.4f};"
+            f"background:{palette.colour(style)};color:{palette.ink_on(style)}",
+        )
+        for i, (share, style) in enumerate(zip(shares.tolist(), key.styles, strict=True))
+        if share > 0.004
+    )
+    return join(sentence, tag("div.votes", parts))
+
+
+def matrix(counts: np.ndarray, key: Key, chosen: tuple[int, int] | None) -> Html:
+    """Each cell is a button that selects its rows. Of many classes, the most confused are shown."""
+    names = key.names
+    missed = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
+    shown = np.sort(np.argsort(-missed, kind="stable")[: len(palette.COLOURS)]).tolist()
+
+    def entry(true: int, guess: int) -> Html:
+        count = int(counts[true, guess])
+        kind = "none" if not count else "right" if true == guess else "wrong"
+        words = f"{count:,} of {names[true]} predicted as {names[guess]}"
+        marks = {"title": words, "aria_label": words, "aria_pressed": flag(chosen == (true, guess))}
+        text = f"{count:,}" if count < 10_000 else f"{count / 1000:.0f}k"
+        return tag("td", button(text, "cell", [true, guess], f"cell.{kind}", **marks))
+
+    columns = (
+        tag("th", key.swatch(i), tag("span.unseen", names[i]), title=names[i], scope="col")
+        for i in shown
+    )
+    rows = (
+        tag(
+            "tr",
+            tag("th", key.swatch(true), names[true], title=names[true], scope="row"),
+            (entry(true, guess) for guess in shown),
+        )
+        for true in shown
+    )
+    corner = tag("td.hint", "true ↓ predicted →" if len(shown) <= 5 else "true ↓")
+    size = "many" if len(shown) > 6 else "some" if len(shown) > 3 else "few"
+    return join(
+        tag(f"table.matrix.{size}", tag("tr", corner, columns), rows),
+        len(shown) < len(names) and tag("p.hint", f"The {len(shown)} most confused classes."),
+    )

@@ -1,0 +1,104 @@
+"""The ROC and precision-recall curves, and what the chosen threshold does."""
+
+import numpy as np
+
+from mlwidgets.analysis.classification.thresholds import USUAL_THRESHOLDS, Tradeoff
+from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.views.classification.classes import Key
+from mlwidgets.views.toolkit import points
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import box, button
+from mlwidgets.views.toolkit.palette import ACCENT, MUTED
+from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, band, segments
+from mlwidgets.views.toolkit.text import NONE, fixed, percent, shortened
+
+MOST_POINTS = 600
+_SHARE = Axis("", -0.03, 1.03)
+
+
+def places(found: Tradeoff, view: str) -> tuple[np.ndarray, np.ndarray]:
+    """Where each point of the curve stands in the picture."""
+    x, y = (
+        (found.false_alarm_rate, found.recall) if view == "roc" else (found.recall, found.precision)
+    )
+    return _SHARE.fraction(x), _SHARE.fraction(y)
+
+
+def tradeoff_plot(found: Tradeoff, view: str, point: int, names: list[str], head: Html) -> Plot:
+    x, y = places(found, view)
+    drawn = np.union1d(np.linspace(0, len(x) - 1, MOST_POINTS).astype(int), [point])
+    path, (zero, one) = (x[drawn], y[drawn]), _SHARE.fraction([0, 1])
+    other, sought = (f"“{shortened(name, 14)}”" for name in names)
+    recall = f"recall: share of {sought} found"
+    if view == "roc":
+        labels = f"false alarms: share of {other} taken for {sought}", recall
+        title, area, chance, by_chance = "ROC AUC", found.auc, (0.0, 1.0), 0.5
+    else:
+        labels = recall, f"precision: share of {sought} guesses that are right"
+        by_chance = found.precision[-1]
+        title, area, chance = "Average precision", found.average_precision, (by_chance, by_chance)
+        path = np.repeat(path[0], 2)[:-1], np.repeat(path[1], 2)[1:]  # steps, as the average is
+    guides = segments([zero, x[point]], [y[point], zero], x[point], y[point])
+    layers: list[Layer] = [
+        Line("edge", [zero, one, one, zero, zero], [zero, zero, one, one, zero], MUTED, 1, 0.3),
+        band("area", path[0], zero, path[1], ACCENT, 0.08),
+        Line("chance", [zero, one], _SHARE.fraction(chance), MUTED, 1.2, dashed=True),
+        Line("guides", *guides, MUTED, 1, 0.5),
+        Line("tradeoff", *path, ACCENT, 2),
+        points.handle("threshold", [x[point]], [y[point]]),
+    ]
+    x_axis, y_axis = (Axis(label, _SHARE.low, _SHARE.high, percent=True) for label in labels)
+    rows = f"{'a sample of ' * found.sampled}{found.rows:,} cross-validated training rows"
+    foot = join(
+        tag("span", tag("span.stroke"), f"{title} ", tag("b", fixed(area))),
+        tag("span", tag("span.stroke.dashed"), f"chance {fixed(by_chance)}"),
+        tag("span.hint.remarks", f"on {rows} · drag to choose the threshold"),
+    )
+    description = f"{title} is {fixed(area)}. Arrow keys move the threshold."
+    return Plot(Scene(x_axis, y_axis, layers), head, foot, description, cursor="pointer")
+
+
+def threshold_field(found: Tradeoff, threshold: float | None) -> Html:
+    value = USUAL_THRESHOLDS[found.method] if threshold is None else threshold
+    return tag(
+        "div.threshold",
+        tag("label", tag("span.label", "Threshold"), box("Threshold", "threshold", None, value)),
+        button("Reset", "usual_threshold", disabled=threshold is None),
+    )
+
+
+def outcome(found: Tradeoff, threshold: float | None, key: Key) -> Html:
+    """The rule in words, then its counts and rates."""
+    point = found.point(threshold)
+    hits, alarms = int(found.hits[point]), int(found.false_alarms[point])
+    right = round(found.accuracy[point] * found.rows)
+    rates = (
+        ("Recall", hits, found.hits[-1]),
+        ("Precision", hits, hits + alarms),
+        ("False alarms", alarms, found.false_alarms[-1]),
+        ("Accuracy", right, found.rows),
+    )
+    rows = (
+        tag(
+            "tr",
+            tag("th", label, scope="row"),
+            tag("td.hint", f"{part:,} of {whole:,}"),
+            tag("td", percent(part / whole) if whole else NONE),
+        )
+        for label, part, whole in rates
+    )
+    score = "probability" if found.method == "predict_proba" else "decision score"
+    usual = USUAL_THRESHOLDS[found.method]
+    rule = f"is above {usual:g}" if threshold is None else f"is at least {threshold:.8g}"
+    return tag(
+        "section",
+        tag("div.label", "At this threshold"),
+        tag(
+            "p.verdict",
+            "Predict ",
+            tag("b", key.swatch(1), key.names[1]),
+            f" if its {score} {rule}.",
+        ),
+        tag("table.rates", rows),
+        tag("p.hint", "Counted on training rows, each scored by a model that never saw it."),
+    )

@@ -1,0 +1,62 @@
+"""A clustering's curve: silhouette and inertia together, one of them on the axis."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mlwidgets.analysis.clustering.quality import elbow
+from mlwidgets.analysis.curve import Curve
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.models.param import Choice
+from mlwidgets.views.curve import cursor, curve_head, places, short_name, sweep_axis
+from mlwidgets.views.toolkit.html import tag
+from mlwidgets.views.toolkit.inputs import menu
+from mlwidgets.views.toolkit.palette import INK, MUTED
+from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Scene
+from mlwidgets.views.toolkit.text import number
+
+QUANTITIES = ("silhouette", "inertia")
+
+
+def cluster_curve(fit: Fit, name: str, curve: Curve | None, measured: str) -> Plot:
+    """The quantity that is not ``measured`` is dashed, on a scale of its own."""
+    param, other = fit.params[name], QUANTITIES[1 - QUANTITIES.index(measured)]
+    values = [] if curve is None else curve.values
+    columns = dict.fromkeys(QUANTITIES, np.empty(0)) if curve is None else curve.columns
+    x = places(param, values)
+    axes = {quantity: Axis.around("", columns[quantity], 0.1) for quantity in QUANTITIES}
+    y = {quantity: axis.fraction(columns[quantity]) for quantity, axis in axes.items()}
+    bend = elbow(x, columns["inertia"]) if short_name(param) == "k" else None
+    best = None if curve is None else curve.best
+    marked = [
+        (at, y[q][at]) for at, q in zip((best, bend), QUANTITIES, strict=True) if at is not None
+    ]
+    dotted = slice(None if len(x) <= 16 else 0)
+    layers: list[Layer] = [
+        Line("other", x, y[other], MUTED, 1.2, dashed=True),
+        Line("measured", x, y[measured], INK),
+        Points("values", x[dotted], y[measured][dotted], area=14),
+        Points("best", [x[at] for at, _ in marked], [up for _, up in marked], area=56, hollow=True),
+        *cursor(param, fit.values[name], x, y[measured]),
+    ]
+    facts = ["Computing…" if curve is None else "No silhouette"]
+    if best is not None:
+        words = (
+            sweep_axis(param).levels[best] if isinstance(param, Choice) else number(values[best])
+        )
+        rising = short_name(param) == "k" and 0 < best == len(values) - 1
+        facts = [f"{'Still rising' if rising else 'Best'} at {words}"]
+    if bend is not None:
+        facts.append(f"elbow at {values[bend]}")
+    caption = " · ".join([*facts, *[f"dashed: {other}"] * (curve is not None)])
+    labels = [quantity.title() for quantity in QUANTITIES]
+    chooser = menu("Quantity on the axis", "quantity", None, labels, QUANTITIES.index(measured))
+    height = replace(axes[measured], blank=not np.isfinite(columns[measured]).any())
+    return Plot(
+        Scene(sweep_axis(param), height, layers, compact=True),
+        curve_head(fit, name, chooser),
+        tag("p.hint", caption, title="The best value has the highest silhouette."),
+        f"Silhouette and inertia against {short_name(param)}. {caption}. Arrow keys change it.",
+        cursor="ew-resize",
+    )

@@ -1,0 +1,178 @@
+"""A comparison's table, with each model's folds drawn on one axis."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.compare.lineup import Effort
+from mlwidgets.analysis.compare.results import BASELINE, Result, ranking_metric
+from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.naming import column_name, counted
+from mlwidgets.views.status import Status, status_line
+from mlwidgets.views.toolkit.html import Html, flag, join, tag
+from mlwidgets.views.toolkit.inputs import button
+from mlwidgets.views.toolkit.text import number, percent
+from mlwidgets.views.toolkit.ticks import ticks
+
+MOST_DOTS = 20  #: With more folds than this, only their spread is drawn.
+_TIED = "The best model does not clearly beat it: a paired t-test, corrected for shared folds"
+
+
+def title(study: Study) -> str:
+    return f"Comparison → {column_name(study.table.target)}"
+
+
+def leaderboard(
+    study: Study,
+    results: Sequence[Result],
+    status: Status,
+    *,
+    running: str | None,
+    opened: str | None,
+    altered: bool,
+) -> Html:
+    """``results`` are ranked. ``altered`` means that the open explorer has been retuned."""
+    problem, metric = study.problem, ranking_metric(study.problem)
+    facts = [
+        f"{len(problem.train):,} training rows",
+        f"the same {counted(len(problem.folds), 'fold')} for every model",
+    ]
+    if len(problem.test):
+        facts.append(f"{counted(len(problem.test), 'test row')} kept aside")
+    heading = tag("div.heading", tag("div.title", title(study)), tag("div.hint", " · ".join(facts)))
+    axis = _axis(results, metric)
+    ranks = {r.name: rank for rank, r in enumerate((r for r in results if r.fit), 1)}
+    rows = (
+        _unscored(result, result.name == running)
+        if result.folds is None
+        else _row(result, ranks.get(result.name), metric, axis, result.name == opened)
+        for result in results
+    )
+    spreads = (
+        _figures(r.folds[metric].to_numpy(), metric)[1] for r in results if r.folds is not None
+    )
+    aligned = f"--mlw-spread-width:{max(map(len, spreads)) + 1.5}ch"
+    foot = join("Dots are folds; the bar is ± one deviation. Click a model to explore it.")
+    if altered:
+        foot = join(
+            "The explorer below has changed since it was scored. ",
+            button("Go back to the scored settings", "restore", kind="link"),
+        )
+    return join(
+        tag("div.top", heading, status_line(replace(status, error=""))),
+        _head(metric, axis, bool(ranks)),
+        tag("div.entries", rows, role="group", aria_label="Models, best first", style=aligned),
+        tag("div.legend-line.hint", foot),
+        status.error and tag("div.error", status.error, role="alert"),
+    )
+
+
+def _axis(results: Sequence[Result], metric: str) -> Axis:
+    """It spans the models, and the baseline too unless that would crush them together."""
+    spans = {}
+    for result in results:
+        if result.folds is not None:
+            folds = result.folds[metric].to_numpy()
+            spans[result.name] = np.r_[folds, folds.mean() + folds.std() * np.array([-1, 1])]
+    everything = np.concatenate(list(spans.values()))
+    models = np.concatenate([np.empty(0), *(v for name, v in spans.items() if name != BASELINE)])
+    near = not len(models) or np.ptp(everything) <= 2 * np.ptp(models)
+    values = np.clip(everything if near else models, 0, np.inf if metric == "rmse" else 1)
+    return Axis.around(metric, values, percent=metric != "rmse")
+
+
+def _head(metric: str, axis: Axis, scaled: bool) -> Html:
+    marks = ticks(axis, 5) if scaled else {}
+    name = "Error (RMSE)" if metric == "rmse" else metric.replace("_", " ").capitalize()
+    better = "lower" if metric == "rmse" else "higher"
+    return tag(
+        "div.entry.entry-head.hint",
+        tag("span"),
+        tag("span", "Model"),
+        tag("span.entry-score", name, title=f"Mean over the folds; {better} is better"),
+        tag("span.strip", (tag("span", text, style=_left(at)) for at, text in marks.items())),
+        tag("span"),
+        tag("span.entry-time", "Fit time", title="One fit on all training rows"),
+    )
+
+
+def _row(result: Result, rank: int | None, metric: str, axis: Axis, is_open: bool) -> Html:
+    assert result.folds is not None
+    folds = result.folds[metric].to_numpy()
+    shown = _figures(folds, metric)
+    verdict = result.tied and tag("span.standing", "about as good", title=_TIED)
+    cells = join(
+        tag("span.hint", rank),
+        _names(result),
+        tag("span.entry-score", tag("b", shown[0]), tag("small", f"± {shown[1]}")),
+        _strip(folds, axis),
+        tag("span", tag("span.standing.first", "best") if rank == 1 else verdict),
+        tag("span.entry-time.hint", rank and _duration(result.seconds)),
+    )
+    if rank is None:
+        return tag("div.entry.baseline", cells, data_key=result.name)
+    kind = f"entry.{'tied' * result.tied}"
+    return button(
+        cells, "open", result.name, kind, aria_expanded=flag(is_open), data_key=result.name
+    )
+
+
+def _figures(folds: np.ndarray, metric: str) -> tuple[str, str]:
+    """The mean and the deviation, as an explorer writes them."""
+    if metric == "rmse":
+        return number(folds.mean()), number(folds.std(), 2)
+    return percent(folds.mean()), f"{100 * folds.std():.1f}"
+
+
+def _unscored(result: Result, running: bool) -> Html:
+    told = result.failed or result.note == Effort.SKIP.value
+    words = "fitting…" if running else result.note if told else "waiting"
+    reason = tag(f"span.reason.{'failed' * result.failed}", words, title=words)
+    names = tag(
+        "span.entry-names", tag("span.name.label", result.title), tag("span.name.hint", result.name)
+    )
+    return tag("div.entry.baseline", tag("span"), names, reason, data_key=result.name)
+
+
+def _names(result: Result) -> Html:
+    details = [result.name, *(_setting(name, value) for name, value in result.settings.items())]
+    text = " · ".join(details + ["not tuned"] * bool(result.note))
+    return tag(
+        "span.entry-names",
+        tag("span.name.label", result.title),
+        tag("span.name.hint", text),
+        title=f"{text}\n{result.note}".strip(),
+    )
+
+
+def _setting(name: str, value: Any) -> str:
+    if name == "features":
+        return counted(len(value), "feature")
+    return f"{name} = {number(value) if isinstance(value, float) else value}"
+
+
+def _strip(folds: np.ndarray, axis: Axis) -> Html:
+    low, middle, high = axis.fraction(folds.mean() + folds.std() * np.array([-1, 0, 1]))
+    if not 0 <= middle <= 1:
+        words, side = ("far higher →", "right") if middle > 1 else ("← far lower", "left")
+        return tag("span.strip.hint", tag("span.beyond", words, style=f"{side}:0"))
+    low, high = max(low, 0), min(high, 1)
+    dots = [at for at in axis.fraction(folds) if 0 <= at <= 1 and len(folds) <= MOST_DOTS]
+    return tag(
+        "span.strip",
+        tag("span.spread", style=f"{_left(low)};width:{100 * (high - low):.2f}%"),
+        (tag("span.fold", style=_left(at)) for at in dots),
+        tag("span.mean", style=_left(middle)),
+        aria_hidden="true",
+    )
+
+
+def _left(fraction: float) -> str:
+    return f"left:{100 * fraction:.2f}%"
+
+
+def _duration(seconds: float) -> str:
+    return f"{max(1, round(1000 * seconds))} ms" if seconds < 1 else f"{seconds:,.1f} s"

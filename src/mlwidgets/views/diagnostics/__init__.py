@@ -1,0 +1,1 @@
+"""The drawers that diagnose a model."""

@@ -1,0 +1,76 @@
+"""The launcher's form."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from mlwidgets.views.toolkit.html import Html, join, on, tag
+from mlwidgets.views.toolkit.inputs import box, button
+from mlwidgets.views.toolkit.text import shortened
+
+
+@dataclass(frozen=True)
+class Menu:
+    """``groups`` holds labels by key, under each heading."""
+
+    groups: Mapping[str, Mapping[str, str]]
+    chosen: str
+    hint: str = ""
+
+
+def form(
+    menus: Sequence[Menu], variable: str, line: str, caption: str, error: str, most_bytes: int
+) -> Html:
+    """``menus`` are those of the table, the target and the model."""
+    chooser = tag(
+        "input.unseen",
+        type="file",
+        aria_label="Upload a file",
+        data_most=most_bytes,
+        **on("upload"),
+    )
+    tip = f"Text, Excel or Parquet, up to {most_bytes / 1e6:g} MB"
+    heading = tag(
+        "div.heading",
+        tag("div.title", "Open an explorer"),
+        tag("div.hint", "Choose a table, what to predict, and a model"),
+    )
+    fields = [
+        _field(label, _menu(label, action, menu), menu.hint)
+        for (label, action), menu in zip(
+            (("Table", "table"), ("Predict", "target"), ("Model", "model")), menus, strict=True
+        )
+    ]
+    fields.append(
+        _field("Keep as", box("Keep as", "variable", None, variable, "word"), "a variable")
+    )
+    return join(
+        tag("div.top", heading, tag("label.button.upload", chooser, "Upload a file…", title=tip)),
+        tag("div.choices", fields, button("Open", "open", kind="button.primary")),
+        tag(
+            "div.recall",
+            tag("span.hint", caption),
+            tag("code", line),
+            button("Copy", "copy", data_reply=True),
+        ),
+        error and tag("div.error", error, role="alert"),
+    )
+
+
+def _field(label: str, control: Html, hint: str) -> Html:
+    return tag("div.control", tag("div.label", label), control, tag("div.hint.name", hint))
+
+
+def _menu(label: str, action: str, menu: Menu) -> Html:
+    groups = (
+        tag(
+            "optgroup",
+            (
+                tag("option", shortened(text, 60), value=key, selected=key == menu.chosen)
+                for key, text in options.items()
+            ),
+            label=heading,
+        )
+        for heading, options in menu.groups.items()
+        if options
+    )
+    return tag("select.menu", groups, aria_label=label, **on(action))

@@ -1,0 +1,135 @@
+"""A linear model as an equation, as bars and as a table; and bars for any other regressor."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.regression.coefficients import (
+    LEADING_TERMS,
+    estimates,
+    leading_terms,
+    uncertainty,
+)
+from mlwidgets.analysis.regression.effects import swings
+from mlwidgets.data.naming import column_name, counted
+from mlwidgets.models.linear.weights import LinearFit
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import button, segmented
+from mlwidgets.views.toolkit.palette import colour
+from mlwidgets.views.toolkit.text import cell, number
+
+TABLE_TERMS = 200
+DRAWER = "Coefficients"
+UNITS = ((False, "original"), (True, "standardised"))
+
+
+def term_colour(place: int) -> str:
+    """Of the leading terms; the first two colours belong to training and test rows."""
+    return colour(2 + place)
+
+
+def equation(fit: Fit, model: LinearFit, most: int = LEADING_TERMS) -> str:
+    """With more than ``most`` terms, those with the largest effects."""
+    values, names = estimates(fit, standardised=False)["estimate"].to_numpy(), model.terms.names
+    shown, words = leading_terms(model, most), [number(model.intercept, 4)] * bool(model.intercept)
+    for term in shown.tolist():
+        name = column_name(names[term])
+        name = f"[{name}]" if model.terms.features[term][0] in model.reference_levels else name
+        sign = "− " if values[term] < 0 else "+ " * bool(words)
+        words.append(f"{sign}{number(abs(values[term]), 4)} × {name}")
+    if len(names) > len(shown):
+        words.append(f"+ {counted(len(names) - len(shown), 'more term')}")
+    return f"{column_name(fit.study.table.target)} = {' '.join(words)}"
+
+
+def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: bool) -> Html:
+    """The leading terms. ``coloured`` makes them the legend of the coefficient paths."""
+    table, shown = estimates(fit, standardised=standardised), leading_terms(model)
+    names = [column_name(name) for name in table.index[shown]]
+    values = table.to_numpy()[shown]
+    bars = _bars(names, values[:, 0], values[:, 2:] if table.shape[1] > 1 else None, coloured)
+    more = len(table) - len(shown)
+    link = more > 0 and button(counted(more, "more term"), "drawer", DRAWER, "link")
+    words = _references(model) or f"Change in {column_name(fit.study.table.target)} per unit."
+    words = "Change per standard deviation." if standardised else words
+    switch = segmented("Units of the coefficients", "standardised", UNITS, standardised)
+    return tag(
+        "section.terms",
+        tag("div.line", tag("span.label", "Coefficients"), switch),
+        bars,
+        tag("div.line", tag("span.hint.name", words, title=words), link),
+    )
+
+
+def swing_bars(fit: Fit) -> Html:
+    found = list(swings(fit).items())[:LEADING_TERMS]
+    names, sizes = [column_name(name) for name, _ in found], np.array([size for _, size in found])
+    return tag(
+        "section.terms",
+        tag("div.line", tag("span.label", "What moves the prediction")),
+        _bars(names, sizes, None, coloured=False),
+        tag("p.hint", "Its swing as one feature crosses its range."),
+    )
+
+
+def coefficient_table(fit: Fit, model: LinearFit) -> Html:
+    table, shown = estimates(fit, standardised=False), leading_terms(model, TABLE_TERMS)
+    effects = estimates(fit, standardised=True)["estimate"].to_numpy()
+    heads, constant = ["coefficient"], [model.intercept]
+    if sure := uncertainty(fit):
+        heads, constant = [*heads, "standard error", "95% from", "to"], sure.intercept.tolist()
+
+    def row(name: str, numbers: Sequence[float]) -> Html:
+        cells = (tag("td.right", number(value, 5)) for value in numbers)
+        return tag("tr", tag("th", name, scope="row"), cells)
+
+    values = table.to_numpy()
+    rows = [row("intercept", [*constant, np.nan])]
+    rows += [row(column_name(table.index[i]), [*values[i], effects[i]]) for i in shown.tolist()]
+    columns = (tag("th.right", head, scope="col") for head in (*heads, "standardised"))
+    remarks = [_references(model)]
+    if len(table) > len(shown):
+        remarks.append(f"The {len(shown)} largest effects of {len(table):,} are shown.")
+    if sure:
+        remarks.append(
+            f"Residual standard deviation {number(sure.noise, 4)} on "
+            f"{counted(sure.freedom, 'degree')} of freedom."
+        )
+    head = tag("thead", tag("tr", tag("th", "term", scope="col"), columns))
+    return join(
+        tag("pre.code", equation(fit, model, 30)),
+        tag("div.bar", tag("span.hint", " ".join(filter(None, remarks)))),
+        tag("table.table", head, tag("tbody", rows)),
+    )
+
+
+def _references(model: LinearFit) -> str:
+    levels = [f"{column_name(n)} = {cell(level)}" for n, level in model.reference_levels.items()]
+    return f"Reference: {', '.join(levels)}." if levels else ""
+
+
+def _bars(names: list[str], values: np.ndarray, ends: np.ndarray | None, coloured: bool) -> Html:
+    """Bars from a common zero, with a whisker between each pair of ``ends``."""
+    everything = np.r_[0, values, () if ends is None else ends.ravel()]
+    low, high = np.nanmin(everything), np.nanmax(everything)
+
+    def span(kind: str, one: float, other: float, style: str = "") -> Any:
+        left, right = 100 * (np.sort([one, other]) - low) / (high - low or 1)
+        place = f"left:{left:.1f}%;width:{right - left:.1f}%;{style}"
+        return bool(np.isfinite(left + right)) and tag(f"i.{kind}", style=place)
+
+    rows = []
+    for i, (name, value) in enumerate(zip(names, values.tolist(), strict=True)):
+        marks = [
+            span("zero", 0, 0),
+            span("fill", 0, value, f"background:{term_colour(i)}" * coloured),
+        ]
+        title = name
+        if ends is not None:
+            marks.append(span("range", *ends[i]))
+            title += f": 95% interval {number(ends[i, 0])} to {number(ends[i, 1])}"
+        parts = tag("span.name", name), tag("span.gauge", marks), tag("span.amount", number(value))
+        rows.append(tag("div.term", parts, title=title))
+    return tag("div", rows)

@@ -1,0 +1,99 @@
+"""The main picture of a regression: the rows, the model's line, its bands and its tube."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.cloud import Cloud
+from mlwidgets.analysis.regression.diagrams import Diagram
+from mlwidgets.analysis.regression.response import EXCLUDED, TEST, TRAIN, residuals, tube
+from mlwidgets.data.naming import counted
+from mlwidgets.views.toolkit import points
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.palette import INK, MUTED, colour, swatch
+from mlwidgets.views.toolkit.scene import Layer, Line, Points, band, segments
+from mlwidgets.views.toolkit.text import number
+
+STYLES = (0, 1, -1)  #: The palette places of training, test and excluded rows.
+HALF_LEVEL = 0.42  #: How far a category's line reaches to each side of its place.
+OUTSIDE = colour(4)
+
+
+def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarray) -> list[Layer]:
+    """``cloud`` is the diagram's, with the ``chosen`` rows in its sample."""
+    guide, found = diagram.guide, tube(fit)
+    wide, narrow, stalks = Line("wide", filled=True), Line("narrow", filled=True), Line("stalks")
+    weights = None
+    if guide.confidence is not None and guide.prediction is not None:
+        wide = _around("wide", diagram, guide.prediction, 0.11)
+        narrow = _around("narrow", diagram, guide.confidence, 0.2)
+    elif found is not None and found.width:
+        outside = found.outside[np.searchsorted(residuals(fit).rows, cloud.shown_rows)]
+        wide, weights = _around("wide", diagram, found.width, 0.2), np.where(outside, 1, 0.3)
+        stalks = _stalks(diagram, cloud, cloud.shown[outside], found.width)
+
+    density, ghosts, *rows = points.cloud_layers(cloud, STYLES, chosen, weights)
+    assert isinstance(ghosts, Points)
+    ghosts = Points(
+        ghosts.key, ghosts.x, ghosts.y, MUTED, area=ghosts.area, opacity=ghosts.opacity, hollow=True
+    )
+    x, y = guide.x, guide.y
+    if cloud.x_axis.levels:
+        x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)
+    line = Line("guide", cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), INK, 2)
+    moved = points.rings("moved", cloud, np.array(list(fit.study.options.moved), dtype=int), INK)
+    return [wide, narrow, density, stalks, ghosts, *rows, line, moved]
+
+
+def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
+    study, cloud, found = fit.study, diagram.cloud, tube(fit)
+    roles = {"train": TRAIN, "test": TEST} if len(study.split.test) else {}
+    keys = [tag("span.key", swatch(STYLES[role]), name) for name, role in roles.items()]
+    if diagram.guide.confidence is not None:
+        keys += [
+            _key("narrow", "95% confidence", "Where the true average is likely to lie"),
+            _key("wide", "95% prediction", "Where a new row is likely to fall"),
+        ]
+    if found is not None and found.width:
+        why = "Training rows outside the tube shape the fit"
+        keys += [
+            _key("narrow", f"tube ±{number(found.width)}", "Misses within it cost nothing"),
+            _key("stalk", f"{found.share:.0%} outside", why, OUTSIDE),
+        ]
+    elif found is not None:
+        remarks += ("the tube has no width",)
+    if study.options.excluded:
+        remarks += ("hollow: excluded",)
+    if study.options.moved:
+        remarks += ("ringed: moved by hand",)
+    if diagram.out_of_view:
+        remarks += (f"{counted(diagram.out_of_view, 'row')} out of view",)
+    drawn = np.count_nonzero(residuals(fit).roles != EXCLUDED)
+    if drawn < len(study.split.train) + len(study.split.test):
+        remarks += (f"a sample of {drawn:,} rows",)
+        cloud = replace(cloud, density=None)
+    return join(keys, points.legend((), cloud, *remarks))
+
+
+def _key(kind: str, words: str, title: str | None = None, paint: str = MUTED) -> Html:
+    return tag("span.key", tag(f"i.sign.sign-{kind}", style=f"color:{paint}"), words, title=title)
+
+
+def _around(key: str, diagram: Diagram, reach: np.ndarray | float, opacity: float) -> Line:
+    """The area within ``reach`` of the guide. For a category, it closes up between the levels."""
+    x, y, cloud = diagram.guide.x, diagram.guide.y, diagram.cloud
+    if cloud.x_axis.levels:
+        reach = np.outer(np.broadcast_to(reach, len(x)), [0, 1, 1, 0]).ravel()
+        x, y = np.add.outer(x, HALF_LEVEL * np.array([-1, -1, 1, 1])).ravel(), np.repeat(y, 4)
+    low, high = cloud.y_axis.fraction([y - reach, y + reach])
+    return band(key, cloud.x_axis.fraction(x), low, high, MUTED, opacity)
+
+
+def _stalks(diagram: Diagram, cloud: Cloud, outside: np.ndarray, width: float) -> Line:
+    """A stroke from the tube to each training row outside it: the miss that the fit pays for."""
+    outside = outside[cloud.groups[outside] == TRAIN]
+    x, y = cloud.x[outside], cloud.y[outside]
+    centre = diagram.guide.at(cloud.x_axis.value(x))
+    edge = cloud.y_axis.fraction(centre + np.sign(cloud.y_axis.value(y) - centre) * width)
+    return Line("stalks", *segments(x, edge, x, y), OUTSIDE, 1, 0.9 if len(x) <= 200 else 0.5)

@@ -1,0 +1,188 @@
+"""The sandbox's bar, and the page that holds its points while there is no model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.geometry.cloud import make_cloud
+from mlwidgets.analysis.sandbox.generators import GENERATORS, PARAMS, Formula
+from mlwidgets.analysis.sandbox.sketch import Plane, Sketch
+from mlwidgets.data.code import literal
+from mlwidgets.data.naming import counted
+from mlwidgets.views.rail import control
+from mlwidgets.views.toolkit import palette, points
+from mlwidgets.views.toolkit.html import Html, flag, join, on, tag
+from mlwidgets.views.toolkit.inputs import box, button, menu, segmented, slider
+from mlwidgets.views.toolkit.scene import Plot, Scene
+from mlwidgets.views.toolkit.text import shortened, typed
+
+Tool = int | str | None  #: A class's brush, "draw" (a brush of no class), "erase" or "move".
+FEWEST_BRUSHES = 5
+MOST_DROPS = 300
+_HELP = {
+    "draw": "Click for one point, or drag for a trail.",
+    "erase": "Drag over the points to rub out.",
+    "move": "Drag a point, and watch the model follow.",
+}
+_INVITATIONS = {
+    "classification": "Pick a colour, then draw on the picture.",
+    "regression": "The vertical coordinate is predicted from the horizontal.",
+    "clustering": "Clustering ignores the points' classes.",
+}
+
+
+def choosers(formula: Formula, models: Mapping[str, Mapping[str, str]], chosen: str) -> Html:
+    titles = [generator.title for generator in GENERATORS.values()]
+    data = menu("Data", "generator", None, titles, list(GENERATORS).index(formula.name))
+    groups = (
+        tag(
+            "optgroup",
+            (
+                tag("option", text, value=name, selected=name == chosen)
+                for name, text in row.items()
+            ),
+            label=heading.capitalize(),
+        )
+        for heading, row in models.items()
+    )
+    model = tag("select.menu", groups, aria_label="Model", **on("model"))
+    return join(
+        tag("label.chooser.param-generator", tag("span.label", "Data", title="generator"), data),
+        tag("label.chooser.param-model", tag("span.label", "Model", title="model"), model),
+    )
+
+
+def tools(sketch: Sketch, task: str, tool: Tool, can_undo: bool) -> Html:
+    def brush(label: int) -> Html:
+        name, down = f"Draw class {label}", flag(tool == label)
+        swatch = palette.swatch(label)
+        return button(
+            swatch, "tool", label, "segment", title=name, aria_label=name, aria_pressed=down
+        )
+
+    others, brushes = [("erase", "Erase"), ("move", "Move")], Html()
+    if task == "classification":
+        count = min(max(sketch.labels.max(initial=0) + 2, FEWEST_BRUSHES), len(palette.COLOURS))
+        row = tag("div.segments.brushes", map(brush, range(count)), role="group", aria_label="Draw")
+        brushes = join(tag("span.label", "Draw"), row)
+    else:
+        others.insert(0, ("draw", "Draw"))
+    return tag(
+        "div.tools",
+        brushes,
+        segmented("Edit the points", "tool", others, tool),
+        button("Undo", "undo", disabled=not can_undo),
+        button("Clear", "clear", disabled=not len(sketch)),
+        data_tool="draw" if isinstance(tool, int) else tool,
+    )
+
+
+def advice(task: str, tool: Tool, caution: str, error: str) -> Html:
+    usual = _INVITATIONS[task] if tool is None else _HELP.get(str(tool), _HELP["draw"])
+    text, kind = error or caution or usual, "refused" if error else "cautious" if caution else ""
+    return tag(f"p.advice.{kind}", text, title=text, role="alert" if error else "status")
+
+
+def eased_words(eased: Mapping[str, tuple[Any, Any]]) -> str:
+    def short(value: Any) -> str:
+        return shortened(literal(value), 16)
+
+    parts = [
+        f"{name} is {short(used)}, not {short(asked)}" for name, (asked, used) in eased.items()
+    ]
+    return f"Until the points allow it, {'; '.join(parts)}." if parts else ""
+
+
+def dials(formula: Formula) -> Html:
+    """One control for each of the generator's parameters."""
+    own = {"cluster_std": _spread, "center_box": _range, "centers": _centres}
+    controls = [
+        own[name](formula) if name in own else control(name, PARAMS[name], value)
+        for name, value in formula.own.items()
+    ]
+    return tag(
+        "div.dials", controls or tag("p.hint", "Nothing is generated: every point is yours.")
+    )
+
+
+def _dial(name: str, beside: Any, body: Html) -> Html:
+    head = tag("div.control-head", tag("span.label", PARAMS[name].label, title=name), beside)
+    return tag(f"div.control.param-{name}", head, body, data_key=name)
+
+
+def _centres(formula: Formula) -> Html:
+    return control("centers", PARAMS["centers"], formula.blobs)
+
+
+def _range(formula: Formula) -> Html:
+    param, ends = PARAMS["center_box"], formula.values["center_box"]
+    low, high = (
+        box(f"Range of centres, {word} end", "end", index, ends[index])
+        for index, word in enumerate(("low", "high"))
+    )
+    half = (ends[1] - ends[0]) / 2
+    track = slider("Range of centres", "reach", None, half, param.low, param.high, integer=True)
+    return _dial(param.name, tag("span.ends", low, tag("span.hint", "to"), high), track)
+
+
+def _spread(formula: Formula) -> Html:
+    """A slider for all blobs together, and a fold-out with one for each."""
+    param, spreads = PARAMS["cluster_std"], formula.spreads
+    rows = (
+        tag(
+            "div.field",
+            tag("span.name", palette.swatch(blob), f"blob {blob}"),
+            slider(f"Spread of blob {blob}", "spread", blob, spread, param.low, param.high),
+            box(f"Spread of blob {blob}, typed", "spread", blob, spread),
+        )
+        for blob, spread in enumerate(spreads)
+    )
+    each = tag("details.each", tag("summary", "each"), tag("div.foldout", rows), data_key="each")
+    shared = typed(spreads[0]) if len(set(spreads)) == 1 else "mixed"
+    mean = float(np.mean(spreads))
+    track = slider(param.label, "set", param.name, mean, param.low, param.high)
+    return _dial(param.name, (each, box("Spread, typed", "set", param.name, shared)), track)
+
+
+def page_words(title: str, sketch: Sketch, hint: str) -> Html:
+    """What stands where an explorer has its header, controls and explanation."""
+    count = counted(len(sketch), "point")
+    heading = tag(
+        "div.heading", tag("div.title", title), tag("div.hint", f"{count} · no model yet")
+    )
+    guide = (
+        tag("div", tag("div.label", name.title()), tag("p.hint", words))
+        for name, words in _HELP.items()
+    )
+    return join(
+        tag("div.page-head", heading),
+        tag("div.page-rail", guide),
+        tag("div.page-side", tag("div.label", "What the model needs"), tag("p.need", hint)),
+        tag("div.page-foot"),
+    )
+
+
+def page_plot(sketch: Sketch, plane: Plane, classes: bool) -> Plot:
+    labels = sketch.labels if classes else np.zeros(len(sketch), dtype=int)
+    x, y = (sketch.column(name) for name in plane.names)
+    cloud = make_cloud(*plane.axes, np.arange(len(sketch)), x, y, labels)
+    styles = range(max(labels.max(initial=0) + 1, FEWEST_BRUSHES))
+    keys = [(label, str(label)) for label in np.unique(labels).tolist() if classes]
+    return Plot(
+        Scene(*plane.axes, points.cloud_layers(cloud, styles, np.empty(0, dtype=int))),
+        tag("span.hint", "The model appears as soon as there are enough points."),
+        points.legend(keys, cloud),
+        "A page to draw points on.",
+    )
+
+
+def wet_ink(places: np.ndarray, styles: np.ndarray, margins: Mapping[str, int]) -> Html:
+    """Points that were drawn since the model's picture was."""
+    drops = [
+        tag("i.drop", style=f"left:{x:.2%};bottom:{y:.2%};background:{palette.colour(style)}")
+        for (x, y), style in zip(places[-MOST_DROPS:], styles[-MOST_DROPS:], strict=True)
+        if 0 <= x <= 1 and 0 <= y <= 1
+    ]
+    inset = " ".join(f"{margins[side]}px" for side in ("top", "right", "bottom", "left"))
+    return tag("div.cards", drops, style=f"margin:{inset}") if drops else Html()

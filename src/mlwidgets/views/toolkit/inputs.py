@@ -1,0 +1,104 @@
+"""Buttons, menus and sliders. Each names the action that it calls."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mlwidgets.views.toolkit.html import Html, flag, on, tag
+from mlwidgets.views.toolkit.text import shortened, typed
+from mlwidgets.views.toolkit.ticks import round_step
+
+
+def button(label: Any, action: str, arg: Any = None, kind: str = "button", **more: Any) -> Html:
+    """``kind`` is ``"button"``, ``"link"`` or a class of one's own."""
+    return tag(f"button.{kind}", label, type="button", **on(action, arg), **more)
+
+
+def segmented(label: str, action: str, options: Iterable[tuple[Any, str]], chosen: Any) -> Html:
+    """A row of buttons, of which one is down. Each passes its own key as the action's ``arg``."""
+    buttons = (
+        button(text, action, key, "segment", aria_pressed=flag(key == chosen))
+        for key, text in options
+    )
+    return tag("div.segments", buttons, role="group", aria_label=label)
+
+
+def menu(label: str, action: str, arg: Any, options: Sequence[str], chosen: int | None) -> Html:
+    """A drop-down list that reports the position of its choice."""
+    items = [
+        tag("option", shortened(text, 60), value=position, selected=position == chosen)
+        for position, text in enumerate(options)
+    ]
+    if chosen is None:
+        items.append(tag("option", "other", selected=True, disabled=True))
+    return tag("select.menu", items, aria_label=label, **on(action, arg))
+
+
+def checkbox(label: Any, action: str, arg: Any, checked: bool, **more: Any) -> Html:
+    box = tag("input", type="checkbox", checked=checked, **on(action, arg))
+    return tag("label.check", box, tag("span", label), **more)
+
+
+def box(label: str, action: str, arg: Any, value: Any, kind: str = "value") -> Html:
+    """A text box that reports what was typed, on Enter or on leaving it."""
+    return tag(
+        f"input.{kind}",
+        type="text",
+        value=typed(value),
+        aria_label=label,
+        spellcheck="false",
+        autocomplete="off",
+        **on(action, arg),
+    )
+
+
+def slider(
+    label: str,
+    action: str,
+    arg: Any,
+    value: float | None,
+    low: float,
+    high: float,
+    *,
+    integer: bool = False,
+    log: bool = False,
+) -> Html:
+    """It reports a number. A value beyond its ends, or none, leaves the handle at an end."""
+    position = high if value is None else min(max(value, low), high)
+    if log and low > 0:
+        scale = {"min": math.log10(low), "max": math.log10(high), "step": "any"}
+        scale["value"] = math.log10(position)
+        scale["data_log"] = "whole" if integer else "real"
+    else:
+        step = 1 if integer else round_step(high - low or 1, 150)
+        ends = (round(low / step) * step, round(high / step) * step)
+        scale = {
+            "min": typed(ends[0]),
+            "max": typed(ends[1]),
+            "step": typed(step),
+            "value": position,
+        }
+    return tag(
+        "input.slider",
+        type="range",
+        aria_label=label,
+        aria_valuetext=typed(position if value is None else value),
+        disabled=low >= high,
+        **scale,
+        **on(action, arg),
+    )
+
+
+def read_number(text: Any, label: str) -> float:
+    """What a slider or a text box reported, as a number."""
+    written = str(text).replace("−", "-").strip()
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", written):  # as the page writes them
+        written = written.replace(",", "")
+    try:
+        value = float(written)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise ValueError(f"{label} takes a plain number, such as 1500 or 2.5; got {text!r}.")
+    return value

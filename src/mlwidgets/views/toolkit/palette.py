@@ -1,0 +1,62 @@
+"""One colour and one shape for each class or cluster, everywhere."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from mlwidgets.views.toolkit.html import Html, tag
+
+# The first six are from Okabe and Ito's colour-blind-safe set.
+COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
+    *("#7b52c7", "#999933", "#aa3366", "#8c6239", "#2ec4b6", "#5b6b7a"),
+)
+MARKERS = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "ellipse")
+NO_GROUP = "#9aa3ad"
+INK, MUTED, ACCENT, PAPER = (f"var(--mlw-{name})" for name in ("ink", "muted", "accent", "paper"))
+
+
+def colour(group: int) -> str:
+    return NO_GROUP if group < 0 else COLOURS[group % len(COLOURS)]
+
+
+def marker(group: int) -> str:
+    return "circle" if group < 0 else MARKERS[group % len(MARKERS)]
+
+
+def rgb(groups: np.ndarray) -> np.ndarray:
+    """The colour of each group, as three bytes along a new last axis."""
+    table = np.array([list(bytes.fromhex(code[1:])) for code in (*COLOURS, NO_GROUP)], np.uint8)
+    return table[np.where(groups < 0, len(COLOURS), groups % len(COLOURS))]
+
+
+def ink_on(group: int) -> str:
+    """Black or white, whichever reads better on the group's colour."""
+    light = (rgb(np.array(group)) / 255) ** 2.2 @ (0.2126, 0.7152, 0.0722)
+    return "#000" if light > 0.18 else "#fff"
+
+
+def outline(shape: str, area: float) -> str:
+    """An SVG path of a marker, relative to its centre."""
+    r = math.sqrt(area / math.pi)
+    if shape in ("circle", "ellipse"):
+        a, b = (r, r) if shape == "circle" else (r * 1.4, r * 0.7)
+        arc = f"a{a:.1f},{b:.1f} 0 1,0"
+        return f"m{-a:.1f},0{arc} {2 * round(a, 1):.1f},0{arc} {-2 * round(a, 1):.1f},0"
+    arm = [(0.4, -1.2), (0.4, -0.4), (1.2, -0.4), (1.2, 0.4), (0.4, 0.4), (0.4, 1.2)]
+    corners = {
+        "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+        "triangle-up": [(0, -1.3), (1.3, 1), (-1.3, 1)],
+        "triangle-down": [(0, 1.3), (1.3, -1), (-1.3, -1)],
+        "diamond": [(0, -1.25), (1.25, 0), (0, 1.25), (-1.25, 0)],
+        "cross": [*arm, *((-x, -y) for x, y in arm)],
+    }[shape]
+    steps = np.diff(np.round(np.array(corners) * r, 1), axis=0, prepend=0)
+    return "m" + " ".join(f"{x:.1f},{y:.1f}" for x, y in steps) + "z"
+
+
+@lru_cache(maxsize=256)
+def swatch(group: int) -> Html:
+    shape = tag("path", d=f"M6,6{outline(marker(group), 56)}", fill=colour(group))
+    return tag("svg.swatch", shape, viewBox="0 0 12 12", aria_hidden="true")

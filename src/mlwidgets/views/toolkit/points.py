@@ -1,0 +1,92 @@
+"""Layers and legends for a cloud of rows."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.geometry.cloud import Cloud, thinned
+from mlwidgets.data.naming import counted
+from mlwidgets.views.toolkit import palette
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.scene import Layer, Points, Raster, Swarm
+
+MOST_RINGS = 150
+MOST_IN_LEGEND = 12
+UNSELECTED = 0.22
+FADES = np.array([0.25, 0.45, 0.7, 0.92])  #: The opacities of rows, from far to near.
+
+
+def cloud_layers(
+    cloud: Cloud,
+    styles: Sequence[int],
+    selection: np.ndarray,
+    closeness: np.ndarray | None = None,
+) -> list[Layer]:
+    """The density and the points. ``styles`` gives each group's place in the palette.
+
+    ``closeness``, from 0 to 1 for each point shown, fades the far ones.
+    """
+    shown = cloud.shown
+    opacity = np.full(len(shown), 0.85)
+    if closeness is not None:
+        opacity = FADES[np.round(closeness * (len(FADES) - 1)).astype(int)]
+    if len(selection):
+        opacity = np.where(np.isin(cloud.shown_rows, selection), 1.0, UNSELECTED)
+    area = 48 if len(shown) <= 60 else 30 if len(shown) <= 400 else 20
+    area = area if cloud.density is None else 12
+
+    lookup = np.array([*styles, -1])
+    style_of = lookup[np.minimum(cloud.groups[shown], len(styles))]
+    layers: list[Layer] = [_density(cloud, tuple(styles))]
+    for style in sorted({*styles, *style_of.tolist()}):
+        members = style_of == style
+        x, y = cloud.x[shown[members]], cloud.y[shown[members]]
+        look = palette.colour(style), palette.marker(style)
+        layers.append(Swarm(f"group {style}", x, y, *look, area, opacity[members]))
+    return layers
+
+
+def rings(key: str, cloud: Cloud, rows: np.ndarray, colour: str = palette.INK) -> Points:
+    """A ring around each of ``rows``, or around an even sample of a great many."""
+    found = cloud.find(rows)
+    if cloud.density is not None:
+        found = thinned(np.intersect1d(found, cloud.shown, assume_unique=True), MOST_RINGS)
+    area = 110 if len(cloud.shown) <= 400 else 72
+    return Points(key, cloud.x[found], cloud.y[found], colour, area=area, hollow=True, opacity=0.85)
+
+
+def handle(key: str, x: Any, y: Any) -> Points:
+    """Something that can be dragged, such as the probe."""
+    return Points(key, x, y, palette.PAPER, area=150, stroke=palette.INK, stroke_width=2)
+
+
+def legend(entries: Iterable[tuple[int, str]], cloud: Cloud, *remarks: str) -> Html:
+    """A swatch for each palette place and name, then remarks on how to read the picture."""
+    keys = [tag("span.key", palette.swatch(style), name, title=name) for style, name in entries]
+    if len(keys) > MOST_IN_LEGEND:
+        keys[MOST_IN_LEGEND:] = [tag("span.hint", f"+{len(keys) - MOST_IN_LEGEND} more")]
+    words = list(filter(None, remarks))
+    if cloud.density is not None:
+        words.append("all rows shaded, a sample as points")
+    if cloud.with_gaps:
+        words.append(f"{counted(cloud.with_gaps, 'row')} with gaps not drawn")
+    return join(keys, tag("span.hint.remarks", " · ".join(words), title="; ".join(words)))
+
+
+def _density(cloud: Cloud, styles: tuple[int, ...]) -> Raster:
+    if cloud.density is None:
+        return _no_density()
+    if styles not in cloud.density.drawn:
+        counts, groups = cloud.density.counts, cloud.density.groups
+        weight = np.log1p(counts) / np.log1p(max(counts.max(), 4))
+        colours = palette.rgb(np.array([*styles, -1])[np.minimum(groups, len(styles))])
+        alpha = np.where(counts > 0, 0.2 + 0.6 * weight, 0)
+        cloud.density.drawn[styles] = Raster.of("density", colours, alpha)
+    return cloud.density.drawn[styles]
+
+
+@lru_cache(maxsize=1)
+def _no_density() -> Raster:
+    return Raster.empty("density")

@@ -1,0 +1,135 @@
+"""A picture as plain data. ``figure`` shows it live, and ``svg`` writes it to a file.
+
+Coordinates are fractions of the axes, from the bottom left. A layer's ``key`` identifies it from
+scene to scene: keep the keys and their order the same, and leave a layer empty rather than out.
+"""
+
+import base64
+import io
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.views.toolkit.html import Html
+from mlwidgets.views.toolkit.palette import INK
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """A translucent PNG over the whole plot."""
+
+    key: str
+    address: str  #: The PNG, as a ``data:`` address.
+
+    @classmethod
+    def of(cls, key: str, rgb: np.ndarray, alpha: np.ndarray) -> "Raster":
+        """From colours and opacities of 0 to 1 on a grid whose first row is the bottom one."""
+        pixels = np.dstack([rgb, (alpha * 255).astype(np.uint8)])[::-1]
+        buffer = io.BytesIO()
+        Image.fromarray(pixels).save(buffer, "PNG", compress_level=1)
+        return cls(key, f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}")
+
+    @classmethod
+    def empty(cls, key: str) -> "Raster":
+        return cls.of(key, np.zeros((1, 1, 3), np.uint8), np.zeros((1, 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    key: str
+    x: ArrayLike = ()
+    y: ArrayLike = ()
+    colour: str | tuple[str, ...] = INK  #: One for all, or one each.
+    marker: str = "circle"
+    area: int = 22  #: In square pixels.
+    opacity: ArrayLike = 1.0  #: One for all, or one each.
+    stroke: str | None = None
+    stroke_width: float = 1.2
+    hollow: bool = False
+
+
+class Swarm(Points):
+    """Up to thousands of solid points of one colour, at only a few different opacities."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A path, broken at each NaN. ``filled`` makes it a closed shape with no outline."""
+
+    key: str
+    x: ArrayLike = ()
+    y: ArrayLike = ()
+    colour: str = INK
+    width: float = 1.5
+    opacity: float = 1.0
+    dashed: bool = False
+    filled: bool = False
+
+
+Layer = Raster | Points | Line
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    x_axis: Axis
+    y_axis: Axis
+    layers: list[Layer]
+    compact: bool = False  #: A small figure, with few ticks and a grid.
+
+    @property
+    def most_ticks(self) -> tuple[int, int]:
+        return (5, 4) if self.compact else (7, 6)
+
+    @property
+    def margins(self) -> dict[str, int]:
+        if self.compact:
+            return {"top": 6, "right": 10, "bottom": 22, "left": 42}
+        return {"top": 4, "right": 6, "bottom": 42, "left": 84 if self.y_axis.levels else 58}
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """A scene with the markup above and below it.
+
+    ``pointer`` is ``"drag"`` (every move is reported), ``"box"`` (a rectangle is) or ``"none"``.
+    """
+
+    scene: Scene
+    head: Html = field(default_factory=Html)
+    foot: Html = field(default_factory=Html)
+    description: str = ""  #: For screen readers.
+    pointer: str = "drag"
+    cursor: str = "crosshair"
+    stale: bool = False  #: Shown faded while its successor is computed.
+
+
+def band(
+    key: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, opacity: float
+) -> Line:
+    """The area between two curves."""
+    x, low, high = (np.asarray(part, float) for part in np.broadcast_arrays(x, low, high))
+    known = np.isfinite(x + low + high)
+    x, y = np.r_[x[known], x[known][::-1]], np.r_[low[known], high[known][::-1]]
+    return Line(key, x, y, colour, opacity=opacity, filled=True)
+
+
+def segments(
+    x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike
+) -> tuple[np.ndarray, np.ndarray]:
+    """The ``x`` and ``y`` of one ``Line`` that draws separate strokes."""
+    x0, y0, x1, y1, gap = np.broadcast_arrays(np.atleast_1d(x0), y0, x1, y1, np.nan)
+    return np.column_stack([x0, x1, gap]).ravel(), np.column_stack([y0, y1, gap]).ravel()
+
+
+def drawable(layer: Points | Line) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """``x``, ``y`` and opacities, less any point that has no place, and with none far off stage."""
+    x, y = (np.atleast_1d(np.asarray(values, dtype=float)) for values in (layer.x, layer.y))
+    opacity = np.atleast_1d(np.round(np.asarray(layer.opacity, dtype=float), 2))
+    if isinstance(layer, Points):
+        known = np.isfinite(x + y)
+        x, y, opacity = x[known], y[known], opacity[known] if len(opacity) > 1 else opacity
+    x, y = (np.clip(values, -1e4, 1e4).astype(np.float32) for values in (x, y))
+    return x, y, opacity

@@ -1,0 +1,1 @@
+"""The explorers, as users call them."""

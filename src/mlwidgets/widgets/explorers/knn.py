@@ -1,0 +1,26 @@
+"""The k-nearest-neighbours explorer."""
+
+from mlwidgets.models.knn.classifier import NearestNeighbours
+from mlwidgets.widgets.explorers.base import BaseExplorer
+from mlwidgets.widgets.shell.setting import Setting
+
+BALANCED = "Whether the curve and the headline score weigh every class equally."
+THRESHOLD = "With two classes: the score from which the second is predicted. Default: the model's."
+
+
+class KNNExplorer(BaseExplorer):
+    """Classify each row by the vote of the training rows nearest to it.
+
+    Examples
+    --------
+    >>> w = mlw.KNNExplorer(mlw.datasets.dating(), "liking", n_neighbors=9)
+    >>> w.scores
+    """
+
+    _algorithm = NearestNeighbours()
+
+    n_neighbors = Setting("How many neighbours vote. Default: the best by cross-validation.")
+    weights = Setting('``"uniform"``, or ``"distance"`` for nearer rows to count more.')
+    p = Setting("The Minkowski power: 2 is Euclidean distance, 1 is Manhattan.")
+    balanced = Setting(BALANCED)
+    threshold = Setting(THRESHOLD)

@@ -1,0 +1,19 @@
+"""The ridge explorer."""
+
+from mlwidgets.models.linear.ridge import RidgeRegression
+from mlwidgets.widgets.explorers.linear import LinearExplorer
+from mlwidgets.widgets.shell.setting import Setting
+
+
+class RidgeExplorer(LinearExplorer):
+    """Least squares with a penalty on large coefficients.
+
+    Examples
+    --------
+    >>> w = mlw.RidgeExplorer(mlw.datasets.houses(), "price", alpha=10)
+    >>> w.to_frame()
+    """
+
+    _algorithm = RidgeRegression()
+
+    alpha = Setting("The strength of the penalty. Default: the best by cross-validation.")

@@ -1,0 +1,1 @@
+"""The life cycle, panels and actions that every widget shares."""

@@ -1,0 +1,258 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_blobs, make_classification, make_regression
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.tree import DecisionTreeClassifier
+
+import mlwidgets as mlw
+from mlwidgets.analysis.diagnostics import notes, trial
+from mlwidgets.runtime.executor import Cancelled, Watcher, watching
+
+
+def warnings_of(w):
+    """Straight from the checks, so that none can fail unseen."""
+    return {note.kind: note for check in notes.CHECKS for note in check(w._fit)}
+
+
+def fixed(w, kind):
+    """The note of this kind, once its fix has been shown to clear it."""
+    note = warnings_of(w)[kind]
+    assert note.warning
+    assert note in w.notes
+    assert note.text.endswith(".")
+    assert ". " not in note.text
+    w._apply(note.fix.changes)
+    assert kind not in warnings_of(w)
+    w.close()
+    return note
+
+
+def noisy_classes(rows=600, **more):
+    X, y = make_classification(rows, 6, n_informative=3, flip_y=0.3, random_state=1, **more)
+    return pd.DataFrame(X, columns=list("abcdef")).assign(y=y)
+
+
+def series(rows=400):
+    random = np.random.default_rng(0)
+    x = random.normal(size=rows)
+    drift = random.normal(size=rows).cumsum()
+    day = pd.date_range("2020-01-01", periods=rows)
+    return pd.DataFrame({"when": day, "x": x, "y": 3 * x + drift})
+
+
+def test_a_dominant_feature_is_measured_as_scikit_learn_measures_it(reference):
+    w = mlw.explore(reference / "datingTestSet2.txt", 3, scale=None)
+    X, y, folds = w.data[w.features], w.data[3], w._fit.study.problem.folds
+    before = 1 - cross_val_score(w.model, X, y, cv=folds).mean()
+    note = fixed(w, "scale")
+    assert note.column == 0
+    assert f"from about {before:.0%} to" in note.text
+    assert 0.17 < before < 0.23
+    assert w.scores["cv"]["accuracy"] > 0.935
+
+
+def test_scale_is_raised_only_where_it_matters():
+    table = mlw.datasets.dating()
+    assert "scale" in warnings_of(mlw.explore(table, "liking", scale=None))
+    tree = DecisionTreeClassifier(max_depth=4)
+    assert not warnings_of(mlw.explore(table, "liking", model=tree, scale=None))
+    assert not warnings_of(mlw.explore(mlw.datasets.iris(), "species", scale=None))
+    assert not warnings_of(mlw.explore(mlw.datasets.houses(), "price", scale=None))
+    fixed(mlw.KMeansExplorer(table.drop(columns="liking"), scale=None, n_clusters=3), "scale")
+
+
+def test_today_gives_direction_away(reference):
+    w = mlw.explore(reference / "Smarket.csv", "Direction")
+    assert fixed(w, "leak").column == "Today"
+    assert list(warnings_of(w)) == ["baseline"]
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        lambda y, noise: np.where(y, "paid", np.where(noise > 0, "open", "late")),
+        lambda y, noise: y,
+        lambda y, noise: y + 0.05 * noise,
+        lambda y, noise: (2 * y - 1) * np.abs(noise),
+        lambda y, noise: np.where(y, noise, np.nan),
+    ],
+    ids=["category", "copy", "noisy copy", "cut", "gaps"],
+)
+def test_a_leak_of_the_class(leak):
+    table = noisy_classes()
+    table["leak"] = leak(table["y"], np.random.default_rng(0).normal(size=len(table)))
+    assert fixed(mlw.explore(table, "y"), "leak").column == "leak"
+
+
+@pytest.mark.parametrize("leak", [lambda y: y, lambda y: (y * 0.92).round(-3), np.log])
+def test_a_leak_of_a_number(leak):
+    table = mlw.datasets.houses()
+    w = mlw.explore(table.assign(leak=leak(table["price"])), "price")
+    assert fixed(w, "leak").column == "leak"
+
+
+def test_duplicates_in_wine_quality(reference):
+    w = mlw.explore(reference / "winequality-red.csv", "quality")
+    copies = w.data[w.to_frame()["split"] == "train"].duplicated().sum()
+    assert fixed(w, "duplicates").text.startswith(f"{copies} training rows")
+
+
+@pytest.mark.parametrize(("name", "target"), [("iris", "species"), ("houses", "price")])
+def test_a_table_pasted_twice(name, target):
+    table = getattr(mlw.datasets, name)()
+    fixed(mlw.explore(pd.concat([table, table]), target), "duplicates")
+
+
+def test_the_rare_class_in_default(reference):
+    note = fixed(mlw.explore(reference / "Default.xlsx", "default"), "rare_class")
+    assert '"Yes" in "default" (3.3% of the rows)' in note.text
+
+
+def test_a_rare_class_is_weighted_where_the_estimator_can():
+    table = noisy_classes(2000, weights=[0.97]).query("y == 0 or index % 3 == 0")
+    w = mlw.explore(table, "y", model=LogisticRegression())
+    before = w.scores["cv"]["balanced_accuracy"]
+    assert fixed(w, "rare_class").fix.changes == {"balanced": True, "class_weight": "balanced"}
+    assert w.scores["cv"]["balanced_accuracy"] > before
+
+
+@pytest.mark.parametrize("classify", [True, False])
+def test_noise_is_no_better_than_the_baseline(classify):
+    values = np.random.default_rng(0).normal(size=(400, 5))
+    y = values[:, 0] > 0 if classify else values[:, 0]
+    assert warnings_of(mlw.explore(values[:, 1:], y))["baseline"].fix is None
+
+
+def test_too_much_smoothing_has_a_fix():
+    w = mlw.RidgeExplorer(mlw.datasets.houses(), "price", alpha=1e7)
+    assert list(fixed(w, "baseline").fix.changes) == ["alpha"]
+
+
+def test_overfitting_has_a_fix():
+    X, y = make_regression(80, 50, noise=150, random_state=0)
+    x = np.linspace(0, 1, 24)
+    wavy = pd.DataFrame({"x": x, "y": x + np.random.default_rng(0).normal(0, 0.1, 24)})
+    for w, setting in [
+        (mlw.KNNExplorer(noisy_classes(), "y", n_neighbors=1), "n_neighbors"),
+        (mlw.explore(noisy_classes(1500), "y", model=DecisionTreeClassifier()), "max_depth"),
+        (mlw.LeastSquaresExplorer(wavy, "y", degree=14), "degree"),
+        (mlw.LeastSquaresExplorer(X, y), "model"),
+    ]:
+        before = w.scores["cv"].iloc[0]
+        assert list(fixed(w, "overfitting").fix.changes) == [setting]
+        assert w.scores["cv"].iloc[0] > before
+
+
+def test_air_quality_has_one_sentinel_note_and_is_in_time_order(reference):
+    w = mlw.explore(reference / "AirQualityUCI.csv", "CO(GT)")
+    assert "time_order" in warnings_of(w)
+    assert len(fixed(w, "sentinel").fix.changes["missing"]) == 13
+    assert w.data.select_dtypes("number").min().min() > -10
+    assert fixed(w, "time_order").column == "Date"
+
+
+@pytest.mark.parametrize("code", [-1, -999, 9999])
+def test_a_sentinel_in_clustering(code):
+    table = mlw.datasets.iris().drop(columns="species") * 10
+    table.iloc[::15, 0] = code
+    note = fixed(mlw.KMeansExplorer(table, n_clusters=3), "sentinel")
+    assert note.fix.changes == {"missing": {table.columns[0]: [code]}}
+
+
+def test_ordinary_extremes_are_not_sentinels():
+    random = np.random.default_rng(0)
+    columns = {
+        "sign": random.integers(-1, 2, 500),
+        "percentile": random.integers(0, 100, 500),
+        "clipped": random.normal(0, 100, 500).clip(-200, 200),
+        "price": random.choice([9, 19, 29, 49, 99], 500),
+        "cents": random.choice([9.99, 10.49, 10.99, 24.99, 59.99, 99.99], 500),
+    }
+    assert not warnings_of(mlw.KMeansExplorer(pd.DataFrame(columns), n_clusters=2))
+
+
+def test_time_order_needs_rising_times():
+    assert fixed(mlw.explore(series(), "y"), "time_order").column == "when"
+    fixed(mlw.explore(series().set_index("when"), "y"), "time_order")
+    assert not warnings_of(mlw.explore(series().sample(frac=1, random_state=0), "y"))
+    by_class = mlw.datasets.iris().assign(when=series(150)["when"])
+    assert "time_order" not in warnings_of(mlw.explore(by_class, "species"))
+
+
+@pytest.mark.parametrize("name", mlw.datasets.SAMPLES)
+def test_samples_are_clean(name):
+    load, target = mlw.datasets.SAMPLES[name]
+    assert not warnings_of(mlw.explore(load(), target))
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("penguins.csv", "species"),
+        ("penguins.csv", "body_mass_g"),
+        ("Iris_with_Id.csv", "Species"),
+        ("datingTestSet.txt", 3),
+        ("Advertising.csv", "Sales"),
+        ("titanic.csv", "Survived"),
+        ("Mall_Customers.csv", None),
+    ],
+)
+def test_clean_files_are_clean(reference, name, target):
+    assert not warnings_of(mlw.explore(reference / name, target))
+
+
+def test_pontius_is_no_leak(reference):
+    y, x = np.loadtxt(reference / "Pontius.dat", skiprows=60, unpack=True)
+    assert not warnings_of(mlw.LeastSquaresExplorer(x[:, None], y, degree=2, test=0))
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_generated_tables_are_clean(seed):
+    rows, width = (60, 150, 400)[seed % 3], 1 + seed % 5
+    blobs = make_blobs(rows, width + 1, centers=2 + seed % 4, random_state=seed)
+    line = make_regression(rows, width, n_informative=2, noise=seed % 4, random_state=seed)
+    for X, y in (blobs, line):
+        assert not warnings_of(mlw.explore(X, y))
+
+
+def test_test_rows_change_no_note():
+    table = noisy_classes().assign(a=lambda t: t["a"] * 1000)
+    test = np.arange(len(table)) % 4 == 0
+    spoilt = table.copy()
+    spoilt.loc[test, ["b", "y"]] = -999.0, 0
+    one, other = (
+        mlw.explore(t, "y", test=test, scale=None, n_neighbors=1) for t in (table, spoilt)
+    )
+    assert "scale" in warnings_of(one)
+    assert warnings_of(one) == warnings_of(other)
+
+
+def test_a_slider_repeats_no_trial(monkeypatch):
+    w = mlw.explore(mlw.datasets.dating(), "liking", scale=None, n_neighbors=20)
+    first = warnings_of(w)["scale"]
+    monkeypatch.setattr(trial, "sweep", None)
+    w.n_neighbors = 30
+    assert warnings_of(w)["scale"] == first
+
+
+@pytest.mark.parametrize("rows", [4, 9, 21, 45, 90])
+@pytest.mark.parametrize("shuffle", [True, False])
+def test_odd_tables_break_no_check(rows, shuffle):
+    table = series(rows).assign(gaps=np.nan, flat=1, level=np.resize(["u", "v", None], rows))
+    table["x"] = table["x"] * 1e6
+    table["kind"] = [*np.resize(["p", "q"], rows - 1), "lone"]
+    for target in ("y", "kind", None):
+        features = ["when", "x", "gaps", "flat", "level"]
+        w = mlw.explore(table, target, features=features, scale=None, shuffle=shuffle)
+        assert all(note in w.notes for note in warnings_of(w).values())
+
+
+def test_a_failing_check_is_skipped_but_cancelling_is_not(monkeypatch):
+    w = mlw.explore(mlw.datasets.dating(), "liking", scale=None, n_neighbors=20)
+    monkeypatch.setattr(notes, "CHECKS", (lambda fit: 1 / 0, *notes.CHECKS))
+    assert len(w.scores)
+    with watching(Watcher(lambda: False)), pytest.raises(Cancelled):
+        notes.all_notes(w._fit)
+    assert w.notes[0].kind == "scale"

@@ -1,0 +1,263 @@
+"""The magics, in a real kernel."""
+
+import ast
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from jupyter_client.manager import start_new_kernel
+
+from mlwidgets.ipython.command import Command, parse, written
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+SETUP = """
+import polars as pl
+from mlwidgets import datasets
+houses = datasets.houses()
+flowers = datasets.iris().set_axis(["sepal length", "b", "c", "d", "the species"], axis=1)
+numbered = flowers.set_axis(range(5), axis=1)
+polar = pl.from_pandas(flowers)
+"""
+
+
+class Kernel:
+    def __init__(self, client, folder):
+        self.client, self.folder = client, folder
+
+    def run(self, code, cell=None, value="None"):
+        """The reply, with the cell's ``outputs`` and the ``value`` of an expression after it."""
+        content = {"code": code, "silent": False, "user_expressions": {"value": value}}
+        request = self.client.session.msg(
+            "execute_request", content | {"stop_on_error": False}, metadata={"cellId": cell}
+        )
+        self.client.shell_channel.send(request)
+        outputs = []
+        while True:
+            message = self.client.get_iopub_msg(timeout=120)
+            if message["parent_header"].get("msg_id") != request["header"]["msg_id"]:
+                continue
+            if message["content"].get("execution_state") == "idle":
+                return self.reply_to(request) | {"outputs": outputs}
+            if message["msg_type"] in ("stream", "display_data", "execute_result", "error"):
+                outputs.append(message["content"])
+
+    def reply_to(self, request):
+        """A kernel that was slow to start still owes replies to repeated greetings."""
+        while True:
+            reply = self.client.get_shell_msg(timeout=120)
+            if reply["parent_header"]["msg_id"] == request["header"]["msg_id"]:
+                return reply["content"]
+
+    def ok(self, code, cell=None):
+        reply = self.run(code, cell)
+        assert reply["status"] == "ok", reply["outputs"]
+        assert not [output for output in reply["outputs"] if output.get("name") == "stderr"]
+        return reply
+
+    def value(self, expression):
+        found = self.run("pass", value=expression)["user_expressions"]["value"]
+        assert found["status"] == "ok", found["evalue"]
+        return ast.literal_eval(found["data"]["text/plain"])
+
+    def completed(self, text, after=""):
+        """The line as each offer would leave it."""
+        reply = self.client.complete(text + after, len(text), reply=True, timeout=120)["content"]
+        return [text[: reply["cursor_start"]] + match + after for match in reply["matches"]]
+
+
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kernel")
+    manager, client = start_new_kernel(cwd=folder, env=os.environ | {"IPYTHONDIR": str(folder)})
+    try:
+        kernel = Kernel(client, folder)
+        kernel.ok(f"%load_ext mlwidgets\n{SETUP}")
+        yield kernel
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def widgets_shown(reply):
+    return sum(WIDGET in output.get("data", {}) for output in reply["outputs"])
+
+
+def test_loading_is_light_and_leaves_no_trace(tmp_path):
+    script = """
+import sys
+from IPython.core.interactiveshell import InteractiveShell
+shell = InteractiveShell.instance()
+def state():
+    return (
+        set(shell.magics_manager.magics["line"]), set(shell.magics_manager.registry),
+        list(shell.Completer.custom_matchers), set(shell.user_ns), list(shell.configurables),
+        {name: list(found) for name, found in shell.events.callbacks.items()},
+    )
+shell.find_line_magic("load_ext")
+before, modules = state(), set(sys.modules)
+shell.run_line_magic("load_ext", "mlwidgets")
+new = {name.partition(".")[0] for name in set(sys.modules) - modules}
+assert new - set(sys.stdlib_module_names) == {"mlwidgets"}, new
+assert state()[0] - before[0] == {"mlw", "mlw_code"}
+shell.run_line_magic("reload_ext", "mlwidgets")
+assert len(shell.Completer.custom_matchers) == 1 and shell.find_line_magic("mlw")
+shell.run_line_magic("unload_ext", "mlwidgets")
+assert state() == before
+"""
+    environment = os.environ | {"IPYTHONDIR": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=environment)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+def test_options_and_settings(kernel):
+    reply = kernel.ok(
+        '%mlw flowers --target "the species" --model knn --features "sepal length" c --out w '
+        "n_neighbors=7 weights=distance scale=None test=1 / 5  # a comment"
+    )
+    assert widgets_shown(reply) == 1
+    found = kernel.value("w.target, w.features, w.n_neighbors, w.weights, w.scale, w.test")
+    assert found == ("the species", ["sepal length", "c"], 7, "distance", None, 0.2)
+
+
+@pytest.mark.parametrize(
+    ("line", "expression", "expected"),
+    [
+        ("flowers --target the species", "w.target", "the species"),
+        ("polar --target='the species'", "len(w.data)", 150),
+        ("numbered --target 4 --features 0 2", "w.target, w.features", (4, [0, 2])),
+        ("flowers[flowers['sepal length'] > 5] --target 'the species'", "len(w.data)", 118),
+        ("flowers.query('b == 3').assign(**{'$e': 1}) --target c", "len(w.data)", 26),
+        ("mlw.datasets.six_houses() --target price --model ridge alpha=10", "w.alpha", 10),
+        ("flowers --target 'the species' --model tree max_depth=2", "w.model[-1].get_depth()", 2),
+        ("flowers.iloc[:, :4] target=flowers['the species']", "w.target", "the species"),
+        ("flowers init=k-means++ n_clusters=3", "w.init", "k-means++"),
+    ],
+)
+def test_forms_of_data(kernel, line, expression, expected):
+    assert kernel.run(f"w = %mlw {line}")["status"] == "ok"
+    assert kernel.value(expression) == expected
+
+
+def test_an_estimator_and_a_module_named_like_a_value(kernel):
+    kernel.ok("import random\nfrom sklearn.svm import SVC")
+    kernel.ok("w = %mlw flowers --target 'the species' --model SVC(C=3, kernel='linear')")
+    assert kernel.value("w.C, w.kernel") == (3, "linear")
+    kernel.ok("w = %mlw flowers init=random n_clusters=3")
+    assert kernel.value("w.init") == "random"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a backslash cannot be in a name")
+def test_a_path_is_taken_as_typed(kernel):
+    name = r"a $houses {houses} \new\t.csv"
+    kernel.ok(f"flowers.to_csv({name!r}, index=False); flowers.to_csv('plain.csv', index=False)")
+    kernel.ok(f'%mlw "{name}" --target "the species" --out w')
+    assert repr(name)[1:-1] in kernel.value("w.to_code()")
+    kernel.ok("w = %mlw plain.csv --target 'the species'")
+    assert kernel.value("repr(w)").startswith('mlw.KNNExplorer("plain.csv"')
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("%mlw huoses --target price", 'Did you mean "houses"?'),
+        ("%mlw houses --target prise", 'Did you mean "price"?'),
+        ("%mlw houses --targte price", "Did you mean --target?"),
+        ("%mlw houses -t price", "Did you mean --target?"),
+        ("%mlw houses --target price --model rigde", 'Did you mean "ridge"?'),
+        ("%mlw houses --target price alpah=1", 'Did you mean "alpha"?'),
+        ("%mlw houses --target price alpha=-1", "alpha must be"),
+        ("%mlw flowers --features sepal_length", 'Did you mean "sepal length"?'),
+        ("%mlw houses --target", "--target needs a value"),
+        ("%mlw houses --target price target=1", "given twice"),
+        ('%mlw houses --target "price', "not closed"),
+        ("%mlw houses --out 2w", "cannot name a variable"),
+        ('%mlw "absent.csv"', "absent.csv"),
+        ("%mlw houses['absent']", "KeyError"),
+        ("%mlw houses.price", "to_frame()"),
+        ("%mlw --target price", "Name the table first"),
+        ("%mlw_code houses", "not an explorer"),
+    ],
+)
+def test_a_mistake_is_one_line(kernel, line, words):
+    reply = kernel.run(line)
+    [output] = reply["outputs"]
+    assert reply["ename"] == "UsageError"
+    assert words in output["text"]
+    assert output["text"].count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "after", "offers"),
+    [
+        ("%mlw hou", "", ["houses"]),
+        ("%mlw pol", "", ["polar"]),
+        ("%mlw houses --t", "", ["houses --target"]),
+        ("%mlw houses --target pr", "", ["houses --target price"]),
+        ("%mlw houses --target=pr", "", ["houses --target=price"]),
+        ("%mlw houses --model le", "", ["houses --model least_squares"]),
+        ("%mlw polar --target th", "", ['polar --target "the species"']),
+        ('%mlw flowers --target "the s', "", ['flowers --target "the species"']),
+        ('%mlw flowers --target "the s', '"', ['flowers --target "the species"']),
+        (
+            "%mlw numbered --target 4 --features 0 1 ",
+            "",
+            [f"numbered --target 4 --features 0 1 {n}" for n in (2, 3)],
+        ),
+    ],
+)
+def test_tab(kernel, text, after, offers):
+    assert kernel.completed(text, after) == [f"%mlw {offer}" for offer in offers]
+
+
+def test_tab_elsewhere_is_left_to_ipython(kernel):
+    assert "houses.describe" in kernel.completed("houses.descr")
+
+
+def test_a_cell_frees_only_its_own_widgets(kernel):
+    code = "%mlw flowers --target 'the species' --out one\n%mlw numbered --target 4 --out two"
+    assert widgets_shown(kernel.ok(code, "first")) == 2
+    kernel.ok("kept = [one, two]")
+    kernel.ok(code, "second")
+    kernel.ok("kept += [one, two]")
+    assert kernel.value("[w.comm is None for w in kept]") == [False] * 4
+    kernel.ok("%reload_ext mlwidgets")
+    kernel.ok("%mlw polar --target 'the species' --out one", "first")
+    assert kernel.value("[w.comm is None for w in [*kept, one]]") == [True] * 2 + [False] * 3
+
+
+def test_with_no_id_a_cell_is_known_by_its_text(kernel):
+    kernel.ok("%mlw numbered --target 4 --out w")
+    kernel.ok("old = w")
+    kernel.ok("%mlw numbered --target 4 --out other")
+    assert kernel.value("old.comm is not None")
+    kernel.ok("%mlw numbered --target 4 --out w")
+    assert kernel.value("old.comm is None and w.comm is not None")
+
+
+@pytest.mark.parametrize(
+    "data", ["flowers", "polar", "polar if 1 else None", "flowers[flowers.b > 2.5]"]
+)
+@pytest.mark.parametrize("argument", ["w", ""])
+def test_code_goes_to_a_new_cell_and_runs(kernel, data, argument):
+    kernel.ok("alias = flowers")
+    kernel.ok(f"w = %mlw {data} --target 'the species'")
+    [payload] = kernel.ok(f"%mlw_code {argument}")["payload"]
+    assert (payload["source"], payload["replace"]) == ("set_next_input", False)
+    assert data in payload["text"]
+    kernel.ok(payload["text"])
+    assert kernel.value("bool(test_score == w.scores.test.accuracy)")
+
+
+def test_code_for_a_sample_needs_no_earlier_import(kernel):
+    kernel.ok("w = %mlw mlw.datasets.iris() --target species")
+    kernel.ok(kernel.ok("%mlw_code")["payload"][0]["text"] + "\ndel mlw")
+    assert kernel.value("bool(test_score == w.scores.test.accuracy)")
+
+
+@given(st.text(st.characters(exclude_characters='"\n'), min_size=1))
+def test_any_name_survives_being_written(name):
+    command = Command("df", name, "ridge", out="w")
+    assert parse(written(command).removeprefix("%mlw")) == command
