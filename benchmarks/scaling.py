@@ -19,10 +19,10 @@ def job(model, rows, columns, mixed=False):
     def stages(df):
         w = mlw.explore(df, target(model), model=model)
         yield "construct"
-        dashboard = w._show()
+        w._show()
         yield "first picture"
-        dashboard.worker.wait()
-        assert not dashboard._status.error, dashboard._status.error
+        w._wait()
+        assert not w._scheduler.status.error, w._scheduler.status.error
         yield "refined"
         assert len(w.scores) and w.model and w.to_code()
         yield "results"

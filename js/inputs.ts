@@ -33,9 +33,14 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
     listener: (event: HTMLElementEventMap[K]) => void,
   ) => root.addEventListener(type, listener, { signal });
 
+  let clicked = "";
   on("click", (event) => {
     const button = closest(event, "button[data-action]");
-    if (button) report(button);
+    if (!button) return;
+    // The page may have moved another button under the pointer between the clicks of a double one.
+    const meant = `${button.dataset.action} ${button.dataset.arg}`;
+    if (event.detail < 2) clicked = meant;
+    if (meant === clicked) report(button);
   });
 
   on("input", ({ target }) => {
@@ -60,6 +65,10 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
 
   on("keydown", (event) => {
     const { target, key } = event;
+    if (key === "Escape" && target instanceof HTMLInputElement && target.type === "text") {
+      target.value = target.defaultValue;
+      target.blur();
+    }
     if (key in STEPS && target instanceof HTMLInputElement && target.type === "range") {
       event.preventDefault();
       step(target, STEPS[key]);

@@ -2,6 +2,8 @@
 
 import { closest } from "./protocol.ts";
 
+const LET_THROUGH = /^(F\d+|Escape|Tab)$/;
+
 export function shieldKeys(root: HTMLElement, signal: AbortSignal): void {
   // Jupyter's shortcuts, such as "d d" to delete the cell, spare only a focused element that is
   // marked by the time the key reaches the document. Saving is let through.
@@ -11,11 +13,12 @@ export function shieldKeys(root: HTMLElement, signal: AbortSignal): void {
   };
   window.addEventListener("keydown", mark, { capture: true, signal });
 
-  // VS Code would move to another cell, or start editing this one.
+  // In VS Code any key that leaves an output is a shortcut, and Delete removes the cell.
   const hold = (event: KeyboardEvent) => {
-    const arrow = event.key.startsWith("Arrow");
-    if (arrow || event.key === "Enter" || event.key === " ") event.stopPropagation();
-    if (arrow && closest(event, "button, summary, input:not([type=text])")) event.preventDefault();
+    if (event.ctrlKey || event.metaKey || LET_THROUGH.test(event.key)) return;
+    event.stopPropagation();
+    const stray = closest(event, "button, summary, .mlw-pad, input:not([type=text])");
+    if (event.type === "keydown" && event.key.startsWith("Arrow") && stray) event.preventDefault();
   };
-  root.addEventListener("keydown", hold, { signal });
+  for (const type of ["keydown", "keyup"] as const) root.addEventListener(type, hold, { signal });
 }

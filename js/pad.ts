@@ -1,4 +1,4 @@
-/** The pointer and the keyboard over a chart. Mirrors Gesture in widgets/stage.py. */
+/** The pointer and the keyboard over a chart. Mirrors Gesture in widgets/shell/gesture.py. */
 
 import { closest, type Report } from "./protocol.ts";
 
@@ -121,7 +121,6 @@ export function listenToPad(root: HTMLElement, report: Report, signal: AbortSign
   on("keydown", (pad, event) => {
     if (!(event.key in KEYS) || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    event.stopPropagation();
     const [phase, x, y] = KEYS[event.key];
     send(pad, phase, { x, y }, event.shiftKey);
   });

@@ -4,10 +4,13 @@ import type { InitializeProps, RenderProps } from "@anywidget/types";
 import { listenToInputs } from "./inputs.ts";
 import { shieldKeys } from "./keys.ts";
 import { listenToPad, watchPadSize } from "./pad.ts";
-import { patch } from "./patch.ts";
+import { disconnect, patch } from "./patch.ts";
 import type { Answer, PanelState, Report } from "./protocol.ts";
 import { relay } from "./relay.ts";
 import { deliver } from "./reply.ts";
+
+/** The widget manager marks each view whose kernel has gone. */
+const DISCONNECTED = ".jupyter-widgets-disconnected";
 
 function render({ model, el }: RenderProps<PanelState>) {
   let sent = 0;
@@ -15,15 +18,18 @@ function render({ model, el }: RenderProps<PanelState>) {
   const waiting = new Map<number, HTMLElement>();
   const behind = () => model.get("seen") < sent;
 
+  const connected = () => !el.closest(DISCONNECTED);
+
   const report: Report = (element, value, passing = false) => {
     const stamp = Math.max(Date.now(), sent + 1, model.get("seen") + 1);
     const { action, arg, reply } = element.dataset;
+    if (!connected()) return stamp;
     if (!passing) {
       sent = stamp;
       el.dataset.busy = "true";
     }
     if (reply !== undefined) waiting.set(stamp, element);
-    model.send({ action, arg: arg && JSON.parse(arg), value, stamp, passing });
+    model.send({ action, arg: arg && JSON.parse(arg), value, stamp });
     return stamp;
   };
 
@@ -31,8 +37,9 @@ function render({ model, el }: RenderProps<PanelState>) {
   const watchSize = watchPadSize(el, report, listening.signal);
   const draw = () => {
     queued = false;
-    patch(el, model.get("html"), behind());
-    el.dataset.busy = String(behind());
+    patch(el, model.get("html"), behind() && connected());
+    el.dataset.busy = String(behind() && connected());
+    if (!connected()) disconnect(el);
     watchSize();
   };
   const changed = () => {
@@ -55,6 +62,7 @@ function render({ model, el }: RenderProps<PanelState>) {
   listenToPad(el, report, listening.signal);
   model.on("change:html", changed);
   model.on("change:seen", changed);
+  model.on("comm_live_update", changed);
   model.on("msg:custom", answered);
   draw();
   return () => listening.abort();

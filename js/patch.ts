@@ -4,11 +4,13 @@ import morphdom from "morphdom";
 
 const isField = (node: Element) =>
   node instanceof HTMLInputElement || node instanceof HTMLSelectElement;
+const meaning = ({ dataset }: HTMLElement) => `${dataset.action} ${dataset.arg}`;
 
 /** While the kernel is `behind`, fields keep the newer values that the user gave them. */
 export function patch(root: HTMLElement, html: string, behind: boolean): void {
   const next = document.createElement("div");
   next.innerHTML = html;
+  const focused = document.activeElement;
   morphdom(root, next, {
     childrenOnly: true,
     getNodeKey: (node) => (node instanceof HTMLElement ? node.dataset.key : undefined),
@@ -17,7 +19,22 @@ export function patch(root: HTMLElement, html: string, behind: boolean): void {
       if (from instanceof HTMLDetailsElement) to.toggleAttribute("open", from.open);
       if (from.dataset.flash) to.dataset.flash = from.dataset.flash;
       const inUse = "editing" in from.dataset || from.matches(".mlw-slider:active");
-      return !(isField(from) && (behind || inUse));
+      return !(isField(from) && (behind || inUse) && meaning(from) === meaning(to));
     },
   });
+  // A field that was moved has lost the focus.
+  const lost = focused instanceof HTMLElement && focused !== document.activeElement;
+  if (lost && root.contains(focused)) focused.focus({ preventScroll: true });
+}
+
+/** With no kernel, the controls keep the values that the scores are for. */
+export function disconnect(root: HTMLElement): void {
+  for (const field of root.querySelectorAll("input, select, button")) {
+    field.setAttribute("disabled", "");
+  }
+  for (const line of root.querySelectorAll<HTMLElement>(".mlw-state, .mlw-advice, .mlw-recall")) {
+    line.textContent = "disconnected: run the cell again";
+    line.dataset.busy = "false";
+    line.classList.add("mlw-gone");
+  }
 }

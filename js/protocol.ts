@@ -1,4 +1,4 @@
-/** What a panel and the kernel say to each other. Mirrors widgets/panel.py. */
+/** What a panel and the kernel say to each other. Mirrors widgets/shell/panel.py. */
 
 export interface PanelState {
   html: string;
@@ -8,7 +8,7 @@ export interface PanelState {
   courier: boolean;
 }
 
-/** Mirrors views/relay.py: JSON of each widget's id and its changed state. */
+/** Mirrors views/backends/relay.py: JSON of each widget's id and its changed state. */
 export interface Relayed {
   updates: string;
 }

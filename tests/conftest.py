@@ -28,3 +28,10 @@ def node_modules(pytestconfig):
     if not folder.is_dir():
         lacking("Node packages: install Node, then run npm ci")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    """Background work waits for the user to stop dragging, which only the browser tests do."""
+    for name in ("CALM", "BREATH"):
+        monkeypatch.setattr(f"mlwidgets.widgets.explorers.jobs.{name}", 0)

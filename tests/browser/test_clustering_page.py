@@ -23,7 +23,7 @@ def press(page, name):
 
 def centre(lab, number):
     """Where a centre is drawn, as fractions of the plot from its top left."""
-    x, y = lab.eval("w._stage.picture.centres")
+    x, y = lab.eval("w._state.seen.centres")
     return x[number], 1 - y[number]
 
 

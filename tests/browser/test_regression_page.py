@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestRegressor
 houses, six = mlw.datasets.houses(), mlw.datasets.six_houses()
 line = six[["area", "price"]]
 """
-SCENE = "w._stage.picture.plot.scene"
+SCENE = "w._state.seen.plot.scene"
 
 
 def opened(lab, call):
@@ -38,7 +38,7 @@ def enter(lab, box, text):
 
 def place(lab, row):
     """Where a row is drawn, from the top left of the plot."""
-    cloud = "w._stage.picture.cloud"
+    cloud = "w._state.seen.cloud"
     x, y = (lab.eval(f"{cloud}.{v}[{cloud}.rows == {row}]")[0] for v in "xy")
     return x, 1 - y
 

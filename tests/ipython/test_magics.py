@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jupyter_client.manager import start_new_kernel
 
-from mlwidgets.ipython.command import Command, parse, written
+from mlwidgets.analysis.launcher.command import Command, parse, written
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SETUP = """
@@ -222,19 +222,19 @@ def test_a_cell_frees_only_its_own_widgets(kernel):
     kernel.ok("kept = [one, two]")
     kernel.ok(code, "second")
     kernel.ok("kept += [one, two]")
-    assert kernel.value("[w.comm is None for w in kept]") == [False] * 4
+    assert kernel.value("[w._screen is None for w in kept]") == [False] * 4
     kernel.ok("%reload_ext mlwidgets")
     kernel.ok("%mlw polar --target 'the species' --out one", "first")
-    assert kernel.value("[w.comm is None for w in [*kept, one]]") == [True] * 2 + [False] * 3
+    assert kernel.value("[w._screen is None for w in [*kept, one]]") == [True] * 2 + [False] * 3
 
 
 def test_with_no_id_a_cell_is_known_by_its_text(kernel):
     kernel.ok("%mlw numbered --target 4 --out w")
     kernel.ok("old = w")
     kernel.ok("%mlw numbered --target 4 --out other")
-    assert kernel.value("old.comm is not None")
+    assert kernel.value("old._screen is not None")
     kernel.ok("%mlw numbered --target 4 --out w")
-    assert kernel.value("old.comm is None and w.comm is not None")
+    assert kernel.value("old._screen is None and w._screen is not None")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import mlwidgets as mlw
 from explorers import error_shown
-from mlwidgets.runtime.executor import Cancelled, Watcher, watching
+from mlwidgets.runtime.progress import Cancelled, Watcher, watching
 
 
 def local_cluster():
@@ -92,7 +92,7 @@ def test_a_worker_killed_mid_sweep_changes_nothing(client):
     def kill(share):
         if share > 0.2 and not killed:
             [(_, table)] = [
-                sent for sent in w._fit.runner._sent.values() if sent[0] is w._fit.study.problem.X
+                sent for sent in w._fit.executor._sent.values() if sent[0] is w._fit.study.problem.X
             ]
             [holder, *_] = client.who_has([table])[table.key]
             killed.append(client.run(os.getpid)[holder])

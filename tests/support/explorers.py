@@ -1,15 +1,21 @@
 """Ways to exercise any explorer, shared by the tests."""
 
+import itertools
+import json
 import threading
 
 import numpy as np
 import pandas as pd
 from ipywidgets.widgets.widget import _instances
 
+from mlwidgets.views.page import all_drawers
+
+_stamps = itertools.count(1)
+
 
 def run_script(explorer, df=None):
     """The variables that the exported script leaves. It must not mention mlwidgets."""
-    code = explorer.to_code()
+    code = explorer.to_code("df")
     assert "mlwidgets" not in code
     variables = {"df": df}
     exec(code, variables)
@@ -30,24 +36,48 @@ def assert_script_agrees(explorer, df=None):
         np.testing.assert_allclose(left["test_score"], score, rtol=1e-7, atol=1e-9)
 
 
-def drawn(explorer):
-    """Build the views with no browser, wait for them, and return the dashboard."""
-    dashboard = explorer._show()
-    dashboard.worker.wait()
-    return dashboard
+def drawn(widget):
+    """Build the screen with no browser, wait for all its work, and return it."""
+    screen = widget._show()
+    widget._wait()
+    return screen
 
 
-def act(explorer, action, arg=None, value=None):
-    """Do what a click in the page would, and wait for the redraw."""
-    dashboard = explorer._show()
-    reply = dashboard._act(action, arg, value)
-    explorer._show().redraw()
-    drawn(explorer)
-    return reply
+def send(panel, action, arg=None, value=None):
+    """The message of a click in that panel, as it comes through JSON."""
+    message = {"action": action, "arg": arg, "value": value, "stamp": next(_stamps)}
+    panel._heard(None, json.loads(json.dumps(message)), [])
 
 
-def error_shown(explorer):
-    return drawn(explorer)._status.error
+def act(widget, action, arg=None, value=None):
+    """Do what a click in the page would, and wait for whatever that starts."""
+    screen = widget._show()
+    chart = getattr(screen, action, None) if action in ("main", "curve") else None
+    send(chart.panel if chart else screen.panels[0], action, arg, value)
+    return drawn(widget)
+
+
+def gesture(explorer, phase, x, y, **more):
+    place = {"phase": phase, "x": float(x), "y": float(y), "width": 500, "height": 400}
+    return act(explorer, "main", None, place | more)
+
+
+def picture(explorer):
+    return drawn(explorer).page.picture
+
+
+def drawer_names(explorer):
+    state, fit = drawn(explorer).state, explorer._fit
+    return [name for name, drawer in all_drawers(state).items() if drawer.offered(state, fit)]
+
+
+def select(explorer, rows):
+    explorer._change(lambda state: state.selecting(np.array(rows)))
+
+
+def error_shown(widget):
+    drawn(widget)
+    return widget._scheduler.status.error
 
 
 def living():

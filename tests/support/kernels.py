@@ -12,8 +12,8 @@ from lab import CLEAR
 NO_ERROR_SHOWN = """
 from ipywidgets.widgets.widget import _instances
 for widget in list(_instances.values()):
-    if dashboard := getattr(widget, "_dashboard", None):
-        assert not dashboard._status.error, dashboard._status.error
+    if scheduler := getattr(widget, "_scheduler", None):
+        assert not scheduler.status.error, scheduler.status.error
 """
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold, StratifiedKFold
 
+from mlwidgets.models.metric import metric_in_force
 from mlwidgets.models.problem import Problem
 
 
@@ -26,5 +27,6 @@ def make_problem(task, X, y=None, **options):
         test=np.arange(0),
         make_folds=lambda: folds,
         smallest_fold=min((len(fit) for fit, _ in folds), default=len(X)),
+        metric=metric_in_force(task, options.pop("balanced", False)),
         **options,
     )

@@ -13,7 +13,8 @@ from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.data.code import literal
 from mlwidgets.models.kmeans.silhouette import silhouettes
 from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.executor import Runner, watcher
+from mlwidgets.runtime.executor import Executor
+from mlwidgets.runtime.progress import watcher
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +50,16 @@ class Curve:
 
 
 def sweep(
-    problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any], runner: Runner, strict: bool
+    problem: Problem,
+    recipe: Recipe,
+    name: str,
+    grid: Sequence[Any],
+    executor: Executor,
+    strict: bool,
 ) -> Curve:
     """A value that cannot be fitted raises if ``strict``, and otherwise leaves a gap."""
     if problem.task == "clustering":
-        return _sweep_clusters(problem, recipe, name, grid, runner, strict)
+        return _sweep_clusters(problem, recipe, name, grid, executor, strict)
     folds = range(len(problem.folds))
     errors = np.full((len(folds), len(grid)), np.nan)
 
@@ -61,7 +67,7 @@ def sweep(
         return Curve(name, list(grid), {"error": errors.mean(axis=0), "std": errors.std(axis=0)})
 
     if recipe.threshold is None:
-        fast = runner.all(partial(_fast_fold, recipe, name, grid), problem, folds)
+        fast = executor.all(partial(_fast_fold, recipe, name, grid), problem, folds)
         if all(found is not None for found in fast):
             errors[:] = fast
             return curve()
@@ -69,7 +75,7 @@ def sweep(
     fitted = _workable(problem, recipe, name, grid, strict)
     cells = [(fold, position) for position in fitted for fold in folds]
     items = [(fold, grid[position]) for fold, position in cells]
-    for index, error in runner.each(partial(_fold_error, recipe, name, strict), problem, items):
+    for index, error in executor.each(partial(_fold_error, recipe, name, strict), problem, items):
         errors[cells[index]] = error
         if not np.isnan(errors[:, cells[index][1]]).any():
             watcher().partial(curve())
@@ -82,7 +88,7 @@ def _workable(
     positions = []
     for position, value in enumerate(grid):
         try:
-            recipe.algorithm.check(problem, recipe.trying(name, value).values)
+            recipe.algorithm.check(problem, recipe.trying(name, value).values_on(problem))
             positions.append(position)
         except ValueError:
             if strict:
@@ -93,7 +99,8 @@ def _workable(
 def _fast_fold(
     recipe: Recipe, name: str, grid: Sequence[Any], problem: Problem, fold: int
 ) -> np.ndarray | None:
-    return recipe.algorithm.sweep_fold(problem, fold, recipe.values, name, grid)
+    grid = [recipe.trying(name, value).values_on(problem)[name] for value in grid]
+    return recipe.algorithm.sweep_fold(problem, fold, recipe.values_on(problem), name, grid)
 
 
 def _fold_error(
@@ -120,14 +127,19 @@ def _clustering(
 
 
 def _sweep_clusters(
-    problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any], runner: Runner, strict: bool
+    problem: Problem,
+    recipe: Recipe,
+    name: str,
+    grid: Sequence[Any],
+    executor: Executor,
+    strict: bool,
 ) -> Curve:
     # The last values are mostly the slowest, so starting with them keeps every core busy.
     positions = _workable(problem, recipe, name, grid, strict)[::-1]
     values = [grid[position] for position in positions]
     columns = {column: np.full(len(grid), np.nan) for column in ("inertia", "silhouette")}
     if values:
-        found = runner.all(partial(_clustering, recipe, name), problem, values)
+        found = executor.all(partial(_clustering, recipe, name), problem, values)
         labelings, columns["inertia"][positions] = zip(*found, strict=True)
         X = measured(problem, recipe).X_fit
         columns["silhouette"][positions] = silhouettes(

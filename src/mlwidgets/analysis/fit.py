@@ -1,6 +1,7 @@
-"""One immutable state of an explorer: its settings, and their results, computed on demand."""
+"""A study, an algorithm and its settings, with their results computed on demand."""
 
 import copy
+import time
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,9 +19,10 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.param import Number, Param
-from mlwidgets.runtime.cache import Memo
-from mlwidgets.runtime.executor import Runner, checkpoint
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.cache import Cache, cached
+from mlwidgets.runtime.executor import Executor, ThreadExecutor
+from mlwidgets.runtime.isolation import isolated
+from mlwidgets.runtime.progress import checkpoint
 
 T = TypeVar("T")
 BLOCK_ROWS = 100_000  #: Rows predicted at a time, to bound memory.
@@ -30,49 +32,43 @@ QUICK_CELLS = 20_000  #: Below this, folds are fitted sooner than threads start.
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """``given`` holds the parameters that were set. Make changes with ``settings.changed``."""
+    """``given`` holds the parameters that were set. Make changes with ``settings.changed``.
+
+    Fits with equal ``key`` have equal results. Each holds its own model and folds once it has them;
+    everything else is in the study's cache.
+    """
 
     study: Study
     algorithm: Algorithm
     given: Values = field(default_factory=dict)
     threshold: float | None = None
-    names: Mapping[int, str] = field(default_factory=dict)
-    runner: Runner = field(default_factory=Runner)
-    memo: Memo = field(default_factory=lambda: Memo(32))
+    namings: tuple[tuple["Fit", Mapping[int, str]], ...] = ()  #: Cluster names, oldest first.
+    executor: Executor = field(default_factory=ThreadExecutor)
+    _held: dict[str, tuple[Any, float]] = field(default_factory=dict, init=False)
 
-    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Compute something once for this fit, with no warning shown."""
-        with quietly():
-            return self.memo.get(key, compute)
+    @cached_property
+    def key(self) -> Hashable:
+        return self.study.key, self._recipe(self.fixed).key, self.undecided
 
-    def lately(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """As ``cached``, for what follows the probe and must not crowd out the fit's results."""
-        with quietly():
-            return self.memo.get("lately", lambda: Memo(8)).get(key, compute)
+    @property
+    def cache(self) -> Cache:
+        return self.study.cache
 
-    def remembered(self) -> "Fit":
-        """On a small table, this fit with whatever a recent one of the same values has computed."""
-        if self.undecided or not self.study.keeps_fits:
-            return self
-        return replace(
-            self, memo=self.study.fits.get(self._curve_key("", self.fixed), lambda: self.memo)
-        )
+    def but(self, **changes: Any) -> "Fit":
+        """With other names or another executor, and the same results."""
+        fit = replace(self, **changes)
+        object.__setattr__(fit, "_held", self._held)
+        return fit
 
     def neighbours(self, name: str) -> list["Fit"]:
         """The fits one key press up and down a slider."""
         param, value = self.params[name], self.values[name]
         steps = param.steps(value) if isinstance(param, Number) else []
-        varied = (self.algorithm.varied(self.values, name, step) for step in steps)
-        return [replace(self, given=v, names={}, memo=Memo(32)).remembered() for v in varied]
+        return [replace(self, given=self.recipe.trying(name, step).values) for step in steps]
 
-    @cached_property
-    def model(self) -> Pipeline:
-        """A copy of the fitted pipeline, which the user is free to refit."""
-        return copy.deepcopy(self.trained.pipeline)
-
-    @cached_property
+    @property
     def params(self) -> dict[str, Param]:
-        return {param.name: param for param in self.algorithm.params(self.study.problem)}
+        return _params(self.study.whole, self.algorithm)
 
     @cached_property
     def fixed(self) -> dict[str, Any]:
@@ -88,35 +84,42 @@ class Fit:
     @property
     def decided(self) -> bool:
         """Whether ``values`` can be read without waiting for a curve."""
-        return self.undecided is None or self.memo.peek("choice") is not None
+        return self.undecided is None or "choice" in self._held
 
     @property
     def values(self) -> dict[str, Any]:
         """Every parameter's value. Waits for the curve if that is to choose one."""
         if (name := self.undecided) is None:
             return self.fixed
-        curve = self.cached("choice", self.curve)
+        curve = self._hold("choice", self.curve)
         return self.fixed | ({} if curve.best is None else {name: curve.values[curve.best]})
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.algorithm, self.values, self.threshold)
+        return self._recipe(self.values)
+
+    @property
+    def model(self) -> Pipeline:
+        """A copy of the fitted pipeline, which the user is free to refit."""
+        return self._hold("model", lambda: copy.deepcopy(self.trained.pipeline))
 
     @property
     def trained(self) -> Trained:
-        return self.cached("trained", lambda: self.recipe.train(self.study.problem))
+        return self._shared("trained", lambda recipe: recipe.train(self.study.problem))
+
+    @property
+    def is_trained(self) -> bool:
+        return "trained" in self._held
 
     @property
     def folds(self) -> list[Predictions]:
         """Each fold's predictions for the rows that it held back."""
+        return self._shared("folds", lambda recipe: self.on_folds(recipe.on_fold))
 
-        def compute() -> list[Predictions]:
-            problem = self.study.problem
-            quick = len(problem.train) * problem.X.shape[1] < QUICK_CELLS
-            folds = range(len(problem.folds))
-            return self.runner.all(self.recipe.on_fold, problem, folds, quick=quick)
-
-        return self.cached("folds", compute)
+    @property
+    def seconds(self) -> float:
+        """What its model and folds took, as far as they are computed."""
+        return sum(self._held[name][1] for name in ("trained", "folds") if name in self._held)
 
     @property
     def held_out(self) -> Predictions:
@@ -127,6 +130,11 @@ class Fit:
         rows, first = np.unique(rows, return_index=True)
         return Predictions(rows, np.concatenate([fold.predicted for fold in self.folds])[first])
 
+    def on_folds(self, work: Callable[[Any, int], T]) -> list[T]:
+        problem = self.study.problem
+        quick = len(problem.train) * problem.X.shape[1] < QUICK_CELLS
+        return self.executor.all(work, problem, range(len(problem.folds)), quick=quick)
+
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         """The model's output for rows of the features, in the form of ``problem.y``."""
         pipeline = self.trained.pipeline
@@ -136,7 +144,7 @@ class Fit:
                 "predict others. Read its labels from to_frame()."
             )
         blocks = []
-        with quietly():
+        with isolated():
             for start in range(0, len(X), BLOCK_ROWS):
                 checkpoint()
                 predicted = pipeline.predict(X.iloc[start : start + BLOCK_ROWS])
@@ -156,29 +164,16 @@ class Fit:
             raise TypeError(f"values must be a list, such as range(1, 20); got {literal(values)}.")
         elif not (grid := [param.check(value) for value in values]):
             raise ValueError(f"values is empty. Give at least one value of {name}.")
-        others = self.fixed if name == self.undecided else self.values
-        recipe = Recipe(self.algorithm, others, self.threshold)
-        problem, strict = self.study.problem, values is not None
-        key = self._curve_key(name, others), fingerprint(grid) if strict else None
-        return self.study.results.get(
-            key, lambda: sweep(problem, recipe, name, grid, self.runner, strict)
+        recipe, strict = self._recipe(self._others(name)), values is not None
+        return self.cache.get(
+            (self.curve_key(name, wait=True), fingerprint(grid) if strict else None),
+            lambda: sweep(self.study.problem, recipe, name, grid, self.executor, strict),
         )
 
-    def curve_key(self, name: str) -> Hashable:
-        """Equal between fits of one study that share the default curve of ``name``."""
-        return self._curve_key(name, self.fixed), None
-
-    def ready_curve(self, name: str) -> Curve | None:
-        """The default curve of ``name``, if it has been computed."""
-        if self.undecided in (None, name):
-            return self.study.results.peek(self.curve_key(name))
-        if not self.decided:
-            return None
-        return self.study.results.peek((self._curve_key(name, self.values), None))
-
-    def _curve_key(self, name: str, values: Values) -> Hashable:
-        others = tuple((key, fingerprint(value)) for key, value in values.items() if key != name)
-        return self.algorithm, name, others, self.threshold
+    def curve_key(self, name: str, wait: bool = False) -> Hashable:
+        """Equal between fits that share the curve of ``name``."""
+        others = self._others(name) if wait or self.decided else self.fixed
+        return "curve", self.study.key, name, self._recipe({**others, name: None}).key
 
     def swept(self, name: str | None) -> str:
         """``name`` checked, or the algorithm's own choice."""
@@ -189,13 +184,36 @@ class Fit:
             raise ValueError(f"There is no parameter {name!r}. {suggestion(name, self.params)}")
         return name
 
-    @cached_property
+    @property
     def preview(self) -> "Fit":
-        """The same settings on a sample of the rows, to show while a large table is fitted."""
-        fit = replace(self, study=self.study.preview, names={}, runner=Runner(), memo=Memo(32))
-        given = dict(self.values if self.decided else self.given)
-        for name, value in given.items():
-            most = getattr(fit.params[name], "most", np.inf)
-            if isinstance(value, int) and value > most:
-                given[name] = int(most)
-        return replace(fit, given=given).remembered()
+        """The same model as a sample of the rows gives it, to show while they all are fitted."""
+        given = self.values if self.decided else self.given
+        return replace(self, study=self.study.preview, given=given, executor=ThreadExecutor())
+
+    def _others(self, name: str) -> Values:
+        return self.fixed if name == self.undecided else self.values
+
+    def _recipe(self, values: Values) -> Recipe:
+        return Recipe(self.algorithm, values, self.threshold)
+
+    def _hold(self, name: str, compute: Callable[[], T]) -> T:
+        if name not in self._held:
+            self._held.setdefault(name, (compute(), 0))
+        return self._held[name][0]
+
+    def _shared(self, name: str, compute: Callable[[Recipe], T]) -> T:
+        def timed() -> tuple[T, float]:
+            start = time.perf_counter()
+            return compute(recipe), time.perf_counter() - start
+
+        if name not in self._held:
+            recipe = self.recipe
+            # A large table's models are not kept for a return to the same values.
+            keep = not self.study.problem.is_bulky
+            self._held[name] = self.cache.get((name, self.study.key, recipe.key), timed, keep)
+        return self._held[name][0]
+
+
+@cached
+def _params(study: Study, algorithm: Algorithm) -> dict[str, Param]:
+    return {param.name: param for param in algorithm.params(study.problem)}

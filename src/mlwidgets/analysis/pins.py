@@ -1,5 +1,6 @@
 """Settings and their scores, kept to compare later ones against."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ import pandas as pd
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import headline, training_scores
 from mlwidgets.analysis.settings import same, setting, setting_names
+from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.metric import Metric
 
 #: Settings that decide which rows are scored, or how. Scores compare fairly only if they agree.
 _JUDGING = ("test", "cv", "shuffle", "random_state", "excluded", "drop_duplicates", "missing")
@@ -15,39 +18,46 @@ _JUDGING = ("test", "cv", "shuffle", "random_state", "excluded", "drop_duplicate
 
 @dataclass(frozen=True, eq=False)
 class Pin:
-    """Holds no model, so that many can be kept. ``score`` is the one that choices are made by."""
+    """Holds no model, so that any number can be kept. ``score`` is the one that choices go by."""
 
-    settings: dict[str, Any]
-    metric: str
+    number: int | None  #: Never given to another pin. None for the current settings.
+    settings: dict[str, Any]  #: With the algorithm as ``model``.
+    metric: Metric
     score: float
     test: float
 
     @classmethod
-    def of(cls, fit: Fit) -> "Pin":
+    def of(cls, fit: Fit, number: int | None = None) -> "Pin":
         values = {name: setting(fit, name) for name in setting_names(fit) if name != "names"}
-        problem, top = fit.study.problem, headline(fit)
-        if problem.task == "clustering":
-            return cls(
-                values, "silhouette", training_scores(fit)["silhouette"], top.test["silhouette"]
-            )
-        metric = "balanced_accuracy" if problem.balanced else "accuracy"
-        metric = "rmse" if problem.task == "regression" else metric
-        return cls(values, metric, top.cv[metric], top.test[metric])
+        metric, top = fit.study.problem.metric, headline(fit)
+        scores = training_scores(fit) if fit.study.task == "clustering" else top.cv
+        values = {"model": fit.algorithm, **values}
+        return cls(number, values, metric, scores[metric.name], top.test[metric.name])
 
-    def differences(self, other: "Pin") -> dict[str, Any]:
-        """This pin's settings that are not ``other``'s."""
-        return {n: v for n, v in self.settings.items() if not same(v, other.settings.get(n))}
+    @property
+    def label(self) -> str:
+        return "current" if self.number is None else f"pin {self.number}"
 
     def judged_alike(self, other: "Pin") -> bool:
-        return self.metric == other.metric and not self.differences(other).keys() & _JUDGING
+        return self.metric == other.metric and not set(varied([self, other])) & set(_JUDGING)
+
+    def shown(self, name: str) -> Any:
+        value = self.settings.get(name)
+        return value.name if isinstance(value, Algorithm) else value
 
 
-def pin_table(pins: list[Pin], current: Pin) -> pd.DataFrame:
-    """One row for each pin and one for the current settings, with the settings that vary."""
-    varied = dict.fromkeys(name for pin in pins for name in pin.differences(current))
+def varied(pins: Sequence[Pin]) -> list[str]:
+    """The settings in which the pins differ."""
+    names, first = dict.fromkeys(name for pin in pins for name in pin.settings), pins[0].settings
+    return [n for n in names if not all(same(first.get(n), pin.settings.get(n)) for pin in pins)]
+
+
+def pin_table(pins: Sequence[Pin]) -> pd.DataFrame:
+    """One row for each, with the settings that vary."""
+    names = varied(pins)
     rows = [
-        {"metric": pin.metric, "score": pin.score, "test": pin.test}
-        | {f"{name}_option" if name == "test" else name: pin.settings[name] for name in varied}
-        for pin in (*pins, current)
+        {"metric": pin.metric.name, "score": pin.score, "test": pin.test}
+        | {f"{name}_option" if name == "test" else name: pin.shown(name) for name in names}
+        for pin in pins
     ]
-    return pd.DataFrame(rows, index=[*(f"pin {n + 1}" for n in range(len(pins))), "current"])
+    return pd.DataFrame(rows, index=[pin.label for pin in pins])

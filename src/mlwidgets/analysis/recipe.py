@@ -1,9 +1,9 @@
 """An algorithm with its values: what is fitted, on a fold or on all training rows."""
 
-import ctypes
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,11 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
+from mlwidgets.analysis.export.printing import fingerprint
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.problem import Encoded, Problem
+from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.quiet import quietly
 
 
@@ -29,7 +31,7 @@ class Predictions:
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """A model fitted on every training row."""
+    """A fitted model, and its predictions for the rows that were held back from it."""
 
     pipeline: Pipeline
     test: Predictions
@@ -43,9 +45,22 @@ class Trained:
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
+    """Every model is fitted here. ``values`` are meant for all the training rows."""
+
     algorithm: Algorithm
     values: Values
     threshold: float | None = None
+
+    @cached_property
+    def key(self) -> Hashable:
+        values = tuple((name, fingerprint(value)) for name, value in self.values.items())
+        return self.algorithm, values, self.threshold
+
+    def values_on(self, problem: Problem) -> Values:
+        """On a sample, those that stand for ``values``."""
+        if problem.share == 1:
+            return self.values
+        return self.algorithm.for_sample(problem, self.values)
 
     def trying(self, name: str, value: Any) -> "Recipe":
         return replace(self, values=self.algorithm.varied(self.values, name, value))
@@ -56,18 +71,27 @@ class Recipe:
         return Pipeline([*steps, ("model", self.estimator(problem))])
 
     def estimator(self, problem: Problem) -> BaseEstimator:
-        estimator = self.algorithm.estimator(problem, self.values)
+        estimator = self.algorithm.estimator(problem, self.values_on(problem))
         if self.threshold is None:
             return estimator
         return FixedThresholdClassifier(estimator, threshold=self.threshold)
 
-    def encoded(self, problem: Problem, fold: int | None = None) -> Encoded:
+    def encoded(
+        self, problem: Problem, fold: int | None = None, most: int | None = None
+    ) -> Encoded:
+        if most and len(problem.folds[fold or 0][1]) <= most:
+            most = None
         encoding = self.algorithm.encoding(problem, self.values)
-        return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem))
+        return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem) or most)
 
-    def on_fold(self, problem: Problem, fold: int) -> Predictions:
-        """Fit one fold, and predict the rows that it holds back."""
-        encoded = self.encoded(problem, fold)
+    def on_fold(
+        self, problem: Problem, fold: int, method: str = "predict", most: int | None = None
+    ) -> Predictions:
+        """Fit one fold, and predict at ``most`` so many of the rows that it holds back.
+
+        Another ``method`` gives its score of the last class.
+        """
+        encoded = self.encoded(problem, fold, most)
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
         estimator = self.estimator(problem)
@@ -76,7 +100,7 @@ class Recipe:
             try:
                 with _fitting(estimator, problem):
                     estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
-                predicted = estimator.predict(encoded.X_check)
+                predicted = getattr(estimator, method)(encoded.X_check)
             except ValueError as error:
                 if problem.task != "classification" or np.ptp(y):
                     raise
@@ -84,12 +108,16 @@ class Recipe:
                     f"Fold {fold + 1} of cv has only one class to train on. "
                     "Use a smaller cv, or shuffle=True."
                 ) from error
+        if method != "predict":
+            scores = np.reshape(predicted, (len(encoded.check_rows), -1))[:, -1]
+            return Predictions(encoded.check_rows, scores.astype(float))
         predicted = coded(problem, predicted) if labelled else np.ravel(predicted)
         return Predictions(encoded.check_rows, _complete(predicted))
 
-    def train(self, problem: Problem) -> Trained:
-        with quietly() as heard:
-            encoded, estimator, labels = self.encoded(problem), self.estimator(problem), None
+    def train(self, problem: Problem, fold: int | None = None) -> Trained:
+        """Fit every training row, or those of one fold."""
+        with isolated(), quietly() as heard:
+            encoded, estimator, labels = self.encoded(problem, fold), self.estimator(problem), None
             y = problem.y[encoded.fit_rows]
             with _fitting(estimator, problem):
                 if problem.task == "clustering":
@@ -98,7 +126,7 @@ class Recipe:
                     estimator.fit(encoded.X_fit, problem.classes[y] if len(problem.classes) else y)
         test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
-            with quietly():
+            with isolated():
                 test = replace(
                     test, predicted=_complete(coded(problem, estimator.predict(encoded.X_check)))
                 )
@@ -111,8 +139,6 @@ def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
     """A bulky table is encoded for each fit, so the estimator need not copy it once more."""
     copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(estimator, n, False)]
     vars(estimator).update(dict.fromkeys(copying, False))
-    if problem.is_bulky and hasattr(ctypes.pythonapi, "malloc_trim"):
-        ctypes.pythonapi.malloc_trim(0)  # glibc sits on freed memory, while the fit asks for more.
     with repeatable(estimator):
         yield
     vars(estimator).update(dict.fromkeys(copying, True))

@@ -5,11 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.clustering.quality import cluster_inertia, held_out_scores, measured
+from mlwidgets.analysis.clustering.quality import (
+    cluster_inertia,
+    held_out_scores,
+    inertia,
+    measured,
+)
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.metrics import METRICS, baseline, inertia, measure
+from mlwidgets.analysis.metrics import baseline, measure
 from mlwidgets.analysis.recipe import Predictions
 from mlwidgets.models.kmeans.silhouette import Silhouettes, silhouettes
+from mlwidgets.models.metric import metrics_of
+from mlwidgets.runtime.cache import cached
 
 Metrics = dict[str, float]
 
@@ -24,52 +31,15 @@ class Headline:
     baseline: Metrics
 
 
+@cached
 def headline(fit: Fit) -> Headline:
     """Every score but those of the training rows, which cost a further pass."""
-    return fit.cached("headline", lambda: _headline(fit))
-
-
-def training_scores(fit: Fit) -> Metrics:
-    def compute() -> Metrics:
-        problem = fit.study.problem
-        if problem.task == "clustering":
-            return {
-                "inertia": cluster_inertia(problem, fit.recipe, fit.trained),
-                "silhouette": float(training_silhouettes(fit).means[0]),
-            }
-        rows = problem.sample(problem.train, fit.algorithm.scored_rows(problem))
-        return measure(problem, Predictions(rows, fit.predict(problem.X.iloc[rows])))
-
-    return fit.cached("training scores", compute)
-
-
-def training_silhouettes(fit: Fit) -> Silhouettes:
-    def compute() -> Silhouettes:
-        problem, labels = fit.study.problem, fit.trained.labels
-        assert labels is not None
-        return silhouettes(measured(problem, fit.recipe).X_fit, [labels], problem.random_state)
-
-    return fit.cached("silhouettes", compute)
-
-
-def noise_share(fit: Fit) -> float:
-    """The share of training rows that a clusterer puts in no cluster."""
-    return float(np.mean(np.asarray(fit.trained.labels) == -1))
-
-
-def score_table(fit: Fit) -> pd.DataFrame:
-    top = headline(fit)
-    train = training_scores(fit)
-    return pd.DataFrame({"train": train, "cv": top.cv, "test": top.test, "baseline": top.baseline})
-
-
-def _headline(fit: Fit) -> Headline:
     problem = fit.study.problem
-    names = METRICS[problem.task]
+    names = [metric.name for metric in metrics_of(problem.task)]
     if problem.task == "clustering":
         undefined = dict.fromkeys(names, np.nan)
-        one_cluster = fit.study.results.get(
-            ("one cluster", fit.algorithm),
+        one_cluster = fit.cache.get(
+            ("one cluster", fit.study.key, fit.algorithm),
             lambda: inertia(measured(problem, fit.recipe).X_fit, np.zeros_like(problem.train)),
         )
         test = held_out_scores(problem, fit.recipe, fit.trained)
@@ -82,6 +52,36 @@ def _headline(fit: Fit) -> Headline:
         test=measure(problem, fit.trained.test),
         baseline=measure(problem, baseline(problem, judged)),
     )
+
+
+@cached
+def training_scores(fit: Fit) -> Metrics:
+    problem = fit.study.problem
+    if problem.task == "clustering":
+        return {
+            "inertia": cluster_inertia(problem, fit.recipe, fit.trained),
+            "silhouette": float(training_silhouettes(fit).means[0]),
+        }
+    rows = problem.sample(problem.train, fit.algorithm.scored_rows(problem))
+    return measure(problem, Predictions(rows, fit.predict(problem.X.iloc[rows])))
+
+
+@cached
+def training_silhouettes(fit: Fit) -> Silhouettes:
+    problem, labels = fit.study.problem, fit.trained.labels
+    assert labels is not None
+    return silhouettes(measured(problem, fit.recipe).X_fit, [labels], problem.random_state)
+
+
+def noise_share(fit: Fit) -> float:
+    """The share of training rows that a clusterer puts in no cluster."""
+    return float(np.mean(np.asarray(fit.trained.labels) == -1))
+
+
+def score_table(fit: Fit) -> pd.DataFrame:
+    top = headline(fit)
+    train = training_scores(fit)
+    return pd.DataFrame({"train": train, "cv": top.cv, "test": top.test, "baseline": top.baseline})
 
 
 def margin_of_error(fit: Fit) -> float | None:

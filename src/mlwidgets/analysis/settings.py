@@ -1,24 +1,28 @@
 """Read and change the settings of a fit, by their public names."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.clustering.names import carried, followed
+from mlwidgets.analysis.classification.thresholds import score_method
+from mlwidgets.analysis.clustering.names import are_known, cluster_names, named
+from mlwidgets.analysis.features import default_features
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.options import OPTION_NAMES, Options
-from mlwidgets.analysis.splitting.split import default_features, default_test
+from mlwidgets.analysis.splitting.split import default_test
 from mlwidgets.analysis.study import TABLE_OPTIONS, Study
+from mlwidgets.analysis.target import possible_tasks
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.catalogue import BUILT_IN, algorithm_for
+from mlwidgets.models.kmeans.clusterer import KMeansClustering
 from mlwidgets.models.param import Number
-from mlwidgets.runtime.cache import Memo
+from mlwidgets.runtime.isolation import isolated
 
 STUDY_NAMES = (*OPTION_NAMES, *TABLE_OPTIONS)
 TASK_NAMES = {"threshold": "classification", "balanced": "classification", "names": "clustering"}
@@ -34,22 +38,85 @@ def start(table: Table, algorithm: Algorithm, settings: Mapping[str, Any]) -> Fi
     options = {name: settings.pop(name) for name in OPTION_NAMES if name in settings}
     study = Study.of(table, algorithm.task, Options().changed(table, options))
     fit = Fit(study, algorithm)
-    return _checked(fit, study, carried(fit, settings))
+    return _checked(fit, study, _with_centres(fit, settings))
 
 
 def changed(fit: Fit, changes: Mapping[str, Any]) -> Fit:
     """The fit under new settings, or an error that says why they cannot work."""
-    changes = carried(fit, changes)
-    study = fit.study.changed({n: v for n, v in changes.items() if n in STUDY_NAMES})
-    if changes.keys() == {"names"}:  # the model is the same, so keep its results
-        return replace(fit, names=_names(changes["names"]))
-    new = _checked(fit, study, {n: v for n, v in changes.items() if n not in STUDY_NAMES})
-    return followed(fit, new)
+    if changes.keys() == {"names"} and fit.study.task == "clustering":
+        return named(fit, changes["names"])
+    changes, old = dict(changes), fit
+    options = {name: changes.pop(name) for name in STUDY_NAMES if name in changes}
+    if "model" in changes:
+        fit = _switched(fit, algorithm_of(fit, changes.pop("model")), options)
+    study = fit.study if fit.study is not old.study else fit.study.changed(options)
+    return _checked(fit, study, _with_centres(fit, changes, options))
+
+
+def applied(fit: Fit, changes: Mapping[str, Any]) -> Fit:
+    """As ``changed``, for a user: what is restated changes nothing, and a choice does not jump."""
+    changes, undecided = dict(changes), fit.undecided
+    if "model" in changes and algorithm_of(fit, changes["model"]) is not fit.algorithm:
+        return changed(fit, changes)
+    changes.pop("model", None)
+    real = {
+        name: value
+        for name, value in changes.items()
+        if name in (undecided, "names")
+        or name not in setting_names(fit)
+        or not same(setting(fit, name), value)
+    }
+    # These move the defaults of others, so a value that is restated beside them counts.
+    if not real.keys() & {"types", "missing", "drop_duplicates", "features"}:
+        changes = real
+    # The choice belongs to the settings that it was made under.
+    if undecided and fit.decided and changes.keys() - {"names"} and undecided not in changes:
+        fit = replace(fit, given={**fit.given, undecided: fit.values[undecided]})
+    return changed(fit, changes) if real else fit
+
+
+def algorithm_of(fit: Fit, model: Any) -> Algorithm:
+    """A name keeps to the fit's task, unless it is a built-in algorithm's and the target allows."""
+    own = BUILT_IN.get(model) if isinstance(model, str) else None
+    if own and own.task in possible_tasks(fit.study.table):
+        return own
+    return algorithm_for(model, fit.study.task)
+
+
+def _switched(fit: Fit, algorithm: Algorithm, options: Mapping[str, Any]) -> Fit:
+    """The options stay, and so does each parameter that both algorithms declare alike."""
+    if algorithm is fit.algorithm:
+        return fit
+    study = fit.study
+    if algorithm.task != study.task:
+        options = {"balanced": False, **options}
+    new = Fit(study.changed(options, algorithm.task), algorithm, executor=fit.executor)
+    given = {n: value for n, value in fit.given.items() if new.params.get(n) == fit.params[n]}
+    threshold = fit.threshold if score_method(fit) == score_method(new) == "predict_proba" else None
+    return replace(
+        new, given=given, threshold=threshold, namings=fit.namings * (algorithm.task == study.task)
+    )
+
+
+def _with_centres(old: Fit, changes: dict[str, Any], options: Iterable[str] = ()) -> dict[str, Any]:
+    """``changes``, with those that must come with them for starting centres to make sense."""
+    if not isinstance(old.algorithm, KMeansClustering):
+        return changes
+    if "init" in changes:
+        given = not isinstance(changes["init"], str) and hasattr(changes["init"], "__len__")
+        if given and old.undecided and changes.get("n_clusters") is None:
+            changes["n_clusters"] = max(len(changes["init"]), 1)
+    elif not isinstance(centres := old.fixed["init"], str):
+        other_k = changes.get("n_clusters", len(centres)) != len(centres)
+        if other_k or {"features", "types"}.intersection(options):
+            changes["init"] = "k-means++"
+    return changes
 
 
 def public_name(param: str) -> str:
     """An estimator's parameter gets a prefix where its name is already taken."""
     taken = (*COMMON_NAMES, "data", "model", "target", "labels", "layout", "log", "client")
+    taken += ("steps", "centers", "profile", "summary", "intercept", "coefficients", "controls")
     return f"estimator__{param}" if param in taken else param
 
 
@@ -66,6 +133,8 @@ def setting(fit: Fit, name: str) -> Any:
         return list(study.features)
     if name == "test":
         return study.split.test_option
+    if name == "names":
+        return cluster_names(fit)
     if name == "excluded":
         return list(study.options.excluded)
     if name in COMMON_NAMES:
@@ -79,7 +148,7 @@ def setting(fit: Fit, name: str) -> Any:
 def is_known(fit: Fit, name: str) -> bool:
     """Whether a setting can be read without waiting for a fit or a curve."""
     if name == "names":
-        return isinstance(fit.names, dict) or fit.memo.peek("trained") is not None
+        return are_known(fit)
     return name != fit.undecided or fit.decided
 
 
@@ -119,42 +188,34 @@ def _params(fit: Fit) -> dict[str, str]:
 
 
 def _checked(old: Fit, study: Study, changes: dict[str, Any]) -> Fit:
-    fit = replace(old, study=study, memo=Memo(32))
+    fit = replace(old, study=study)
     known = setting_names(fit)
     if unknown := [name for name in changes if name not in known]:
         raise TypeError(f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], known)}")
     threshold = THRESHOLD.check(changes.pop("threshold", fit.threshold))
-    names = _names(changes.pop("names")) if "names" in changes else fit.names
+    names = [changes.pop("names")] if "names" in changes else []
     given = {**fit.given, **{_params(fit)[name]: _detached(v) for name, v in changes.items()}}
     if fit.algorithm.tuned and given.get(str(fit.algorithm.swept), 0) is None:
         del given[str(fit.algorithm.swept)]
     given = {name: fit.params[name].check(value) for name, value in given.items()}
-    fit = replace(fit, given=given, threshold=threshold, names=names)
+    fit = replace(fit, given=given, threshold=threshold)
 
     problem = study.problem
-    fit.algorithm.check(problem, fit.fixed)
+    with isolated():
+        fit.algorithm.check(problem, fit.fixed)
     if threshold is not None:
         _check_threshold(fit, threshold)
     needs_predict = problem.task == "clustering" and len(problem.test)
     if needs_predict and not hasattr(fit.algorithm.estimator(problem, fit.fixed), "predict"):
         raise ValueError(f"{fit.algorithm.title} cannot label held-out rows. Use test=0.")
-    return fit.remembered()
+    return named(fit, *names) if names else fit
 
 
 def _check_threshold(fit: Fit, threshold: float) -> None:
     problem = fit.study.problem
     if len(problem.classes) != 2:
         raise ValueError(f"threshold needs two classes, and there are {len(problem.classes)}.")
-    estimator = fit.algorithm.estimator(problem, fit.fixed)
-    if hasattr(estimator, "predict_proba"):
+    if (method := score_method(fit)) == "predict_proba":
         replace(THRESHOLD, least=0, most=1, why_most="as it is a probability").check(threshold)
-    elif not hasattr(estimator, "decision_function"):
+    elif method is None:
         raise ValueError(f"threshold needs a score, and {fit.algorithm.title} gives only labels.")
-
-
-def _names(value: Any) -> dict[int, str]:
-    if not isinstance(value, Mapping) or not all(
-        isinstance(number, Integral) and isinstance(name, str) for number, name in value.items()
-    ):
-        raise TypeError(f'names must look like {{0: "savers"}}; got {literal(value)}.')
-    return {int(number): name for number, name in value.items()}

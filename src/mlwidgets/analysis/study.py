@@ -2,25 +2,25 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis.features import model_columns
 from mlwidgets.analysis.options import Options
-from mlwidgets.analysis.splitting.split import Split, default_features, split_rows
+from mlwidgets.analysis.splitting.split import Split, split_rows
+from mlwidgets.analysis.splitting.splitter import Splitter
 from mlwidgets.analysis.target import Target, read_target
 from mlwidgets.data.table import Table
-from mlwidgets.models.preprocess import MOST_LEVELS
+from mlwidgets.models.metric import metric_in_force
 from mlwidgets.models.problem import Problem, Task
-from mlwidgets.runtime.cache import Memo
+from mlwidgets.runtime.cache import Cache
 
-MOST_ENCODED_COLUMNS = 10_000
-MOST_ENCODED_CELLS = 1_000_000_000
-LARGE_ROWS = 4_000  #: With more training rows than this, a preview comes first.
+LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a preview.
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
-KEPT_FIT_CELLS = 100_000
+CACHED_BYTES, CACHED_BYTES_PER_ROW = 64e6, 100
 TABLE_OPTIONS = ("types", "missing")
 _KEEP_SPLIT = {"features", "scale", "balanced", "moved"}
 
@@ -34,11 +34,8 @@ class Study:
     target: Target
     split: Split
     problem: Problem
-    clouds: Memo = field(default_factory=lambda: Memo(3))  #: Of all rows; shared with the preview.
-    memo: Memo = field(default_factory=lambda: Memo(12), init=False)  #: For pictures.
-    heavy: Memo = field(default_factory=lambda: Memo(4), init=False)  #: For megabytes apiece.
-    fits: Memo = field(default_factory=lambda: Memo(12), init=False)  #: Recent models, if small.
-    results: Memo = field(default_factory=lambda: Memo(32), init=False)  #: For curves and notes.
+    sample_of: "Study | None" = None
+    key: object = field(default_factory=object, init=False)
 
     @classmethod
     def of(cls, table: Table, task: Task, options: Options) -> "Study":
@@ -46,19 +43,20 @@ class Study:
         split = split_rows(table, task, target, options)
         return cls(table, options, target, split, _problem(table, task, target, split, options))
 
-    def changed(self, changes: Mapping[str, Any]) -> "Study":
+    def changed(self, changes: Mapping[str, Any], task: Task | None = None) -> "Study":
         """The study under other options. Raises if they do not suit the table."""
-        if not changes:
+        task = task or self.task
+        if not changes and task == self.task:
             return self
         table, changes = self.table, dict(changes)
-        keep_split = changes.keys() <= _KEEP_SPLIT
+        keep_split = changes.keys() <= _KEEP_SPLIT and task == self.task
         keep_split &= not (self.options.drop_duplicates and "features" in changes)
         if changes.keys() & TABLE_OPTIONS:
             changes.setdefault("moved", self.options.moved)  # its columns must still be numbers
             table = table.retyped(*(changes.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
         options = self.options.changed(table, changes)
         if not keep_split:
-            return Study.of(table, self.task, options)
+            return Study.of(table, task, options)
         problem = _problem(table, self.task, self.target, self.split, options)
         if not changes.keys() & {"features", "moved"}:  # a cluster that has the table keeps it
             problem = replace(problem, X=self.problem.X)
@@ -77,36 +75,41 @@ class Study:
         """The numeric features."""
         return tuple(name for name in self.features if name not in self.problem.categories)
 
+    @cached_property
+    def cache(self) -> Cache:
+        """Holds the results of this study's fits too."""
+        return Cache(max(CACHED_BYTES, CACHED_BYTES_PER_ROW * len(self.problem.X)))
+
+    @property
+    def whole(self) -> "Study":
+        return self.sample_of or self
+
     @property
     def is_preview(self) -> bool:
-        return len(self.problem.train) < len(self.split.train)
+        return self.sample_of is not None
 
     @property
     def is_large(self) -> bool:
-        """Whether a preview is worth having."""
         return len(self.problem.train) > LARGE_ROWS
-
-    @property
-    def keeps_fits(self) -> bool:
-        """Whether it is small enough to remember its recent models."""
-        return not self.is_large and len(self.problem.train) * len(self.features) < KEPT_FIT_CELLS
 
     @cached_property
     def preview(self) -> "Study":
-        """The same study on a sample of its training and test rows."""
+        return self.sampled(PREVIEW_ROWS, PREVIEW_ROWS // 4)
+
+    def sampled(self, most_train: int, most_test: int = 0) -> "Study":
+        """The same study on some of its rows, split in the same way."""
         whole = self.problem
-        train = whole.sample(whole.train, PREVIEW_ROWS)
+        train, test = whole.sample(whole.train, most_train), whole.sample(whole.test, most_test)
+        if len(train) == len(whole.train):
+            return self
         if self.task == "classification":  # keep every class, however rare
             first = ~pd.Series(whole.y[whole.train]).duplicated().to_numpy()
             train = np.union1d(train, whole.train[first])
-        test = whole.sample(whole.test, PREVIEW_ROWS // 4)
-        sampled = replace(whole, train=train, test=test, rough=True)
-        if folding := self.split.folding:
-            folding = replace(folding, rows=train, cv=Options.cv)
-            sampled = replace(sampled, make_folds=folding, smallest_fold=folding.smallest())
-        else:
-            sampled = replace(sampled, smallest_fold=len(train))
-        return Study(self.table, self.options, self.target, self.split, sampled, self.clouds)
+        folds = _folds(self.task, replace(self.split.splitter, cv=Options.cv), train)
+        problem = replace(
+            whole, train=train, test=test, share=len(train) / len(whole.train), **folds
+        )
+        return replace(self, problem=problem, sample_of=self)
 
     def roles(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """``train``, ``test`` or ``unused`` for each row."""
@@ -116,36 +119,7 @@ class Study:
 
 
 def _problem(table: Table, task: Task, target: Target, split: Split, options: Options) -> Problem:
-    features = options.features or default_features(table)
-    if not features:
-        reasons = [f"{c.name} ({c.left_out})" for c in table.columns.values() if c.left_out]
-        left_out = f" Left out: {', '.join(reasons[:8])}." if reasons else ""
-        raise ValueError(f"No column can serve as a feature.{left_out} Name some with features=.")
-    X, y = table.data[list(features)], target.y
-    for row, cells in options.moved.items():
-        for name, value in cells.items():
-            if name in features:
-                X[name] = X[name].astype(float)
-                X.iloc[row, features.index(name)] = value
-            elif name == table.target and task == "regression" and target.known[row]:
-                y = y.copy() if y is target.y else y
-                y[row] = value
-
-    categories = frozenset(
-        name
-        for name, dtype in X.dtypes.items()
-        if table.columns[name].kind in ("category", "text") or dtype.kind not in "iuf"
-    )
-    width = sum(
-        min(table.columns[name].distinct + 1, MOST_LEVELS) if name in categories else 1
-        for name in features
-    )
-    if width > MOST_ENCODED_COLUMNS or width * len(split.usable) > MOST_ENCODED_CELLS:
-        raise ValueError(
-            f"The features encode to {width:,} columns of {len(split.usable):,} rows. The limits "
-            f"are {MOST_ENCODED_COLUMNS:,} columns and {MOST_ENCODED_CELLS:,} cells: choose fewer "
-            "with features=."
-        )
+    X, y, categories = model_columns(table, task, target, options)
     return Problem(
         task=task,
         X=X,
@@ -154,9 +128,17 @@ def _problem(table: Table, task: Task, target: Target, split: Split, options: Op
         categories=categories,
         train=split.train,
         test=split.test,
-        make_folds=split.folding or list,
-        smallest_fold=split.folding.smallest() if split.folding else len(split.train),
+        metric=metric_in_force(task, options.balanced),
         scale=options.scale,
         random_state=options.random_state,
-        balanced=options.balanced and task == "classification",
+        **_folds(task, split.splitter, split.train if task == "clustering" else split.folded),
     )
+
+
+def _folds(task: Task, splitter: Splitter, rows: np.ndarray) -> dict[str, Any]:
+    if task == "clustering":
+        return {"make_folds": list, "smallest_fold": len(rows)}
+    return {
+        "make_folds": partial(splitter.folds, rows),
+        "smallest_fold": splitter.smallest_fold(rows),
+    }

@@ -33,6 +33,17 @@ def guess_task(table: Table) -> Task:
     return "classification" if few else "regression"
 
 
+def possible_tasks(table: Table) -> list[Task]:
+    """The likelier first. Whole numbers with few values may be classes or amounts."""
+    task = guess_task(table)
+    if task == "clustering":
+        return [task]
+    column = table.columns[table.target]
+    if task == "classification":
+        return [task, "regression"] if column.kind == "number" else [task]
+    return [task, "classification"] if column.whole and column.distinct <= MOST_CLASSES else [task]
+
+
 def read_target(table: Table, task: Task) -> Target:
     rows = len(table.data)
     if task == "clustering":

@@ -77,8 +77,11 @@ class Table:
             ]
         return _joined(parts, wanted)
 
-    def code(self, source: str, columns: Iterable[Hashable]) -> Code:
-        """Lines that leave ``data``, with ``columns`` clean, from the variable ``source``."""
+    def code(self, source: str, columns: Iterable[Hashable], labels: str = "y") -> Code:
+        """Lines that leave ``data``, with ``columns`` clean, from the variable ``source``.
+
+        ``labels`` gives a target that was passed apart.
+        """
         wanted = list(columns)
         given = self._source.frame.columns.tolist()
         names = list(self.columns)[: len(given)]
@@ -87,7 +90,7 @@ class Table:
         if _differ(given, names):
             script += code(*wrapped("data.columns = ", names, ""))
         if apart:
-            script += self._target_code()
+            script += self._target_code(labels)
         own = [name for name in wanted if not (apart and name == self.target)]
         script += column_code({name: self._readings[name].steps for name in own})
         if self._source.file:
@@ -99,7 +102,7 @@ class Table:
         }[self._source.form]
         return script if start == "data" else code(f"data = {start}") + script
 
-    def _target_code(self) -> Code:
+    def _target_code(self, labels: str) -> Code:
         assert self._labels is not None
         reading, column = self._readings[self.target], f"data[{literal(self.target)}]"
         values = reading.values
@@ -108,7 +111,7 @@ class Table:
             end = f", index=data.index, dtype={literal(str(values.dtype))})"
             return code(*wrapped(f"{column} = pd.Series(", plain, end))
         return code(
-            "# y must hold the target, as it was passed to the explorer.",
+            f"y = {labels}  # the target, as it was passed to the explorer",
             f"{column} = {self._labels.source}",
         ) + column_code({self.target: reading.steps})
 

@@ -1,1 +1,1 @@
-"""The magics, and what the notebook holds."""
+"""The magics."""

@@ -11,7 +11,7 @@ from IPython.core.completer import (
     context_matcher,
 )
 
-from mlwidgets.ipython.command import OPTIONS, groups, quoted, span, words
+from mlwidgets.analysis.launcher.command import OPTIONS, groups, quoted, span, words
 
 _MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%(mlw|mlw_code)\s(.*)")
 
@@ -48,8 +48,7 @@ def complete(context: CompletionContext) -> SimpleMatcherResult:
 
 def _offers(before: str, typing: str) -> tuple[str, Iterable[Any]]:
     """The kind of word that comes after ``before``, and the choices."""
-    from mlwidgets.ipython.variables import user_variables
-    from mlwidgets.widgets.tables import column_names, user_tables
+    from mlwidgets.widgets.notebook.variables import is_frame, user_tables, user_variables
 
     found = groups(before.removesuffix("="))
     key, run = found[-1]
@@ -57,13 +56,14 @@ def _offers(before: str, typing: str) -> tuple[str, Iterable[Any]]:
         if not key and not run:
             return "variable", user_tables()
         if key == "--model" and not run:
-            from mlwidgets.widgets.explorers.classes import ALL_NAMES
+            from mlwidgets.models.catalogue import ALL_NAMES
 
             return "model", ALL_NAMES
         if key == "--features" or (key == "--target" and not run):
             # Only a leading variable is looked up: pressing Tab must not run the user's code.
             variable = re.match(r"\w*", span(before, found[0][1]))
-            columns = column_names(user_variables().get(variable.group() if variable else ""))
+            table: Any = user_variables().get(variable.group() if variable else "")
+            columns = table.columns if is_frame(table) else []
             used = {w.text for k, named in found if k in ("--target", "--features") for w in named}
             return "column", [name for name in columns if quoted(name) not in used]
         if not run:
@@ -72,6 +72,6 @@ def _offers(before: str, typing: str) -> tuple[str, Iterable[Any]]:
 
 
 def _explorers() -> list[str]:
-    from mlwidgets.ipython.variables import user_variables
+    from mlwidgets.widgets.notebook.variables import user_variables
 
     return [name for name, value in user_variables().items() if hasattr(type(value), "to_code")]

@@ -1,10 +1,9 @@
 """The IPython extension. The libraries behind it are imported on first use."""
 
-import ast
 import os
 import re
 import weakref
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from inspect import ismodule
 from typing import Any
@@ -14,11 +13,11 @@ from IPython.core.magic import Magics, line_magic, magics_class, needs_local_sco
 from IPython.display import display
 
 import mlwidgets
-from mlwidgets.ipython.command import Command, is_quoted, parse, span, unquoted, words
+from mlwidgets.analysis.launcher.command import Command, is_quoted, parse, span, unquoted, words
 from mlwidgets.ipython.completion import complete
 
-#: By cell: the run that last opened widgets, and those widgets. It outlives a reload.
-_opened: dict[Hashable, tuple[Callable[[], Any], list[weakref.ref[Any]]]] = {}
+#: What the magic has opened, oldest first. It outlives a reload.
+_opened: list[weakref.ref[Any]] = []
 
 
 def load(shell: Any) -> None:
@@ -70,7 +69,7 @@ class ExplorerMagics(Magics):
             else:
                 raise ValueError("Name the table first, as in: %mlw df --target price")
         run = getattr(self.shell.displayhook.exec_result, "info", None)
-        _replace(run, widget)
+        _opened[:] = [*(old for old in _opened if old() is not None), weakref.ref(widget)]
         if run is None or not _stands_alone(line, run.raw_cell):
             return widget
         display(widget)
@@ -87,9 +86,9 @@ class ExplorerMagics(Magics):
         Left out, it is the last explorer that %mlw opened, or else the notebook's only one. A
         comparison gives its best model.
         """
-        from mlwidgets.ipython.variables import user_variables
         from mlwidgets.widgets.compare.comparison import Comparison
         from mlwidgets.widgets.explorers.base import BaseExplorer
+        from mlwidgets.widgets.notebook.variables import user_variables
 
         with _one_line_errors():
             kinds = BaseExplorer | Comparison
@@ -102,7 +101,7 @@ class ExplorerMagics(Magics):
                     f"{text} is a {type(found).__name__}, not an explorer. "
                     "Keep one in a variable with: %mlw df --out w"
                 )
-            script = explorer.to_code(explorer._session.source)
+            script = explorer.to_code()
         self.shell.set_next_input(script.rstrip(), replace=False)
 
     def _names(self, local_ns: dict[str, Any] | None) -> dict[str, Any]:
@@ -119,29 +118,22 @@ def _one_line_errors() -> Iterator[None]:
 
 
 def _explorer(command: Command, names: dict[str, Any]) -> Any:
-    from mlwidgets.ipython.variables import source_of
-    from mlwidgets.widgets.explorers.explore import explore
+    from mlwidgets.models.catalogue import ALL_NAMES
+    from mlwidgets.widgets.explorers.explore import explored
+    from mlwidgets.widgets.notebook.origin import Origin
 
     options = {name: _value(text, names) for name, text in command.settings.items()}
     given = {"target": command.target, "features": command.features}
     if command.model:
-        given["model"] = _value(command.model, names, prefer=_model_names())
+        given["model"] = _value(command.model, names, prefer=ALL_NAMES)
     options |= {name: value for name, value in given.items() if value is not None}
-    data = _table(command.data, names)
-    explorer = explore(data, **options)
-    is_path = isinstance(data, str | os.PathLike)
-    explorer._session.source = source_of(data) if is_path else _operand(command.data)
-    return explorer
-
-
-def _model_names() -> list[str]:
-    from mlwidgets.widgets.explorers.classes import ALL_NAMES
-
-    return ALL_NAMES
+    data, target = _table(command.data, names), options.pop("target", None)
+    written = {"data": command.data, "target": command.settings.get("target", "")}
+    return explored(data, target, Origin.of(data, target, written, names), **options)
 
 
 def _table(text: str, names: dict[str, Any]) -> Any:
-    from mlwidgets.widgets.tables import user_tables
+    from mlwidgets.widgets.notebook.variables import user_tables
 
     if is_quoted(text):
         return unquoted(text)
@@ -187,30 +179,12 @@ def _evaluated(text: str, names: dict[str, Any], known: list[str]) -> Any:
         raise ValueError(f"{text} raised {type(error).__name__}: {error}") from error
 
 
-def _operand(expression: str) -> str:
-    """The expression in a form that a script can call a method on."""
-    tight = ast.Name | ast.Attribute | ast.Call | ast.Subscript
-    is_tight = isinstance(ast.parse(expression, mode="eval").body, tight)
-    return expression if is_tight else f"({expression})"
-
-
 def _stands_alone(line: str, cell: str) -> bool:
     """Whether the magic has a line to itself, unlike in ``w = %mlw df``."""
     typed = (
         text.strip().removeprefix("%").split() for text in cell.replace("\\\n", " ").split("\n")
     )
     return ["mlw", *line.split()] in typed
-
-
-def _replace(run: Any, widget: Any) -> None:
-    """Free what the running cell opened on its last run. With no id, its text identifies it."""
-    cell = run and (run.cell_id or ("text", run.raw_cell))
-    last_run, widgets = _opened.pop(cell, (lambda: run, []))
-    if last_run() is not run:
-        for old in filter(None, (reference() for reference in widgets)):
-            old.close()
-        widgets = []
-    _opened[cell] = weakref.ref(run) if run else lambda: None, [*widgets, weakref.ref(widget)]
 
 
 def _inside(widget: Any) -> Any:
@@ -222,7 +196,7 @@ def _inside(widget: Any) -> Any:
 
 def _last(variables: dict[str, Any]) -> Any:
     """The explorer that ``%mlw_code`` means when none is named."""
-    opened = (_inside(reference()) for _, widgets in _opened.values() for reference in widgets)
+    opened = (_inside(reference()) for reference in _opened)
     if live := [widget for widget in opened if widget is not None and widget.comm is not None]:
         return live[-1]
     if not variables:

@@ -11,6 +11,7 @@ from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem, Task
 
 Values = Mapping[str, Any]  #: Parameter values by name.
+FEW_ROWS = 25
 
 
 class Algorithm:
@@ -21,6 +22,7 @@ class Algorithm:
     task: Task
     swept: str | None = None  #: The parameter on the curve.
     tuned = True  #: Whether the swept parameter, when left out, is chosen from the curve.
+    quick_cells = 40_000  #: Training rows times features that it fits in a moment, with no preview.
     label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
 
     def params(self, problem: Problem) -> Sequence[Param]:
@@ -43,6 +45,14 @@ class Algorithm:
         """The values for one point of a sweep."""
         return {**values, name: value}
 
+    def for_sample(self, problem: Problem, values: Values) -> Values:
+        """The values that give, on a ``problem.share`` of the rows, what these give on them all."""
+        limits = {param.name: getattr(param, "most", np.inf) for param in self.params(problem)}
+        return {
+            name: int(min(value, limits[name])) if type(value) is int else value
+            for name, value in values.items()
+        }
+
     def check(self, problem: Problem, values: Values) -> None:
         """Raise ``ValueError`` for values that are each allowed but cannot work together."""
 
@@ -55,3 +65,13 @@ class Algorithm:
     ) -> np.ndarray | None:
         """One fold's error at each value of ``name``, faster than a fit per value; else None."""
         return None
+
+
+def fewer_rows(count: int, problem: Problem) -> int:
+    """A number of rows, such as k, for a sample. A few stay: they average noise out at any size."""
+    return min(max(round(count * problem.share), min(count, FEW_ROWS)), problem.smallest_fold)
+
+
+def stricter(cost: float, problem: Problem, enough: float = 1) -> float:
+    """A cost per row, such as C, for a sample. Past ``enough`` it would only slow the fit."""
+    return min(cost / problem.share, max(cost, enough))

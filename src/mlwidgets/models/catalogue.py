@@ -1,13 +1,22 @@
-"""Short names for common estimators, beside the built-in algorithms."""
+"""What a model's name means. Everything that takes a name asks here."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
 
 from sklearn import cluster, ensemble, linear_model, mixture, naive_bayes, neighbors, svm, tree
 from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 
+from mlwidgets.data.naming import suggestion
+from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
+from mlwidgets.models.kmeans.clusterer import KMeansClustering
+from mlwidgets.models.knn.classifier import NearestNeighbours
+from mlwidgets.models.linear.least_squares import LeastSquares
+from mlwidgets.models.linear.ridge import RidgeRegression
+from mlwidgets.models.linear.svr import LinearSupportVector
 from mlwidgets.models.problem import Task
 
 
@@ -42,3 +51,46 @@ MODELS: dict[Task, dict[str, Callable[[], BaseEstimator]]] = {
         "agglomerative": partial(cluster.AgglomerativeClustering, 3),
     },
 }
+
+
+BUILT_IN: dict[str, Algorithm] = {
+    kind.name: kind()
+    for kind in (
+        NearestNeighbours,
+        LeastSquares,
+        RidgeRegression,
+        LinearSupportVector,
+        KMeansClustering,
+    )
+}
+USUAL: dict[Task, str] = {"classification": "knn", "regression": "ridge", "clustering": "kmeans"}
+#: The names that serve each task, the built-in algorithms first.
+NAMES: dict[Task, list[str]] = {
+    task: [*(name for name, each in BUILT_IN.items() if each.task == task), *MODELS[task]]
+    for task in USUAL
+}
+ALL_NAMES = list(dict.fromkeys(name for names in NAMES.values() for name in names))
+
+
+def tasks_of(name: str) -> list[Task]:
+    """The tasks that a name serves, or an error that offers the nearest name."""
+    if name not in ALL_NAMES:
+        raise ValueError(f"There is no model {name!r}. {suggestion(name, ALL_NAMES)}")
+    return [task for task, names in NAMES.items() if name in names]
+
+
+def algorithm_for(model: Any, task: Task, params: Mapping[str, Any] | None = None) -> Algorithm:
+    """From a name, an estimator, or None for the usual one. ``task`` settles a name with two."""
+    if model is None or isinstance(model, str):
+        tasks = tasks_of(name := USUAL[task] if model is None else model)
+        model = _named(name, task if task in tasks else tasks[0])
+    if params is None:
+        return model if isinstance(model, Algorithm) else EstimatorAlgorithm(model)
+    if isinstance(model := getattr(model, "template", model), Algorithm):
+        raise ValueError(f"{model.title} declares its own controls. Leave params out.")
+    return EstimatorAlgorithm(model, params)
+
+
+@cache
+def _named(name: str, task: Task) -> Algorithm:
+    return EstimatorAlgorithm(MODELS[task][name]()) if name in MODELS[task] else BUILT_IN[name]

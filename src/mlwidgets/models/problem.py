@@ -1,23 +1,23 @@
 """The rows, folds and encoded matrices that an algorithm learns from."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.splitting.splitter import Fold
+from mlwidgets.models.metric import Metric, Task
 from mlwidgets.models.preprocess import Encoding, preprocessing
-from mlwidgets.runtime.cache import Memo
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.cache import Cache, cached
+from mlwidgets.runtime.isolation import isolated
 
-Task = Literal["classification", "regression", "clustering"]
+Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the rows to fit on, and of those to check.
 
 CACHED_CELLS = 2_000_000  #: Larger tables are encoded again for each fold, to save memory.
-KEPT_CELLS = 6 * CACHED_CELLS  #: Of encoded rows: five folds and the whole, at that size.
+CACHED_BYTES = 64 * CACHED_CELLS  #: Five folds and the whole at that size, and some to spare.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +31,15 @@ class Encoded:
     fit_rows: np.ndarray
     check_rows: np.ndarray
     X_fit: np.ndarray
-    table: pd.DataFrame
+    problem: "Problem"
 
     @cached_property
     def X_check(self) -> np.ndarray:
         """Made on first use, so that it need not be held during a fit."""
         if not len(self.check_rows):
             return self.X_fit[:0]
-        with quietly():
-            return self.preprocessor.transform(self.table.iloc[self.check_rows])
-
-    def cells(self) -> int:
-        """Its weight in a cache. The least is for the preprocessor."""
-        rows = len(self.fit_rows) + len(self.check_rows)
-        return max(rows * self.X_fit.shape[1], CACHED_CELLS // 20)
+        with isolated():
+            return self.preprocessor.transform(self.problem.X.iloc[self.check_rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +59,12 @@ class Problem:
     test: np.ndarray
     make_folds: Callable[[], list[Fold]]
     smallest_fold: int  #: Rows in the smallest training fold.
+    metric: Metric
     scale: str | None = "standard"
     random_state: int = 0
-    balanced: bool = False  #: Whether the error weighs every class equally.
-    rough: bool = False  #: Whether this is only a preview, for which a solver may stop early.
-    memo: Memo = field(default_factory=lambda: Memo(64), init=False)  #: For fast paths' workings.
-    _encoded: Memo = field(default_factory=lambda: Memo(KEPT_CELLS, Encoded.cells), init=False)
-    _preprocessors: Memo = field(default_factory=lambda: Memo(64), init=False)
+    share: float = 1  #: Of the training rows, where these are a sample that stands for them all.
+    cache: Cache = field(default_factory=lambda: Cache(CACHED_BYTES), init=False)
+    key: object = field(default_factory=object, init=False)
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -93,10 +87,7 @@ class Problem:
 
         With ``most``, the rows held back are a seeded sample of at most that many.
         """
-        if self.is_bulky:
-            return self._encode(encoding, fold, most)
-        key = (encoding, fold, most)
-        return self._encoded.get(key, lambda: self._encode(encoding, fold, most))
+        return (Problem._encode if self.is_bulky else _encoded)(self, encoding, fold, most)
 
     def sample(self, rows: np.ndarray, most: int | None) -> np.ndarray:
         """At most ``most`` of ``rows``, in their order, and always the same ones."""
@@ -117,9 +108,9 @@ class Problem:
             first.append(preprocessor.fit_transform(self.X.iloc[fit_rows]))
             return preprocessor
 
-        preprocessor = fit() if encoding.raw else self._preprocessors.get((encoding, fold), fit)
+        preprocessor = fit() if encoding.raw else self.cache.get(("steps", encoding, fold), fit)
         X_fit = first[0] if first else self._transformed(preprocessor, fit_rows)
-        return Encoded(preprocessor, fit_rows, check_rows, X_fit, self.X)
+        return Encoded(preprocessor, fit_rows, check_rows, X_fit, self)
 
     def _transformed(self, preprocessor: Pipeline, rows: np.ndarray) -> np.ndarray:
         """A block at a time, as each step copies its input; row by row, as estimators want it."""
@@ -133,11 +124,12 @@ class Problem:
         return X
 
     def errors(self, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        """Misclassification rate or RMSE on ``rows``, along the last axis of ``predicted``."""
-        actual = self.y[rows]
-        if self.task == "regression":
-            return np.sqrt(np.mean((predicted - actual) ** 2, axis=-1))
-        if not self.balanced:
-            return np.mean(predicted != actual, axis=-1)
-        sizes = np.bincount(actual)
-        return (predicted != actual) @ (1 / (sizes[actual] * np.count_nonzero(sizes)))
+        """The metric's error on ``rows``, along the last axis of ``predicted``."""
+        return self.metric.errors(self.y[rows], predicted)
+
+    def narrowed(self, names: list[Hashable]) -> "Problem":
+        """With only some of the features."""
+        return replace(self, X=self.X[names], categories=self.categories.intersection(names))
+
+
+_encoded = cached(Problem._encode)

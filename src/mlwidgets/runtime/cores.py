@@ -1,16 +1,20 @@
-"""Keep native thread pools from fighting each other, and our own threads, for the cores."""
+"""Keep native thread pools from fighting our own threads, without slowing the user's code."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 
 import sklearn  # noqa: F401  # Loads the libraries that ``pools`` looks for.
 from threadpoolctl import ThreadpoolController
 
-_lock = threading.Lock()
-_holders = 0
-_held = ExitStack()
+THREAD_NAME = "mlwidgets"
+
+_lock = threading.RLock()
+_claims = Counter[str]()
+_usual: list[int] = []  #: Each BLAS library's threads before the present work began.
+_idle = _limited = False
 
 
 @cache
@@ -20,23 +24,35 @@ def pools(api: str) -> ThreadpoolController:
 
 
 @contextmanager
-def serial_blas() -> Iterator[None]:
-    """One thread per matrix product: shared out, small products stall whenever a core is busy.
+def claimed(*more: str) -> Iterator[None]:
+    """Around any work, or any wait for it. When the last ends, BLAS is as the first found it.
 
-    The limit is the whole process's, so threads that overlap share a single one.
+    scikit-learn limits BLAS too, and where its fits overlap the last restores the other's limit.
     """
-    global _holders
+    claims = ["work", *more] + ["user"] * (threading.current_thread().name != THREAD_NAME)
     with _lock:
-        if not _holders:
-            _held.enter_context(pools("blas").limit(limits=1))
-        _holders += 1
+        if not _claims["work"]:
+            _usual[:] = _threads()
+        _claims.update(claims)
+        _apply()
     try:
         yield
     finally:
         with _lock:
-            _holders -= 1
-            if not _holders:
-                _held.close()
+            _claims.subtract(claims)
+            _apply()
+            if not _claims["work"] and 1 in (now := _threads()) and now != _usual:
+                _set(_usual)
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """One thread per matrix product: shared out, small products stall whenever a core is busy.
+
+    The limit is the whole process's, so it holds only while none of the user's own code can run.
+    """
+    with claimed("serial"):
+        yield
 
 
 @contextmanager
@@ -44,3 +60,29 @@ def one_core() -> Iterator[None]:
     """For a task that runs beside others, each on a thread of its own."""
     with serial_blas(), pools("openmp").limit(limits=1):
         yield
+
+
+def set_idle(idle: bool) -> None:
+    """Say whether the notebook is between cells."""
+    global _idle
+    with _lock:
+        _idle = idle
+        _apply()
+
+
+def _apply() -> None:
+    global _limited
+    if _limited != (wanted := bool(_claims["serial"] and (_idle or _claims["user"]))):
+        _limited = wanted
+        _set([1] * len(_usual) if wanted else _usual)
+
+
+def _threads() -> list[int]:
+    return [library.num_threads for library in pools("blas").lib_controllers]
+
+
+def _set(counts: list[int]) -> None:
+    for library, count in zip(pools("blas").lib_controllers, counts, strict=True):
+        library.set_num_threads(count)
+    with pools("blas").limit():  # No other thread may set a limit until this one has left a block.
+        pass

@@ -2,40 +2,40 @@
 
 import queue
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.executor import Runner, Work, checkpoint, perform
+from mlwidgets.runtime.executor import Executor, Results, ThreadExecutor, Work, perform
+from mlwidgets.runtime.progress import checkpoint
 
 ATTEMPTS = 4  #: How often lost data is sent again before giving up.
 KEPT = 4  #: Tables, and problems built on them, that stay on the cluster.
 POLL_SECONDS = 0.1
 
 
-def runner_for(client: Any) -> Runner:
-    """A runner for a ``dask.distributed.Client``, or for this machine if there is none."""
+def executor_for(client: Any) -> Executor:
+    """An executor for a ``dask.distributed.Client``, or for this machine if there is none."""
     if client is None:
-        return Runner()
+        return ThreadExecutor()
     if not all(hasattr(client, name) for name in ("scatter", "submit", "scheduler")):
         raise TypeError(
             f"client must be a dask.distributed.Client or None; got a {type(client).__name__}. "
             "For a cluster or an address, pass Client(cluster)."
         )
-    runner = DaskRunner(client)
-    runner.check_connection()
-    return runner
+    executor = DaskExecutor(client)
+    executor.check_connection()
+    return executor
 
 
-class DaskRunner(Runner):
+class DaskExecutor(Executor):
     """Sends each table once, and keeps it on the cluster until ``close``."""
 
     def __init__(self, client: Any) -> None:
-        self._client = client
+        self.client = client
         self._lock = threading.Lock()
         self._sent: dict[int, tuple[Any, Any]] = {}  #: An object and its future, by its id.
 
@@ -43,15 +43,13 @@ class DaskRunner(Runner):
         self._sent.clear()
 
     def check_connection(self) -> None:
-        if self._client.status != "running":
+        if self.client.status != "running":
             raise ConnectionError(
                 "The Dask scheduler cannot be reached. Set client to a new Client, or to None to "
                 "go on with this machine."
             )
 
-    def _results(
-        self, work: Work, problem: Problem, items: Sequence[Any], quick: bool
-    ) -> Generator[tuple[int, Any], None, None]:
+    def _results(self, work: Work, problem: Any, items: Sequence[Any], quick: bool) -> Results:
         waiting = dict(enumerate(items))
         for _ in range(ATTEMPTS):
             self.check_connection()
@@ -69,16 +67,14 @@ class DaskRunner(Runner):
             "and have the memory, or set client to None to go on with this machine."
         )
 
-    def _attempt(
-        self, work: Work, problem: Problem, waiting: dict[int, Any]
-    ) -> Generator[tuple[int, Any], None, None]:
+    def _attempt(self, work: Work, problem: Any, waiting: dict[int, Any]) -> Results:
         """Yield results as they finish, taking each out of ``waiting``."""
         remote, finished = self._remote(problem), queue.SimpleQueue[Any]()
         futures = {}
         try:
             for index, item in waiting.items():
                 order = {"pure": False, "priority": -index}
-                future = self._client.submit(perform, work, remote, item, **order)
+                future = self.client.submit(perform, work, remote, item, **order)
                 futures[future.key] = index, future
                 future.add_done_callback(finished.put)
             while waiting:
@@ -93,18 +89,18 @@ class DaskRunner(Runner):
                 del waiting[index]
                 yield index, result
         finally:
-            if futures and self._client.status == "running":
-                self._client.cancel([future for _, future in futures.values()])
+            if futures and self.client.status == "running":
+                self.client.cancel([future for _, future in futures.values()])
 
-    def _remote(self, problem: Problem) -> Any:
-        """The problem on the cluster. Problems that differ only in their options share a table."""
+    def _remote(self, problem: Any) -> Any:
+        """The problem on the cluster. Anys that differ only in their options share a table."""
         with self._lock:
             if (table := self._kept(problem.X)) is None:
-                [table] = self._client.scatter([problem.X], hash=False)
+                [table] = self.client.scatter([problem.X], hash=False)
                 self._sent.pop(id(problem), None)
             if (whole := self._kept(problem)) is None:
-                [rest] = self._client.scatter([replace(problem, X=pd.DataFrame())], hash=False)
-                whole = self._client.submit(_assembled, rest, table, pure=False)
+                [rest] = self.client.scatter([replace(problem, X=pd.DataFrame())], hash=False)
+                whole = self.client.submit(_assembled, rest, table, pure=False)
             for thing, future in ((problem.X, table), (problem, whole)):
                 self._sent.pop(id(thing), None)
                 self._sent[id(thing)] = thing, future
@@ -117,5 +113,5 @@ class DaskRunner(Runner):
         return future if future is not None and future.status in ("finished", "pending") else None
 
 
-def _assembled(problem: Problem, X: pd.DataFrame) -> Problem:
+def _assembled(problem: Any, X: pd.DataFrame) -> Any:
     return replace(problem, X=X)

@@ -1,71 +1,55 @@
-"""Spread small tasks over cores, report their progress, and drop them when no longer wanted."""
+"""Run small tasks: on this thread, or on this machine's cores."""
 
-import os
+import threading
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing, contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
+from contextlib import closing
+from functools import cache
+from queue import SimpleQueue
 from typing import Any
 
-from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.cores import one_core
-from mlwidgets.runtime.quiet import quietly
+from joblib import cpu_count
 
-Work = Callable[[Problem, Any], Any]
+from mlwidgets.runtime.cores import THREAD_NAME, claimed, one_core
+from mlwidgets.runtime.isolation import isolated
+from mlwidgets.runtime.progress import checkpoint, watcher
 
+Work = Callable[[Any, Any], Any]  #: Takes a ``Problem`` and an item.
+Results = Generator[tuple[int, Any], None, None]
 
-class Cancelled(BaseException):
-    """The result is no longer wanted. Not an ``Exception``, so nothing takes it for a fault."""
-
-
-@dataclass(frozen=True)
-class Watcher:
-    """Follows the work that is done inside ``watching``."""
-
-    wanted: Callable[[], bool] = lambda: True
-    progress: Callable[[float], None] = lambda share: None
-    partial: Callable[[Any], None] = lambda result: None
+cores = cache(cpu_count)
 
 
-_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
-
-
-def watcher() -> Watcher:
-    return _watcher.get() or Watcher()
-
-
-@contextmanager
-def watching(follower: Watcher) -> Iterator[None]:
-    token = _watcher.set(follower)
+def started(target: Callable[[], None]) -> threading.Thread | None:
+    """A thread that does not hold up the program's exit; None where Python has no threads."""
+    thread = threading.Thread(target=target, name=THREAD_NAME, daemon=True)
     try:
-        yield
-    finally:
-        _watcher.reset(token)
+        thread.start()
+    except RuntimeError:
+        return None
+    return thread
 
 
-def checkpoint() -> None:
-    """Give up here if the result is no longer wanted."""
-    if not watcher().wanted():
-        raise Cancelled
+def usable_cores() -> int:
+    """For a library that starts threads of its own."""
+    if thread := started(lambda: None):
+        thread.join()
+    return cores() if thread else 1
 
 
-def perform(work: Work, problem: Problem, item: Any) -> Any:
+def perform(work: Work, problem: Any, item: Any) -> Any:
     """One task, wherever it runs."""
-    with quietly():
+    with isolated():
         return work(problem, item)
 
 
-def _on_one_core(work: Work, problem: Problem, item: Any) -> Any:
-    with one_core():
-        return perform(work, problem, item)
+class Executor:
+    """Runs ``work(problem, item)`` for each item, one after another."""
 
-
-class Runner:
-    """Runs ``work(problem, item)`` for each item, on this machine's cores."""
+    client: Any = None
 
     def each(
-        self, work: Work, problem: Problem, items: Sequence[Any], *, quick: bool = False
+        self, work: Work, problem: Any, items: Sequence[Any], *, quick: bool = False
     ) -> Iterator[tuple[int, Any]]:
         """Each item's index and result, as they finish. ``quick`` tasks do not repay a thread."""
         checkpoint()
@@ -77,7 +61,7 @@ class Runner:
                     checkpoint()
 
     def all(
-        self, work: Work, problem: Problem, items: Sequence[Any], *, quick: bool = False
+        self, work: Work, problem: Any, items: Sequence[Any], *, quick: bool = False
     ) -> list[Any]:
         """The results in the order of their items."""
         results = dict(self.each(work, problem, items, quick=quick))
@@ -86,18 +70,47 @@ class Runner:
     def close(self) -> None:
         """Let go of anything that is held elsewhere."""
 
-    def _results(
-        self, work: Work, problem: Problem, items: Sequence[Any], quick: bool
-    ) -> Generator[tuple[int, Any], None, None]:
+    def _results(self, work: Work, problem: Any, items: Sequence[Any], quick: bool) -> Results:
+        for index, item in enumerate(items):
+            yield index, perform(work, problem, item)
+
+
+class ThreadExecutor(Executor):
+    def _results(self, work: Work, problem: Any, items: Sequence[Any], quick: bool) -> Results:
+        waiting, finished = deque(enumerate(items)), SimpleQueue[tuple[int, Any, Any]]()
+
+        def serve() -> None:
+            with one_core():
+                while task := _next(waiting):
+                    try:
+                        finished.put((task[0], perform(work, problem, task[1]), None))
+                    except BaseException as error:
+                        finished.put((task[0], None, error))
+
         # Each task on a large table holds its own encoded copy, so those take turns.
-        if quick or problem.is_bulky:
-            for index, item in enumerate(items):
-                yield index, perform(work, problem, item)
-            return
-        pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="mlwidgets")
-        try:
-            futures = {pool.submit(_on_one_core, work, problem, x): i for i, x in enumerate(items)}
-            for future in as_completed(futures):
-                yield futures[future], future.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        count = 0 if quick or getattr(problem, "is_bulky", False) else min(cores(), len(items))
+        with claimed():
+            threads = list(filter(None, (started(serve) for _ in range(count))))
+            if not threads:
+                yield from super()._results(work, problem, items, quick)
+                return
+            try:
+                for _ in items:
+                    index, result, error = finished.get()
+                    if error is not None:
+                        raise error
+                    yield index, result
+            except KeyboardInterrupt:
+                threads = []  # They end by themselves, after the fits in hand.
+                raise
+            finally:
+                waiting.clear()
+                for thread in threads:
+                    thread.join()
+
+
+def _next(waiting: deque[Any]) -> Any:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None

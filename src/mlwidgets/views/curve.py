@@ -76,27 +76,23 @@ def cursor(param: Param, value: Any, x: np.ndarray, y: np.ndarray) -> list[Layer
 
 def curve_head(fit: Fit, name: str, what: Any) -> Html:
     """``what`` is the quantity drawn, as text or as a menu."""
-    names = sweepable(fit)
-    labels = [short_name(fit.params[other]) for other in names]
-    chooser = menu("Parameter on the curve", "swept", None, labels, names.index(name))
-    return join(
-        tag("span.label", what, " against"),
-        chooser,
-        tag("span.hint.invitation", "· drag to choose"),
-    )
+    labels = {other: short_name(fit.params[other]) for other in sweepable(fit)}
+    chooser = menu("Parameter on the curve", "swept", None, labels, name)
+    invitation = tag("span.hint.invitation", "· drag to choose")
+    return join(tag("span.label", what, " against"), chooser, invitation)
 
 
 def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
     """The error against one parameter. With no curve, only its axes."""
-    param, task = fit.params[name], fit.study.task
+    param, metric = fit.params[name], fit.study.problem.metric
     values = [] if curve is None else curve.values
     found = np.empty(0) if curve is None else curve.columns["error"]
     spread = 0 if curve is None else curve.columns["std"]
     x, y_axis = (
         places(param, values),
-        _height_axis(found, spread, 4 if task == "classification" else 1.6),
+        _height_axis(found, spread, 4 if metric.percent else 1.6),
     )
-    y_axis = replace(y_axis, percent=task == "classification")
+    y_axis = replace(y_axis, percent=metric.percent)
     y = y_axis.fraction(found)
 
     best = [] if curve is None or curve.best is None else [curve.best]
@@ -124,12 +120,12 @@ def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
         shaded = "; shaded values are about as good" if good and good[0] < good[1] else ""
         named = f" {short_name(param)}" * (len(short_name(param)) <= 3)
         caption = f"Best{named} is {words}{shaded}."
-    what = "Error" if task == "classification" else "RMSE"
+    what = "Error" if metric.percent else metric.error_label
     return Plot(
         Scene(sweep_axis(param), y_axis, layers, compact=True),
         curve_head(fit, name, what),
-        tag("p.hint", caption),
-        f"{what} against {short_name(param)}. {caption} Arrow keys change the value.",
+        remarks=[caption],
+        description=f"{what} against {short_name(param)}. {caption} Arrow keys change the value.",
         cursor="ew-resize",
     )
 

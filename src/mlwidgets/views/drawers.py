@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis.export.predictions import described_rows, shows_folds
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.data.columns import KINDS
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.data.notes import Note
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
@@ -14,7 +16,6 @@ from mlwidgets.views.toolkit.inputs import button, menu
 from mlwidgets.views.toolkit.text import cell, shortened
 
 MOST_ROWS = 50
-KINDS = ("number", "category", "date", "text")
 
 
 def tabs(names: Iterable[str], chosen: str | None, notes: Sequence[Note], selected: int) -> Html:
@@ -71,26 +72,33 @@ def table(frame: pd.DataFrame) -> Html:
     return tag("table.table", tag("thead", head), tag("tbody", body))
 
 
-def rows_drawer(frame: pd.DataFrame, selected: int, total: int) -> Html:
-    """``frame`` holds the first rows of the selection, or of the table if nothing is selected."""
-    words = f"{counted(selected, 'row')} selected" if selected else counted(total, "row")
-    if len(frame) < (selected or total):
+def rows_drawer(fit: Fit, selection: np.ndarray) -> Html:
+    """The first rows of the selection, or of the table if nothing is selected."""
+    source, selected = fit.study.table, len(selection)
+    rows = selection if selected else np.arange(len(source.data))
+    frame = described_rows(fit, rows[:MOST_ROWS])
+    features = [name for name in frame if name in source.columns and name != source.target]
+    words = counted(len(rows), "row") + " selected" * bool(selected)
+    if len(frame) < len(rows):
         words += f"; the first {len(frame)} are shown"
-    bar = tag(
-        "div.bar",
-        tag("span.hint", f"{words}."),
-        selected > 0 and button("Clear selection", "clear_selection", kind="link"),
-    )
-    return join(bar, table(frame))
+    if shows_folds(fit):
+        words += ". Each is predicted by a model that had not seen it"
+    clear = selected > 0 and button("Clear selection", "clear_selection", kind="link")
+    answers_first = frame[[*frame.columns.drop(features), *features]]
+    return join(tag("div.bar", tag("span.hint", f"{words}."), clear), table(answers_first))
 
 
 def columns_drawer(fit: Fit) -> Html:
     source, used = fit.study.table, set(fit.study.features)
     rows = []
-    for position, (name, column) in enumerate(source.columns.items()):
+    for name, column in source.columns.items():
         label = column_name(name)
         role = menu(
-            f"Role of {label}", "role", position, ["left out", "feature"], int(name in used)
+            f"Role of {label}",
+            "feature",
+            name,
+            {"": "left out", "feature": "feature"},
+            "feature" * (name in used),
         )
         rows.append(
             tag(
@@ -98,7 +106,13 @@ def columns_drawer(fit: Fit) -> Html:
                 tag("th", label, scope="row"),
                 tag(
                     "td",
-                    menu(f"Type of {label}", "kind", position, KINDS, KINDS.index(column.kind)),
+                    menu(
+                        f"Type of {label}",
+                        "kind",
+                        name,
+                        {kind: kind for kind in KINDS},
+                        column.kind,
+                    ),
                 ),
                 tag("td.right", f"{column.gaps:,}"),
                 tag(

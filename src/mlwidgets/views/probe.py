@@ -24,17 +24,16 @@ def probe_fields(study: Study, probe: Probe, order: Sequence[Hashable], in_sight
 
 def probe_field(study: Study, probe: Probe, name: Hashable) -> Html:
     span, label, value = ranges(study)[name], column_name(name), probe[name]
-    position = study.features.index(name)
     if span.levels:
-        chosen = span.levels.index(value) if value in span.levels else None
-        inputs = menu(f"Probe {label}", "probe_level", position, [*map(cell, span.levels)], chosen)
+        levels = {level: cell(level) for level in span.levels}
+        inputs = menu(f"Probe {label}", "probe", name, levels, value)
     else:
         whole = study.table.columns[name].whole and span.high - span.low <= 150
         inputs = join(
-            slider(f"Probe {label}", "probe", position, value, span.low, span.high, integer=whole),
-            box(f"Probe {label}, typed", "probe", position, float(f"{value:.6g}")),
+            slider(f"Probe {label}", "probe", name, value, span.low, span.high, integer=whole),
+            box(f"Probe {label}, typed", "probe", name, float(f"{value:.6g}")),
         )
-    return tag("div.field", tag("span.name", label, title=label), inputs, data_key=f"p{position}")
+    return tag("div.field", tag("span.name", label, title=label), inputs, data_key=f"probe {name}")
 
 
 def slice_remark(probe: Probe, hidden: Sequence[Hashable]) -> str:

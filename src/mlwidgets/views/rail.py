@@ -17,6 +17,7 @@ from mlwidgets.views.toolkit.text import typed
 
 SEGMENT_LETTERS = 21  #: Choices with longer labels than this, together, go in a menu.
 MOST_CHECKBOXES = 40
+CHOOSING = ""  #: In place of a value that the curve has yet to choose.
 _ADVANCED = (options.CV, options.SHUFFLE, options.SEED, options.BALANCED)
 
 
@@ -35,8 +36,9 @@ def control_names(fit: Fit) -> list[str]:
     return [*controlled(fit), "features", "test"]
 
 
-def rail(fit: Fit, values: dict[str, Any], only: Collection[str] | None = None) -> Html:
-    """``values`` are the parameters' values. ``only`` names the controls to show."""
+def rail(fit: Fit, only: Collection[str] | None = None) -> Html:
+    """``only`` names the controls to show."""
+    values = fit.values if fit.decided else fit.fixed | {str(fit.undecided): CHOOSING}
     shown = {public_name(name): value for name, value in values.items()}
     controls, advanced = {}, {p.name for p in _ADVANCED}
     for name, param in controlled(fit).items():
@@ -59,14 +61,22 @@ def control(name: str, param: Param, value: Any) -> Html:
     if isinstance(param, Choice):
         body = _choice(name, param, value)
     elif isinstance(param, Number) and isinstance(value, Real | str | None):
-        beside = box(f"{label}, typed", "set", name, value)
-        at = float(value) if isinstance(value, Real) else None
+        beside = box(
+            f"{label}, typed", "set", name, value, placeholder=value == CHOOSING and "choosing…"
+        )
+        at = (
+            float(value)
+            if isinstance(value, Real)
+            else param.default
+            if value == CHOOSING
+            else None
+        )
         track = slider(
             label, "set", name, at, param.low, param.high, integer=param.integer, log=param.log
         )
         others = (
-            button(str(special), "special", [name, position], "link")
-            for position, special in enumerate(param.special)
+            button(str(special), "pick", [name, str(special)], "link")
+            for special in param.special
             if special != value
         )
         body = join(track, param.special and tag("div.specials", others))
@@ -83,27 +93,28 @@ def _framed(name: str, label: str, beside: Html, *body: Any, tip: str = "") -> H
 
 
 def _choice(name: str, param: Choice, value: Any) -> Html:
-    labels = [label for _, label in param.options]
-    plain = value is None or np.isscalar(value)
-    chosen = next((i for i, v in enumerate(param.grid()) if plain and v == value), None)
+    labels, plain = [label for _, label in param.options], value is None or np.isscalar(value)
+    chosen = next((str(v) for v in param.grid() if plain and v == value), "")
     if len(labels) > 3 or sum(map(len, labels)) > SEGMENT_LETTERS:
-        return menu(param.label or name, "choose", name, labels, chosen)
-    keys = [[name, position] for position in range(len(labels))]
-    row = segmented(param.label or name, "pick", zip(keys, labels, strict=True), [name, chosen])
+        return menu(
+            param.label or name, "choose", name, {str(v): t for v, t in param.options}, chosen
+        )
+    keys = (([name, str(option)], label) for option, label in param.options)
     given = f"{name} = {typed(value)}" if plain else "given values"
-    return join(row, chosen is None and tag("p.hint", given))
+    hint = not chosen and value is not CHOOSING and tag("p.hint", given)
+    return join(segmented(param.label or name, "pick", keys, [name, chosen]), hint)
 
 
 def _features(fit: Fit) -> Html:
     table, used = fit.study.table, set(fit.study.features)
     offered = [
-        (position, name)
-        for position, (name, column) in enumerate(table.columns.items())
+        name
+        for name, column in table.columns.items()
         if name != table.target and (name in used or not column.left_out)
     ]
     boxes = [
-        checkbox(column_name(name), "feature", position, name in used, title=name)
-        for position, name in offered[:MOST_CHECKBOXES]
+        checkbox(column_name(name), "feature", name, name in used, title=name)
+        for name in offered[:MOST_CHECKBOXES]
     ]
     if len(offered) > MOST_CHECKBOXES:
         boxes.append(button(f"all {len(offered):,} columns…", "drawer", "Columns", "link"))

@@ -1,1 +1,1 @@
-"""Explorers, their controls and the background worker."""
+"""The widgets, and what their controls do."""

@@ -7,6 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 import mlwidgets as mlw
+from explorers import act, error_shown
 from mlwidgets.analysis.classification.thresholds import tradeoff
 
 ESTIMATORS = [KNeighborsClassifier(10), LogisticRegression(), LinearSVC()]
@@ -27,9 +28,7 @@ def explorer(estimator):
 
 
 def shown(w, view):
-    w._stage.on_view(view, None)
-    w._stage.shown(w._stage.draw(w._fit))
-    return w._stage.picture
+    return act(w, "view", view).page.picture
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=str)
@@ -61,8 +60,11 @@ def test_a_drag_reaches_predictions_scores_and_script(estimator, view):
     found, before = tradeoff(w._fit), (w.predict(w.data) == "malignant").sum()
     assert found.accuracy[found.point(None)] == pytest.approx(w.scores["cv"]["accuracy"], abs=1e-3)
     shown(w, view)
-    w._stage.on_main(
-        None, {"phase": "press", "x": 0.5 if view == "roc" else 1, "y": 0.7 + 0.3 * (view == "roc")}
+    act(
+        w,
+        "main",
+        None,
+        {"phase": "press", "x": 0.5 if view == "roc" else 1, "y": 0.7 + 0.3 * (view == "roc")},
     )
     assert (w.predict(w.data) == "malignant").sum() > before
     assert tradeoff(w._fit) is found
@@ -72,9 +74,9 @@ def test_a_drag_reaches_predictions_scores_and_script(estimator, view):
     exec(w.to_code(), script)
     assert script["test_score"] == pytest.approx(w.scores["test"]["accuracy"])
 
-    w._stage.on_main(None, {"phase": "nudge", "x": -1})
+    act(w, "main", None, {"phase": "nudge", "x": -1})
     assert found.point(w.threshold) < at
-    w._stage.on_usual_threshold()
+    act(w, "usual_threshold")
     assert w.threshold is None
 
 
@@ -90,9 +92,11 @@ def test_test_rows_do_not_shape_the_curve():
 def test_a_typed_threshold_is_checked():
     w = explorer(LogisticRegression())
     for text, message in (("1.5", "at most 1"), ("high", "plain number")):
-        with pytest.raises(ValueError, match=message):
-            w._stage.on_threshold(None, text)
+        act(w, "threshold", None, text)
+        assert message in error_shown(w)
     assert w.threshold is None
+    act(w, "threshold", None, "30%")
+    assert w.threshold == 0.3
 
 
 def test_no_curve_is_offered_without_two_classes_and_a_score():

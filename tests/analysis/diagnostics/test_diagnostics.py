@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import mlwidgets as mlw
 from mlwidgets.analysis.diagnostics import notes, trial
-from mlwidgets.runtime.executor import Cancelled, Watcher, watching
+from mlwidgets.runtime.progress import Cancelled, Watcher, watching
 
 
 def warnings_of(w):
@@ -23,7 +23,7 @@ def fixed(w, kind):
     assert note in w.notes
     assert note.text.endswith(".")
     assert ". " not in note.text
-    w._apply(note.fix.changes)
+    w.set_params(**note.fix.changes)
     assert kind not in warnings_of(w)
     w.close()
     return note
@@ -254,5 +254,5 @@ def test_a_failing_check_is_skipped_but_cancelling_is_not(monkeypatch):
     monkeypatch.setattr(notes, "CHECKS", (lambda fit: 1 / 0, *notes.CHECKS))
     assert len(w.scores)
     with watching(Watcher(lambda: False)), pytest.raises(Cancelled):
-        notes.all_notes(w._fit)
+        _ = w.notes
     assert w.notes[0].kind == "scale"

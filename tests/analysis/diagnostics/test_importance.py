@@ -8,10 +8,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneOut, cross_validate
 
 import mlwidgets as mlw
-from mlwidgets.analysis.diagnostics import importance as insights
-from mlwidgets.analysis.diagnostics.importance import importance, learning_curve
-from mlwidgets.runtime.executor import Runner
-from mlwidgets.widgets.insights import insight_drawers
+from explorers import act, drawer_names
+from mlwidgets.analysis.diagnostics.importance import importance
+from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
+from mlwidgets.runtime.executor import Executor
 
 CASES = {
     "accuracy": lambda: mlw.explore(mlw.datasets.dating(), "liking", n_neighbors=7),
@@ -58,15 +58,15 @@ def test_learning_curve_ends_at_scikit_learns_cross_validation(scoring):
 
 
 def test_sizes_below_k_are_gaps():
-    fit = mlw.explore(mlw.datasets.iris(), "species", n_neighbors=40)._fit
-    found = learning_curve(fit)
+    w = mlw.explore(mlw.datasets.iris(), "species", n_neighbors=40)
+    found = w.learning_curve()
     assert (found["cv"].isna() == (found.index < 40)).all()
-    assert "Too few rows" in insight_drawers(fit)["Learning curve"].render(fit)
+    assert "Too few rows" in act(w, "drawer", "Learning curve").drawers.html
 
 
 def test_large_tables_are_sampled_and_say_so(monkeypatch):
-    monkeypatch.setattr(insights, "SCORED_ROWS", 120)
-    monkeypatch.setattr(insights, "MOST_FITTED_ROWS", 200)
+    monkeypatch.setattr("mlwidgets.analysis.diagnostics.importance.SCORED_ROWS", 120)
+    monkeypatch.setattr("mlwidgets.analysis.diagnostics.learning_curve.MOST_FITTED_ROWS", 200)
     fit = CASES["accuracy"]()._fit
     assert importance(fit).attrs["rows"] == "a sample of 120 of the 250 test rows"
     assert learning_curve(fit).index[-1] == 200
@@ -76,9 +76,9 @@ def test_large_tables_are_sampled_and_say_so(monkeypatch):
 def test_tasks_can_be_sent_to_another_process(monkeypatch):
     expected = CASES["accuracy"]()._fit
     expected = importance(expected), learning_curve(expected)
-    plain = Runner.all
+    plain = Executor.all
     monkeypatch.setattr(
-        Runner, "all", lambda self, *task: plain(self, *pickle.loads(pickle.dumps(task)))
+        Executor, "all", lambda self, *task: plain(self, *pickle.loads(pickle.dumps(task)))
     )
     fit = CASES["accuracy"]()._fit
     pd.testing.assert_frame_equal(importance(fit), expected[0])
@@ -87,15 +87,14 @@ def test_tasks_can_be_sent_to_another_process(monkeypatch):
 
 def test_names_stay_text():
     table = mlw.datasets.iris().rename(columns=lambda name: f"<i>{name}")
-    fit = mlw.explore(table, "<i>species")._fit
-    page = insight_drawers(fit)["Importance"].render(fit)
+    page = act(mlw.explore(table, "<i>species"), "drawer", "Importance").drawers.html
     assert "<i>" not in page
     assert "&lt;i&gt;" in page
 
 
 def test_clustering_has_neither():
-    fit = mlw.KMeansExplorer(mlw.datasets.customers())._fit
-    assert insight_drawers(fit) == {}
+    w = mlw.KMeansExplorer(mlw.datasets.customers())
+    assert not {"Importance", "Learning curve"} & set(drawer_names(w))
     for compute in (importance, learning_curve):
         with pytest.raises(ValueError, match="needs a target"):
-            compute(fit)
+            compute(w._fit)

@@ -1,12 +1,10 @@
-"""Seeded messy tables: an explorer agrees with its own script, or raises its own clear error."""
-
-import traceback
+"""Seeded messy tables: an explorer opens, draws and agrees with its own script."""
 
 import pandas as pd
 import pytest
 
 import mlwidgets as mlw
-from explorers import assert_script_agrees
+from explorers import assert_script_agrees, error_shown
 from messy import messy_table
 
 TARGETS = {"knn": "label", "least_squares": "amount", "ridge": "amount", "svr": "amount"}
@@ -17,16 +15,12 @@ TARGETS = {"knn": "label", "least_squares": "amount", "ridge": "amount", "svr": 
 def test_script_agrees_and_the_input_is_untouched(model, seed):
     df = messy_table(seed)
     before = df.copy()
-    try:
-        w = mlw.explore(df, TARGETS.get(model), model=model)
-    except ValueError as error:
-        assert "mlwidgets" in traceback.extract_tb(error.__traceback__)[-1].filename
-        return
+    w = mlw.explore(df, TARGETS.get(model), model=model)
     assert_script_agrees(w, df)
     frame = w.to_frame()
     assert frame.index.equals(df.index)
     assert frame.shape[1] == df.shape[1] + 2
-    w._show()._paint(w._fit)
+    assert error_shown(w) == ""
     assert all(str(note).endswith((".", "?")) for note in w.notes)
     w.close()
     pd.testing.assert_frame_equal(df, before)

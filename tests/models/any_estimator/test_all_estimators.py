@@ -83,7 +83,7 @@ def test_it_is_scored_swept_drawn_and_exported(name):
             assert curve.iloc[0, 0] == pytest.approx(1 - own if target == "liking" else own)
         assert all(str(note).endswith(".") for note in w.notes)
         assert error_shown(w) == ""
-        assert w._stage.picture.fit is w._fit
+        assert w._state.seen.fit.key == w._fit.key
     assert [str(warning.message) for warning in shown] == []
     with quietly():
         if hasattr(w.model, "predict"):

@@ -118,7 +118,7 @@ def test_ridge_sweep_neither_encodes_nor_copies_the_table(monkeypatch):
 def test_shared_sums_are_left_out_of_a_pickle():
     problem = regression(*mixed_table(), shuffled())
     errors = swept(RIDGE, problem, "alpha", ALPHAS)
-    assert pickle.loads(pickle.dumps(problem.memo)).peek("base") is None
+    assert pickle.loads(pickle.dumps(problem.cache)).peek("base") is None
     assert_allclose(swept(RIDGE, problem, "alpha", ALPHAS[::-1]), errors[:, ::-1])
 
 

@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 
 import mlwidgets as mlw
-from explorers import act, assert_script_agrees, drawn
+from explorers import act, assert_script_agrees, drawer_names
 
 NASTY = ['<img src=x onerror="alert(1)">', "=1+1", "$a$ 'b' \"c\"\nimport os", "</style><b>&amp;"]
 
@@ -39,9 +39,9 @@ def test_users_text_stays_text(nasty, model, target, tmp_path):
     assert_script_agrees(w, nasty)
     w.to_html(tmp_path / "report.html")
     pages = [(tmp_path / "report.html").read_text(encoding="utf-8")]
-    for name in drawn(w)._details._drawers(w._fit):
+    for name in drawer_names(w):
         act(w, "drawer", name)
-        pages += [panel.html for panel in w._dashboard.frame.panels]
+        pages += [panel.html for panel in w._screen.panels]
     for tag, attributes in tags("".join(pages)):
         assert tag not in ("img", "script")
         assert "onerror" not in attributes

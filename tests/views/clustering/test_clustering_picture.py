@@ -14,18 +14,22 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import mlwidgets as mlw
+from explorers import act, error_shown, gesture
+from explorers import picture as show
 
 CUSTOMERS, HOUSES = mlw.datasets.customers(), mlw.datasets.houses()
 READER = make_column_transformer((OneHotEncoder(), ["district"]), (StandardScaler(), ["area"]))
 
 
-def show(w, fit=None):
-    w._stage.shown(w._stage.draw(fit or w._fit))
-    return w._stage.picture
+def preview(w):
+    """The first picture, with the fit on all rows held back."""
+    w._act("stop", None, None)
+    assert show(w).fit.study.is_preview
+    return show(w)
 
 
-def gesture(w, phase, x, y):
-    w._stage.on_main(None, {"phase": phase, "x": x, "y": y, "width": 500, "height": 400})
+def profile(w):
+    return act(w, "drawer", "Profile").drawers.html
 
 
 def colours(picture):
@@ -55,8 +59,8 @@ def test_any_clusterer_is_drawn_and_can_be_picked(data, options):
     assert len(picture.cloud.rows) == len(data)
     assert (colours(picture).groupby(w.labels.to_numpy()).nunique() == 1).all()
     assert ("Step by step" in picture.side) == ("model" not in options)
-    assert "all rows" in w._stage.drawers(w._fit)["Profile"].render(w._fit)
-    w._stage.on_cluster(int(w.labels.iloc[0]), None)
+    assert "all rows" in profile(w)
+    act(w, "cluster", int(w.labels.iloc[0]))
     assert w.selection.index.equals(data.index[w.labels == w.labels.iloc[0]])
 
 
@@ -72,7 +76,8 @@ def test_the_projection_is_scikit_learns():
 @pytest.mark.parametrize("model", ["kmeans", GaussianMixture(5, random_state=0)])
 def test_cells_are_the_models_slice_through_the_mean(model):
     w = mlw.explore(CUSTOMERS, model=model)
-    w._stage.on_axis(0, "0")
+    show(w)
+    act(w, "axis", 0, w.features[0])
     picture = show(w)
     scene, found = picture.plot.scene, picture.regions.clusters
     up, across = (np.indices(found.shape).reshape(2, -1).T + 0.5).T / np.c_[list(found.shape)]
@@ -98,9 +103,10 @@ def test_colours_stay_with_their_groups():
 
 def test_colours_and_zoom_survive_another_table():
     w = mlw.KMeansExplorer(CUSTOMERS.iloc[:, :2], n_clusters=5)
-    w._stage.look = replace(w._stage.look, window=((0, 150), (-10, 110)))
+    w._change(lambda state: state.looking(zoom=(tuple(w.features), ((0, 150), (-10, 110)))))
     first = colours(show(w))
-    w._session.adopt(mlw.KMeansExplorer(CUSTOMERS.iloc[:99:-1, :2], n_clusters=5)._fit)
+    other = mlw.KMeansExplorer(CUSTOMERS.iloc[:99:-1, :2], n_clusters=5)
+    w._change(lambda state: state.fitting(other._fit))
     picture = show(w)
     assert np.mean(colours(picture).to_numpy() == first.to_numpy()[:99:-1]) > 0.97
     assert picture.plot.scene.x_axis.high == 150
@@ -109,20 +115,20 @@ def test_colours_and_zoom_survive_another_table():
 def test_a_large_table_keeps_its_colours_and_says_what_is_sampled():
     X, blob = make_blobs(21_000, 3, centers=6, cluster_std=0.3, random_state=1)
     w = mlw.KMeansExplorer(X, n_clusters=6, n_init=2)
-    preview = show(w, w._fit.preview)
-    with pytest.raises(ValueError, match="once all rows are fitted"):
-        w._stage.on_rename(0, "early")
-    full = show(w)
-    assert (colours(preview) - colours(full)).abs().max() == 0
+    early = preview(w)
+    act(w, "rename", 0, "early")
+    assert "once all rows are fitted" in error_shown(w)
+    full = act(w, "resume").page.picture
+    assert (colours(early) - colours(full)).abs().max() == 0
     assert "sampled rows" in full.side
     assert len(full.cloud.shown) <= 1000
     assert w.scores.loc["silhouette", "train"] > 0.5
 
-    w._stage.on_rename(int(w.labels[0]), "first")
-    w.random_state = 1
-    preview = show(w, w._fit.preview)
+    act(w, "rename", int(w.labels[0]), "first")
+    w._change(lambda state: replace(state.set(random_state=1), stopped=True, cost=None))
+    early = preview(w)
     number = w._fit.preview.predict(w.data.iloc[:1])[0]
-    assert f'value="first" placeholder="cluster {number}"' in preview.side
+    assert f'value="first" placeholder="cluster {number}"' in early.side
     np.testing.assert_array_equal(w.to_frame()["cluster"] == "first", blob == blob[0])
 
 
@@ -153,7 +159,7 @@ def test_a_dragged_centre_lands_under_the_pointer(data):
 
 def test_names_stay_text():
     w = mlw.KMeansExplorer(CUSTOMERS, n_clusters=2, names={0: '"><img src=x>'})
-    picture, table = show(w), w._stage.drawers(w._fit)["Profile"].render(w._fit)
+    picture, table = show(w), profile(w)
     for markup in (picture.side, picture.plot.foot, table):
         assert "&lt;img" in markup
         assert "<img" not in markup

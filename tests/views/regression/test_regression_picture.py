@@ -17,6 +17,7 @@ from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures
 from sklearn.svm import SVR
 
 import mlwidgets as mlw
+from explorers import act, drawn, error_shown, select
 from mlwidgets.analysis.geometry.probe import complete
 from mlwidgets.analysis.regression.coefficients import paths
 from mlwidgets.analysis.regression.effects import explain, swings
@@ -34,14 +35,11 @@ class Page:
     """An explorer on show, driven as the browser drives it."""
 
     def __init__(self, w):
-        self.w, self.board = w, w._show()
-        self.board.worker.wait()
+        self.w, self.board = w, drawn(w)
 
     def act(self, action, arg=None, value=None, error=""):
-        self.board._act(action, arg, value)
-        self.board.redraw()
-        self.board.worker.wait()
-        assert error in self.board._status.error if error else not self.board._status.error
+        act(self.w, action, arg, value)
+        assert error in error_shown(self.w) if error else not error_shown(self.w)
 
     def point(self, phase, at, start=(0, 0)):
         place = dict(zip(("x", "y", "x0", "y0"), map(float, (*at, *start)), strict=True))
@@ -54,8 +52,7 @@ class Page:
 
     @property
     def picture(self):
-        self.board.worker.wait()
-        return self.w._stage.picture
+        return drawn(self.w).page.picture
 
     @property
     def axes(self):
@@ -80,8 +77,7 @@ class Page:
 
 
 @pytest.fixture
-def show(capfd, monkeypatch):
-    monkeypatch.setattr("mlwidgets.widgets.dashboard.CALM", 0)
+def show(capfd):
     pages = []
     yield lambda w: pages.append(Page(w)) or pages[-1]
     for page in pages:
@@ -104,8 +100,8 @@ def test_the_bands_are_those_of_statsmodels(show):
 @pytest.mark.parametrize("feature", ["area", "district"])
 def test_rows_are_partial_residuals_of_the_slice_through_the_probe(show, feature):
     page = show(mlw.RidgeExplorer(HOUSES, "price", alpha=1, degree=2))
-    page.act("axis", 0, page.w.features.index(feature))
-    page.act("probe", page.w.features.index("age"), "70")
+    page.act("axis", 0, feature)
+    page.act("probe", "age", "70")
     probe = complete(page.w._fit.study, {"age": 70.0})
     sliced = page.w.predict(HOUSES.assign(**probe | {feature: HOUSES[feature]}))
     expected = HOUSES["price"] - page.w.predict(HOUSES) + sliced
@@ -116,9 +112,9 @@ def test_rows_are_partial_residuals_of_the_slice_through_the_probe(show, feature
 def test_predicted_and_residual_views_tell_training_rows_from_test_rows(show):
     page = show(mlw.RidgeExplorer(HOUSES, "price"))
     frame = page.w.to_frame()
-    page.act("view", value=1)
+    page.act("view", value="predicted")
     np.testing.assert_allclose(page.rows(), frame[["price", "predicted"]].T, atol=0.1)
-    page.act("view", value=2)
+    page.act("view", value="residuals")
     residual = frame["price"] - frame["predicted"]
     np.testing.assert_allclose(page.rows(), [frame["predicted"], residual], atol=0.1)
     for key, split in (("group 0", "train"), ("group 1", "test")):
@@ -127,7 +123,7 @@ def test_predicted_and_residual_views_tell_training_rows_from_test_rows(show):
 
 def test_the_tube_is_in_the_targets_units_and_rows_outside_it_are_marked(show):
     page = show(mlw.SVRExplorer(HOUSES, "price", C=0.1, epsilon=0.4, test=0))
-    page.act("view", value=2)
+    page.act("view", value="residuals")
     width, residual = 0.4 * HOUSES["price"].std(ddof=0), HOUSES["price"] - page.w.predict(HOUSES)
     np.testing.assert_allclose(abs(page.layer("wide")[1]), width)
     outside = residual[abs(residual) > 1.001 * width]
@@ -147,7 +143,7 @@ def test_the_equation_and_bars_use_the_users_names(show):
 def test_a_column_name_stays_text(show):
     page = show(mlw.RidgeExplorer(LINE.set_axis(["<img src=x>", "<b>y"], axis=1), "<b>y"))
     page.act("drawer", "Coefficients")
-    markup = page.picture.side + page.picture.plot.head + page.board.frame.drawers.html
+    markup = page.picture.side + page.picture.plot.head + page.board.drawers.html
     assert "<img" not in markup
     assert "&lt;img src=x&gt;" in markup
 
@@ -155,15 +151,15 @@ def test_a_column_name_stays_text(show):
 def test_the_probe_is_priced_kept_in_view_and_told_when_it_is_outside(show):
     page = show(mlw.LeastSquaresExplorer(mlw.datasets.six_houses(), "price"))
     assert "Outside" not in page.words
-    page.act("probe", 1, "60")
+    page.act("probe", "area", "60")
     assert "no row has this mix" in page.words
-    page.act("probe", 0, "7")
-    page.act("probe", 1, "170")
+    page.act("probe", "number", "7")
+    page.act("probe", "area", "170")
     assert "16,487" in page.words
     assert "Outside the training data in number" in page.words
     assert page.axes[0].high > 7
     assert page.axes[1].high > 16_487
-    page.act("probe", 1, "large", error="area takes a plain number")
+    page.act("probe", "area", "large", error="area takes a plain number")
 
 
 @pytest.mark.parametrize("estimator", [Ridge(), RandomForestRegressor(5), SVR(C=1e5)])
@@ -190,9 +186,9 @@ def test_a_curved_effect_is_found_in_a_model_with_no_coefficients():
 )
 def test_paths_are_the_standardised_coefficients_of_each_fit(show, make):
     page = show(make(HOUSES.drop(columns="district"), "price"))
-    page.act("paths", value=1)
+    page.act("quantity", value="effects")
     w, found = page.w, paths(page.w._fit, "alpha")
-    plot = w._stage.draw_curve(w._fit, "alpha", None)
+    plot = drawn(w).page.curve
     [first] = [layer for layer in plot.scene.layers if layer.key == "path 0"]
     np.testing.assert_allclose(plot.scene.y_axis.value(first.y), found["area"], atol=1e-6)
     spread = HOUSES[w.to_frame()["split"] == "train"][w.features].std(ddof=0)
@@ -217,13 +213,13 @@ def test_dragging_a_row_refits_with_the_axes_held_and_is_one_step_to_undo(show):
 
 def test_the_axes_are_held_while_a_drag_throws_the_fit_about(show):
     page = show(mlw.LeastSquaresExplorer(mlw.datasets.six_houses(), "price"))
-    page.act("view", value=2)
+    page.act("view", value="residuals")
     page.act("mode", "move")
     axes = page.axes
     page.drag(page.place(2), (0.5, 1))
     assert page.axes == axes
     assert list(page.w.moved[2]) == ["price"]
-    page.act("view", value=1)
+    page.act("view", value="predicted")
     assert page.axes[1].low > 0
 
 
@@ -319,25 +315,25 @@ CASES = {
 def test_every_view_draws_and_the_probe_shows_the_models_prediction(show, case):
     page = show(CASES[case]())
     w = page.w
-    page.act("paths", value=1)
+    page.act("quantity", value="effects")
     page.act("drawer", "Coefficients")
-    for position in range(min(len(w.features), 9)):
-        page.act("axis", 0, position)
+    for name in w.features[:9]:
+        page.act("axis", 0, name)
         page.point("press", (0.3, 0.5))
         page.point("release", (0.3, 0.5))
         assert len(page.picture.cloud.rows)
-    for view in (2, 1):
+    for view in ("residuals", "predicted"):
         page.act("view", value=view)
         row = page.picture.cloud.rows[-1]
         page.drag(page.place(row), page.place(row))
-    probe = pd.DataFrame([complete(w._fit.study, w._stage.look.probe)])
+    probe = pd.DataFrame([complete(w._fit.study, w._state.look.probe)])
     assert page.layer("probe")[1] == pytest.approx(w.model.predict(probe), rel=1e-6)
 
 
 def test_excluding_rows_keeps_the_what_if_row(show):
     page = show(mlw.RidgeExplorer(HOUSES, "price", alpha=1))
     before = complete(page.w._fit.study, {})
-    page.w._session.select(np.flatnonzero(HOUSES["price"] > HOUSES["price"].median()))
+    select(page.w, np.flatnonzero(HOUSES["price"] > HOUSES["price"].median()))
     page.act("exclude")
     assert complete(page.w._fit.study, {}) != before
-    assert complete(page.w._fit.study, page.w._stage.look.probe) == before
+    assert complete(page.w._fit.study, page.w._state.look.probe) == before

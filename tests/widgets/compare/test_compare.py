@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import mlwidgets as mlw
+from explorers import act, drawn, error_shown, send
 from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort
 from mlwidgets.analysis.compare.results import clearly_worse
 from mlwidgets.analysis.options import Options
@@ -48,11 +49,6 @@ def compare():
     GATE.set()
     for board in made:
         board.close()
-
-
-def act(board, action, arg=None):
-    board._panel._heard(None, {"action": action, "arg": arg, "stamp": 1}, [])
-    assert not board._error
 
 
 def test_the_linear_models_score_as_their_explorers_do(compare):
@@ -130,7 +126,7 @@ def test_a_failure_is_shown_and_stops_nothing(compare):
     assert scores.index.tolist() == ["ridge", "baseline", "Broken", "logistic"]
     assert "no licence" in scores.note["Broken"] and np.isnan(scores.rmse["Broken"])
     assert "classification" in scores.note["logistic"]
-    assert "&lt;b&gt;no licence" in board._panel.html
+    assert "&lt;b&gt;no licence" in drawn(board).panel.html
     with pytest.raises(ValueError, match="No model could be fitted"):
         _ = compare(HOUSES, "price", models=[Broken()]).best
 
@@ -139,13 +135,14 @@ def test_it_fills_in_and_can_be_stopped(compare):
     GATE.clear()
     shown = threading.Event()
     board = compare(HOUSES, "price", models=["ridge", Gated(), "least_squares"])
-    board._panel.observe(lambda change: "model 2 of 3" in change.new and shown.set(), "html")
-    assert "model 2 of 3" in board._panel.html or shown.wait(60)
+    panel = board._show().panel
+    panel.observe(lambda change: "model 2 of 3" in change.new and shown.set(), "html")
+    assert "model 2 of 3" in panel.html or shown.wait(60)
     assert board.explorer("ridge").scores.cv.r2 > 0.5
-    act(board, "stop")
+    send(panel, "stop")
     GATE.set()
-    board._lane.join()
-    assert "Resume" in board._panel.html and "waiting" in board._panel.html
+    board._wait()
+    assert "Resume" in panel.html and "waiting" in panel.html
     assert board.scores.rmse.notna().all()
 
 
@@ -157,8 +154,9 @@ def test_a_click_opens_the_scored_model_and_close_frees_all():
     explorer = board.children[1]
     assert explorer.scores.cv.accuracy == scores.accuracy["knn"]
     explorer.n_neighbors = 80
-    assert "has changed" in board._panel.html
+    assert "has changed" in drawn(board).panel.html
     act(board, "restore")
+    assert not error_shown(board)
     assert board.children[1].scores.cv.accuracy == scores.accuracy["knn"]
     board.close()
     assert set(ipywidgets.widgets.widget._instances) <= before

@@ -16,12 +16,12 @@ from sklearn.model_selection import KFold, cross_validate
 from sklearn.tree import DecisionTreeRegressor
 
 import mlwidgets as mlw
-from explorers import act, assert_script_agrees, drawn, error_shown, living
+from explorers import act, assert_script_agrees, drawer_names, drawn, error_shown, living
+from mlwidgets.models.catalogue import BUILT_IN
 from mlwidgets.models.param import Choice, Number
-from mlwidgets.widgets.explorers.classes import EXPLORERS
 
 MODELS = {
-    **{name: name for name in EXPLORERS},
+    **{name: name for name in BUILT_IN},
     "logistic": LogisticRegression(),
     "tree": DecisionTreeRegressor(max_depth=3),
     "mixture": GaussianMixture(2),
@@ -160,7 +160,7 @@ def test_both_ends_of_every_control_draw(make):
             except ValueError:  # an estimator's own parameters may clash
                 assert isinstance(w, mlw.Explorer)
                 continue
-            w._dashboard._paint(w._fit)
+            assert error_shown(w) == ""
             assert np.isfinite(w.scores["train"].iloc[0])
         setattr(w, name, start)
     assert not error_shown(w)
@@ -199,9 +199,9 @@ def test_traits_link_both_ways(make):
 def test_every_drawer_opens_and_close_leaves_nothing(make):
     before = living()
     w = make()
-    for name in drawn(w)._details._drawers(w._fit):
+    for name in drawer_names(w):
         act(w, "drawer", name)
-        assert f'aria-label="{name}"' in w._dashboard.frame.drawers.html
+        assert f'aria-label="{name}"' in w._screen.drawers.html
         assert not error_shown(w)
     w.scale = None
     w.close()

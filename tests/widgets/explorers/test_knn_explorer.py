@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +5,11 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, StratifiedKFold
 
 import mlwidgets as mlw
-from explorers import act, assert_script_agrees, drawn, error_shown
+from explorers import act, assert_script_agrees, drawn, error_shown, picture, select
 from mlwidgets.analysis.classification.surface import surface
 from mlwidgets.analysis.geometry.probe import complete, probe_rows
+from mlwidgets.views.classification.picture import slice_of
+from mlwidgets.views.state import Look
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_one_line_on_the_real_file(reference):
     w = mlw.explore(reference / "datingTestSet2.txt", target=3)
     assert type(w) is mlw.KNNExplorer
     assert w.scores.loc["accuracy", "cv"] > 0.93
-    assert drawn(w)._stage.picture.axes == (0, 1)
+    assert picture(w).axes == (0, 1)
     assert_script_agrees(w)
     w.close()
 
@@ -68,7 +68,7 @@ def test_curve_on_tied_distances(reference):
 def test_regions_are_the_models(dating, weights):
     w = mlw.KNNExplorer(dating, "liking", n_neighbors=40, weights=weights)
     fit, probe = w._fit, complete(w._fit.study, {"ice cream (l)": 1.5})
-    plane = w._stage._plane(fit.study, probe)
+    plane = slice_of(fit.study, Look(probe=probe))
     found = surface(fit, plane).classes
     up, across = np.random.default_rng(0).integers(0, found.shape, (300, 2)).T
     places = (across + 0.5) / found.shape[1], (up + 0.5) / found.shape[0]
@@ -123,8 +123,8 @@ def test_few_or_categorical_features_draw(features):
     assert not error_shown(w)
     act(w, "main", None, {"phase": "press", "x": 0.99, "y": 0.99})
     assert not error_shown(w)
-    assert set(w._stage.look.probe) == set(features)
-    assert len(w._stage.picture.cloud.rows) == 90
+    assert set(w._state.look.probe) == set(features)
+    assert len(picture(w).cloud.rows) == 90
     w.close()
 
 
@@ -132,8 +132,8 @@ def test_a_tied_vote_is_named():
     df = pd.DataFrame({"x": [0.0, 1, 2, 3.5, 4, 5], "y": list("aaabbb")})
     w = mlw.KNNExplorer(df, "y", n_neighbors=2)
     drawn(w)
-    act(w, "probe", 0, "2.7")
-    assert "1 of 2 neighbours; tied with b" in w._stage.picture.side
+    act(w, "probe", "x", "2.7")
+    assert "1 of 2 neighbours; tied with b" in picture(w).side
     w.close()
 
 
@@ -173,10 +173,11 @@ def test_time_order_trains_on_the_past(dating):
 def test_whole_numbers_switch_between_classes_and_a_number(dating):
     dating["liking"] = dating["liking"].map({"didntLike": 1, "smallDoses": 2, "largeDoses": 3})
     w = mlw.explore(dating, "liking", scale="minmax")
-    for kind, metric in ((mlw.RidgeExplorer, "r2"), (mlw.KNNExplorer, "accuracy")):
+    for kind, metric in (("RidgeExplorer", "r2"), ("KNNExplorer", "accuracy")):
         drawn(w)
         act(w, "fix", next(note.text for note in w.notes if note.kind == "task"))
-        assert (type(w), w.scores.index[0], w.scale) == (kind, metric, "minmax")
+        assert repr(w).startswith(f"mlw.{kind}(")
+        assert (w.scores.index[0], w.scale) == (metric, "minmax")
     w.close()
 
 
@@ -187,10 +188,10 @@ def test_pins_compare_and_restore(dating):
     w.scale = None
     assert w.pinned["score"].tolist() == [before, w.scores.loc["accuracy", "cv"]]
     assert w.pinned.loc["pin 1", "scale"] == "standard"
-    assert "worse than pinned" in drawn(w).frame.header.html
+    assert "worse than pinned" in drawn(w).header.html
     w.test = 0.4
-    assert "pin on other rows" in drawn(w).frame.header.html
-    act(w, "restore", 0)
+    assert "pin on other rows" in drawn(w).header.html
+    act(w, "restore", 1)
     assert w.scores.loc["accuracy", "cv"] == before
     w.close()
 
@@ -203,8 +204,7 @@ def test_regions_of_a_wide_mixed_table_are_the_models(model, axes):
     df["town"], df["size"] = rng.choice([*"abc"], 200), rng.choice([*"SL"], 200)
     signal = df["x0"] + df["x1"] + (df["town"] == "a") - (df["size"] == "S")
     w = mlw.explore(df, pd.qcut(signal, 3, labels=[*"pqr"]), model=model, scale=None)
-    w._stage.look = replace(w._stage.look, axes=axes)
-    plane = w._stage._plane(w._fit.study, complete(w._fit.study, {}))
+    plane = slice_of(w._fit.study, Look(axes=axes))
     found = surface(w._fit, plane).classes
     up, across = (rng.integers(0, side, 300) for side in plane.shape)
     rows = pd.DataFrame(dict(plane.fixed), index=range(300))
@@ -219,7 +219,7 @@ def test_a_selection_keeps_only_its_own_rings(dating):
     frame = w.to_frame()
     wrong = np.flatnonzero((frame["split"] == "test") & (frame["liking"] != frame["predicted"]))
     for selected, ringed in (([], len(wrong)), (wrong[:2], 2)):
-        w._session.select(np.array(selected))
+        select(w, selected)
         rings = next(x for x in drawn(w).page.main.scene.layers if x.key == "mistakes")
         assert len(rings.x) == ringed > 0
     w.close()

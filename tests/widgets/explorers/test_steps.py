@@ -11,6 +11,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 import mlwidgets as mlw
+from explorers import picture
 
 X = make_blobs(150, centers=[(0, 0), (10, 0), (10, 6)], cluster_std=0.8, random_state=0)[0]
 TRAP = [(0, -1), (0, 1), (10, 3)]
@@ -60,7 +61,7 @@ def test_an_emptied_cluster_is_reported_and_refilled():
     w = explorer()
     run = w.steps(start).forward()
     assert run.history["emptied"].iloc[-1] == (2,)
-    assert "Cluster 2 got no rows" in w._stage.draw(w._fit).side
+    assert "Cluster 2 got no rows" in picture(w).side
     np.testing.assert_array_equal(
         run.finish().labels, KMeans(3, init=start, n_init=1).fit_predict(X)
     )
@@ -70,13 +71,13 @@ def test_a_worse_optimum_is_named_and_can_be_adopted():
     w = explorer(scale="minmax")
     best = w.scores.loc["inertia", "train"]
     run = w.steps(TRAP).finish()
-    assert "A worse local optimum" in w._stage.draw(w._fit).side
+    assert "A worse local optimum" in picture(w).side
     assert w.scores.loc["inertia", "train"] == best < run.inertia
     run.adopt()
     np.testing.assert_allclose(w.init, TRAP, atol=1e-12)
     assert w.labels.tolist() == run.labels.tolist()
     assert w.scores.loc["inertia", "train"] == pytest.approx(run.inertia)
-    assert "As good as the model" in w._stage.draw(w._fit).side
+    assert "As good as the model" in picture(w).side
 
 
 def test_a_drawn_start_can_be_adopted_with_categories():

@@ -7,12 +7,13 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import explorers
 import mlwidgets as mlw
 from mlwidgets.analysis.launcher.target_guess import likely_targets
 from mlwidgets.data.table import intake
-from mlwidgets.widgets import tables
-from mlwidgets.widgets.explorers.classes import NAMES
+from mlwidgets.models.catalogue import NAMES
 from mlwidgets.widgets.launcher.launcher import Launcher
+from mlwidgets.widgets.notebook import variables as tables
 
 
 @pytest.fixture
@@ -30,8 +31,8 @@ def launcher(notebook):
 
 
 def act(launcher, action, value=None):
-    launcher._panel._heard(None, {"action": action, "value": value, "stamp": 1}, [])
-    return launcher._error
+    explorers.act(launcher, action, None, value)
+    return explorers.error_shown(launcher)
 
 
 def upload(launcher, name, content):
@@ -40,14 +41,16 @@ def upload(launcher, name, content):
 
 
 def test_it_opens_under_a_free_name_and_frees_the_last(launcher, notebook):
-    assert "%mlw flowers --target species --model knn --out w2" in launcher._panel.html
+    assert (
+        "%mlw flowers --target species --model knn --out w2" in explorers.drawn(launcher).panel.html
+    )
     assert not act(launcher, "open")
     first = notebook["w2"]
     assert first is launcher.explorer
     assert repr(first).startswith('mlw.KNNExplorer(flowers, target="species"')
     act(launcher, "model", "tree")
     assert not act(launcher, "open")
-    assert (first.comm, notebook["w2"].max_depth, notebook["w"]) == (None, 5, 3)
+    assert (first._screen, notebook["w2"].max_depth, notebook["w"]) == (None, 5, 3)
 
 
 def test_it_never_overwrites_a_variable(launcher, notebook):
@@ -60,9 +63,9 @@ def test_it_never_overwrites_a_variable(launcher, notebook):
 def test_the_model_follows_the_target(launcher, notebook):
     notebook["polar"] = pl.from_pandas(mlw.datasets.houses())
     act(launcher, "table", "polar")
-    assert "%mlw polar --target price --model ridge" in launcher._panel.html
-    act(launcher, "target", "")
-    assert "%mlw polar --model kmeans" in launcher._panel.html
+    assert "%mlw polar --target price --model ridge" in explorers.drawn(launcher).panel.html
+    act(launcher, "target", "(no target)")
+    assert "%mlw polar --model kmeans" in explorers.drawn(launcher).panel.html
     del notebook["polar"]
     assert "no longer a DataFrame" in act(launcher, "open")
 
@@ -70,7 +73,7 @@ def test_the_model_follows_the_target(launcher, notebook):
 def test_an_empty_table_does_not_stop_it(notebook):
     notebook["empty"] = pd.DataFrame()
     launcher = Launcher(notebook)
-    assert "%mlw flowers" in launcher._panel.html
+    assert "%mlw flowers" in explorers.drawn(launcher).panel.html
     assert "empty" in act(launcher, "table", "empty")
     launcher.close()
 
@@ -82,12 +85,15 @@ def test_an_upload_leaves_no_file_and_a_script_that_runs(launcher, tmp_path, mon
     assert not upload(launcher, "my <irises>.csv", content)
     assert not act(launcher, "open")
     assert not list(tmp_path.iterdir())
-    assert "<irises>" not in launcher._panel.html
+    assert "<irises>" not in explorers.drawn(launcher).panel.html
     script = launcher.explorer.to_code()
     assert str(tmp_path) not in script + repr(launcher.explorer)
-    (tmp_path / "my <irises>.csv").write_bytes(content)
+    (tmp_path / "my <irises>.csv").write_text("another,file\n1,2")
     monkeypatch.chdir(tmp_path)
-    exec(script, found := {})
+    with pytest.raises(FileNotFoundError, match="folder_of_your_upload"):
+        exec(script, {})
+    (tmp_path / "my <irises>.csv").write_bytes(content)
+    exec(script.replace("folder_of_your_upload", "."), found := {})
     assert found["test_score"] == launcher.explorer.scores.test.accuracy
 
 

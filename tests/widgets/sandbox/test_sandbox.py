@@ -13,8 +13,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import mlwidgets as mlw
+from explorers import drawn
 from mlwidgets.analysis.sandbox.generators import GENERATORS, PARAMS
-from mlwidgets.widgets.explorers.classes import ALL_NAMES, EXPLORERS
+from mlwidgets.models.catalogue import ALL_NAMES, BUILT_IN
+from mlwidgets.widgets.explorers.explore import EXPLORERS
 
 
 @pytest.mark.parametrize(
@@ -162,7 +164,7 @@ def test_switching_the_model_keeps_the_points(name):
     sandbox = mlw.Sandbox(n_samples=60, model=DecisionTreeClassifier())
     before, old = sandbox.data, sandbox.explorer
     sandbox.model = name
-    assert isinstance(sandbox.explorer, EXPLORERS.get(name, mlw.Explorer))
+    assert isinstance(sandbox.explorer, EXPLORERS.get(BUILT_IN.get(name), mlw.Explorer))
     pd.testing.assert_frame_equal(sandbox.explorer.data, before)
     assert "label" not in sandbox.explorer.features
     assert old.comm is None
@@ -184,7 +186,7 @@ def test_the_default_model_and_a_name_with_two_tasks_follow_the_generator():
     assert sandbox.explorer.target == "label"
 
 
-@pytest.mark.parametrize("model", EXPLORERS)
+@pytest.mark.parametrize("model", BUILT_IN)
 def test_the_explorers_call_and_script_start_from_the_sandbox(model):
     sandbox = mlw.Sandbox(n_samples=60, model=model)
     explorer, names = sandbox.explorer, {"sandbox": sandbox, "mlw": mlw}
@@ -227,10 +229,10 @@ def test_close_frees_every_widget_and_thread():
 
     widgets, threads = alive()
     sandbox = mlw.Sandbox(n_samples=60)
-    bench = sandbox._show()
+    drawn(sandbox)
     for changes in ({"model": "ridge"}, {"generator": "blank"}, {"generator": "moons"}):
         sandbox.set_params(**changes)
-        bench.lane.join()
+        drawn(sandbox)
     sandbox.close()
     assert alive()[0] <= widgets
     assert not [thread for thread in alive()[1] - threads if thread.name == "mlwidgets"]

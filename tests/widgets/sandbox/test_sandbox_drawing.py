@@ -8,44 +8,45 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import mlwidgets as mlw
+from explorers import act, drawn, error_shown, send
 from mlwidgets.analysis.sandbox.generators import GENERATORS
 
 
 class User:
     def __init__(self, *arguments, **options):
         self.sandbox = mlw.Sandbox(*arguments, **options)
-        self.bench = self.sandbox._show()
+        self.easel = drawn(self.sandbox)
 
     @property
-    def dashboard(self):
-        return self.sandbox.explorer._dashboard
+    def screen(self):
+        return self.sandbox.explorer._screen
 
     @property
     def scene(self):
-        return self.sandbox.explorer._stage.picture.plot.scene
+        return self.sandbox.explorer._state.seen.plot.scene
 
     @property
     def bar(self):
-        return self.bench.bar.html
+        return self.easel.bar.html
 
     def settle(self):
-        for _ in range(2):
-            self.bench.lane.join()
-            if self.sandbox.explorer is not None:
-                self.dashboard.worker.draw.join()
-        self.bench.lane.join()
+        drawn(self.sandbox)
 
     def act(self, action, arg=None, value=None):
-        self.bench.bar._heard(None, {"action": action, "arg": arg, "value": value, "stamp": 1}, [])
+        send(self.easel.bar, action, arg, value)
         self.settle()
+
+    def pick(self, tool):
+        if self.sandbox._state.tool != tool:
+            self.act("tool", tool)
 
     def pad(self):
         fitted = self.sandbox.explorer is not None
-        return self.dashboard.frame.main.panel if fitted else self.bench.easel.page_panel
+        return self.screen.main.panel if fitted else self.easel.chart.panel
 
     def send(self, pad, phase, x, y):
         value = {"phase": phase, "x": float(x), "y": float(y), "width": 500, "height": 400}
-        pad._heard(None, {"action": "main", "value": value, "stamp": 1}, [])
+        send(pad, "main", None, value)
 
     def stroke(self, *places):
         pad = self.pad()
@@ -77,7 +78,7 @@ def test_a_click_lands_under_the_pointer_and_the_axes_stay(user, model):
     me.stroke((0.99, 0.01))
     assert me.place(60) == pytest.approx((0.99, 0.01), abs=1e-3)
     assert (me.scene.x_axis, me.scene.y_axis) == axes
-    assert len(explorer._stage.picture.cloud.rows) == 61
+    assert len(explorer._state.seen.cloud.rows) == 61
     assert explorer.get_params() == before
     old, new = me.sandbox.data.iloc[:60], me.sandbox.data.iloc[60]
     typical = old[old["label"] == new["label"]].median()
@@ -119,7 +120,7 @@ def test_what_if_settings_stay_with_their_rows(user):
 def test_a_stroke_goes_on_when_the_model_appears(user):
     me = user("blank")
     me.stroke((0.1, 0.8), (0.9, 0.8))
-    assert "Pick another colour" in me.bench.easel._words.html
+    assert "Pick another colour" in me.easel.words.html
     me.act("tool", 2)
     me.stroke(*((x, 0.2) for x in np.linspace(0.1, 0.9, 9)))
     assert me.sandbox.explorer.data["label"].value_counts().to_dict() == {0: 29, 2: 29}
@@ -130,10 +131,10 @@ def test_a_stroke_goes_on_when_the_model_appears(user):
 def test_a_class_keeps_its_colour_when_another_is_missing(user):
     me = user("blank")
     for label in (0, 2):
-        me.bench.easel.pick(label)
+        me.pick(label)
         me.stroke((0.1, 0.2 + label / 4), (0.5, 0.2 + label / 4))
-    drawn = {layer.key for layer in me.scene.layers if len(getattr(layer, "x", ()))}
-    assert {"group 0", "group 2"} <= drawn
+    keys = {layer.key for layer in me.scene.layers if len(getattr(layer, "x", ()))}
+    assert {"group 0", "group 2"} <= keys
 
 
 def test_a_slow_model_does_not_hold_up_the_brush(user):
@@ -151,12 +152,13 @@ def test_a_slow_model_does_not_hold_up_the_brush(user):
     gate.clear()
     me.send(pad, "press", 0.1, 0.1)
     me.send(pad, "drag", 0.5, 0.1)
-    drawn, ink = len(me.sandbox.data), me.bench.easel._ink.html
+    me.sandbox._scheduler.wait_for_paint()
+    count, ink = len(me.sandbox.data), me.easel.ink.html
     gate.set()
-    assert (drawn, ink.count("mlw-drop")) == (75, 15)
+    assert (count, ink.count("mlw-drop")) == (75, 15)
     me.settle()
-    assert len(me.sandbox.explorer._stage.picture.cloud.rows) == 75
-    assert not me.bench.easel._ink.html
+    assert len(me.sandbox.explorer._state.seen.cloud.rows) == 75
+    assert not me.easel.ink.html
 
 
 def test_the_bar_says_what_was_eased_and_what_was_refused(user):
@@ -177,7 +179,7 @@ def test_the_bar_says_what_was_eased_and_what_was_refused(user):
 def test_a_notes_fix_that_changes_the_model_is_followed(user):
     me = user("line", n_samples=40)
     explorer = me.sandbox.explorer
-    explorer._apply({"model": "ridge"})
+    explorer.set_params(model="ridge")
     me.settle()
     me.act("tool", "draw")
     me.stroke((0.5, 0.9))
@@ -187,8 +189,7 @@ def test_a_notes_fix_that_changes_the_model_is_followed(user):
 
 def test_a_brush_turns_a_projection_back_into_columns(user):
     me = user(n_samples=60, n_features=3, model="kmeans")
-    me.dashboard._act("axis", 0, 3)
-    me.dashboard.redraw()
+    act(me.sandbox.explorer, "axis", 0, "Component.FIRST")
     me.settle()
     assert me.scene.x_axis.label != "x1"
     me.act("tool", "draw")
@@ -209,7 +210,7 @@ def test_spreads_follow_the_number_of_blobs_and_a_slide_is_one_undo(user):
 def test_the_pictures_own_modes_put_the_brush_down(user):
     me = user(n_samples=60)
     me.act("tool", 1)
-    me.pad()._heard(None, {"action": "mode", "arg": "probe", "stamp": 2}, [])
+    send(me.pad(), "mode", "probe")
     me.settle()
     me.stroke((0.5, 0.5))
     assert len(me.sandbox.data) == 60
@@ -224,16 +225,16 @@ def test_no_sequence_of_actions_ends_in_an_error(user, model):
         if kind < 8:
             tools = [0, 1, 2] if model in ("knn", "logistic") else ["draw"] * 3
             tool = [*tools, *tools, "erase", "move"][kind]
-            me.bench.easel.pick(tool)
+            me.pick(tool)
             start = random.uniform(0.3, 0.7, 2)
             me.stroke(start, start + random.normal(0, 0.03, 2))
         elif kind < 11:
             me.act(["undo", "undo", "clear"][kind - 8])
         else:
-            me.act("generator", value=random.integers(len(GENERATORS)))
+            me.act("generator", value=str(random.choice(list(GENERATORS))))
             if me.sandbox.generator != "blank":
                 me.act("set", "n_samples", int(random.integers(1, 12)))
-        assert not me.bench._error
+        assert not error_shown(me.sandbox)
         if (explorer := me.sandbox.explorer) is not None:
-            assert not me.dashboard._status.error
-            assert len(explorer._stage.picture.fit.study.table.data) == len(me.sandbox.data)
+            assert not error_shown(explorer)
+            assert len(explorer._state.seen.fit.study.table.data) == len(me.sandbox.data)

@@ -11,7 +11,8 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import mlwidgets as mlw
-from explorers import act, drawn, error_shown, living
+from explorers import act, drawn, error_shown, living, send
+from mlwidgets.runtime.scheduler import OVERTAKEN
 
 
 class Gated(GaussianNB):
@@ -54,9 +55,7 @@ def test_rapid_changes_from_several_threads_end_on_the_last():
         if number % 2:
             w.n_neighbors = k
         else:
-            w._dashboard.frame.rail._heard(
-                None, {"action": "set", "arg": "n_neighbors", "value": k, "stamp": number}, []
-            )
+            send(w._screen.rail, "set", "n_neighbors", k)
         time.sleep(0.002)
 
     with ThreadPoolExecutor(4) as pool:
@@ -73,12 +72,12 @@ def test_rapid_changes_from_several_threads_end_on_the_last():
 
 def test_a_slow_result_that_is_overtaken_is_never_painted(gated):
     painted = []
-    gated._dashboard.frame.rail.observe(lambda change: painted.append(change.new), "html")
+    gated._screen.rail.observe(lambda change: painted.append(change.new), "html")
     Gated.gate.clear()
     gated.var_smoothing = 0.125
     assert Gated.entered.wait(30)
     gated.var_smoothing = 0.375
-    time.sleep(0.2)
+    time.sleep(OVERTAKEN + 0.1)
     Gated.gate.set()
     drawn(gated)
     assert painted
@@ -115,7 +114,7 @@ def test_a_hundred_explorers_leave_nothing_behind():
         for _ in range(count):
             w = mlw.explore(df, df.columns[-1], n_neighbors=5)
             w._show()
-            sessions.append(weakref.ref(w._session))
+            sessions.append(weakref.ref(w._scheduler))
             w.close()
         del w
         gc.collect()
@@ -150,10 +149,10 @@ def large(rows, model):
 @pytest.mark.parametrize("model", ["knn", "ridge", "kmeans"])
 def test_what_is_sent_does_not_grow_with_the_rows(model):
     sizes = []
-    for rows in (20_000, 160_000):
+    for rows in (80_000, 640_000):
         w = large(rows, model)
         page = w._show().page
-        assert "preview from" in page.header
+        assert "preview from" in page.header.badge
         layers = page.main.scene.layers
         sizes.append(
             sum(len(getattr(v, "address", "")) + 8 * np.size(getattr(v, "x", ())) for v in layers)
@@ -164,9 +163,9 @@ def test_what_is_sent_does_not_grow_with_the_rows(model):
 
 def test_a_large_table_is_refined_and_wholly_selectable():
     w = large(12_000, "knn")
-    assert "preview" not in drawn(w).page.header
+    assert not drawn(w).page.header.badge
     assert w.model[-1].n_samples_fit_ == 9_000
-    assert {5, 6, 7, 9} <= set(w._stage.picture.cloud.shown_rows)
+    assert {5, 6, 7, 9} <= set(w._state.seen.cloud.shown_rows)
     act(w, "mode", "select")
     act(w, "main", None, {"phase": "box", "x": 1, "y": 1, "width": 500, "height": 400})
     assert len(w.selection) == 12_000
@@ -176,11 +175,9 @@ def test_a_large_table_is_refined_and_wholly_selectable():
 def test_background_work_can_be_stopped_and_resumed():
     Gated.gate.set()
     w = mlw.Explorer(pd.concat([mlw.datasets.dating()] * 8), "liking", estimator=Gated())
-    dashboard = w._show()
-    dashboard._act("stop", None, None)
-    assert "preview" in drawn(w).page.header
-    assert "Resume" in dashboard.frame.status.html
-    act(w, "resume")
-    assert "preview" not in dashboard.page.header
-    assert "up to date" in dashboard.frame.status.html
+    w._act("stop", None, None)
+    assert drawn(w).page.header.badge
+    assert "Resume" in w._screen.status.html
+    assert not act(w, "resume").page.header.badge
+    assert "up to date" in w._screen.status.html
     w.close()

@@ -9,12 +9,14 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.geometry.axes import Plane
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
 from mlwidgets.analysis.recipe import coded
+from mlwidgets.models.algorithm import fewer_rows
 from mlwidgets.models.knn.votes import Votes, distance_weights, without_fixed_columns
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.cache import cached
+from mlwidgets.runtime.isolation import isolated
 
 GRID = (108, 144)
 BLOCK_CELLS = 1_000_000  #: Numbers handed to an estimator at a time.
@@ -22,11 +24,9 @@ FEW_NEIGHBOURS = 32  #: While a slice is dragged, its search goes no further tha
 
 
 @dataclass(frozen=True)
-class Slice:
+class Slice(Plane):
     """A plane through the model: two features vary, and ``fixed`` holds the others."""
 
-    names: tuple[Hashable | None, Hashable | None]
-    axes: tuple[Axis, Axis]
     fixed: tuple[tuple[Hashable, Any], ...]
 
     @property
@@ -50,7 +50,7 @@ class Verdict:
     shares: np.ndarray | None
     neighbours: np.ndarray | None = None
     counts: np.ndarray | None = None
-    weighted: bool = False
+    weighted: bool = False  #: Whether ``counts`` would mislead, as a preview's would.
 
     @property
     def tied(self) -> np.ndarray:
@@ -82,6 +82,7 @@ def prepare_every_k(fit: Fit, plane: Slice) -> None:
         _votes(fit, plane, voter, _slider_end(fit))
 
 
+@cached
 def verdict(fit: Fit, probe: Probe) -> Verdict:
     problem, voter = fit.study.problem, _voter(fit)
     point = _encoded_probe(fit, probe)
@@ -96,7 +97,9 @@ def verdict(fit: Fit, probe: Probe) -> Verdict:
     votes = np.bincount(problem.y[rows], distance_weights(distances)[0] if weighted else None, n)
     predicted = votes.argmax() if fit.threshold is None else _ask(fit, point)[0][0]
     counts = np.bincount(problem.y[rows], minlength=n)
-    return Verdict(int(predicted), votes / votes.sum(), rows, counts, weighted)
+    return Verdict(
+        int(predicted), votes / votes.sum(), rows, counts, weighted or fit.study.is_preview
+    )
 
 
 def _voter(fit: Fit) -> KNeighborsClassifier | None:
@@ -109,7 +112,8 @@ def _voter(fit: Fit) -> KNeighborsClassifier | None:
 
 
 def _slider_end(fit: Fit) -> int:
-    return int(getattr(fit.params.get("n_neighbors"), "high", FEW_NEIGHBOURS))
+    end = int(getattr(fit.params.get("n_neighbors"), "high", FEW_NEIGHBOURS))
+    return fewer_rows(end, fit.study.problem)
 
 
 def _votes(fit: Fit, plane: Slice, voter: KNeighborsClassifier, k: int) -> Votes:
@@ -126,8 +130,8 @@ def _votes(fit: Fit, plane: Slice, voter: KNeighborsClassifier, k: int) -> Votes
         return Votes(X, problem.y[problem.train], len(problem.classes), grid, voter.p, most_k)
 
     most_k = min(end, FEW_NEIGHBOURS << ((k - 1) // FEW_NEIGHBOURS).bit_length())
-    key = ("votes", plane, voter.p)
-    return study.heavy.peek((key, end)) or study.heavy.get((key, most_k), lambda: search(most_k))
+    key = "votes", plane, voter.p
+    return study.cache.peek((key, end)) or study.cache.get((key, most_k), lambda: search(most_k))
 
 
 def _grid(fit: Fit, plane: Slice) -> Iterable[np.ndarray]:
@@ -137,7 +141,7 @@ def _grid(fit: Fit, plane: Slice) -> Iterable[np.ndarray]:
     parts = np.array_split(cells, 1 + len(cells) * width // BLOCK_CELLS)
     if len(parts) > 1:
         return (_cells(fit, plane, part) for part in parts)
-    return [fit.study.heavy.get(("grid", plane, _encoding(fit)), lambda: _cells(fit, plane, cells))]
+    return [fit.cache.get(("grid", plane, _encoding(fit)), lambda: _cells(fit, plane, cells))]
 
 
 def _cells(fit: Fit, plane: Slice, cells: np.ndarray) -> np.ndarray:
@@ -151,7 +155,7 @@ def _cells(fit: Fit, plane: Slice, cells: np.ndarray) -> np.ndarray:
 
 def _encoded_probe(fit: Fit, probe: Probe) -> np.ndarray:
     key = ("probe", tuple(probe.values()), _encoding(fit))
-    return fit.study.memo.get(key, lambda: _encode(fit, probe, 1))
+    return fit.cache.get(key, lambda: _encode(fit, probe, 1))
 
 
 def _encoding(fit: Fit) -> Encoding:
@@ -159,14 +163,14 @@ def _encoding(fit: Fit) -> Encoding:
 
 
 def _encode(fit: Fit, cells: Probe, count: int) -> np.ndarray:
-    with quietly():
+    with isolated():
         return fit.trained.pipeline[:-1].transform(probe_rows(fit.study, cells, count))
 
 
 def _ask(fit: Fit, X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     """The estimator's classes, and a share for each class if it can give one."""
     problem, estimator = fit.study.problem, fit.trained.estimator
-    with quietly():
+    with isolated():
         classes = coded(problem, estimator.predict(X))
         if hasattr(estimator, "predict_proba"):
             found = estimator.predict_proba(X)

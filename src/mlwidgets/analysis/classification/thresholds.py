@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
+from sklearn import metrics
 
-from mlwidgets.analysis.export.printing import fingerprint
-from mlwidgets.analysis.fit import QUICK_CELLS, Fit
+from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.cache import cached
 
 SCORED_ROWS = 10_000  #: In each fold.
 USUAL_THRESHOLDS = {"predict_proba": 0.5, "decision_function": 0.0}
@@ -22,15 +23,14 @@ class Tradeoff:
     scores: np.ndarray  #: Distinct, falling.
     hits: np.ndarray  #: True positives, at each point.
     false_alarms: np.ndarray
+    precision: np.ndarray
+    auc: float
+    average_precision: float
     sampled: bool
 
     @property
     def rows(self) -> int:
         return int(self.hits[-1] + self.false_alarms[-1])
-
-    @property
-    def has_both_classes(self) -> bool:
-        return bool(self.hits[-1] and self.false_alarms[-1])
 
     @cached_property
     def recall(self) -> np.ndarray:
@@ -41,21 +41,8 @@ class Tradeoff:
         return self.false_alarms / self.false_alarms[-1]
 
     @cached_property
-    def precision(self) -> np.ndarray:
-        """As in scikit-learn, it is 1 where nothing is flagged."""
-        return np.r_[1, self.hits[1:] / (self.hits + self.false_alarms)[1:]]
-
-    @cached_property
     def accuracy(self) -> np.ndarray:
         return (self.hits + self.false_alarms[-1] - self.false_alarms) / self.rows
-
-    @cached_property
-    def auc(self) -> float:
-        return float(np.diff(self.false_alarm_rate) @ (self.recall[1:] + self.recall[:-1]) / 2)
-
-    @cached_property
-    def average_precision(self) -> float:
-        return float(np.diff(self.recall) @ self.precision[1:])
 
     def point(self, threshold: float | None) -> int:
         """A threshold flags scores that reach it. Without one, a tie goes to the first class."""
@@ -83,39 +70,36 @@ def score_method(fit: Fit) -> str | None:
 
 def tradeoff(fit: Fit) -> Tradeoff | None:
     """It is shared by fits that differ only in their threshold. None if there is no curve."""
-    if (method := score_method(fit)) is None:
+    method = score_method(fit)
+    return _tradeoff(replace(fit, given=fit.values, threshold=None), method) if method else None
+
+
+@cached
+def _tradeoff(fit: Fit, method: str) -> Tradeoff | None:
+    problem, found = fit.study.problem, fit.on_folds(partial(_fold_scores, fit.recipe, method))
+    rows, scores = (np.concatenate(part) for part in zip(*found, strict=True))
+    truth = problem.y[rows]
+    if not 0 < (positives := truth.sum()) < len(rows):
         return None
-    problem, recipe = fit.study.problem, replace(fit.recipe, threshold=None)
-
-    def compute() -> Tradeoff:
-        quick = len(problem.train) * problem.X.shape[1] < QUICK_CELLS
-        work, folds = partial(_fold_scores, recipe, method), range(len(problem.folds))
-        found = fit.runner.all(work, problem, folds, quick=quick)
-        rows, scores = (np.concatenate(part) for part in zip(*found, strict=True))
-        distinct, level = np.unique(-scores, return_inverse=True)
-        false_alarms, hits = (
-            np.r_[0, np.bincount(level[problem.y[rows] == label], minlength=len(distinct)).cumsum()]
-            for label in (0, 1)
-        )
-        sampled = len(rows) < sum(len(check) for _, check in problem.folds)
-        return Tradeoff(method, -distinct, hits, false_alarms, sampled or fit.study.is_preview)
-
-    key = ("tradeoff", fit.algorithm, fingerprint(dict(recipe.values)))
-    found = fit.study.memo.get(key, compute)
-    return found if found.has_both_classes else None
+    false_alarm_rate, recall, cuts = metrics.roc_curve(truth, scores, drop_intermediate=False)
+    return Tradeoff(
+        method,
+        cuts[1:],
+        np.rint(recall * positives).astype(int),
+        np.rint(false_alarm_rate * (len(rows) - positives)).astype(int),
+        metrics.precision_recall_curve(truth, scores)[0][::-1],
+        float(metrics.auc(false_alarm_rate, recall)),
+        float(metrics.average_precision_score(truth, scores)),
+        fit.study.is_preview or len(rows) < sum(len(check) for _, check in problem.folds),
+    )
 
 
 def _fold_scores(
     recipe: Recipe, method: str, problem: Problem, fold: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    most = recipe.algorithm.scored_rows(problem)
-    if most is None and len(problem.folds[fold][1]) > SCORED_ROWS:
-        most = SCORED_ROWS
-    encoded = problem.encoded(recipe.algorithm.encoding(problem, recipe.values), fold, most)
-    y, rows = problem.y[encoded.fit_rows], encoded.check_rows
-    if np.ptp(y) == 0:  # a fold that saw one class cannot rank
-        return rows[:0], np.empty(0)
-    estimator = recipe.estimator(problem).fit(encoded.X_fit, problem.classes[y])
-    scores = np.reshape(getattr(estimator, method)(encoded.X_check), (len(rows), -1))[:, -1]
-    known = np.isfinite(scores)
-    return rows[known], scores[known].astype(float)
+    fitted, check = problem.folds[fold]
+    if np.ptp(problem.y[fitted]) == 0:  # a fold that saw one class cannot rank
+        return check[:0], np.empty(0)
+    found = recipe.on_fold(problem, fold, method, SCORED_ROWS)
+    known = np.isfinite(found.predicted)
+    return found.rows[known], found.predicted[known]

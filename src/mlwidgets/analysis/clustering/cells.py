@@ -9,14 +9,14 @@ from sklearn.cluster import KMeans
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.clustering.grouping import NOISE, labels_at, members
-from mlwidgets.analysis.clustering.projection import Plane, along
+from mlwidgets.analysis.clustering.projection import COMPONENTS, along
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.geometry.axes import Axis, Plane
 from mlwidgets.analysis.geometry.cloud import DENSITY_SHAPE, Cloud, Density, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import complete, probe_rows
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.cache import cached
 
 GRID = (130, 170)  #: Rows and columns of the picture of the cells.
 MOST_PREDICTED = 1_000_000  #: Numbers handed to an estimator for one such picture.
@@ -109,8 +109,8 @@ def sheet(fit: Fit, plane: Plane) -> Sheet | None:
     study, encoding = fit.study, fit.algorithm.encoding(fit.study.problem, fit.values)
 
     def compute() -> Sheet:
-        data = study.results.get(("space", encoding), lambda: _Space.of(study, encoding))
-        if plane.projected:
+        data = study.cache.get(("space", encoding), lambda: _Space.of(study, encoding))
+        if plane.names == COMPONENTS:
             pairs = zip(plane.names, plane.axes, strict=True)
             places = [ax.fraction(along(study, n).values[data.rows]) for n, ax in pairs]
             X, at = data.X, np.column_stack(places)
@@ -122,7 +122,7 @@ def sheet(fit: Fit, plane: Plane) -> Sheet | None:
         x, y = (_direction(study, data, plane, index, corner) for index in (0, 1))
         return Sheet(corner, x, y)
 
-    return None if encoding.raw else study.memo.get(("sheet", plane), compute)
+    return None if encoding.raw else study.cache.get(("sheet", plane, encoding), compute)
 
 
 def _direction(
@@ -167,13 +167,9 @@ def nearest_cells(plane: Sheet, centres: np.ndarray) -> Cells:
     return Cells(clusters, np.minimum(second - best, steepness + 1e-300) / (steepness + 1e-300))
 
 
+@cached
 def model_cells(fit: Fit, plane: Sheet) -> Cells | None:
     """What the model predicts all over the plane, if it can predict."""
-    with quietly():
-        return fit.study.memo.get(("cells", fit.memo, plane), lambda: _model_cells(fit, plane))
-
-
-def _model_cells(fit: Fit, plane: Sheet) -> Cells | None:
     estimator = fit.trained.estimator
     if isinstance(estimator, KMeans):
         return nearest_cells(plane, estimator.cluster_centers_)
@@ -200,8 +196,8 @@ def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndar
     study, key = fit.study, (plane, groups.tobytes())
     if not study.is_preview:
         rows, labels = members(fit)
-        cloud = study.heavy.get(
-            ("cloud", fit.memo, key), lambda: grouped_cloud(study, plane, rows, groups[labels])
+        cloud = study.cache.get(
+            ("cloud", fit.key, key), lambda: grouped_cloud(study, plane, rows, groups[labels])
         )
         return cloud.including(selection)
 
@@ -210,13 +206,13 @@ def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndar
         return grouped_cloud(study, plane, rows, None)
 
     # A preview keeps the shape of all the rows, and colours it from those that it has fitted.
-    cloud = study.clouds.get(plane, all_rows).including(selection)
+    cloud = study.whole.cache.get(("cloud", plane), all_rows).including(selection)
     found = np.full(len(cloud.rows), NOISE, dtype=groups.dtype)
     found[cloud.shown] = groups[labels_at(fit, cloud.shown_rows)]
     if cloud.density is None:
         return replace(cloud, groups=found)
     rows, labels = members(fit)
-    nearest = study.memo.get(("nearest", plane), lambda: _nearest_rows(study, plane, rows))
+    nearest = study.cache.get(("nearest", plane), lambda: _nearest_rows(study, plane, rows))
     shading = groups[labels][nearest]
     return replace(cloud, groups=found, density=Density(cloud.density.counts, shading))
 

@@ -1,5 +1,6 @@
 """Gives each cluster the colour that its rows had before, whatever its number is now."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from mlwidgets.analysis.clustering.grouping import NOISE, Grouping, cluster_count, overlaps
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.runtime.cache import Memo
+from mlwidgets.runtime.cache import cached
 
 REMEMBERED = 12
 PAST_WEIGHT = 0.75  #: Of earlier pictures against the last, so a merged group splits as it was.
@@ -19,12 +20,15 @@ class Colouring:
 
     colours: np.ndarray
     painted: tuple[Grouping, ...]  #: Rows by colour: in this picture, then in earlier ones.
-    results: Memo  #: Tells which model this is for.
+    of: Hashable  #: The key of the fit.
 
 
 def coloured(fit: Fit, last: Colouring | None, palette_size: int) -> Colouring:
-    if last is not None and last.results is fit.memo:
-        return last
+    return last if last and last.of == fit.key else _coloured(fit, last, palette_size)
+
+
+@cached
+def _coloured(fit: Fit, last: Colouring | None, palette_size: int) -> Colouring:
     now, count = Grouping.of(fit), cluster_count(fit)
     colours = np.arange(count) % palette_size
     past = [] if last is None else [g for g in last.painted[1:] if g.shares_rows(now)]
@@ -41,4 +45,4 @@ def coloured(fit: Fit, last: Colouring | None, palette_size: int) -> Colouring:
     colours = np.append(colours, NOISE).astype(np.int8)
     painted = replace(now, groups=colours[now.groups].astype(int))
     others = [g for g in past if not np.array_equal(g.groups, painted.groups)]
-    return Colouring(colours, (painted, *others[:REMEMBERED]), fit.memo)
+    return Colouring(colours, (painted, *others[:REMEMBERED]), fit.key)

@@ -10,23 +10,22 @@ from mlwidgets.analysis.clustering.quality import measured
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.cloud import thinned
 from mlwidgets.analysis.study import Study
+from mlwidgets.runtime.cache import cached
 
 NOISE = -1
 SAMPLED_ROWS = 2_000
 
 
+@cached
 def members(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
     """The training and test rows in table order, and the cluster of each."""
 
-    def compute() -> tuple[np.ndarray, np.ndarray]:
-        trained, train = fit.trained, fit.study.problem.train
-        assert trained.labels is not None
-        rows = np.concatenate([train, trained.test.rows])
-        labels = np.concatenate([trained.labels, trained.test.predicted]).astype(np.int32)
-        order = np.argsort(rows, kind="stable")
-        return rows[order], labels[order]
-
-    return fit.cached("members", compute)
+    trained, train = fit.trained, fit.study.problem.train
+    assert trained.labels is not None
+    rows = np.concatenate([train, trained.test.rows])
+    labels = np.concatenate([trained.labels, trained.test.predicted]).astype(np.int32)
+    order = np.argsort(rows, kind="stable")
+    return rows[order], labels[order]
 
 
 def cluster_count(fit: Fit) -> int:
@@ -65,7 +64,11 @@ class Grouping:
     @classmethod
     def of(cls, fit: Fit, most: int = SAMPLED_ROWS) -> "Grouping":
         rows = thinned(fit.study.split.usable, most)
-        return cls(fit.study, rows, fit.cached(("grouping", most), lambda: labels_at(fit, rows)))
+        return cls(
+            fit.study,
+            rows,
+            fit.cache.get(("grouping", fit.key, most), lambda: labels_at(fit, rows)),
+        )
 
     def shares_rows(self, other: "Grouping") -> bool:
         return self._shares_table(other) and np.array_equal(self.rows, other.rows)

@@ -1,81 +1,48 @@
-"""What becomes of cluster names and starting centres when other settings change."""
+"""Cluster names, which stay with their groups whatever numbers a later fit gives those."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 from mlwidgets.analysis.clustering.grouping import SAMPLED_ROWS, Grouping, cluster_count, overlaps
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.models.kmeans.clusterer import KMeansClustering
-from mlwidgets.runtime.cache import Memo
+from mlwidgets.data.code import literal
+from mlwidgets.runtime.cache import cached
 
 SAME_GROUP = 0.7  #: Two clusters are one group if they share this much of the rows in either.
 
 
-class FollowedNames(Mapping[int, str]):
-    """The names given to one fit's clusters, under the numbers that another gives those groups.
-
-    A name whose group is gone is left out, and returns with it. Reading waits for both fits.
-    """
-
-    def __init__(self, named: Fit, fit: Fit) -> None:
-        self.named, self._fit, self._memo = named, replace(fit, names={}), Memo(1)
-
-    def __getitem__(self, number: int) -> str:
-        return self._names()[number]
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._names())
-
-    def __len__(self) -> int:
-        return len(self._names())
-
-    def _names(self) -> dict[int, str]:
-        return self._memo.get("names", self._match)
-
-    def _match(self) -> dict[int, str]:
-        fits, study = (self.named, self._fit), self._fit.study
-        most = SAMPLED_ROWS if study.is_preview else len(study.table.data)
-        old, new = (Grouping.of(fit, most) for fit in fits)
-        shared = overlaps(old.at(new), new.groups, (cluster_count(fits[0]), cluster_count(fits[1])))
-        same = shared.data >= SAME_GROUP
-        pairs = sorted(zip(shared.col[same].tolist(), shared.row[same].tolist(), strict=True))
-        return {now: self.named.names[was] for now, was in pairs if was in self.named.names}
+def named(fit: Fit, names: Any) -> Fit:
+    """With these names for its clusters. Groups that it does not have keep theirs."""
+    if not isinstance(names, Mapping) or not all(
+        isinstance(number, Integral) and isinstance(name, str) for number, name in names.items()
+    ):
+        raise TypeError(f'names must look like {{0: "savers"}}; got {literal(names)}.')
+    earlier = [naming for naming in fit.namings if naming[0].key != fit.key]
+    naming = fit.but(namings=()), {int(number): name for number, name in names.items()}
+    return fit.but(namings=(*earlier, naming) if names or earlier else ())
 
 
-def carried(old: Fit, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """``changes``, with those that must come with them for starting centres to make sense."""
-    changes = dict(changes)
-    if not isinstance(old.algorithm, KMeansClustering):
-        return changes
-    if "init" in changes:
-        given = not isinstance(changes["init"], str) and hasattr(changes["init"], "__len__")
-        if given and old.undecided and changes.get("n_clusters") is None:
-            changes["n_clusters"] = max(len(changes["init"]), 1)
-    elif not isinstance(centres := old.fixed["init"], str):
-        other_k = changes.get("n_clusters", len(centres)) != len(centres)
-        if other_k or changes.keys() & {"features", "types"}:
-            changes["init"] = "k-means++"
-    return changes
+def cluster_names(fit: Fit) -> dict[int, str]:
+    """By number. Waits for each fit that was named, unless this is only a preview."""
+    found: dict[int, str] = {}
+    for then, names in fit.namings:
+        if then.key == fit.key:
+            found = dict(names)
+        elif then.is_trained or not fit.study.is_preview:
+            found |= {now: names.get(was, "") for was, now in _same_groups(fit, then)}
+    return {number: found[number] for number in sorted(found) if found[number]}
 
 
-def followed(old: Fit, new: Fit) -> Fit:
-    """``new``, with any names that it inherited from ``old`` kept on their groups."""
-    if new.names is not old.names or new.memo is old.memo:
-        return new
-    named = old.names.named if isinstance(old.names, FollowedNames) else old
-    return replace(new, names=FollowedNames(named, new)) if named.names else new
+def are_known(fit: Fit) -> bool:
+    """Whether the names can be read without waiting for a fit."""
+    return fit.is_trained or all(then.key == fit.key for then, _ in fit.namings)
 
 
-def shown_names(fit: Fit, shown: Fit) -> Mapping[int, str]:
-    """The names of ``fit`` under the numbers of ``shown``, which may be its preview.
-
-    A preview does not wait for the fit that the names were given to.
-    """
-    if not shown.study.is_preview:
-        return shown.names
-    named = fit.names.named if isinstance(fit.names, FollowedNames) else fit
-    if not named.names or named.memo.peek("trained") is None:
-        return {}
-    key = ("names", named)
-    return shown.cached(key, lambda: FollowedNames(named, shown))
+@cached
+def _same_groups(fit: Fit, then: Fit) -> list[tuple[int, int]]:
+    most = SAMPLED_ROWS if fit.study.is_preview else len(fit.study.table.data)
+    old, new = Grouping.of(then, most), Grouping.of(fit, most)
+    shared = overlaps(old.at(new), new.groups, (cluster_count(then), cluster_count(fit)))
+    same = shared.data >= SAME_GROUP
+    return list(zip(shared.row[same].tolist(), shared.col[same].tolist(), strict=True))

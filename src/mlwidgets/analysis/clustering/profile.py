@@ -9,12 +9,14 @@ import pandas as pd
 
 from mlwidgets.analysis.clustering.cells import own_centres
 from mlwidgets.analysis.clustering.grouping import NOISE, cluster_count, members
+from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.export.predictions import labelled, predict_table
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import training_silhouettes
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.kmeans.clusterer import decode_centres
+from mlwidgets.runtime.cache import cached
 
 NOTABLE = 0.5  #: Standard deviations from the mean at which a feature sets a cluster apart.
 MOST_TRAITS = 3
@@ -66,28 +68,39 @@ class Profile:
         return f"{text[0].upper()}{text[1:]}."
 
 
+@cached
 def profile(fit: Fit) -> Profile:
-    return fit.cached("profile", lambda: _profile(fit))
+    study, (rows, labels), count = fit.study, members(fit), cluster_count(fit)
+    slots = np.where(labels == NOISE, count, labels).astype(np.intp)
+    sizes = np.bincount(slots, minlength=count + 1)
+    centres: dict[Hashable, np.ndarray] = {}
+    if (own := own_centres(fit)) is not None and len(own) == count:
+        decoded = decode_centres(study.problem, fit.trained.pipeline[:-1], own)
+        centres = dict(zip(study.numbers, decoded.T, strict=True))
+    features = [
+        _category(study, name, rows, slots, sizes)
+        if name in study.problem.categories
+        else _number(name, column.to_numpy(float)[rows], slots, sizes, centres.get(name))
+        for name, column in study.problem.X.items()
+    ]
+    numbers = [*range(count), *([NOISE] if sizes[NOISE] else [])]
+    return Profile(numbers, sizes, features, np.column_stack([f.apart for f in features]))
 
 
+@cached
 def silhouette_outlines(fit: Fit) -> dict[int, tuple[float, np.ndarray]]:
     """Each cluster's mean silhouette, and its rows' from best to worst, as a few quantiles."""
 
-    def compute() -> dict[int, tuple[float, np.ndarray]]:
-        found = training_silhouettes(fit)
-        known = np.isfinite(found.values[0])
-        values, labels = found.values[0][known], np.asarray(fit.trained.labels)[found.rows][known]
-        order = np.lexsort((-values, labels))
-        numbers, starts = np.unique(labels[order], return_index=True)
-        spots = np.linspace(0, 1, OUTLINE_POINTS)
-        return {
-            number: (float(part.mean()), part[np.rint(spots * (len(part) - 1)).astype(int)])
-            for number, part in zip(
-                numbers.tolist(), np.split(values[order], starts[1:]), strict=False
-            )
-        }
-
-    return fit.cached("silhouette outlines", compute)
+    found = training_silhouettes(fit)
+    known = np.isfinite(found.values[0])
+    values, labels = found.values[0][known], np.asarray(fit.trained.labels)[found.rows][known]
+    order = np.lexsort((-values, labels))
+    numbers, starts = np.unique(labels[order], return_index=True)
+    spots = np.linspace(0, 1, OUTLINE_POINTS)
+    return {
+        number: (float(part.mean()), part[np.rint(spots * (len(part) - 1)).astype(int)])
+        for number, part in zip(numbers.tolist(), np.split(values[order], starts[1:]), strict=False)
+    }
 
 
 def label_series(fit: Fit) -> pd.Series:
@@ -111,7 +124,7 @@ def profile_frame(fit: Fit) -> pd.DataFrame:
         return free(f"cluster {name}") if name in fit.study.features else name
 
     columns = {
-        free("name"): [fit.names.get(n, str(n)) for n in numbers],
+        free("name"): [cluster_names(fit).get(n, str(n)) for n in numbers],
         free("size"): found.sizes[numbers],
         free("share"): [found.share(n) for n in numbers],
         free("silhouette"): [outlines[n][0] if n in outlines else np.nan for n in numbers],
@@ -119,24 +132,6 @@ def profile_frame(fit: Fit) -> pd.DataFrame:
         free("description"): [found.sentence(n) for n in numbers],
     }
     return pd.DataFrame(columns, index=pd.Index(numbers, name="cluster"))
-
-
-def _profile(fit: Fit) -> Profile:
-    study, (rows, labels), count = fit.study, members(fit), cluster_count(fit)
-    slots = np.where(labels == NOISE, count, labels).astype(np.intp)
-    sizes = np.bincount(slots, minlength=count + 1)
-    centres: dict[Hashable, np.ndarray] = {}
-    if (own := own_centres(fit)) is not None and len(own) == count:
-        decoded = decode_centres(study.problem, fit.trained.pipeline[:-1], own)
-        centres = dict(zip(study.numbers, decoded.T, strict=True))
-    features = [
-        _category(study, name, rows, slots, sizes)
-        if name in study.problem.categories
-        else _number(name, column.to_numpy(float)[rows], slots, sizes, centres.get(name))
-        for name, column in study.problem.X.items()
-    ]
-    numbers = [*range(count), *([NOISE] if sizes[NOISE] else [])]
-    return Profile(numbers, sizes, features, np.column_stack([f.apart for f in features]))
 
 
 def _number(

@@ -15,7 +15,8 @@ from mlwidgets.analysis.geometry.cloud import thinned
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.preprocess import Encoding, preprocessing
 from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.cache import cached
+from mlwidgets.runtime.isolation import isolated
 
 FITTED_ROWS = 20_000  #: Components are found from at most this many training rows.
 
@@ -28,18 +29,6 @@ class Component(Enum):
 
 
 COMPONENTS = (Component.FIRST, Component.SECOND)
-
-
-@dataclass(frozen=True)
-class Plane:
-    """``names`` holds two features, a feature and None, or ``COMPONENTS``."""
-
-    names: tuple[Hashable, Hashable]
-    axes: tuple[Axis, Axis]
-
-    @property
-    def projected(self) -> bool:
-        return self.names == COMPONENTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +48,32 @@ def usual_names(study: Study) -> tuple[Hashable, ...]:
     return COMPONENTS if len(study.features) > 2 and can_project(study) else study.features[:2]
 
 
+@cached
 def projection(study: Study) -> Projection:
-    """The same for a study and its preview."""
-    return study.clouds.get("projection", lambda: _projection(study))
+    problem, train = study.problem, study.split.train
+    steps = preprocessing(study.features, problem.categories, len(train), Encoding(problem.scale))
+    encoder = Pipeline(steps)
+    with isolated(), np.errstate(invalid="ignore"):
+        X = encoder.fit_transform(problem.X.iloc[thinned(train, FITTED_ROWS)])
+        # Centred here, as PCA's quick solver loses digits on columns that lie far from zero.
+        mean = X.mean(axis=0)
+        pca = PCA(2, random_state=0).fit(X - mean)
+    with isolated():
+        places = _projected(problem, encoder, pca.components_)
+    places -= (pca.components_ @ mean)[:, None]
+    shares = np.nan_to_num(pca.explained_variance_ratio_)
+    places[shares < 1e-12] = 0  # rounding error would otherwise be stretched over the axis
+    dimensions = tuple(
+        Dimension(Axis.around(f"component {n} ({share:.0%} of variance)", values), values)
+        for n, values, share in zip((1, 2), places, shares, strict=True)
+    )
+    return Projection(dimensions, float(shares.sum()))
 
 
 def along(study: Study, name: Hashable) -> Dimension:
     if isinstance(name, Component):
-        return projection(study).dimensions[name.value]
-    return dimension(study, name)
+        return projection(study.whole).dimensions[name.value]
+    return dimension(study.whole, name)
 
 
 def _projected(problem: Problem, encoder: Pipeline, directions: np.ndarray) -> np.ndarray:
@@ -88,24 +94,3 @@ def _projected(problem: Problem, encoder: Pipeline, directions: np.ndarray) -> n
         for place, slope in zip(places, slopes[:, position], strict=True):
             place += slope * away
     return places
-
-
-def _projection(study: Study) -> Projection:
-    problem, train = study.problem, study.split.train
-    steps = preprocessing(study.features, problem.categories, len(train), Encoding(problem.scale))
-    encoder = Pipeline(steps)
-    with quietly(), np.errstate(invalid="ignore"):
-        X = encoder.fit_transform(problem.X.iloc[thinned(train, FITTED_ROWS)])
-        # Centred here, as PCA's quick solver loses digits on columns that lie far from zero.
-        mean = X.mean(axis=0)
-        pca = PCA(2, random_state=0).fit(X - mean)
-    with quietly():
-        places = _projected(problem, encoder, pca.components_)
-    places -= (pca.components_ @ mean)[:, None]
-    shares = np.nan_to_num(pca.explained_variance_ratio_)
-    places[shares < 1e-12] = 0  # rounding error would otherwise be stretched over the axis
-    dimensions = tuple(
-        Dimension(Axis.around(f"component {n} ({share:.0%} of variance)", values), values)
-        for n, values, share in zip((1, 2), places, shares, strict=True)
-    )
-    return Projection(dimensions, float(shares.sum()))

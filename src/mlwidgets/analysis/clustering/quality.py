@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mlwidgets.analysis.metrics import inertia
 from mlwidgets.analysis.recipe import Recipe, Trained
 from mlwidgets.models.kmeans.silhouette import silhouettes
 from mlwidgets.models.preprocess import Encoding
@@ -14,6 +13,16 @@ def measured(problem: Problem, recipe: Recipe) -> Encoded:
     if recipe.algorithm.encoding(problem, recipe.values).raw:
         return problem.encoded(Encoding(problem.scale))
     return recipe.encoded(problem)
+
+
+def inertia(X: np.ndarray, labels: np.ndarray) -> float:
+    """Summed squared distance of rows to their cluster's mean. Noise, labelled -1, is left out."""
+    groups = labels.astype(np.intp) + 1
+    sizes, total = np.maximum(np.bincount(groups), 1), 0.0
+    for column in X.T:
+        away = column - (np.bincount(groups, column) / sizes)[groups]
+        total += np.bincount(groups, away * away)[1:].sum()
+    return float(total)
 
 
 def cluster_inertia(problem: Problem, recipe: Recipe, trained: Trained) -> float:

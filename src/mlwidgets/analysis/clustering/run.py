@@ -14,7 +14,7 @@ WORSE = 1e-3  #: Inertias that differ by less than this share are as good as eac
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
+class Run:
     """``steps`` are those computed so far. ``how`` is None for centres that were placed."""
 
     fit: Fit
@@ -25,10 +25,10 @@ class Walk:
     position: int = 0
 
     @classmethod
-    def begun(cls, fit: Fit, init: Any, seed: int) -> "Walk":
+    def begun(cls, fit: Fit, init: Any, seed: int) -> "Run":
         """``init`` is as the explorer takes it."""
         problem, init = fit.study.problem, fit.params["init"].check(init)
-        data = fit.study.heavy.get("encoded", lambda: fit.recipe.encoded(problem))
+        data = fit.cache.get("encoded", lambda: fit.recipe.encoded(problem))
         fit.algorithm.check(problem, fit.values | {"init": init})
         if isinstance(init, str):
             centres = start_centres(data.X_fit, fit.values["n_clusters"], init, seed)
@@ -45,7 +45,7 @@ class Walk:
     def taken(self) -> tuple[Step, ...]:
         return self.steps[: self.position + 1]
 
-    def forward(self) -> "Walk":
+    def forward(self) -> "Run":
         if self.step.stop:
             return self
         steps, values = self.steps, self.fit.values
@@ -53,25 +53,27 @@ class Walk:
             steps += (next_step(self.data.X_fit, self.step, values["tol"], values["max_iter"]),)
         return replace(self, steps=steps, position=self.position + 1)
 
-    def at(self, position: int) -> "Walk":
+    def at(self, position: int) -> "Run":
         """Back at an earlier half-step."""
         return replace(self, position=max(position, 0))
 
-    def placed(self, centres: np.ndarray) -> "Walk":
+    def placed(self, centres: np.ndarray) -> "Run":
         """A new start, from encoded centres."""
         return replace(self, how=None, steps=(first_step(self.data.X_fit, centres),), position=0)
 
-    def under(self, fit: Fit) -> "Walk":
+    def under(self, fit: Fit) -> "Run":
         """The same kind of start under other settings. Placed centres stay if they still can."""
         old, init, seed = self.fit, self.how, self.seed
+        if old.key == fit.key:
+            return self
         if fit.study.problem.random_state != old.study.problem.random_state:
             seed = fit.study.problem.random_state
         if fit.values["init"] != old.values["init"]:
-            return Walk.begun(fit, fit.values["init"], seed)
+            return Run.begun(fit, fit.values["init"], seed)
         same_shape = fit.values["n_clusters"] == len(self.step.centres)
         if init is None and same_shape and fit.study.numbers == old.study.numbers != ():
-            return Walk.begun(fit, self.decoded(self.steps[0].centres), seed)
-        return Walk.begun(fit, init or fit.values["init"], seed)
+            return Run.begun(fit, self.decoded(self.steps[0].centres), seed)
+        return Run.begun(fit, init or fit.values["init"], seed)
 
     def decoded(self, centres: np.ndarray) -> np.ndarray:
         return decode_centres(self.fit.study.problem, self.data.preprocessor, centres)

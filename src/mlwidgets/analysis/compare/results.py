@@ -13,12 +13,13 @@ from scipy.stats import t as student
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.metrics import METRICS, baseline, measure
+from mlwidgets.analysis.metrics import baseline, measure
 from mlwidgets.analysis.recipe import Predictions
 from mlwidgets.models.any_estimator.inspection import core_of
+from mlwidgets.models.metric import metrics_of
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cores import one_core
-from mlwidgets.runtime.executor import checkpoint
+from mlwidgets.runtime.progress import checkpoint
 
 BASELINE = "baseline"
 LEVEL = 0.05  #: Of the two-sided test.
@@ -37,12 +38,6 @@ class Result:
     note: str = ""
     failed: bool = False
     tied: bool = False  #: The best model does not clearly beat it. True of the best itself.
-
-
-def ranking_metric(problem: Problem) -> str:
-    if problem.task == "regression":
-        return "rmse"
-    return "balanced_accuracy" if problem.balanced else "accuracy"
 
 
 def left_at_default(estimator: Any, name: str | None) -> bool:
@@ -71,7 +66,7 @@ def scored(result: Result, fit: Fit) -> Result:
     """``result`` with the fit's scores, settings and time."""
     problem = fit.study.problem
     folds = _measured(problem, fit.folds)
-    if not np.isfinite(folds[ranking_metric(problem)]).all():
+    if not np.isfinite(folds[problem.metric.name]).all():
         raise ValueError("Its predictions are not finite numbers.")
     checkpoint()
     seconds = _training_seconds(fit)
@@ -116,8 +111,8 @@ def clearly_worse(gaps: np.ndarray, overlap: float) -> bool:
 
 def ranked(results: Iterable[Result], problem: Problem) -> list[Result]:
     """Best first, with ``tied`` filled in. Those with no score come last, in their order."""
-    results, metric = list(results), ranking_metric(problem)
-    sign = 1 if metric == "rmse" else -1
+    results, metric = list(results), problem.metric.name
+    sign = -1 if problem.metric.higher_is_better else 1
     losses = {r: sign * r.folds[metric].to_numpy() for r in results if r.folds is not None}
     # Scores that differ only by rounding keep their order.
     order = sorted(losses, key=lambda result: float(f"{losses[result].mean():.12g}"))
@@ -135,7 +130,7 @@ def ranked(results: Iterable[Result], problem: Problem) -> list[Result]:
 
 def score_frame(results: list[Result], problem: Problem) -> pd.DataFrame:
     """The leaderboard as ``Comparison.scores`` gives it."""
-    metrics, metric = METRICS[problem.task], ranking_metric(problem)
+    metrics, metric = [each.name for each in metrics_of(problem.task)], problem.metric.name
     rows = []
     for result in results:
         folds = np.full((1, len(metrics)), np.nan) if result.folds is None else result.folds

@@ -27,7 +27,7 @@ def collinear_notes(fit: Fit) -> Iterator[Note]:
             "so many answers fit equally well and this one is arbitrary."
         )
         yield Note("underdetermined", text, fix=USE_RIDGE, warning=True)
-    groups = fit.study.results.get("collinear", lambda: collinear(problem))
+    groups = fit.cache.get("collinear", lambda: collinear(problem))
     for group in sorted(groups, key=lambda vifs: -max(vifs.values()))[:MOST_GROUPS]:
         worst = max(group, key=group.__getitem__)
         yield Note("collinear", _sentence(group, worst), worst, USE_RIDGE, warning=True)

@@ -6,25 +6,26 @@ from it.
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 from sklearn.linear_model import Ridge, RidgeClassifier
-from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from mlwidgets.analysis.diagnostics.trial import sampled
 from mlwidgets.analysis.diagnostics.wording import share
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.headers import subject
 from mlwidgets.data.naming import listed
 from mlwidgets.data.notes import Fix, Note
-from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.executor import checkpoint
+from mlwidgets.runtime.progress import checkpoint
 
 FEWEST_ROWS = 40
 UNEXPLAINED = 0.01  #: The most of the target's variation that a leak leaves.
@@ -36,13 +37,13 @@ MANY_OTHERS = 4  #: Beside this many weak features, a perfect one is suspect wha
 def leak_notes(fit: Fit) -> Iterator[Note]:
     study = fit.study
     if study.task != "clustering" and len(study.problem.train) >= FEWEST_ROWS:
-        yield from study.results.get("leaks", lambda: list(_notes(study)))
+        yield from study.cache.get("leaks", lambda: list(_notes(study)))
 
 
 def _notes(study: Study) -> Iterator[Note]:
     if len(study.features) < 2:
         return
-    problem = sampled(study)
+    problem = sampled(study).problem
     rows = np.random.default_rng(0).permutation(problem.train)  # so that ties have no order
     X, y = problem.X.iloc[rows], problem.y[rows]
     if np.ptp(y) == 0:
@@ -59,7 +60,7 @@ def _notes(study: Study) -> Iterator[Note]:
     if not suspects:
         return
 
-    rest = _explained_by(problem, others, rows) if others else np.nan
+    rest = _explained_by(problem, others) if others else np.nan
     if classify:
         towering = len(suspects) == 1 and len(others) >= MANY_OTHERS and rest < 0.6
         leaks = [n for n, x in suspects.items() if towering or _recodes(x, y) or _is_cut(x, y)]
@@ -68,8 +69,8 @@ def _notes(study: Study) -> Iterator[Note]:
     kept = [name for name in study.features if name not in leaks]
     if not leaks or not kept:
         return
-    tree = (DecisionTreeClassifier if classify else DecisionTreeRegressor)(random_state=0)
-    predicted = cross_val_predict(tree, suspects[leaks[0]][:, None], y, cv=KFold())
+    tree = (DecisionTreeClassifier if classify else DecisionTreeRegressor)()
+    y, predicted = _cross_validated(problem, tree, leaks[:1])
     about, one = "about " * (len(rows) < len(study.problem.train)), len(leaks) == 1
     score = (
         f"accuracy of {about}{share(np.mean(predicted == y))}"
@@ -133,12 +134,20 @@ def _is_copy(x: np.ndarray, y: np.ndarray) -> bool:
     return bool(np.nanmean((x - y) ** 2) <= UNEXPLAINED_NUMBER * y.var())
 
 
-def _explained_by(problem: Problem, names: list[Hashable], rows: np.ndarray) -> float:
+def _explained_by(problem: Problem, names: list[Hashable]) -> float:
     """The share of the baseline's loss that a linear model of these features removes."""
-    categories = problem.categories.intersection(names)
-    part = replace(problem, X=problem.X[names], categories=categories, train=rows)
-    X, y = part.encoded(Encoding()).X_fit, problem.y[rows]
-    if problem.task == "regression":
-        return float(1 - np.mean((cross_val_predict(Ridge(), X, y) - y) ** 2) / y.var())
-    wrong = np.mean(cross_val_predict(RidgeClassifier(), X, y, cv=KFold()) != y)
-    return float(1 - wrong / (1 - np.bincount(y).max() / len(y)))
+    classify = problem.task == "classification"
+    y, predicted = _cross_validated(problem, RidgeClassifier() if classify else Ridge(), names)
+    if classify:
+        return float(1 - np.mean(predicted != y) / (1 - np.bincount(y).max() / len(y)))
+    return float(1 - np.mean((predicted - y) ** 2) / y.var())
+
+
+def _cross_validated(
+    problem: Problem, estimator: Any, names: list[Hashable]
+) -> tuple[np.ndarray, np.ndarray]:
+    recipe = Recipe(EstimatorAlgorithm(estimator), {})
+    problem = replace(problem.narrowed(names), scale="standard", share=1)
+    folds = [recipe.on_fold(problem, fold) for fold in range(len(problem.folds))]
+    rows = np.concatenate([fold.rows for fold in folds])
+    return problem.y[rows], np.concatenate([fold.predicted for fold in folds])

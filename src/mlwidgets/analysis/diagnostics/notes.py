@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable
 
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
-from mlwidgets.analysis.diagnostics.records import fit_notes, study_notes
+from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
 from mlwidgets.analysis.diagnostics.rows import duplicate_notes, time_notes
 from mlwidgets.analysis.diagnostics.scaling import scale_notes
 from mlwidgets.analysis.diagnostics.sentinels import sentinel_notes
 from mlwidgets.analysis.diagnostics.skill import skill_notes
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.data.notes import Note
-from mlwidgets.runtime.executor import checkpoint
+from mlwidgets.runtime.cache import cached
+from mlwidgets.runtime.progress import checkpoint
 
 Check = Callable[[Fit], Iterable[Note]]
 
@@ -28,15 +29,18 @@ CHECKS: tuple[Check, ...] = (
 )
 
 
-def all_notes(fit: Fit) -> list[Note]:
+def notes(fit: Fit, guessed: bool) -> list[Note]:
+    """``guessed`` says that the task was guessed from the target."""
+    return [*_all_notes(fit), *filter(None, [guess_note(fit.study) if guessed else None])]
+
+
+@cached
+def _all_notes(fit: Fit) -> list[Note]:
     """Warnings first, then the record of what was done."""
 
-    def compute() -> list[Note]:
-        records = [*fit_notes(fit), *study_notes(fit.study)]
-        found = [note for check in CHECKS for note in _attempted(check, fit)]
-        return sorted([*found, *records], key=lambda note: not note.warning)
-
-    return fit.cached("notes", compute)
+    records = [*fit_notes(fit), *study_notes(fit.study)]
+    found = [note for check in CHECKS for note in _attempted(check, fit)]
+    return sorted([*found, *records], key=lambda note: not note.warning)
 
 
 def _attempted(check: Check, fit: Fit) -> list[Note]:

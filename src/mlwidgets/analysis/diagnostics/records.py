@@ -45,9 +45,8 @@ def study_notes(study: Study) -> Iterator[Note]:
             text = f"In {target}, {listed(lone)} {each} only one row{where * options.shuffle}."
             yield Note("lone_class", text, table.target)
 
-    folding = study.split.folding
-    if folding and isinstance(options.cv, int) and folding.cv != options.cv:
-        yield Note("few_rows", f"There are rows for only {folding.cv} folds, not {options.cv}.")
+    if isinstance(options.cv, int) and (folds := study.split.splitter.cv) != options.cv:
+        yield Note("few_rows", f"There are rows for only {folds} folds, not {options.cv}.")
     if dropped := study.split.duplicates:
         text = f"Left out: {counted(dropped, 'duplicate row')}."
         yield Note("dropped_duplicates", text, fix=Fix("Keep them", {"drop_duplicates": False}))

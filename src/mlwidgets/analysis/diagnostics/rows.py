@@ -13,7 +13,8 @@ from mlwidgets.analysis.splitting.split import identifying_columns
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
-from mlwidgets.runtime.executor import checkpoint
+from mlwidgets.runtime.cache import cached
+from mlwidgets.runtime.progress import checkpoint
 
 FINE_VALUES = 10  #: Columns with no more values than this repeat by chance.
 CHANCE = 0.01  #: A row less likely than this to have a twin was copied.
@@ -29,7 +30,7 @@ def duplicate_notes(fit: Fit) -> Iterator[Note]:
     study, problem = fit.study, fit.study.problem
     if study.task == "clustering" or study.options.drop_duplicates:
         return
-    if (found := study.results.get("twins", lambda: _twins(study))) is None:
+    if (found := _twins(study)) is None:
         return
     copies, seen = found
     rows = np.concatenate([fold.rows for fold in fit.folds])
@@ -54,6 +55,7 @@ def duplicate_notes(fit: Fit) -> Iterator[Note]:
     yield Note("duplicates", f"{text}.", study.table.target, fix, warning=True)
 
 
+@cached
 def _twins(study: Study) -> tuple[int, list[np.ndarray]] | None:
     """How many rows repeat others, and for each fold which rows equal one that it is fitted on."""
     table, train = study.table, study.problem.train
@@ -93,7 +95,7 @@ def time_notes(fit: Fit) -> Iterator[Note]:
         return
     if not isinstance(study.options.cv, int):  # a splitter of one's own is a considered choice
         return
-    if not (clocks := study.results.get("clocks", lambda: _clocks(study))):
+    if not (clocks := _clocks(study)):
         return
     shuffled, ordered = trial(fit, shuffle=True), trial(fit, shuffle=False)
     name = clocks[0]
@@ -115,6 +117,7 @@ def time_notes(fit: Fit) -> Iterator[Note]:
     yield Note("time_order", text, name, Fix("Split by time", {"shuffle": False}), warning=True)
 
 
+@cached
 def _clocks(study: Study) -> list[Hashable]:
     """The columns of rising times (None is the index), if the target lingers from row to row."""
     table, train = study.table, study.problem.train

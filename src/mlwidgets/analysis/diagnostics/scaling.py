@@ -11,6 +11,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.headers import subject
 from mlwidgets.data.notes import Fix, Note
+from mlwidgets.runtime.cache import cached
 
 DOMINANT = 0.6  #: The share of the distance at which scaling is tried.
 OVERWHELMING = 0.95  #: With no target to measure harm by, the share that is reported.
@@ -22,7 +23,7 @@ def scale_notes(fit: Fit) -> Iterator[Note]:
     study = fit.study
     if study.problem.scale or len(study.features) < 2 or not study.numbers:
         return
-    name, part = study.results.get("widest", lambda: _widest(study))
+    name, part = _widest(study)
     if not part >= DOMINANT:
         return
     text = f"{subject(name)} dominates the distance between rows ({share(part)} of it)"
@@ -47,6 +48,7 @@ def _spread(study: Study) -> float:
     return float(study.problem.y[study.problem.sample(study.problem.train, SAMPLED_ROWS)].std())
 
 
+@cached
 def _widest(study: Study) -> tuple[Hashable, float]:
     """The number that varies most, and its share of the squared distance between rows."""
     X = study.problem.X.iloc[study.problem.sample(study.problem.train, SAMPLED_ROWS)]

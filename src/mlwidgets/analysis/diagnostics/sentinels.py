@@ -11,7 +11,7 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted
 from mlwidgets.data.notes import Fix, Note
-from mlwidgets.runtime.executor import checkpoint
+from mlwidgets.runtime.progress import checkpoint
 
 SAMPLED_ROWS = 20_000
 FEWEST_REPEATS = 3
@@ -21,7 +21,7 @@ _CODE = re.compile(r"-1|-9|-?99+(\.9+)?|-[1-9]00+")
 
 def sentinel_notes(fit: Fit) -> Iterator[Note]:
     """One note for every column, since they usually share a code."""
-    yield from fit.study.results.get("sentinels", lambda: list(_notes(fit.study)))
+    yield from fit.cache.get("sentinels", lambda: list(_notes(fit.study)))
 
 
 def _notes(study: Study) -> Iterator[Note]:

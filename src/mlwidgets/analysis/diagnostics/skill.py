@@ -1,7 +1,6 @@
 """A model that misses a rare class, does no better than guessing, or memorises its rows."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,10 @@ from mlwidgets.analysis.diagnostics.trial import Outcome, best_value, trial
 from mlwidgets.analysis.diagnostics.wording import amount, error, error_name, share
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import baseline, confusion
-from mlwidgets.analysis.settings import public_name, same
+from mlwidgets.analysis.settings import changed, public_name, same
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
-from mlwidgets.models.linear.ridge import RidgeRegression
 from mlwidgets.models.param import Number
-from mlwidgets.runtime.cache import Memo
 
 FEWEST_ROWS = 8
 FEWEST_BASELINE_ROWS = 20
@@ -24,7 +21,6 @@ RARE = 0.25  #: A rare class has at most this many rows for each of the commones
 HIDDEN = 0.15  #: How far accuracy must stand above balanced accuracy.
 GAIN = 0.15  #: The share of the error that a remedy for overfitting must remove.
 FITTED_ROWS = 200  #: Predicted to measure the training error.
-_RIDGE = RidgeRegression()
 
 
 def skill_notes(fit: Fit) -> Iterator[Note]:
@@ -41,7 +37,7 @@ def skill_notes(fit: Fit) -> Iterator[Note]:
 
 def _rare_class(fit: Fit) -> Note | None:
     problem, target = fit.study.problem, fit.study.table.target
-    if problem.task != "classification" or problem.balanced:
+    if problem.task != "classification" or fit.study.options.balanced:
         return None
     counts = np.sum([confusion(problem, fold) for fold in fit.folds], axis=0)
     sizes, right = counts.sum(axis=1), counts.diagonal()
@@ -89,7 +85,7 @@ def _no_skill(fit: Fit, cv: float) -> Note | None:
         guesses = baseline(problem, problem.train).predicted
         return float(np.mean([problem.errors(r, guesses[: len(r)]) for _, r in problem.folds]))
 
-    guessed = study.results.get("guessing", guessing)
+    guessed = study.cache.get("guessing", guessing)
     classify = problem.task == "classification"
     goal = guessed - _noise(fit, guessed) if classify else 0.99 * guessed
     if cv < goal or cv < guessed / 2 or guessed == 0:
@@ -130,5 +126,8 @@ def _candidates(fit: Fit) -> Iterator[tuple[Outcome, str, dict[str, Any]]]:
                 value = best.value if isinstance(best.value, int) else amount(best.value)
                 yield best, f"{name.rpartition('__')[2]}={value}", {public_name(name): best.value}
     if fit.algorithm.name == "least_squares":
-        plain = replace(fit, algorithm=_RIDGE, given={"alpha": 1.0}, memo=Memo(32))
-        yield trial(plain), "ridge regression", {"model": "ridge"}
+        yield (
+            trial(changed(fit, {"model": "ridge", "alpha": 1.0})),
+            "ridge regression",
+            {"model": "ridge"},
+        )

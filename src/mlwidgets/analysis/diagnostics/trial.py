@@ -8,12 +8,11 @@ import numpy as np
 
 from mlwidgets.analysis.curve import sweep
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.options import Options
 from mlwidgets.analysis.recipe import Recipe
-from mlwidgets.analysis.splitting.splitter import Folding
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.cache import cached
 
 SAMPLED_ROWS = 1_500
 SAMPLED_CELLS = 100_000
@@ -28,18 +27,16 @@ class Outcome:
     value: Any = None  #: Of the parameter that was varied.
 
 
-def sampled(study: Study, **changes: Any) -> Problem:
-    """A sample of training rows, with no test rows. Takes ``scale`` and ``shuffle``."""
-    whole = study.problem
+@cached
+def sampled(study: Study, *changes: tuple[str, Any]) -> Study:
+    """A sample of the training rows, under other options. The test rows stay held out."""
+    if changes:
+        held_out = np.isin(np.arange(len(study.problem.X)), study.split.test)
+        study = study.changed(
+            dict(changes) | ({"test": held_out} if "shuffle" in dict(changes) else {})
+        )
     most = np.clip(SAMPLED_CELLS // len(study.features), FEWEST_SAMPLED_ROWS, SAMPLED_ROWS)
-    rows, none = whole.sample(whole.train, int(most)), whole.test[:0]
-    shuffle = changes.pop("shuffle", None)
-    if shuffle is not None or len(rows) < len(whole.train):
-        shuffle = study.options.shuffle if shuffle is None else shuffle
-        classify = study.task == "classification"
-        folding = Folding(rows, whole.y, classify, Options.cv, shuffle, whole.random_state, none)
-        changes |= {"make_folds": folding, "smallest_fold": folding.smallest()}
-    return replace(whole, train=rows, test=none, **changes)
+    return study.sampled(int(most))
 
 
 def trial(fit: Fit, **changes: Any) -> Outcome:
@@ -50,15 +47,15 @@ def trial(fit: Fit, **changes: Any) -> Outcome:
     name = fit.algorithm.swept
 
     def compute() -> Outcome:
-        problem = sampled(fit.study, **changes)
+        problem = sampled(fit.study, *changes.items()).problem
         if name is None:
-            folds = fit.runner.all(fit.recipe.on_fold, problem, range(len(problem.folds)))
+            folds = fit.executor.all(fit.recipe.on_fold, problem, range(len(problem.folds)))
             error = np.mean([problem.errors(fold.rows, fold.predicted) for fold in folds])
             return Outcome(float(error), len(problem.train) < len(fit.study.problem.train))
-        param = next(param for param in fit.algorithm.params(problem) if param.name == name)
+        param = replace(fit, study=sampled(fit.study, *changes.items())).params[name]
         return _best(fit, problem, name, param.grid() if fit.algorithm.tuned else [param.default])
 
-    return fit.study.results.get(_key(fit, str(name), *changes.items()), compute)
+    return fit.cache.get(_key(fit, str(name), *changes.items()), compute)
 
 
 def best_value(fit: Fit, name: str) -> Outcome:
@@ -71,8 +68,8 @@ def best_value(fit: Fit, name: str) -> Outcome:
     grid = fit.params[name].grid()
     places = np.unique(((np.arange(SLOW_VALUES) + 0.5) * len(grid) / SLOW_VALUES).astype(int))
     few = grid[:SLOW_VALUES] if name == "degree" else [grid[place] for place in places]
-    return fit.study.results.get(
-        _key(fit, name, "best"), lambda: _best(fit, sampled(fit.study), name, few)
+    return fit.cache.get(
+        _key(fit, name, "best"), lambda: _best(fit, sampled(fit.study).problem, name, few)
     )
 
 
@@ -85,7 +82,9 @@ def _key(fit: Fit, name: str, *more: Hashable) -> Hashable:
 
 
 def _best(fit: Fit, problem: Problem, name: str, grid: list[Any]) -> Outcome:
-    curve = sweep(problem, Recipe(fit.algorithm, fit.values), name, grid, fit.runner, strict=False)
+    curve = sweep(
+        problem, Recipe(fit.algorithm, fit.values), name, grid, fit.executor, strict=False
+    )
     is_sample = len(problem.train) < len(fit.study.problem.train)
     if curve.best is None:
         return Outcome(np.nan, is_sample)

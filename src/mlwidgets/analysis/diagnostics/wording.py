@@ -20,9 +20,9 @@ def amount(value: float) -> str:
 
 
 def error_name(study: Study) -> str:
-    return "RMSE" if study.task == "regression" else "error"
+    return study.problem.metric.error_label
 
 
 def error(study: Study, value: float, rough: bool = False) -> str:
-    """A misclassification rate or an RMSE."""
-    return "about " * rough + (amount if study.task == "regression" else share)(value)
+    """The metric's error."""
+    return "about " * rough + (share if study.problem.metric.percent else amount)(value)

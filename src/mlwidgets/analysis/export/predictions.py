@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.runtime.cache import cached
 
 
 def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = False) -> pd.Series:
@@ -17,8 +19,8 @@ def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = Fal
     if problem.task != "clustering":
         return pd.Series(predicted, index=index, name="predicted")
     clusters = pd.Series(predicted, index=index, name="cluster")
-    if named and fit.names:
-        return clusters.map({n: fit.names.get(n, str(n)) for n in clusters.unique().tolist()})
+    if named and (names := cluster_names(fit)):
+        return clusters.map({n: names.get(n, str(n)) for n in clusters.unique().tolist()})
     return clusters
 
 
@@ -27,22 +29,20 @@ def predict_rows(fit: Fit, rows: Any) -> pd.Series:
     return labelled(fit, fit.predict(X), X.index)
 
 
+@cached
 def predict_table(fit: Fit) -> np.ndarray:
     """Output for every row of the table. Rows that a clusterer cannot label get -1."""
 
-    def compute() -> np.ndarray:
-        problem, trained = fit.study.problem, fit.trained
-        if trained.labels is None:
-            return fit.predict(fit.study.table.data[list(fit.study.features)])
-        labels = np.full(len(problem.X), -1)
-        labels[problem.train] = trained.labels
-        others = np.ones(len(labels), dtype=bool)
-        others[problem.train] = False
-        if hasattr(trained.pipeline, "predict"):
-            labels[others] = fit.predict(problem.X.iloc[others])
-        return labels
-
-    return fit.cached("table predictions", compute)
+    problem, trained = fit.study.problem, fit.trained
+    if trained.labels is None:
+        return fit.predict(fit.study.table.data[list(fit.study.features)])
+    labels = np.full(len(problem.X), -1)
+    labels[problem.train] = trained.labels
+    others = np.ones(len(labels), dtype=bool)
+    others[problem.train] = False
+    if hasattr(trained.pipeline, "predict"):
+        labels[others] = fit.predict(problem.X.iloc[others])
+    return labels
 
 
 def result_frame(fit: Fit) -> pd.DataFrame:
@@ -81,9 +81,23 @@ def described_rows(
     if study.task == "clustering" and not study.is_preview:
         predicted = labelled(fit, predict_table(fit)[rows], frame.index, named=True)
     elif hasattr(fit.trained.pipeline, "predict"):
-        predicted = labelled(fit, fit.predict(study.problem.X.iloc[rows]), frame.index, named=True)
+        predicted = labelled(fit, _as_scored(fit, rows), frame.index, named=True)
     else:
         return frame
     frame[_free_name(frame, str(predicted.name))] = predicted.array
     frame[_free_name(frame, "split")] = study.roles(rows)
     return frame
+
+
+def _as_scored(fit: Fit, rows: np.ndarray) -> np.ndarray:
+    """With no test rows, a classifier's mistakes are those of the folds, so its rows show them."""
+    predicted = fit.predict(fit.study.problem.X.iloc[rows])
+    if shows_folds(fit):
+        held = fit.held_out
+        places = np.minimum(np.searchsorted(held.rows, rows), len(held.rows) - 1)
+        predicted = np.where(held.rows[places] == rows, held.predicted[places], predicted)
+    return predicted
+
+
+def shows_folds(fit: Fit) -> bool:
+    return fit.study.task == "classification" and not len(fit.study.problem.test)

@@ -1,10 +1,10 @@
 """The scikit-learn script that rebuilds a fit."""
 
-import ast
-
 import numpy as np
 
+from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.export.printing import Printer
+from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.splitting.split import identifying_columns
 from mlwidgets.analysis.splitting.splitter import runs
@@ -12,23 +12,14 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import Code, code, literal
 
 
-def script(fit: Fit, source: str = "df") -> str:
-    """``source`` is the name of the user's DataFrame, or an expression that gives it."""
-    try:
-        ast.parse(source, mode="eval")
-    except (SyntaxError, TypeError):
-        raise ValueError(
-            f'data must be the name of your DataFrame, such as "df"; got {type(source).__name__} '
-            f"{str(source)[:40]!r}."
-        ) from None
+def script(fit: Fit, source: Source) -> str:
     printer = Printer()
     model = printer.source(fit.recipe.pipeline(fit.study.problem), lead=len("model = "))
     built = code("", f"model = {model}", imports=tuple(printer.imports))
-    text = str(_rows(fit.study, source) + _split(fit.study) + built + _fitting(fit))
-    return f"import mlwidgets as mlw\n{text}" if source.startswith("mlw.") else text
+    return source.filled(str(_rows(fit.study) + _split(fit.study) + built + _fitting(fit)))
 
 
-def _rows(study: Study, source: str) -> Code:
+def _rows(study: Study) -> Code:
     table, options = study.table, study.options
     supervised = study.task != "clustering"
     target = literal(table.target)
@@ -61,7 +52,7 @@ def _rows(study: Study, source: str) -> Code:
         held = table.data[table.target].dtype
         plain = held == kind or held == "str" or (not len(classes) and isinstance(held, np.dtype))
         lines.append(f"y = data[{target}]" + ("" if plain else f'.astype("{kind.name}")'))
-    return table.code(source, list(dict.fromkeys(columns + identifying))) + code(*lines)
+    return table.code("TABLE", dict.fromkeys(columns + identifying), "LABELS") + code(*lines)
 
 
 def _excluded(study: Study) -> np.ndarray:
@@ -93,8 +84,8 @@ def _fitting(fit: Fit) -> Code:
         lines = [f"labels = pd.Series(model.fit_predict(X{rows}), index=X{rows}.index)"]
         if rows and can_predict:
             lines = ["model.fit(X[train])", "labels = pd.Series(model.predict(X), index=X.index)"]
-        if fit.names:
-            lines.append(f"names = {literal(dict(fit.names))}")
+        if names := cluster_names(fit):
+            lines.append(f"names = {literal(names)}")
             lines.append("clusters = labels.map(lambda number: names.get(number, str(number)))")
         return code(*lines)
     lines = [f"model.fit(X{rows}, y{rows})"]

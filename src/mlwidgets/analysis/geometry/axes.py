@@ -9,10 +9,13 @@ import pandas as pd
 
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
+from mlwidgets.runtime.cache import cached
 
 MOST_AXIS_LEVELS = 12  #: A category's rarer levels share one place on an axis.
 COARSE_VALUES = 25
 JITTER = 0.3
+Span = tuple[float, float]
+Window = tuple[Span | None, Span | None]  #: The ends of both axes, where they are set.
 
 
 @dataclass(frozen=True)
@@ -73,8 +76,25 @@ class Axis:
             cell = self.levels.index(cell) if cell in self.levels else len(self.levels) - 1
         return float(self.fraction(cell))
 
-    def within(self, span: tuple[float, float] | None) -> "Axis":
+    def within(self, span: Span | None) -> "Axis":
         return self if span is None else replace(self, low=span[0], high=span[1])
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Two things that rows are drawn by, such as features, and the axes on which they are seen."""
+
+    names: tuple[Any, Any]
+    axes: tuple[Axis, Axis]
+
+    @property
+    def named(self) -> tuple[Any, ...]:
+        return tuple(name for name in self.names if name is not None)
+
+    @property
+    def window(self) -> Window:
+        across, up = self.axes
+        return (across.low, across.high), (up.low, up.high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,38 +115,9 @@ class _Other:
 OTHER = _Other()
 
 
+@cached
 def dimension(study: Study, name: Hashable | None) -> Dimension:
     """A feature as an axis. ``None`` gives a blank one."""
-    return study.memo.get(("dimension", name), lambda: _dimension(study, name))
-
-
-def is_coarse(study: Study, name: Hashable | None) -> bool:
-    """Whether a numeric feature has so few whole values that its rows would hide each other."""
-    if name is None or name in study.problem.categories:
-        return False
-    column = study.table.columns[name]
-    return column.whole and column.distinct <= min(COARSE_VALUES, len(study.problem.X) / 5)
-
-
-def spread_out(study: Study, name: Hashable | None) -> Dimension:
-    """As ``dimension``, with a coarse feature's rows scattered a little around their values."""
-    plain = dimension(study, name)
-    if not is_coarse(study, name):
-        return plain
-
-    def compute() -> Dimension:
-        axis, values = plain.axis, plain.values + 0.7 * _jitter(study, name)
-        return Dimension(replace(axis, low=axis.low - JITTER, high=axis.high + JITTER), values)
-
-    return study.memo.get(("spread out", name), compute)
-
-
-def _jitter(study: Study, name: Hashable) -> np.ndarray:
-    seed = list(study.table.columns).index(name)
-    return np.random.default_rng(seed).uniform(-JITTER, JITTER, len(study.problem.X))
-
-
-def _dimension(study: Study, name: Hashable | None) -> Dimension:
     problem = study.problem
     if name is None:
         spread = np.random.default_rng(0).uniform(0.15, 0.85, len(problem.X))
@@ -149,3 +140,26 @@ def _dimension(study: Study, name: Hashable | None) -> Dimension:
         levels.append(OTHER)
     axis = Axis(column_name(name), -0.5, len(levels) - 0.5, levels=tuple(levels))
     return Dimension(axis, places[codes] + _jitter(study, name))
+
+
+def is_coarse(study: Study, name: Hashable | None) -> bool:
+    """Whether a numeric feature has so few whole values that its rows would hide each other."""
+    if name is None or name in study.problem.categories:
+        return False
+    column = study.table.columns[name]
+    return column.whole and column.distinct <= min(COARSE_VALUES, len(study.problem.X) / 5)
+
+
+@cached
+def spread_out(study: Study, name: Hashable | None) -> Dimension:
+    """As ``dimension``, with a coarse feature's rows scattered a little around their values."""
+    plain = dimension(study, name)
+    if not is_coarse(study, name):
+        return plain
+    axis, values = plain.axis, plain.values + 0.7 * _jitter(study, name)
+    return Dimension(replace(axis, low=axis.low - JITTER, high=axis.high + JITTER), values)
+
+
+def _jitter(study: Study, name: Hashable) -> np.ndarray:
+    seed = list(study.table.columns).index(name)
+    return np.random.default_rng(seed).uniform(-JITTER, JITTER, len(study.problem.X))

@@ -1,8 +1,7 @@
 """Rows as points in a picture. Beyond a few thousand, a density and a sample stand for them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,6 @@ class Density:
 
     counts: np.ndarray
     groups: np.ndarray
-    drawn: dict[Any, Any] = field(default_factory=dict)  #: Views keep its pictures here.
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.study import Study
+from mlwidgets.runtime.cache import cached
 
 Probe = Mapping[Hashable, Any]  #: A value for every feature.
 SAMPLED_ROWS = 5_000
@@ -25,13 +26,10 @@ class Range:
     levels: tuple[Any, ...] = ()
 
 
+@cached
 def ranges(study: Study) -> dict[Hashable, Range]:
-    return study.results.get("ranges", lambda: _ranges(study))
-
-
-def _ranges(study: Study) -> dict[Hashable, Range]:
     problem, found = study.problem, {}
-    sampled = problem.sample(problem.train, SAMPLED_ROWS)
+    sampled = problem.sample(study.split.train, SAMPLED_ROWS)  # the same rows in a preview
     for name, column in problem.X.items():
         if name in problem.categories:
             counts = column.iloc[sampled].value_counts()
@@ -43,7 +41,7 @@ def _ranges(study: Study) -> dict[Hashable, Range]:
         if not len(some := np.sort(some[~np.isnan(some)])):
             found[name] = Range(0.0)
             continue
-        seen = values[problem.train]
+        seen = np.r_[some, values[problem.train]]
         low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
         spread, middle = float(some.std()) or 1.0, float(some[len(some) // 2])
         if not middle.is_integer():  # no more digits than matter

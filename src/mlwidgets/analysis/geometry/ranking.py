@@ -10,25 +10,25 @@ from scipy.stats import rankdata
 
 from mlwidgets.analysis.geometry.axes import is_coarse
 from mlwidgets.analysis.study import Study
+from mlwidgets.runtime.cache import cached
 
 SAMPLED_ROWS = 600
 CANDIDATES = 6
 NEIGHBOURS = 7
 
 
+@cached
 def ranked_features(study: Study) -> list[Hashable]:
     """The features, most telling first. With no target, they keep their order."""
 
-    def compute() -> list[Hashable]:
-        if study.task == "clustering":
-            return list(study.features)
-        X, y = _sample(study)
-        strength = {name: _strength(study, X[name], y) for name in study.features}
-        return sorted(study.features, key=lambda name: -strength[name])
-
-    return study.results.get("ranking", compute)
+    if study.task == "clustering":
+        return list(study.features)
+    X, y = _sample(study)
+    strength = {name: _strength(study, X[name], y) for name in study.features}
+    return sorted(study.features, key=lambda name: -strength[name])
 
 
+@cached
 def telling_pair(study: Study) -> list[Hashable]:
     """The two numeric features that best separate the classes; categories make up a shortfall."""
     ranked = ranked_features(study)
@@ -54,7 +54,7 @@ def telling_pair(study: Study) -> list[Hashable]:
 
 
 def _sample(study: Study) -> tuple[pd.DataFrame, np.ndarray]:
-    rows = study.problem.sample(study.problem.train, SAMPLED_ROWS)
+    rows = study.problem.sample(study.split.train, SAMPLED_ROWS)  # the same rows in a preview
     return study.problem.X.iloc[rows], study.problem.y[rows]
 
 

@@ -13,15 +13,16 @@ from mlwidgets.models.linear.inference import Inference, inference
 from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.models.linear.weights import LinearFit, linear_fit
 from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.cache import cached
 
 MOST_DRAWN_INTERVALS = 1_000  #: With more terms, intervals are too slow to draw on each change.
 LEADING_TERMS = 7
 
 
+@cached
 def linear(fit: Fit) -> LinearFit | None:
     """The fit as terms and weights; None unless it is a linear regression."""
-    return fit.cached("linear", lambda: _read(fit.study.problem, fit.recipe, fit.trained))
+    return _read(fit.study.problem, fit.recipe, fit.trained)
 
 
 def coefficients(fit: Fit) -> pd.Series:
@@ -49,16 +50,14 @@ def uncertainty(fit: Fit) -> Inference | None:
     return found if (found := _inference(fit)).freedom else None
 
 
-def estimates(fit: Fit, *, standardised: bool) -> pd.DataFrame:
+@cached
+def estimates(fit: Fit, standardised: bool) -> pd.DataFrame:
     """By term: ``estimate`` and, for least squares, ``std_error``, ``low`` and ``high``."""
 
-    def compute() -> pd.DataFrame:
-        if sure := uncertainty(fit):
-            return sure.standardised if standardised else sure.coefficients
-        model = _required(fit)
-        return (model.standardised if standardised else model.coefficients).to_frame("estimate")
-
-    return fit.cached(("estimates", standardised), compute)
+    if sure := uncertainty(fit):
+        return sure.standardised if standardised else sure.coefficients
+    model = _required(fit)
+    return (model.standardised if standardised else model.coefficients).to_frame("estimate")
 
 
 def leading_terms(model: LinearFit, most: int = LEADING_TERMS) -> np.ndarray:
@@ -74,11 +73,10 @@ def paths(fit: Fit, name: str) -> pd.DataFrame:
     def compute() -> pd.DataFrame:
         if isinstance(fit.algorithm, LinearAlgorithm):
             return fit.algorithm.paths(problem, fit.values, name, _allowed(fit, name, grid))
-        found = fit.runner.all(partial(_effects, fit.recipe, name), problem, grid)
+        found = fit.executor.all(partial(_effects, fit.recipe, name), problem, grid)
         return pd.DataFrame(found).set_axis(pd.Index(grid, name=name, dtype=object))
 
-    with quietly():
-        return fit.study.results.get(("paths", fit.curve_key(name)), compute)
+    return fit.cache.get(("paths", fit.curve_key(name)), compute)
 
 
 def _allowed(fit: Fit, name: str, grid: list[Any]) -> list[Any]:
@@ -115,7 +113,8 @@ def _required(fit: Fit) -> LinearFit:
     return model
 
 
+@cached
 def _inference(fit: Fit) -> Inference:
     problem = fit.study.problem
     encoding = fit.algorithm.encoding(problem, fit.values)
-    return fit.cached("inference", lambda: inference(problem, encoding, _required(fit)))
+    return inference(problem, encoding, _required(fit))

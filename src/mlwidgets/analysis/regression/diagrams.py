@@ -1,4 +1,7 @@
-"""The three pictures of a regression, as numbers: the fit, predicted against actual, residuals."""
+"""The three pictures of a regression, as numbers: the fit, predicted against actual, residuals.
+
+With ``every``, a preview's picture holds all the rows and not only its sample.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -6,15 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.geometry.axes import Axis, dimension
+from mlwidgets.analysis.geometry.axes import Axis, Window, dimension
 from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud
 from mlwidgets.analysis.geometry.probe import Probe
-from mlwidgets.analysis.regression.response import Response, held_still, residuals, response
+from mlwidgets.analysis.regression.response import Residuals, Response, residuals, response
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
+from mlwidgets.runtime.cache import cached
 
-Span = tuple[float, float]
-Window = tuple[Span | None, Span | None]
 GROWTH = 8  #: An axis grows by this fraction of its length at a time, so that it seldom moves.
 MOST_GROWTH = 3  #: Lengths added at one end, past which a wild prediction is left out of view.
 
@@ -28,68 +30,75 @@ class Diagram:
     out_of_view: int  #: Rows that the axes do not reach.
 
 
+@cached
 def target_axis(study: Study) -> Axis:
     """Over the table's own values, so that moving a point does not move it."""
 
-    def compute() -> Axis:
-        values = study.table.data[study.table.target].to_numpy(dtype=float, na_value=np.nan)
-        return Axis.around(column_name(study.table.target), values)
-
-    return study.clouds.get("target axis", compute)
+    values = study.table.data[study.table.target].to_numpy(dtype=float, na_value=np.nan)
+    return Axis.around(column_name(study.table.target), values)
 
 
-def fit_diagram(fit: Fit, name: Hashable, probe: Probe, window: Window) -> Diagram:
+def fit_diagram(
+    fit: Fit, name: Hashable, probe: Probe, window: Window, every: bool = False
+) -> Diagram:
     """Each row stands as far from the slice through the probe as it is from its prediction."""
-    study, along = fit.study, dimension(fit.study, name)
-    x_axis = along.axis if along.axis.levels else _covering(along.axis, np.array([probe[name]]))
-    x_axis = x_axis.within(window[0])
-    guide, key = response(fit, name, x_axis, probe), (name, x_axis, held_still(probe, name))
-
-    def place() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        found = residuals(fit)
-        x = along.values[found.rows]
-        y = found.residual + guide.at(x) if len(study.features) > 1 else found.actual
-        return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
-
-    x, y, ends = fit.lately(("places", key), place)
-    at_probe = guide.at(x_axis.value(x_axis.place(probe[name])))
-    y_axis = _covering(target_axis(study), np.append(ends, at_probe)).within(window[1])
-    if len(study.features) > 1:
+    study, x_axis = fit.study, dimension(fit.study.whole, name).axis
+    x_axis = x_axis if x_axis.levels else _covering(x_axis, np.array([probe[name]]))
+    x_axis, others = x_axis.within(window[0]), {n: v for n, v in probe.items() if n != name}
+    at_probe = response(fit, name, x_axis, others).at(x_axis.value(x_axis.place(probe[name])))
+    ends = np.append(_places(fit, name, x_axis, others, every)[2], at_probe)
+    y_axis = _covering(target_axis(study.whole), ends).within(window[1])
+    if others:
         y_axis = replace(y_axis, label=f"{y_axis.label}, adjusted to the probe")
-    return fit.lately(("fit", key, y_axis), lambda: _diagram(fit, x_axis, y_axis, x, y, guide))
+    return _fit_diagram(fit, name, x_axis, y_axis, others, every)
 
 
-def predicted_diagram(fit: Fit, window: Window) -> Diagram:
-    def compute() -> Diagram:
-        found, axis = residuals(fit), target_axis(fit.study)
-        axis = _covering(_covering(axis, found.actual), found.predicted)
-        x_axis = replace(axis, label=f"actual {axis.label}").within(window[0])
-        y_axis = replace(axis, label=f"predicted {axis.label}").within(window[1])
-        ends = x_axis.value([0, 1])
-        guide = Response(ends, ends)
-        return _diagram(fit, x_axis, y_axis, found.actual, found.predicted, guide)
-
-    return fit.lately(("predicted", window), compute)
+@cached
+def _places(
+    fit: Fit, name: Hashable, x_axis: Axis, others: Probe, every: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each row's ``x`` and ``y``, and the ends of the latter."""
+    found = residuals(fit, every)
+    x = dimension(fit.study.whole, name).values[found.rows]
+    y = found.residual + response(fit, name, x_axis, others).at(x) if others else found.actual
+    return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
 
 
-def residual_diagram(fit: Fit, window: Window) -> Diagram:
-    def compute() -> Diagram:
-        found, axis = residuals(fit), target_axis(fit.study)
-        x_axis = replace(_covering(axis, found.predicted), label=f"predicted {axis.label}")
-        x_axis, length = x_axis.within(window[0]), axis.high - axis.low
-        share = np.clip(1.05 * np.fmax.reduce(abs(found.residual)) / length, 1e-9, MOST_GROWTH)
-        reach = float(length * 2 ** (np.ceil(2 * np.log2(share)) / 2))
-        y_axis = Axis("residual (actual − predicted)", -reach, reach).within(window[1])
-        guide = Response(x_axis.value([0, 1]), np.zeros(2))
-        return _diagram(fit, x_axis, y_axis, found.predicted, found.residual, guide)
+@cached
+def _fit_diagram(
+    fit: Fit, name: Hashable, x_axis: Axis, y_axis: Axis, others: Probe, every: bool
+) -> Diagram:
+    x, y, _ = _places(fit, name, x_axis, others, every)
+    guide = response(fit, name, x_axis, others)
+    return _diagram(residuals(fit, every), x_axis, y_axis, x, y, guide)
 
-    return fit.lately(("residuals", window), compute)
+
+@cached
+def predicted_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
+    found, axis = residuals(fit, every), target_axis(fit.study.whole)
+    axis = _covering(_covering(axis, found.actual), found.predicted)
+    x_axis = replace(axis, label=f"actual {axis.label}").within(window[0])
+    y_axis = replace(axis, label=f"predicted {axis.label}").within(window[1])
+    ends = x_axis.value([0, 1])
+    guide = Response(ends, ends)
+    return _diagram(found, x_axis, y_axis, found.actual, found.predicted, guide)
+
+
+@cached
+def residual_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
+    found, axis = residuals(fit, every), target_axis(fit.study.whole)
+    x_axis = replace(_covering(axis, found.predicted), label=f"predicted {axis.label}")
+    x_axis, length = x_axis.within(window[0]), axis.high - axis.low
+    share = np.clip(1.05 * np.fmax.reduce(abs(found.residual)) / length, 1e-9, MOST_GROWTH)
+    reach = float(length * 2 ** (np.ceil(2 * np.log2(share)) / 2))
+    y_axis = Axis("residual (actual − predicted)", -reach, reach).within(window[1])
+    guide = Response(x_axis.value([0, 1]), np.zeros(2))
+    return _diagram(found, x_axis, y_axis, found.predicted, found.residual, guide)
 
 
 def _diagram(
-    fit: Fit, x_axis: Axis, y_axis: Axis, x: np.ndarray, y: np.ndarray, guide: Response
+    found: Residuals, x_axis: Axis, y_axis: Axis, x: np.ndarray, y: np.ndarray, guide: Response
 ) -> Diagram:
-    found = residuals(fit)
     cloud = make_cloud(x_axis, y_axis, found.rows, x, y, found.roles)
     return Diagram(cloud, guide, len(found.rows) - len(cloud.rows) - cloud.with_gaps)
 

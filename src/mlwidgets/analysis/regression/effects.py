@@ -14,6 +14,7 @@ from mlwidgets.analysis.geometry.ranking import ranked_features
 from mlwidgets.analysis.regression.coefficients import linear, uncertainty
 from mlwidgets.analysis.regression.response import predict_again
 from mlwidgets.analysis.study import Study
+from mlwidgets.runtime.cache import cached
 
 MOST_FEATURES = 15  #: For a model that is not linear, the others are treated as one group.
 BACKGROUND_ROWS = 24
@@ -31,25 +32,23 @@ class Explanation:
     interval: tuple[float, float] | None = None  #: Holds 95% of new rows like the probe.
 
 
+@cached
 def explain(fit: Fit, probe: Probe) -> Explanation:
     """Shapley values: exact for a linear model, and estimated from a few rows for any other."""
 
-    def compute() -> Explanation:
-        if (model := linear(fit)) is None:
-            return _sampled(fit, probe)
-        row = fit.study.memo.get(("probe row", key), lambda: probe_rows(fit.study, probe))
-        parts = model.contributions(row).to_numpy()[0]
-        base, interval = model.base, None
-        if sure := uncertainty(fit):
-            band = sure.bands(row).iloc[0]
-            interval = band["prediction_low"], band["prediction_high"]
-        shares = dict(zip(fit.study.features, parts.tolist(), strict=True))
-        return Explanation(base + float(parts.sum()), base, shares, interval)
-
-    key = tuple(probe.items())
-    return fit.lately(("explanation", key), compute)
+    if (model := linear(fit)) is None:
+        return _sampled(fit, probe)
+    row = fit.cache.get(("probe row", *probe.items()), lambda: probe_rows(fit.study, probe))
+    parts = model.contributions(row).to_numpy()[0]
+    base, interval = model.base, None
+    if sure := uncertainty(fit):
+        band = sure.bands(row).iloc[0]
+        interval = band["prediction_low"], band["prediction_high"]
+    shares = dict(zip(fit.study.features, parts.tolist(), strict=True))
+    return Explanation(base + float(parts.sum()), base, shares, interval)
 
 
+@cached
 def swings(fit: Fit) -> dict[Hashable, float]:
     """How far the average prediction moves as each feature crosses its range, largest first."""
     study, names = fit.study, ranked_features(fit.study)[:MOST_FEATURES]
@@ -64,22 +63,19 @@ def swings(fit: Fit) -> dict[Hashable, float]:
                 cells[name][names.index(name)] = _spread_out(study, name)[:, None]
         return probe_rows(study, {n: c.ravel() for n, c in cells.items()}, int(np.prod(shape)))
 
-    def compute() -> dict[Hashable, float]:
-        predicted = predict_again(fit, "swings", rows).reshape(len(names), len(QUANTILES), -1)
-        sizes = np.ptp(predicted.mean(axis=2), axis=1)
-        return {names[i]: float(sizes[i]) for i in np.argsort(-sizes, kind="stable")}
-
-    return fit.cached("swings", compute)
+    predicted = predict_again(fit, "swings", rows).reshape(len(names), len(QUANTILES), -1)
+    sizes = np.ptp(predicted.mean(axis=2), axis=1)
+    return {names[i]: float(sizes[i]) for i in np.argsort(-sizes, kind="stable")}
 
 
 def unusual_mix(study: Study, probe: Probe) -> bool:
     """Whether the probe's numbers, taken together, lie further out than any training row's."""
     if not 1 < len(study.numbers) <= min(MOST_MIXED, len(study.problem.train) - 2):
         return False
-    beyond = study.results.get("envelope", lambda: _envelope(study))
-    return beyond(np.array([probe[name] for name in study.numbers]))
+    return _envelope(study)(np.array([probe[name] for name in study.numbers]))
 
 
+@cached
 def _envelope(study: Study) -> Callable[[np.ndarray], bool]:
     """A test against the greatest Mahalanobis distance of a training row."""
     problem = study.problem

@@ -16,8 +16,8 @@ from mlwidgets.analysis.geometry.probe import Probe, probe_rows
 from mlwidgets.analysis.regression.coefficients import uncertainty
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.linear.terms import affine
-from mlwidgets.runtime.cache import Memo
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.cache import cached
+from mlwidgets.runtime.isolation import isolated
 
 TRAIN, TEST, EXCLUDED = range(3)
 STEPS = 200  #: Places along a numeric axis at which the model is asked.
@@ -63,64 +63,55 @@ class Tube:
 def predict_again(fit: Fit, key: Hashable, rows: Callable[[], pd.DataFrame]) -> np.ndarray:
     """Predict rows that the next fit is likely to be asked about, encoding them only once."""
     trained, encoding = fit.trained, fit.algorithm.encoding(fit.study.problem, fit.values)
-    kept = fit.study.results.get("encoded rows", lambda: Memo(6))
-    with quietly():
-        X = kept.get((key, encoding), lambda: trained.pipeline[:-1].transform(rows()))
+    with isolated():
+        X = fit.cache.get(
+            ("encoded", key, encoding), lambda: trained.pipeline[:-1].transform(rows())
+        )
         return np.ravel(trained.estimator.predict(X)).astype(float)
 
 
-def residuals(fit: Fit) -> Residuals:
+@cached
+def residuals(fit: Fit, every: bool) -> Residuals:
     """Of every row with a target, or of a sample where predicting them all would take minutes."""
 
-    def compute() -> Residuals:
-        study, problem = fit.study, fit.study.problem
-        most = fit.algorithm.scored_rows(problem)
-        rows, roles = study.memo.get(("drawn rows", most), lambda: _drawn_rows(study, most))
-        width = getattr(fit.trained.estimator, "n_features_in_", len(study.features))
-        if len(rows) * width <= KEPT_CELLS:
-            predicted = predict_again(fit, ("table", most), lambda: problem.X.iloc[rows])
-        else:
-            predicted = fit.predict(problem.X.iloc[rows])
-        return Residuals(rows, roles, problem.y[rows], predicted, problem.y[rows] - predicted)
-
-    return fit.cached("residuals", compute)
+    study, problem = fit.study, fit.study.problem
+    most = fit.algorithm.scored_rows(problem)
+    rows, roles = _drawn_rows(study.whole if every else study, most)
+    width = getattr(fit.trained.estimator, "n_features_in_", len(study.features))
+    if len(rows) * width <= KEPT_CELLS:
+        predicted = predict_again(fit, ("table", most, every), lambda: problem.X.iloc[rows])
+    else:
+        predicted = fit.predict(problem.X.iloc[rows])
+    return Residuals(rows, roles, problem.y[rows], predicted, problem.y[rows] - predicted)
 
 
+@cached
 def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
-    """The slice through the probe along ``name``."""
+    """The slice along ``name``, through the ``probe``'s values in the other features."""
     count = len(axis.levels) or STEPS
     x = np.arange(count, dtype=float) if axis.levels else np.linspace(axis.low, axis.high, count)
-    key = name, axis, held_still(probe, name)
 
     def rows() -> pd.DataFrame:
         return probe_rows(fit.study, {**probe, name: axis.cells(axis.fraction(x))}, count)
 
-    def compute() -> Response:
-        if (sure := uncertainty(fit)) is None:
-            return Response(x, predict_again(fit, key, rows), bool(axis.levels))
-        bands = sure.bands(rows())
-        y, *tops = (bands[end].to_numpy() for end in BAND_TOPS)
-        return Response(x, y, bool(axis.levels), *(top - y for top in tops))
-
-    return fit.lately(("response", key), compute)
-
-
-def held_still(probe: Probe, name: Hashable) -> tuple[tuple[Hashable, Any], ...]:
-    """The probe's values in the features other than ``name``."""
-    return tuple(item for item in probe.items() if item[0] != name)
+    if (sure := uncertainty(fit)) is None:
+        return Response(
+            x, predict_again(fit, (name, axis, *probe.items()), rows), bool(axis.levels)
+        )
+    bands = sure.bands(rows())
+    y, *tops = (bands[end].to_numpy() for end in BAND_TOPS)
+    return Response(x, y, bool(axis.levels), *(top - y for top in tops))
 
 
+@cached
 def tube(fit: Fit) -> Tube | None:
     """None unless the model is a support vector regressor."""
 
-    def compute() -> Tube | None:
-        if (width := _tube_width(fit.trained.estimator)) is None:
-            return None
-        found = residuals(fit)
-        outside = abs(found.residual) > width * (1 + ON_THE_EDGE)
-        return Tube(width, outside, float(outside[found.roles == TRAIN].mean()))
-
-    return fit.cached("tube", compute)
+    if (width := _tube_width(fit.trained.estimator)) is None:
+        return None
+    found = residuals(fit, False)
+    outside = abs(found.residual) > width * (1 + ON_THE_EDGE)
+    return Tube(width, outside, float(outside[found.roles == TRAIN].mean()))
 
 
 def _tube_width(estimator: Any) -> float | None:
@@ -134,6 +125,7 @@ def _tube_width(estimator: Any) -> float | None:
     return float(estimator.epsilon) if isinstance(estimator, SVR | LinearSVR) else None
 
 
+@cached
 def _drawn_rows(study: Study, most: int | None) -> tuple[np.ndarray, np.ndarray]:
     problem = study.problem
     roles = np.full(len(problem.X), -1, dtype=np.int8)

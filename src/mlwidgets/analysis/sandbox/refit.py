@@ -76,14 +76,12 @@ def next_fit(last: Refit, now: Fit, sketch: Sketch, growing: bool) -> Refit:
     spare = [name for name in sketch.names if name != target][:1]
     wanted["features"] = [name for name in kept if name != target] or spare
     fit, eased = _eased(intake(sketch.to_frame(), target), now.algorithm, wanted)
-    return _holding(Refit(sketch, replace(fit, runner=now.runner), eased, held, by_default))
+    fit = replace(fit, executor=now.executor, namings=now.namings)
+    return _holding(Refit(sketch, fit, eased, held, by_default))
 
 
 def _asked(fit: Fit) -> dict[str, Any]:
-    """The options, then the parameters that were given or that the curve has chosen.
-
-    Cluster names are left to the session, which keeps them on their groups.
-    """
+    """The options, then the parameters that were given or that the curve has chosen."""
     common = set(settings.COMMON_NAMES) - {"names"}
     names = [name for name in settings.setting_names(fit) if name in common]
     chosen = fit.undecided if fit.decided else None
@@ -146,7 +144,7 @@ def still_eased(refit: Refit, now: Fit) -> dict[str, tuple[Any, Any]]:
 
 
 def _untouched(then: Fit, now: Fit, name: str) -> bool:
-    known = all(
+    known = then.algorithm is now.algorithm and all(
         name in settings.setting_names(fit) and name != fit.undecided for fit in (then, now)
     )
     return known and settings.same(settings.setting(then, name), settings.setting(now, name))

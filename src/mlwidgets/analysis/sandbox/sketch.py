@@ -1,6 +1,5 @@
-"""The sandbox's points, the strokes that change them, and the way back."""
+"""The sandbox's points, and the way back to earlier ones."""
 
-import threading
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,27 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.geometry.axes import Axis, Plane
 from mlwidgets.analysis.sandbox.generators import Formula
 
 LABEL = "label"
 PAGE = (-10.0, 10.0)  #: Both axes of an empty page.
-SPACING, SCATTER = 14, 6  #: Pixels between a brush's points, and their spread about its path.
-RUBBER, GRIP = 16, 12  #: Pixels within which the eraser, and the hand, reach a point.
 MOST_STEPS, MOST_KEPT_CELLS = 100, 30_000_000  #: How far back undo goes.
-
-
-@dataclass(frozen=True)
-class Plane:
-    """Two columns, and the axes on which they are seen."""
-
-    names: tuple[str, str]
-    axes: tuple[Axis, Axis]
-
-    @property
-    def window(self) -> tuple[tuple[float, float], tuple[float, float]]:
-        across, up = self.axes
-        return (across.low, across.high), (up.low, up.high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,106 +91,27 @@ class Sketch:
             rows[:, self.names.index(name)] = [axis.cell(fraction) for fraction in fractions]
 
 
-class Stroke:
-    """One use of a tool, from press to release. Places are fractions of ``size`` pixels."""
-
-    def __init__(self, plane: Plane, size: tuple[float, float]) -> None:
-        self.plane, self._size = plane, np.array(size, dtype=float)
-        self._last: np.ndarray | None = None
-
-    def to(self, sketch: Sketch, x: float, y: float) -> Sketch:
-        """The sketch once the pointer has come here; the same object if nothing changes."""
-        return self._reach(sketch, np.array([x, y]) * self._size)
-
-    def _reach(self, sketch: Sketch, at: np.ndarray) -> Sketch:
-        raise NotImplementedError
-
-    def _distances(self, sketch: Sketch, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        """Pixels from each point to a straight piece of the path. Those out of view are far."""
-        places = sketch.places(self.plane)
-        offsets, path = places * self._size - start, end - start
-        along = np.clip(offsets @ path / (path @ path or 1), 0, 1)
-        away = np.hypot(*(offsets - along[:, None] * path).T)
-        return np.where(((places >= 0) & (places <= 1)).all(axis=1), away, np.inf)
-
-
-class Brush(Stroke):
-    """A click leaves one point, and a drag an even trail. No ``label`` means the nearest one's."""
-
-    def __init__(self, plane: Plane, size: tuple[float, float], label: int | None) -> None:
-        super().__init__(plane, size)
-        self._label = label
-
-    def _reach(self, sketch: Sketch, at: np.ndarray) -> Sketch:
-        if self._label is None:
-            away = self._distances(sketch, at, at)
-            self._label = int(sketch.labels[away.argmin()]) if len(away) else 0
-        if self._last is None:
-            self._last, dabs = at, at[None]
-        else:
-            length = float(np.hypot(*(at - self._last)))
-            if length < SPACING:
-                return sketch
-            steps = np.arange(1, length // SPACING + 1)[:, None] * SPACING / length
-            path = self._last + steps * (at - self._last)
-            self._last = path[-1]
-            dabs = path + np.random.default_rng(sketch.issued).normal(0, SCATTER, path.shape)
-        return sketch.added(self.plane, np.clip(dabs / self._size, 0.002, 0.998), self._label)
-
-
-class Eraser(Stroke):
-    def _reach(self, sketch: Sketch, at: np.ndarray) -> Sketch:
-        start, self._last = at if self._last is None else self._last, at
-        return sketch.without(self._distances(sketch, start, at) <= RUBBER)
-
-
-class Hand(Stroke):
-    """Carries the point that was under the press."""
-
-    _held = -1  #: Its id.
-
-    def _reach(self, sketch: Sketch, at: np.ndarray) -> Sketch:
-        last, self._last = self._last, at
-        if last is None:
-            away = self._distances(sketch, at, at)
-            if len(away) and away.min() <= GRIP:
-                self._held = int(sketch.ids[away.argmin()])
-            return sketch
-        rows = np.flatnonzero(sketch.ids == self._held)
-        if not len(rows) or (at == last).all():
-            return sketch
-        return sketch.moved(int(rows[0]), self.plane, np.clip(at / self._size, 0.002, 0.998))
-
-
+@dataclass(frozen=True, eq=False)
 class History:
-    """The current sketch, and those that undo returns to. Hold ``lock`` from reading to writing."""
+    """The current sketch, and those that undo returns to."""
 
-    def __init__(self, sketch: Sketch) -> None:
-        self.sketch = sketch
-        self.lock = threading.RLock()
-        self._earlier: list[Sketch] = []
-        self._step: Hashable = None
+    sketch: Sketch
+    earlier: tuple[Sketch, ...] = ()
+    step: Hashable = None
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._earlier)
-
-    def record(self, sketch: Sketch, step: Hashable = None) -> None:
+    def then(self, sketch: Sketch, step: Hashable = None) -> "History":
         """Changes in a row that name the same ``step`` are undone as one."""
         if sketch is self.sketch:
-            return
-        if step is None or step != self._step:
-            self._earlier = [*self._earlier[1 - MOST_STEPS :], self.sketch]
-            while sum(kept.X.size for kept in self._earlier) > MOST_KEPT_CELLS:
-                del self._earlier[0]
-        self.sketch, self._step = sketch, step
+            return self
+        earlier = self.earlier
+        if step is None or step != self.step:
+            earlier = (*earlier[1 - MOST_STEPS :], self.sketch)
+            while sum(kept.X.size for kept in earlier) > MOST_KEPT_CELLS:
+                earlier = earlier[1:]
+        return History(sketch, earlier, step)
 
-    def undo(self) -> None:
-        if self._earlier:
-            self.sketch, self._step = self._earlier.pop(), None
+    def undone(self) -> "History":
+        return History(self.earlier[-1], self.earlier[:-1]) if self.earlier else self
 
-    def clear(self) -> None:
-        self.record(self.sketch.without(np.ones(len(self.sketch), dtype=bool)))
-
-    def forget(self) -> None:
-        self._earlier.clear()
+    def cleared(self) -> "History":
+        return self.then(self.sketch.without(np.ones(len(self.sketch), dtype=bool)))

@@ -1,12 +1,13 @@
 """The part that each row plays under the current options."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mlwidgets.analysis.features import default_features
 from mlwidgets.analysis.options import Options
-from mlwidgets.analysis.splitting.splitter import Folding, hold_out, runs
+from mlwidgets.analysis.splitting.splitter import Splitter, runs
 from mlwidgets.analysis.target import Target
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.naming import counted
@@ -27,13 +28,8 @@ class Split:
     duplicates: int
     test_option: float | np.ndarray  #: The ``test`` option, with its default worked out.
     held_out_code: Code | None
-    folding: Folding | None
-
-
-def default_features(table: Table) -> tuple[Hashable, ...]:
-    return tuple(
-        name for name, col in table.columns.items() if not col.left_out and name != table.target
-    )
+    splitter: Splitter
+    folded: np.ndarray  #: The rows that the folds are cut from: all but the test rows.
 
 
 def default_test(task: Task, rows: int) -> float:
@@ -55,16 +51,18 @@ def split_rows(table: Table, task: Task, target: Target, options: Options) -> Sp
     classify = task == "classification"
 
     test = default_test(task, len(usable)) if options.test is None else options.test
+    dropped = np.array(options.excluded, dtype=int)
+    splitter = Splitter(
+        target.y, classify, options.cv, options.shuffle, options.random_state, dropped
+    )
     held, script = np.zeros(len(usable), dtype=bool), None
     if isinstance(test, np.ndarray):
         held = test[usable]
         script = code(f"held_out = {runs(np.flatnonzero(held))}") if held.any() else None
     elif test:
-        labels = target.y[usable] if classify else None
-        chosen, script = hold_out(len(usable), labels, test, options.shuffle, options.random_state)
+        chosen, script = splitter.hold_out(usable, test)
         held[chosen] = True
 
-    dropped = np.array(options.excluded, dtype=int)
     kept = ~np.isin(usable, dropped)
     train = usable[~held & kept]
     if len(train) < (fewest := 2 if options.shuffle else 3):
@@ -79,14 +77,19 @@ def split_rows(table: Table, task: Task, target: Target, options: Options) -> Sp
             "Use shuffle=True, or hold out other rows."
         )
 
-    folding = None
     if task != "clustering":
-        cv = _fold_count(options, len(train))
-        folding = Folding(
-            usable[~held], target.y, classify, cv, options.shuffle, options.random_state, dropped
-        )
+        splitter = replace(splitter, cv=_fold_count(options, len(train)))
     duplicates = np.count_nonzero(target.known) - len(usable)
-    return Split(usable, train, usable[held & kept], int(duplicates), test, script, folding)
+    return Split(
+        usable,
+        train,
+        usable[held & kept],
+        int(duplicates),
+        test,
+        script,
+        splitter,
+        usable[~held] if len(dropped) else train,
+    )
 
 
 def _fold_count(options: Options, rows: int) -> object:

@@ -10,9 +10,9 @@ from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, tra
 
 from mlwidgets.data.code import Code, code
 from mlwidgets.data.naming import counted
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.models.problem import Fold
+from mlwidgets.runtime.isolation import isolated
 
-Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the rows to fit on, and of those to check.
 MANY_ROWS = 100_000
 MOST_RUNS = 1_000
 
@@ -25,37 +25,6 @@ def pick_test_rows(y: Any, share: float, random_state: int) -> np.ndarray:
     members = (np.flatnonzero(classes == label) for label in range(len(sizes)))
     picked = [rng.choice(rows, n, replace=False) for rows, n in zip(members, counts, strict=True)]
     return np.concatenate(picked)
-
-
-def hold_out(
-    rows: int, labels: np.ndarray | None, share: float, shuffle: bool, random_state: int
-) -> tuple[np.ndarray, Code]:
-    """Positions of the test rows, and the code that leaves them in ``held_out``."""
-    size = int(np.ceil(share * rows))
-    sizes = np.array([1]) if labels is None or not shuffle else np.bincount(labels)
-    classes = np.count_nonzero(sizes)
-    if size >= rows - classes:
-        raise ValueError(
-            f"test={share} would hold out {size} of {counted(rows, 'row')} and leave too few to "
-            "train on. Use a smaller share, or test=0."
-        )
-    # train_test_split cannot stratify the smallest classes, and is slow to stratify many rows.
-    if (
-        labels is not None
-        and shuffle
-        and (size < classes or sizes[sizes > 0].min() * (1 - share) < 1 or rows > MANY_ROWS)
-    ):
-        line = f"held_out = pick_test_rows(y, {share}, random_state={random_state})"
-        script = Code((line,), frozenset({"typing.Any"}), (pick_test_rows,))
-        return pick_test_rows(labels, share, random_state), script
-
-    keywords: dict[str, Any] = {"random_state": random_state} if shuffle else {"shuffle": False}
-    words = ", ".join(f"{name}={value}" for name, value in keywords.items())
-    if labels is not None and shuffle:
-        keywords["stratify"], words = labels, f"stratify=y, {words}"
-    line = f"_, held_out = train_test_split(rows, test_size={share}, {words})"
-    _, held_out = train_test_split(np.arange(rows), test_size=share, **keywords)
-    return held_out, code(line, imports=("sklearn.model_selection.train_test_split",))
 
 
 def runs(positions: np.ndarray) -> str:
@@ -75,10 +44,9 @@ def mask_source(mask: np.ndarray) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Folding:
-    """Makes the folds when called. Rows are dropped afterwards, so the others keep their folds."""
+class Splitter:
+    """Makes every split. Rows are ``dropped`` afterwards, so that the others keep their places."""
 
-    rows: np.ndarray
     y: np.ndarray
     stratify: bool
     cv: Any
@@ -86,10 +54,40 @@ class Folding:
     random_state: int
     dropped: np.ndarray
 
-    def __call__(self) -> list[Fold]:
-        rows = self.rows.astype(np.int32, copy=False)
-        with quietly():
-            folds = [(rows[fit], rows[check]) for fit, check in self._positions()]
+    def hold_out(self, usable: np.ndarray, share: float) -> tuple[np.ndarray, Code]:
+        """The test rows' places in ``usable``, and the code that leaves them in ``held_out``."""
+        rows, labels = len(usable), self.y[usable] if self.stratify else None
+        shuffle, random_state = self.shuffle, self.random_state
+        size = int(np.ceil(share * rows))
+        sizes = np.array([1]) if labels is None or not shuffle else np.bincount(labels)
+        classes = np.count_nonzero(sizes)
+        if size >= rows - classes:
+            raise ValueError(
+                f"test={share} would hold out {size} of {counted(rows, 'row')} and leave too "
+                "few to train on. Use a smaller share, or test=0."
+            )
+        # train_test_split cannot stratify the smallest classes, and is slow on many rows.
+        if (
+            labels is not None
+            and shuffle
+            and (size < classes or sizes[sizes > 0].min() * (1 - share) < 1 or rows > MANY_ROWS)
+        ):
+            line = f"held_out = pick_test_rows(y, {share}, random_state={random_state})"
+            script = Code((line,), frozenset({"typing.Any"}), (pick_test_rows,))
+            return pick_test_rows(labels, share, random_state), script
+
+        keywords: dict[str, Any] = {"random_state": random_state} if shuffle else {"shuffle": False}
+        words = ", ".join(f"{name}={value}" for name, value in keywords.items())
+        if labels is not None and shuffle:
+            keywords["stratify"], words = labels, f"stratify=y, {words}"
+        line = f"_, held_out = train_test_split(rows, test_size={share}, {words})"
+        _, held_out = train_test_split(np.arange(rows), test_size=share, **keywords)
+        return held_out, code(line, imports=("sklearn.model_selection.train_test_split",))
+
+    def folds(self, rows: np.ndarray) -> list[Fold]:
+        rows = rows.astype(np.int32, copy=False)
+        with isolated():
+            folds = [(rows[fit], rows[check]) for fit, check in self._positions(self.y[rows])]
         if len(self.dropped):
             folds = [(self._kept(fit), self._kept(check)) for fit, check in folds]
         folds = [(fit, check) for fit, check in folds if len(fit) and len(check)]
@@ -97,17 +95,16 @@ class Folding:
             raise ValueError("cv gives no fold with rows on both sides. Try cv=5.")
         return folds
 
-    def smallest(self) -> int:
+    def smallest_fold(self, rows: np.ndarray) -> int:
         """The number of rows in the smallest training fold."""
         if isinstance(self.cv, int) and self.shuffle and not len(self.dropped):
-            return len(self.rows) - int(np.ceil(len(self.rows) / self.cv))
-        return min(len(fit) for fit, _ in self())
+            return len(rows) - int(np.ceil(len(rows) / self.cv))
+        return min(len(fit) for fit, _ in self.folds(rows))
 
     def _kept(self, rows: np.ndarray) -> np.ndarray:
         return rows[~np.isin(rows, self.dropped)]
 
-    def _positions(self) -> list[Fold]:
-        y = self.y[self.rows]
+    def _positions(self, y: np.ndarray) -> list[Fold]:
         if not isinstance(self.cv, int):
             return self._from_splitter(y)
         if not self.shuffle:

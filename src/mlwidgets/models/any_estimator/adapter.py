@@ -2,15 +2,18 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge, RidgeClassifier
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
-from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.algorithm import Algorithm, Values, fewer_rows, stricter
 from mlwidgets.models.any_estimator import limits
 from mlwidgets.models.any_estimator.controls import (
     SOLVING,
@@ -23,14 +26,17 @@ from mlwidgets.models.any_estimator.families import family_of
 from mlwidgets.models.any_estimator.inspection import core_of, encoding_for, from_sklearn, task_of
 from mlwidgets.models.any_estimator.ranges import known_controls
 from mlwidgets.models.any_estimator.sample import Shape, growing_rows, measure, sample, some_rows
+from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.param import Number, Param
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.isolation import isolated
 
 MAIN_CONTROLS = 4
 TRIAL_ROWS = 100
 TRIAL_ROUNDS = 3  #: Trees, starts or iterations in a trial fit.
+_QUICK = tuple(f"sklearn.{name}" for name in ("linear_model", "naive_bayes", "tree", "neighbors"))
+_ROW_COUNTS = ("n_neighbors", "min_samples_leaf", "min_samples_split", "min_child_samples")
 
 
 class EstimatorAlgorithm(Algorithm):
@@ -49,10 +55,14 @@ class EstimatorAlgorithm(Algorithm):
 
     def __init__(self, estimator: Any, params: Mapping[str, Any] | None = None) -> None:
         self.task = task_of(estimator)
-        with quietly():
+        with isolated():
             self.template = clone(estimator)  #: Never fitted or changed.
         self._prefix, self._core = core_of(self.template)
         self._family = family_of(self._core)
+        #: As ``Explorer`` takes them.
+        self.arguments = {"estimator": self.template} | ({"params": copy(params)} if params else {})
+        if self._core.__module__.startswith(_QUICK):
+            self.quick_cells = 150_000
         self._defaults = {
             name: value
             for name, value in self.template.get_params(deep=True).items()
@@ -70,7 +80,7 @@ class EstimatorAlgorithm(Algorithm):
         return (*controls.values(), *others)
 
     def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
-        with quietly():
+        with isolated():
             estimator = clone(self.template)
             estimator.set_params(**{n: clone(v, safe=False) for n, v in values.items()})
         unseeded = [
@@ -89,6 +99,20 @@ class EstimatorAlgorithm(Algorithm):
     def scored_rows(self, problem: Problem) -> int | None:
         return limits.scored_rows(self._core, problem)
 
+    def for_sample(self, problem: Problem, values: Values) -> Values:
+        found, summed = dict(values), isinstance(self._core, Ridge | RidgeClassifier | KernelRidge)
+        for name, value in values.items():
+            short = name.removeprefix(self._prefix)
+            if short in _ROW_COUNTS and isinstance(value, int):
+                found[name] = fewer_rows(value, problem)
+            elif short == "C" and isinstance(value, int | float):
+                found[name] = stricter(value, problem)
+            elif short == "alpha" and summed:  # Others weigh it against the mean loss.
+                found[name] = value * problem.share
+            elif short in ("min_samples", "min_cluster_size") and isinstance(value, int):
+                found[name] = max(2, round(value * problem.share))
+        return found
+
     def check(self, problem: Problem, values: Values) -> None:
         """Try the values on a few rows, as only the estimator knows what it accepts.
 
@@ -98,9 +122,9 @@ class EstimatorAlgorithm(Algorithm):
         estimator = self._hurried(self.estimator(problem, values))
         encoding = self.encoding(problem, values)
         limits.check_reach(estimator, problem)
-        with quietly():
+        with isolated():
             rows = partial(some_rows, problem, min(TRIAL_ROWS, problem.smallest_fold))
-            few = problem.memo.get(("trial", encoding), lambda: sample(problem, encoding, rows()))
+            few = problem.cache.get(("trial", encoding), lambda: sample(problem, encoding, rows()))
             error = self._trial(estimator, *few)
             if not _about_a_parameter(error):
                 limits.check_memory(estimator, len(problem.train), self._shape(problem))
@@ -117,7 +141,8 @@ class EstimatorAlgorithm(Algorithm):
             if self.task == "clustering":
                 clone(estimator).fit_predict(X.copy())
             else:
-                clone(estimator).fit(X.copy(), y.copy()).predict(X[:2].copy())
+                with repeatable(estimator):
+                    clone(estimator).fit(X.copy(), y.copy()).predict(X[:2].copy())
         except Exception as error:  # Other libraries raise errors of their own.
             return error
         return None
@@ -131,10 +156,9 @@ class EstimatorAlgorithm(Algorithm):
         return estimator
 
     def _shape(self, problem: Problem) -> Shape:
-        with quietly():
-            return problem.memo.get(
-                ("shape", self), lambda: measure(problem, self.estimator(problem, {}))
-            )
+        return problem.cache.get(
+            ("shape", self), lambda: measure(problem, self.estimator(problem, {}))
+        )
 
     def _controls(self, shape: Shape) -> list[Param]:
         usual = self._usual_controls(shape)

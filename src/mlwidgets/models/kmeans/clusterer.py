@@ -13,6 +13,7 @@ from mlwidgets.data.naming import counted, listed
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.problem import Encoded, Problem
+from mlwidgets.runtime.cache import cached
 
 MOST_K = 12  #: The end of the slider; Python may ask for more.
 MOST_SWEPT = 10
@@ -54,6 +55,7 @@ class KMeansClustering(Algorithm):
     title = "k-means"
     task = "clustering"
     swept = "n_clusters"
+    quick_cells = 80_000
 
     def params(self, problem: Problem) -> Sequence[Param]:
         found = distinct_rows(problem, MOST_K + 1)
@@ -155,18 +157,16 @@ def decode_centres(problem: Problem, preprocessor: Pipeline, centres: np.ndarray
     return numbers if scaler is None else scaler.inverse_transform(numbers)
 
 
+@cached
 def distinct_rows(problem: Problem, enough: int) -> int:
     """How many training rows differ from each other. Stops reading at ``enough``."""
 
-    def count() -> int:
-        found, start, size = problem.X.iloc[:0], 0, 4 * enough
-        while start < len(problem.train) and len(found) < enough:
-            more = problem.X.iloc[problem.train[start : start + size]]
-            found = (pd.concat([found, more]) if start else more).drop_duplicates()
-            start, size = start + size, max(size, min(8 * size, 100_000))
-        return min(len(found), enough)
-
-    return problem.memo.get(("distinct rows", enough), count)
+    found, start, size = problem.X.iloc[:0], 0, 4 * enough
+    while start < len(problem.train) and len(found) < enough:
+        more = problem.X.iloc[problem.train[start : start + size]]
+        found = (pd.concat([found, more]) if start else more).drop_duplicates()
+        start, size = start + size, max(size, min(8 * size, 100_000))
+    return min(len(found), enough)
 
 
 def _numeric(problem: Problem) -> tuple[Hashable, ...]:

@@ -1,7 +1,6 @@
 """Silhouettes of several clusterings of the same rows, from one pass over the distances."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -12,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 from mlwidgets.models.knn.search import lifted
 from mlwidgets.runtime.cores import serial_blas
+from mlwidgets.runtime.executor import ThreadExecutor
 
 EXACT_ROWS = 20_000  #: Larger tables are judged on a sample of this many rows.
 TILE = 320  #: Distances are held for this many rows against as many others.
@@ -97,7 +97,7 @@ def _block_sums(X: np.ndarray, members: Any) -> Iterator[np.ndarray]:
             yield np.transpose(sum(own @ _roots(tile @ left[rows].T) for tile, own in parts))
         return
 
-    def lane(first: int) -> np.ndarray:
+    def lane(_: None, first: int) -> np.ndarray:
         sums = np.zeros(members.shape, dtype=np.float32)
         for index in range(first, len(tiles), LANES):
             rows = tiles[index]
@@ -108,8 +108,7 @@ def _block_sums(X: np.ndarray, members: Any) -> Iterator[np.ndarray]:
                     sums[others] += distances.T @ members[rows]
         return sums
 
-    with ThreadPoolExecutor(LANES, thread_name_prefix="mlwidgets") as pool:
-        sums = reduce(np.add, pool.map(lane, range(LANES)))
+    sums = reduce(np.add, ThreadExecutor().all(lane, None, range(LANES), quick=len(tiles) < 2))
     yield from (sums[rows] for rows in tiles)
 
 

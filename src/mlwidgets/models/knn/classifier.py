@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.algorithm import Algorithm, Values, fewer_rows
 from mlwidgets.models.knn.every_k import predictions
 from mlwidgets.models.knn.search import rows_searched
 from mlwidgets.models.param import Choice, Number, Param
@@ -34,6 +34,7 @@ class NearestNeighbours(Algorithm):
     task = "classification"
     swept = "n_neighbors"
     label_blind = True
+    quick_cells = 150_000
 
     def params(self, problem: Problem) -> Sequence[Param]:
         high = min(MOST_K, problem.smallest_fold)
@@ -69,6 +70,9 @@ class NearestNeighbours(Algorithm):
 
     def estimator(self, problem: Problem, values: Values) -> KNeighborsClassifier:
         return KNeighborsClassifier(values["n_neighbors"], weights=values["weights"], p=values["p"])
+
+    def for_sample(self, problem: Problem, values: Values) -> Values:
+        return {**values, "n_neighbors": fewer_rows(values["n_neighbors"], problem)}
 
     def scored_rows(self, problem: Problem) -> int | None:
         columns = problem.X.shape[1] + 3 * len(problem.categories)  # About as wide as once encoded.

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from mlwidgets.runtime.cores import serial_blas
+from mlwidgets.runtime.executor import usable_cores
 
 TIED = 1e-8  #: Distances closer than this, relatively, may come in either order.
 BLOCK_CELLS = 250_000  #: Neighbours handed over at a time.
@@ -35,7 +36,7 @@ def nearest(
         if tree is None:
             distances, positions = _scan(X, points[block], k, p)
         else:
-            distances, positions = tree.query(points[block], k, p=p, workers=-1)
+            distances, positions = tree.query(points[block], k, p=p, workers=usable_cores())
         yield block, distances.reshape(-1, k), positions.reshape(-1, k)
 
 

@@ -17,8 +17,9 @@ from mlwidgets.models.linear.weights import linear_weights
 from mlwidgets.models.param import Number, switch
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem, Task
+from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import serial_blas
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.isolation import isolated
 
 MOST_TERMS = 5_000  #: A degree that makes more terms than this is refused.
 MOST_CELLS = 100_000_000  #: So is one that makes more training rows × terms than this.
@@ -33,6 +34,7 @@ class LinearAlgorithm(Algorithm):
     """A regression that is linear in polynomial terms of the numbers and in the categories."""
 
     task: Task = "regression"
+    quick_cells = 500_000
 
     def encoding(self, problem: Problem, values: Values) -> Encoding:
         return Encoding(
@@ -92,7 +94,7 @@ class LinearAlgorithm(Algorithm):
             if fits is None:
                 matrix = encoded.matrix()
                 estimators = [self.estimator(problem, each) for each in settings]
-                with quietly(), repeatable(estimators[0]):
+                with isolated(), repeatable(estimators[0]):
                     fitted = [each.fit(matrix[:, :-1], matrix[:, -1]) for each in estimators]
                 fits = np.array([linear_weights(each) for each in fitted]).T
             yield encoding, encoded, fits
@@ -130,18 +132,16 @@ def decades(low: float, high: float, steps: int) -> tuple[float, ...]:
     return tuple(float(f"{10 ** (step / steps):.3g}") for step in range(first, last + 1))
 
 
+@cached
 def variance_range(problem: Problem) -> tuple[float, float]:
     """Roughly the least and greatest variance of a scaled column, to place a penalty's slider."""
     if problem.scale:
         return (1.0, 1.0) if problem.scale == "standard" else (0.1, 0.1)
 
-    def measure() -> tuple[float, float]:
-        sample = problem.X.iloc[problem.train[:: len(problem.train) // 1000 + 1]]
-        variances = sample.drop(columns=list(problem.categories)).var().to_numpy(dtype=float)
-        variances = variances[np.isfinite(variances) & (variances > 1e-20)]
-        return variances.min(initial=1.0), variances.max(initial=1.0)
-
-    return problem.memo.get("variance range", measure)
+    sample = problem.X.iloc[problem.train[:: len(problem.train) // 1000 + 1]]
+    variances = sample.drop(columns=list(problem.categories)).var().to_numpy(dtype=float)
+    variances = variances[np.isfinite(variances) & (variances > 1e-20)]
+    return variances.min(initial=1.0), variances.max(initial=1.0)
 
 
 def numeric_terms(problem: Problem, degree: int) -> int:

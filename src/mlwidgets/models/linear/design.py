@@ -7,7 +7,7 @@ import numpy as np
 from mlwidgets.models.linear.moments import BLOCK_CELLS, CANCELLATION, Base, Moments, fit_rows
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.isolation import isolated
 
 WIDEST_BASE = 1_200
 
@@ -38,7 +38,7 @@ class Design(ABC):
 def design(problem: Problem, encoding: Encoding, fold: int | None) -> Design:
     """A fold's design, from shared sums where they serve. ``None`` is every training row."""
     if encoding.degree == 1 and problem.X.shape[1] < min(problem.smallest_fold, WIDEST_BASE):
-        base = problem.memo.get("base", lambda: Base(problem))
+        base = problem.cache.get("base", lambda: Base(problem))
         if base.width <= WIDEST_BASE:
             fit = base.fit_moments(fold, encoding.scale == "minmax")
             mapping = base.mapping(encoding, fold, fit)
@@ -51,7 +51,7 @@ class _Encoded(Design):
     """Through scikit-learn's preprocessing."""
 
     def __init__(self, problem: Problem, encoding: Encoding, fold: int | None) -> None:
-        with quietly():
+        with isolated():
             self._encoded = problem.encoded(encoding, fold)
         self.problem = problem
         self._y = problem.y[self._encoded.fit_rows]

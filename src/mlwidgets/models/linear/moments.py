@@ -79,7 +79,7 @@ class Base:
         rows = problem.folds[fold][1]
         if len(problem.folds) > MOST_SHARED_FOLDS:
             return self._gather(rows, ranges)
-        return problem.memo.get(("moments", fold, ranges), lambda: self._gather(rows, ranges))
+        return problem.cache.get(("moments", fold, ranges), lambda: self._gather(rows, ranges))
 
     def mapping(self, encoding: Encoding, fold: int | None, fit: Moments) -> np.ndarray | None:
         """The matrix that turns base rows into encoded columns and then the target.

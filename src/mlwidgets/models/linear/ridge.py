@@ -44,5 +44,8 @@ class RidgeRegression(LinearAlgorithm):
     def estimator(self, problem: Problem, values: Values) -> Ridge:
         return Ridge(alpha=values["alpha"], fit_intercept=values["fit_intercept"])
 
+    def for_sample(self, problem: Problem, values: Values) -> Values:
+        return {**values, "alpha": values["alpha"] * problem.share}
+
     def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
         return ridge_fits(design, np.array([each["alpha"] for each in settings], dtype=float))

@@ -7,7 +7,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVR
 
-from mlwidgets.models.algorithm import Values
+from mlwidgets.models.algorithm import Values, stricter
 from mlwidgets.models.linear.base import (
     FIT_INTERCEPT,
     LinearAlgorithm,
@@ -20,6 +20,7 @@ from mlwidgets.models.linear.design import Design
 from mlwidgets.models.linear.svr_path import Setting, svr_fits
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.cache import cached
 
 ABSOLUTE, SQUARED = "epsilon_insensitive", "squared_epsilon_insensitive"
 LOSS = Choice(
@@ -35,6 +36,7 @@ class LinearSupportVector(LinearAlgorithm):
     name = "svr"
     title = "Support vector regression"
     swept = "C"
+    quick_cells = 100_000
 
     def params(self, problem: Problem) -> Sequence[Param]:
         # The fit depends on C times the rows. Past the slider it barely moves, and is slow.
@@ -73,21 +75,26 @@ class LinearSupportVector(LinearAlgorithm):
             epsilon=values["epsilon"],
             loss=values["loss"],
             fit_intercept=values["fit_intercept"],
-            tol=100 * tol if problem.rough else tol,
+            tol=100 * tol if problem.share < 1 else tol,
             max_iter=_most_passes(problem, values["degree"]),
             random_state=problem.random_state,
         )
         scaler = StandardScaler(with_mean=values["fit_intercept"])
         return TransformedTargetRegressor(regressor, transformer=scaler, check_inverse=False)
 
+    def for_sample(self, problem: Problem, values: Values) -> Values:
+        enough = 0.3 / max(variance_range(problem)[0], 0.1)
+        return {**values, "C": stricter(values["C"], problem, enough)}
+
     def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
         path = [Setting(each["loss"] == SQUARED, each["C"], each["epsilon"]) for each in settings]
         return svr_fits(design, path, settings[0]["fit_intercept"])
 
 
+@cached
 def target_spread(problem: Problem) -> float:
     """What an ``epsilon`` of 1 is in the target's units."""
-    return problem.memo.get("target spread", lambda: float(problem.y[problem.train].std()) or 1.0)
+    return float(problem.y[problem.train].std()) or 1.0
 
 
 def _most_passes(problem: Problem, degree: int) -> int:

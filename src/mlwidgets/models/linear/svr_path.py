@@ -41,7 +41,7 @@ def svr_fits(design: Design, settings: Sequence[Setting], intercept: bool) -> np
         basis, triangle = np.linalg.qr(X.T)
         X = np.ascontiguousarray(triangle.T)
 
-    solver = _Solver(X, y, ROUGH_GAP if design.problem.rough else GAP)
+    solver = _Solver(X, y, ROUGH_GAP if design.problem.share < 1 else GAP)
     fits = np.empty((X.shape[1], len(settings)))
     for index in sorted(range(len(settings)), key=settings.__getitem__):
         squared, C, epsilon = settings[index]

@@ -24,7 +24,7 @@ from sklearn.preprocessing import (
 
 from mlwidgets.models.preprocess import Encoding, level_columns
 from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.isolation import isolated
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 Monomial = tuple[tuple[int, int], ...]  #: The position and power of each number in a term.
@@ -112,7 +112,7 @@ class Terms:
         """The rows as the estimator sees them."""
         if not len(rows):
             return np.empty((0, len(self.names)))
-        with quietly():
+        with isolated():
             return self._preprocessor.transform(rows)
 
     def centred_values(self, rows: pd.DataFrame) -> np.ndarray:
@@ -187,10 +187,10 @@ def fitted_terms(problem: Problem, encoding: Encoding, fitted: Pipeline | None =
     """The terms on the training rows. Pass their ``fitted`` preprocessor if it is at hand."""
 
     def read() -> Terms:
-        with quietly():
+        with isolated():
             return Terms(problem, fitted or problem.encoded(encoding).preprocessor)
 
-    return problem.memo.get(("terms", encoding), read)
+    return problem.cache.get(("terms", encoding), read)
 
 
 def _parts(preprocessor: Pipeline) -> tuple[list[Any], OneHotEncoder | None]:

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from mlwidgets.models.linear.terms import Terms, affine, fitted_terms
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.quiet import quietly
+from mlwidgets.runtime.isolation import isolated
 
 PROBED_ROWS = 50
 
@@ -80,7 +80,7 @@ def linear_fit(problem: Problem, encoding: Encoding, model: Pipeline) -> LinearF
 
     # Having coefficients does not make a model linear: a Poisson regression has them too.
     X = terms.encode(problem.X.iloc[problem.train[:: len(problem.train) // PROBED_ROWS + 1]])
-    with quietly():
+    with isolated():
         misses = np.ravel(model[-1].predict(X)) - X @ weights[:-1] - weights[-1]
     sizes = abs(X) @ abs(weights[:-1]) + abs(weights[-1])
     return LinearFit(terms, weights) if (abs(misses) <= 1e-6 * sizes.max()).all() else None

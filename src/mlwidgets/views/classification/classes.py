@@ -1,8 +1,6 @@
 """What is drawn for a classifier: regions, the vote at the probe, and the confusion matrix."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -21,16 +19,18 @@ class Key:
 
     names: list[str]
     styles: list[int]
+    labels: list[str]  #: As actions name them.
 
     @classmethod
-    def of(cls, study: Study, styles: Mapping[Any, int]) -> "Key":
+    def of(cls, study: Study, by_label: bool) -> "Key":
         labels, target = study.problem.classes.tolist(), study.table.target
         # A bare 0 or 1 says little, so where there is room it gets the target's name.
         named = isinstance(target, str) and len(target) <= 12 and len(labels) <= 3
         start = f"{target} = " if named and not isinstance(labels[0], str) else ""
         return cls(
             [start + cell(label) for label in labels],
-            [styles.get(label, i) for i, label in enumerate(labels)],
+            labels if by_label else list(range(len(labels))),
+            study.problem.classes.astype(str).tolist(),
         )
 
     def swatch(self, index: int) -> Html:
@@ -73,7 +73,7 @@ def vote(verdict: Verdict, key: Key) -> Html:
     return join(sentence, tag("div.votes", parts))
 
 
-def matrix(counts: np.ndarray, key: Key, chosen: tuple[int, int] | None) -> Html:
+def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
     """Each cell is a button that selects its rows. Of many classes, the most confused are shown."""
     names = key.names
     missed = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
@@ -83,9 +83,10 @@ def matrix(counts: np.ndarray, key: Key, chosen: tuple[int, int] | None) -> Html
         count = int(counts[true, guess])
         kind = "none" if not count else "right" if true == guess else "wrong"
         words = f"{count:,} of {names[true]} predicted as {names[guess]}"
-        marks = {"title": words, "aria_label": words, "aria_pressed": flag(chosen == (true, guess))}
+        pair = key.labels[true], key.labels[guess]
+        marks = {"title": words, "aria_label": words, "aria_pressed": flag(chosen == pair)}
         text = f"{count:,}" if count < 10_000 else f"{count / 1000:.0f}k"
-        return tag("td", button(text, "cell", [true, guess], f"cell.{kind}", **marks))
+        return tag("td", button(text, "cell", pair, f"cell.{kind}", **marks))
 
     columns = (
         tag("th", key.swatch(i), tag("span.unseen", names[i]), title=names[i], scope="col")

@@ -6,10 +6,10 @@ from mlwidgets.analysis.classification.thresholds import USUAL_THRESHOLDS, Trade
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.views.classification.classes import Key
 from mlwidgets.views.toolkit import points
-from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.inputs import box, button
 from mlwidgets.views.toolkit.palette import ACCENT, MUTED
-from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, band, segments
+from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Scene, band, segments
 from mlwidgets.views.toolkit.text import NONE, fixed, percent, shortened
 
 MOST_POINTS = 600
@@ -49,13 +49,13 @@ def tradeoff_plot(found: Tradeoff, view: str, point: int, names: list[str], head
     ]
     x_axis, y_axis = (Axis(label, _SHARE.low, _SHARE.high, percent=True) for label in labels)
     rows = f"{'a sample of ' * found.sampled}{found.rows:,} cross-validated training rows"
-    foot = join(
-        tag("span", tag("span.stroke"), f"{title} ", tag("b", fixed(area))),
-        tag("span", tag("span.stroke.dashed"), f"chance {fixed(by_chance)}"),
-        tag("span.hint.remarks", f"on {rows} · drag to choose the threshold"),
-    )
+    legend = [
+        Caption(f"{title} {fixed(area)}", sign=tag("span.stroke")),
+        Caption(f"chance {fixed(by_chance)}", sign=tag("span.stroke.dashed")),
+    ]
+    remarks = [f"on {rows}", "drag to choose the threshold"]
     description = f"{title} is {fixed(area)}. Arrow keys move the threshold."
-    return Plot(Scene(x_axis, y_axis, layers), head, foot, description, cursor="pointer")
+    return Plot(Scene(x_axis, y_axis, layers), head, legend, remarks, description, cursor="pointer")
 
 
 def threshold_field(found: Tradeoff, threshold: float | None) -> Html:

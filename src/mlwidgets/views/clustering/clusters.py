@@ -3,14 +3,15 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from mlwidgets.analysis.clustering.cells import Cells
 from mlwidgets.analysis.clustering.grouping import NOISE
 from mlwidgets.analysis.clustering.profile import Feature, Profile
+from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name, counted
+from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit import palette
 from mlwidgets.views.toolkit.html import Html, flag, join, on, tag
 from mlwidgets.views.toolkit.inputs import button
@@ -72,8 +73,8 @@ def plain_name(cluster: int) -> str:
     return "noise" if cluster == NOISE else f"cluster {cluster}"
 
 
-@lru_cache(maxsize=4)
-def cell_layer(cells: Cells | None, colours: tuple[int, ...]) -> Raster:
+@cached
+def cell_layer(study: Study, cells: Cells | None, colours: tuple[int, ...]) -> Raster:
     if cells is None:
         return Raster.empty("cells")
     return Raster.of("cells", palette.rgb(np.array(colours))[cells.clusters], 0.14 * cells.depth)

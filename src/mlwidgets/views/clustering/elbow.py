@@ -1,6 +1,7 @@
 """A clustering's curve: silhouette and inertia together, one of them on the axis."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.models.param import Choice
 from mlwidgets.views.curve import cursor, curve_head, places, short_name, sweep_axis
-from mlwidgets.views.toolkit.html import tag
 from mlwidgets.views.toolkit.inputs import menu
 from mlwidgets.views.toolkit.palette import INK, MUTED
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Scene
@@ -19,8 +19,9 @@ from mlwidgets.views.toolkit.text import number
 QUANTITIES = ("silhouette", "inertia")
 
 
-def cluster_curve(fit: Fit, name: str, curve: Curve | None, measured: str) -> Plot:
+def cluster_curve(fit: Fit, name: str, curve: Curve | None, value: Any, measured: str) -> Plot:
     """The quantity that is not ``measured`` is dashed, on a scale of its own."""
+    measured = measured or QUANTITIES[0]
     param, other = fit.params[name], QUANTITIES[1 - QUANTITIES.index(measured)]
     values = [] if curve is None else curve.values
     columns = dict.fromkeys(QUANTITIES, np.empty(0)) if curve is None else curve.columns
@@ -38,7 +39,7 @@ def cluster_curve(fit: Fit, name: str, curve: Curve | None, measured: str) -> Pl
         Line("measured", x, y[measured], INK),
         Points("values", x[dotted], y[measured][dotted], area=14),
         Points("best", [x[at] for at, _ in marked], [up for _, up in marked], area=56, hollow=True),
-        *cursor(param, fit.values[name], x, y[measured]),
+        *cursor(param, value, x, y[measured]),
     ]
     facts = ["Computing…" if curve is None else "No silhouette"]
     if best is not None:
@@ -50,13 +51,14 @@ def cluster_curve(fit: Fit, name: str, curve: Curve | None, measured: str) -> Pl
     if bend is not None:
         facts.append(f"elbow at {values[bend]}")
     caption = " · ".join([*facts, *[f"dashed: {other}"] * (curve is not None)])
-    labels = [quantity.title() for quantity in QUANTITIES]
-    chooser = menu("Quantity on the axis", "quantity", None, labels, QUANTITIES.index(measured))
+    labels = {quantity: quantity.title() for quantity in QUANTITIES}
+    chooser = menu("Quantity on the axis", "quantity", None, labels, measured)
     height = replace(axes[measured], blank=not np.isfinite(columns[measured]).any())
     return Plot(
         Scene(sweep_axis(param), height, layers, compact=True),
         curve_head(fit, name, chooser),
-        tag("p.hint", caption, title="The best value has the highest silhouette."),
-        f"Silhouette and inertia against {short_name(param)}. {caption}. Arrow keys change it.",
+        remarks=[caption],
+        description=f"Silhouette and inertia against {short_name(param)}. {caption}. "
+        "Arrow keys change it.",
         cursor="ew-resize",
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlwidgets.analysis.clustering.run import Walk
+from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import button, segmented
@@ -11,10 +11,10 @@ from mlwidgets.views.toolkit.text import number, percent
 STARTS = (("k-means++", "k-means++"), ("random", "random rows"))
 
 
-def walk_panel(walk: Walk, playing: bool, model_inertia: float | None) -> Html:
+def run_panel(run: Run, playing: bool, model_inertia: float | None) -> Html:
     """``model_inertia`` is None while the model is being fitted."""
-    step, unstarted = walk.step, walk.position == 0
-    starts = segmented("Start from", "step_start", STARTS, walk.how)
+    step, unstarted = run.step, run.position == 0
+    starts = segmented("Start from", "step_start", STARTS, run.how)
     again = button("another", "step_again", kind="link", title="Draw other starting centres")
     following = "Update" if step.phase == "assign" else "Assign"
     buttons = (
@@ -27,14 +27,14 @@ def walk_panel(walk: Walk, playing: bool, model_inertia: float | None) -> Html:
         "section.walk",
         tag("div.starts", tag("span.hint", "Start"), starts, again),
         tag("div.transport", buttons),
-        tag("p.story", _story(walk), aria_live="polite"),
-        _descent(walk, model_inertia),
-        _outcome(walk, model_inertia),
+        tag("p.story", _story(run), aria_live="polite"),
+        _descent(run, model_inertia),
+        _outcome(run, model_inertia),
     )
 
 
-def _story(walk: Walk) -> Html:
-    step, values = walk.step, walk.fit.values
+def _story(run: Run) -> Html:
+    step, values = run.step, run.fit.values
     if step.phase == "start":
         return join(tag("b", "Start. "), "Drag the centres anywhere, then assign the rows.")
     if step.stop:
@@ -48,7 +48,7 @@ def _story(walk: Walk) -> Html:
     if step.phase == "update":
         words = "Each centre moved to the mean of its rows."
         remark = f" {emptied}, being empty, took a far row."
-    elif walk.position == 1:
+    elif run.position == 1:
         words, remark = "Each row joined its nearest centre.", f" {emptied} got no rows."
     else:
         words, remark = f"{counted(step.moved, 'row')} changed cluster.", f" {emptied} has no rows."
@@ -56,9 +56,9 @@ def _story(walk: Walk) -> Html:
     return join(heading, words, bool(step.emptied) and tag("span.warned", remark))
 
 
-def _descent(walk: Walk, target: float | None) -> Html:
+def _descent(run: Run, target: float | None) -> Html:
     """Inertia after each half-step, over a dashed line at the model's."""
-    values = np.array([step.inertia for step in walk.taken[1:]])
+    values = np.array([step.inertia for step in run.taken[1:]])
     known = [*values, *([] if target is None else [target])] or [0]
     low, span = min(known), np.ptp(known) or np.inf
     xs = 2 + 96 * np.arange(len(values)) / max(len(values) - 1, 9)
@@ -78,28 +78,28 @@ def _descent(walk: Walk, target: float | None) -> Html:
         role="img",
         aria_label="Inertia after each half-step",
     )
-    now = tag("span.label", "Inertia ", tag("span.inertia", number(walk.step.inertia, 4)))
+    now = tag("span.label", "Inertia ", tag("span.inertia", number(run.step.inertia, 4)))
     model = target is not None and tag("span.hint", f"dashed: model, {number(target, 4)}")
     return join(tag("div.descent-head", now, model), drawing)
 
 
-def _outcome(walk: Walk, target: float | None) -> Html:
-    values = walk.fit.values
+def _outcome(run: Run, target: float | None) -> Html:
+    values = run.fit.values
     several = isinstance(values["init"], str) and values["n_init"] > 1
     model = f"the model's best of {values['n_init']} starts" if several else "the model"
     verdict = tag("p.hint", "The scores above are the model's, not this run's.")
-    if walk.step.stop and target is not None:
-        excess = walk.excess(target)
+    if run.step.stop and target is not None:
+        excess = run.excess(target)
         gap = f"{percent(abs(excess))} " if np.isfinite(excess) else ""
         if excess == 0:
             words, kind = f"As good as {model}.", "hint"
         elif excess < 0:
             words, kind = f"Better: inertia is {gap}below {model}.", "hint"
         else:
-            ending = "Cut short" if walk.step.stop == "max_iter" else "A worse local optimum"
+            ending = "Cut short" if run.step.stop == "max_iter" else "A worse local optimum"
             words, kind = f"{ending}: inertia is {gap}above {model}.", "warned"
         verdict = join(tag(f"p.outcome.{kind}", words), verdict)
-    adopt = walk.as_settings() is not None and button(
+    adopt = run.as_settings() is not None and button(
         "Fit the model from this start", "step", "adopt", "link", title="Sets init"
     )
     return join(verdict, adopt)

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.compare.lineup import Effort
-from mlwidgets.analysis.compare.results import BASELINE, Result, ranking_metric
+from mlwidgets.analysis.compare.results import BASELINE, Result
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name, counted
-from mlwidgets.views.status import Status, status_line
+from mlwidgets.models.metric import Metric
+from mlwidgets.runtime.scheduler import Status
+from mlwidgets.views.status import status_line
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button
-from mlwidgets.views.toolkit.text import number, percent
+from mlwidgets.views.toolkit.text import number, score
 from mlwidgets.views.toolkit.ticks import ticks
 
 MOST_DOTS = 20  #: With more folds than this, only their spread is drawn.
@@ -35,7 +37,7 @@ def leaderboard(
     altered: bool,
 ) -> Html:
     """``results`` are ranked. ``altered`` means that the open explorer has been retuned."""
-    problem, metric = study.problem, ranking_metric(study.problem)
+    problem, metric = study.problem, study.problem.metric
     facts = [
         f"{len(problem.train):,} training rows",
         f"the same {counted(len(problem.folds), 'fold')} for every model",
@@ -52,7 +54,7 @@ def leaderboard(
         for result in results
     )
     spreads = (
-        _figures(r.folds[metric].to_numpy(), metric)[1] for r in results if r.folds is not None
+        _figures(r.folds[metric.name].to_numpy(), metric)[1] for r in results if r.folds is not None
     )
     aligned = f"--mlw-spread-width:{max(map(len, spreads)) + 1.5}ch"
     foot = join("Dots are folds; the bar is ± one deviation. Click a model to explore it.")
@@ -70,24 +72,24 @@ def leaderboard(
     )
 
 
-def _axis(results: Sequence[Result], metric: str) -> Axis:
+def _axis(results: Sequence[Result], metric: Metric) -> Axis:
     """It spans the models, and the baseline too unless that would crush them together."""
     spans = {}
     for result in results:
         if result.folds is not None:
-            folds = result.folds[metric].to_numpy()
+            folds = result.folds[metric.name].to_numpy()
             spans[result.name] = np.r_[folds, folds.mean() + folds.std() * np.array([-1, 1])]
     everything = np.concatenate(list(spans.values()))
     models = np.concatenate([np.empty(0), *(v for name, v in spans.items() if name != BASELINE)])
     near = not len(models) or np.ptp(everything) <= 2 * np.ptp(models)
-    values = np.clip(everything if near else models, 0, np.inf if metric == "rmse" else 1)
-    return Axis.around(metric, values, percent=metric != "rmse")
+    values = np.clip(everything if near else models, 0, 1 if metric.percent else np.inf)
+    return Axis.around(metric.name, values, percent=metric.percent)
 
 
-def _head(metric: str, axis: Axis, scaled: bool) -> Html:
+def _head(metric: Metric, axis: Axis, scaled: bool) -> Html:
     marks = ticks(axis, 5) if scaled else {}
-    name = "Error (RMSE)" if metric == "rmse" else metric.replace("_", " ").capitalize()
-    better = "lower" if metric == "rmse" else "higher"
+    name = metric.label[0].upper() + metric.label[1:]
+    better = "higher" if metric.higher_is_better else "lower"
     return tag(
         "div.entry.entry-head.hint",
         tag("span"),
@@ -99,9 +101,9 @@ def _head(metric: str, axis: Axis, scaled: bool) -> Html:
     )
 
 
-def _row(result: Result, rank: int | None, metric: str, axis: Axis, is_open: bool) -> Html:
+def _row(result: Result, rank: int | None, metric: Metric, axis: Axis, is_open: bool) -> Html:
     assert result.folds is not None
-    folds = result.folds[metric].to_numpy()
+    folds = result.folds[metric.name].to_numpy()
     shown = _figures(folds, metric)
     verdict = result.tied and tag("span.standing", "about as good", title=_TIED)
     cells = join(
@@ -120,11 +122,10 @@ def _row(result: Result, rank: int | None, metric: str, axis: Axis, is_open: boo
     )
 
 
-def _figures(folds: np.ndarray, metric: str) -> tuple[str, str]:
+def _figures(folds: np.ndarray, metric: Metric) -> tuple[str, str]:
     """The mean and the deviation, as an explorer writes them."""
-    if metric == "rmse":
-        return number(folds.mean()), number(folds.std(), 2)
-    return percent(folds.mean()), f"{100 * folds.std():.1f}"
+    spread = f"{100 * folds.std():.1f}" if metric.percent else number(folds.std(), 2)
+    return score(metric, folds.mean()), spread
 
 
 def _unscored(result: Result, running: bool) -> Html:

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from mlwidgets.views.toolkit.html import Html, join, on, tag
-from mlwidgets.views.toolkit.inputs import box, button
-from mlwidgets.views.toolkit.text import shortened
+from mlwidgets.views.toolkit.inputs import box, button, menu
 
 
 @dataclass(frozen=True)
 class Menu:
     """``groups`` holds labels by key, under each heading."""
 
-    groups: Mapping[str, Mapping[str, str]]
-    chosen: str
+    groups: Mapping[str, Any]
+    chosen: Any
     hint: str = ""
 
 
@@ -35,8 +35,8 @@ def form(
         tag("div.hint", "Choose a table, what to predict, and a model"),
     )
     fields = [
-        _field(label, _menu(label, action, menu), menu.hint)
-        for (label, action), menu in zip(
+        _field(label, menu(label, action, None, each.groups, each.chosen), each.hint)
+        for (label, action), each in zip(
             (("Table", "table"), ("Predict", "target"), ("Model", "model")), menus, strict=True
         )
     ]
@@ -58,19 +58,3 @@ def form(
 
 def _field(label: str, control: Html, hint: str) -> Html:
     return tag("div.control", tag("div.label", label), control, tag("div.hint.name", hint))
-
-
-def _menu(label: str, action: str, menu: Menu) -> Html:
-    groups = (
-        tag(
-            "optgroup",
-            (
-                tag("option", shortened(text, 60), value=key, selected=key == menu.chosen)
-                for key, text in options.items()
-            ),
-            label=heading,
-        )
-        for heading, options in menu.groups.items()
-        if options
-    )
-    return tag("select.menu", groups, aria_label=label, **on(action))

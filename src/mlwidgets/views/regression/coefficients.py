@@ -32,7 +32,7 @@ def term_colour(place: int) -> str:
 
 def equation(fit: Fit, model: LinearFit, most: int = LEADING_TERMS) -> str:
     """With more than ``most`` terms, those with the largest effects."""
-    values, names = estimates(fit, standardised=False)["estimate"].to_numpy(), model.terms.names
+    values, names = estimates(fit, False)["estimate"].to_numpy(), model.terms.names
     shown, words = leading_terms(model, most), [number(model.intercept, 4)] * bool(model.intercept)
     for term in shown.tolist():
         name = column_name(names[term])
@@ -46,7 +46,7 @@ def equation(fit: Fit, model: LinearFit, most: int = LEADING_TERMS) -> str:
 
 def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: bool) -> Html:
     """The leading terms. ``coloured`` makes them the legend of the coefficient paths."""
-    table, shown = estimates(fit, standardised=standardised), leading_terms(model)
+    table, shown = estimates(fit, standardised), leading_terms(model)
     names = [column_name(name) for name in table.index[shown]]
     values = table.to_numpy()[shown]
     bars = _bars(names, values[:, 0], values[:, 2:] if table.shape[1] > 1 else None, coloured)
@@ -75,8 +75,8 @@ def swing_bars(fit: Fit) -> Html:
 
 
 def coefficient_table(fit: Fit, model: LinearFit) -> Html:
-    table, shown = estimates(fit, standardised=False), leading_terms(model, TABLE_TERMS)
-    effects = estimates(fit, standardised=True)["estimate"].to_numpy()
+    table, shown = estimates(fit, False), leading_terms(model, TABLE_TERMS)
+    effects = estimates(fit, True)["estimate"].to_numpy()
     heads, constant = ["coefficient"], [model.intercept]
     if sure := uncertainty(fit):
         heads, constant = [*heads, "standard error", "95% from", "to"], sure.intercept.tolist()

@@ -10,9 +10,9 @@ from mlwidgets.analysis.regression.diagrams import Diagram
 from mlwidgets.analysis.regression.response import EXCLUDED, TEST, TRAIN, residuals, tube
 from mlwidgets.data.naming import counted
 from mlwidgets.views.toolkit import points
-from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.palette import INK, MUTED, colour, swatch
-from mlwidgets.views.toolkit.scene import Layer, Line, Points, band, segments
+from mlwidgets.views.toolkit.html import tag
+from mlwidgets.views.toolkit.palette import INK, MUTED, colour
+from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Points, band, segments
 from mlwidgets.views.toolkit.text import number
 
 STYLES = (0, 1, -1)  #: The palette places of training, test and excluded rows.
@@ -29,11 +29,11 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
         wide = _around("wide", diagram, guide.prediction, 0.11)
         narrow = _around("narrow", diagram, guide.confidence, 0.2)
     elif found is not None and found.width:
-        outside = found.outside[np.searchsorted(residuals(fit).rows, cloud.shown_rows)]
+        outside = found.outside[np.searchsorted(residuals(fit, False).rows, cloud.shown_rows)]
         wide, weights = _around("wide", diagram, found.width, 0.2), np.where(outside, 1, 0.3)
         stalks = _stalks(diagram, cloud, cloud.shown[outside], found.width)
 
-    density, ghosts, *rows = points.cloud_layers(cloud, STYLES, chosen, weights)
+    density, ghosts, *rows = points.cloud_layers(fit.study, cloud, STYLES, chosen, weights)
     assert isinstance(ghosts, Points)
     ghosts = Points(
         ghosts.key, ghosts.x, ghosts.y, MUTED, area=ghosts.area, opacity=ghosts.opacity, hollow=True
@@ -46,10 +46,10 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     return [wide, narrow, density, stalks, ghosts, *rows, line, moved]
 
 
-def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
+def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[Caption], list[str]]:
     study, cloud, found = fit.study, diagram.cloud, tube(fit)
     roles = {"train": TRAIN, "test": TEST} if len(study.split.test) else {}
-    keys = [tag("span.key", swatch(STYLES[role]), name) for name, role in roles.items()]
+    keys = [Caption(name, STYLES[role]) for name, role in roles.items()]
     if diagram.guide.confidence is not None:
         keys += [
             _key("narrow", "95% confidence", "Where the true average is likely to lie"),
@@ -69,15 +69,15 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> Html:
         remarks += ("ringed: moved by hand",)
     if diagram.out_of_view:
         remarks += (f"{counted(diagram.out_of_view, 'row')} out of view",)
-    drawn = np.count_nonzero(residuals(fit).roles != EXCLUDED)
+    drawn = np.count_nonzero(residuals(fit, False).roles != EXCLUDED)
     if drawn < len(study.split.train) + len(study.split.test):
         remarks += (f"a sample of {drawn:,} rows",)
         cloud = replace(cloud, density=None)
-    return join(keys, points.legend((), cloud, *remarks))
+    return keys, [*remarks, *points.remarks(cloud)]
 
 
-def _key(kind: str, words: str, title: str | None = None, paint: str = MUTED) -> Html:
-    return tag("span.key", tag(f"i.sign.sign-{kind}", style=f"color:{paint}"), words, title=title)
+def _key(kind: str, words: str, tip: str, paint: str = MUTED) -> Caption:
+    return Caption(words, sign=tag(f"i.sign.sign-{kind}", style=f"color:{paint}"), tip=tip)
 
 
 def _around(key: str, diagram: Diagram, reach: np.ndarray | float, opacity: float) -> Line:

@@ -11,7 +11,7 @@ from mlwidgets.analysis.regression.coefficients import LEADING_TERMS
 from mlwidgets.models.param import Param
 from mlwidgets.views.curve import cursor, places, short_name, sweep_axis
 from mlwidgets.views.regression.coefficients import term_colour
-from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.html import Html
 from mlwidgets.views.toolkit.palette import MUTED
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene
 
@@ -42,7 +42,7 @@ def paths_plot(
     return Plot(
         Scene(sweep_axis(param), y_axis, layers, compact=True),
         head,
-        tag("p.hint", caption),
-        f"Standardised coefficients against {short_name(param)}. Arrow keys change the value.",
+        remarks=[caption],
+        description=f"Standardised coefficients against {short_name(param)}. Arrow keys change it.",
         cursor="ew-resize",
     )

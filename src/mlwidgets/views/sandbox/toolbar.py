@@ -1,26 +1,22 @@
-"""The sandbox's bar, and the page that holds its points while there is no model."""
+"""The sandbox's bar: its menus, tools and dials."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.geometry.cloud import make_cloud
 from mlwidgets.analysis.sandbox.generators import GENERATORS, PARAMS, Formula
-from mlwidgets.analysis.sandbox.sketch import Plane, Sketch
+from mlwidgets.analysis.sandbox.sketch import Sketch
+from mlwidgets.analysis.sandbox.strokes import Tool
 from mlwidgets.data.code import literal
-from mlwidgets.data.naming import counted
 from mlwidgets.views.rail import control
-from mlwidgets.views.toolkit import palette, points
-from mlwidgets.views.toolkit.html import Html, flag, join, on, tag
+from mlwidgets.views.toolkit import palette
+from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import box, button, menu, segmented, slider
-from mlwidgets.views.toolkit.scene import Plot, Scene
 from mlwidgets.views.toolkit.text import shortened, typed
 
-Tool = int | str | None  #: A class's brush, "draw" (a brush of no class), "erase" or "move".
 FEWEST_BRUSHES = 5
-MOST_DROPS = 300
-_HELP = {
+HELP = {
     "draw": "Click for one point, or drag for a trail.",
     "erase": "Drag over the points to rub out.",
     "move": "Drag a point, and watch the model follow.",
@@ -33,20 +29,9 @@ _INVITATIONS = {
 
 
 def choosers(formula: Formula, models: Mapping[str, Mapping[str, str]], chosen: str) -> Html:
-    titles = [generator.title for generator in GENERATORS.values()]
-    data = menu("Data", "generator", None, titles, list(GENERATORS).index(formula.name))
-    groups = (
-        tag(
-            "optgroup",
-            (
-                tag("option", text, value=name, selected=name == chosen)
-                for name, text in row.items()
-            ),
-            label=heading.capitalize(),
-        )
-        for heading, row in models.items()
-    )
-    model = tag("select.menu", groups, aria_label="Model", **on("model"))
+    titles = {name: generator.title for name, generator in GENERATORS.items()}
+    data = menu("Data", "generator", None, titles, formula.name)
+    model = menu("Model", "model", None, {k.capitalize(): row for k, row in models.items()}, chosen)
     return join(
         tag("label.chooser.param-generator", tag("span.label", "Data", title="generator"), data),
         tag("label.chooser.param-model", tag("span.label", "Model", title="model"), model),
@@ -79,7 +64,7 @@ def tools(sketch: Sketch, task: str, tool: Tool, can_undo: bool) -> Html:
 
 
 def advice(task: str, tool: Tool, caution: str, error: str) -> Html:
-    usual = _INVITATIONS[task] if tool is None else _HELP.get(str(tool), _HELP["draw"])
+    usual = _INVITATIONS[task] if tool is None else HELP.get(str(tool), HELP["draw"])
     text, kind = error or caution or usual, "refused" if error else "cautious" if caution else ""
     return tag(f"p.advice.{kind}", text, title=text, role="alert" if error else "status")
 
@@ -143,46 +128,3 @@ def _spread(formula: Formula) -> Html:
     mean = float(np.mean(spreads))
     track = slider(param.label, "set", param.name, mean, param.low, param.high)
     return _dial(param.name, (each, box("Spread, typed", "set", param.name, shared)), track)
-
-
-def page_words(title: str, sketch: Sketch, hint: str) -> Html:
-    """What stands where an explorer has its header, controls and explanation."""
-    count = counted(len(sketch), "point")
-    heading = tag(
-        "div.heading", tag("div.title", title), tag("div.hint", f"{count} · no model yet")
-    )
-    guide = (
-        tag("div", tag("div.label", name.title()), tag("p.hint", words))
-        for name, words in _HELP.items()
-    )
-    return join(
-        tag("div.page-head", heading),
-        tag("div.page-rail", guide),
-        tag("div.page-side", tag("div.label", "What the model needs"), tag("p.need", hint)),
-        tag("div.page-foot"),
-    )
-
-
-def page_plot(sketch: Sketch, plane: Plane, classes: bool) -> Plot:
-    labels = sketch.labels if classes else np.zeros(len(sketch), dtype=int)
-    x, y = (sketch.column(name) for name in plane.names)
-    cloud = make_cloud(*plane.axes, np.arange(len(sketch)), x, y, labels)
-    styles = range(max(labels.max(initial=0) + 1, FEWEST_BRUSHES))
-    keys = [(label, str(label)) for label in np.unique(labels).tolist() if classes]
-    return Plot(
-        Scene(*plane.axes, points.cloud_layers(cloud, styles, np.empty(0, dtype=int))),
-        tag("span.hint", "The model appears as soon as there are enough points."),
-        points.legend(keys, cloud),
-        "A page to draw points on.",
-    )
-
-
-def wet_ink(places: np.ndarray, styles: np.ndarray, margins: Mapping[str, int]) -> Html:
-    """Points that were drawn since the model's picture was."""
-    drops = [
-        tag("i.drop", style=f"left:{x:.2%};bottom:{y:.2%};background:{palette.colour(style)}")
-        for (x, y), style in zip(places[-MOST_DROPS:], styles[-MOST_DROPS:], strict=True)
-        if 0 <= x <= 1 and 0 <= y <= 1
-    ]
-    inset = " ".join(f"{margins[side]}px" for side in ("top", "right", "bottom", "left"))
-    return tag("div.cards", drops, style=f"margin:{inset}") if drops else Html()

@@ -50,7 +50,7 @@ def _attribute(key: str, value: str | None) -> str:
 
 
 def on(action: str, arg: Any = None) -> dict[str, str]:
-    """Attributes that make an element call ``on_<action>`` in Python, with ``arg`` first."""
+    """Attributes that make an element call the action of this name, with ``arg`` first."""
     return {"data_action": action} | ({} if arg is None else {"data_arg": json.dumps(arg)})
 
 

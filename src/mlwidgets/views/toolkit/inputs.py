@@ -2,12 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
-from mlwidgets.views.toolkit.html import Html, flag, on, tag
+from mlwidgets.models.param import Number
+from mlwidgets.views.toolkit.html import Html, flag, join, on, tag
 from mlwidgets.views.toolkit.text import shortened, typed
 from mlwidgets.views.toolkit.ticks import round_step
+
+T = TypeVar("T")
 
 
 def button(label: Any, action: str, arg: Any = None, kind: str = "button", **more: Any) -> Html:
@@ -24,15 +27,31 @@ def segmented(label: str, action: str, options: Iterable[tuple[Any, str]], chose
     return tag("div.segments", buttons, role="group", aria_label=label)
 
 
-def menu(label: str, action: str, arg: Any, options: Sequence[str], chosen: int | None) -> Html:
-    """A drop-down list that reports the position of its choice."""
-    items = [
-        tag("option", shortened(text, 60), value=position, selected=position == chosen)
-        for position, text in enumerate(options)
-    ]
-    if chosen is None:
-        items.append(tag("option", "other", selected=True, disabled=True))
-    return tag("select.menu", items, aria_label=label, **on(action, arg))
+def menu(label: str, action: str, arg: Any, options: Mapping[Any, Any], chosen: Any) -> Html:
+    """A drop-down list that reports its choice's key, as text. A mapping makes a group."""
+
+    def items(group: Mapping[Any, Any]) -> Iterator[Html]:
+        for key, text in group.items():
+            if not isinstance(text, Mapping):
+                keys.append(str(key))
+                yield tag(
+                    "option", shortened(text, 60), value=str(key), selected=keys[-1] == str(chosen)
+                )
+            elif text:
+                yield tag("optgroup", items(text), label=key)
+
+    keys: list[str] = []
+    listed = join(items(options))
+    other = str(chosen) not in keys and tag("option", "other", selected=True, disabled=True)
+    return tag("select.menu", listed, other, aria_label=label, **on(action, arg))
+
+
+def picked(text: Any, options: Iterable[T]) -> T:
+    """The option that a control has reported by name."""
+    for option in options:
+        if str(option) == str(text):
+            return option
+    raise ValueError(f"{text} is no longer one of the choices.")
 
 
 def checkbox(label: Any, action: str, arg: Any, checked: bool, **more: Any) -> Html:
@@ -40,7 +59,7 @@ def checkbox(label: Any, action: str, arg: Any, checked: bool, **more: Any) -> H
     return tag("label.check", box, tag("span", label), **more)
 
 
-def box(label: str, action: str, arg: Any, value: Any, kind: str = "value") -> Html:
+def box(label: str, action: str, arg: Any, value: Any, kind: str = "value", **more: Any) -> Html:
     """A text box that reports what was typed, on Enter or on leaving it."""
     return tag(
         f"input.{kind}",
@@ -49,6 +68,7 @@ def box(label: str, action: str, arg: Any, value: Any, kind: str = "value") -> H
         aria_label=label,
         spellcheck="false",
         autocomplete="off",
+        **more,
         **on(action, arg),
     )
 
@@ -102,3 +122,12 @@ def read_number(text: Any, label: str) -> float:
     if not math.isfinite(value):
         raise ValueError(f"{label} takes a plain number, such as 1500 or 2.5; got {text!r}.")
     return value
+
+
+def read_value(text: Any, param: Number) -> Any:
+    """The same for a parameter, which may also take words such as None."""
+    special = {str(word).lower(): word for word in param.special}
+    if (word := str(text).strip().lower()) in special:
+        return special[word]
+    number = read_number(text, param.label or param.name)
+    return int(number) if param.integer and number % 1 == 0 else number

@@ -14,7 +14,11 @@ COLOURS = (
 )
 MARKERS = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "ellipse")
 NO_GROUP = "#9aa3ad"
-INK, MUTED, ACCENT, PAPER = (f"var(--mlw-{name})" for name in ("ink", "muted", "accent", "paper"))
+INK, MUTED, ACCENT, PAPER, RULE = (
+    f"var(--mlw-{n})" for n in ("ink", "muted", "accent", "paper", "line")
+)
+#: The light theme of js/styles/theme.css, for files that have no style sheet.
+LIGHT = {INK: "#1f2328", MUTED: "#5f6975", ACCENT: "#1976d2", PAPER: "#fff", RULE: "#e1e5ea"}
 
 
 def colour(group: int) -> str:
@@ -56,7 +60,10 @@ def outline(shape: str, area: float) -> str:
     return "m" + " ".join(f"{x:.1f},{y:.1f}" for x, y in steps) + "z"
 
 
+def mark(group: int) -> Html:
+    return tag("path", d=f"M6,6{outline(marker(group), 56)}", fill=colour(group))
+
+
 @lru_cache(maxsize=256)
 def swatch(group: int) -> Html:
-    shape = tag("path", d=f"M6,6{outline(marker(group), 56)}", fill=colour(group))
-    return tag("svg.swatch", shape, viewBox="0 0 12 12", aria_hidden="true")
+    return tag("svg.swatch", mark(group), viewBox="0 0 12 12", aria_hidden="true")

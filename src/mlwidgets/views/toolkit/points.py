@@ -1,16 +1,16 @@
 """Layers and legends for a cloud of rows."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.geometry.cloud import Cloud, thinned
+from mlwidgets.analysis.geometry.cloud import Cloud, Density, thinned
+from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import counted
+from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit import palette
-from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.scene import Layer, Points, Raster, Swarm
+from mlwidgets.views.toolkit.scene import Caption, Layer, Points, Raster, Swarm
 
 MOST_RINGS = 150
 MOST_IN_LEGEND = 12
@@ -19,6 +19,7 @@ FADES = np.array([0.25, 0.45, 0.7, 0.92])  #: The opacities of rows, from far to
 
 
 def cloud_layers(
+    study: Study | None,
     cloud: Cloud,
     styles: Sequence[int],
     selection: np.ndarray,
@@ -39,7 +40,9 @@ def cloud_layers(
 
     lookup = np.array([*styles, -1])
     style_of = lookup[np.minimum(cloud.groups[shown], len(styles))]
-    layers: list[Layer] = [_density(cloud, tuple(styles))]
+    layers: list[Layer] = [
+        _density(study, cloud.density, tuple(styles)) if study else _shading(cloud.density, styles)
+    ]
     for style in sorted({*styles, *style_of.tolist()}):
         members = style_of == style
         x, y = cloud.x[shown[members]], cloud.y[shown[members]]
@@ -62,31 +65,28 @@ def handle(key: str, x: Any, y: Any) -> Points:
     return Points(key, x, y, palette.PAPER, area=150, stroke=palette.INK, stroke_width=2)
 
 
-def legend(entries: Iterable[tuple[int, str]], cloud: Cloud, *remarks: str) -> Html:
-    """A swatch for each palette place and name, then remarks on how to read the picture."""
-    keys = [tag("span.key", palette.swatch(style), name, title=name) for style, name in entries]
+def legend(entries: Iterable[tuple[int, str]]) -> list[Caption]:
+    """A swatch for each palette place and name."""
+    keys = [Caption(name, style) for style, name in entries]
     if len(keys) > MOST_IN_LEGEND:
-        keys[MOST_IN_LEGEND:] = [tag("span.hint", f"+{len(keys) - MOST_IN_LEGEND} more")]
-    words = list(filter(None, remarks))
-    if cloud.density is not None:
-        words.append("all rows shaded, a sample as points")
-    if cloud.with_gaps:
-        words.append(f"{counted(cloud.with_gaps, 'row')} with gaps not drawn")
-    return join(keys, tag("span.hint.remarks", " · ".join(words), title="; ".join(words)))
+        keys[MOST_IN_LEGEND:] = [Caption(f"+{len(keys) - MOST_IN_LEGEND} more")]
+    return keys
 
 
-def _density(cloud: Cloud, styles: tuple[int, ...]) -> Raster:
-    if cloud.density is None:
-        return _no_density()
-    if styles not in cloud.density.drawn:
-        counts, groups = cloud.density.counts, cloud.density.groups
-        weight = np.log1p(counts) / np.log1p(max(counts.max(), 4))
-        colours = palette.rgb(np.array([*styles, -1])[np.minimum(groups, len(styles))])
-        alpha = np.where(counts > 0, 0.2 + 0.6 * weight, 0)
-        cloud.density.drawn[styles] = Raster.of("density", colours, alpha)
-    return cloud.density.drawn[styles]
+def remarks(cloud: Cloud) -> list[str]:
+    """On the rows that are not drawn as points."""
+    gaps = f"{counted(cloud.with_gaps, 'row')} with gaps not drawn" * bool(cloud.with_gaps)
+    return ["all rows shaded, a sample as points" * (cloud.density is not None), gaps]
 
 
-@lru_cache(maxsize=1)
-def _no_density() -> Raster:
-    return Raster.empty("density")
+@cached
+def _density(study: Study, density: Density | None, styles: tuple[int, ...]) -> Raster:
+    return _shading(density, styles)
+
+
+def _shading(density: Density | None, styles: Sequence[int]) -> Raster:
+    if density is None:
+        return Raster.empty("density")
+    weight = np.log1p(density.counts) / np.log1p(max(density.counts.max(), 4))
+    colours = palette.rgb(np.array([*styles, -1])[np.minimum(density.groups, len(styles))])
+    return Raster.of("density", colours, np.where(density.counts > 0, 0.2 + 0.6 * weight, 0))

@@ -1,4 +1,4 @@
-"""A picture as plain data. ``figure`` shows it live, and ``svg`` writes it to a file.
+"""A picture as plain data. ``bqplot_figure`` shows it live, and ``svg`` writes it to a file.
 
 Coordinates are fractions of the axes, from the bottom left. A layer's ``key`` identifies it from
 scene to scene: keep the keys and their order the same, and leave a layer empty rather than out.
@@ -6,15 +6,16 @@ scene to scene: keep the keys and their order the same, and leave a layer empty 
 
 import base64
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from mlwidgets.analysis.geometry.axes import Axis
-from mlwidgets.views.toolkit.html import Html
-from mlwidgets.views.toolkit.palette import INK
+from mlwidgets.analysis.geometry.axes import Axis, Window
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.palette import INK, swatch
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,26 +85,58 @@ class Scene:
         return (5, 4) if self.compact else (7, 6)
 
     @property
+    def window(self) -> Window:
+        return (self.x_axis.low, self.x_axis.high), (self.y_axis.low, self.y_axis.high)
+
+    @property
+    def inset(self) -> str:
+        """The margins, as a style."""
+        sides = (f"{self.margins[side]}px" for side in ("top", "right", "bottom", "left"))
+        return f"margin:{' '.join(sides)}"
+
+    @property
     def margins(self) -> dict[str, int]:
         if self.compact:
             return {"top": 6, "right": 10, "bottom": 22, "left": 42}
         return {"top": 4, "right": 6, "bottom": 42, "left": 84 if self.y_axis.levels else 58}
 
 
+@dataclass(frozen=True)
+class Caption:
+    """An entry of a legend. Its mark is a ``group``'s swatch, or else ``sign``."""
+
+    text: str
+    group: int | None = None
+    sign: Html = field(default_factory=Html)
+    tip: str = ""
+
+    @property
+    def html(self) -> Html:
+        mark = self.sign if self.group is None else swatch(self.group)
+        return tag("span.key", mark, self.text, title=self.tip or self.text)
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """A scene with the markup above and below it.
+    """A scene with the markup above it, and the legend and remarks below.
 
     ``pointer`` is ``"drag"`` (every move is reported), ``"box"`` (a rectangle is) or ``"none"``.
     """
 
     scene: Scene
     head: Html = field(default_factory=Html)
-    foot: Html = field(default_factory=Html)
+    legend: Sequence[Caption] = ()
+    remarks: Sequence[str] = ()
     description: str = ""  #: For screen readers.
     pointer: str = "drag"
     cursor: str = "crosshair"
     stale: bool = False  #: Shown faded while its successor is computed.
+
+    @property
+    def foot(self) -> Html:
+        words = " · ".join(filter(None, self.remarks))
+        remarks = tag("p.hint" if self.scene.compact else "span.hint.remarks", words, title=words)
+        return join((caption.html for caption in self.legend), remarks)
 
 
 def band(

@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from mlwidgets.models.metric import Metric
+
 NONE = "–"
 
 
@@ -29,6 +31,10 @@ def fixed(value: float, decimals: int = 3) -> str:
 
 def percent(share: float, decimals: int = 1) -> str:
     return f"{100 * share:.{decimals}f}%" if math.isfinite(share) else NONE
+
+
+def score(metric: Metric, value: float) -> str:
+    return (percent if metric.percent else fixed if metric.higher_is_better else number)(value)
 
 
 def typed(value: Any) -> str:

@@ -1,21 +1,12 @@
 """The explorer for any estimator."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
-from mlwidgets.analysis.export.printing import Printer
-from mlwidgets.analysis.settings import setting_names
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
-from mlwidgets.widgets.explorers.base import BaseExplorer
-from mlwidgets.widgets.explorers.kmeans import NAMES, ClusterResults
-from mlwidgets.widgets.explorers.knn import BALANCED, THRESHOLD
-from mlwidgets.widgets.explorers.linear import WithCoefficients
-from mlwidgets.widgets.shell.setting import Setting
-
-_RESULTS = {"regression": (WithCoefficients,), "clustering": (ClusterResults,)}
-_HELP = {"names": NAMES, "balanced": BALANCED, "threshold": THRESHOLD}
+from mlwidgets.widgets.explorers.base import BaseExplorer, first_state, read
+from mlwidgets.widgets.notebook.origin import Origin
 
 
 class Explorer(BaseExplorer):
@@ -54,21 +45,5 @@ class Explorer(BaseExplorer):
             raise ValueError("An Algorithm declares its own controls. Leave params out.")
         declared = isinstance(estimator, Algorithm)
         algorithm = estimator if declared else EstimatorAlgorithm(estimator, params)
-        kept = estimator if declared else algorithm.template
-        self._arguments = {"estimator": kept} | ({"params": dict(params)} if params else {})
-        self._start(data, target, algorithm, options)
-        own = (name for name in setting_names(self._fit) if not hasattr(type(self), name))
-        kind: type = type(self)
-        self.__class__ = _with_traits(kind, algorithm.task, tuple(own))
-
-    def _opener(self, printer: Printer) -> list[str]:
-        given = (f"{name}={printer.source(value)}" for name, value in self._arguments.items())
-        return ["Explorer", *given]
-
-
-@lru_cache(maxsize=256)
-def _with_traits(base: type, task: str, names: tuple[str, ...]) -> type:
-    traits = {name: Setting(_HELP.get(name, "A parameter of the estimator.")) for name in names}
-    return type(
-        base.__name__, (base, *_RESULTS.get(task, ())), {"__module__": base.__module__, **traits}
-    )
+        state = first_state(read(data, target, options), algorithm, options)
+        self._start(state, Origin.of_call(type(self), data, target))

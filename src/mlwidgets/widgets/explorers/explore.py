@@ -1,16 +1,31 @@
 """One call that picks the explorer."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
+import mlwidgets
 from mlwidgets import datasets
+from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.target import guess_task
-from mlwidgets.data.table import Table, intake
-from mlwidgets.ipython.variables import source_of
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.inspection import task_of
+from mlwidgets.models.catalogue import algorithm_for, tasks_of
 from mlwidgets.models.problem import Task
-from mlwidgets.widgets.explorers.classes import explorer_for, tasks_of
+from mlwidgets.views.state import State
+from mlwidgets.widgets.explorers.any_estimator import Explorer
+from mlwidgets.widgets.explorers.base import BaseExplorer, first_state, read
+from mlwidgets.widgets.explorers.kmeans import KMeansExplorer
+from mlwidgets.widgets.explorers.knn import KNNExplorer
+from mlwidgets.widgets.explorers.least_squares import LeastSquaresExplorer
+from mlwidgets.widgets.explorers.ridge import RidgeExplorer
+from mlwidgets.widgets.explorers.svr import SVRExplorer
+from mlwidgets.widgets.notebook.origin import Expression, Origin
 
+EXPLORERS: dict[Algorithm, type[BaseExplorer]] = {
+    kind._algorithm: kind
+    for kind in (KNNExplorer, LeastSquaresExplorer, RidgeExplorer, SVRExplorer, KMeansExplorer)
+}
 _SAMPLE = {"classification": "dating", "regression": "houses", "clustering": "customers"}
 
 
@@ -34,18 +49,27 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
     **options
         Options and parameters of that explorer.
     """
-    source, task = source_of(data), _first_task(model)
-    if data is None:
-        load, usual_target = datasets.SAMPLES[_SAMPLE[task]]
-        data, source = load(), f"mlw.datasets.{_SAMPLE[task]}()"
-        target = usual_target if target is None else target
-    table = data
-    if not isinstance(data, Table):
-        table = intake(data, target, **{n: options.pop(n, None) for n in ("types", "missing")})
-    kind, arguments = explorer_for(model, guess_task(table))
-    explorer = kind(table, **arguments, **options)
-    explorer._session.source, explorer._session.guessed = source, model is None
-    return explorer
+    task = _first_task(model)
+    if data is not None:
+        return explored(data, target, Origin.of_call(explore, data, target), model=model, **options)
+    load, usual_target = datasets.SAMPLES[_SAMPLE[task]]
+    origin = Origin(Expression.of(f"mlw.datasets.{_SAMPLE[task]}()", {"mlw": mlwidgets}))
+    return explored(
+        load(), usual_target if target is None else target, origin, model=model, **options
+    )
+
+
+def explored(
+    data: Any, target: Any, origin: Origin, /, model: Any = None, **options: Any
+) -> BaseExplorer:
+    table = read(data, target, options)
+    algorithm = algorithm_for(model, guess_task(table), options.pop("params", None))
+    state = replace(first_state(table, algorithm, options), guessed=model is None)
+    return explorer_of(state, origin)
+
+
+def explorer_of(state: State, origin: Callable[[], Source]) -> BaseExplorer:
+    return EXPLORERS.get(state.fit.algorithm, Explorer)._of(state, origin)
 
 
 def _first_task(model: Any) -> Task:

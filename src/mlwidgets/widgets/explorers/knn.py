@@ -1,11 +1,8 @@
 """The k-nearest-neighbours explorer."""
 
-from mlwidgets.models.knn.classifier import NearestNeighbours
+from mlwidgets.models.catalogue import BUILT_IN
 from mlwidgets.widgets.explorers.base import BaseExplorer
 from mlwidgets.widgets.shell.setting import Setting
-
-BALANCED = "Whether the curve and the headline score weigh every class equally."
-THRESHOLD = "With two classes: the score from which the second is predicted. Default: the model's."
 
 
 class KNNExplorer(BaseExplorer):
@@ -17,10 +14,12 @@ class KNNExplorer(BaseExplorer):
     >>> w.scores
     """
 
-    _algorithm = NearestNeighbours()
+    _algorithm = BUILT_IN["knn"]
 
     n_neighbors = Setting("How many neighbours vote. Default: the best by cross-validation.")
     weights = Setting('``"uniform"``, or ``"distance"`` for nearer rows to count more.')
     p = Setting("The Minkowski power: 2 is Euclidean distance, 1 is Manhattan.")
-    balanced = Setting(BALANCED)
-    threshold = Setting(THRESHOLD)
+    balanced = Setting("Whether the curve and the headline score weigh every class equally.")
+    threshold = Setting(
+        "With two classes: the score from which the second is predicted. Default: the model's."
+    )

@@ -1,9 +1,6 @@
 """The least-squares explorer."""
 
-import pandas as pd
-
-from mlwidgets.analysis.regression.coefficients import summary
-from mlwidgets.models.linear.least_squares import LeastSquares
+from mlwidgets.models.catalogue import BUILT_IN
 from mlwidgets.widgets.explorers.linear import LinearExplorer
 
 
@@ -16,15 +13,4 @@ class LeastSquaresExplorer(LinearExplorer):
     >>> w.coefficients
     """
 
-    _algorithm = LeastSquares()
-
-    def summary(self) -> pd.DataFrame:
-        """The intercept and coefficients, and how sure the training rows make them.
-
-        Returns
-        -------
-        DataFrame
-            By term: ``coefficient``, ``std_error``, and the 95% interval from ``low`` to ``high``.
-            The last three are NaN for a term that the data cannot determine.
-        """
-        return summary(self._fit)
+    _algorithm = BUILT_IN["least_squares"]

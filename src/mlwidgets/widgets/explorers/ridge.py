@@ -1,6 +1,6 @@
 """The ridge explorer."""
 
-from mlwidgets.models.linear.ridge import RidgeRegression
+from mlwidgets.models.catalogue import BUILT_IN
 from mlwidgets.widgets.explorers.linear import LinearExplorer
 from mlwidgets.widgets.shell.setting import Setting
 
@@ -14,6 +14,6 @@ class RidgeExplorer(LinearExplorer):
     >>> w.to_frame()
     """
 
-    _algorithm = RidgeRegression()
+    _algorithm = BUILT_IN["ridge"]
 
     alpha = Setting("The strength of the penalty. Default: the best by cross-validation.")

@@ -1,6 +1,6 @@
 """The linear support vector regression explorer."""
 
-from mlwidgets.models.linear.svr import LinearSupportVector
+from mlwidgets.models.catalogue import BUILT_IN
 from mlwidgets.widgets.explorers.linear import LinearExplorer
 from mlwidgets.widgets.shell.setting import Setting
 
@@ -14,7 +14,7 @@ class SVRExplorer(LinearExplorer):
     >>> w.scores
     """
 
-    _algorithm = LinearSupportVector()
+    _algorithm = BUILT_IN["svr"]
 
     C = Setting("The cost of misses outside the tube. Default: the best by cross-validation.")
     epsilon = Setting("Half the tube's width, in standard deviations of the target.")

@@ -1,31 +1,36 @@
 """Generate or draw points, and watch a model follow them."""
 
-from collections.abc import Callable
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import ipywidgets
 import pandas as pd
-from traitlets import Bunch, observe
+from IPython.core.getipython import get_ipython
 
 from mlwidgets.analysis.export.printing import Printer
+from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.sandbox.generators import PARAMS, Formula
+from mlwidgets.analysis.sandbox.refit import first_fit, shortage
 from mlwidgets.analysis.sandbox.sketch import History, Sketch
-from mlwidgets.data.naming import suggestion
-from mlwidgets.ipython.variables import user_variables
-from mlwidgets.views.backends.bqplot_figure import close_widget
-from mlwidgets.views.toolkit.html import Html
-from mlwidgets.widgets.follower import Follower, is_same_model
+from mlwidgets.analysis.settings import same
+from mlwidgets.analysis.splitting.split import SMALL_TABLE
+from mlwidgets.runtime.scheduler import Job
+from mlwidgets.widgets.explorers.base import BaseExplorer
+from mlwidgets.widgets.explorers.explore import explorer_of
+from mlwidgets.widgets.notebook.origin import Origin
+from mlwidgets.widgets.notebook.variables import variable_of
+from mlwidgets.widgets.sandbox.actions import on_clear, on_undo
+from mlwidgets.widgets.sandbox.following import following, switched, with_tool
+from mlwidgets.widgets.sandbox.screen import SandboxScreen
+from mlwidgets.widgets.sandbox.state import SandboxState
 from mlwidgets.widgets.shell.setting import Setting
-from mlwidgets.widgets.shell.snapshot import Snapshot
-from mlwidgets.widgets.workbench import Workbench
+from mlwidgets.widgets.shell.shell import Shell
 
 
-class _Setting(Setting):
-    def get(self, obj: Any, cls: Any = None) -> Any:
-        return obj._settings()[self.name]
-
-
-class Sandbox(ipywidgets.Box):
+class Sandbox(Shell[SandboxState]):
     """Generated or hand-drawn points, with a live explorer of them.
 
     ``generator``, ``model`` and every generator parameter are traits: set, observe or link them.
@@ -49,91 +54,75 @@ class Sandbox(ipywidgets.Box):
     >>> sandbox.explorer.scores
     """
 
-    generator = _Setting("The kind of points. Setting it, or a parameter, makes them afresh.")
-    model = _Setting("A model's name, an estimator, or ``None`` to suit the generator.")
-    n_samples = _Setting("How many points are generated.")
-    n_features = _Setting("Blobs: how many coordinates each point has.")
-    centers = _Setting("Blobs: how many there are, or the place of each.")
-    cluster_std = _Setting("Blobs: their standard deviation, as one value or one for each.")
-    center_box = _Setting("Blobs: the range within which their centres fall.")
-    stretch = _Setting("Stretched blobs: their length over their width.")
-    factor = _Setting("Circles: the inner one's radius, over the outer one's.")
-    slope = _Setting("Line: its slope.")
-    waves = _Setting("Curve: how many periods of a sine it spans.")
-    noise = _Setting("Moons, circles, line and curve: the standard deviation of the noise.")
-    outliers = _Setting("Line and curve: the share of points thrown far above it.")
-    random_state = _Setting("The generator's seed.")
+    generator = Setting("The kind of points. Setting it, or a parameter, makes them afresh.")
+    model = Setting("A model's name, an estimator, or ``None`` to suit the generator.")
+    n_samples = Setting("How many points are generated.")
+    n_features = Setting("Blobs: how many coordinates each point has.")
+    centers = Setting("Blobs: how many there are, or the place of each.")
+    cluster_std = Setting("Blobs: their standard deviation, as one value or one for each.")
+    center_box = Setting("Blobs: the range within which their centres fall.")
+    stretch = Setting("Stretched blobs: their length over their width.")
+    factor = Setting("Circles: the inner one's radius, over the outer one's.")
+    slope = Setting("Line: its slope.")
+    waves = Setting("Curve: how many periods of a sine it spans.")
+    noise = Setting("Moons, circles, line and curve: the standard deviation of the noise.")
+    outliers = Setting("Line and curve: the share of points thrown far above it.")
+    random_state = Setting("The generator's seed.")
 
-    children: Any
-    _bench: Workbench | None = None
+    _kind, _screen_type = "sandbox", SandboxScreen
 
     def __init__(
         self, generator: str = "blobs", *, model: Any = None, **generator_params: Any
     ) -> None:
         sketch = Sketch.of(Formula().changed({"generator": generator, **generator_params}))
-        self._history, self._snapshot = History(sketch), Snapshot()
-        self._follower = Follower(self._history, self._source)
-        if model is not None:
-            self._follower.check(model, sketch)
-        self._follower.model = model
-        super().__init__(_dom_classes=("mlw", "mlw-sandbox"), _view_count=0)
+        self._following = threading.RLock()
+        super().__init__(
+            _tried(SandboxState(history=History(sketch)), {"model": model}), "mlw-sandbox"
+        )
 
     @property
     def data(self) -> pd.DataFrame:
         """A copy of the points: ``x1``, ``x2``, … and ``label``. It can be observed."""
-        return self._history.sketch.to_frame()
+        return self._state.sketch.to_frame()
 
     @property
     def explorer(self) -> Any:
-        """The live explorer: the same object until the model changes.
+        """The live explorer: the same object until the sandbox's ``model`` changes.
 
         It is None while there are too few points for the model, and `hint` then says why.
         """
-        self._follower.follow()
-        return self._follower.live
+        self._follow()
+        return self._state.live
 
     @property
     def hint(self) -> str:
         """What the model still needs of the points; empty if it has a fit."""
-        self._follower.follow()
-        return self._follower.hint
+        self._follow()
+        return self._state.hint
 
     def undo(self) -> None:
         """Take back the last stroke, clearing or change to the generator."""
-        self._edit(History.undo)
-        self._keep_up()
+        self._edit(on_undo)
 
     def clear(self) -> None:
         """Remove every point."""
-        if self._bench is not None:
-            self._bench.easel.lock()
-        self._edit(History.clear)
-        self._keep_up()
+        self._edit(on_clear)
 
     def get_params(self) -> dict[str, Any]:
         """The generator, its parameters and the model, as the constructor takes them."""
-        formula = self._history.sketch.formula
-        return {"generator": formula.name, "model": self._follower.model, **formula.own}
+        formula = self._state.sketch.formula
+        return {"generator": formula.name, "model": self._state.model, **formula.own}
 
     def set_params(self, **changes: Any) -> "Sandbox":
         """Change several settings for the cost of one fit. On an error, none changes."""
-        self._change(changes, None, try_model=True)
-        self._keep_up()
+        self._edit(lambda state: _tried(state, changes))
         return self
 
     def close(self) -> None:
         """Free every child widget and thread, and the explorer. The data can still be read."""
-        if self.comm is None:
-            return
-        self._snapshot.close()
-        bench, self._bench = self._bench, None
-        if bench is not None:
-            self.children = []
-            bench.close()
-        self._follower.close()
-        self._history.forget()
         super().close()
-        close_widget(self.layout)
+        if explorer := self._state.explorer:
+            explorer.close()
 
     def __repr__(self) -> str:
         printer, settings = Printer(), self.get_params()
@@ -145,95 +134,118 @@ class Sandbox(ipywidgets.Box):
         ]
         return f"mlw.Sandbox({', '.join(arguments)})"
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        known = name.startswith("_") or hasattr(type(self), name) or name in vars(self)
-        if not known and "_trait_values" in vars(self) and self._trait_values.get("comm"):
-            raise AttributeError(
-                f"There is no setting {name!r}. {suggestion(name, self._settings())} "
-                "The model's settings are on .explorer."
-            )
-        super().__setattr__(name, value)
+    @property
+    def _inner(self) -> BaseExplorer | None:
+        return self._state.explorer
 
-    def _ipython_display_(self) -> None:
-        self._snapshot.display(self, self._saved, self._wait)
+    def _setting_names(self) -> list[str]:
+        return list(self._state.settings)
 
-    def _saved(self) -> Html:
-        explorer = self._follower.live
-        return Html() if explorer is None else explorer._saved()
+    def _setting(self, name: str) -> Any:
+        return self._state.settings[name]
 
-    def _wait(self) -> None:
-        if self._bench is not None:
-            self._bench.lane.join()
-            if (explorer := self._follower.live) is not None:
-                explorer._wait()
-
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        if self.comm is None:
-            return {"text/plain": f"{self!r}  # closed"}
-        self._show()
-        return {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
-
-    @observe("_view_count")
-    def _viewed(self, change: Bunch) -> None:
-        if change.new:
-            self._show()
-
-    def _show(self) -> Workbench:
-        """Build the views, on first need."""
-        if self.comm is None:
-            raise ValueError("This sandbox is closed. Make a new one to see it again.")
-        if self._bench is None:
-            self._bench = bench = Workbench(
-                self._history, self._follower, self._change, self._edit, self._snapshot
-            )
-            bench.open()
-            self.children = [bench.bar, bench.easel.box]
-        return self._bench
-
-    def _source(self) -> str:
-        names = (name for name, value in user_variables().items() if value is self)
-        return f"{next(names, 'sandbox')}.data"
-
-    def _settings(self) -> dict[str, Any]:
-        formula = self._history.sketch.formula
-        return {"generator": formula.name, "model": self._follower.model, **formula.values}
-
-    def _keep_up(self) -> None:
-        """An explorer that the user may be holding is never left behind the points."""
-        if self._follower.explorer is not None:
-            self._follower.follow()
-
-    def _change(self, changes: dict[str, Any], step: Any, try_model: bool = False) -> None:
-        def apply(history: History) -> None:
-            sketch, model = history.sketch, changes.get("model", self._follower.model)
-            formula = sketch.formula.changed({n: v for n, v in changes.items() if n != "model"})
-            if formula != sketch.formula:
-                sketch = Sketch.of(formula)
-            if try_model and changes.get("model") is not None:
-                self._follower.check(model, sketch)
-            history.record(sketch, step)
-            self._follower.model = model
-
-        self._edit(apply)
-
-    def _edit(self, change: Callable[[History], None]) -> None:
-        """Every change passes here, for observers and the screen to hear of it."""
+    def _edit(self, change: Callable[[SandboxState], SandboxState]) -> None:
         if self.comm is None:
             raise ValueError("This sandbox is closed. Make a new one to change it.")
-        with self._history.lock:
-            old, before = self._history.sketch, self._settings()
-            change(self._history)
-            new, after = self._history.sketch, self._settings()
-        if self._bench is not None:
-            self._bench.lane.request()
-        news = [
-            (name, before[name], value)
-            for name, value in after.items()
-            if not (
-                is_same_model(before[name], value) if name == "model" else before[name] == value
-            )
-        ]
-        if new is not old:
-            news.append(("data", None, new.to_frame()))
-        for name, was, value in news:
-            self.notify_change(Bunch(name=name, old=was, new=value, owner=self, type="change"))
+        try:
+            self._change(change)
+        finally:  # An explorer that the user may be holding is never left behind the points.
+            if self._state.explorer is not None:
+                self._follow()
+
+    def _needs(self, state: SandboxState) -> Iterator[Job]:
+        if state.visible and state.followed != state.wanted:
+            yield Job("follow", (state.followed, state.wanted, state.explorer), self._follow)
+
+    def _follow(self) -> None:
+        """Bring the explorer up to the newest points and model."""
+        with self._following:
+            state, explorer = self._state, self._state.explorer
+            gone = explorer is not None and explorer.comm is None and self.comm is not None
+            if state.followed == state.wanted and not gone:
+                return
+            if gone or state.followed[1] is not state.algorithm:
+                explorer = None
+            try:
+                if hint := shortage(state.sketch, state.algorithm.task):
+                    raise ValueError(hint)
+                if explorer is None:
+                    explorer = explorer_of(following(state, None), Origin(None))
+                    explorer._outer = weakref.ref(self)
+                    explorer._origin = partial(_source, weakref.ref(self), weakref.ref(explorer))
+                else:
+                    explorer._scheduler.update(partial(following, state))
+            except ValueError as error:
+                hint = str(error)
+            screen = explorer._show() if explorer and not hint and self._screen else None
+
+            def caught_up(now: SandboxState) -> SandboxState:
+                inner = _painted(explorer) if screen else None
+                now = replace(now, explorer=explorer, hint=hint, followed=state.wanted, inner=inner)
+                return now.holding(now.tool)
+
+            self._scheduler.update(caught_up)
+        if explorer is not None:
+            explorer._refresh()
+            explorer._observers.tell()
+        self._observers.tell()
+
+    def _inner_changed(self, inner: BaseExplorer, painted: bool) -> None:
+        def change(state: SandboxState) -> SandboxState:
+            if inner is not state.live:
+                return state
+            if inner._fit.algorithm is not state.followed[1]:
+                return switched(state, inner._state)
+            if not painted:
+                return state
+            state = replace(state, inner=_painted(inner))
+            return replace(state, names=state.plane.names) if state.plane else state
+
+        self._scheduler.update(change)
+        self._observers.tell()
+
+    def _effects(self, old: SandboxState, new: SandboxState) -> None:
+        if old.explorer not in (None, new.explorer):
+            old.explorer.close()
+        if new.explorer and (old.tool != new.tool or old.explorer is not new.explorer):
+            new.explorer._scheduler.update(partial(with_tool, new))
+
+    def _news(self, old: SandboxState, new: SandboxState) -> Iterator[tuple[str, Any, Any]]:
+        before = old.settings
+        yield from ((n, before[n], v) for n, v in new.settings.items() if not same(before[n], v))
+        if new.sketch is not old.sketch:
+            yield "data", None, new.sketch.to_frame()
+
+    def _show(self) -> SandboxScreen:
+        """With the explorer's first picture in it."""
+        screen = super()._show()
+        self._follow()
+        self._scheduler.wait_for_paint()
+        return screen
+
+
+def _tried(state: SandboxState, changes: dict[str, Any]) -> SandboxState:
+    """Refuses a model that plenty of points would not make work."""
+    state = state.changed(changes)
+    sketch, algorithm = state.sketch, state.algorithm
+    if (
+        changes.get("model") is not None
+        and len(sketch) >= SMALL_TABLE
+        and not shortage(sketch, algorithm.task)
+    ):
+        first_fit(sketch, algorithm, state.columns)
+    return state
+
+
+def _painted(explorer: Any) -> Any:
+    screen = explorer._screen
+    return screen and screen.state and replace(screen.state, seen=screen.page.picture)
+
+
+def _source(sandbox: Callable[[], Sandbox | None], explorer: Callable[[], Any]) -> Source:
+    """The sandbox's points are the explorer's only while it follows them."""
+    unknown, holder = Origin(None)(), sandbox()
+    if holder is None or holder._state.live is not explorer():
+        return unknown
+    name = variable_of(holder) if get_ipython() else "sandbox"
+    return replace(unknown, table=f"{name or 'your_sandbox'}.data")

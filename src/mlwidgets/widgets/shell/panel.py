@@ -1,7 +1,6 @@
 """The two kinds of part that an explorer is made of: a panel of HTML, and a chart."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import anywidget
@@ -13,20 +12,11 @@ from mlwidgets.views.backends.relay import Relay, Relayed
 from mlwidgets.views.backends.static import STATIC, STYLE
 from mlwidgets.views.toolkit.html import Html, join, on, tag
 from mlwidgets.views.toolkit.scene import Plot
+from mlwidgets.widgets.shell.actions import Reply
+from mlwidgets.widgets.shell.gesture import Gesture
 
-
-@dataclass(frozen=True)
-class Reply:
-    """An answer to a click: text for the clipboard or, with a ``filename``, a download.
-
-    An SVG whose filename ends in ``.png`` is turned into a PNG by the browser.
-    """
-
-    content: str
-    filename: str | None = None
-
-
-Handler = Callable[[str, Any, Any], Reply | None]  #: Takes an action, its argument and its value.
+#: Takes an action, its argument, its value, and the panel's stamp by its name.
+Handler = Callable[[str, Any, Any, dict[str, float]], Reply | None]
 
 
 class Panel(Relayed, anywidget.AnyWidget):
@@ -38,25 +28,20 @@ class Panel(Relayed, anywidget.AnyWidget):
     seen = Float(help="The stamp of the last action that the markup answers.").tag(sync=True)
     courier = Bool(False, help="Whether it carries other widgets' updates.").tag(sync=True)
 
-    def __init__(self, name: str, handler: Handler, done: Callable[[], None]) -> None:
+    def __init__(self, name: str, handler: Handler) -> None:
         super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"))
-        self.received = 0.0
-        self._handler, self._done = handler, done
+        self.name, self._handler = name, handler
         self.on_msg(self._heard)
 
-    def show(self, html: Html, seen: float | None = None) -> None:
-        with self.hold_sync():
-            self.html = str(html)
-            self.seen = self.seen if seen is None else seen
+    def show(self, html: Html) -> None:
+        self.html = str(html)
 
     def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        reply = self._handler(message["action"], message.get("arg"), message.get("value"))
+        stamp = {self.name: message["stamp"]}
+        reply = self._handler(message["action"], message.get("arg"), message.get("value"), stamp)
         if reply is not None:
             answer = {"stamp": message["stamp"], "filename": reply.filename}
             self.send(answer, [reply.content.encode()])
-        if not message.get("passing"):
-            self.received = message["stamp"]
-            self._done()
 
 
 class StyledPanel(Panel):
@@ -70,8 +55,8 @@ class Courier(Panel):
 
     courier = Bool(True).tag(sync=True)
 
-    def __init__(self, name: str, handler: Handler, done: Callable[[], None]) -> None:
-        super().__init__(name, handler, done)
+    def __init__(self, name: str, handler: Handler) -> None:
+        super().__init__(name, handler)
         self.relay = Relay(self)
 
     def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
@@ -84,10 +69,12 @@ class Courier(Panel):
 class Chart:
     """A figure, with a panel around it that takes the pointer and the keyboard."""
 
-    def __init__(self, name: str, handler: Handler, done: Callable[[], None]) -> None:
-        self._name, self._handler = name, handler
-        self.panel = Panel("surround", self._act, done)
-        self.tip = Panel("hover", handler, done)
+    def __init__(
+        self, name: str, handler: Handler, card: Callable[[Gesture], Html | None] = lambda _: None
+    ) -> None:
+        self._handler, self._card = handler, card
+        self.panel, self.tip = Panel("surround", self._act), Panel("hover", handler)
+        self.panel.name = name
         self.figure = Figure()
         self.box = ipywidgets.Box(
             [self.figure.widget, self.panel, self.tip],
@@ -95,11 +82,9 @@ class Chart:
         )
         self._inset = ""
 
-    def show(self, plot: Plot, seen: float) -> None:
+    def show(self, plot: Plot) -> None:
         self.figure.show(plot.scene)
-        margins = plot.scene.margins
-        sides = (margins[side] for side in ("top", "right", "bottom", "left"))
-        self._inset = "margin:" + " ".join(f"{pixels}px" for pixels in sides)
+        self._inset = plot.scene.inset
         pad = tag(
             f"div.pad.{'stale' * plot.stale}",
             role="application",
@@ -108,20 +93,22 @@ class Chart:
             data_pointer=plot.pointer,
             data_size=not plot.scene.compact and "{:.0f} {:.0f}".format(*self.figure.size),
             style=f"{self._inset};cursor:{plot.cursor}",
-            **on(self._name),
+            **on("curve" if plot.scene.compact else "main"),
         )
-        self.panel.show(join(tag("div.head", plot.head), pad, tag("div.foot", plot.foot)), seen)
-
-    def _act(self, action: str, arg: Any, value: Any) -> Reply | None:
-        if action != self._name or value["phase"] != "resize":
-            return self._handler(action, arg, value)
-        self.figure.size = value["width"], value["height"]
-        return None
-
-    def hover(self, card: Html | None) -> None:
-        self.tip.show(tag("div.cards", card, style=self._inset) if card else Html())
+        self.panel.show(join(tag("div.head", plot.head), pad, tag("div.foot", plot.foot)))
 
     def close(self) -> None:
         for widget in (self.box, self.panel, self.tip):
             close_widget(widget)
         self.figure.close()
+
+    def _act(self, action: str, arg: Any, value: Any, stamp: dict[str, float]) -> Reply | None:
+        if action in ("main", "curve"):
+            value = Gesture(**value)
+            card = self._card(value) if value.phase == "hover" else None
+            self.tip.show(tag("div.cards", card, style=self._inset) if card else Html())
+            if value.phase in ("hover", "leave"):
+                return None
+            if value.phase == "resize":
+                self.figure.size = value.width, value.height
+        return self._handler(action, arg, value, stamp)

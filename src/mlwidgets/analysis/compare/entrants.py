@@ -1,0 +1,100 @@
+"""Whatever ``compare`` is given as ``models``, in one form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mlwidgets.analysis import settings
+from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort
+from mlwidgets.analysis.compare.results import BASELINE, Result, left_at_default, scored, tuned
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.study import Study
+from mlwidgets.analysis.target import possible_tasks
+from mlwidgets.data.headers import unique
+from mlwidgets.data.table import Table
+from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
+from mlwidgets.models.any_estimator.inspection import task_of
+from mlwidgets.models.catalogue import algorithm_for, tasks_of
+from mlwidgets.models.problem import Task
+from mlwidgets.runtime.executor import Executor
+from mlwidgets.runtime.isolation import isolated
+from mlwidgets.runtime.progress import explained
+
+Listed = Sequence[tuple[str | None, Any]]  #: Names, estimators or fits, with any name of the row.
+_OWN = ("features", "scale", "threshold")
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    name: str
+    algorithm: Algorithm
+    tune: bool = False  #: Whether to sweep an algorithm that does not choose a value by itself.
+    live: Fit | None = None  #: That of a user's explorer.
+    effort: Effort = Effort.TUNE
+
+    @property
+    def unscored(self) -> Result:
+        return Result(self.name, self.algorithm.title, note=self.effort.value)
+
+    def run(self, study: Study, executor: Executor) -> Result:
+        """Tune and score it on the study's rows and folds."""
+        try:
+            with isolated():
+                return self._scored(Fit(study, self.algorithm, executor=executor))
+        except Exception as error:  # The user's estimator may raise anything.
+            return replace(self.unscored, note=explained(error), failed=True)
+
+    def _scored(self, fit: Fit) -> Result:
+        if self.algorithm.task != fit.study.task:
+            raise ValueError(f"It is for {self.algorithm.task}, and this is {fit.study.task}.")
+        changes, result = {}, self.unscored
+        if live := self.live:
+            theirs = {
+                n: settings.setting(live, n) for n in _OWN if n in settings.setting_names(live)
+            }
+            own = {
+                n: v for n, v in theirs.items() if not settings.same(v, settings.setting(fit, n))
+            }
+            changes = {settings.public_name(n): value for n, value in live.values.items()} | own
+            result = replace(result, settings=own)
+        elif self.effort is Effort.PLAIN and fit.undecided:
+            changes = {fit.undecided: fit.fixed[fit.undecided]}
+        fit = settings.changed(fit, changes)
+        return scored(result, tuned(fit) if self.tune and self.effort is Effort.TUNE else fit)
+
+
+def shared_task(table: Table, models: Listed | None) -> Task:
+    """Of the tasks that the target allows, the one that most of the models serve."""
+    served = [task for _, model in models or () for task in _tasks(model)]
+    return max(possible_tasks(table), key=served.count)
+
+
+def entrants(study: Study, models: Listed | None) -> list[Entrant]:
+    if models is None:
+        usual = (_entrant(name, study.task) for name in LINEUPS[study.task])
+        return [replace(each, effort=effort(each.name, study.problem)) for each in usual]
+    found = [_entrant(model, study.task) for _, model in models]
+    names = [name or each.name for (name, _), each in zip(models, found, strict=True)]
+    distinct = unique([BASELINE, *names])[1:]
+    return [replace(each, name=name) for each, name in zip(found, distinct, strict=True)]
+
+
+def _tasks(model: Any) -> list[Task]:
+    if isinstance(model, str | Fit):
+        return tasks_of(model) if isinstance(model, str) else [model.study.task]
+    try:
+        return [model.task if isinstance(model, Algorithm) else task_of(model)]
+    except TypeError as error:
+        raise TypeError(f"models takes names, estimators and explorers. An {error}") from None
+
+
+def _entrant(model: Any, task: Task) -> Entrant:
+    if isinstance(model, Fit):
+        return Entrant(model.algorithm.name, model.algorithm, live=model)
+    algorithm = algorithm_for(model, task)
+    name = model if isinstance(model, str) else algorithm.name
+    if not isinstance(algorithm, EstimatorAlgorithm):  # it chooses as its explorer does
+        return Entrant(name, algorithm)
+    tune = isinstance(model, str) or left_at_default(algorithm.template, algorithm.swept)
+    return Entrant(name, algorithm, tune)

@@ -1,0 +1,42 @@
+"""The call that opens an explorer with a fit's settings."""
+
+import numpy as np
+
+from mlwidgets.analysis.export.printing import Printer
+from mlwidgets.analysis.export.source import Source
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.settings import departures
+from mlwidgets.analysis.splitting.splitter import mask_source
+from mlwidgets.data.code import code, literal
+from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
+from mlwidgets.models.catalogue import BUILT_IN
+
+_CLASSES = {
+    BUILT_IN["knn"]: "KNNExplorer",
+    BUILT_IN["least_squares"]: "LeastSquaresExplorer",
+    BUILT_IN["ridge"]: "RidgeExplorer",
+    BUILT_IN["svr"]: "SVRExplorer",
+    BUILT_IN["kmeans"]: "KMeansExplorer",
+}
+
+
+def call(fit: Fit, source: Source, *, wait: bool = True, imports: bool = False) -> str:
+    """Without ``wait``, it leaves out what the curve has yet to choose."""
+    printer, table, algorithm = Printer(), fit.study.table, fit.algorithm
+    arguments, settings = [source.table], departures(fit, wait=wait)
+    if table.target is not None:
+        apart = len(table.columns) > table.original.shape[1]
+        arguments.append(f"target={source.labels if apart else literal(table.target)}")
+    if isinstance(algorithm, EstimatorAlgorithm):
+        settings = algorithm.arguments | settings
+    elif algorithm not in _CLASSES:
+        settings = {"estimator": algorithm} | settings
+    for name, value in settings.items():
+        text = mask_source(value) if name == "test" and np.ndim(value) else None
+        arguments.append(f"{name}={text or printer.source(value, lead=len(name))}")
+    line = f"mlw.{_CLASSES.get(algorithm, 'Explorer')}({', '.join(arguments)})"
+    if not imports:
+        return line
+    lines = str(code(line, imports=tuple(printer.imports))).rstrip().split("\n")
+    own = dict.fromkeys(["import mlwidgets as mlw", *source.imports])
+    return "\n".join([*(each for each in own if each not in lines), *lines])

@@ -1,0 +1,67 @@
+"""What a script or a call names the user's table."""
+
+import ast
+import io
+import tokenize
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+#: The variables that a script assigns.
+WORKING_NAMES = frozenset(
+    {"data", "X", "y", "rows", "held_out", "train", "test", "kept", "repeated", "sample"}
+    | {"labels", "names", "clusters"}
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Python expressions for the table, and for a target that was passed apart."""
+
+    table: str = "df"
+    labels: str = "y"
+    imports: tuple[str, ...] = ()  #: The lines that the expressions need.
+    taken: frozenset[str] = frozenset()  #: Working names under which the user keeps a table.
+
+    def of(self, table: str) -> "Source":
+        try:
+            used = names_in(table)
+        except (SyntaxError, TypeError):
+            raise ValueError(
+                f'data must be the name of your DataFrame, such as "df"; got '
+                f"{type(table).__name__} {str(table)[:40]!r}."
+            ) from None
+        imports = ("import mlwidgets as mlw",) * ("mlw" in used)
+        return replace(self, table=table, imports=imports)
+
+    def filled(self, script: str) -> str:
+        """With the expressions for ``TABLE`` and ``LABELS``, and none of their tables assigned."""
+        given = {"TABLE": self.table, "LABELS": self.labels}
+        tokens = list(tokenize.generate_tokens(io.StringIO(script).readline))
+        given = {token.string: given[token.string] for token in tokens if token.string in given}
+        taken = self.taken.union(*map(names_in, given.values()))
+        for name in taken & WORKING_NAMES:
+            given[name] = next(n for n in (name + "_" * i for i in range(1, 99)) if n not in taken)
+        lines = script.split("\n")
+        for before, token in reversed(list(pairwise(tokens[:1] + tokens))):
+            (line, start), end = token.start, token.end[1]
+            keyword = token.line[end : end + 1] == "="
+            if token.string in given and before.string != "." and not keyword:
+                text = lines[line - 1]
+                lines[line - 1] = text[:start] + given[token.string] + text[end:]
+        return "\n".join([*(line for line in self.imports if line not in lines), *lines])
+
+
+def names_in(expression: str) -> set[str]:
+    """The variables that an expression reads."""
+    nodes = list(ast.walk(ast.parse(expression, mode="eval")))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own |= {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+    return {name.id for name in names} - own
+
+
+def operand(expression: str) -> str:
+    """The expression in a form that a script can call a method on."""
+    tight = ast.Name | ast.Attribute | ast.Call | ast.Subscript | ast.Constant | ast.List
+    is_tight = isinstance(ast.parse(expression, mode="eval").body, tight)
+    return expression if is_tight else f"({expression})"

@@ -1,0 +1,162 @@
+"""A classifier's views: rows over decision regions, and for two classes ROC and PR."""
+
+from collections.abc import Hashable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.classification.surface import (
+    Slice,
+    Verdict,
+    prepare_every_k,
+    surface,
+    verdict,
+)
+from mlwidgets.analysis.classification.thresholds import score_method, tradeoff
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.axes import Plane, is_coarse, spread_out
+from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud, thinned
+from mlwidgets.analysis.geometry.probe import Probe, closeness, complete
+from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
+from mlwidgets.analysis.metrics import confusion
+from mlwidgets.analysis.selection import NO_ROWS
+from mlwidgets.analysis.study import Study
+from mlwidgets.runtime.cache import cached
+from mlwidgets.runtime.scheduler import Job
+from mlwidgets.views.classification import classes, thresholds
+from mlwidgets.views.curve import curve_plot
+from mlwidgets.views.probe import beyond_the_data, probe_fields, slice_remark
+from mlwidgets.views.stage import BOXES, Stage, View, axis_menu, pointer, toolbar
+from mlwidgets.views.state import Look, Picture, State
+from mlwidgets.views.toolkit import points
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import segmented
+from mlwidgets.views.toolkit.palette import INK
+from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
+
+MODES = {"probe": "Probe", **BOXES}
+LABELS = {"regions": "Regions", "roc": "ROC", "pr": "PR"}
+MOST_LINES = 200
+
+
+def slice_of(study: Study, look: Look) -> Slice:
+    """The chosen axes, or the most telling, through the probe."""
+    names = [name if name in study.features else None for name in (*look.axes, None, None)[:2]]
+    if None in names:
+        spare = (name for name in telling_pair(study) if name not in names)
+        names = [next(spare, None) if name is None else name for name in names]
+    named = tuple(name for name in names if name is not None)
+    x, y, *_ = *named, None
+    across, up = look.window(named)
+    axes = (
+        spread_out(study.whole, x).axis.within(across),
+        spread_out(study.whole, y).axis.within(up),
+    )
+    fixed = tuple(item for item in complete(study, look.probe).items() if item[0] not in named)
+    return Slice((x, y), axes, fixed)
+
+
+def _regions(state: State, fit: Fit) -> Picture:
+    study, problem, look = fit.study, fit.study.problem, state.look
+    probe, plane = complete(study, look.probe), slice_of(study, look)
+    hidden = [name for name in ranked_features(study) if name not in plane.names]
+    selection, found, held_out = state.selection.rows(fit), verdict(fit, probe), fit.held_out
+    cloud = _cloud(study.whole, Plane(plane.names, plane.axes)).including(selection)
+    key = classes.Key.of(study, state.refit is not None)
+    mistakes = held_out.rows[held_out.predicted != problem.y[held_out.rows]]
+    mistakes = mistakes[np.isin(mistakes, selection)] if len(selection) else mistakes
+
+    def rows() -> list[Layer]:
+        near = closeness(study, probe, hidden, cloud.shown_rows)
+        return points.cloud_layers(study, cloud, key.styles, selection, near)
+
+    layers: list[Layer] = [
+        fit.cache.get(
+            ("regions", fit.key, plane), lambda: classes.regions(surface(fit, plane), key)
+        ),
+        *(rows() if len(selection) else fit.cache.get(("rows", plane), rows)),
+        points.rings("mistakes", cloud, mistakes),
+        *_probe_layers(study, plane, probe, found),
+    ]
+    judged = "test" if len(problem.test) else "cross-validation"
+    jitter = "jittered" * any(is_coarse(study, name) for name in plane.names)
+    menus = (axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
+    plot = Plot(
+        Scene(*plane.axes, layers),
+        toolbar(look, MODES, plane.named, score_method(fit) and _switch("regions"), *menus),
+        points.legend(zip(key.styles, key.names, strict=True)),
+        [f"ringed: {judged} mistakes", slice_remark(probe, hidden), jitter, *points.remarks(cloud)],
+        "Rows over the model's decision regions. Arrow keys move the probe.",
+        pointer(look),
+    )
+    why = tag(
+        "section",
+        tag("div.label", "Why this prediction?"),
+        classes.vote(found, key),
+        probe_fields(study, probe, [*plane.named, *hidden]),
+        tag("p.caution", beyond_the_data(study, probe)),
+    )
+    side = join(why, _matrix(state, fit, key))
+    return Picture("regions", fit, plot, side, cloud, plane.named, plane.named)
+
+
+@cached
+def _cloud(study: Study, plane: Plane) -> Cloud:
+    rows = study.split.usable
+    if study.options.excluded:
+        rows = np.setdiff1d(rows, study.options.excluded)
+    x, y = (spread_out(study, name).values[rows] for name in plane.names)
+    return make_cloud(*plane.axes, rows, x, y, study.problem.y[rows])
+
+
+def _probe_layers(study: Study, plane: Slice, probe: Probe, found: Verdict) -> list[Layer]:
+    rows = NO_ROWS if found.neighbours is None else thinned(found.neighbours, MOST_LINES)
+    pairs: list[tuple[Hashable, Any]] = list(zip(plane.names, plane.axes, strict=True))
+    x, y = (axis.place(probe.get(name)) for name, axis in pairs)
+    ends = (axis.fraction(spread_out(study.whole, name).values[rows]) for name, axis in pairs)
+    lines = Line("neighbours", *segments(x, y, *ends), INK, 0.8, 0.5 if len(rows) <= 30 else 0.3)
+    return [lines, points.handle("probe", [x], [y])]
+
+
+def _matrix(state: State, fit: Fit, key: classes.Key) -> Html:
+    study = fit.study
+    rows = "Test rows" if len(study.problem.test) else "Cross-validated rows"
+    rows += " (sample)" * (study.is_preview or len(fit.trained.test.rows) < len(study.split.test))
+    return tag(
+        "section",
+        tag("div", tag("span.label", rows), tag("span.hint.invitation", " · click a cell")),
+        classes.matrix(confusion(study.problem, fit.held_out), key, state.selection.cell),
+    )
+
+
+def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
+    found, threshold = tradeoff(fit), fit.threshold
+    assert found is not None
+    key = classes.Key.of(fit.study, state.refit is not None)
+    head = tag("div.toolbar", _switch(view), thresholds.threshold_field(found, threshold))
+    plot = thresholds.tradeoff_plot(found, view, found.point(threshold), key.names, head)
+    return Picture(view, fit, plot, thresholds.outcome(found, threshold, key), axes=state.look.axes)
+
+
+def _switch(view: str) -> Html:
+    label = "Decision regions, ROC curve or precision-recall curve"
+    return tag("div.views", segmented(label, "view", LABELS.items(), view), title=label)
+
+
+def _jobs(state: State) -> Iterator[Job]:
+    fit, look = state.fit, state.look
+    if state.seen and state.seen.view == "regions":
+        key = "every k", fit.key, look.axes, look.zoom, *look.probe.items()
+        yield Job("every k", key, lambda: prepare_every_k(fit, slice_of(fit.study, look)))
+
+
+STAGE = Stage(
+    {
+        "regions": View(_regions),
+        **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr")},
+    },
+    lambda state, fit, name, curve, value: curve_plot(fit, name, curve, value),
+    {},
+    _jobs,
+)

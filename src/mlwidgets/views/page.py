@@ -1,0 +1,148 @@
+"""An explorer's state as a page of values. The widget, the snapshot and the report all show it."""
+
+from dataclasses import dataclass, replace
+
+from mlwidgets.analysis.diagnostics.importance import importance
+from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
+from mlwidgets.analysis.export.call import call
+from mlwidgets.analysis.export.script import script
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.pins import Pin
+from mlwidgets.runtime.scheduler import Result
+from mlwidgets.views import drawers
+from mlwidgets.views.classification import picture as classification
+from mlwidgets.views.clustering import picture as clustering
+from mlwidgets.views.diagnostics.importance import importance_bars
+from mlwidgets.views.diagnostics.learning_curve import learning_plot
+from mlwidgets.views.header import Header, header
+from mlwidgets.views.pins import pins_drawer
+from mlwidgets.views.rail import rail
+from mlwidgets.views.regression import picture as regression
+from mlwidgets.views.stage import Drawer
+from mlwidgets.views.state import Picture, State
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.scene import Plot
+
+STAGES = {
+    "classification": classification.STAGE,
+    "regression": regression.STAGE,
+    "clustering": clustering.STAGE,
+}
+#: Seconds of fitting that are waited for: where the table's size promised a moment, and elsewhere.
+MOMENT, INSTANT = 0.6, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    header: Header
+    rail: Html
+    picture: Picture
+    curve: Plot | None
+    drawers: Html
+
+    @property
+    def main(self) -> Plot:
+        return self.picture.plot
+
+
+def page(state: State) -> Page:
+    fit = state.fit.preview if needs_preview(state) else state.fit
+    drawn, top = picture(state, fit), header(fit, state.pins)
+    return Page(
+        top, rail(state.fit, state.controls), drawn, _curve(state, fit), _drawers(state, fit)
+    )
+
+
+def finished_page(state: State) -> Page:
+    """On all rows and with every control. It waits for whatever is not yet computed."""
+    fit, name = state.fit, state.swept
+    results = {**state.results, "exact": Result(None, fit)}
+    if name is not None:
+        curve = fit.curve(name=name)
+        results["curve"] = Result(fit.curve_key(name), curve)
+    return page(replace(state.looking(drawer=""), results=results, controls=None))
+
+
+def noted(drawn: Page, look_was: object, state: State) -> State:
+    """The state once a page is on screen. Its axes stay, whatever the settings do next."""
+    seen = drawn.picture
+    if state.look is look_was and seen.axes != state.look.axes:
+        follows_features = seen.fit.study.task == "clustering" and not state.look.axes
+        state = state if follows_features else state.looking(axes=seen.axes)
+    cost = state.cost if seen.fit.study.is_preview else seen.fit.seconds
+    return replace(state, seen=seen, colouring=seen.colouring or state.colouring, cost=cost)
+
+
+def needs_preview(state: State) -> bool:
+    """By the table's size at first, and then by what the last fit took."""
+    fit, study = state.fit, state.fit.study
+    if not study.is_large or state.complete:
+        return False
+    quick = len(study.split.train) * max(len(study.features), 10) <= fit.algorithm.quick_cells
+    if state.cost is None or not fit.decided:
+        return not quick
+    return state.cost > (MOMENT if quick else INSTANT)
+
+
+def picture(state: State, fit: Fit) -> Picture:
+    views = STAGES[fit.study.task].views
+    view = views.get(state.look.view)
+    return (view if view and view.offered(fit) else next(iter(views.values()))).draw(state, fit)
+
+
+def all_drawers(state: State) -> dict[str, Drawer]:
+    def supervised(_: State, fit: Fit) -> bool:
+        return fit.study.task != "clustering"
+
+    return {
+        "Notes": Drawer(lambda state, _: drawers.notes_drawer(state.result("notes") or [])),
+        "Rows": Drawer(lambda state, fit: drawers.rows_drawer(fit, state.selection.rows(fit))),
+        "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
+        **STAGES[state.fit.study.task].drawers,
+        "Importance": Drawer(
+            lambda _, fit: importance_bars(importance(fit), fit.study.problem), supervised, True
+        ),
+        "Learning curve": Drawer(
+            lambda _, fit: learning_plot(learning_curve(fit), fit.study.problem), supervised, True
+        ),
+        "Pinned": Drawer(lambda s, fit: pins_drawer(s.pins, Pin.of(fit)), lambda s, _: s.pins),
+        "Code": Drawer(_code),
+        "Save": Drawer(lambda *_: drawers.save_drawer()),
+    }
+
+
+def _curve(state: State, shown: Fit) -> Plot | None:
+    """Until this fit's curve is in, the last one of the parameter stands faded in its place."""
+    fit, name = state.fit, state.swept
+    if name is None:
+        return None
+    ready = state.result("curve", fit.curve_key(name))
+    if ready is None and name == fit.undecided and fit.decided:
+        ready = fit.curve()
+    curve = ready or state.result("curve")
+    if curve is None or curve.name != name:
+        curve = shown.curve() if name == shown.undecided else None
+    value = None if name == fit.undecided and not fit.decided else shown.values[name]
+    plot = STAGES[fit.study.task].curve(state, shown, name, curve, value)
+    return replace(plot, stale=ready is None)
+
+
+def _drawers(state: State, shown: Fit) -> Html:
+    known = {name: each for name, each in all_drawers(state).items() if each.offered(state, shown)}
+    name, selected = state.look.drawer, len(state.selection.rows(shown))
+    tabs = drawers.tabs(known, name, state.result("notes") or [], selected)
+    if name not in known:
+        return tabs
+    if known[name].slow:
+        body = state.result("drawer", (name, state.fit.key)) or tag("p.hint", "Computing…")
+    else:
+        body = known[name].render(state, shown)
+    frame = tag("div.drawer", body, role="region", aria_label=name, tabindex=0, data_key=name)
+    return join(tabs, frame)
+
+
+def _code(state: State, _: Fit) -> Html:
+    fit, source = state.fit, state.source
+    if not fit.decided:
+        return tag("p.hint", "Waiting for the curve…")
+    return drawers.code_drawer(script(fit, source), call(fit, source, wait=False, imports=True))

@@ -1,0 +1,139 @@
+"""A regressor's views: its fit along one feature, predicted against actual, and residuals."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.curve import Curve
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.axes import Window
+from mlwidgets.analysis.geometry.probe import Probe, complete
+from mlwidgets.analysis.geometry.ranking import ranked_features
+from mlwidgets.analysis.regression import diagrams
+from mlwidgets.analysis.regression.coefficients import leading_terms, linear, paths
+from mlwidgets.analysis.regression.effects import explain
+from mlwidgets.data.naming import counted
+from mlwidgets.runtime.scheduler import Job
+from mlwidgets.views.curve import curve_head, curve_plot
+from mlwidgets.views.probe import slice_remark
+from mlwidgets.views.regression import coefficients
+from mlwidgets.views.regression.layers import regression_layers, regression_legend
+from mlwidgets.views.regression.paths import paths_plot
+from mlwidgets.views.regression.what_if import IN_SIGHT, what_if
+from mlwidgets.views.stage import BOXES, Drawer, Stage, View, axis_menu, mode, pointer, toolbar
+from mlwidgets.views.state import Picture, State
+from mlwidgets.views.toolkit import points
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import button, menu
+from mlwidgets.views.toolkit.scene import Plot, Scene
+
+MODES = {"probe": "Probe", "move": "Move", **BOXES}
+CAPTIONS = {
+    "fit": "The line is the prediction along one feature.",
+    "predicted": "Predicted against actual values. Rows on the line are predicted exactly.",
+    "residuals": "What the model misses. A pattern here is something that it has not learnt.",
+}
+
+
+def diagram(
+    view: str, fit: Fit, name: Hashable, probe: Probe, window: Window, every: bool = False
+) -> diagrams.Diagram:
+    if view == "fit":
+        return diagrams.fit_diagram(fit, name, probe, window, every)
+    draw = diagrams.predicted_diagram if view == "predicted" else diagrams.residual_diagram
+    return draw(fit, window, every)
+
+
+def all_excluded(state: State) -> bool:
+    return bool(np.isin(state.selection.positions, state.fit.study.options.excluded).all())
+
+
+def _draw(view: str, state: State, fit: Fit) -> Picture:
+    study, look, model, drag = fit.study, state.look, linear(fit), state.drag
+    probe, ranked = complete(study, look.probe), ranked_features(study)
+    chosen = [name for name in look.axes[:1] if name in study.features]
+    name = chosen[0] if chosen else min(ranked, key=lambda name: name in study.problem.categories)
+    units = (name,) if view == "fit" else view
+    window = look.window(units)
+    # The axes stay put during a drag, and after it until something else changes.
+    if drag and drag.picture.units == units and drag.ended in (None, (state.fit.key, look)):
+        window = drag.picture.plot.scene.window
+    drawn, found = diagram(view, fit, name, probe, window), explain(fit, probe)
+    selection = state.selection.positions
+    cloud = drawn.cloud.including(selection)
+    x = cloud.x_axis.place(probe[name] if view == "fit" else found.predicted)
+    y = cloud.y_axis.place(0 if view == "residuals" else found.predicted)
+    layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
+    hidden = [other for other in ranked if other != name]
+    remark = slice_remark(probe, hidden) if view == "fit" else ""
+    words = coefficients.equation(fit, model) if model else CAPTIONS[view]
+    views = menu("Picture", "view", None, {each: each.title() for each in CAPTIONS}, view)
+    tools = toolbar(look, MODES, units, views, view == "fit" and axis_menu(0, study.features, name))
+    caption = tag("div.line", tag("span.equation", words, title=words), _edit_buttons(state))
+    moving = mode(look, MODES) == "move"
+    plot = Plot(
+        Scene(cloud.x_axis, cloud.y_axis, layers),
+        tag("div.stack", tools, caption),
+        *regression_legend(fit, drawn, "drag a row to move it" * moving, remark),
+        f"{CAPTIONS[view]} Arrow keys move the {'selected row' if moving else 'probe'}.",
+        pointer(look),
+        "grab" if moving else "crosshair",
+    )
+    order = study.features if len(study.features) <= IN_SIGHT else [name, *hidden]
+    side = join(
+        what_if(study, probe, order, found),
+        coefficients.coefficient_bars(fit, model, look.standardised, look.quantity == "effects")
+        if model
+        else coefficients.swing_bars(fit),
+    )
+    return Picture(view, fit, plot, side, cloud, (name,), units)
+
+
+def _edit_buttons(state: State) -> Html:
+    """Those that have something to act on."""
+    options, selected = state.fit.study.options, len(state.selection.positions)
+    verb = "Put back" if selected and all_excluded(state) else "Exclude"
+    edited = bool(options.moved or options.excluded)
+    undoing = (
+        button("Undo", "undo", disabled=not state.edits),
+        button("Reset", "reset_edits", disabled=not edited, title="Put every row back"),
+    )
+    return join(
+        selected > 0 and button(f"{verb} {counted(selected, 'row')}", "exclude"),
+        bool(edited or state.edits) and undoing,
+    )
+
+
+def _curve(state: State, fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
+    if (model := linear(fit)) is None:
+        return curve_plot(fit, name, curve, value)
+    labels = {"error": fit.study.problem.metric.error_label, "effects": "Effects"}
+    quantity = state.look.quantity or "error"
+    head = curve_head(fit, name, menu("Quantity on the curve", "quantity", None, labels, quantity))
+    if quantity == "error":
+        return replace(curve_plot(fit, name, curve, value), head=head)
+    found = state.result("paths")
+    found = found if found is not None and found.index.name == name else None
+    leading = model.terms.names[leading_terms(model)].tolist()
+    return paths_plot(fit.params[name], value, found, leading, head)
+
+
+def _jobs(state: State) -> Iterator[Job]:
+    fit, name = state.fit, state.swept
+    if name and state.look.quantity == "effects":
+        yield Job("paths", ("paths", fit.curve_key(name)), lambda: linear(fit) and paths(fit, name))
+
+
+def _table(_: State, fit: Fit) -> Html:
+    return coefficients.coefficient_table(fit, model) if (model := linear(fit)) else Html()
+
+
+STAGE = Stage(
+    {view: View(partial(_draw, view)) for view in CAPTIONS},
+    _curve,
+    {coefficients.DRAWER: Drawer(_table, lambda _, fit: linear(fit))},
+    _jobs,
+)

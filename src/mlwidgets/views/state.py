@@ -1,0 +1,128 @@
+"""Everything that an explorer's page is drawn from."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis import settings
+from mlwidgets.analysis.clustering.colouring import Colouring
+from mlwidgets.analysis.clustering.run import Run
+from mlwidgets.analysis.export.source import Source
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.axes import Window
+from mlwidgets.analysis.geometry.cloud import Cloud
+from mlwidgets.analysis.geometry.probe import Probe
+from mlwidgets.analysis.pins import Pin
+from mlwidgets.analysis.regression.edits import Edit
+from mlwidgets.analysis.sandbox.refit import Refit
+from mlwidgets.analysis.selection import Selection
+from mlwidgets.runtime.scheduler import BaseState
+from mlwidgets.views.curve import sweepable
+from mlwidgets.views.rail import control_names
+from mlwidgets.views.toolkit.html import Html
+from mlwidgets.views.toolkit.scene import Plot
+
+
+@dataclass(frozen=True)
+class Look:
+    """How the user has set up the page. None of it changes the model; empty means the usual."""
+
+    view: str = ""
+    mode: str = ""  #: What dragging does.
+    axes: tuple[Any, ...] = ()
+    zoom: tuple[Hashable, Window] | None = None  #: With the ``units`` of the picture it is for.
+    probe: Probe = field(default_factory=dict)
+    swept: str = ""
+    quantity: str = ""  #: What the curve measures.
+    standardised: bool = False
+    drawer: str = ""
+    tool: bool = False  #: Whether a sandbox's tool has the pointer.
+
+    def window(self, units: Hashable) -> Window:
+        return self.zoom[1] if self.zoom and self.zoom[0] == units else (None, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """The main chart and the explanation beside it."""
+
+    view: str
+    fit: Fit  #: The state's, or its preview.
+    plot: Plot
+    side: Html
+    cloud: Cloud | None = None  #: The rows in the plot, for hovering and selecting.
+    axes: tuple[Any, ...] = ()  #: As in ``Look``.
+    units: Hashable = None  #: Pictures that share them share a zoom.
+    colouring: Colouring | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Drag:
+    """A press on the picture, and what it took hold of."""
+
+    picture: Picture  #: As it was at the press.
+    held: int | None = None  #: A row or a centre.
+    moved: bool = False
+    ended: tuple[Hashable, Look] | None = None  #: The key of the fit, and the look, at the release.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class State(BaseState):
+    fit: Fit
+    source: Source = field(default_factory=Source)
+    guessed: bool = False  #: Whether the task was guessed from the target.
+    controls: list[str] | None = None  #: Those to show, if not all.
+    look: Look = field(default_factory=Look)
+    selection: Selection = field(default_factory=Selection)
+    pins: tuple[Pin, ...] = ()
+    pins_made: int = 0
+    edits: tuple[Edit, ...] = ()
+    drag: Drag | None = None
+    run: Run | None = None
+    playing: bool = False
+    refit: Refit | None = None  #: In a sandbox, of which points the fit is.
+    seen: Picture | None = None  #: What is on screen. Gestures are read against it.
+    colouring: Colouring | None = None  #: The last that was seen, for the next to follow.
+    cost: float | None = None  #: Seconds that the last fit on all rows took.
+
+    @property
+    def subject(self) -> Hashable:
+        return self.fit.key
+
+    @property
+    def swept(self) -> str | None:
+        """The parameter on the curve."""
+        names, usual = sweepable(self.fit), self.fit.algorithm.swept
+        return self.look.swept if self.look.swept in names else usual or next(iter(names), None)
+
+    @property
+    def complete(self) -> Fit | None:
+        """The same fit, if it is known to be computed on all rows."""
+        known = self.result("exact"), self.seen and self.seen.fit
+        return next((fit for fit in known if fit and fit.key == self.fit.key), None)
+
+    def looking(self, **changes: Any) -> "State":
+        return replace(self, look=replace(self.look, **changes))
+
+    def selecting(self, rows: np.ndarray) -> "State":
+        return replace(self, selection=Selection(np.unique(rows).astype(int)))
+
+    def set(self, **changes: Any) -> "State":
+        """Under other settings, or an error that says why they cannot work."""
+        return self.fitting(settings.applied(self.fit, changes))
+
+    def fitting(self, fit: Fit) -> "State":
+        if fit is self.fit:
+            return self
+        old, state = self.fit, replace(self, fit=fit, stopped=False)
+        if done := state.complete:
+            state = replace(state, fit=done.but(namings=fit.namings, executor=fit.executor))
+        if fit.algorithm is not old.algorithm:
+            kept = self.controls and [name for name in self.controls if name in control_names(fit)]
+            state = replace(state, controls=kept, results={}, cost=None, run=None, playing=False)
+        if fit.study.task != old.study.task:
+            look = Look(drawer=self.look.drawer, tool=self.look.tool)
+            state = replace(state, look=look, selection=Selection(self.selection.positions))
+        return state

@@ -1,0 +1,95 @@
+"""The rail, the curve, the Columns drawer and the status line."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.settings import public_name, setting
+from mlwidgets.models.param import Number, Param
+from mlwidgets.views.curve import places, value_at
+from mlwidgets.views.rail import controlled
+from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.inputs import picked, read_number, read_value
+from mlwidgets.widgets.shell.actions import action
+from mlwidgets.widgets.shell.gesture import Gesture
+
+
+def _param(state: State, name: str) -> Param:
+    known = controlled(state.fit)
+    return known[picked(name, known)]
+
+
+@action
+def on_set(state: State, name: str, text: Any) -> State:
+    param = _param(state, name)
+    assert isinstance(param, Number)
+    return state.set(**{name: read_value(text, param)})
+
+
+@action
+def on_choose(state: State, name: str, text: str) -> State:
+    param = _param(state, name)
+    options = param.special if isinstance(param, Number) else param.grid()
+    return state.set(**{name: picked(text, options)})
+
+
+@action
+def on_pick(state: State, arg: list[str], _: Any) -> State:
+    return on_choose(state, *arg)
+
+
+@action
+def on_test_percent(state: State, _: Any, value: Any) -> State:
+    percent = read_number(str(value).rstrip("% "), "Test rows")
+    if not 0 <= percent < 100:
+        raise ValueError(f"Test rows takes a percentage from 0 to 99; got {percent:g}.")
+    return state.set(test=round(percent / 100, 6))
+
+
+@action
+def on_feature(state: State, name: Any, used: Any) -> State:
+    study = state.fit.study
+    kept = (n for n in study.table.columns if (used if n == name else n in study.features))
+    return state.set(features=list(kept))
+
+
+@action
+def on_kind(state: State, name: Any, kind: str) -> State:
+    return state.set(types=setting(state.fit, "types") | {name: kind})
+
+
+@action
+def on_swept(state: State, _: Any, name: str) -> State:
+    return state.looking(swept=name)
+
+
+@action
+def on_quantity(state: State, _: Any, name: str) -> State:
+    return state.looking(quantity=name)
+
+
+@action
+def on_curve(state: State, _: Any, gesture: Gesture) -> State:
+    fit, name = state.fit, state.swept
+    if name is None:
+        return state
+    param = fit.params[name]
+    if gesture.is_down:
+        return state.set(**{public_name(name): value_at(param, gesture.x)})
+    if gesture.phase != "nudge":
+        return state
+    now = (fit.values if fit.decided else fit.fixed)[name]
+    grid, at = param.grid(), np.nan_to_num(places(param, [now])[0], nan=1.0)
+    position = grid.index(value_at(param, at)) + int(gesture.x + gesture.y)
+    return state.set(**{public_name(name): grid[min(max(position, 0), len(grid) - 1)]})
+
+
+@action
+def on_stop(state: State, *_: Any) -> State:
+    return replace(state, stopped=True)
+
+
+@action
+def on_resume(state: State, *_: Any) -> State:
+    return replace(state, stopped=False)

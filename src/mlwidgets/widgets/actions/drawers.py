@@ -1,0 +1,66 @@
+"""The drawers under an explorer, and the buttons in its header."""
+
+from dataclasses import replace
+from typing import Any
+
+from mlwidgets.analysis.diagnostics.notes import notes
+from mlwidgets.analysis.export.call import call
+from mlwidgets.analysis.export.script import script
+from mlwidgets.analysis.pins import Pin
+from mlwidgets.analysis.selection import Selection
+from mlwidgets.views.backends.downloads import DOWNLOADS
+from mlwidgets.views.state import State
+from mlwidgets.widgets.shell.actions import Reply, action
+
+MOST_DOWNLOADED_CELLS = 2_000_000
+
+
+@action
+def on_drawer(state: State, name: str, _: Any) -> State:
+    return state.looking(drawer="" if state.look.drawer == name else name)
+
+
+@action
+def on_fix(state: State, text: str, _: Any) -> State:
+    for note in notes(state.fit, state.guessed):
+        if note.text == text and note.fix:
+            return state.set(**note.fix.changes)
+    raise ValueError("That note was about earlier settings.")
+
+
+@action
+def on_copy(state: State, what: str, _: Any) -> Reply:
+    fit, source = state.fit, state.source
+    return Reply(call(fit, source, imports=True) if what == "call" else script(fit, source))
+
+
+@action
+def on_save(state: State, kind: str, _: Any) -> Reply:
+    if kind == "csv" and (cells := state.fit.study.table.data.size) > MOST_DOWNLOADED_CELLS:
+        raise ValueError(
+            f"The table has {cells:,} cells, and a download is limited to "
+            f'{MOST_DOWNLOADED_CELLS:,}. Call .to_csv("predictions.csv") on the explorer.'
+        )
+    name, content = DOWNLOADS[kind]
+    return Reply(content(state), f"{name}.{kind}")
+
+
+@action
+def on_pin(state: State, *_: Any) -> State:
+    number = state.pins_made + 1
+    return replace(state, pins=(*state.pins, Pin.of(state.fit, number)), pins_made=number)
+
+
+@action
+def on_unpin(state: State, number: int, _: Any) -> State:
+    return replace(state, pins=tuple(pin for pin in state.pins if pin.number != number))
+
+
+@action
+def on_restore(state: State, number: int, _: Any) -> State:
+    return next((state.set(**pin.settings) for pin in state.pins if pin.number == number), state)
+
+
+@action
+def on_clear_selection(state: State, *_: Any) -> State:
+    return replace(state, selection=Selection())

@@ -1,0 +1,138 @@
+"""The main picture, whatever it shows: its toolbar, probe, zoom and selection."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.clustering.projection import COMPONENTS
+from mlwidgets.analysis.export.predictions import described_rows
+from mlwidgets.analysis.geometry.cloud import Cloud
+from mlwidgets.analysis.geometry.probe import complete, ranges
+from mlwidgets.analysis.selection import NO_ROWS
+from mlwidgets.data.naming import column_name
+from mlwidgets.views.drawers import tooltip
+from mlwidgets.views.regression.picture import diagram
+from mlwidgets.views.state import Picture, State
+from mlwidgets.views.toolkit.html import Html
+from mlwidgets.views.toolkit.inputs import picked, read_number
+from mlwidgets.widgets.shell.actions import ACTIONS, action
+from mlwidgets.widgets.shell.gesture import Gesture
+
+HOVER_COLUMNS = 8
+Pointing = Callable[[State, Picture, Gesture], State]
+
+
+def pointing(*views: str) -> Callable[[Pointing], Pointing]:
+    """Declares what gestures do to these views, in any mode but Select and Zoom."""
+
+    def declare(function: Pointing) -> Pointing:
+        ACTIONS.update({(State, f"main {view}"): function for view in views})
+        return function
+
+    return declare
+
+
+def probing(state: State, cells: Mapping[Hashable, Any]) -> State:
+    return state.looking(probe={**state.look.probe, **cells})
+
+
+def hover_card(seen: Picture | None, gesture: Gesture) -> Html | None:
+    """A row's card names its cluster in the model, which a run's picture does not show."""
+    if seen is None or seen.cloud is None or seen.view == "steps":
+        return None
+    if (index := gesture.point(seen.cloud)) is None:
+        return None
+    first = [name for name in seen.axes if name in seen.fit.study.features]
+    row = described_rows(seen.fit, seen.cloud.rows[[index]], HOVER_COLUMNS, first)
+    cells = {column_name(name): column.iloc[0] for name, column in row.items()}
+    return tooltip(f"row {row.index[0]}", cells, seen.cloud.x[index], seen.cloud.y[index])
+
+
+@action
+def on_view(state: State, arg: str | None, value: str | None) -> State:
+    state = replace(state.looking(view=arg or value), playing=False, drag=None)
+    if state.look.view == "steps":  # a run is about all the rows
+        return state.selecting(NO_ROWS).looking(mode="", tool=False)
+    return state
+
+
+@action
+def on_mode(state: State, mode: str, _: Any) -> State:
+    return state.looking(mode=mode, tool=False)
+
+
+@action
+def on_unzoom(state: State, *_: Any) -> State:
+    return state.looking(zoom=None)
+
+
+@action
+def on_axis(state: State, index: int, text: str) -> State:
+    features = state.fit.study.features
+    chosen, names = (
+        picked(text, (*features, *COMPONENTS)),
+        list(state.look.axes or (state.seen.axes if state.seen else ())),
+    )
+    if chosen in COMPONENTS:
+        return state.looking(axes=COMPONENTS, zoom=None)
+    if not names or names[0] in COMPONENTS:
+        names = list(features[:2])
+    names = [names[index] if name == chosen else name for name in names]
+    names[index] = chosen
+    return state.looking(axes=tuple(names), zoom=None)
+
+
+@action
+def on_probe(state: State, name: Any, text: Any) -> State:
+    study = state.fit.study
+    name = picked(name, study.features)
+    if name in study.problem.categories:
+        return probing(state, {name: picked(text, ranges(study)[name].levels)})
+    return probing(state, {name: read_number(text, column_name(name))})
+
+
+@action
+def on_main(state: State, _: Any, gesture: Gesture) -> State:
+    seen, mode = state.seen, state.look.mode
+    if seen is None or state.look.tool or gesture.phase == "resize":
+        return state
+    if seen.cloud is not None:
+        if gesture.phase == "scale" or (
+            mode == "zoom" and gesture.phase in ("box", "nudge", "double")
+        ):
+            return _zoomed(state, seen, gesture)
+        if mode == "select":
+            return _selected(state, seen, seen.cloud, gesture) if gesture.phase == "box" else state
+    return ACTIONS[State, f"main {seen.view}"](state, seen, gesture)
+
+
+def _selected(state: State, seen: Picture, cloud: Cloud, gesture: Gesture) -> State:
+    study = seen.fit.study
+    if (spans := gesture.spans) is None:
+        rows = NO_ROWS if (row := gesture.row(cloud)) is None else np.array([row])
+    elif study.task == "regression" and study.is_preview:  # which has drawn only its sample
+        probe, window = complete(study, state.look.probe), seen.plot.scene.window
+        rows = diagram(seen.view, seen.fit, seen.axes[0], probe, window, True).cloud.inside(*spans)
+    else:
+        rows = cloud.inside(*spans)
+    return state.selecting(np.r_[state.selection.rows(seen.fit), rows] if gesture.shift else rows)
+
+
+def _zoomed(state: State, seen: Picture, gesture: Gesture) -> State:
+    spans = gesture.spans
+    if gesture.phase == "double":
+        return on_unzoom(state)
+    if gesture.phase == "nudge":
+        spans = (gesture.x / 10, 1 + gesture.x / 10), (gesture.y / 10, 1 + gesture.y / 10)
+    elif gesture.phase == "scale":
+        spans = ((0.1, 0.9),) * 2 if gesture.x > 0 else ((-0.125, 1.125),) * 2
+    if spans is None:
+        return state
+    scene, window = seen.plot.scene, list(state.look.window(seen.units))
+    for index, axis in enumerate((scene.x_axis, scene.y_axis)):
+        low, high = axis.value(spans[index]).tolist()
+        if not axis.blank and high - low > 1e-9 * max(abs(low), abs(high), 1e-200):
+            window[index] = (low, high)
+    return state.looking(zoom=(seen.units, tuple(window)))

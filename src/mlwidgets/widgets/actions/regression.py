@@ -1,0 +1,110 @@
+"""A regressor's probe, and what-if changes to its rows."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.geometry.probe import complete
+from mlwidgets.analysis.regression.edits import Edit
+from mlwidgets.analysis.selection import NO_ROWS
+from mlwidgets.views.regression.picture import CAPTIONS, all_excluded
+from mlwidgets.views.state import Drag, Picture, State
+from mlwidgets.widgets.actions.picture import pointing, probing
+from mlwidgets.widgets.shell.actions import action
+from mlwidgets.widgets.shell.gesture import NUDGE, Gesture
+
+
+@pointing(*CAPTIONS)
+def point(state: State, seen: Picture, gesture: Gesture) -> State:
+    if gesture.phase == "press":
+        state = replace(state, drag=Drag(seen, gesture.row(seen.cloud, 12)))
+    if gesture.phase == "release" and state.drag:
+        return replace(state, drag=replace(state.drag, ended=(state.fit.key, state.look)))
+    if state.look.mode == "move":
+        return _move_row(state, seen, gesture)
+    return (_slide_probe if seen.view == "fit" else _probe_row)(state, seen, gesture)
+
+
+@action
+def on_standardised(state: State, chosen: bool, _: Any) -> State:
+    return state.looking(standardised=chosen)
+
+
+@action
+def on_exclude(state: State, *_: Any) -> State:
+    """Exclude the selected rows or, if they all are excluded, put them back."""
+    excluded = np.array(state.fit.study.options.excluded, dtype=int)
+    combine = np.setdiff1d if all_excluded(state) else np.union1d
+    rows = combine(excluded, state.selection.positions).tolist()
+    return _edited(state, excluded=rows).selecting(NO_ROWS)
+
+
+@action
+def on_reset_edits(state: State, *_: Any) -> State:
+    return _edited(state, moved={}, excluded=[])
+
+
+@action
+def on_undo(state: State, *_: Any) -> State:
+    if not state.edits:
+        return state
+    undone = state.set(**state.edits[-1].undoing(state.fit.study.options))
+    return replace(undone, edits=state.edits[:-1])
+
+
+def _edited(state: State, continuing: bool = False, **changes: Any) -> State:
+    """An edit that is ``continuing`` is undone together with the one before it."""
+    study, edits = state.fit.study, list(state.edits)
+    before = edits.pop().before if continuing and edits else study.options
+    # The probe starts at typical values, which must not follow edits to the rows.
+    state = probing(state, complete(study, state.look.probe)).set(**changes)
+    return replace(state, edits=(*edits, Edit(before, state.fit.study.options)))
+
+
+def _slide_probe(state: State, seen: Picture, gesture: Gesture) -> State:
+    axis, name, place = seen.plot.scene.x_axis, seen.axes[0], gesture.x
+    if gesture.phase == "nudge":
+        step = 1 / (axis.high - axis.low) if axis.levels else NUDGE
+        place = axis.place(complete(seen.fit.study, state.look.probe)[name])
+        place = np.clip(place + (gesture.x + gesture.y) * step, 0, 1)
+    elif not gesture.is_down:
+        return state
+    return probing(state, {name: axis.cell(place)})
+
+
+def _probe_row(state: State, seen: Picture, gesture: Gesture) -> State:
+    """These axes are not features, so the probe takes the values of the nearest row."""
+    if not gesture.is_down or (row := gesture.row(seen.cloud, 60)) is None:
+        return state
+    problem = seen.fit.study.problem
+    cells = problem.X.iloc[[row]].dropna(axis=1).astype(object).iloc[0].items()
+    return state.looking(probe={n: v if n in problem.categories else float(v) for n, v in cells})
+
+
+def _move_row(state: State, seen: Picture, gesture: Gesture) -> State:
+    drag, selection = state.drag, state.selection.positions
+    if gesture.phase == "drag" and drag and drag.held is not None:
+        moved = _shifted(state, drag, drag.held, gesture.x - gesture.x0, gesture.y - gesture.y0)
+        return state if moved is state else replace(moved, drag=replace(drag, moved=True))
+    if gesture.phase == "nudge" and len(selection) == 1:
+        now = Drag(replace(seen, fit=state.fit))
+        return _shifted(state, now, int(selection[0]), gesture.x * NUDGE, gesture.y * NUDGE)
+    return state
+
+
+def _shifted(state: State, drag: Drag, row: int, across: float, up: float) -> State:
+    """With a row moved from where it was gripped, by fractions of the plot."""
+    then = drag.picture
+    study, scene, name = then.fit.study, then.plot.scene, then.axes[0]
+    axis, by = (scene.x_axis, across) if then.view == "predicted" else (scene.y_axis, up)
+    cells = {}
+    if by:
+        cells[study.table.target] = axis.cell(axis.place(study.problem.y[row]) + by)
+    if across and then.view == "fit" and name in study.numbers:
+        cells[name] = scene.x_axis.cell(
+            scene.x_axis.place(study.problem.X[name].iloc[row]) + across
+        )
+    moved = state.fit.study.options.moved
+    moved = {**moved, row: {**moved.get(row, {}), **cells}}
+    return _edited(state, drag.moved, moved=moved) if cells else state

@@ -1,0 +1,85 @@
+"""What an explorer computes in the background, most urgent first."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from mlwidgets.analysis.clustering.run import Run
+from mlwidgets.analysis.diagnostics.notes import notes
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.runtime.scheduler import CALM, Job
+from mlwidgets.views.clustering.picture import current_run
+from mlwidgets.views.header import header
+from mlwidgets.views.page import STAGES, all_drawers, needs_preview, picture
+from mlwidgets.views.state import State
+from mlwidgets.widgets.actions.clustering import running
+
+BREATH = 0.04  #: Seconds that the browser gets to paint before the next values are fitted.
+BEAT = 0.6  #: Seconds between the half-steps of a run that is playing.
+QUICK = 0.25  #: Seconds within which a model must be fitted for its neighbours to be fitted ahead.
+
+
+def needs(state: State) -> Iterator[Job]:
+    fit, name, seen = state.fit, state.swept, state.seen
+    key, large = fit.key, fit.study.is_large
+    if state.playing:
+        then = partial(_played, state)
+        yield Job(
+            "step", (key, state.run), lambda: current_run(state).forward(), delay=BEAT, then=then
+        )
+    if seen is None:
+        return
+    curve = name and Job(
+        "curve", fit.curve_key(name), partial(_curve, fit, name), "curve", large, streams=True
+    )
+    if not fit.decided:
+        choice = Job("choice", ("choice", key), lambda: fit.values, "choosing", large)
+        yield replace(curve, doing="choosing") if curve and name == fit.undecided else choice
+    elif name and curve and state.has(curve) and seen.fit.seconds < QUICK:
+        # With the fit itself among them, a step to a neighbour lets its job go on.
+        for place, other in enumerate([*fit.neighbours(name), fit]):
+            work = partial(_ahead, replace(state, fit=other))
+            yield Job(f"ahead {place}", ("ahead", other.key), work, delay=0 if place else BREATH)
+    if needs_preview(state):
+        yield Job("exact", key, partial(_drawn, state, fit), "fitting all rows", True, CALM)
+    if curve:
+        yield curve
+    if cell := state.selection.cell:
+        yield Job("selection", (key, cell), lambda: state.selection.rows(fit))
+    drawer = all_drawers(state).get(state.look.drawer)
+    if drawer and drawer.slow and drawer.offered(state, fit):
+        render = partial(drawer.render, state, fit)
+        yield Job("drawer", (state.look.drawer, key), render, "computing", large)
+    yield Job(
+        "calm",
+        ("calm", key, seen.plot.scene.window, *state.look.probe.items()),
+        lambda: None,
+        delay=CALM,
+    )
+    yield from STAGES[fit.study.task].jobs(state)
+    yield Job("notes", ("notes", key), lambda: notes(fit, state.guessed))
+
+
+def _curve(fit: Fit, name: str) -> object:
+    curve, _ = fit.curve(name=name), fit.values
+    return curve
+
+
+def _drawn(state: State, fit: Fit) -> Fit:
+    picture(state, fit), header(fit)
+    return fit
+
+
+def _ahead(state: State) -> None:
+    """So that the slider's next step finds its model ready. A failure is told if it goes there."""
+    fit = state.fit.preview if needs_preview(state) else state.fit
+    if not fit.study.problem.is_bulky:
+        with suppress(Exception):
+            fit.algorithm.check(fit.study.problem, fit.recipe.values_on(fit.study.problem))
+            _drawn(state, fit)
+
+
+def _played(before: State, state: State, run: Run) -> State:
+    unmoved = state.playing and state.run is before.run and state.fit.key == before.fit.key
+    return running(state, run, playing=True) if unmoved else state

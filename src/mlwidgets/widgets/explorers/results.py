@@ -1,0 +1,177 @@
+"""What an explorer hands back."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.analysis import settings
+from mlwidgets.analysis.clustering.profile import centre_frame, label_series, profile_frame
+from mlwidgets.analysis.diagnostics.importance import importance
+from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
+from mlwidgets.analysis.diagnostics.notes import notes
+from mlwidgets.analysis.export.predictions import predict_rows, result_frame
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.pins import Pin, pin_table
+from mlwidgets.analysis.regression import coefficients
+from mlwidgets.analysis.scores import score_table
+from mlwidgets.data.notes import Note
+from mlwidgets.models.linear.least_squares import LeastSquares
+from mlwidgets.views.clustering.picture import is_steppable
+from mlwidgets.views.state import State
+from mlwidgets.widgets.actions.clustering import restarted
+from mlwidgets.widgets.actions.picture import on_view
+from mlwidgets.widgets.explorers.steps import Steps
+from mlwidgets.widgets.shell.shell import Shell
+
+
+class Results(Shell[State]):
+    """They follow the model in use. One that it does not have raises ``AttributeError``."""
+
+    _steps: Steps | None = None
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """The table as understood: typed, with every row, on the user's index."""
+        return self._fit.study.table.data.copy(deep=False)
+
+    @property
+    def target(self) -> Any:
+        """The name of the target column in `data`, or None."""
+        return self._fit.study.table.target
+
+    @property
+    def model(self) -> Pipeline:
+        """The fitted scikit-learn pipeline. It predicts from ``w.data[w.features]``."""
+        return self._fit.model
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Metrics by ``train``, ``cv``, ``test`` and ``baseline``; NaN where undefined."""
+        return score_table(self._fit)
+
+    def sweep(
+        self, values: Iterable[Any] | None = None, *, param: str | None = None
+    ) -> pd.DataFrame:
+        """Try values of one parameter, with the other settings as they are.
+
+        Parameters
+        ----------
+        values : iterable, optional
+            Default: those on the explorer's curve.
+        param : str, optional
+            Default: the algorithm's main parameter.
+
+        Returns
+        -------
+        DataFrame
+            By value: the cross-validated ``error`` (misclassification rate or RMSE) and its ``std``
+            over folds; for clustering, ``inertia`` and ``silhouette``.
+        """
+        names = {settings.public_name(name): name for name in self._fit.params}
+        return self._fit.curve(values, names.get(str(param), param)).to_frame()
+
+    def predict(self, rows: Any) -> pd.Series:
+        """Predictions on the index of ``rows``, which are read and cleaned as the table was."""
+        return predict_rows(self._fit, rows)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A copy of the user's table, plus ``predicted`` (or ``cluster``) and ``split``."""
+        return result_frame(self._fit)
+
+    def importance(self) -> pd.DataFrame:
+        """How much the held-out error grows when each feature is shuffled."""
+        return importance(self._fit).copy()
+
+    def learning_curve(self) -> pd.DataFrame:
+        """Training and cross-validated error against the number of training rows."""
+        return learning_curve(self._fit).copy()
+
+    @property
+    def notes(self) -> list[Note]:
+        """What was done to the data, and what looks wrong."""
+        return notes(self._fit, self._state.guessed)
+
+    @property
+    def selection(self) -> pd.DataFrame:
+        """The rows selected in the picture. ``observe(f, "selection")`` reports changes."""
+        state = self._state
+        return state.fit.study.table.data.iloc[state.selection.rows(state.fit)]
+
+    @property
+    def pinned(self) -> pd.DataFrame:
+        """Each pin and the current settings: their scores, and the settings that differ."""
+        return pin_table([*self._state.pins, Pin.of(self._fit)])
+
+    @property
+    def coefficients(self) -> pd.Series:
+        """Of a linear model: by term, in the user's units, with levels against the one left out."""
+        return coefficients.coefficients(self._fit)
+
+    @property
+    def intercept(self) -> float:
+        """The prediction where every number is zero and every category at its reference level."""
+        return coefficients.intercept(self._fit)
+
+    def summary(self) -> pd.DataFrame:
+        """Of least squares: the intercept and coefficients, and how sure the rows make them.
+
+        Returns
+        -------
+        DataFrame
+            By term: ``coefficient``, ``std_error``, and the 95% interval from ``low`` to ``high``.
+            The last three are NaN for a term that the data cannot determine.
+        """
+        suits = isinstance(self._fit.algorithm, LeastSquares)
+        return coefficients.summary(self._only("least squares", "summary", suits))
+
+    @property
+    def centers(self) -> pd.DataFrame:
+        """Each cluster's centre in original units. A category gives its commonest level."""
+        return centre_frame(self._clustering("centers"))
+
+    @property
+    def labels(self) -> pd.Series:
+        """Each row's cluster number, on the user's index. Noise is -1."""
+        return label_series(self._clustering("labels"))
+
+    @property
+    def profile(self) -> pd.DataFrame:
+        """Each cluster's name, size, share, silhouette, centre and one-sentence description."""
+        return profile_frame(self._clustering("profile"))
+
+    def steps(self, init: Any = None, *, random_state: int | None = None) -> Steps:
+        """Go through one start of k-means by hand. The picture follows, if there is one.
+
+        An explorer has one run, which its page shares. With no arguments it is returned as it
+        stands; with any, it begins again.
+
+        Parameters
+        ----------
+        init : "k-means++", "random" or centres in original units, optional
+        random_state : int, optional
+            The seed of the start. Both default to the explorer's own.
+        """
+        self._only("k-means", "steps", is_steppable(self._fit))
+
+        def change(state: State) -> State:
+            if init is not None or random_state is not None:
+                state = restarted(state, init, random_state)
+            return state if state.look.view == "steps" else on_view(state, "steps", None)
+
+        self._change(change)
+        self._steps = self._steps or Steps(self)
+        return self._steps
+
+    @property
+    def _fit(self) -> Fit:
+        return self._state.fit
+
+    def _clustering(self, name: str) -> Fit:
+        return self._only("a clustering", name, self._fit.study.task == "clustering")
+
+    def _only(self, kind: str, name: str, suits: bool) -> Fit:
+        if not suits:
+            raise AttributeError(f"Only {kind} has {name}; this is {self._fit.algorithm.title}.")
+        return self._fit

@@ -1,0 +1,84 @@
+"""An explorer's page in its frame of panels and charts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+import ipywidgets
+
+from mlwidgets.analysis.export.call import call
+from mlwidgets.views.backends.static import snapshot
+from mlwidgets.views.page import Page, noted, page
+from mlwidgets.views.rail import rail
+from mlwidgets.views.state import State
+from mlwidgets.views.status import status_line
+from mlwidgets.views.toolkit.html import Html, join
+from mlwidgets.widgets.actions.picture import hover_card
+from mlwidgets.widgets.shell.panel import Chart, Courier, Panel, StyledPanel
+from mlwidgets.widgets.shell.screen import Screen
+
+
+class ExplorerScreen(Screen):
+    def __init__(self, shell: Any) -> None:
+        super().__init__(shell)
+        own, act = self.own, self.act
+        self.frame = own(ipywidgets.Box(_dom_classes=("mlw-frame",)))
+        self.header, self.status = own(StyledPanel("header", act)), own(Courier("status", act))
+        self.rail, self.side, self.drawers = (
+            own(Panel(n, act)) for n in ("rail", "side", "drawers")
+        )
+        self.main = own(Chart("main", act, lambda gesture: hover_card(shell._state.seen, gesture)))
+        self.curve = own(Chart("curve", act))
+        #: What users can place in their own layouts, in reading order.
+        self.parts: dict[str, ipywidgets.Widget] = {
+            "scores": self.header,
+            "controls": self.rail,
+            "main": self.main.box,
+            "curve": self.curve.box,
+            "explanation": self.side,
+            "drawers": self.drawers,
+            "status": self.status,
+        }
+        self.frame.children = list(self.parts.values())
+
+    def draw(self, state: State) -> Page:
+        return page(state)
+
+    def noted(self, page: Page, painted: State, state: State) -> State:
+        return noted(page, painted.look, state)
+
+    def put(self) -> None:
+        shown: Page = self.page
+        self.main.show(shown.main)
+        self.header.show(join(shown.header.html, self.shell._snapshot.hider))
+        self.rail.show(shown.rail)
+        if shown.curve is not None:
+            self.curve.show(shown.curve)
+        self.curve.box.layout.visibility = "hidden" if shown.curve is None else None
+        self.side.show(shown.picture.side)
+        self.drawers.show(shown.drawers)
+        self.shell.children = [self.frame]
+
+    def put_status(self) -> None:
+        self.status.show(status_line(self.shell._scheduler.status))
+
+    def put_failure(self, state: State) -> None:
+        """The controls must show what failed, to undo it."""
+        self.rail.show(rail(state.fit, state.controls))
+        self.shell.children = [self.frame]
+
+    def opened(self) -> None:
+        with self.updating():
+            if not self.shell.children:
+                self.put_status()
+                self.shell.children = [self.status]
+
+    def saved(self) -> Html:
+        state = self.state
+        return snapshot(self.page, call(state.fit, state.source, wait=False)) if state else Html()
+
+    @contextmanager
+    def updating(self) -> Iterator[None]:
+        """The first picture goes the usual way, since a new view waits only for updates sent so."""
+        with super().updating(), self.status.relay.together() if self.page else nullcontext():
+            yield

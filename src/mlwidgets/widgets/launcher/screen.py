@@ -1,0 +1,60 @@
+"""The launcher's choices as its form."""
+
+from mlwidgets.data.naming import column_name, counted
+from mlwidgets.models.catalogue import NAMES, algorithm_for
+from mlwidgets.views.launcher.form import Menu, form
+from mlwidgets.views.toolkit.html import Html
+from mlwidgets.widgets.launcher.choices import MOST_UPLOAD_BYTES, NO_TARGET, SAMPLES, Choices
+from mlwidgets.widgets.shell.screen import PanelScreen
+
+_PURPOSE = {"classification": "For classes", "regression": "For a number", "clustering": "Clusters"}
+
+
+class LauncherScreen(PanelScreen):
+    name = "launcher"
+
+    def markup(self) -> Html:
+        state: Choices = self.state
+        uploaded = state.source == state.upload_source
+        caption = "With the file beside the notebook, this" if uploaded else "This"
+        return form(
+            [_tables(state), _targets(state), _models(state)],
+            state.variable,
+            state.line,
+            f"{caption} line opens it again:",
+            state.error,
+            MOST_UPLOAD_BYTES,
+        )
+
+
+def _tables(state: Choices) -> Menu:
+    groups = {
+        "In this notebook": {name: name for name in state.tables},
+        "Uploaded": {state.upload_source: state.upload.path.name} if state.upload else {},
+        "Samples": {source: name.replace("_", " ") for source, name in SAMPLES.items()},
+    }
+    rows, columns = state.table.data.shape
+    return Menu(groups, state.source, f"{counted(rows, 'row')} · {counted(columns, 'column')}")
+
+
+def _targets(state: Choices) -> Menu:
+    table, likely = state.table, state.likely
+    groups = {
+        "Likely targets": {name: column_name(name) for name in likely},
+        "No target": {NO_TARGET: "nothing: find clusters"},
+        "Other columns": {name: column_name(name) for name in table.columns if name not in likely},
+    }
+    if table.target is None:
+        return Menu(groups, NO_TARGET, "groups similar rows")
+    column = table.columns[table.target]
+    classes = column.kind == "category"
+    hint = counted(column.distinct, "class", "classes") if classes else f"a {column.kind} column"
+    return Menu(groups, table.target, hint)
+
+
+def _models(state: Choices) -> Menu:
+    groups: dict[str, dict[str, str]] = {}
+    for task in state.tasks:  # a name that serves both tasks gets the likelier
+        new = [n for n in NAMES[task] if not any(n in group for group in groups.values())]
+        groups[_PURPOSE[task]] = {name: algorithm_for(name, task).title for name in new}
+    return Menu(groups, state.model, next(t for t in state.tasks if state.model in NAMES[t]))

@@ -1,0 +1,1 @@
+"""The notebook around a widget: its cells, variables and saved outputs."""

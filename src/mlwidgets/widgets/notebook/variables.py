@@ -1,0 +1,31 @@
+"""What the notebook holds. Imports neither pandas nor Polars."""
+
+import sys
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+
+
+def user_variables() -> dict[str, Any]:
+    """The notebook's own variables."""
+    if (shell := get_ipython()) is None:
+        return {}
+    return {
+        name: value
+        for name, value in list(shell.user_ns.items())
+        if not name.startswith("_") and name not in shell.user_ns_hidden
+    }
+
+
+def variable_of(value: Any) -> str | None:
+    return next((name for name, held in user_variables().items() if held is value), None)
+
+
+def is_frame(value: Any) -> bool:
+    libraries = filter(None, map(sys.modules.get, ("pandas", "polars")))
+    return any(isinstance(value, library.DataFrame) for library in libraries)
+
+
+def user_tables() -> dict[str, Any]:
+    """The user's pandas and Polars DataFrames, by variable."""
+    return {name: value for name, value in user_variables().items() if is_frame(value)}

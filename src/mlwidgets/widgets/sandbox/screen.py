@@ -1,0 +1,95 @@
+"""The sandbox on screen: its bar, over the explorer or a plain page in the same place."""
+
+from typing import Any
+
+import ipywidgets
+import numpy as np
+
+from mlwidgets.analysis.sandbox.refit import still_eased
+from mlwidgets.models.catalogue import NAMES, algorithm_for
+from mlwidgets.views.sandbox import canvas, toolbar
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.widgets.sandbox.actions import OWN
+from mlwidgets.widgets.sandbox.state import SandboxState, task_for
+from mlwidgets.widgets.shell.panel import Chart, Panel, StyledPanel
+from mlwidgets.widgets.shell.screen import Screen
+
+NO_PLANE = "To draw, put two of the numbered columns on the picture's axes."
+
+
+class SandboxScreen(Screen):
+    """The page and the explorer lie one over the other, and the one not in use is only hidden.
+
+    A stroke that began on either therefore keeps the pointer when the other takes its place.
+    """
+
+    def __init__(self, shell: Any) -> None:
+        super().__init__(shell)
+        own, act = self.own, self.act
+        self.bar, self.chart = own(StyledPanel("sandbar", act)), own(Chart("page-chart", act))
+        self.words, self.ink = own(Panel("page-words", act)), own(Panel("hover", act))
+        self._page = own(ipywidgets.Box([self.words, self.chart.box], _dom_classes=("mlw-page",)))
+        self._easel = own(ipywidgets.Box([self._page], _dom_classes=("mlw-easel",)))
+
+    def put(self) -> None:
+        state: SandboxState = self.state
+        algorithm, screen = state.algorithm, state.explorer and state.explorer._screen
+        if state.hint or not self.words.html:
+            sketch = state.sketch if state.hint else state.history.cleared().sketch
+            self.words.show(canvas.page_words(algorithm.title, sketch, state.hint))
+            self.chart.show(
+                canvas.page_plot(sketch, state.page_plane, algorithm.task == "classification")
+            )
+        if screen and self.ink not in screen.main.box.children:
+            screen.main.box.children += (self.ink,)
+        self.ink.show(_ink(state))
+        with self._easel.hold_sync():
+            self._easel.children = [self._page, *([state.explorer] if screen else [])]
+            front = "mlw-fitted" if screen and not state.hint else "mlw-unfitted"
+            self._easel._dom_classes = "mlw-easel", front, f"mlw-for-{algorithm.task}"
+        self.shell.children = [self.bar, self._easel]
+
+    def put_status(self) -> None:
+        if self.state is not None:
+            status = self.shell._scheduler.status
+            bar = _bar(self.state, status.error, self.state.followed != self.state.wanted)
+            self.bar.show(join(bar, self.shell._snapshot.hider))
+
+
+def _bar(state: SandboxState, error: str, busy: bool) -> Html:
+    sketch, task, inner = state.sketch, state.algorithm.task, state.inner
+    models: dict[str, dict[str, str]] = {
+        each: {
+            n: algorithm_for(n, each).title for n in names if task_for(n, sketch.formula) == each
+        }
+        for each, names in NAMES.items()
+    }
+    if state.own:
+        models["your estimator"] = {OWN: state.own[1].title}
+    eased = still_eased(inner.refit, inner.fit) if inner and inner.refit else {}
+    caution = NO_PLANE if state.tool is not None and not state.plane else toolbar.eased_words(eased)
+    top = tag(
+        "div.bar-top",
+        toolbar.choosers(
+            sketch.formula, models, state.chosen if isinstance(state.chosen, str) else OWN
+        ),
+        toolbar.advice(task, state.tool, caution, error),
+        toolbar.tools(sketch, task, state.tool, bool(state.history.earlier)),
+        data_busy=busy and "true",
+    )
+    return join(top, toolbar.dials(sketch.formula))
+
+
+def _ink(state: SandboxState) -> Html:
+    """A slow model must not leave the user drawing blind."""
+    sketch, scene, plane, refit = (
+        state.sketch,
+        state.scene,
+        state.plane,
+        state.inner and state.inner.refit,
+    )
+    if not (scene and plane and refit and sketch.is_drawn_on(refit.sketch)):
+        return Html()
+    wet = sketch.without(sketch.ids < refit.sketch.issued)
+    styles = wet.labels if isinstance(state.tool, int) else np.full(len(wet), -1)
+    return canvas.wet_ink(wet.places(plane), styles, scene)

@@ -1,0 +1,226 @@
+"""What every widget is: a state, a table of actions on it, and a screen while it is shown."""
+
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar, Generic
+
+import ipywidgets
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+from ipywidgets.widgets.widget import _instances
+from traitlets import Bunch, observe
+
+from mlwidgets.data.naming import suggestion
+from mlwidgets.runtime.progress import explained
+from mlwidgets.runtime.scheduler import CLOSING_SECONDS, Job, S, Scheduler
+from mlwidgets.widgets.notebook import cells
+from mlwidgets.widgets.notebook.snapshot import Snapshot
+from mlwidgets.widgets.shell.actions import ACTIONS, Reply
+from mlwidgets.widgets.shell.observers import Observers
+from mlwidgets.widgets.shell.screen import Screen
+
+PATIENCE = 2.0  #: Seconds that a cell waits for its first picture.
+
+
+class Shell(ipywidgets.Box, Generic[S]):
+    """Only its screen keeps it alive, so one that is neither shown nor referenced is freed."""
+
+    _kind: ClassVar[str]  #: What messages call it.
+    _screen_type: ClassVar[type[Screen]]
+    _screen: Any = None
+    _started = False
+    _lent = False  #: Whether its parts may be in the user's own layout.
+    _outer: Callable[[], "Shell[Any] | None"] = staticmethod(lambda: None)  #: That which holds it.
+    children: Any
+
+    def __init__(self, state: S, *classes: str) -> None:
+        self._observers, self._snapshot = Observers(self), Snapshot()
+        needs, settled = _weakly(self._needs), _weakly(self._tell_in_background)
+        self._scheduler = Scheduler(state, lambda s: needs(s) or (), self._observers.note, settled)
+        # Counting views tells a widget inside someone else's layout that it is on show.
+        super().__init__(_dom_classes=("mlw", *classes), _view_count=0)
+        _instances[self.model_id] = weakref.proxy(self)
+        self.comm.on_msg(_weakly(self._handle_msg))
+        self._started = True
+        self._scheduler.wake()
+
+    def close(self) -> None:
+        """Stop the work, and free every child widget and thread. Results can still be read."""
+        self._close(CLOSING_SECONDS)
+
+    def __del__(self) -> None:
+        self._close(0)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if (
+            name.startswith("_")
+            or not self._started
+            or hasattr(type(self), name)
+            or name in vars(self)
+        ):
+            super().__setattr__(name, value)
+        elif name in (known := self._setting_names()):
+            self.set_params(**{name: value})
+        elif known:
+            raise AttributeError(f"There is no setting {name!r}. {suggestion(name, known)}")
+        else:
+            super().__setattr__(name, value)
+
+    def _setting_names(self) -> list[str]:
+        return []
+
+    def _needs(self, state: S) -> Iterable[Job]:
+        """The background work for a state, most urgent first. It must not refer to the widget."""
+        return ()
+
+    def _news(self, old: S, new: S) -> Iterable[tuple[str, Any, Any]]:
+        """The name, old value and new value of whatever observers should hear of."""
+        return ()
+
+    def _effects(self, old: S, new: S) -> None:
+        """Bring what lies outside the state in line with a change."""
+
+    def _refresh(self) -> None:
+        """A cell has run, so the notebook's variables may have changed."""
+
+    def _hidden(self, state: S) -> S:
+        return state
+
+    def _inner_changed(self, inner: Any, painted: bool) -> None:
+        """An explorer that this widget holds has a new state, or has painted one."""
+
+    @property
+    def _state(self) -> S:
+        return self._scheduler.state
+
+    @property
+    def _inner(self) -> Any:
+        """The explorer that is shown inside this widget."""
+        return None
+
+    def _change(self, change: Callable[[S], S]) -> S:
+        """For Python's changes; the page's come through ``_act``."""
+        old = self._state
+        state = self._scheduler.update(lambda now: _unfaulted(now, change(now)))
+        if state is not old and (screen := self._screen):
+            screen.report()
+        self._observers.tell()
+        return state
+
+    def _act(self, name: str, arg: Any, value: Any, answered: Any = ()) -> Reply | None:
+        """``answered`` is the panel's stamp, which the page that follows the action hands back."""
+        replies: list[Reply] = []
+
+        def change(state: S) -> S:
+            found = ACTIONS[type(state), name](state, arg, value)
+            if isinstance(found, Reply):
+                replies.append(found)
+            return stamped(state if isinstance(found, Reply) else found, "")
+
+        def stamped(state: S, error: str) -> S:
+            return replace(state, error=error, answered={**state.answered, **dict(answered)})
+
+        try:
+            if (outer := self._outer()) and (type(outer._state), f"inner_{name}") in ACTIONS:
+                outer._act(f"inner_{name}", arg, value)
+            self._scheduler.update(change)
+            self._observers.tell()
+        except Exception as error:
+            self._scheduler.update(partial(stamped, error=explained(error)))
+        return replies[-1] if replies else None
+
+    def _consequences(self, old: S, new: S) -> Iterator[Callable[[], Any]]:
+        yield partial(self._effects, old, new)
+        if outer := self._outer():
+            yield partial(outer._inner_changed, self, False)
+        for news in self._news(old, new):
+            yield partial(self._notify, *news)
+
+    def _notify(self, name: str, old: Any, new: Any) -> None:
+        self.notify_change(Bunch(name=name, old=old, new=new, owner=self, type="change"))
+
+    def _tell_in_background(self) -> None:
+        try:
+            self._observers.tell()
+        except Exception as error:
+            self._scheduler.update(partial(replace, error=explained(error)))
+
+    def _show(self) -> Any:
+        """Build the screen, on first need."""
+        if self.comm is None:
+            raise ValueError(f"This {self._kind} is closed. Make a new one to see it again.")
+        if self._screen is None:
+            self._refresh()
+            self._screen = screen = self._screen_type(self)
+            cells.follow(self)
+            try:
+                self._scheduler.show(screen)
+                self._scheduler.wait_for_paint(PATIENCE)
+            finally:
+                screen.opened()
+        return self._screen
+
+    def _hide(self) -> None:
+        screen, self._screen = self._screen, None
+        if screen is not None:
+            self._scheduler.show(None)
+            screen.close()
+            self._scheduler.update(self._hidden)
+            cells.forget(self)
+            if inner := self._inner:
+                inner._release(cleared=True)
+
+    def _release(self, cleared: bool = False) -> None:
+        """Give up the screen if nothing shows it. ``cleared`` views may not have said so yet."""
+        outer = self._outer()
+        held = (
+            self._lent
+            or cells.is_displayed(self)
+            or (outer and outer._screen and outer._inner is self)
+        )
+        boxes = (getattr(widget, "children", ()) for widget in list(_instances.values()))
+        viewed = self._view_count and (not cleared or any(self in box for box in boxes))
+        if not (held or viewed):
+            self._hide()
+
+    def _close(self, seconds: float) -> None:
+        if not self._started or self.comm is None:
+            return
+        self._scheduler.close(seconds)
+        screen, self._screen = self._screen, None
+        if screen is not None:
+            screen.close()
+        super().close()
+        self.layout.close()
+
+    def _wait(self) -> None:
+        """Return once the work in the background is done, and the page shows it."""
+        for widget in filter(None, (self, self._inner) * 2 + (self,)):
+            widget._scheduler.wait()
+
+    @observe("_view_count")
+    def _viewed(self, change: Bunch) -> None:
+        if self._started and self.comm is not None:
+            self._show() if change.new else self._release()
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        self._show()
+        return {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
+
+    def _ipython_display_(self) -> None:
+        if self.comm is None or not hasattr(get_ipython(), "kernel"):
+            return display({"text/plain": repr(self)}, raw=True)
+        cells.displayed(self)
+        display(self._repr_mimebundle_(), raw=True)
+        return self._snapshot.display(self._screen.saved())
+
+
+def _unfaulted(old: S, new: S) -> S:
+    return replace(new, error="") if new is not old and new.error else new
+
+
+def _weakly(method: Callable[..., Any]) -> Callable[..., Any]:
+    reference = weakref.WeakMethod(method)
+    return lambda *arguments: (bound := reference()) and bound(*arguments)
