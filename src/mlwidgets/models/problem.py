@@ -127,6 +127,10 @@ class Problem:
         """The metric's error on ``rows``, along the last axis of ``predicted``."""
         return self.metric.errors(self.y[rows], predicted)
 
+    def probability_errors(self, rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """The same from probabilities, whose last two axes are the rows and every class."""
+        return self.errors(rows, probabilities.argmax(axis=-1))
+
     def narrowed(self, names: list[Hashable]) -> "Problem":
         """With only some of the features."""
         return replace(self, X=self.X[names], categories=self.categories.intersection(names))

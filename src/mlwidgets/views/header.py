@@ -8,7 +8,8 @@ from typing import Any
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.scores import headline, margin_of_error, noise_share, training_scores
-from mlwidgets.data.naming import column_name, counted
+from mlwidgets.data.naming import column_name
+from mlwidgets.views.splitting import split_line
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.views.toolkit.text import fixed, number, percent, score
@@ -33,13 +34,13 @@ class Tile:
 @dataclass(frozen=True)
 class Header:
     title: str
-    facts: list[str]
+    facts: Html
     tiles: list[Tile]
     badge: str = ""  #: Marks a preview.
 
     @property
     def html(self) -> Html:
-        heading = tag("div.title", self.title), tag("div.hint", " · ".join(self.facts))
+        heading = tag("div.title", self.title), tag("div.hint", self.facts)
         badge = self.badge and tag(
             "div.badge", self.badge, title="The scores for all rows will follow."
         )
@@ -63,13 +64,7 @@ def title(fit: Fit) -> str:
 
 
 def header(fit: Fit, pins: Sequence[Pin] = ()) -> Header:
-    study, split = fit.study, fit.study.split
-    facts = [counted(len(study.table.data), "row")]
-    if len(split.test):
-        facts.append(f"{len(split.train):,} train, {len(split.test):,} test")
-    elif len(split.train) < len(study.table.data):
-        facts.append(f"{len(split.train):,} used")
-    facts.append(counted(len(study.features), "feature"))
+    study, facts = fit.study, split_line(fit)
     scores = {"classification": _accuracy, "regression": _errors, "clustering": _clusters}
     tiles = [tile for tile in scores[study.task](fit) if tile]
     if study.is_preview:
