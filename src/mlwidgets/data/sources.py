@@ -7,10 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlwidgets.data.code import literal
 from mlwidgets.data.files.reader import File, load
 from mlwidgets.data.limits import check_size
 from mlwidgets.data.naming import listed
 from mlwidgets.data.notes import Note
+from mlwidgets.data.sharing import detached
+
+_TEXTS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,51 @@ def _is_polars(value: Any, name: str) -> bool:
     )
 
 
+def _is_dask(value: Any) -> bool:
+    return hasattr(type(value), "__dask_graph__") and type(value).__module__.startswith("dask")
+
+
+def _from_polars(data: Any, what: str) -> pd.DataFrame:
+    for name, dtype in data.schema.items():
+        if "Int128" in str(dtype):
+            raise ValueError(
+                f"Column {literal(name)} of {what} has the type {dtype}, which pandas cannot hold. "
+                "Cast it to pl.Int64, pl.Float64 or pl.String."
+            )
+    return data.to_pandas()
+
+
+def _from_rows(rows: Any, what: str) -> pd.DataFrame:
+    try:
+        return _checked(pd.DataFrame(rows, copy=True), what)
+    except UnicodeEncodeError:
+        return _checked(pd.DataFrame(rows, dtype=object), what)
+
+
+def _checked(frame: pd.DataFrame, what: str) -> pd.DataFrame:
+    """The frame, if all its text can be encoded, as pandas and the browser need it to be."""
+    _check_text(frame.columns, f"A column name of {what}")
+    for position, (name, dtype) in enumerate(frame.dtypes.items()):
+        if dtype.kind == "O" and getattr(dtype, "storage", None) != "pyarrow":
+            values = getattr(dtype, "categories", frame.iloc[:, position])
+            _check_text(values, f"Column {literal(name)} of {what}")
+    return frame
+
+
+def _check_text(values: Any, where: str) -> None:
+    cells = np.asarray(values, dtype=object)
+    for start in range(0, len(cells), _TEXTS_AT_ONCE):
+        texts = [cell for cell in cells[start : start + _TEXTS_AT_ONCE] if isinstance(cell, str)]
+        try:
+            "".join(texts).encode()
+        except UnicodeEncodeError as error:
+            raise ValueError(
+                f"{where} holds {error.object[error.start]!r}, a lone surrogate, which is half of "
+                "a character. Read the text again in its right encoding, or mend each value with "
+                'text.encode(errors="replace").decode().'
+            ) from None
+
+
 def open_source(data: Any, what: str = "data") -> Source:
     """Take a DataFrame, a 2-D array, a list of rows or a path."""
     if isinstance(data, str | os.PathLike | File):
@@ -44,10 +93,10 @@ def open_source(data: Any, what: str = "data") -> Source:
         return Source(file.frame, "file", file)
     if isinstance(data, pd.DataFrame):
         check_size(len(data), data.shape[1], what)
-        return Source(data.copy(deep=False), "pandas")
+        return Source(detached(_checked(data, what)), "pandas")
     if _is_polars(data, "DataFrame"):
         check_size(data.height, data.width, what)
-        return Source(data.to_pandas(), "polars")
+        return Source(detached(_from_polars(data, what)), "polars")
     if isinstance(data, np.ndarray):
         if data.ndim != 2 and not (data.ndim == 1 and data.dtype.names):
             raise ValueError(
@@ -55,7 +104,7 @@ def open_source(data: Any, what: str = "data") -> Source:
                 "For a single column, pass array.reshape(-1, 1)."
             )
         check_size(len(data), len(data.dtype.names or ()) or data.shape[1], what)
-        return Source(pd.DataFrame(data, copy=True), "array")
+        return Source(_from_rows(data, what), "array")
     if isinstance(data, list | tuple):
         if not all(isinstance(row, list | tuple | dict | np.ndarray) for row in data):
             raise ValueError(
@@ -69,10 +118,14 @@ def open_source(data: Any, what: str = "data") -> Source:
                 "length, with None for a gap."
             )
         check_size(len(data), max(widths, default=0), what)
-        return Source(pd.DataFrame(list(data)), "array")
-    fixes = {"toarray": ".toarray()", "to_frame": ".to_frame()", "collect": ".collect()"}
-    fixes |= {"compute": ".compute()", "to_pandas": ".to_pandas()"}
-    fix = next((f"{what}{call}" for name, call in fixes.items() if hasattr(data, name)), None)
+        return Source(_from_rows(list(data), what), "array")
+    if _is_dask(data):
+        raise TypeError(
+            f"{what} is a Dask {type(data).__name__}, whose rows are not in memory. Pass "
+            f"{what}.compute(), or a sample of it if it is too large."
+        )
+    calls = ("toarray", "to_frame", "collect", "compute", "to_pandas")
+    fix = next((f"{what}.{call}()" for call in calls if hasattr(data, call)), None)
     raise TypeError(
         f"{what} must be a pandas or Polars DataFrame, a 2-D array or a file path, not "
         f"{type(data).__name__}. Pass {fix or f'pd.DataFrame({what})'}."
@@ -87,7 +140,10 @@ def open_labels(target: Any, source: Source) -> Labels:
         target, y = target.iloc[:, 0], "y.iloc[:, 0]"
     indexed = isinstance(target, pd.Series) and source.form == "pandas"
     if _is_polars(target, "Series"):
-        target, y = target.to_pandas(), "y.to_pandas()"
+        target = _from_polars(target.to_frame(), "target").iloc[:, 0]
+        y = "y.to_pandas()"
+    if _is_dask(target):
+        raise TypeError("target is a Dask collection. Pass target.compute(), or a column name.")
     if isinstance(target, np.ndarray) and target.shape[1:] == (1,):
         target, y = np.asarray(target)[:, 0], "np.ravel(y)"
     if not isinstance(target, list | range) and not hasattr(target, "shape"):
@@ -103,6 +159,11 @@ def open_labels(target: Any, source: Source) -> Labels:
         raise ValueError(
             f"target has {len(target):,} values, but data has {len(index):,} rows. {fix}."
         )
+    if isinstance(target, list) or getattr(getattr(target, "dtype", None), "kind", "") in (
+        "O",
+        "U",
+    ):
+        _check_text(target, "target")
     values = pd.Series(target, copy=True)
     in_order = f"pd.Series({y}).set_axis(data.index)"
     if not indexed or values.index.equals(index):

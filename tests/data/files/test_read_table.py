@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from file_checks import reread
 from intake_checks import assert_reproduced, assert_same, said
 from mlwidgets.data import limits
 from mlwidgets.data.files.reader import read_table
@@ -60,16 +61,6 @@ SAVED = {
     "joined": CSV.replace("Zürich,15000", HEADER + "\nZürich,15000"),
     "footer": CSV + "Total,16172,1447\n\nSource: the shop\n",
 }
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(content, name="table.csv"):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return save
 
 
 @pytest.mark.parametrize("way", SAVED)
@@ -196,7 +187,7 @@ def test_parquet_and_compressed_text(tmp_path, save):
         ("a,b\n1,2\n3,4,5\n6,7\n", "t.csv", {}, "line 3 has 3 values"),
         ("a,b\n" + "1,2\n" * 400 + "3,4,5\n", "t.csv", {}, "line 402"),
         ("a b c\n1 2 3\n4 5\n6 7 8\n", "t.txt", {}, "line 3 has 2 values"),
-        ('{"a": [1, 2]}', "t.json", {}, "JSON"),
+        ('{"a": [1, 2]}', "t.csv", {}, "JSON"),
         (bytes(range(256)) * 4, "t.bin", {}, "not text"),
         (CSV, "t.xlsx", {}, "Excel"),
         (CSV, "t.parquet", {}, "Parquet"),
@@ -261,7 +252,34 @@ def test_reference_files(name, shape, left_out, reference):
     assert_reproduced(table, reference / name)
 
 
+@pytest.mark.parametrize(
+    ("name", "shape", "first", "last"),
+    [
+        ("Telco-Customer-Churn.csv", (7043, 21), "customerID", "Churn"),
+        ("ames_housing.csv", (2930, 83), "Unnamed: 0", "SalePrice"),
+        ("kc_house_data.csv", (21613, 21), "id", "sqft_lot15"),
+        ("Car_details_v3.csv", (8129, 13), "name", "seats"),
+        ("hour.csv", (17379, 17), "instant", "cnt"),
+        ("Life_Expectancy_Data.csv", (1649, 22), "Country", "Schooling"),
+        ("parkinsons.data", (195, 24), "name", "PPE"),
+        ("Vowel.csv", (990, 11), "V1", "Class"),
+        ("healthcare-dataset-stroke-data.csv", (5110, 12), "id", "stroke"),
+        ("glass.data", (214, 11), 0, 10),
+        ("seeds_dataset.txt", (210, 8), 0, 7),
+        ("credit-g.arff", (1000, 21), "checking_status", "class"),
+        ("world-bank-gdp.csv", (248, 60), "Country Name", "2015"),
+    ],
+)
+def test_shapes_and_names_of_reference_files(name, shape, first, last, reference):
+    frame = reread(reference / name)
+    assert (frame.shape, frame.columns[0], frame.columns[-1]) == (shape, first, last)
+
+
 def test_reference_values(reference):
+    assert read_table(reference / "Mall_Customers.csv")["CustomerID"][0] == "0001"
+    assert read_table(reference / "seeds_dataset.txt")[7].value_counts().tolist() == [70, 70, 70]
+    assert read_table(reference / "credit-g.arff")["class"].value_counts().tolist() == [700, 300]
+    assert read_table(reference / "Pontius.dat", skiprows=60).shape == (40, 2)
     assert read_table(reference / "auto-mpg.data")[3].isna().sum() == 6
     assert read_table(reference / "AirQualityUCI.csv")["AH"][0] == 0.7578
     chinese = read_table(reference / "penguins-chinese.csv")

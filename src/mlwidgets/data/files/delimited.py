@@ -1,12 +1,9 @@
-"""Work out how to read a text file: its encoding, separator and decimal mark."""
+"""Work out how to read a text file: its separator, quoting and decimal mark."""
 
-import bz2
 import csv
-import gzip
 import io
-import lzma
 import re
-from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,12 +11,15 @@ from typing import Any
 import pandas as pd
 
 from mlwidgets.data.code import literal
+from mlwidgets.data.files.decoding import text_of
 from mlwidgets.data.files.layout import FIGURE, HEAD_ROWS, Layout, Rows, find_layout, usual_width
-from mlwidgets.data.limits import MOST_FILE_BYTES, check_bytes, check_size
+from mlwidgets.data.files.plan import Plan, Settings, UnreadableError
+from mlwidgets.data.files.quotes import stray_quote
+from mlwidgets.data.limits import check_size
+from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.cleaning import to_number
 from mlwidgets.data.parsing.spelling import decimal_mark
 
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BLANKS = r"\s+"
 #: Each with the benefit of the doubt that it gets. Of two that tie, the first wins.
 _SEPARATORS = {"\t": 1, ";": 1, ",": 1, "|": 1, r"\t+": 0.9, _BLANKS: 0.9, r"\s{2,}": 0.85}
@@ -28,41 +28,33 @@ _HEAD_CHARACTERS = 300_000
 _CELLS_PER_CHUNK = 400_000  #: Past about this many, pandas types each part of a column apart.
 
 
-def text_of(path: Path, encoding: str | None) -> tuple[str, str]:
-    """A file's text, and its encoding."""
-    import chardet  # Slow to import, and of no use to those who bring a DataFrame.
-
-    with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-        raw = b"".join(islice(iter(lambda: file.read(2**24), b""), MOST_FILE_BYTES // 2**24 + 1))
-    check_bytes(len(raw))
-    encoding = encoding or chardet.detect(raw, max_bytes=max(len(raw), 1))["encoding"]
-    if encoding is None:
-        raise ValueError("it is not text, Excel or Parquet. If it is text, pass encoding=")
-    return raw.decode(encoding), encoding
-
-
-def text_options(
-    text: str, sep: str | None, decimal: str | None, header: bool | None, skiprows: int | None
-) -> tuple[dict[str, Any], Layout]:
+def plan_text(path: Path, given: Settings) -> Plan:
     """The keywords for ``read_csv``, leaving out those whose defaults do."""
-    lines = _head(text, skiprows or 0)
+    text, plan = text_of(path, given.encoding)
+    lines = _head(text, given.skiprows or 0)
     if not any(map(str.strip, lines)):
-        raise ValueError("it is empty")
-    if (
-        lines[0]
-        .lstrip()
-        .lower()
-        .startswith(("<!doctype", "<html", "<?xml", '{"', "[{", "{\n", "[\n"))
-    ):
-        raise ValueError("it holds HTML, XML or JSON. Read it with pandas, and pass the DataFrame")
-    if sep is None:
-        candidates = [other for other in _SEPARATORS if other != decimal or '"' in text]
-        sep = max(candidates, key=lambda other: _fit(lines[skiprows or 0 :], other))
-    rows = _split(lines, sep)
-    layout = find_layout(rows, header, skiprows)
+        raise UnreadableError("it is empty")
+    start = lines[0].lstrip().lower()
+    if start.startswith(("<!doctype", "<html", "<?xml", "%pdf")):
+        raise UnreadableError(
+            "it holds HTML, XML or PDF. Save the table as CSV, or pass a DataFrame"
+        )
+    if start.startswith(('{"', "[{", "{\n", "[\n")):
+        raise UnreadableError("it holds JSON. Give its name the suffix .json")
+    sep = given.sep or _separator(text, lines[given.skiprows or 0 :], given.decimal)
+    stray = stray_quote(text, sep)
+    rows = _split(lines, sep, quoted=not stray)
+    layout = find_layout(rows, given.header, given.skiprows)
     body = rows[layout.start :]
     height, width = max(text.count("\n"), text.count("\r")) - layout.start, usual_width(rows)
     check_size(height, width, "it")
+    mark = re.escape(sep[0]) if len(sep) == 1 else r"\t"
+    # Quotes cannot be ignored where other values need theirs.
+    if stray and re.search(rf'(?<![^{mark}\n])"[^"\n]*"(?![^{mark}\r\n])', text):
+        raise UnreadableError(
+            f"line {stray} opens a quote that it does not close, which would swallow the rows "
+            "below it. Mend that line"
+        )
     _check_lengths(rows, layout, sep)
 
     options: dict[str, Any] = {} if sep == "," else {"sep": sep}
@@ -73,13 +65,40 @@ def text_options(
     if height * width > _CELLS_PER_CHUNK and "engine" not in options:
         options["low_memory"] = False
     cells = [cell.strip() for row in body for cell in row]
-    if (decimal or _decimal(cells, sep)) == ",":
+    decimal = given.decimal or _decimal(cells, sep)
+    if decimal == ",":
         options["decimal"] = ","
     options |= layout.options()
     longest = max(map(len, body), default=0)
     if layout.names is None and longest > len(body[0]):
         options["names"] = list(range(longest))
-    return options, layout
+    notes = plan.notes + layout.notes()
+    if stray:
+        options["quoting"] = csv.QUOTE_NONE
+        said = f"Line {stray} opens a quote that it does not close, so quotes were read as text."
+        notes += (Note("file", said),)
+    settings = replace(given, sep=sep, decimal=decimal, encoding=plan.settings.encoding)
+    zeros = re.search(rf'0(?<![^{mark}\s"]0)[0-9]+(?![^{mark}\s"])', text)
+    return Plan(
+        options | plan.options,
+        layout.settled(settings),
+        notes,
+        has_none="None" in text,
+        has_zeros=bool(zeros),
+    )
+
+
+def _separator(text: str, lines: list[str], decimal: str | None) -> str:
+    candidates = [sep for sep in _SEPARATORS if sep != decimal or '"' in text]
+    sep = max(candidates, key=lambda other: _fit(lines, other))
+    if sep != "\t" or "\t\t" not in text:
+        return sep
+    # Two tabs enclose a gap, unless they make their line too long, however far down it is.
+    width = usual_width(_split(lines, sep))
+    doubled = [line.strip() for line in text.splitlines() if "\t\t" in line.strip()]
+    too_long = any(line.count("\t") >= width for line in doubled)
+    even = too_long and all(len(re.split(r"\t+", line)) == width for line in doubled)
+    return r"\t+" if even else sep
 
 
 def _head(text: str, skiprows: int) -> list[str]:
@@ -94,13 +113,15 @@ def _head(text: str, skiprows: int) -> list[str]:
     return lines if whole else lines[:-1]
 
 
-def _split(lines: list[str], sep: str) -> Rows:
+def _split(lines: list[str], sep: str, *, quoted: bool = True) -> Rows:
     if sep == _BLANKS:
         spaced = (line.replace("\t", " ").strip() for line in lines)
         return list(csv.reader(spaced, delimiter=" ", skipinitialspace=True))
     if len(sep) > 1:
         return [re.split(sep, line.strip()) for line in lines]
-    return list(csv.reader(lines, delimiter=sep, skipinitialspace=_is_padded(lines, sep)))
+    padded = _is_padded(lines, sep)
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return list(csv.reader(lines, delimiter=sep, skipinitialspace=padded, quoting=quoting))
 
 
 def _is_padded(lines: list[str], sep: str) -> bool:
@@ -112,7 +133,8 @@ def _is_padded(lines: list[str], sep: str) -> bool:
 def _fit(lines: list[str], sep: str) -> float:
     """How well a separator gives rows of one length, whose cells need no further splitting."""
     try:
-        rows = [row for row in _split(lines, sep) if any(map(str.strip, row))]
+        quoted = not stray_quote("".join(lines), sep)
+        rows = [row for row in _split(lines, sep, quoted=quoted) if any(map(str.strip, row))]
     except csv.Error:
         return 0
     width = usual_width(rows) if rows else 0
@@ -147,7 +169,7 @@ def _check_lengths(rows: Rows, layout: Layout, sep: str) -> None:
     for line, row in body.items():
         short = len(sep) > 1 and len(row) < usual and line < last_full
         if short or any(map(str.strip, row[width:])):
-            raise ValueError(
+            raise UnreadableError(
                 f"line {line} has {len(row)} values where others have {usual}, when split at "
                 f"{literal(sep)}. Mend that line, or pass sep= or skiprows="
             )
@@ -161,7 +183,7 @@ def _decimal(cells: list[str], sep: str) -> str:
     doubts = {",": [], ";": [",", "."]}.get(sep, [","])
     for text in texts[to_number(texts).notna() & to_number(texts, ",").notna()]:
         if any(mark in text for mark in doubts):
-            raise ValueError(
+            raise UnreadableError(
                 f"{literal(text)} could have a decimal mark or a thousands separator. "
                 'Pass decimal="," or decimal="." to say which the decimal mark is'
             )

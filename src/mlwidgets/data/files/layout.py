@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
+from mlwidgets.data.files.plan import Settings, UnreadableError
 from mlwidgets.data.headers import unique
+from mlwidgets.data.naming import counted
+from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.spelling import GAPS, NUMBER_GAPS
 
 HEAD_ROWS = 200
@@ -15,8 +18,11 @@ FIGURE = re.compile(
     r"[-+−(]?(?:[$€£¥₹₩] ?|USD ?|EUR ?)?[-+−]?[.,]?\d[\d.,'’:/ \xa0\u202fT-]*(?:[eE][-+]?\d+)?"
     r"(?:[%$€£)Z]|USD|EUR)?"
 )
+_YEAR = re.compile(r"(1[89]|20)\d\d|2100")
+_DATE = re.compile(r"\d{4}[-/]\d\d?([-/]\d\d?( 00:00:00)?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}")
 
 Rows = list[list[str]]
+Spans = dict[tuple[int, int], int]  #: The last column of each merged cell, by its row and column.
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class Layout:
     start: int  #: The first row of values.
     names: list[str] | None
     verbatim: bool  #: pandas would find the same names by itself.
+    units: bool = False  #: A row of units lies between the header and the values.
 
     def options(self) -> dict[str, Any]:
         """The keywords that make ``read_csv`` and ``read_excel`` follow this layout."""
@@ -36,6 +43,23 @@ class Layout:
         if self.start:
             options["skiprows"] = self.start
         return options | ({"names": self.names} if self.names else {})
+
+    @property
+    def above(self) -> int:
+        """The number of rows above the table."""
+        return self.start if self.header is None else self.header
+
+    def settled(self, settings: Settings) -> Settings:
+        """The settings, with what this layout says."""
+        return replace(settings, header=self.header is not None, skiprows=self.above)
+
+    def notes(self) -> tuple[Note, ...]:
+        """What is skipped."""
+        texts = [f"The {counted(self.above, 'line')} above the table went unread."] * bool(
+            self.above
+        )
+        texts += ["The row below the header was taken for units, and skipped."] * self.units
+        return tuple(Note("file", text) for text in texts)
 
 
 def usual_width(rows: Rows) -> int:
@@ -47,19 +71,26 @@ def usual_width(rows: Rows) -> int:
     return votes.most_common(1)[0][0]
 
 
-def find_layout(raw: Rows, header: bool | None = None, skiprows: int | None = None) -> Layout:
+def find_layout(
+    raw: Rows, header: bool | None, skiprows: int | None, spans: Spans | None = None
+) -> Layout:
     """Work out whatever ``header`` and ``skiprows`` leave open."""
     rows = [[cell.strip() for cell in row] for row in raw]
     filled = [position for position in range(skiprows or 0, len(rows)) if any(rows[position])]
     if not filled:
-        raise ValueError("it is empty" + (f" below skiprows={skiprows}" if skiprows else ""))
+        raise UnreadableError("it is empty" + (f" below skiprows={skiprows}" if skiprows else ""))
     width = usual_width([rows[position] for position in filled])
     body = [rows[position] for position in filled[len(filled) // 4 + 1 :] or filled]
-    figures = {column for column in range(width) if _holds_figures(body, column)}
-    if skiprows is None:
-        typical = sorted(sum(map(bool, row)) for row in body)[len(body) // 2]
-        while len(filled) > 1 and _is_title([rows[n] for n in filled], width, typical, figures):
-            del filled[0]
+    figures = figure_columns(body, width)
+    typical = sorted(sum(map(bool, row)) for row in body)[len(body) // 2]
+    while True:
+        if header is not False and (layout := _two_rows(rows, filled[0], figures, spans or {})):
+            return layout
+        if skiprows is not None or len(filled) == 1:
+            break
+        if not _is_title([rows[n] for n in filled], width, typical, figures):
+            break
+        del filled[0]
 
     first, below = rows[filled[0]], [rows[position] for position in filled[1:]]
     if first[0] == "#" and len(first) == width + 1:
@@ -68,33 +99,89 @@ def find_layout(raw: Rows, header: bool | None = None, skiprows: int | None = No
         return Layout(None, filled[0], None, False)
 
     start = filled[0] + 1
-    if len(below) > 2 and _is_units(below, figures):
+    if units := len(below) > 2 and _is_units(below, figures):
         start = filled[1] + 1
     names = [first[0].removeprefix("# "), *first[1:]]
     if len(names) == width - 1 and any(row[width - 1 : width] not in ([], [""]) for row in below):
         names.insert(0, "")  # R writes no name above its row names.
     longest = max(map(len, [names, *below]))
     padded = names + [""] * (longest - len(names))
-    named = unique([name or f"Unnamed: {position}" for position, name in enumerate(padded)])
+    named = _named(padded)
     plain = padded == raw[filled[0]] and all(
         name in ("", new) for name, new in zip(padded, named, strict=True)
     )
-    return Layout(filled[0], start, named, plain and start == filled[0] + 1)
+    return Layout(filled[0], start, named, plain and not units, units)
 
 
-def _is_word(cell: str) -> bool:
+def _named(names: list[str]) -> list[str]:
+    return unique([name or f"Unnamed: {position}" for position, name in enumerate(names)])
+
+
+def _two_rows(rows: Rows, at: int, figures: set[int], spans: Spans) -> Layout | None:
+    """The layout of a header whose upper row, ``at``, names groups of the columns in its lower."""
+    if len(rows) < at + 3 or not figures:
+        return None
+    width = max(map(len, rows[at:]))
+    upper, lower, third = (row + [""] * (width - len(row)) for row in rows[at : at + 3])
+    over_figures = [lower[column] for column in figures if lower[column]]
+    names = all(map(is_word, over_figures)) or _are_periods(lower, rows[at + 2 :], figures)
+    if len(over_figures) < 2 or not names or any(cell.endswith(":") for cell in upper):
+        return None
+    groups, merged = list(upper), any(row == at for row, _ in spans)
+    reach = -1
+    for column in range(width):
+        if upper[column]:
+            reach = spans.get((at, column), column) if merged else width
+        elif column <= reach and lower[column]:
+            groups[column] = groups[column - 1]
+    parts, heads = [cell for cell in lower if cell], [cell for cell in upper if cell]
+    spanning = {a for a, b in pairwise(groups) if a and a == b}
+    joined = [
+        "_".join(dict.fromkeys(filter(None, pair))) for pair in zip(groups, lower, strict=True)
+    ]
+    given = [name for name in joined if name]
+    # A title stands above a header that can do without it; units, below one that can.
+    needed = len(set(parts)) < len(given) or (not upper[0] and len(spanning) > 1)
+    title = len(set(heads)) == 1 and bool(upper[0])
+    if not spanning or not needed or title or len(set(given)) < len(given):
+        return None
+    # pandas writes the names of the index on a row of their own.
+    index = any(third) and not any(a and b for a, b in zip(joined, third, strict=True))
+    if index:
+        joined = [a or b for a, b in zip(joined, third, strict=True)]
+    return Layout(at, at + 2 + index, _named(joined), False)
+
+
+def _are_periods(row: list[str], below: Rows, figures: set[int]) -> bool:
+    """Whether a row has years or dates above columns that hold other figures."""
+    cells = {n: cell for n, cell in enumerate(row) if n in figures and cell and not is_word(cell)}
+    under = [other[n] for other in below[:20] for n in cells if n < len(other) and other[n]]
+    return len(set(cells.values())) > 1 and any(
+        all(map(shape.fullmatch, cells.values()))
+        and sum(bool(shape.fullmatch(cell)) for cell in under) < len(under) / 10
+        for shape in (_YEAR, _DATE)
+    )
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell is neither a figure nor a gap."""
     return cell.lower() not in NUMBER_GAPS and not FIGURE.fullmatch(cell)
+
+
+def figure_columns(rows: Rows, width: int) -> set[int]:
+    """The positions of the columns that mostly hold numbers, dates or times."""
+    return {column for column in range(width) if _holds_figures(rows, column)}
 
 
 def _holds_figures(rows: Rows, column: int) -> bool:
     cells = [row[column] for row in rows[:60] if column < len(row)]
-    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > sum(map(_is_word, cells))
+    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > sum(map(is_word, cells))
 
 
 def _lean(row: list[str], figures: set[int]) -> int:
     """Where the table has figures: how many more figures than words this row has."""
     cells = [cell for column, cell in enumerate(row) if column in figures]
-    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) - sum(map(_is_word, cells))
+    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) - sum(map(is_word, cells))
 
 
 def _is_title(rows: Rows, width: int, typical: int, figures: set[int]) -> bool:
@@ -108,7 +195,7 @@ def _is_title(rows: Rows, width: int, typical: int, figures: set[int]) -> bool:
         return True
     if len(row) < width - 1 or any(row[width:]):
         return count <= typical / 2 or any(row[width:]) or len(row) < 3
-    if _lean(row, figures) > 0 and not (0 in figures and _is_word(row[0])):
+    if _lean(row, figures) > 0 and not (0 in figures and is_word(row[0])):
         return row[0].endswith(":")
     if row[0] and len(row) == width and any(other[0] == row[0] for other in rows[2:]):
         return False
@@ -117,13 +204,13 @@ def _is_title(rows: Rows, width: int, typical: int, figures: set[int]) -> bool:
 
 def _is_header(first: list[str], below: Rows, width: int, figures: set[int]) -> bool:
     if not below:
-        return any(map(_is_word, first))
-    words = [column for column, cell in enumerate(first) if _is_word(cell)]
+        return any(map(is_word, first))
+    words = [column for column, cell in enumerate(first) if is_word(cell)]
     # A header may come again further down, where files were joined.
     others = [row for row in below if row != first]
     if any(first[column] == row[column] for row in others for column in words if column < len(row)):
         return len(figures.intersection(words)) > len(figures) / 2
-    if not figures or figures.intersection(words):
+    if not figures or figures.intersection(words) or _are_periods(first, below, figures):
         return True
     counts = [
         int(cell) for column, cell in enumerate(first) if column in figures and cell.isdecimal()
@@ -132,7 +219,8 @@ def _is_header(first: list[str], below: Rows, width: int, figures: set[int]) -> 
     if len(counts) < max(len(figures) - (not first[0]), 2) or len(steps) != 1:
         return False
     if all(1800 <= count <= 2100 for count in counts):
-        return steps != {0} and not any(first[-1] == row[-1] for row in others)
+        last = max(column for column, cell in enumerate(first) if cell)
+        return steps != {0} and not any([first[last]] == row[last : last + 1] for row in others)
     # pandas writes 0, 1, 2 above the columns of an array.
     whole_rows = all(cell.isdecimal() for row in below[:20] for cell in row[-len(counts) :])
     return counts[0] == 0 and steps == {1} and (len(counts) >= 4 or not whole_rows)
@@ -141,7 +229,7 @@ def _is_header(first: list[str], below: Rows, width: int, figures: set[int]) -> 
 def _is_units(below: Rows, figures: set[int]) -> bool:
     """Whether the row under the header holds words above the figures, such as "mm" and "kg"."""
     row, *others = below
-    words = [column for column, cell in enumerate(row) if _is_word(cell)]
+    words = [column for column, cell in enumerate(row) if is_word(cell)]
     recurs = any(
         other[column : column + 1] == [row[column]] for other in others for column in words
     )

@@ -1,30 +1,29 @@
 """Read a file into a DataFrame, and keep the recipe for scripts."""
 
-import codecs
 import csv
-import lzma
 import os
 import re
+import tempfile
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import pandas as pd
 
 from mlwidgets.data.code import Code, code, literal
-from mlwidgets.data.files.delimited import text_of, text_options
-from mlwidgets.data.files.layout import HEAD_ROWS, Layout, find_layout
-from mlwidgets.data.files.tidying import tidy_column, tidy_frame
-from mlwidgets.data.limits import check_bytes, check_size
-from mlwidgets.data.naming import counted, listed, suggestion
+from mlwidgets.data.files.archives import COMPRESSED, check_file, extracted, members
+from mlwidgets.data.files.formats import TEXT, Format, format_of
+from mlwidgets.data.files.plan import Plan, Settings, UnreadableError, chosen
+from mlwidgets.data.files.tidying import Draft, flatten, is_padded, tidy_column, tidy_frame
+from mlwidgets.data.limits import LimitError, check_size
+from mlwidgets.data.naming import listed, suggestion
 from mlwidgets.data.notes import Note
-from mlwidgets.data.parsing.spelling import are_codes, decimal_mark
-from mlwidgets.data.parsing.steps import Reading, Step, column_code
+from mlwidgets.data.parsing.spelling import are_codes
+from mlwidgets.data.parsing.steps import Reading, column_code, wrapped
 from mlwidgets.runtime.quiet import quietly
 
-_EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_PARQUET = (".parquet", ".parq", ".pq")
 _NA_VALUES = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
 
@@ -37,52 +36,31 @@ class File:
     reader: str  #: The name of a pandas function.
     options: dict[str, Any] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
-    steps: tuple[Step, ...] = ()  #: Applied to the whole frame.
+    lines: tuple[str, ...] = ()  #: Of a script, which tidy the whole frame.
     readings: dict[Hashable, Reading] = field(default_factory=dict)
+    #: The keywords of ``read_table`` in force. One that does not apply to this file is None.
+    settings: Settings = field(default_factory=Settings)
+    sheets: tuple[str, ...] = ()  #: A workbook's visible sheets, or the tables in an archive.
+    member: str | None = None  #: The table's name inside a zip archive.
 
     def code(self, columns: Iterable[Hashable]) -> Code:
         """Lines that leave ``data``, with ``columns`` as they are in ``frame``."""
-        arguments = [literal(str(self.path))]
-        arguments += [f"{key}={literal(value)}" for key, value in self.options.items()]
+        source = literal(str(self.path))
+        if self.member:
+            source = f"ZipFile({source}).open({literal(self.member)})"
+        imports = ("zipfile.ZipFile",) if self.member else ()
+        arguments = [source, *(f"{key}={literal(value)}" for key, value in self.options.items())]
         lines = [f"data = pd.{self.reader}({', '.join(arguments)})"]
         if len(lines[0]) > 100:
-            lines = [f"data = pd.{self.reader}(", *(f"    {text}," for text in arguments), ")"]
-        lines += [f"data = {step.source('data')}" for step in self.steps]
+            lines = [f"data = pd.{self.reader}(", f"    {source},"]
+            for key, value in self.options.items():
+                parts = [f"{key}={literal(value)},"]
+                if isinstance(value, list):
+                    parts = list(wrapped(f"{key}=", value, ","))
+                lines += [f"    {part}" for part in parts]
+            lines.append(")")
         steps = {name: self.readings[name].steps for name in columns if name in self.readings}
-        return code(*lines) + column_code(steps)
-
-
-@dataclass(frozen=True)
-class Hints:
-    """The keywords of ``read_table``. None leaves a question to be worked out."""
-
-    sheet: str | int | None = None
-    sep: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    skiprows: int | None = None
-    encoding: str | None = None
-    dayfirst: bool | None = None
-
-    def __post_init__(self) -> None:
-        rows = type(self.skiprows) is int and self.skiprows >= 0
-        for name, good, allowed in (
-            ("sheet", type(self.sheet) in (str, int), "a sheet's name, or its position from 0"),
-            ("sep", isinstance(self.sep, str) and self.sep, r'text such as ";" or r"\s+"'),
-            ("decimal", self.decimal in (".", ","), '"." or ","'),
-            ("header", isinstance(self.header, bool), "True or False (see skiprows for its row)"),
-            ("skiprows", rows, "a number of rows, 0 or more"),
-            ("encoding", isinstance(self.encoding, str), 'a name such as "cp1252"'),
-            ("dayfirst", isinstance(self.dayfirst, bool), "True or False"),
-        ):
-            if not good and (value := getattr(self, name)) is not None:
-                raise ValueError(f"{name} must be {allowed}, not {value!r}.")
-
-    def only(self, form: str, *names: str) -> None:
-        """Refuse keywords that would have no effect on this form of file."""
-        for name, value in vars(self).items():
-            if value is not None and name not in names:
-                raise ValueError(f"{name}= does not apply to {form} files. Leave it out")
+        return code(*lines, *self.lines, imports=imports) + column_code(steps)
 
 
 def read_table(
@@ -96,18 +74,21 @@ def read_table(
     encoding: str | None = None,
     dayfirst: bool | None = None,
 ) -> pd.DataFrame:
-    r"""Read a text, Excel or Parquet file, however it was saved.
+    r"""Read a table from a file, however it was saved.
 
-    Titles, footers, empty rows and nameless empty columns are skipped. Numbers with thousands
-    separators, currency or percent signs become numbers (``12%`` is 12). Each keyword is worked out
-    from the file if left out; where that cannot be done, the error names the one to pass.
+    Text, Excel, Parquet, Feather, JSON, ARFF, Stata and SPSS files are told apart by their suffix.
+    Titles, footers, subtotals, empty rows and nameless empty columns are skipped. Numbers with
+    thousands separators, currency or percent signs become numbers (``12%`` is 12); codes such as
+    ``007`` stay text. Each keyword is worked out from the file if left out; where that cannot be
+    done, the error names the one to pass.
 
     Parameters
     ----------
     path : str or path
-        A local file. Text may be compressed as ``.gz``, ``.bz2`` or ``.xz``.
+        A local file, or a ``.zip`` of one. Text may be compressed as ``.gz``, ``.bz2`` or ``.xz``.
     sheet : str or int, optional
-        An Excel sheet's name, or its position from 0. Default: the first that holds a table.
+        An Excel sheet's name, or its position from 0. Default: the first visible one that holds a
+        table. In a ``.zip`` of several tables, the name of one. Default: the largest.
     sep : str, optional
         The separator: one character, or a regular expression such as ``r"\s+"``.
     decimal : {".", ","}, optional
@@ -136,31 +117,35 @@ def read_table(
     --------
     >>> mlw.explore(mlw.read_table("sales.xlsx", sheet="2024"), target="revenue")  # doctest: +SKIP
     """
-    return load(path, Hints(sheet, sep, decimal, header, skiprows, encoding, dayfirst)).frame
+    layout = {"sep": sep, "decimal": decimal, "header": header, "skiprows": skiprows}
+    return load(path, sheet=sheet, encoding=encoding, dayfirst=dayfirst, **layout).frame
 
 
-def load(path: str | os.PathLike[str], hints: Hints | None = None) -> File:
-    """Read a file, and keep what it took."""
-    file, hints = _located(path), hints or Hints()
-    suffix = file.suffix.lower()
-    read = _excel if suffix in _EXCEL else _parquet if suffix in _PARQUET else _text
+def load(path: str | os.PathLike[str], **overrides: Any) -> File:
+    """Read a file with the keywords of ``read_table``, and keep what it took."""
+    file, given = _located(path), Settings(**overrides)
+    zipped = file.suffix.lower() == ".zip"
     try:
-        check_bytes(file.stat().st_size)
         with quietly():
-            result = read(file, hints)
-        if result.frame.empty:
-            raise ValueError("it is empty: it has no rows of values")
-        return result
-    except (UnicodeError, LookupError) as error:
-        cause, fix = str(error), '. Pass its encoding=, such as "utf-8" or "cp1252"'
+            return _unzipped(file, given) if zipped else _read(file, given)
+    except (UnreadableError, LimitError, PermissionError) as error:
+        text = str(error)
+    except MemoryError:
+        text = "it does not fit in memory. Read a part of it with pandas, and pass the DataFrame"
+    except UnicodeEncodeError:
+        text = "its text holds a lone surrogate, which is half of a character. Mend or remove it"
     except (pd.errors.ParserError, csv.Error, re.error) as error:
-        cause, fix = str(error), ". Mend that line, or pass sep= or skiprows="
-    except (ValueError, OSError, EOFError, lzma.LZMAError) as error:
-        cause, fix = str(error), ""
-    text = cause.strip().removeprefix("Error tokenizing data. C error: ").rstrip(".") + fix
+        cause = str(error).strip().removeprefix("Error tokenizing data. C error: ").rstrip(".")
+        text = f"{cause}. Mend that line, or pass sep= or skiprows="
+    except Exception as error:  # Each library has errors of its own for bytes it cannot follow.
+        kind = "zip" if zipped else (format_of(file.name) or TEXT).name
+        cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
+        text = f"it is damaged, or not the {kind} file that its name says ({cause}). Save it again"
+    text = text.rstrip(".")
     if re.search(r"[Pp]ass (its )?\w+=", text):
         text += " (a keyword of read_table, whose result you can pass as data)"
-    raise ValueError(f"Cannot read {literal(file.name)}: {text}.") from None
+    stop = "" if text.endswith("?") else "."
+    raise ValueError(f"Cannot read {literal(file.name)}: {text}{stop}") from None
 
 
 def _located(path: Any) -> Path:
@@ -185,96 +170,73 @@ class MissingFileError(FileNotFoundError, ValueError):
     """A path that leads nowhere: a bad value, like any other, and what ``open`` would raise."""
 
 
-def _parquet(path: Path, hints: Hints) -> File:
-    from pyarrow.parquet import read_metadata
-
-    hints.only("Parquet")
-    metadata = read_metadata(path)
-    check_size(metadata.num_rows, metadata.num_columns, "it")
-    return File(path, pd.read_parquet(path), "read_parquet")
-
-
-def _text(path: Path, hints: Hints) -> File:
-    hints.only("text", "sep", "decimal", "header", "skiprows", "encoding", "dayfirst")
-    text, encoding = text_of(path, hints.encoding)
-    options, layout = text_options(text, hints.sep, hints.decimal, hints.header, hints.skiprows)
-    if codecs.lookup(encoding).name not in ("ascii", "utf-8"):
-        options["encoding"] = encoding.lower()
-    has_none = "None" in text
-    del text
-    return _read(File(path, pd.DataFrame(), "read_csv", options), layout, hints, has_none)
-
-
-def _excel(path: Path, hints: Hints) -> File:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    hints.only("Excel", "sheet", "decimal", "header", "skiprows", "dayfirst")
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            names = book.sheet_names
-            sheets = map(book.get_sheet_by_name, _sheet_names(hints.sheet, names))
-            # The first that is more than a cover or a few notes.
-            sheet = max(sheets, key=lambda s: (min(s.width, 2), min(s.height, 5)))
-            check_size(sheet.total_height, sheet.total_width, "it")
-            cells = sheet.to_python(skip_empty_area=False)
-    except CalamineError as error:
-        raise ValueError(f"it is not a sound Excel file ({error}). Save it again") from None
-    head = cells[: HEAD_ROWS + (hints.skiprows or 0)]
-    rows = [
-        [str(int(c) if isinstance(c, float) and c % 1 == 0 else c) for c in row] for row in head
-    ]
-    layout = find_layout(rows, hints.header, hints.skiprows)
-    if layout.header is not None and not all(isinstance(c, str) for c in head[layout.header]):
-        layout = replace(layout, verbatim=False)
-    options = {"sheet_name": sheet.name} if len(names) > 1 else {}
-    options |= {"engine": "calamine"} | layout.options()
-    notes: tuple[Note, ...] = ()
-    if len(names) > 1 and hints.sheet is None:
-        text = f"The sheet {literal(sheet.name)} was read, of {listed(names)}; "
-        notes = (Note("file", text + "choose another with sheet= in read_table."),)
-    if hints.decimal is None:
-        texts = [cell for row in head[layout.start :] for cell in row if isinstance(cell, str)]
-        hints = replace(hints, decimal=decimal_mark(pd.Series(texts, dtype="str")))
-    if hints.decimal == ",":
-        options["dtype"] = "object"  # pandas would read the text 2.954 with a decimal point.
-    has_none = any("None" in row for row in cells)
-    return _read(File(path, pd.DataFrame(), "read_excel", options, notes), layout, hints, has_none)
+def _unzipped(path: Path, given: Settings) -> File:
+    with ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
+        names = members(archive)
+        tables = [name for name in names if format_of(name)] or names
+        if not tables:
+            raise UnreadableError("it is empty: the archive holds no table")
+        member, several = tables[0], len(tables) > 1
+        if several and given.sheet is not None:
+            member = chosen(given.sheet, tables)
+        inner = extracted(archive, member, folder, path.stat().st_size)
+        if inner.suffix.lower() in (".zip", *COMPRESSED):
+            raise UnreadableError(f"{literal(member)} in it is packed again. Unpack the archive")
+        file = _read(inner, replace(given, sheet=None) if several else given)
+    file = replace(file, path=path, member=member)
+    if not several:
+        return file
+    text = f"{literal(member)} was read, of {listed(tables)}; choose another with sheet= in "
+    notes = (Note("file", text + "read_table."),) if given.sheet is None else ()
+    settings = replace(file.settings, sheet=member)
+    return replace(file, notes=notes + file.notes, settings=settings, sheets=tuple(tables))
 
 
-def _sheet_names(sheet: str | int | None, names: list[str]) -> list[str]:
-    if sheet is None:
-        return names
-    if isinstance(sheet, int) and 0 <= sheet < len(names):
-        return [names[sheet]]
-    if str(sheet) not in names:
-        raise ValueError(f"it has no sheet {literal(sheet)}. {suggestion(str(sheet), names)}"[:-1])
-    return [str(sheet)]
-
-
-def _read(file: File, layout: Layout, hints: Hints, has_none: bool) -> File:
+def _read(path: Path, given: Settings) -> File:
     """Make the very call that a script will make, then tidy what comes of it."""
-    read, options = getattr(pd, file.reader), dict(file.options)
-    if has_none:  # pandas would take the category "None" for a gap.
+    form = format_of(path.name) or TEXT
+    given.only(form.name, *form.keywords)
+    check_file(path)
+    plan = form.plan(path, given)
+    frame, options = _call(form, path, plan)
+    draft = Draft(frame, notes=list(plan.notes))
+    if form.reader == "read_json":
+        flatten(draft, plan.records)
+    check_size(*draft.frame.shape, "it")
+    readings: dict[Hashable, Reading] = {}
+    if form.laid_out:
+        tidy_frame(draft, plan)
+        readings = {
+            name: tidy_column(name, values, plan.settings.decimal, given.dayfirst)
+            for name, values in draft.frame.items()
+            if values.dtype.kind == "O"
+        }
+    for name, reading in readings.items():
+        draft.frame[name] = reading.values
+        draft.notes += reading.notes
+    if draft.frame.empty:
+        raise UnreadableError("it is empty: it has no rows of values")
+    notes, lines = tuple(draft.notes), tuple(draft.lines)
+    return File(
+        path, draft.frame, form.reader, options, notes, lines, readings, plan.settings, plan.sheets
+    )
+
+
+def _call(form: Format, path: Path, plan: Plan) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The frame, and the keywords that keep pandas from losing words and zeros on the way."""
+    read, options = getattr(pd, form.reader), dict(plan.options)
+    if plan.has_none:
         options |= {"keep_default_na": False, "na_values": _NA_VALUES}
-    frame = read(file.path, **options)
+    frame = read(path, **options)
+    if not form.laid_out:
+        return frame, options
+    more: dict[str, Any] = {}
     texts = (column for _, column in frame.items() if column.dtype == "str" and column.hasnans)
     if any(are_codes(column.dropna().unique()) for column in texts):
-        options |= {"keep_default_na": False, "na_values": [v for v in _NA_VALUES if v != "NA"]}
-        frame = read(file.path, **options)
-
-    frame, steps, notes = tidy_frame(frame, options.get("sep") == "\t")
-    if above := layout.start if layout.header is None else layout.header:
-        notes.insert(0, Note("file", f"The {counted(above, 'line')} above the table went unread."))
-    if layout.header is not None and layout.start > layout.header + 1:
-        notes.append(Note("file", "The row below the header was taken for units, and skipped."))
-    decimal = hints.decimal or options.get("decimal", "." if file.reader == "read_csv" else None)
-    readings = {
-        name: tidy_column(name, values, decimal, hints.dayfirst)
-        for name, values in frame.items()
-        if values.dtype.kind == "O"
-    }
-    for name, reading in readings.items():
-        frame[name] = reading.values
-        notes += reading.notes
-    notes = [*file.notes, *notes]
-    return File(file.path, frame, file.reader, options, tuple(notes), tuple(steps), readings)
+        more |= {"keep_default_na": False, "na_values": [v for v in _NA_VALUES if v != "NA"]}
+    numbers = frame.select_dtypes("number") if plan.has_zeros else {}
+    if whole := [name for name, values in numbers.items() if not (values % 1 > 0).any()]:
+        typed = read(path, **options | {"dtype": dict.fromkeys(whole, "str")})
+        if codes := [name for name in whole if is_padded(typed[name])]:
+            more["dtype"] = dict.fromkeys(codes, "str")
+    return read(path, **options | more) if more else frame, options | more

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,57 +10,132 @@ import pandas as pd
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.files.layout import FIGURE
+from mlwidgets.data.files.plan import Plan, UnreadableError
+from mlwidgets.data.files.totals import TOTAL, find_totals, shared_words
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.cleaning import to_date
 from mlwidgets.data.parsing.readings import parsed
 from mlwidgets.data.parsing.spelling import NUMBER_GAPS, as_numbers, date_formats, is_gap, tally
-from mlwidgets.data.parsing.steps import Reading, Step
+from mlwidgets.data.parsing.steps import Reading, Step, wrapped
 
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean|合计|总计):?", re.I)
+_TOTAL = re.compile(f"{TOTAL}:?", re.I)
 _REMARK = re.compile(r"[#*©`]|\(\d+ rows|(sources?|notes?|generated|exported|end of)\b", re.I)
 _MOST_FOOTER_ROWS = 10
 
 
-def tidy_frame(frame: pd.DataFrame, tabs: bool) -> tuple[pd.DataFrame, list[Step], list[Note]]:
-    """Drop empty rows and nameless empty columns, repeats of the header, and a footer.
+@dataclass
+class Draft:
+    """A frame on its way to being a table, with the lines of a script that do the same."""
 
-    Numbered columns keep their numbers, unless the empty ones come from doubled ``tabs``.
+    frame: pd.DataFrame
+    lines: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+    def become(self, frame: pd.DataFrame, *lines: str) -> None:
+        self.frame = frame
+        self.lines += lines
+
+    def apply(self, method: str, *args: Any, **keywords: Any) -> None:
+        step = Step(method, *args, **keywords)
+        self.become(step(self.frame), f"data = {step.source('data')}")
+
+    def drop_rows(self, rows: list[int]) -> None:
+        self.become(self.frame.drop(index=rows), *wrapped("data = data.drop(index=", rows, ")"))
+
+    def skipped(self, what: str, count: int = 1) -> None:
+        self.notes.append(
+            Note("file", f"The file's {what} {'was' if count == 1 else 'were'} skipped.")
+        )
+
+
+def flatten(draft: Draft, records: str | None) -> None:
+    """Give each field of nested JSON objects a column, such as ``address.city``."""
+    data = draft.frame
+    if records is not None:
+        line = f"data = pd.json_normalize(data[{literal(records)}])"
+        draft.become(pd.json_normalize(data[records]), line)
+    elif any(isinstance(v, dict) for _, c in data.items() if c.dtype == object for v in c):
+        line = 'data = pd.json_normalize(data.to_dict("records"))'
+        draft.become(pd.json_normalize(data.to_dict("records")), line)
+
+
+def tidy_frame(draft: Draft, plan: Plan) -> None:
+    """Fill merged cells, and drop what is not a row or a column of the table.
+
+    Numbered columns keep their numbers, unless the empty ones come from doubled tabs.
     """
-    steps: list[Step] = []
-    notes: list[Note] = []
-    rows = len(frame)
-
-    def apply(step: Step, said: str = "") -> None:
-        nonlocal frame
-        frame = step(frame)
-        steps.append(step)
-        if said:
-            notes.append(Note("file", f"The file's {said} skipped."))
-
-    texts = [column for _, column in frame.items() if column.dtype == "str"]
+    rows = len(draft.frame)
+    texts = [column for _, column in draft.frame.items() if column.dtype == "str"]
     if any(column.str.isspace().any() for column in texts):
-        apply(Step("replace", r"^\s+$", np.nan, regex=True))
-    if empty := int(frame.isna().all(axis=1).sum()):
-        apply(Step("dropna", how="all"), f"{counted(empty, 'empty row')} {_was(empty)}")
-    if repeats := _repeated_headers(frame):
-        said = f"{counted(len(repeats), 'repeat')} of the header {_was(len(repeats))}"
-        apply(Step("drop", index=repeats), said)
-    if footer := _footer(frame):
-        starts = frame.iloc[-footer:].apply(lambda row: str(row.dropna().iloc[0])[:40], axis=1)
-        apply(Step("head", -footer), f"footer, {listed(starts, 3)}, was")
+        draft.apply("replace", r"^\s+$", np.nan, regex=True)
+    for position, covered in plan.merged.items():
+        _fill_down(draft, draft.frame.columns[position], covered)
+    _drop_stray_cells(draft)
+    if empty := int(draft.frame.isna().all(axis=1).sum()):
+        draft.apply("dropna", how="all")
+        draft.skipped(counted(empty, "empty row"), empty)
+    if repeats := _repeated_headers(draft.frame):
+        draft.drop_rows(repeats)
+        draft.skipped(f"{counted(len(repeats), 'repeat')} of the header", len(repeats))
+    if footer := _footer(draft.frame):
+        last = draft.frame.iloc[-footer:]
+        starts = last.apply(lambda row: str(row.dropna().iloc[0])[:40], axis=1)
+        draft.apply("head", -footer)
+        draft.skipped(f"footer, {listed(starts, 3)},")
+    _drop_totals(draft, plan.settings.decimal or ".")
+    frame = draft.frame
     if len(frame) < rows and not frame.index.equals(pd.RangeIndex(len(frame))):
-        apply(Step("reset_index", drop=True))
-    floats = frame.select_dtypes(float) if len(frame) < rows else pd.DataFrame()
+        draft.apply("reset_index", drop=True)
+    floats = frame.select_dtypes(float) if len(frame) < rows or plan.merged else pd.DataFrame()
     if whole := [name for name, v in floats.items() if ((v % 1 == 0) & (v.abs() < 2**53)).all()]:
-        apply(Step("astype", dict.fromkeys(whole, "int64")))  # Only the dropped rows had gaps.
-    used = np.flatnonzero(frame.count())
+        draft.apply("astype", dict.fromkeys(whole, "int64"))  # Their gaps are gone.
+    used, tabs = np.flatnonzero(frame.count()), plan.settings.sep == "\t"
     if len(used) and (blank := _blank_columns(frame.columns.tolist(), used.tolist(), tabs)):
-        apply(Step("drop", columns=blank))
-        numbers = list(range(frame.shape[1]))
-        if isinstance(blank[0], int) and frame.columns.tolist() != numbers:
-            apply(Step("set_axis", numbers, axis=1))
-    return frame, steps, notes
+        draft.become(
+            draft.frame.drop(columns=blank), *wrapped("data = data.drop(columns=", blank, ")")
+        )
+        numbers = list(range(draft.frame.shape[1]))
+        if isinstance(blank[0], int) and draft.frame.columns.tolist() != numbers:
+            draft.apply("set_axis", numbers, axis=1)
+
+
+def _fill_down(draft: Draft, name: Hashable, rows: list[int]) -> None:
+    """Copy each merged cell's value into the ``rows`` under it. Other gaps stay gaps."""
+    data, column = draft.frame, f"data[{literal(name)}]"
+    filled = data[name].ffill()
+    if filled.count() == data[name].count() + len(rows):
+        data[name] = filled
+        draft.become(data, f"{column} = {column}.ffill()")
+    else:
+        data.loc[rows, name] = filled
+        line = f"data.loc[merged, {literal(name)}] = {column}.ffill()"
+        draft.become(data, *wrapped("merged = ", rows, ""), line)
+
+
+def _drop_stray_cells(draft: Draft) -> None:
+    """Drop nameless columns that hold one value, and stand apart to the right of the table."""
+    counts = draft.frame.count()
+    last = max(np.flatnonzero(counts > 1), default=len(counts))
+    beyond = counts.iloc[last + 1 :]
+    apart = beyond[(beyond == 1) & (beyond == 0).cummax()].index
+    if names := [name for name in apart if isinstance(name, int) or name.startswith("Unnamed: ")]:
+        values = [str(draft.frame[name].dropna().iloc[0])[:40] for name in names]
+        draft.apply("drop", columns=names)
+        draft.skipped(f"{counted(len(names), 'stray cell')}, {listed(values, 3)},", len(names))
+
+
+def _drop_totals(draft: Draft, decimal: str) -> None:
+    data = draft.frame
+    totals = find_totals(data, decimal)
+    if not (count := int(totals.sum())):
+        return
+    if words := shared_words(data, totals):
+        name, pattern = map(literal, words)
+        draft.become(data[~totals], f"data = data[~data[{name}].str.contains({pattern}, na=False)]")
+    else:
+        draft.drop_rows(data.index[totals].tolist())
+    draft.skipped(f"{counted(count, 'row')} of totals", count)
 
 
 def _blank_columns(names: list[Any], used: list[int], tabs: bool) -> list[Hashable]:
@@ -67,10 +143,6 @@ def _blank_columns(names: list[Any], used: list[int], tabs: bool) -> list[Hashab
     if isinstance(names[0], int):
         return [name for name in empty if tabs or not used[0] < name < used[-1]]
     return [name for name in empty if name.startswith("Unnamed: ")]
-
-
-def _was(count: int) -> str:
-    return "was" if count == 1 else "were"
 
 
 def _repeated_headers(frame: pd.DataFrame) -> list[int]:
@@ -99,6 +171,14 @@ def _footer(frame: pd.DataFrame) -> int:
     return count + 1
 
 
+def is_padded(texts: pd.Series) -> bool:
+    """Whether these are codes such as ``007``, which would lose their zeros as numbers."""
+    padded = texts.str.fullmatch(r" *0[0-9]+ *", na=False)
+    return (
+        bool(padded.any()) and not texts.str.contains(r"[0-9][.,][0-9]|^ *-[0-9]", na=False).any()
+    )
+
+
 def tidy_column(
     name: Hashable, values: pd.Series, decimal: str | None, dayfirst: bool | None
 ) -> Reading:
@@ -109,13 +189,13 @@ def tidy_column(
         if reading.values.dtype.kind != "O":
             return reading
     texts, counts = tally(values)
-    numbers = as_numbers(texts, counts, decimal)
+    numbers = None if is_padded(texts) else as_numbers(texts, counts, decimal)
     if numbers and not numbers.strays:
         return parsed(reading, numbers)
     if dayfirst is not None and (formats := date_formats(texts, dayfirst)):
         unread = texts[to_date(texts, formats[0]).isna() & ~is_gap(texts)]
         if len(unread):
-            raise ValueError(
+            raise UnreadableError(
                 f"column {literal(name)} has {listed(unread, 3)} among its dates. "
                 "Mend that, or leave out dayfirst="
             )

@@ -1,0 +1,53 @@
+"""Weka's ARFF: declarations of the columns, above comma-separated rows."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mlwidgets.data.files.decoding import text_of
+from mlwidgets.data.files.plan import Plan, Settings, UnreadableError
+from mlwidgets.data.headers import unique
+from mlwidgets.data.limits import check_size
+
+_DATA = re.compile(r"^[ \t]*@data\b.*\n?", re.I | re.M)
+_ATTRIBUTE = re.compile(
+    r"""^[ \t]*@attribute\s+(?:'(.+?)'|"(.+?)"|([^\s{]+))\s*(.*)""", re.I | re.M
+)
+
+
+def plan_arff(path: Path, given: Settings) -> Plan:
+    """The keywords that make ``read_csv`` follow the declarations."""
+    text, plan = text_of(path, given.encoding)
+    data = _DATA.search(text)
+    declared = _ATTRIBUTE.findall(text, 0, data.start()) if data else []
+    if not data or not declared:
+        raise UnreadableError("it lacks the @attribute and @data lines of an ARFF file")
+    names = unique(["".join(parts[:3]) for parts in declared])
+    kinds = [parts[3].lower() for parts in declared]
+    body = text[data.end() :]
+    first = re.search(r"^[ \t]*([^%\s].*)", body, re.M)
+    if not first:
+        raise UnreadableError("it is empty: it has no rows of values")
+    if first[1].startswith("{") or any(kind.startswith("relational") for kind in kinds):
+        raise UnreadableError("it is sparse or relational ARFF. Save it with one value per column")
+    check_size(body.count("\n"), len(names), "it")
+
+    options: dict[str, Any] = {"skiprows": text.count("\n", 0, data.end()), "names": names}
+    options |= {"index_col": False, "na_values": ["?"], "keep_default_na": False}
+    quote = re.search(r"""^[^%\n'"]*(['"])""", body, re.M)
+    for needed, keywords in (
+        ("," not in first[1] and len(names) > 1, {"sep": r"\s+"}),
+        (quote and quote[1] == "'", {"quotechar": "'"}),
+        ("\\" in body, {"escapechar": "\\"}),
+        ("%" in body, {"comment": "%"}),
+        (", " in body, {"skipinitialspace": True}),
+    ):
+        options |= keywords if needed else {}
+    # Left alone, pandas would take the levels of {1,2,3} for amounts.
+    dtypes = {
+        name: "str" if kind.startswith("string") else "category"
+        for name, kind in zip(names, kinds, strict=True)
+        if kind.startswith("string") or re.match(r"""\{[-\d\s.,'"]+\}""", kind)
+    }
+    return replace(plan, options=options | ({"dtype": dtypes} if dtypes else {}) | plan.options)

@@ -1,0 +1,54 @@
+"""The kinds of file that are read. Each is one call to pandas, which scripts print."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlwidgets.data.files.archives import COMPRESSED
+from mlwidgets.data.files.arff import plan_arff
+from mlwidgets.data.files.arrow import plan_feather, plan_parquet
+from mlwidgets.data.files.delimited import plan_text
+from mlwidgets.data.files.plan import Plan, Settings
+from mlwidgets.data.files.records import plan_json
+from mlwidgets.data.files.workbook import plan_workbook
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    reader: str  #: The name of a pandas function.
+    #: Refuses a file past the limits, and chooses the reader's keywords.
+    plan: Callable[[Path, Settings], Plan] = lambda *_: Plan()
+    keywords: tuple[str, ...] = ()  #: Those of ``read_table`` that apply.
+    laid_out: bool = False  #: People type in it, so it may hold totals, and numbers as text.
+
+
+def _plan_stata(*_: object) -> Plan:
+    return Plan({"order_categoricals": False})  # Value labels need not have an order.
+
+
+_LAYOUT = ("decimal", "header", "skiprows", "dayfirst")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_TEXTS = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
+
+TEXT = Format("text", _TEXTS, "read_csv", plan_text, ("sep", "encoding", *_LAYOUT), laid_out=True)
+FORMATS = (
+    TEXT,
+    Format("Excel", _WORKBOOKS, "read_excel", plan_workbook, ("sheet", *_LAYOUT), laid_out=True),
+    Format("Parquet", (".parquet", ".parq", ".pq"), "read_parquet", plan_parquet),
+    Format("Feather", (".feather", ".arrow", ".ipc"), "read_feather", plan_feather),
+    Format("JSON", (".json", ".jsonl", ".ndjson"), "read_json", plan_json, ("encoding",)),
+    Format("ARFF", (".arff",), "read_csv", plan_arff, ("encoding",)),
+    Format("Stata", (".dta",), "read_stata", _plan_stata),
+    Format("SPSS", (".sav", ".zsav"), "read_spss"),
+)
+
+
+def format_of(name: str) -> Format | None:
+    """The format that a file's suffix stands for, under any suffix of compression."""
+    path = Path(name.lower())
+    suffix = Path(path.stem).suffix if path.suffix in COMPRESSED else path.suffix
+    return next((form for form in FORMATS if suffix in form.suffixes), None)

@@ -1,0 +1,65 @@
+"""JSON and JSON Lines: which of pandas's layouts a file has."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mlwidgets.data.files.decoding import text_of
+from mlwidgets.data.files.plan import Plan, Settings, UnreadableError
+from mlwidgets.data.limits import check_growth, check_size
+
+
+def plan_json(path: Path, given: Settings) -> Plan:
+    """The keywords for ``read_json``."""
+    text, plan = text_of(path, given.encoding)
+    text = text.strip()
+    # Left alone, pandas makes 7 of "007", and dates of the numbers in a column named "modified".
+    options = {"dtype": False, "convert_dates": False, "precise_float": True} | plan.options
+    content, end = json.JSONDecoder().raw_decode(text)
+    if end < len(text) or {".jsonl", ".ndjson"}.intersection(path.suffixes):
+        _check_rows([_line(n, line) for n, line in enumerate(text.split("\n"), 1)], len(text))
+        return replace(plan, options={"lines": True} | options)
+    if isinstance(content, list):
+        _check_rows(content, len(text))
+        return replace(plan, options=options)
+
+    keys = set(content) if isinstance(content, dict) else set()
+    if keys == {"schema", "data"}:
+        return replace(plan, options={"orient": "table", "precise_float": True} | plan.options)
+    if keys - {"index"} == {"columns", "data"}:
+        return replace(plan, options={"orient": "split"} | options)
+    if tables := [key for key in sorted(keys) if _are_records(content[key])]:
+        key = max(tables, key=lambda other: len(content[other]))
+        _check_rows(content[key], len(text))
+        return replace(plan, options={"typ": "series"} | options, records=key)
+    if not keys or {type(content[key]) for key in keys} not in ({list}, {dict}):
+        raise UnreadableError("its JSON holds no table. Save a list with an object for each row")
+    _check_rows(list(content.values()), len(text), sideways=True)
+    first = next(iter(content.values()))
+    by_row = isinstance(first, dict) and _numbered(keys) and not _numbered(first)
+    return replace(plan, options=({"orient": "index"} if by_row else {}) | options)
+
+
+def _line(number: int, line: str) -> Any:
+    try:
+        return json.loads(line) if line.strip() else {}
+    except json.JSONDecodeError as error:
+        raise UnreadableError(f"line {number} is not JSON ({error.msg}). Mend that line") from None
+
+
+def _numbered(keys: Any) -> bool:
+    return all(map(str.isdecimal, keys))
+
+
+def _are_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
+
+
+def _check_rows(rows: list[Any], size: int, *, sideways: bool = False) -> None:
+    """Rows that each have keys of their own make a table far larger than the file."""
+    keys = {key for row in rows if isinstance(row, dict) for key in row}
+    width = max([len(keys), *(len(row) for row in rows if isinstance(row, list))])
+    if not sideways:
+        check_size(len(rows), width, "it")
+    check_growth(8 * len(rows) * width, size)

@@ -1,0 +1,64 @@
+"""Small files that unpack to a great deal."""
+
+import gzip
+import json
+import zipfile
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from pyarrow import feather
+
+from mlwidgets.data import limits
+from mlwidgets.data.files.reader import read_table
+
+LONG = "x" * 32_000
+
+
+def refused(path):
+    with pytest.raises(ValueError, match=r"unpacks to more than \d+ MB"):
+        read_table(path)
+
+
+def repeated(text, rows):
+    return pa.DictionaryArray.from_arrays(pa.repeat(0, rows), [text])
+
+
+def test_compressed_text(save):
+    refused(save(gzip.compress(b"1,2\n" * 2**20) * 70, "t.csv.gz"))
+
+
+def test_zip(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FREE_BYTES", 10**6)
+    with zipfile.ZipFile(tmp_path / "t.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("t.csv", "1,2\n" * 2**20)
+    refused(tmp_path / "t.zip")
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_parquet(nested, tmp_path):
+    column = repeated(LONG, 100_000)
+    table = pa.table({"a": pa.StructArray.from_arrays([column], ["b"]) if nested else column})
+    pq.write_table(table, tmp_path / "t.parquet", store_schema=False)
+    refused(tmp_path / "t.parquet")
+
+
+def test_feather(tmp_path):
+    feather.write_feather(pa.table({"a": repeated(LONG, 100_000)}), tmp_path / "t.feather")
+    refused(tmp_path / "t.feather")
+
+
+def test_ordinary_repetition_is_read(tmp_path):
+    table = pa.table({"a": repeated("yes", 500_000), "b": pa.repeat([LONG[:9]], 500_000)})
+    pq.write_table(table, tmp_path / "t.parquet")
+    assert read_table(tmp_path / "t.parquet").shape == (500_000, 2)
+
+
+def test_json_whose_rows_share_no_keys(save):
+    refused(save(json.dumps([{f"k{n}": 1} for n in range(20_000)]), "t.json"))
+
+
+def test_one_long_text_in_many_cells(workbook, tmp_path):
+    plain = workbook([[LONG] * 100] * 100)
+    assert plain.stat().st_size < 10**6
+    refused(plain)

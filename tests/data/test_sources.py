@@ -1,0 +1,75 @@
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from mlwidgets.data.sources import open_source
+from mlwidgets.data.table import intake
+
+BROKEN = ["fine", "half \ud83d"]
+
+
+@pytest.mark.parametrize(
+    ("data", "target", "message"),
+    [
+        (pd.DataFrame({"a": BROKEN}, dtype=object), None, 'Column "a".*surrogate'),
+        ([{"a": text} for text in BROKEN], None, 'Column "a".*surrogate'),
+        (np.array([BROKEN]), None, "Column 1.*surrogate"),
+        (pd.DataFrame([[1, 2]], columns=pd.Index(BROKEN, dtype=object)), None, "name.*surrogate"),
+        ([[1], [2]], BROKEN, "target.*surrogate"),
+        (pl.DataFrame({"a": pl.Series([1, 2], dtype=pl.Int128)}), None, 'Column "a".*Int128'),
+        ([[1], [2]], pl.Series("y", [1, 2], dtype=pl.Int128), "target.*Int128"),
+        (dd.from_pandas(pd.DataFrame({"a": [1, 2]})), None, r"Dask DataFrame.*data\.compute\(\)"),
+    ],
+    ids=range(8),
+)
+def test_what_pandas_cannot_hold_is_named(data, target, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        intake(data, target)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda array: pd.DataFrame(array, copy=False),
+        lambda array: pd.DataFrame(array[1:, :2], copy=False).iloc[1:],
+        lambda array: pd.DataFrame(array, copy=False).assign(more="x"),
+        lambda array: pd.DataFrame({"a": array[:, 0], "b": np.ones(4)}, copy=False),
+        lambda array: pd.DataFrame(array.view("datetime64[ns]"), copy=False),
+        lambda array: pd.DataFrame(
+            {"a": pd.arrays.IntegerArray(array[:, 0], np.zeros(4, bool))}, copy=False
+        ),
+    ],
+)
+@pytest.mark.parametrize("make", [np.ones, lambda shape, dtype: np.ones(12, dtype).reshape(shape)])
+def test_edits_to_an_array_under_the_frame_are_not_followed(build, make):
+    array = make((4, 3), "int64")
+    frame = build(array)
+    before, source = frame.copy(), open_source(frame)
+    array[:] = 99
+    assert not frame.equals(before)
+    pd.testing.assert_frame_equal(source.frame, before)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda frame: frame,
+        lambda frame: frame.assign(more=1.5),
+        lambda frame: frame.drop(columns=1),
+        lambda frame: frame.iloc[1:],
+    ],
+)
+def test_what_only_pandas_holds_is_not_copied(build):
+    whole = pd.DataFrame(np.ones((4, 3)))
+    frame, column = build(whole), whole[0]
+    sources = [open_source(frame), open_source(frame)]
+    assert all(np.shares_memory(source.frame[0], column) for source in sources)
+
+
+def test_only_the_shared_columns_are_copied():
+    array = np.ones(4)
+    frame = pd.DataFrame({"shared": array, "own": np.ones(4)}, copy=False)
+    source = open_source(frame)
+    assert [np.shares_memory(source.frame[name], frame[name]) for name in frame] == [False, True]
