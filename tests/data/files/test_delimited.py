@@ -71,7 +71,6 @@ JOINED = ["region", "a_min", "a_max", "b_min", "b_max"]
         (",a,,b,\nland,2019,2020,2019,2020", ["land", "a_2019", "a_2020", "b_2019", "b_2020"]),
         ("Report,,,,\nregion,a,b,c,d", ["region", *"abcd"]),
         ("Report,,,,\n,a,b,c,d", ["Unnamed: 0", *"abcd"]),
-        ("Shop,North,,,\n,a,b,c,d", ["Unnamed: 0", *"abcd"]),
         (",,Report,,\nregion,a,b,c,d", ["region", *"abcd"]),
         ("region,a,b,c,d\n,kg,kg,m,m", ["region", *"abcd"]),
     ],

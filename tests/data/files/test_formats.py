@@ -117,7 +117,7 @@ PACKED = gzip.compress(b"a,b\n" + b"1,2\n" * 500)
         ('{"a": 1}', "t.json", "holds no table"),
         ('[{"a": "x\\ud800"}]', "t.json", "surrogate"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "t.png", "not text"),
-        ("%PDF-1.4\n1 0 obj\n", "t.pdf", "PDF"),
+        ("%PDF-1.4\n1 0 obj\n", "t.pdf", "not text"),
         ("", "t.dta", "empty"),
     ],
     ids=lambda value: str(value)[:20],

@@ -59,6 +59,18 @@ def test_json_whose_rows_share_no_keys(save):
 
 
 def test_one_long_text_in_many_cells(workbook, tmp_path):
-    plain = workbook([[LONG] * 100] * 100)
-    assert plain.stat().st_size < 10**6
-    refused(plain)
+    path = tmp_path / "shared.xlsx"
+    with zipfile.ZipFile(workbook([[0] * 100] * 100)) as plain, zipfile.ZipFile(path, "w") as book:
+        for name in set(plain.namelist()) - {"xl/sharedStrings.xml"}:
+            book.writestr(name, plain.read(name).replace(b't="n"', b't="s"'))
+        book.writestr("xl/sharedStrings.xml", f"<sst><si><t>{LONG}</t></si></sst>")
+    refused(path)
+
+
+def test_a_far_away_cell_in_opendocument(tmp_path):
+    cell = '<table:table-row><table:table-cell office:value-type="float"/></table:table-row>'
+    gap = '<table:table-row table:number-rows-repeated="1048000"></table:table-row>'
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
+        book.writestr("content.xml", f"<table:table>{cell}{gap}{cell}</table:table>")
+    with pytest.raises(ValueError, match="stray cells"):
+        read_table(tmp_path / "t.ods")

@@ -75,3 +75,8 @@ def test_names_that_do_not_add_up_are_rows(name, seed, save):
 def test_one_row_that_happens_to_match_is_a_row(save):
     text = "film,year,stars\nUp,2000,3\nHer,2008,5\nMean Girls,2004,4\nJaws,1975,5\n"
     assert len(reread(save(text))) == 4
+
+
+@pytest.mark.parametrize(("last", "rows"), [("Totale,9", 3), ("Итого,9", 3), ("Media,7", 4)])
+def test_a_last_row_is_a_total_if_it_adds_up(last, rows, save):
+    assert len(reread(save(f"sector,n\nEnergy,2\nFood,3\nSteel,4\n{last}\n"))) == rows

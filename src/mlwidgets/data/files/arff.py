@@ -1,5 +1,6 @@
 """Weka's ARFF: declarations of the columns, above comma-separated rows."""
 
+import csv
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -34,7 +35,7 @@ def plan_arff(path: Path, given: Settings) -> Plan:
     check_size(body.count("\n"), len(names), "it")
 
     options: dict[str, Any] = {"skiprows": text.count("\n", 0, data.end()), "names": names}
-    options |= {"index_col": False, "na_values": ["?"], "keep_default_na": False}
+    options |= {"na_values": ["?"], "keep_default_na": False}
     quote = re.search(r"""^[^%\n'"]*(['"])""", body, re.M)
     for needed, keywords in (
         ("," not in first[1] and len(names) > 1, {"sep": r"\s+"}),
@@ -44,6 +45,12 @@ def plan_arff(path: Path, given: Settings) -> Plan:
         (", " in body, {"skipinitialspace": True}),
     ):
         options |= keywords if needed else {}
+    mark = options.get("quotechar", '"')
+    values = next(csv.reader([first[1]], quotechar=mark, escapechar="\\", skipinitialspace=True))
+    if any(values[len(names) :]) and "%" not in first[1]:
+        raise UnreadableError(f"its first row has {len(values)} values for {len(names)} attributes")
+    if len(values) > len(names):
+        options["index_col"] = False
     # Left alone, pandas would take the levels of {1,2,3} for amounts.
     dtypes = {
         name: "str" if kind.startswith("string") else "category"

@@ -35,16 +35,14 @@ def plan_text(path: Path, given: Settings) -> Plan:
     if not any(map(str.strip, lines)):
         raise UnreadableError("it is empty")
     start = lines[0].lstrip().lower()
-    if start.startswith(("<!doctype", "<html", "<?xml", "%pdf")):
-        raise UnreadableError(
-            "it holds HTML, XML or PDF. Save the table as CSV, or pass a DataFrame"
-        )
+    if start.startswith(("<!doctype", "<html", "<?xml")):
+        raise UnreadableError("it holds HTML or XML. Save the table as CSV, or pass a DataFrame")
     if start.startswith(('{"', "[{", "{\n", "[\n")):
         raise UnreadableError("it holds JSON. Give its name the suffix .json")
     sep = given.sep or _separator(text, lines[given.skiprows or 0 :], given.decimal)
     stray = stray_quote(text, sep)
     rows = _split(lines, sep, quoted=not stray)
-    layout = find_layout(rows, given.header, given.skiprows)
+    layout = find_layout(rows, given.header, given.skiprows, {})
     body = rows[layout.start :]
     height, width = max(text.count("\n"), text.count("\r")) - layout.start, usual_width(rows)
     check_size(height, width, "it")

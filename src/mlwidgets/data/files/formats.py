@@ -24,6 +24,7 @@ class Format:
     plan: Callable[[Path, Settings], Plan] = lambda *_: Plan()
     keywords: tuple[str, ...] = ()  #: Those of ``read_table`` that apply.
     laid_out: bool = False  #: People type in it, so it may hold totals, and numbers as text.
+    compressible: bool = False  #: pandas reads it from .gz, .bz2 and .xz.
 
 
 def _plan_stata(*_: object) -> Plan:
@@ -32,17 +33,26 @@ def _plan_stata(*_: object) -> Plan:
 
 _LAYOUT = ("decimal", "header", "skiprows", "dayfirst")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_JSONS = (".json", ".jsonl", ".ndjson")
 _TEXTS = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
 
-TEXT = Format("text", _TEXTS, "read_csv", plan_text, ("sep", "encoding", *_LAYOUT), laid_out=True)
+TEXT = Format(
+    "text",
+    _TEXTS,
+    "read_csv",
+    plan_text,
+    ("sep", "encoding", *_LAYOUT),
+    laid_out=True,
+    compressible=True,
+)
 FORMATS = (
     TEXT,
     Format("Excel", _WORKBOOKS, "read_excel", plan_workbook, ("sheet", *_LAYOUT), laid_out=True),
     Format("Parquet", (".parquet", ".parq", ".pq"), "read_parquet", plan_parquet),
     Format("Feather", (".feather", ".arrow", ".ipc"), "read_feather", plan_feather),
-    Format("JSON", (".json", ".jsonl", ".ndjson"), "read_json", plan_json, ("encoding",)),
-    Format("ARFF", (".arff",), "read_csv", plan_arff, ("encoding",)),
-    Format("Stata", (".dta",), "read_stata", _plan_stata),
+    Format("JSON", _JSONS, "read_json", plan_json, ("encoding",), compressible=True),
+    Format("ARFF", (".arff",), "read_csv", plan_arff, ("encoding",), compressible=True),
+    Format("Stata", (".dta",), "read_stata", _plan_stata, compressible=True),
     Format("SPSS", (".sav", ".zsav"), "read_spss"),
 )
 

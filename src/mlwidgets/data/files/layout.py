@@ -71,9 +71,7 @@ def usual_width(rows: Rows) -> int:
     return votes.most_common(1)[0][0]
 
 
-def find_layout(
-    raw: Rows, header: bool | None, skiprows: int | None, spans: Spans | None = None
-) -> Layout:
+def find_layout(raw: Rows, header: bool | None, skiprows: int | None, spans: Spans) -> Layout:
     """Work out whatever ``header`` and ``skiprows`` leave open."""
     rows = [[cell.strip() for cell in row] for row in raw]
     filled = [position for position in range(skiprows or 0, len(rows)) if any(rows[position])]
@@ -84,11 +82,12 @@ def find_layout(
     figures = figure_columns(body, width)
     typical = sorted(sum(map(bool, row)) for row in body)[len(body) // 2]
     while True:
-        if header is not False and (layout := _two_rows(rows, filled[0], figures, spans or {})):
+        if header is not False and (layout := _two_rows(rows, filled[0], figures, spans)):
             return layout
         if skiprows is not None or len(filled) == 1:
             break
-        if not _is_title([rows[n] for n in filled], width, typical, figures):
+        banner = sum(map(bool, rows[filled[0]])) == 1 and any(n == filled[0] for n, _ in spans)
+        if not banner and not _is_title([rows[n] for n in filled], width, typical, figures):
             break
         del filled[0]
 
@@ -220,7 +219,9 @@ def _is_header(first: list[str], below: Rows, width: int, figures: set[int]) -> 
         return False
     if all(1800 <= count <= 2100 for count in counts):
         last = max(column for column, cell in enumerate(first) if cell)
-        return steps != {0} and not any([first[last]] == row[last : last + 1] for row in others)
+        return 0 < abs(min(steps)) <= 10 and not any(
+            [first[last]] == row[last : last + 1] for row in others
+        )
     # pandas writes 0, 1, 2 above the columns of an array.
     whole_rows = all(cell.isdecimal() for row in below[:20] for cell in row[-len(counts) :])
     return counts[0] == 0 and steps == {1} and (len(counts) >= 4 or not whole_rows)

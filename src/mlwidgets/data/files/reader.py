@@ -124,7 +124,7 @@ def read_table(
 def load(path: str | os.PathLike[str], **overrides: Any) -> File:
     """Read a file with the keywords of ``read_table``, and keep what it took."""
     file, given = _located(path), Settings(**overrides)
-    zipped = file.suffix.lower() == ".zip"
+    zipped, form = file.suffix.lower() == ".zip", format_of(file.name) or TEXT
     try:
         with quietly():
             return _unzipped(file, given) if zipped else _read(file, given)
@@ -136,9 +136,9 @@ def load(path: str | os.PathLike[str], **overrides: Any) -> File:
         text = "its text holds a lone surrogate, which is half of a character. Mend or remove it"
     except (pd.errors.ParserError, csv.Error, re.error) as error:
         cause = str(error).strip().removeprefix("Error tokenizing data. C error: ").rstrip(".")
-        text = f"{cause}. Mend that line, or pass sep= or skiprows="
+        text = f"{cause}. Mend that line" + ", or pass sep= or skiprows=" * (form is TEXT)
     except Exception as error:  # Each library has errors of its own for bytes it cannot follow.
-        kind = "zip" if zipped else (format_of(file.name) or TEXT).name
+        kind = "zip" if zipped else form.name
         cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
         text = f"it is damaged, or not the {kind} file that its name says ({cause}). Save it again"
     text = text.rstrip(".")
@@ -196,13 +196,15 @@ def _read(path: Path, given: Settings) -> File:
     """Make the very call that a script will make, then tidy what comes of it."""
     form = format_of(path.name) or TEXT
     given.only(form.name, *form.keywords)
+    if path.suffix.lower() in COMPRESSED and not form.compressible:
+        raise UnreadableError(f"{form.name} files are not read from {path.suffix}. Unpack it")
     check_file(path)
     plan = form.plan(path, given)
     frame, options = _call(form, path, plan)
     draft = Draft(frame, notes=list(plan.notes))
     if form.reader == "read_json":
         flatten(draft, plan.records)
-    check_size(*draft.frame.shape, "it")
+    check_size(len(draft.frame), draft.frame.shape[1], "it")
     readings: dict[Hashable, Reading] = {}
     if form.laid_out:
         tidy_frame(draft, plan)

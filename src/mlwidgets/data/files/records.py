@@ -1,6 +1,7 @@
 """JSON and JSON Lines: which of pandas's layouts a file has."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,12 @@ def plan_json(path: Path, given: Settings) -> Plan:
     """The keywords for ``read_json``."""
     text, plan = text_of(path, given.encoding)
     text = text.strip()
-    # Left alone, pandas makes 7 of "007", and dates of the numbers in a column named "modified".
-    options = {"dtype": False, "convert_dates": False, "precise_float": True} | plan.options
+    # Left alone, pandas makes 7 of "007".
+    options = {"dtype": False, "precise_float": True} | plan.options
+    if "\\ud" in text.lower():
+        # pandas would drop half of a character without a word. Encoding one raises an error.
+        for escapes in re.findall(r"(?<!\\)(?:\\u[0-9a-fA-F]{4})+", text):
+            json.loads(f'"{escapes}"').encode()
     content, end = json.JSONDecoder().raw_decode(text)
     if end < len(text) or {".jsonl", ".ndjson"}.intersection(path.suffixes):
         _check_rows([_line(n, line) for n, line in enumerate(text.split("\n"), 1)], len(text))

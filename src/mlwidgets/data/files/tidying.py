@@ -11,7 +11,7 @@ import pandas as pd
 from mlwidgets.data.code import literal
 from mlwidgets.data.files.layout import FIGURE
 from mlwidgets.data.files.plan import Plan, UnreadableError
-from mlwidgets.data.files.totals import TOTAL, find_totals, shared_words
+from mlwidgets.data.files.totals import find_totals, shared_words
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.cleaning import to_date
@@ -19,7 +19,7 @@ from mlwidgets.data.parsing.readings import parsed
 from mlwidgets.data.parsing.spelling import NUMBER_GAPS, as_numbers, date_formats, is_gap, tally
 from mlwidgets.data.parsing.steps import Reading, Step, wrapped
 
-_TOTAL = re.compile(f"{TOTAL}:?", re.I)
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean|合计|总计):?", re.I)
 _REMARK = re.compile(r"[#*©`]|\(\d+ rows|(sources?|notes?|generated|exported|end of)\b", re.I)
 _MOST_FOOTER_ROWS = 10
 

@@ -15,8 +15,6 @@ _SUMS = (
 )
 _MEANS = "average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|media|média|среднее"
 _UNSPACED = "[合小总總][计計]|汇总|集計|[합소총]계|平均"
-#: The whole label of a row of totals.
-TOTAL = f"(?:{_SUMS}|{_MEANS}|{_UNSPACED})"
 _LABEL = rf"(?i)(?:^|[\s(*_-])(?:{_SUMS}|{_MEANS})(?:$|[\s):*._-])|{_UNSPACED}"
 _LABEL_COLUMNS = 3
 _MOST_NESTED = 200  #: Subtotals under one total, other than the grand total.
@@ -59,34 +57,49 @@ def _labels(frame: pd.DataFrame) -> dict[Hashable, pd.Series]:
     return {name: frame[name].astype("str") for name in names[:_LABEL_COLUMNS]}
 
 
-def _adding_up(values: np.ndarray, labelled: np.ndarray, means: np.ndarray) -> np.ndarray:
+def _adding_up(
+    values: np.ndarray, labelled: np.ndarray, means: np.ndarray, retry: bool = True
+) -> np.ndarray:
     """The labelled rows that sum up the rows above them."""
     rows = np.flatnonzero(labelled)
     known = np.isfinite(values) & ~labelled[:, None]
+    plain = np.where(known, values, 0)
+    moved = np.insert(known[1:] & known[:-1] & (plain[1:] != plain[:-1]), 0, False, axis=0)
+    spread = pd.DataFrame(values[~labelled]).std().to_numpy()
     # Running totals at the top of the table and at each labelled row.
-    sums, counts, plain = (
+    sums, counts, moves, heights = (
         np.insert(np.cumsum(part, axis=0)[rows], 0, 0, axis=0)
-        for part in (np.where(known, values, 0), known, ~labelled)
+        for part in (plain, known, moved, ~labelled)
     )
 
-    def match(last: np.ndarray, first: np.ndarray) -> np.ndarray:
+    def proofs(last: np.ndarray, first: np.ndarray) -> np.ndarray:
+        """In how many columns each row ``last`` sums up the rows since ``first``."""
         total, count = sums[last] - sums[first], counts[last] - counts[first]
-        stated = values[rows[last - 1]]
+        stated, mean = values[rows[last - 1]], total / np.maximum(count, 1)
         telling = np.isfinite(stated) & (stated != 0) & (count > 0)
         summed = telling & np.isclose(stated, total, rtol=2e-3, atol=0)
-        averaged = telling & np.isclose(stated, total / np.maximum(count, 1), rtol=5e-3, atol=0)
-        proof = np.where(means[rows[last - 1], None], averaged, summed).any(axis=1)
-        return proof & (2 * (summed | averaged).sum(axis=1) >= telling.sum(axis=1))
+        averaged = telling & (np.abs(stated - mean) <= spread / 20)
+        unexplained = (telling & ~summed & ~averaged).sum(axis=1)
+        # Sums often stand beside rates. An average must hold throughout, over values that differ.
+        as_sum = summed.sum(axis=1) * (2 * unexplained <= telling.sum(axis=1))
+        as_mean = (averaged & (moves[last] > moves[first])).sum(axis=1) * (unexplained == 0)
+        return np.where(means[rows[last - 1]], as_mean, as_sum)
 
-    every = np.arange(1, len(rows) + 1)
-    sizes = np.diff(plain)
-    good = match(every, every - 1)
-    found = np.zeros(len(values), dtype=bool)
-    # One row that repeats its neighbour, or a few hits among many such labels, are chance.
-    if 2 * good.sum() <= np.count_nonzero(sizes) or not (good & (sizes > 1)).any():
+    every, sizes = np.arange(1, len(rows) + 1), np.diff(heights)
+    proved = proofs(every, every - 1)
+    good, found = proved > 0, np.zeros(len(values), dtype=bool)
+    # A lone row in mid-table, or a few among many with such labels, may add up by chance.
+    closing = good[-1] and rows[-1] == len(values) - 1 and sizes[-1] > 2
+    evidence = np.where(means[rows], good, proved)[sizes > 1].sum() + closing
+    if evidence < 2 or 2 * good.sum() <= np.count_nonzero(sizes):
         return found
     for back in (*range(2, min(_MOST_NESTED, len(rows))), len(rows)):
         outer = every[~good & (sizes == 0)]
-        good[outer - 1] = match(outer, np.maximum(outer - back, 0))
+        good[outer - 1] = proofs(outer, np.maximum(outer - back, 0)) > 0
     found[rows[good]] = True
+    # A name such as "Total Wine" keeps the next subtotal from adding up, until it counts as a row.
+    names = rows[:-1][~good[:-1] & ~good[1:] & (sizes[1:] > 0)]
+    if retry and len(names):
+        others = labelled & ~np.isin(np.arange(len(values)), names)
+        found |= _adding_up(values, others, means, retry=False)
     return found

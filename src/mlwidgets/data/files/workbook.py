@@ -21,6 +21,8 @@ from mlwidgets.data.parsing.spelling import decimal_mark
 _ROOMY = 2_000_000  #: Empty cells that a reader may lay out at no great cost.
 _FAR = 10  #: Empty rows or columns between a table and a stray cell.
 _MOST_STRAYS = 5
+#: A value below 100,000 empty rows of an OpenDocument sheet, which no engine reads sparingly.
+_FAR_IN_ODS = re.compile(rb'rows-repeated="\d{6,}"(?:(?!</table:table>).)*?value-type=', re.S)
 
 Range = tuple[tuple[int, int], tuple[int, int]]  #: The first and last (row, column), from 0.
 
@@ -95,6 +97,10 @@ def _choose(path: Path, wanted: str | int | None) -> tuple[Sheet, list[str], lis
         with ZipFile(path) as archive:
             check_growth(sum(part.file_size for part in archive.infolist()), path.stat().st_size)
             is_xlsx = "xl/workbook.xml" in archive.namelist()
+            if "content.xml" in archive.namelist() and _FAR_IN_ODS.search(
+                archive.read("content.xml")
+            ):
+                raise UnreadableError("it has stray cells far below the table. Delete them")
     try:
         book = CalamineWorkbook.from_path(path)
     except PasswordError:
