@@ -55,6 +55,7 @@ nav:
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md
+      - Files: files.md
       - Notes and diagnostics: notes.md
       - Large data: large-data.md
   - Models:

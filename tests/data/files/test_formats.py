@@ -35,6 +35,7 @@ WRITERS = {
     "t.xlsx": lambda path: TABLE.to_excel(path, index=False),
     "t.jsonl": lambda path: TABLE.to_json(path, orient="records", lines=True),
     "lines.json": lambda path: TABLE.to_json(path, orient="records", lines=True),
+    "array.jsonl": lambda path: TABLE.to_json(path, orient="records", indent=1),
     "lists.json": lambda path: path.write_text(json.dumps(TABLE.to_dict("list")), "utf-8-sig"),
     "wrapped.json": lambda path: path.write_text(json.dumps({"count": 3, "rows": RECORDS})),
 } | {

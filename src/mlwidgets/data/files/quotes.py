@@ -22,13 +22,13 @@ def stray_quote(text: str, sep: str) -> int | None:
     width = Counter(map(len, rows)).most_common(1)[0][0]
     figures = figure_columns([row for row in rows[1:] if len(row) == width], width)
     left_open = re.compile(rf'"(?<![^{re.escape(sep)}\r\n]")(?:[^"\r\n]++|"")*+(?!")')
-    end = 0
+    end, newline = 0, "\n" if "\n" in text else "\r"
     while quote := left_open.search(text, end):
         rest = _REST_OF_VALUE.match(text, quote.start() + 1)
         assert rest
         end = rest.end()
-        start = text.rfind("\n", 0, quote.start()) + 1
-        stop = text.find("\n", end) % (len(text) + 1)
+        start = text.rfind(newline, 0, quote.start()) + 1
+        stop = text.find(newline, end) % (len(text) + 1)
         lines = filter(None, re.split(r"[\r\n]+", text[start:stop], maxsplit=_LINES_TRIED + 1))
         taken = [_cells(line, sep) for line in islice(lines, _LINES_TRIED)]
         # Two lines of prose may well hold a comma each.
@@ -37,7 +37,7 @@ def stray_quote(text: str, sep: str) -> int | None:
             len(row) == width and not any(is_word(row[column]) for column in figures)
             for row in taken
         ):
-            return text.count("\n", 0, start) + 1
+            return text.count(newline, 0, start) + 1
     return None
 
 

@@ -22,7 +22,8 @@ def plan_json(path: Path, given: Settings) -> Plan:
         for escapes in re.findall(r"(?<!\\)(?:\\u[0-9a-fA-F]{4})+", text):
             json.loads(f'"{escapes}"').encode()
     content, end = json.JSONDecoder().raw_decode(text)
-    if end < len(text) or {".jsonl", ".ndjson"}.intersection(path.suffixes):
+    one_line = isinstance(content, dict) and {".jsonl", ".ndjson"}.intersection(path.suffixes)
+    if end < len(text) or one_line:
         _check_rows([_line(n, line) for n, line in enumerate(text.split("\n"), 1)], len(text))
         return replace(plan, options={"lines": True} | options)
     if isinstance(content, list):
