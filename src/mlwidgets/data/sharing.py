@@ -29,8 +29,9 @@ def _is_foreign(block: Any) -> bool:
         return False
     while isinstance(owner.base, np.ndarray):
         owner = owner.base
-    if not owner.flags.owndata:  # A mapped file, a buffer, or Arrow's memory, which is read-only.
-        return owner.flags.writeable or isinstance(owner, np.memmap)
+    # Memory from Arrow comes in a capsule. Any other base is a mapped file or someone's buffer.
+    if owner.base is not None and type(owner.base).__name__ != "PyCapsule":
+        return True
     ours = _held_by_pandas(block, id(owner))
     control = np.empty(0)  # Held just as ``owner`` is here, and by nothing else.
     return sys.getrefcount(owner) - sys.getrefcount(control) > ours

@@ -69,6 +69,7 @@ JOINED = ["region", "a_min", "a_max", "b_min", "b_max"]
         ("Report,,,,\nregion,a,a,b,b\n,min,max,min,max", JOINED),
         (",a,a,b,b\n,min,max,min,max\nregion,,,,", JOINED),
         (",a,,b,\nland,2019,2020,2019,2020", ["land", "a_2019", "a_2020", "b_2019", "b_2020"]),
+        ("w,x,,y,z\nid,a,b,c,d", ["w_id", "x_a", "x_b", "y_c", "z_d"]),
         ("Report,,,,\nregion,a,b,c,d", ["region", *"abcd"]),
         ("Report,,,,\n,a,b,c,d", ["Unnamed: 0", *"abcd"]),
         (",,Report,,\nregion,a,b,c,d", ["region", *"abcd"]),

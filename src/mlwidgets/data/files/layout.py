@@ -140,7 +140,8 @@ def _two_rows(rows: Rows, at: int, figures: set[int], spans: Spans) -> Layout | 
     ]
     given = [name for name in joined if name]
     # A title stands above a header that can do without it; units, below one that can.
-    needed = len(set(parts)) < len(given) or (not upper[0] and len(spanning) > 1)
+    grouped = len(spanning) > 1 and (merged or not upper[0])
+    needed = len(set(parts)) < len(given) or grouped or len(heads) == len(parts) - 1
     title = len(set(heads)) == 1 and bool(upper[0])
     if not spanning or not needed or title or len(set(given)) < len(given):
         return None

@@ -5,6 +5,8 @@ from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mlwidgets.data.parsing.cleaning import to_number
 
@@ -15,7 +17,7 @@ _SUMS = (
 )
 _MEANS = "average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|media|média|среднее"
 _UNSPACED = "[合小总總][计計]|汇总|集計|[합소총]계|平均"
-_LABEL = rf"(?i)(?:^|[\s(*_-])(?:{_SUMS}|{_MEANS})(?:$|[\s):*._-])|{_UNSPACED}"
+_LABEL = rf"(?:^|[\s(*_-])(?:{_SUMS}|{_MEANS})(?:$|[\s):*._-])|{_UNSPACED}"
 _LABEL_COLUMNS = 3
 _MOST_NESTED = 200  #: Subtotals under one total, other than the grand total.
 
@@ -25,9 +27,9 @@ def find_totals(frame: pd.DataFrame, decimal: str) -> np.ndarray:
     found = np.zeros(len(frame), dtype=bool)
     labelled, means = found.copy(), found.copy()
     for labels in _labels(frame).values():
-        if (named := labels.str.contains(_LABEL, na=False).to_numpy()).any():
+        if (named := _matches(labels, _LABEL)).any():
             labelled |= named
-            means |= named & labels.str.contains(f"(?i){_MEANS}|平均", na=False).to_numpy()
+            means |= named & _matches(labels, f"{_MEANS}|平均")
     if not labelled.any() or labelled.all():
         return found
     columns = [
@@ -44,12 +46,18 @@ def find_totals(frame: pd.DataFrame, decimal: str) -> np.ndarray:
 def shared_words(frame: pd.DataFrame, totals: np.ndarray) -> tuple[Hashable, str] | None:
     """A column and a short pattern that pick out just these rows, if there are any."""
     for name, labels in _labels(frame).items():
-        matches = [re.search(_LABEL, label) for label in labels[totals].dropna().unique()]
+        matches = [re.search(_LABEL, label, re.I) for label in labels[totals].dropna().unique()]
         pattern = "|".join(sorted({match[0].strip(" \t\n():*._-") for match in matches if match}))
         usable = pattern and frame[name].dtype == "str"
         if usable and np.array_equal(labels.str.contains(pattern, na=False), totals):
             return name, pattern
     return None
+
+
+def _matches(labels: pd.Series, pattern: str) -> np.ndarray:
+    """Through Arrow, since pandas hands such patterns to Python, which is many times slower."""
+    found = pc.match_substring_regex(pa.array(labels), pattern, ignore_case=True)
+    return np.asarray(found.fill_null(False))
 
 
 def _labels(frame: pd.DataFrame) -> dict[Hashable, pd.Series]:
