@@ -87,11 +87,15 @@ def test_themes(page, kind):
     assert audit(page.locator(".mlw"), "layout", "access") == []
 
 
-def test_arrow_keys_stay_in_the_widget(page):
+def test_keys_stay_in_the_widget(page):
+    page.evaluate("vscode.escaped = []")
     for control in (".mlw-slider", ".mlw-value", ".mlw-pad", ".mlw-menu", ".mlw-segment"):
-        for key in ("ArrowDown", "ArrowUp"):
+        for key in ("ArrowDown", "ArrowUp", "End", "b", "Backspace", "Delete"):
             page.locator(control).first.press(key)
     assert page.evaluate("vscode.escaped") == []
+    for key in ("Control+s", "F2", "Tab", "Escape"):
+        page.locator(".mlw-pad").first.press(key)
+    assert page.evaluate("vscode.escaped") == ["Control", "s", "F2", "Tab", "Escape"]
 
 
 def test_copy_and_download(page):

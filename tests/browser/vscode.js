@@ -32,7 +32,7 @@ async function start() {
 const started = start();
 
 window.vscode = {
-  /** The arrow keys with which VS Code would have moved to another cell. */
+  /** The keys that VS Code would have taken as shortcuts. */
   escaped: [],
 
   async run(code) {
@@ -65,6 +65,4 @@ window.vscode = {
   },
 };
 
-window.addEventListener("keydown", ({ key }) => {
-  if (key.startsWith("Arrow")) window.vscode.escaped.push(key);
-});
+document.body.addEventListener("keydown", ({ key }) => window.vscode.escaped.push(key));

@@ -1,6 +1,5 @@
 """The magics, in a real kernel."""
 
-import ast
 import os
 import subprocess
 import sys
@@ -8,8 +7,8 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from jupyter_client.manager import start_new_kernel
 
+from kernels import talking_kernel
 from mlwidgets.analysis.launcher.command import Command, parse, written
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -23,62 +22,11 @@ polar = pl.from_pandas(flowers)
 """
 
 
-class Kernel:
-    def __init__(self, client, folder):
-        self.client, self.folder = client, folder
-
-    def run(self, code, cell=None, value="None"):
-        """The reply, with the cell's ``outputs`` and the ``value`` of an expression after it."""
-        content = {"code": code, "silent": False, "user_expressions": {"value": value}}
-        request = self.client.session.msg(
-            "execute_request", content | {"stop_on_error": False}, metadata={"cellId": cell}
-        )
-        self.client.shell_channel.send(request)
-        outputs = []
-        while True:
-            message = self.client.get_iopub_msg(timeout=120)
-            if message["parent_header"].get("msg_id") != request["header"]["msg_id"]:
-                continue
-            if message["content"].get("execution_state") == "idle":
-                return self.reply_to(request) | {"outputs": outputs}
-            if message["msg_type"] in ("stream", "display_data", "execute_result", "error"):
-                outputs.append(message["content"])
-
-    def reply_to(self, request):
-        """A kernel that was slow to start still owes replies to repeated greetings."""
-        while True:
-            reply = self.client.get_shell_msg(timeout=120)
-            if reply["parent_header"]["msg_id"] == request["header"]["msg_id"]:
-                return reply["content"]
-
-    def ok(self, code, cell=None):
-        reply = self.run(code, cell)
-        assert reply["status"] == "ok", reply["outputs"]
-        assert not [output for output in reply["outputs"] if output.get("name") == "stderr"]
-        return reply
-
-    def value(self, expression):
-        found = self.run("pass", value=expression)["user_expressions"]["value"]
-        assert found["status"] == "ok", found["evalue"]
-        return ast.literal_eval(found["data"]["text/plain"])
-
-    def completed(self, text, after=""):
-        """The line as each offer would leave it."""
-        reply = self.client.complete(text + after, len(text), reply=True, timeout=120)["content"]
-        return [text[: reply["cursor_start"]] + match + after for match in reply["matches"]]
-
-
 @pytest.fixture(scope="module")
 def kernel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("kernel")
-    manager, client = start_new_kernel(cwd=folder, env=os.environ | {"IPYTHONDIR": str(folder)})
-    try:
-        kernel = Kernel(client, folder)
+    with talking_kernel(tmp_path_factory.mktemp("kernel")) as kernel:
         kernel.ok(f"%load_ext mlwidgets\n{SETUP}")
         yield kernel
-    finally:
-        client.stop_channels()
-        manager.shutdown_kernel(now=True)
 
 
 def widgets_shown(reply):

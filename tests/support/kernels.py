@@ -1,5 +1,6 @@
 """Run notebooks one after another in a real kernel, which pays for its imports once."""
 
+import ast
 import os
 from contextlib import contextmanager
 
@@ -34,6 +35,62 @@ def open_kernel(home):
 
     try:
         yield run
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+class Kernel:
+    def __init__(self, client, folder):
+        self.client, self.folder = client, folder
+
+    def run(self, code, cell=None, value="None"):
+        """The reply, with the cell's ``outputs`` and the ``value`` of an expression after it."""
+        content = {"code": code, "silent": False, "user_expressions": {"value": value}}
+        request = self.client.session.msg(
+            "execute_request", content | {"stop_on_error": False}, metadata={"cellId": cell}
+        )
+        self.client.shell_channel.send(request)
+        outputs = []
+        while True:
+            message = self.client.get_iopub_msg(timeout=120)
+            if message["parent_header"].get("msg_id") != request["header"]["msg_id"]:
+                continue
+            if message["content"].get("execution_state") == "idle":
+                return self.reply_to(request) | {"outputs": outputs}
+            if message["msg_type"] in ("stream", "display_data", "execute_result", "error"):
+                outputs.append(message["content"])
+
+    def reply_to(self, request):
+        """A kernel that was slow to start still owes replies to repeated greetings."""
+        while True:
+            reply = self.client.get_shell_msg(timeout=120)
+            if reply["parent_header"]["msg_id"] == request["header"]["msg_id"]:
+                return reply["content"]
+
+    def ok(self, code, cell=None):
+        reply = self.run(code, cell)
+        assert reply["status"] == "ok", reply["outputs"]
+        assert not [output for output in reply["outputs"] if output.get("name") == "stderr"]
+        return reply
+
+    def value(self, expression):
+        found = self.run("pass", value=expression)["user_expressions"]["value"]
+        assert found["status"] == "ok", found["evalue"]
+        return ast.literal_eval(found["data"]["text/plain"])
+
+    def completed(self, text, after=""):
+        """The line as each offer would leave it."""
+        reply = self.client.complete(text + after, len(text), reply=True, timeout=120)["content"]
+        return [text[: reply["cursor_start"]] + match + after for match in reply["matches"]]
+
+
+@contextmanager
+def talking_kernel(folder):
+    """A kernel that is sent cells one by one, with their ids."""
+    manager, client = start_new_kernel(cwd=folder, env=os.environ | {"IPYTHONDIR": str(folder)})
+    try:
+        yield Kernel(client, folder)
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
