@@ -1,13 +1,16 @@
 """The options that every explorer shares, and their checks."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral
-from typing import Any
+from os import PathLike
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis.splitting.keys import Time, group_numbers, is_index, time_values
+from mlwidgets.analysis.splitting.second_table import SecondTable, second_table
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted
 from mlwidgets.data.table import Table
@@ -20,7 +23,9 @@ SCALE = Choice(
 )
 TEST = Number(name="test", label="Test rows", low=0, high=0.5, least=0)
 CV = Number(name="cv", label="Folds", low=2, high=10, integer=True, least=2)
-SHUFFLE = Choice(name="shuffle", label="Row order", options=((True, "shuffle"), (False, "by time")))
+SHUFFLE = Choice(
+    name="shuffle", label="Row order", options=((True, "shuffle"), (False, "in order"))
+)
 SEED = Number(
     name="random_state", label="Random seed", low=0, high=20, integer=True, least=0, most=2**32 - 1
 )
@@ -28,19 +33,21 @@ BALANCED = Choice(
     name="balanced", label="Errors count", options=((False, "per row"), (True, "per class"))
 )
 DROP_DUPLICATES = switch("drop_duplicates", "Drop duplicate rows", False)
-_SIMPLE = {param.name: param for param in (SCALE, SHUFFLE, SEED, BALANCED, DROP_DUPLICATES)}
+_SIMPLE = {param.name: param for param in (SCALE, SEED, BALANCED, DROP_DUPLICATES)}
 _CELL = Number(name="moved", low=0, high=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """Checked options. ``None`` for ``features`` or ``test`` means that the data decides."""
+    """Checked options. ``None`` means that the data decides, except for ``scale``."""
 
     features: tuple[Hashable, ...] | None = None
     scale: str | None = "standard"
-    test: float | np.ndarray | None = None
+    test: float | np.ndarray | SecondTable | None = None
     cv: Any = 5
-    shuffle: bool = True
+    groups: Any = None  #: A name, an array, or False for none.
+    time: Time | Literal[False] | None = None
+    shuffle: bool | None = None
     random_state: int = 0
     balanced: bool = False
     drop_duplicates: bool = False
@@ -52,6 +59,10 @@ class Options:
             name: _SIMPLE[name].check(value) if name in _SIMPLE else _CHECKS[name](table, value)
             for name, value in changes.items()
         }
+        if checked.get("time"):  # of these two, the later word stands
+            checked["shuffle"] = None
+        elif checked.get("shuffle") and self.time:
+            checked.setdefault("time", None)
         return replace(self, **checked)
 
 
@@ -74,18 +85,17 @@ def _features(table: Table, value: Any) -> tuple[Hashable, ...] | None:
     return names
 
 
-def _test(table: Table, value: Any) -> float | np.ndarray | None:
+def _test(table: Table, value: Any) -> float | np.ndarray | SecondTable | None:
     if value is None:
         return None
+    if isinstance(value, str | PathLike) or len(getattr(value, "shape", ())) == 2:
+        return second_table(value)
     if np.ndim(value) == 0:
         if (share := TEST.check(value)) >= 1:
             raise ValueError(f"test must be a share below 1, such as 0.25, or a mask; got {value}.")
         return share
     index = table.data.index
-    if isinstance(value, pd.Series) and not value.index.equals(index):
-        same_rows = value.index.is_unique and index.is_unique and index.isin(value.index).all()
-        value = value.loc[index] if same_rows else value
-    mask = np.array(value)
+    mask = _by_row(table, value)
     if mask.dtype != bool or mask.shape != (len(index),):
         raise ValueError(
             f"test must be a share, or one True or False for each of the {len(index):,} rows; "
@@ -93,6 +103,58 @@ def _test(table: Table, value: Any) -> float | np.ndarray | None:
         )
     mask.flags.writeable = False
     return mask
+
+
+def _by_row(table: Table, value: Any) -> np.ndarray:
+    index = table.data.index
+    if isinstance(value, pd.Series) and not value.index.equals(index):
+        same_rows = value.index.is_unique and index.is_unique and index.isin(value.index).all()
+        value = value.loc[index] if same_rows else value
+    return np.array(value)
+
+
+def _key(table: Table, option: str, value: Any) -> Hashable:
+    """The column or level of the index that ``groups`` or ``time`` names."""
+    if value is True:
+        raise TypeError(f"{option} must name a column, or be False for none; got True.")
+    name = value if is_index(table, value) else table.resolve(value, f"{option}:")
+    if name == table.target:
+        raise ValueError(f"{option} is the target, {literal(name)}. Name another column.")
+    return name
+
+
+def _groups(table: Table, value: Any) -> Any:
+    if value is None or value is False:
+        return value
+    if np.ndim(value) == 0 or (isinstance(value, tuple) and len(value) != len(table.data)):
+        return _key(table, "groups", value)
+    labels = _by_row(table, value)
+    if labels.shape != (len(table.data),):
+        raise ValueError(
+            f"groups must be a column, or one label for each of the {len(table.data):,} rows; "
+            f"got {counted(labels.size, 'value')}."
+        )
+    labels = group_numbers(labels) if pd.isna(labels).any() else labels
+    labels.flags.writeable = False
+    return labels
+
+
+def _time(table: Table, value: Any) -> Time | Literal[False] | None:
+    if value is None or value is False:
+        return value
+    parts = value if isinstance(value, list) else [value]
+    if not parts or not all(isinstance(part, Hashable) for part in parts):
+        raise TypeError(
+            'time must be a column, or a list of them such as ["year", "month"]; '
+            f"got {type(value).__name__}."
+        )
+    time = tuple(_key(table, "time", part) for part in parts)
+    if not np.isfinite(time_values(table, time)).any():
+        raise ValueError(
+            f"time needs dates or numbers, and {literal(value)} holds none. Convert it with "
+            "pd.to_datetime, or name another column."
+        )
+    return time
 
 
 def _cv(table: Table, value: Any) -> Any:
@@ -136,4 +198,12 @@ def _moved(table: Table, value: Any) -> dict[int, dict[Hashable, float]]:
     return moved
 
 
-_CHECKS = {"features": _features, "test": _test, "cv": _cv, "excluded": _excluded, "moved": _moved}
+_CHECKS: dict[str, Callable[[Table, Any], Any]] = {
+    "features": _features,
+    "test": _test,
+    "cv": _cv,
+    "excluded": _excluded,
+    "moved": _moved,
+}
+_CHECKS |= {"groups": _groups, "time": _time}
+_CHECKS["shuffle"] = lambda _, value: None if value is None else SHUFFLE.check(value)

@@ -13,7 +13,16 @@ from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.metric import Metric
 
 #: Settings that decide which rows are scored, or how. Scores compare fairly only if they agree.
-_JUDGING = ("test", "cv", "shuffle", "random_state", "excluded", "drop_duplicates", "missing")
+_JUDGING: tuple[str, ...] = (
+    "test",
+    "cv",
+    "shuffle",
+    "random_state",
+    "excluded",
+    "drop_duplicates",
+    "missing",
+)
+_JUDGING += ("groups", "time")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +51,9 @@ class Pin:
         return self.metric == other.metric and not set(varied([self, other])) & set(_JUDGING)
 
     def shown(self, name: str) -> Any:
-        value = self.settings.get(name)
+        value: Any = self.settings.get(name)
+        if len(getattr(value, "shape", ())) == 2:
+            return f"a table of {len(value):,} rows"
         return value.name if isinstance(value, Algorithm) else value
 
 

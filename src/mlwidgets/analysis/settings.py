@@ -9,9 +9,9 @@ import numpy as np
 
 from mlwidgets.analysis.classification.thresholds import score_method
 from mlwidgets.analysis.clustering.names import are_known, cluster_names, named
-from mlwidgets.analysis.features import default_features
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.options import OPTION_NAMES, Options
+from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.splitting.split import default_test
 from mlwidgets.analysis.study import TABLE_OPTIONS, Study
 from mlwidgets.analysis.target import possible_tasks
@@ -67,7 +67,7 @@ def applied(fit: Fit, changes: Mapping[str, Any]) -> Fit:
         or not same(setting(fit, name), value)
     }
     # These move the defaults of others, so a value that is restated beside them counts.
-    if not real.keys() & {"types", "missing", "drop_duplicates", "features"}:
+    if not real.keys() & {"types", "missing", "drop_duplicates", "features", "groups", "time"}:
         changes = real
     # The choice belongs to the settings that it was made under.
     if undecided and fit.decided and changes.keys() - {"names"} and undecided not in changes:
@@ -132,7 +132,13 @@ def setting(fit: Fit, name: str) -> Any:
     if name == "features":
         return list(study.features)
     if name == "test":
-        return study.split.test_option
+        test = study.options.test
+        return test.given if isinstance(test, SecondTable) else study.split.test_option
+    if name in ("groups", "time", "shuffle"):
+        value = getattr(study.split.basis, name)
+        if name == "time" and value:
+            return list(value) if len(value) > 1 else value[0]
+        return False if value is None and getattr(study.options, name) is False else value
     if name == "names":
         return cluster_names(fit)
     if name == "excluded":
@@ -164,10 +170,24 @@ def departures(fit: Fit, *, wait: bool) -> dict[str, Any]:
     }
     defaults = {name: getattr(plain, name, None) for name in COMMON_NAMES}
     defaults |= {"types": {}, "missing": {}, "names": {}, "excluded": []}
-    defaults["features"] = list(default_features(study.table))
+    defaults["features"] = list(study.usual_features)
     defaults["test"] = default_test(study.task, len(study.split.usable))
     current = {n: setting(fit, n) for n in COMMON_NAMES if wait or is_known(fit, n)}
+    current |= _split_departures(fit)
     return found | {name: v for name, v in current.items() if not same(defaults[name], v)}
+
+
+def _split_departures(fit: Fit) -> dict[str, Any]:
+    """What was found is found again. A word that only restates the usual is left out."""
+    options, found = fit.study.options, fit.study.found
+    told = {n: None if getattr(options, n) is None else setting(fit, n) for n in ("groups", "time")}
+    supervised = fit.study.task != "clustering"
+    if options.groups is False and not (supervised and (found.groups or found.copies)):
+        told["groups"] = None
+    if options.time is False and not (supervised and found.time):
+        told["time"] = None
+    idle = options.shuffle and not (supervised and found.time)
+    return told | {"shuffle": None if idle else options.shuffle}
 
 
 def same(one: Any, other: Any) -> bool:

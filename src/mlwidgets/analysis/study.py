@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.features import model_columns
+from mlwidgets.analysis.findings.findings import Findings
 from mlwidgets.analysis.options import Options
+from mlwidgets.analysis.splitting.basis import basis_of, usual_features
+from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.splitting.split import Split, split_rows
 from mlwidgets.analysis.splitting.splitter import Splitter
 from mlwidgets.analysis.target import Target, read_target
@@ -34,33 +37,48 @@ class Study:
     target: Target
     split: Split
     problem: Problem
+    found: Findings  #: In the table as it was given, without any second table of test rows.
     sample_of: "Study | None" = None
     key: object = field(default_factory=object, init=False)
 
     @classmethod
-    def of(cls, table: Table, task: Task, options: Options) -> "Study":
+    def of(
+        cls, table: Table, task: Task, options: Options, found: Findings | None = None
+    ) -> "Study":
+        found = found if found and found.table is table else Findings(table)
+        if isinstance(options.groups, np.ndarray) and isinstance(options.test, SecondTable):
+            raise ValueError("With a table as test, groups must be a column of both tables.")
+        if isinstance(options.test, SecondTable):
+            table = options.test.under(table)
         target = read_target(table, task)
-        split = split_rows(table, task, target, options)
-        return cls(table, options, target, split, _problem(table, task, target, split, options))
+        split = split_rows(table, task, target, options, basis_of(found, task, options))
+        problem = _problem(table, task, target, split, options, found)
+        return cls(table, options, target, split, problem, found)
 
     def changed(self, changes: Mapping[str, Any], task: Task | None = None) -> "Study":
         """The study under other options. Raises if they do not suit the table."""
         task = task or self.task
         if not changes and task == self.task:
             return self
-        table, changes = self.table, dict(changes)
+        table, changes = self.found.table, dict(changes)
         keep_split = changes.keys() <= _KEEP_SPLIT and task == self.task
         keep_split &= not (self.options.drop_duplicates and "features" in changes)
         if changes.keys() & TABLE_OPTIONS:
             changes.setdefault("moved", self.options.moved)  # its columns must still be numbers
             table = table.retyped(*(changes.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
+        if "test" in changes and table is not self.table:  # edits to the second table go with it
+            rows = range(len(table.data))
+            changes.setdefault("excluded", [row for row in self.options.excluded if row in rows])
+            changes.setdefault("moved", {r: c for r, c in self.options.moved.items() if r in rows})
+        edits = {name: changes.pop(name) for name in ("excluded", "moved") if name in changes}
         options = self.options.changed(table, changes)
+        options = options.changed(self.table if table is self.found.table else table, edits)
         if not keep_split:
-            return Study.of(table, task, options)
-        problem = _problem(table, self.task, self.target, self.split, options)
-        if not changes.keys() & {"features", "moved"}:  # a cluster that has the table keeps it
+            return Study.of(table, task, options, self.found)
+        problem = _problem(self.table, self.task, self.target, self.split, options, self.found)
+        if not {*changes, *edits} & {"features", "moved"}:  # a cluster that has the table keeps it
             problem = replace(problem, X=self.problem.X)
-        return Study(table, options, self.target, self.split, problem)
+        return Study(self.table, options, self.target, self.split, problem, self.found)
 
     @property
     def task(self) -> Task:
@@ -69,6 +87,11 @@ class Study:
     @cached_property
     def features(self) -> tuple[Hashable, ...]:
         return tuple(self.problem.X.columns.tolist())
+
+    @property
+    def usual_features(self) -> tuple[Hashable, ...]:
+        """Those that it has when none are named."""
+        return usual_features(self.found, self.task, self.split.basis)
 
     @cached_property
     def numbers(self) -> tuple[Hashable, ...]:
@@ -98,14 +121,14 @@ class Study:
 
     def sampled(self, most_train: int, most_test: int = 0) -> "Study":
         """The same study on some of its rows, split in the same way."""
-        whole = self.problem
-        train, test = whole.sample(whole.train, most_train), whole.sample(whole.test, most_test)
+        whole, splitter = self.problem, self.split.splitter
+        train, test = splitter.sample(whole.train, most_train), whole.sample(whole.test, most_test)
         if len(train) == len(whole.train):
             return self
         if self.task == "classification":  # keep every class, however rare
             first = ~pd.Series(whole.y[whole.train]).duplicated().to_numpy()
             train = np.union1d(train, whole.train[first])
-        folds = _folds(self.task, replace(self.split.splitter, cv=Options.cv), train)
+        folds = _folds(self.task, replace(splitter, cv=Options.cv), train)
         problem = replace(
             whole, train=train, test=test, share=len(train) / len(whole.train), **folds
         )
@@ -118,8 +141,11 @@ class Study:
         return np.array(["unused", "train", "test"], dtype=object)[roles[rows]]
 
 
-def _problem(table: Table, task: Task, target: Target, split: Split, options: Options) -> Problem:
-    X, y, categories = model_columns(table, task, target, options)
+def _problem(
+    table: Table, task: Task, target: Target, split: Split, options: Options, found: Findings
+) -> Problem:
+    features = options.features or usual_features(found, task, split.basis)
+    X, y, categories = model_columns(table, task, target, replace(options, features=features))
     return Problem(
         task=task,
         X=X,

@@ -50,6 +50,10 @@ class Table:
         return self._source.frame.copy(deep=False)
 
     @property
+    def source(self) -> Source:
+        return self._source
+
+    @property
     def path(self) -> Path | None:
         """The file that the table was read from."""
         return self._source.file.path if self._source.file else None

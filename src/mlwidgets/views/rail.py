@@ -9,6 +9,7 @@ import numpy as np
 from mlwidgets.analysis import options
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.settings import public_name, setting, setting_names
+from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.views.toolkit.html import Html, join, tag
@@ -130,5 +131,6 @@ def _test(fit: Fit) -> Html:
     percent = round(100 * share, 1)
     beside = tag("span.unit", box("Test rows, percent", "test_percent", None, percent), "%")
     track = slider("Test rows", "test_percent", None, percent, 0, 50, integer=True)
-    hint = given and tag("p.hint", "chosen by your mask")
+    source = "second table" if isinstance(fit.study.options.test, SecondTable) else "mask"
+    hint = given and tag("p.hint", f"chosen by your {source}")
     return _framed("test", "Test rows", beside, track, hint)

@@ -122,6 +122,8 @@ class State(BaseState):
         if fit.algorithm is not old.algorithm:
             kept = self.controls and [name for name in self.controls if name in control_names(fit)]
             state = replace(state, controls=kept, results={}, cost=None, run=None, playing=False)
+        if len(fit.study.table.data) != len(old.study.table.data):
+            state = replace(state, selection=Selection(), edits=(), seen=None, drag=None)
         if fit.study.task != old.study.task:
             look = Look(drawer=self.look.drawer, tool=self.look.tool)
             state = replace(state, look=look, selection=Selection(self.selection.positions))

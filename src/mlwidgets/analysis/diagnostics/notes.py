@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
 from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
-from mlwidgets.analysis.diagnostics.rows import duplicate_notes, time_notes
+from mlwidgets.analysis.diagnostics.rows import split_notes
 from mlwidgets.analysis.diagnostics.scaling import scale_notes
 from mlwidgets.analysis.diagnostics.sentinels import sentinel_notes
 from mlwidgets.analysis.diagnostics.skill import skill_notes
@@ -21,8 +21,7 @@ Check = Callable[[Fit], Iterable[Note]]
 CHECKS: tuple[Check, ...] = (
     sentinel_notes,
     leak_notes,
-    duplicate_notes,
-    time_notes,
+    split_notes,
     scale_notes,
     skill_notes,
     collinear_notes,

@@ -41,8 +41,9 @@ def study_notes(study: Study) -> Iterator[Note]:
         )
         if len(lone := study.target.classes[sizes == 1]):
             where = " and stays in training" if isinstance(study.split.test_option, float) else ""
+            shuffled = study.split.basis.shuffle and study.split.splitter.groups is None
             each = "has" if len(lone) == 1 else "each has"
-            text = f"In {target}, {listed(lone)} {each} only one row{where * options.shuffle}."
+            text = f"In {target}, {listed(lone)} {each} only one row{where * shuffled}."
             yield Note("lone_class", text, table.target)
 
     if isinstance(options.cv, int) and (folds := study.split.splitter.cv) != options.cv:

@@ -31,10 +31,7 @@ class Outcome:
 def sampled(study: Study, *changes: tuple[str, Any]) -> Study:
     """A sample of the training rows, under other options. The test rows stay held out."""
     if changes:
-        held_out = np.isin(np.arange(len(study.problem.X)), study.split.test)
-        study = study.changed(
-            dict(changes) | ({"test": held_out} if "shuffle" in dict(changes) else {})
-        )
+        study = study.changed(dict(changes))
     most = np.clip(SAMPLED_CELLS // len(study.features), FEWEST_SAMPLED_ROWS, SAMPLED_ROWS)
     return study.sampled(int(most))
 

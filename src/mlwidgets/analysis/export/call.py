@@ -1,5 +1,8 @@
 """The call that opens an explorer with a fit's settings."""
 
+from os import PathLike, fspath
+from typing import Any
+
 import numpy as np
 
 from mlwidgets.analysis.export.printing import Printer
@@ -32,7 +35,7 @@ def call(fit: Fit, source: Source, *, wait: bool = True, imports: bool = False) 
     elif algorithm not in _CLASSES:
         settings = {"estimator": algorithm} | settings
     for name, value in settings.items():
-        text = mask_source(value) if name == "test" and np.ndim(value) else None
+        text = _rows_source(name, value, source)
         arguments.append(f"{name}={text or printer.source(value, lead=len(name))}")
     line = f"mlw.{_CLASSES.get(algorithm, 'Explorer')}({', '.join(arguments)})"
     if not imports:
@@ -40,3 +43,14 @@ def call(fit: Fit, source: Source, *, wait: bool = True, imports: bool = False) 
     lines = str(code(line, imports=tuple(printer.imports))).rstrip().split("\n")
     own = dict.fromkeys(["import mlwidgets as mlw", *source.imports])
     return "\n".join([*(each for each in own if each not in lines), *lines])
+
+
+def _rows_source(name: str, value: Any, source: Source) -> str | None:
+    """For the settings that can hold something for every row."""
+    if name == "groups" and isinstance(value, np.ndarray):
+        return source.groups
+    if name != "test" or isinstance(value, int | float):
+        return None
+    if isinstance(value, str | PathLike):
+        return literal(fspath(value))
+    return mask_source(value) if len(value.shape) == 1 else source.test

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mlwidgets.analysis.export.printing import Printer
-from mlwidgets.analysis.splitting.split import identifying_columns
+from mlwidgets.analysis.splitting.basis import identifying_columns
+from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.splitting.splitter import runs
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import Code, code, literal
@@ -42,7 +43,10 @@ def rows_code(study: Study) -> Code:
         held = table.data[table.target].dtype
         plain = held == kind or held == "str" or (not len(classes) and isinstance(held, np.dtype))
         lines.append(f"y = data[{target}]" + ("" if plain else f'.astype("{kind.name}")'))
-    return table.code("TABLE", dict.fromkeys(columns + identifying), "LABELS") + code(*lines)
+    needed = dict.fromkeys(columns + identifying + study.split.basis.columns(table))
+    if isinstance(options.test, SecondTable):
+        return options.test.code(study.found.table) + table.code("data", needed) + code(*lines)
+    return table.code("TABLE", needed, "LABELS") + code(*lines)
 
 
 def excluded_places(study: Study) -> np.ndarray:
@@ -56,7 +60,9 @@ def split_code(study: Study) -> Code:
         return Code()
     script = code("", "rows = np.arange(len(X))")
     if held_out:
-        script += held_out + code("test = np.isin(rows, held_out)", "train = ~test")
+        if isinstance(study.split.test_option, float):
+            script += study.split.basis.code(study.table, study.split.usable)
+        script += held_out
     if len(excluded):
         script += code(
             "# What-if: rows excluded by hand.",

@@ -9,7 +9,7 @@ from itertools import pairwise
 #: The variables that a script assigns.
 WORKING_NAMES = frozenset(
     {"data", "X", "y", "rows", "held_out", "train", "test", "kept", "repeated", "sample"}
-    | {"labels", "names", "clusters"}
+    | {"labels", "names", "clusters", "groups", "times", "later", "unseen", "test_rows"}
 )
 
 
@@ -19,6 +19,8 @@ class Source:
 
     table: str = "df"
     labels: str = "y"
+    test: str = "test_df"  #: A second table.
+    groups: str = "groups"  #: An array of them.
     imports: tuple[str, ...] = ()  #: The lines that the expressions need.
     taken: frozenset[str] = frozenset()  #: Working names under which the user keeps a table.
 
@@ -36,6 +38,7 @@ class Source:
     def filled(self, script: str) -> str:
         """With the expressions for ``TABLE`` and ``LABELS``, and none of their tables assigned."""
         given = {"TABLE": self.table, "LABELS": self.labels}
+        given |= {"TEST_TABLE": self.test, "GROUPS": self.groups}
         tokens = list(tokenize.generate_tokens(io.StringIO(script).readline))
         given = {token.string: given[token.string] for token in tokens if token.string in given}
         taken = self.taken.union(*map(names_in, given.values()))

@@ -29,6 +29,7 @@ class Axis:
     levels: tuple[Any, ...] = ()
     percent: bool = False
     whole: bool = False  #: Ticks fall on whole numbers.
+    dates: bool = False  #: Its values are decimal years.
     blank: bool = False  #: It measures nothing, and only spreads the points out.
 
     @classmethod

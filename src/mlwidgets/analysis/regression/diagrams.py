@@ -43,11 +43,11 @@ def fit_diagram(
 ) -> Diagram:
     """Each row stands as far from the slice through the probe as it is from its prediction."""
     study, x_axis = fit.study, dimension(fit.study.whole, name).axis
-    x_axis = x_axis if x_axis.levels else _covering(x_axis, np.array([probe[name]]))
+    x_axis = x_axis if x_axis.levels else covering(x_axis, np.array([probe[name]]))
     x_axis, others = x_axis.within(window[0]), {n: v for n, v in probe.items() if n != name}
     at_probe = response(fit, name, x_axis, others).at(x_axis.value(x_axis.place(probe[name])))
     ends = np.append(_places(fit, name, x_axis, others, every)[2], at_probe)
-    y_axis = _covering(target_axis(study.whole), ends).within(window[1])
+    y_axis = covering(target_axis(study.whole), ends).within(window[1])
     if others:
         y_axis = replace(y_axis, label=f"{y_axis.label}, adjusted to the probe")
     return _fit_diagram(fit, name, x_axis, y_axis, others, every)
@@ -70,40 +70,40 @@ def _fit_diagram(
 ) -> Diagram:
     x, y, _ = _places(fit, name, x_axis, others, every)
     guide = response(fit, name, x_axis, others)
-    return _diagram(residuals(fit, every), x_axis, y_axis, x, y, guide)
+    return diagram_of(residuals(fit, every), x_axis, y_axis, x, y, guide)
 
 
 @cached
 def predicted_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
     found, axis = residuals(fit, every), target_axis(fit.study.whole)
-    axis = _covering(_covering(axis, found.actual), found.predicted)
+    axis = covering(covering(axis, found.actual), found.predicted)
     x_axis = replace(axis, label=f"actual {axis.label}").within(window[0])
     y_axis = replace(axis, label=f"predicted {axis.label}").within(window[1])
     ends = x_axis.value([0, 1])
     guide = Response(ends, ends)
-    return _diagram(found, x_axis, y_axis, found.actual, found.predicted, guide)
+    return diagram_of(found, x_axis, y_axis, found.actual, found.predicted, guide)
 
 
 @cached
 def residual_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
     found, axis = residuals(fit, every), target_axis(fit.study.whole)
-    x_axis = replace(_covering(axis, found.predicted), label=f"predicted {axis.label}")
+    x_axis = replace(covering(axis, found.predicted), label=f"predicted {axis.label}")
     x_axis, length = x_axis.within(window[0]), axis.high - axis.low
     share = np.clip(1.05 * np.fmax.reduce(abs(found.residual)) / length, 1e-9, MOST_GROWTH)
     reach = float(length * 2 ** (np.ceil(2 * np.log2(share)) / 2))
     y_axis = Axis("residual (actual − predicted)", -reach, reach).within(window[1])
     guide = Response(x_axis.value([0, 1]), np.zeros(2))
-    return _diagram(found, x_axis, y_axis, found.predicted, found.residual, guide)
+    return diagram_of(found, x_axis, y_axis, found.predicted, found.residual, guide)
 
 
-def _diagram(
+def diagram_of(
     found: Residuals, x_axis: Axis, y_axis: Axis, x: np.ndarray, y: np.ndarray, guide: Response
 ) -> Diagram:
     cloud = make_cloud(x_axis, y_axis, found.rows, x, y, found.roles)
     return Diagram(cloud, guide, len(found.rows) - len(cloud.rows) - cloud.with_gaps)
 
 
-def _covering(axis: Axis, values: np.ndarray) -> Axis:
+def covering(axis: Axis, values: np.ndarray) -> Axis:
     """The axis, lengthened to hold the values."""
     step = (axis.high - axis.low) / GROWTH
     beyond = np.array([axis.low - np.fmin.reduce(values), np.fmax.reduce(values) - axis.high])

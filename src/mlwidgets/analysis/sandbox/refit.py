@@ -17,6 +17,7 @@ from mlwidgets.models.param import Number
 
 FEWEST_POINTS = 3
 FEWEST_IN_CLASS = 2
+_PLAIN = {"test": 0, "groups": False, "time": False}  #: Drawn points are taken as they are.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ def first_fit(
     regression = algorithm.task == "regression"
     table = intake(sketch.to_frame(), names[1] if regression else LABEL)
     features = [names[0]] if regression else sketch.names
-    fit = settings.start(table, algorithm, {"features": features, "test": 0})
+    fit = settings.start(table, algorithm, {"features": features, **_PLAIN})
     return _holding(Refit(sketch, fit, held=fit.undecided, by_default=growing))
 
 
@@ -111,7 +112,7 @@ def _eased(
     """Each setting that fails is lowered to its limit, or else left at its default."""
     with suppress(ValueError):
         return settings.start(table, algorithm, wanted), {}
-    fit = settings.start(table, algorithm, {"features": wanted["features"], "test": 0})
+    fit = settings.start(table, algorithm, {"features": wanted["features"], **_PLAIN})
     eased = {}
     for name, value in wanted.items():
         tries = [value]

@@ -1,13 +1,14 @@
 """The part that each row plays under the current options."""
 
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlwidgets.analysis.features import default_features
 from mlwidgets.analysis.options import Options
-from mlwidgets.analysis.splitting.splitter import Splitter, runs
+from mlwidgets.analysis.splitting.basis import Basis, identifying_columns
+from mlwidgets.analysis.splitting.keys import time_values
+from mlwidgets.analysis.splitting.second_table import SecondTable
+from mlwidgets.analysis.splitting.splitter import MASKS, Splitter, runs
 from mlwidgets.analysis.target import Target
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.naming import counted
@@ -27,7 +28,8 @@ class Split:
     test: np.ndarray
     duplicates: int
     test_option: float | np.ndarray  #: The ``test`` option, with its default worked out.
-    held_out_code: Code | None
+    held_out_code: Code | None  #: Leaves the masks ``train`` and ``test``.
+    basis: Basis
     splitter: Splitter
     folded: np.ndarray  #: The rows that the folds are cut from: all but the test rows.
 
@@ -36,13 +38,7 @@ def default_test(task: Task, rows: int) -> float:
     return 0.0 if task == "clustering" or rows < SMALL_TABLE else DEFAULT_TEST
 
 
-def identifying_columns(table: Table, features: Iterable[Hashable] | None = None) -> list[Hashable]:
-    """The columns in which two rows must agree to be duplicates."""
-    target = [] if table.target is None else [table.target]
-    return list(dict.fromkeys([*default_features(table), *(features or ()), *target]))
-
-
-def split_rows(table: Table, task: Task, target: Target, options: Options) -> Split:
+def split_rows(table: Table, task: Task, target: Target, options: Options, basis: Basis) -> Split:
     keep = target.known
     if options.drop_duplicates:
         columns = identifying_columns(table, options.features)
@@ -51,21 +47,29 @@ def split_rows(table: Table, task: Task, target: Target, options: Options) -> Sp
     classify = task == "classification"
 
     test = default_test(task, len(usable)) if options.test is None else options.test
+    test = test.mask(table) if isinstance(test, SecondTable) else test
     dropped = np.array(options.excluded, dtype=int)
     splitter = Splitter(
-        target.y, classify, options.cv, options.shuffle, options.random_state, dropped
+        target.y,
+        classify,
+        options.cv,
+        basis.shuffle,
+        options.random_state,
+        dropped,
+        basis.group_numbers(table),
+        time_values(table, basis.time) if basis.time else None,
     )
     held, script = np.zeros(len(usable), dtype=bool), None
+    free = ~held
     if isinstance(test, np.ndarray):
-        held = test[usable]
-        script = code(f"held_out = {runs(np.flatnonzero(held))}") if held.any() else None
+        held, free = test[usable], ~test[usable]
+        script = code(f"held_out = {runs(np.flatnonzero(held))}") + MASKS if held.any() else None
     elif test:
-        chosen, script = splitter.hold_out(usable, test)
-        held[chosen] = True
+        free, held, script = splitter.hold_out(usable, test)
 
     kept = ~np.isin(usable, dropped)
-    train = usable[~held & kept]
-    if len(train) < (fewest := 2 if options.shuffle else 3):
+    train = usable[free & kept]
+    if len(train) < (fewest := 2 if basis.shuffle else 3):
         raise ValueError(
             f"There would be {counted(len(train), 'row')} to train on, and a model needs "
             f"{fewest}. Add rows, or hold out and exclude fewer."
@@ -78,7 +82,7 @@ def split_rows(table: Table, task: Task, target: Target, options: Options) -> Sp
         )
 
     if task != "clustering":
-        splitter = replace(splitter, cv=_fold_count(options, len(train)))
+        splitter = replace(splitter, cv=_fold_count(options, splitter, train))
     duplicates = np.count_nonzero(target.known) - len(usable)
     return Split(
         usable,
@@ -87,15 +91,19 @@ def split_rows(table: Table, task: Task, target: Target, options: Options) -> Sp
         int(duplicates),
         test,
         script,
+        basis,
         splitter,
-        usable[~held] if len(dropped) else train,
+        usable[free] if len(dropped) else train,
     )
 
 
-def _fold_count(options: Options, rows: int) -> object:
-    most = rows if options.shuffle else rows - 1
+def _fold_count(options: Options, splitter: Splitter, train: np.ndarray) -> object:
+    rows, what = len(train), "training rows"
+    if splitter.groups is not None:
+        rows, what = int(np.count_nonzero(np.bincount(splitter.groups[train]))), "training groups"
+    most = max(rows if splitter.shuffle else rows - 1, 2)
     if not isinstance(options.cv, int) or options.cv <= most:
         return options.cv
     if options.cv == Options.cv:
         return most
-    raise ValueError(f"cv={options.cv} is too many folds for {rows} training rows. Use cv={most}.")
+    raise ValueError(f"cv={options.cv} is too many folds for {rows} {what}. Use cv={most}.")

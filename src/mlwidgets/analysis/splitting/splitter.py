@@ -1,13 +1,14 @@
 """Which rows train, which test, and the folds among the training rows."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, train_test_split
 
+from mlwidgets.analysis.splitting.basis import takes_groups
 from mlwidgets.data.code import Code, code
 from mlwidgets.data.naming import counted
 from mlwidgets.models.problem import Fold
@@ -15,6 +16,8 @@ from mlwidgets.runtime.isolation import isolated
 
 MANY_ROWS = 100_000
 MOST_RUNS = 1_000
+FEWEST_SAMPLED_GROUPS = 30
+MASKS = code("test = np.isin(rows, held_out)", "train = ~test")
 
 
 def pick_test_rows(y: Any, share: float, random_state: int) -> np.ndarray:
@@ -25,6 +28,35 @@ def pick_test_rows(y: Any, share: float, random_state: int) -> np.ndarray:
     members = (np.flatnonzero(classes == label) for label in range(len(sizes)))
     picked = [rng.choice(rows, n, replace=False) for rows, n in zip(members, counts, strict=True)]
     return np.concatenate(picked)
+
+
+def last_rows(order: np.ndarray, share: float) -> np.ndarray:
+    """A mask of about ``share`` of the rows: the last in ``order``, where equals stay together."""
+    ordered = np.sort(order)
+    cut = ordered[-int(np.ceil(share * len(order)))]
+    return order > cut if cut == ordered[0] else order >= cut
+
+
+def shuffled_groups(groups: np.ndarray, random_state: int, y: Any = None) -> np.ndarray:
+    """The place of each row's group in a random order that spreads each class of ``y`` evenly."""
+    groups = pd.factorize(groups)[0]
+    count = groups.max() + 1
+    places = np.random.default_rng(random_state).permutation(count)
+    if y is not None:
+        classes = np.zeros(count, dtype=int)
+        np.maximum.at(classes, groups, pd.factorize(y, sort=True)[0])
+        order, spread = np.argsort(places), np.zeros(count)
+        for label in np.unique(classes):
+            members = order[classes[order] == label]
+            spread[members] = (np.arange(len(members)) + 0.5) / len(members)
+        places[order[np.argsort(spread[order], kind="stable")]] = np.arange(count)
+    return places[groups]
+
+
+def groups_in_order(groups: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """The place of each row's group when groups are ordered by their last rows."""
+    groups = pd.factorize(groups)[0]
+    return pd.Series(times).groupby(groups).max().rank(method="first").to_numpy()[groups]
 
 
 def runs(positions: np.ndarray) -> str:
@@ -53,8 +85,60 @@ class Splitter:
     shuffle: bool
     random_state: int
     dropped: np.ndarray
+    groups: np.ndarray | None = None  #: A number for each row. Equal ones stay on one side.
+    times: np.ndarray | None = None  #: The same, and lower ones are fitted on.
 
-    def hold_out(self, usable: np.ndarray, share: float) -> tuple[np.ndarray, Code]:
+    def hold_out(self, usable: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray, Code]:
+        """Masks over ``usable``, ``train`` and ``test``, and the code that leaves them.
+
+        By groups and time at once, a row that is on the test side of only one serves as neither.
+        """
+        if not (orders := self._orders(usable)):
+            chosen, script = self._single_rows(usable, share)
+            test = np.zeros(len(usable), dtype=bool)
+            test[chosen] = True
+            return ~test, test, script + MASKS
+        sides = [last_rows(order, share) for order, _ in orders]
+        train, test = ~np.any(sides, axis=0), np.all(sides, axis=0)
+        if not test.any():
+            raise ValueError(
+                "No rows can be held out, since all are of one group or one time. Split by "
+                "another column, or pass groups=False and time=False."
+            )
+        calls = [f"last_rows({source}, {share})" for _, source in orders]
+        lines = [f"test = {calls[0]}", "train = ~test"]
+        if len(calls) > 1:
+            lines = [f"later = {calls[0]}", f"unseen = {calls[1]}"]
+            lines.append("train, test = ~later & ~unseen, later & unseen")
+        used = (last_rows, shuffled_groups, groups_in_order)
+        helpers = tuple(helper for helper in used if helper.__name__ in "".join(calls))
+        return train, test, Code(tuple(lines), frozenset({"typing.Any"}), helpers)
+
+    def sample(self, rows: np.ndarray, most: int) -> np.ndarray:
+        """At most so many rows in their order, from few enough groups that rows share them."""
+        rng = np.random.default_rng(self.random_state)
+        if self.groups is not None and len(rows) > most:
+            places = shuffled_groups(self.groups[rows], self.random_state)
+            enough = np.searchsorted(np.bincount(places).cumsum(), most)
+            rows = rows[places <= max(enough, FEWEST_SAMPLED_GROUPS - 1)]
+        if len(rows) <= most:
+            return rows
+        return rows[np.sort(rng.choice(len(rows), most, replace=False))]
+
+    def _orders(self, rows: np.ndarray) -> list[tuple[np.ndarray, str]]:
+        """Each kind of split is an order of the rows to cut, with its source in a script."""
+        times = None if self.times is None else self.times[rows]
+        orders = [] if times is None else [(times, "times")]
+        if self.groups is None:
+            return orders
+        groups, seed = self.groups[rows], self.random_state
+        if not self.shuffle:
+            order = groups_in_order(groups, rows if times is None else times)
+            return [*orders, (order, f"groups_in_order(groups, {'times' if orders else 'rows'})")]
+        order = shuffled_groups(groups, seed, self.y[rows] if self.stratify else None)
+        return [(order, f"shuffled_groups(groups, {seed}{', y' * self.stratify})")]
+
+    def _single_rows(self, usable: np.ndarray, share: float) -> tuple[np.ndarray, Code]:
         """The test rows' places in ``usable``, and the code that leaves them in ``held_out``."""
         rows, labels = len(usable), self.y[usable] if self.stratify else None
         shuffle, random_state = self.shuffle, self.random_state
@@ -87,24 +171,36 @@ class Splitter:
     def folds(self, rows: np.ndarray) -> list[Fold]:
         rows = rows.astype(np.int32, copy=False)
         with isolated():
-            folds = [(rows[fit], rows[check]) for fit, check in self._positions(self.y[rows])]
+            folds = [(rows[fit], rows[check]) for fit, check in self._positions(rows)]
         if len(self.dropped):
             folds = [(self._kept(fit), self._kept(check)) for fit, check in folds]
         folds = [(fit, check) for fit, check in folds if len(fit) and len(check)]
         if not folds:
+            if self.groups is not None or self.times is not None:
+                raise ValueError(
+                    "The training rows have too few groups or times to cut into folds. Split by "
+                    "another column, or hold out fewer rows."
+                )
             raise ValueError("cv gives no fold with rows on both sides. Try cv=5.")
         return folds
 
     def smallest_fold(self, rows: np.ndarray) -> int:
         """The number of rows in the smallest training fold."""
-        if isinstance(self.cv, int) and self.shuffle and not len(self.dropped):
+        plain = self.shuffle and self.groups is None and not len(self.dropped)
+        if isinstance(self.cv, int) and plain:
             return len(rows) - int(np.ceil(len(rows) / self.cv))
         return min(len(fit) for fit, _ in self.folds(rows))
 
     def _kept(self, rows: np.ndarray) -> np.ndarray:
         return rows[~np.isin(rows, self.dropped)]
 
-    def _positions(self, y: np.ndarray) -> list[Fold]:
+    def _positions(self, rows: np.ndarray) -> list[Fold]:
+        y = self.y[rows]
+        if not isinstance(self.cv, int | TimeSeriesSplit):
+            return self._from_splitter(y) if self.groups is None else self._by_group(rows)
+        if orders := [order for order, _ in self._orders(rows)]:
+            cuts = zip(*map(self._dealt if self.shuffle else self._forward, orders), strict=True)
+            return [tuple(map(np.flatnonzero, np.all(cut, axis=0))) for cut in cuts]
         if not isinstance(self.cv, int):
             return self._from_splitter(y)
         if not self.shuffle:
@@ -113,7 +209,34 @@ class Splitter:
         splitter = StratifiedKFold if stratify else KFold
         return list(splitter(self.cv, shuffle=True, random_state=self.random_state).split(y, y))
 
-    def _from_splitter(self, y: np.ndarray) -> list[Fold]:
+    def _dealt(self, places: np.ndarray) -> list[Fold]:
+        """Masks for folds that each hold back their share of the groups."""
+        folds = places * self.cv // (places.max() + 1)
+        return [(folds != fold, folds == fold) for fold in range(self.cv)]
+
+    def _forward(self, order: np.ndarray) -> list[Fold]:
+        """Masks for the folds of ``TimeSeriesSplit``, with each cut moved off any equal rows."""
+        cv = TimeSeriesSplit(self.cv) if isinstance(self.cv, int) else self.cv
+        ordered, folds = np.append(np.sort(order), np.inf), []
+        for fit, check in replace(self, cv=cv)._from_splitter(order):
+            first, last, start, end = ordered[[fit[0], fit[-1], check[0], check[-1] + 1]]
+            fitted = (order >= first) & (order <= last) & (order < start)
+            folds.append((fitted, (order >= start) & (order < end)))
+        return folds
+
+    def _by_group(self, rows: np.ndarray) -> list[Fold]:
+        """A splitter that knows nothing of groups splits the groups in place of the rows."""
+        assert self.groups is not None
+        y, groups = self.y[rows], self.groups[rows]
+        if takes_groups(self.cv):
+            return self._from_splitter(y, groups=groups)
+        _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
+        return [
+            (np.flatnonzero(np.isin(groups, fit)), np.flatnonzero(np.isin(groups, check)))
+            for fit, check in self._from_splitter(y[first])
+        ]
+
+    def _from_splitter(self, y: np.ndarray, **groups: np.ndarray) -> list[Fold]:
         rows = counted(len(y), "training row")
         if len(getattr(self.cv, "test_fold", y)) != len(y):
             raise ValueError(
@@ -124,6 +247,6 @@ class Splitter:
         if getattr(cv, "random_state", 0) is None:
             cv.random_state = self.random_state
         try:
-            return list(cv.split(y[:, None], y))
+            return list(cv.split(y[:, None], y, **groups))
         except ValueError as error:
             raise ValueError(f"cv cannot split the {rows}: {error}") from error

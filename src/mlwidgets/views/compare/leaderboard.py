@@ -13,6 +13,7 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.models.metric import Metric
 from mlwidgets.runtime.scheduler import Status
+from mlwidgets.views.splitting import described
 from mlwidgets.views.status import status_line
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button
@@ -42,6 +43,10 @@ def leaderboard(
         f"{len(problem.train):,} training rows",
         f"the same {counted(len(problem.folds), 'fold')} for every model",
     ]
+    if (basis := study.split.basis).groups is not None or basis.copies or not basis.shuffle:
+        facts.append(f"scored on {described(study, basis)}")
+    if left_out := [name for name in study.found.leaks.certain if name not in study.features]:
+        facts.append(f"without {listed(left_out, 3)}, which would give the target away")
     if len(problem.test):
         facts.append(f"{counted(len(problem.test), 'test row')} kept aside")
     heading = tag("div.heading", tag("div.title", title(study)), tag("div.hint", " · ".join(facts)))

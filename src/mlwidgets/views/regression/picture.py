@@ -15,6 +15,7 @@ from mlwidgets.analysis.geometry.ranking import ranked_features
 from mlwidgets.analysis.regression import diagrams
 from mlwidgets.analysis.regression.coefficients import leading_terms, linear, paths
 from mlwidgets.analysis.regression.effects import explain
+from mlwidgets.analysis.regression.over_time import is_ordered, time_diagram
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.curve import curve_head, curve_plot
@@ -35,6 +36,7 @@ CAPTIONS = {
     "fit": "The line is the prediction along one feature.",
     "predicted": "Predicted against actual values. Rows on the line are predicted exactly.",
     "residuals": "What the model misses. A pattern here is something that it has not learnt.",
+    "time": "Actual values over time. The line is the prediction, averaged where rows crowd.",
 }
 
 
@@ -43,6 +45,8 @@ def diagram(
 ) -> diagrams.Diagram:
     if view == "fit":
         return diagrams.fit_diagram(fit, name, probe, window, every)
+    if view == "time":
+        return time_diagram(fit, window, every)
     draw = diagrams.predicted_diagram if view == "predicted" else diagrams.residual_diagram
     return draw(fit, window, every)
 
@@ -65,12 +69,15 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     selection = state.selection.positions
     cloud = drawn.cloud.including(selection)
     x = cloud.x_axis.place(probe[name] if view == "fit" else found.predicted)
+    x = np.nan if view == "time" else x  # the probe has no time
     y = cloud.y_axis.place(0 if view == "residuals" else found.predicted)
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
     hidden = [other for other in ranked if other != name]
     remark = slice_remark(probe, hidden) if view == "fit" else ""
     words = coefficients.equation(fit, model) if model else CAPTIONS[view]
-    views = menu("Picture", "view", None, {each: each.title() for each in CAPTIONS}, view)
+    words = CAPTIONS[view] if view == "time" else words
+    offered = {each: each.title() for each in CAPTIONS if STAGE.views[each].offered(fit)}
+    views = menu("Picture", "view", None, offered, view)
     tools = toolbar(look, MODES, units, views, view == "fit" and axis_menu(0, study.features, name))
     caption = tag("div.line", tag("span.equation", words, title=words), _edit_buttons(state))
     moving = mode(look, MODES) == "move"
@@ -131,8 +138,9 @@ def _table(_: State, fit: Fit) -> Html:
     return coefficients.coefficient_table(fit, model) if (model := linear(fit)) else Html()
 
 
-STAGE = Stage(
-    {view: View(partial(_draw, view)) for view in CAPTIONS},
+STAGE: Stage = Stage(
+    {view: View(partial(_draw, view)) for view in CAPTIONS}
+    | {"time": View(partial(_draw, "time"), is_ordered)},
     _curve,
     {coefficients.DRAWER: Drawer(_table, lambda _, fit: linear(fit))},
     _jobs,

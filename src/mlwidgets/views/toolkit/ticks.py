@@ -4,11 +4,19 @@ import math
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.data.parsing.cleaning import to_years
 from mlwidgets.views.toolkit.text import cell, number, shortened
 
 _UNITS = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
+_DATE_STEPS = (
+    *((n / 1440, f"{n}min", "%H:%M") for n in (1, 5, 15)),
+    *((n / 24, f"{n}h", "%d %b %H:%M") for n in (1, 3, 6, 12)),
+    *((n, f"{n}D", "%d %b") for n in (1, 2, 7, 14)),
+    *((30 * n, f"{n}MS", "%b %Y") for n in (1, 2, 3, 6, 12)),
+)
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -20,6 +28,8 @@ def ticks(axis: Axis, most: int) -> dict[float, str]:
     if axis.levels:
         room = max(5, min(11, 60 // len(axis.levels)))
         labels = {float(i): shortened(cell(level), room) for i, level in enumerate(axis.levels)}
+    elif axis.dates and 1700 < axis.low < axis.high < min(axis.low + 4, 2200):
+        labels = _date_ticks(axis, most) or _even_ticks(axis, most)
     else:
         labels = (_log_ticks(axis, most) if axis.log else {}) or _even_ticks(axis, most)
     places = np.round(axis.fraction(list(labels)), 3).tolist()
@@ -52,6 +62,17 @@ def _even_ticks(axis: Axis, most: int) -> dict[float, str]:
         else "0"
         for value in values
     }
+
+
+def _date_ticks(axis: Axis, most: int) -> dict[float, str]:
+    days = (axis.high - axis.low) * 365
+    length, step, form = next(found for found in _DATE_STEPS if days / found[0] <= most)
+    year = pd.Timestamp(int(axis.low), 1, 1)
+    start = year + pd.Timedelta(days=axis.low % 1 * (365 + year.is_leap_year))
+    start = year if length > 20 else start.floor("h" if length < 1 / 24 else "D")
+    dates = pd.Series(pd.date_range(start, periods=most + 60, freq=step))
+    found = zip(to_years(dates), dates.dt.strftime(form), strict=True)
+    return {at: text for at, text in found if axis.low <= at <= axis.high}
 
 
 def _log_ticks(axis: Axis, most: int) -> dict[float, str]:

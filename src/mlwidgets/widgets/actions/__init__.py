@@ -7,6 +7,15 @@ from mlwidgets.widgets.actions import (
     drawers,
     picture,
     regression,
+    splitting,
 )
 
-__all__ = ["classification", "clustering", "controls", "drawers", "picture", "regression"]
+__all__ = [
+    "classification",
+    "clustering",
+    "controls",
+    "drawers",
+    "picture",
+    "regression",
+    "splitting",
+]

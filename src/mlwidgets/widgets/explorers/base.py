@@ -13,6 +13,7 @@ from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.study import TABLE_OPTIONS
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table, intake
@@ -27,6 +28,7 @@ from mlwidgets.widgets.explorers.jobs import needs
 from mlwidgets.widgets.explorers.results import Results
 from mlwidgets.widgets.explorers.screen import ExplorerScreen
 from mlwidgets.widgets.notebook.origin import Origin
+from mlwidgets.widgets.notebook.variables import variable_of
 from mlwidgets.widgets.shell.setting import Setting
 
 _WIDGET_OWN: tuple[str, ...] = ("controls", "client")
@@ -54,11 +56,15 @@ class BaseExplorer(Results):
     features = Setting("The columns to use. Default: every usable one.")
     scale = Setting('``"standard"``, ``"minmax"`` or ``None``; fitted on training rows only.')
     test = Setting(
-        "The share of rows held out, or a boolean mask of them. Default 0.25; 0 under 30 rows and "
-        "for clustering."
+        "The share of rows held out, a boolean mask of them, or a second table or path. Default "
+        "0.25; 0 under 30 rows and for clustering."
     )
     cv = Setting("The number of folds over the training rows, or a scikit-learn splitter.")
-    shuffle = Setting("``False`` keeps time order: train on the past, score on what follows.")
+    groups = Setting(
+        "A column or array whose groups stay on one side of every split, or ``False``."
+    )
+    time = Setting("A column by which models are scored on later rows, or ``False``.")
+    shuffle = Setting("``False`` keeps the rows' order: train on the first, score on what follows.")
     random_state = Setting("The seed of every random choice.")
     types = Setting('Column types to enforce, such as ``{"zip": "category"}``.')
     missing = Setting('Values that stand for a gap, such as ``{"CO": [-200]}``.')
@@ -79,8 +85,13 @@ class BaseExplorer(Results):
         return explorer
 
     def _start(self, state: State, origin: Callable[[], Source]) -> None:
-        self._origin = origin
+        self._table_origin = origin
         super().__init__(state)
+
+    def _origin(self) -> Source:
+        source, test = self._table_origin(), self._fit.study.options.test
+        name = isinstance(test, SecondTable) and variable_of(test.given)
+        return replace(source, test=name) if name else source
 
     @property
     def parts(self) -> Bunch:
@@ -222,7 +233,8 @@ def _setting(state: State, name: str) -> Any:
         return (
             state.fit.executor.client if name == "client" else state.controls and [*state.controls]
         )
-    return settings.setting(state.fit, name)
+    value = settings.setting(state.fit, name)
+    return None if name in ("groups", "time") and value is False else value
 
 
 def _with_own(state: State, own: dict[str, Any]) -> State:

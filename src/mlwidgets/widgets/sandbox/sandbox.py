@@ -172,7 +172,9 @@ class Sandbox(Shell[SandboxState]):
                 if explorer is None:
                     explorer = explorer_of(following(state, None), Origin(None))
                     explorer._outer = weakref.ref(self)
-                    explorer._origin = partial(_source, weakref.ref(self), weakref.ref(explorer))
+                    explorer._table_origin = partial(
+                        _source, weakref.ref(self), weakref.ref(explorer)
+                    )
                 else:
                     explorer._scheduler.update(partial(following, state))
             except ValueError as error:

@@ -1,0 +1,56 @@
+"""The score that undoing a decision, or taking an offer, would give."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mlwidgets.analysis import settings
+from mlwidgets.analysis.diagnostics.wording import amount, share
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.scores import headline
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.code import literal
+
+EXACT_ROWS = 20_000
+SAMPLED_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Score:
+    """A cross-validated score, as the header shows it."""
+
+    value: float
+    words: str
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Score":
+        metric = fit.study.problem.metric
+        value = float(headline(fit).cv[metric.name])
+        figure = (share if metric.percent else amount)(value)
+        return cls(value, "about " * fit.study.is_preview + figure)
+
+
+def score_under(fit: Fit, changes: Mapping[str, Any]) -> Score | None:
+    """With the model's values as they stand. None if they cannot work under these options."""
+
+    def other() -> Study:
+        study = fit.study.changed(changes)
+        return study.sampled(SAMPLED_ROWS) if len(study.split.train) > EXACT_ROWS else study
+
+    def compute() -> Score | None:
+        try:
+            study = fit.cache.get(("alternative", fit.study.key, literal(dict(changes))), other)
+            given = {**fit.given, **{n: fit.values[n] for n in [fit.undecided] if n}}
+            return Score.of(settings.changed(replace(fit, study=study, given=given), {}))
+        except ValueError:
+            return None
+
+    return fit.cache.get(("score under", fit.key, literal(dict(changes))), compute)
+
+
+def both_scores(fit: Fit, changes: Mapping[str, Any], otherwise: str) -> str:
+    """A sentence such as " The cross-validated accuracy is 74%; shuffled, it would be 90%."."""
+    if (other := score_under(fit, changes)) is None:
+        return ""
+    label, now = fit.study.problem.metric.label, Score.of(fit).words
+    return f" The cross-validated {label} is {now}; {otherwise}, it would be {other.words}."

@@ -1,0 +1,66 @@
+"""Everything that is found in one table. No seed, parameter or model changes it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlwidgets.analysis.features import default_features
+from mlwidgets.analysis.findings.copies import has_copies
+from mlwidgets.analysis.findings.groups import Grouping, candidates, groupings
+from mlwidgets.analysis.findings.leaks import Leaks, find_leaks
+from mlwidgets.analysis.findings.time import clocks, flattering_time
+from mlwidgets.analysis.splitting.keys import Time
+from mlwidgets.data.table import Table
+
+QUICK_CANDIDATES = 3  #: Tried before the first picture. More are tried for the notes.
+MOST_CANDIDATES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Each is worked out when it is first asked for."""
+
+    table: Table
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """Those with a target."""
+        return np.flatnonzero(self.table.data[self.table.target].notna().to_numpy())
+
+    @cached_property
+    def leaks(self) -> Leaks:
+        return find_leaks(self.table, default_features(self.table), self.rows)
+
+    @cached_property
+    def clocks(self) -> list[Time]:
+        return clocks(self.table)
+
+    @cached_property
+    def time(self) -> Time | None:
+        return flattering_time(self.table, self._features, self.rows)
+
+    @cached_property
+    def group_columns(self) -> list[Hashable]:
+        parts = {name for clock in self.clocks for name in clock}
+        return [name for name in candidates(self.table) if name not in parts][:MOST_CANDIDATES]
+
+    @cached_property
+    def groups(self) -> Grouping | None:
+        names = self.group_columns[:QUICK_CANDIDATES]
+        found = groupings(self.table, self._features, self.rows, names)
+        return next((grouping for grouping in found if grouping.certain), None)
+
+    @cached_property
+    def possible_groups(self) -> Grouping | None:
+        return next(groupings(self.table, self._features, self.rows, self.group_columns), None)
+
+    @cached_property
+    def copies(self) -> bool:
+        names = [*default_features(self.table), self.table.target]
+        return has_copies(self.table, names, self.rows)
+
+    @property
+    def _features(self) -> list[Hashable]:
+        return [name for name in default_features(self.table) if name not in self.leaks.certain]

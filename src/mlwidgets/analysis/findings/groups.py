@@ -1,0 +1,132 @@
+"""Groups: rows of one subject, which a model can recognise from the other features."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.findings import sample
+from mlwidgets.analysis.findings.time import clocks, is_panel
+from mlwidgets.analysis.splitting.keys import has_stems, key_column, stems, time_values
+from mlwidgets.data.table import Table
+
+FEWEST_ROWS = 40
+SAMPLED_ROWS = 500
+STEMMED_ROWS = 10_000
+FEWEST_GROUPS = 5
+MANY_GROUPS = 30  #: With this many, new rows are unlikely to come from the same ones.
+#: How often, beyond chance, a row's nearest neighbour must be of its own group.
+RECOGNISED_NAMED, RECOGNISED, RECOGNISED_UNNAMED = 0.15, 0.5, 0.75
+_IDENTIFIERS = {"id", "uid", "uuid", "pid"}
+_SUBJECTS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer"}
+_SUBJECTS |= {"client", "student", "respondent", "individual", "animal", "donor", "player"}
+_NUMBERING = _IDENTIFIERS | {"no", "nr", "num", "number", "code", "name", "key"}
+_SHARED = {"store", "shop", "branch", "outlet", "zip", "zipcode", "postcode", "postal", "post"}
+_SHARED |= {"city", "town", "district", "region", "state", "county", "neighborhood", "suburb"}
+_SHARED |= {"neighbourhood", "location", "product", "item", "sku", "brand", "category", "type"}
+
+
+@dataclass(frozen=True)
+class Grouping:
+    name: Hashable
+    certain: bool  #: Otherwise only the user can know whether new rows will share its groups.
+    long: bool  #: A group has more rows than there are groups.
+
+
+def candidates(table: Table) -> list[Hashable]:
+    """The columns and index levels that could name groups, likeliest first."""
+    found = []
+    for name, column in table.columns.items():
+        if name == table.target or column.kind == "date" or column.gaps > len(table.data) / 2:
+            continue
+        labels = column.kind in ("category", "text") or column.left_out == "identifier"
+        if column.distinct < FEWEST_GROUPS or not (labels or column.whole):
+            continue
+        if column.distinct <= len(table.data) / 2 or (labels and has_stems(table, name)):
+            found += [name] if labels or _is_named(name) or _is_numbering(table, name) else []
+    found.sort(key=lambda name: (not _is_named(name), -table.columns[name].distinct))
+    levels = [n for n in table.data.index.names if _is_named(n) and n not in table.columns]
+    return levels + found
+
+
+def groupings(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, names: Sequence[Hashable]
+) -> Iterator[Grouping]:
+    """Those of ``names`` whose rows the other features tell apart from the rest."""
+    for name in names if len(rows) >= FEWEST_ROWS else ():
+        if _SHARED.intersection(sample.words(name)):
+            continue
+        values, stemmed, among = key_column(table, name), has_stems(table, name), rows
+        if stemmed:
+            values, among = stems(values.iloc[:STEMMED_ROWS]), rows[rows < STEMMED_ROWS]
+        picked = sample.whole_groups(values, among, SAMPLED_ROWS, MANY_GROUPS)
+        labels, levels = pd.factorize(values.iloc[picked])
+        picked, labels = picked[labels >= 0], labels[labels >= 0]
+        count = len(levels)
+        if count < FEWEST_GROUPS or len(picked) < (2 if _is_named(name) else 2.5) * count:
+            continue
+        if np.bincount(labels).max() > len(labels) / 3:  # the levels of a category
+            continue
+        others = [other for other in features if other != name]
+        recognised = _recognised(sample.matrix(table, others, picked), labels)
+        if recognised < RECOGNISED_NAMED or _is_measured(table, name, others, picked):
+            continue
+        if name in table.columns and not stemmed:
+            count = max(count, table.columns[name].distinct)
+        long, coded = len(among) > count**2, _is_coded(levels)
+        if _SUBJECTS.intersection(sample.words(name)) and _is_named(name):
+            certain = True
+        elif _is_named(name) or (stemmed and coded):
+            certain = count >= MANY_GROUPS / 2
+        elif count < MANY_GROUPS or recognised < RECOGNISED:
+            certain = False
+        else:
+            panel = (is_panel(labels, time_values(table, c, picked)) for c in clocks(table)[:1])
+            certain = (coded and recognised >= RECOGNISED_UNNAMED) or (not long and any(panel))
+        if certain or recognised >= RECOGNISED:
+            yield Grouping(name, certain, long)
+
+
+def _is_named(name: Hashable) -> bool:
+    """As ``subject``, ``patient_no`` and ``device_id`` are, and ``patient_age`` is not."""
+    words = sample.words(name)
+    joined = "".join(words).removesuffix("id")
+    if _IDENTIFIERS.intersection(words) or joined in _SUBJECTS:
+        return True
+    return bool(_SUBJECTS.intersection(words)) and set(words) <= _SUBJECTS | _NUMBERING
+
+
+def _is_numbering(table: Table, name: Hashable) -> bool:
+    """Whether whole numbers run on with few breaks and are about equally common."""
+    values = sample.numbers(table, name, sample.some(np.arange(len(table.data)), 2000))
+    values = values[np.isfinite(values)]
+    if len(values) < FEWEST_ROWS or not np.ptp(values):
+        return False
+    distinct = table.columns[name].distinct
+    dense = np.ptp(values) < 1.5 * distinct or 1000 < distinct < len(table.data)
+    return bool(dense and abs(values.std() / np.ptp(values) - 0.3) < 0.05)
+
+
+def _is_measured(
+    table: Table, name: Hashable, others: Sequence[Hashable], rows: np.ndarray
+) -> bool:
+    """Whether it is a number that one other feature all but repeats, as a year does an age."""
+    if name not in table.columns or not sample.is_number(table, name) or _is_named(name):
+        return False
+    x, X = sample.matrix(table, [name], rows)[:, 1], sample.matrix(table, others, rows)
+    return bool(np.max(np.abs(x @ X)) > 0.9 * len(rows))
+
+
+def _is_coded(levels: pd.Index) -> bool:
+    """Whether they are numbers, or single words that hold a digit."""
+    return all(" " not in text and any(map(str.isdigit, text)) for text in map(str, levels[:20]))
+
+
+def _recognised(X: np.ndarray, labels: np.ndarray) -> float:
+    """The share of rows whose nearest neighbour is of their own group, beyond chance."""
+    X = X.astype(np.float32)
+    distances = np.sum(X**2, axis=1) - 2 * X @ X.T
+    np.fill_diagonal(distances, np.inf)
+    chance = np.sum((np.bincount(labels) / len(labels)) ** 2)
+    return float((np.mean(labels[distances.argmin(axis=1)] == labels) - chance) / (1 - chance))

@@ -1,0 +1,143 @@
+"""Features that give the target away.
+
+Predicting well is no fault, so a feature must also look derived from the target, or the target
+from it.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from mlwidgets.analysis.findings import sample
+from mlwidgets.analysis.findings.identities import parts
+from mlwidgets.analysis.target import guess_task
+from mlwidgets.data.table import Table
+
+FEWEST_ROWS = 40
+SAMPLED_ROWS, SAMPLED_CELLS, FEWEST_SAMPLED_ROWS = 1_500, 100_000, 400
+EQUATION_ROWS, EQUATION_COLUMNS = 300, 100
+UNEXPLAINED = 0.01  #: The most of the target's variation that a leak leaves.
+UNEXPLAINED_NUMBER = 0.004
+FEWEST_CUT_ROWS = 100
+MOST_BANDS = 20
+MANY_OTHERS = 4  #: Beside this many weak features, a perfect one is suspect whatever its shape.
+
+
+@dataclass(frozen=True)
+class Leaks:
+    certain: tuple[Hashable, ...] = ()  #: Copies, cuts and parts of the target.
+    suspected: tuple[Hashable, ...] = ()  #: All but perfect, which an honest feature can be.
+
+
+def find_leaks(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> Leaks:
+    if len(features) < 2 or len(rows) < FEWEST_ROWS:
+        return Leaks()
+    most = np.clip(SAMPLED_CELLS // len(features), FEWEST_SAMPLED_ROWS, SAMPLED_ROWS)
+    rows, classify = sample.some(rows, int(most)), guess_task(table) == "classification"
+    y = (sample.codes if classify else sample.numbers)(table, table.target, rows)
+    if np.ptp(y) == 0:
+        return Leaks()
+    columns = {
+        name: (sample.numbers if sample.is_number(table, name) else sample.codes)(table, name, rows)
+        for name in features
+    }
+    ranks = y if classify else rankdata(y)
+    suspects = {n: x for n, x in columns.items() if _determines(x, ranks, classify)}
+    others = [name for name in features if name not in suspects]
+    rest = _explained_by(table, others, rows) if suspects else 0
+    if classify:
+        certain = {n for n, x in suspects.items() if _recodes(x, y) or _is_cut(x, y)}
+        towering = len(suspects) == 1 and len(others) >= MANY_OTHERS and rest < 0.5
+        suspected = list(suspects) * towering
+    else:
+        certain = {n for n, x in suspects.items() if _is_copy(x, y, converted=rest > 0.2)}
+        few = (name for name in features if table.columns[name].distinct <= MOST_BANDS)
+        certain |= {name for name in few if _is_band(columns[name], y)}
+        suspected = [n for n, x in suspects.items() if rest > 0.2 or _is_near(x, y)]
+    amounts = [n for n, x in columns.items() if x.dtype.kind == "f" and n not in certain]
+    if len(amounts := amounts[:EQUATION_COLUMNS]) > 1 and sample.is_number(table, table.target):
+        X = np.column_stack([columns[name][:EQUATION_ROWS] for name in amounts])
+        total = sample.numbers(table, table.target, rows[:EQUATION_ROWS])
+        certain |= {amounts[place] for place in parts(X, total)}
+    return Leaks(
+        tuple(name for name in features if name in certain),
+        tuple(name for name in suspected if name not in certain),
+    )
+
+
+def _determines(x: np.ndarray, y: np.ndarray, classify: bool) -> bool:
+    """Whether, sorted by ``x``, each row's target is told by the row before it."""
+    order = np.argsort(x, kind="stable")
+    x, steps = x[order], np.diff(y[order])
+    tied = (x[1:] == x[:-1]) | np.isnan(x[:-1])
+    coarse = x.dtype.kind == "i" or tied.mean() > 0.8
+    if coarse:
+        if tied.mean() < 0.5:
+            return False
+        steps = steps[tied]
+    if not classify:
+        return bool(np.mean(steps**2) / 2 <= UNEXPLAINED_NUMBER * y.var())
+    shares = np.bincount(y) / len(y)
+    borders = 0 if coarse else np.count_nonzero(shares) - 1
+    by_chance = (1 - shares @ shares) * len(steps)
+    enough = by_chance >= 5 * max(borders, 3)
+    return bool(enough and np.count_nonzero(steps) - borders <= 2 * UNEXPLAINED * by_chance)
+
+
+def _recodes(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether ``x`` is a category, is missing for a class, or is all but constant in each."""
+    if x.dtype.kind == "i":  # the codes of a category
+        return True
+    by_class = pd.Series(x).groupby(y)
+    return bool((by_class.count() == 0).any() or by_class.var().mean() < 0.001 * np.nanvar(x))
+
+
+def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether classes meet cleanly amid crowded values, as when ``x`` was cut to make them.
+
+    Natural classes overlap where they meet, or meet where rows are sparse.
+    """
+    order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
+    x, borders = x[order], np.flatnonzero(np.diff(y[order]))
+    reach = max(8, len(x) // 40)
+    widths = x[2 * reach :] - x[: -2 * reach]
+    if len(x) < FEWEST_CUT_ROWS or not 0 < len(borders) < len(np.unique(y)) + len(x) // 300:
+        return False
+    at_borders = widths[np.clip(borders - reach, 0, len(widths) - 1)]
+    spacing = np.mean(np.sort(np.diff(np.unique(x)))[: len(x) * 9 // 10])
+    touching = np.mean(np.diff(x)[borders]) <= (2 + 8 / len(borders) ** 2) * spacing
+    return bool(touching and np.mean(at_borders) <= 2 * np.median(widths))
+
+
+def _is_band(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether ``x`` names ranges of a numeric target."""
+    bands = pd.factorize(x)[0]
+    if np.bincount(bands + 1).max() > 0.95 * len(y):
+        return False
+    changes = np.count_nonzero(np.diff(bands[np.argsort(y)]))
+    return bool(changes <= bands.max() + len(y) // 300 and _is_cut(y, bands))
+
+
+def _is_near(x: np.ndarray, y: np.ndarray) -> bool:
+    return bool(np.nanmean((x - y) ** 2) <= UNEXPLAINED_NUMBER * y.var())
+
+
+def _is_copy(x: np.ndarray, y: np.ndarray, converted: bool) -> bool:
+    """Whether it is ``y``, perhaps rounded or, if ``converted``, on another scale."""
+    known = np.isfinite(x)
+    x, y = x[known], y[known]
+    if x.dtype.kind == "i" or len(x) < FEWEST_ROWS / 2:
+        return False
+    steps = np.diff(x[np.argsort(y)])
+    in_order = min(np.mean(steps < 0), np.mean(steps > 0)) <= UNEXPLAINED
+    return bool(in_order and (converted or _is_near(x, y)))
+
+
+def _explained_by(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> float:
+    """The adjusted R² of a linear model of these features."""
+    X, Y = sample.matrix(table, names, rows), sample.outcome(table, rows)
+    left = np.sum(sample.unexplained(X, Y) ** 2) / np.sum(Y**2)
+    return float(1 - left * len(rows) / max(len(rows) - X.shape[1], 1))

@@ -1,0 +1,80 @@
+"""Bounded samples of a table, which depend on no setting."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.target import guess_task
+from mlwidgets.data.table import Table
+
+MOST_COLUMNS = 40
+COMMON_LEVELS = 8
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+def words(name: Hashable) -> list[str]:
+    """The words of a name in any style, such as ``patientID`` or ``Yr Sold``."""
+    return [word.lower() for word in _WORD.findall(str(name))]
+
+
+def some(rows: np.ndarray, most: int) -> np.ndarray:
+    """At most so many, in a fixed order that has nothing to do with the table's."""
+    return rows[np.random.default_rng(0).choice(len(rows), min(most, len(rows)), replace=False)]
+
+
+def whole_groups(values: pd.Series, rows: np.ndarray, most: int, fewest: int) -> np.ndarray:
+    """At most ``most`` of ``rows``, from as few groups as will do, but at least ``fewest``."""
+    if len(rows) <= most:
+        return some(rows, most)
+    picked = values.iloc[some(rows, most // 3)].dropna().unique()
+    members = rows[values.isin(picked).to_numpy()[rows]]
+    members = some(members, 20 * most)
+    codes = pd.factorize(values.iloc[members])[0]
+    enough = np.searchsorted(np.bincount(codes).cumsum(), most)
+    return members[codes < max(enough, fewest)][:most]
+
+
+def is_number(table: Table, name: Hashable) -> bool:
+    return table.columns[name].kind in ("number", "date") and table.data[name].dtype.kind in "iuf"
+
+
+def numbers(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
+    return table.data[name].array.take(rows).to_numpy(dtype=float, na_value=np.nan)
+
+
+def codes(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
+    return pd.factorize(table.data[name].array.take(rows))[0]
+
+
+def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:
+    """Centred columns: numbers as z-scores, and an indicator for each common level."""
+    parts = [np.zeros(len(rows))]
+    for name in names[:MOST_COLUMNS]:
+        if not is_number(table, name):
+            parts.append(_indicators(codes(table, name, rows)))
+            continue
+        x = numbers(table, name, rows)
+        if (known := np.isfinite(x)).any():
+            x = np.where(known, x - x[known].mean(), 0)
+            parts.append(x / (x.std() or 1))
+    return np.column_stack(parts)
+
+
+def outcome(table: Table, rows: np.ndarray) -> np.ndarray:
+    """The target as centred columns."""
+    if guess_task(table) == "classification":
+        return _indicators(codes(table, table.target, rows))
+    return matrix(table, [table.target], rows)[:, 1:]
+
+
+def unexplained(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """What a linear model of ``X`` leaves of ``Y``."""
+    return Y - X @ np.linalg.solve(X.T @ X + np.eye(X.shape[1]), X.T @ Y)
+
+
+def _indicators(levels: np.ndarray) -> np.ndarray:
+    common = np.argsort(-np.bincount(levels + 1), kind="stable")[:COMMON_LEVELS] - 1
+    found = levels[:, None] == common
+    return found - found.mean(axis=0)

@@ -1,0 +1,153 @@
+"""Time: where a table keeps it, and whether shuffling would let a model see the future."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.findings import sample
+from mlwidgets.analysis.splitting.keys import INDEX, Time, time_values
+from mlwidgets.data.table import Table
+
+FEWEST_ROWS = 60
+FEWEST_TIMES = 20
+FEWEST_PANEL_TIMES = 6
+SAMPLED_ROWS = 1_500
+MOST_TRIED = 3
+PERSISTENCE = 0.3  #: The correlation between successive errors that makes order matter.
+PARTS = {
+    "year": ("year", "yr", "yyyy"),
+    "quarter": ("quarter", "qtr"),
+    "month": ("month", "mnth", "mon", "mo"),
+    "week": ("week", "wk"),
+    "day": ("day", "dd"),
+    "hour": ("hour", "hr"),
+    "minute": ("minute",),
+    "second": ("second",),
+}
+_COUNTS = {"year", "yr", "month", "week", "day", "hour", "date", "time", "timestamp", "period"}
+
+
+def clocks(table: Table) -> list[Time]:
+    """Every way to tell the time of a row, likeliest first."""
+    columns = {n: c for n, c in table.columns.items() if n != table.target and c.distinct > 1}
+    found: list[Time] = []
+    for level, name in enumerate(table.data.index.names):
+        index = table.data.index
+        values = index.levels[level] if isinstance(index, pd.MultiIndex) else index
+        if isinstance(values, pd.DatetimeIndex | pd.PeriodIndex) and name not in table.columns:
+            found.append((INDEX if name is None else name,))
+    found += [(name,) for name, column in columns.items() if column.kind == "date"]
+    found += _date_parts(table)
+    counts = (n for n in columns if sample.is_number(table, n) and columns[n].kind == "number")
+    return found + [(n,) for n in counts if sample.words(n) and set(sample.words(n)) <= _COUNTS]
+
+
+def _date_parts(table: Table) -> Iterator[Time]:
+    """A year and smaller units whose names otherwise agree, as ``Yr Sold`` and ``Mo Sold`` do."""
+    families: dict[frozenset[str], dict[str, Hashable]] = {}
+    for name, column in table.columns.items():
+        words = set(sample.words(name))
+        for part, spellings in PARTS.items():
+            usable = column.whole or (part == "month" and column.kind == "category")
+            if usable and name != table.target and words.intersection(spellings):
+                families.setdefault(frozenset(words - set(spellings)), {}).setdefault(part, name)
+    for family in families.values():
+        if "month" in family:
+            family.pop("week", None)
+        if len(family) > 1 and ("year" in family or {"month", "day"} <= family.keys()):
+            yield tuple(family[part] for part in PARTS if part in family)
+
+
+def flattering_time(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> Time | None:
+    """The first clock along which what the features leave unexplained lingers."""
+    if len(rows) < FEWEST_ROWS:
+        return None
+    tried = clocks(table)[:MOST_TRIED]
+    return next((clock for clock in tried if _flatters(table, features, rows, clock)), None)
+
+
+def _flatters(table: Table, features: Sequence[Hashable], rows: np.ndarray, clock: Time) -> bool:
+    others = [name for name in features if name not in clock]
+    column = table.columns.get(clock[0])
+    counted = len(clock) == 1 and column is not None and column.kind != "date"
+    if counted and not others:  # a curve to fit, with time along its axis
+        return False
+    times = time_values(table, clock)
+    rows = rows[np.isfinite(times)[rows]]
+    if len(rows) < FEWEST_ROWS:
+        return False
+    spread = sample.some(rows, SAMPLED_ROWS)
+    samples: list[tuple[np.ndarray, Hashable | None]] = [(spread, None)]
+    if len(rows) > SAMPLED_ROWS:  # a thin sample hides a short memory
+        ordered = np.sort(times[spread])
+        start, end = ordered[
+            len(ordered) // 3 + np.array([0, SAMPLED_ROWS**2 // len(rows) // 2 + 1])
+        ]
+        stretch = rows[((times >= start) & (times <= end))[rows]]
+        samples.append((sample.some(stretch, SAMPLED_ROWS), None))
+    for name in series_columns(table, times, spread)[:2]:
+        samples.append((sample.whole_groups(table.data[name], rows, SAMPLED_ROWS, 2), name))
+
+    for picked, unit in samples:
+        when = times[picked]
+        series = np.zeros(len(picked), int) if unit is None else sample.codes(table, unit, picked)
+        steps = np.diff(np.unique(when))
+        if len(steps) < (FEWEST_TIMES if unit is None else FEWEST_PANEL_TIMES) - 1:
+            continue
+        regular = np.mean(steps < 1.2 * steps.min()) > 0.8 and is_panel(series, when)
+        if counted and not regular:  # a year of make, or a duration
+            continue
+        X = sample.matrix(table, [name for name in others if name != unit], picked)
+        if not regular and not _is_sorted(times[np.sort(picked)]):  # such as a date of birth
+            X = np.column_stack([X, (when - when.mean()) / when.std()])
+        if _lingers(X, sample.outcome(table, picked), series, when):
+            return True
+    return False
+
+
+def is_panel(series: np.ndarray, times: np.ndarray) -> bool:
+    """Whether a series has, but for a few slips, one row at a time."""
+    return _repeats(series, times) <= 0.02 * len(times)
+
+
+def series_columns(table: Table, times: np.ndarray, rows: np.ndarray) -> list[Hashable]:
+    """The columns that tell apart the rows of one time, coarsest first."""
+    when = times[rows]
+    if (tied := _repeats(np.zeros(len(rows)), when)) < 0.1 * len(rows):
+        return []
+    names = [
+        name
+        for name, column in table.columns.items()
+        if name != table.target and (column.whole or column.kind in ("category", "text"))
+        if 1 < column.distinct <= len(table.data) / FEWEST_PANEL_TIMES
+    ]
+    names = sorted(names, key=lambda name: table.columns[name].distinct)[: sample.MOST_COLUMNS]
+    left = {name: _repeats(sample.codes(table, name, rows), when) for name in names}
+    if panels := [name for name in names if left[name] <= 0.005 * tied]:
+        return panels
+    return [name for name in names if left[name] < 0.7 * tied and not table.columns[name].whole]
+
+
+def _repeats(series: np.ndarray, times: np.ndarray) -> int:
+    order = np.lexsort((times, series))
+    return int(np.count_nonzero((np.diff(series[order]) == 0) & (np.diff(times[order]) == 0)))
+
+
+def _is_sorted(times: np.ndarray) -> bool:
+    steps = np.diff(times)
+    return bool(min(np.mean(steps < 0), np.mean(steps > 0)) < 0.05)
+
+
+def _lingers(X: np.ndarray, Y: np.ndarray, series: np.ndarray, times: np.ndarray) -> bool:
+    both = pd.DataFrame(np.column_stack([X, Y]))
+    within = (both - both.groupby(series).transform("mean")).to_numpy()
+    order = np.lexsort((times, series))
+    errors = sample.unexplained(within[:, : X.shape[1]], within[:, X.shape[1] :])[order]
+    steps = np.diff(errors, axis=0)[np.diff(series[order]) == 0]
+    if len(steps) < FEWEST_ROWS - 1 or np.sum(errors**2) <= 1e-3 * np.sum(Y**2):
+        return False
+    if Y.shape[1] > 1 and np.count_nonzero(np.diff(Y[order], axis=0).any(axis=1)) < Y.shape[1]:
+        return False  # the classes were entered one after another
+    persistence = 1 - np.sum(steps**2) / 2 / np.sum(errors**2)
+    return bool(persistence >= max(PERSISTENCE, 4 / np.sqrt(len(steps))))

@@ -1,0 +1,122 @@
+"""What a split goes by: the user's word, or else what was found in the table."""
+
+import inspect
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import TimeSeriesSplit
+
+from mlwidgets.analysis.features import default_features
+from mlwidgets.analysis.findings.findings import Findings
+from mlwidgets.analysis.options import Options
+from mlwidgets.analysis.splitting import keys
+from mlwidgets.data.code import Code, literal
+from mlwidgets.data.table import Table
+from mlwidgets.models.problem import Task
+
+MOST_EMBEDDED_GROUPS = 2_000  #: A longer array of groups is not written into scripts.
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    groups: Hashable | np.ndarray | None = None
+    time: keys.Time | None = None
+    copies: bool = False  #: Whether identical rows are kept together.
+    shuffle: bool = True
+
+    @property
+    def group_column(self) -> Hashable | None:
+        return None if isinstance(self.groups, np.ndarray) else self.groups
+
+    def columns(self, table: Table) -> list[Hashable]:
+        """Those that a script needs in order to split."""
+        names = identifying_columns(table) if self.copies else [self.group_column]
+        return [name for name in (*names, *(self.time or ())) if name in table.columns]
+
+    def group_numbers(self, table: Table) -> np.ndarray | None:
+        if self.copies:
+            rows = table.data[identifying_columns(table)]
+            return keys.group_numbers(pd.util.hash_pandas_object(rows, index=False))
+        if self.groups is None or isinstance(self.groups, np.ndarray):
+            return None if self.groups is None else keys.group_numbers(self.groups)
+        labels = keys.key_column(table, self.groups)
+        return keys.group_numbers(keys.stems(labels) if self._stemmed(table) else labels)
+
+    def code(self, table: Table, usable: np.ndarray) -> Code:
+        """Leaves ``groups`` and ``times``, as far as they are in force."""
+        script = keys.time_code(table, self.time) if self.time else Code()
+        helpers: tuple[Any, ...] = (keys.group_numbers,)
+        if self.copies:
+            names = literal(identifying_columns(table))
+            labels = f"pd.util.hash_pandas_object(data[{names}], index=False)"
+        elif self.groups is None:
+            return script
+        elif isinstance(self.groups, np.ndarray):
+            unused = np.setdiff1d(np.arange(len(self.groups)), usable).tolist()
+            labels = f"np.delete(GROUPS, {unused})" if unused else "GROUPS"
+            if len(usable) <= MOST_EMBEDDED_GROUPS:
+                labels = literal(keys.group_numbers(self.groups[usable]).tolist())
+        else:
+            labels = keys.key_source(table, self.groups)
+            if self._stemmed(table):
+                labels, helpers = f"stems({labels})", (*helpers, keys.stems)
+        line = f"groups = group_numbers({labels})"
+        return script + Code((line,), frozenset({"typing.Any"}), helpers)
+
+    def _stemmed(self, table: Table) -> bool:
+        return keys.has_stems(table, self.group_column)
+
+
+def identifying_columns(table: Table, features: Any = None) -> list[Hashable]:
+    """The columns in which two rows must agree to be duplicates."""
+    target = [] if table.target is None else [table.target]
+    return list(dict.fromkeys([*default_features(table), *(features or ()), *target]))
+
+
+def takes_groups(cv: Any) -> bool:
+    """Whether a splitter asks for groups, as ``GroupKFold`` does. One's own may well use them."""
+    if type(cv).__module__.startswith("sklearn."):
+        return bool(cv.get_metadata_routing().consumes("split", ["groups"]))
+    return not isinstance(cv, int) and "groups" in inspect.signature(cv.split).parameters
+
+
+def basis_of(found: Findings, task: Task, options: Options) -> Basis:
+    cv, ordered = options.cv, isinstance(options.cv, TimeSeriesSplit)
+    groups = None if options.groups is False else options.groups
+    time = options.time or None
+    if time and not (ordered or isinstance(cv, int)):
+        raise ValueError(
+            f"cv={type(cv).__name__} does not keep time order. With time=, use a number of folds "
+            "or a TimeSeriesSplit."
+        )
+    shuffle = options.shuffle is not False and not ordered
+    if groups is not None or time or task == "clustering":
+        return Basis(groups, time, shuffle=shuffle and not time)
+
+    seek_time = options.time is None and options.shuffle is None
+    if ordered:
+        return Basis(time=found.time if seek_time else None, shuffle=False)
+    grouping = found.groups if options.groups is None and shuffle else None
+    if not isinstance(cv, int):
+        if not (type(cv).__module__.startswith("sklearn.") and takes_groups(cv)):
+            return Basis(shuffle=shuffle)
+        if grouping is None:
+            raise ValueError(f"cv={type(cv).__name__} needs groups. Name a column with groups=.")
+        return Basis(grouping.name)
+    if seek_time and (grouping is None or grouping.long) and found.time:
+        return Basis(time=found.time, shuffle=False)
+    if grouping:
+        return Basis(grouping.name)
+    seek_copies = shuffle and options.groups is None and not options.drop_duplicates
+    return Basis(copies=seek_copies and found.copies, shuffle=shuffle)
+
+
+def usual_features(found: Findings, task: Task, basis: Basis) -> tuple[Hashable, ...]:
+    """Those used by default: no leak and no name of a group, unless nothing else is left."""
+    names = default_features(found.table)
+    names = tuple(name for name in names if name != basis.group_column) or names
+    leaks = () if task == "clustering" else found.leaks.certain
+    return tuple(name for name in names if name not in leaks) or names

@@ -1,0 +1,92 @@
+"""The values that rows are split by: their groups and their times."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.data.code import Code, literal
+from mlwidgets.data.table import Table
+
+INDEX = "index"  #: Stands for an index that has no name.
+Time = tuple[Hashable, ...]  #: One column, or the parts of a date from the largest down.
+_PROBED_ROWS = 200
+
+
+def stems(names: pd.Series) -> pd.Series:
+    """Each name less its last part: "S01_3" and "S01_4.wav" both give "S01"."""
+    last = r"[^0-9A-Za-z]+[0-9A-Za-z]+(\.[A-Za-z]\w{1,3})?$|([0-9])[A-Za-z]+[0-9]*$"
+    return names.astype("string").str.replace(last, r"\2", regex=True)
+
+
+def group_numbers(labels: Any) -> np.ndarray:
+    """A number for each row's group. A row with no label is a group by itself."""
+    numbers = pd.factorize(pd.Series(labels))[0]
+    numbers[numbers < 0] = numbers.max() + 1 + np.arange(np.count_nonzero(numbers < 0))
+    return numbers
+
+
+def time_numbers(*parts: Any) -> np.ndarray:
+    """A number that rises with each row's time. A row with no time comes first."""
+    months = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+    times = None
+    for part in map(pd.Series, parts):
+        if isinstance(part.dtype, pd.PeriodDtype):
+            part = part.dt.start_time
+        if part.dtype.kind == "M":
+            part = (part - part.min()).dt.total_seconds()
+        elif part.dtype.kind not in "iuf":
+            codes, names = pd.factorize(part)
+            known = pd.Series(range(12), months).reindex(names.astype(str).str[:3].str.lower())
+            numbered = known.fillna(-1).to_numpy() if known.notna().any() else pd.to_numeric(names)
+            part = pd.Series(np.append(numbered, np.nan)[codes])
+        values = part.to_numpy(dtype=float, na_value=np.nan)
+        times = values if times is None else times * (part.max() - part.min() + 1) + values
+    return np.where(np.isnan(times), -np.inf, times)
+
+
+def is_index(table: Table, name: Any) -> bool:
+    names = [INDEX if level is None else level for level in table.data.index.names]
+    return isinstance(name, Hashable) and name not in table.columns and name in names
+
+
+def key_column(table: Table, name: Hashable) -> pd.Series:
+    """A column, or a level of the index."""
+    if name in table.columns:
+        return table.data[name]
+    return pd.Series(table.data.index.get_level_values(_level(table, name)))
+
+
+def key_source(table: Table, name: Hashable) -> str:
+    if name in table.columns:
+        return f"data[{literal(name)}]"
+    return f"data.index.get_level_values({_level(table, name)})"
+
+
+def _level(table: Table, name: Hashable) -> int:
+    names = list(table.data.index.names)
+    return names.index(name if name in names else None)
+
+
+def has_stems(table: Table, name: Hashable) -> bool:
+    """Whether a column names single rows, so that only its stems could name groups."""
+    column = table.columns.get(name)
+    if column is None or column.kind not in ("text", "category"):
+        return False
+    if column.distinct < 0.9 * (len(table.data) - column.gaps):
+        return False
+    first = table.data[name].iloc[:_PROBED_ROWS].dropna().astype(str)
+    return len(first) > 0 and first.str.len().mean() < 80 and not first.str.contains(", ").any()
+
+
+def time_values(table: Table, time: Time, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    try:
+        return time_numbers(*(key_column(table, name).iloc[rows] for name in time))
+    except (ValueError, TypeError):  # words that are not months
+        return np.full(len(table.data), -np.inf)[rows]
+
+
+def time_code(table: Table, time: Time) -> Code:
+    line = f"times = time_numbers({', '.join(key_source(table, name) for name in time)})"
+    return Code((line,), frozenset({"typing.Any"}), (time_numbers,))
