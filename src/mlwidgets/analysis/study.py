@@ -70,7 +70,9 @@ class Study:
             rows = range(len(table.data))
             changes.setdefault("excluded", [row for row in self.options.excluded if row in rows])
             changes.setdefault("moved", {r: c for r, c in self.options.moved.items() if r in rows})
-        edits = {name: changes.pop(name) for name in ("excluded", "moved") if name in changes}
+        edits: dict[str, Any] = {
+            name: changes.pop(name) for name in ("excluded", "moved") if name in changes
+        }
         options = self.options.changed(table, changes)
         options = options.changed(self.table if table is self.found.table else table, edits)
         if not keep_split:
@@ -92,6 +94,13 @@ class Study:
     def usual_features(self) -> tuple[Hashable, ...]:
         """Those that it has when none are named."""
         return usual_features(self.found, self.task, self.split.basis)
+
+    @property
+    def leaks_left_out(self) -> list[Hashable]:
+        if self.task == "clustering" or self.options.features:
+            return []
+        used = {*self.features, self.split.basis.group_column}
+        return [name for name in self.found.leaks.certain if name not in used]
 
     @cached_property
     def numbers(self) -> tuple[Hashable, ...]:

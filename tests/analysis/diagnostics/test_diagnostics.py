@@ -7,6 +7,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
 import mlwidgets as mlw
+from dependent_rows import walk
 from mlwidgets.analysis.diagnostics import notes, trial
 from mlwidgets.runtime.progress import Cancelled, Watcher, watching
 
@@ -29,17 +30,17 @@ def fixed(w, kind):
     return note
 
 
+def restored(w):
+    """The warning on a leak that was left out, once the user has put it back."""
+    note = warnings_of(w)["leak"]
+    assert not note.warning
+    assert note.column not in w.features
+    return fixed(w.set_params(**note.fix.changes), "leak")
+
+
 def noisy_classes(rows=600, **more):
     X, y = make_classification(rows, 6, n_informative=3, flip_y=0.3, random_state=1, **more)
     return pd.DataFrame(X, columns=list("abcdef")).assign(y=y)
-
-
-def series(rows=400):
-    random = np.random.default_rng(0)
-    x = random.normal(size=rows)
-    drift = random.normal(size=rows).cumsum()
-    day = pd.date_range("2020-01-01", periods=rows)
-    return pd.DataFrame({"when": day, "x": x, "y": 3 * x + drift})
 
 
 def test_a_dominant_feature_is_measured_as_scikit_learn_measures_it(reference):
@@ -65,8 +66,9 @@ def test_scale_is_raised_only_where_it_matters():
 
 def test_today_gives_direction_away(reference):
     w = mlw.explore(reference / "Smarket.csv", "Direction")
-    assert fixed(w, "leak").column == "Today"
-    assert list(warnings_of(w)) == ["baseline"]
+    assert "Today" not in w.features
+    assert [note.kind for note in w.notes if note.warning] == ["baseline"]
+    assert restored(w).column == "Today"
 
 
 @pytest.mark.parametrize(
@@ -83,26 +85,14 @@ def test_today_gives_direction_away(reference):
 def test_a_leak_of_the_class(leak):
     table = noisy_classes()
     table["leak"] = leak(table["y"], np.random.default_rng(0).normal(size=len(table)))
-    assert fixed(mlw.explore(table, "y"), "leak").column == "leak"
+    assert restored(mlw.explore(table, "y")).column == "leak"
 
 
 @pytest.mark.parametrize("leak", [lambda y: y, lambda y: (y * 0.92).round(-3), np.log])
 def test_a_leak_of_a_number(leak):
     table = mlw.datasets.houses()
     w = mlw.explore(table.assign(leak=leak(table["price"])), "price")
-    assert fixed(w, "leak").column == "leak"
-
-
-def test_duplicates_in_wine_quality(reference):
-    w = mlw.explore(reference / "winequality-red.csv", "quality")
-    copies = w.data[w.to_frame()["split"] == "train"].duplicated().sum()
-    assert fixed(w, "duplicates").text.startswith(f"{copies} training rows")
-
-
-@pytest.mark.parametrize(("name", "target"), [("iris", "species"), ("houses", "price")])
-def test_a_table_pasted_twice(name, target):
-    table = getattr(mlw.datasets, name)()
-    fixed(mlw.explore(pd.concat([table, table]), target), "duplicates")
+    assert restored(w).column == "leak"
 
 
 def test_the_rare_class_in_default(reference):
@@ -147,10 +137,9 @@ def test_overfitting_has_a_fix():
 
 def test_air_quality_has_one_sentinel_note_and_is_in_time_order(reference):
     w = mlw.explore(reference / "AirQualityUCI.csv", "CO(GT)")
-    assert "time_order" in warnings_of(w)
     assert len(fixed(w, "sentinel").fix.changes["missing"]) == 13
     assert w.data.select_dtypes("number").min().min() > -10
-    assert fixed(w, "time_order").column == "Date"
+    assert w.time == "Date"
 
 
 @pytest.mark.parametrize("code", [-1, -999, 9999])
@@ -171,14 +160,6 @@ def test_ordinary_extremes_are_not_sentinels():
         "cents": random.choice([9.99, 10.49, 10.99, 24.99, 59.99, 99.99], 500),
     }
     assert not warnings_of(mlw.KMeansExplorer(pd.DataFrame(columns), n_clusters=2))
-
-
-def test_time_order_needs_rising_times():
-    assert fixed(mlw.explore(series(), "y"), "time_order").column == "when"
-    fixed(mlw.explore(series().set_index("when"), "y"), "time_order")
-    assert not warnings_of(mlw.explore(series().sample(frac=1, random_state=0), "y"))
-    by_class = mlw.datasets.iris().assign(when=series(150)["when"])
-    assert "time_order" not in warnings_of(mlw.explore(by_class, "species"))
 
 
 @pytest.mark.parametrize("name", mlw.datasets.SAMPLES)
@@ -240,7 +221,8 @@ def test_a_slider_repeats_no_trial(monkeypatch):
 @pytest.mark.parametrize("rows", [4, 9, 21, 45, 90])
 @pytest.mark.parametrize("shuffle", [True, False])
 def test_odd_tables_break_no_check(rows, shuffle):
-    table = series(rows).assign(gaps=np.nan, flat=1, level=np.resize(["u", "v", None], rows))
+    table = walk(rows=rows).set_axis(["x", "z", "y", "when"], axis=1)
+    table = table.assign(gaps=np.nan, flat=1, level=np.resize(["u", "v", None], rows))
     table["x"] = table["x"] * 1e6
     table["kind"] = [*np.resize(["p", "q"], rows - 1), "lone"]
     for target in ("y", "kind", None):

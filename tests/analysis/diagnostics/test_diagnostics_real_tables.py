@@ -46,6 +46,4 @@ def test_air_quality_is_mended_by_its_notes(reference):
     w.set_params(**w.notes[0].fix.changes)
     assert w.scores["cv"]["r2"] > 0.88
     assert_script_agrees(w)
-    w.set_params(**w.notes[0].fix.changes)
-    assert w.shuffle is False
-    assert_script_agrees(w)
+    assert w.time == "Date"

@@ -49,8 +49,8 @@ def score_under(fit: Fit, changes: Mapping[str, Any]) -> Score | None:
 
 
 def both_scores(fit: Fit, changes: Mapping[str, Any], otherwise: str) -> str:
-    """A sentence such as " The cross-validated accuracy is 74%; shuffled, it would be 90%."."""
+    """The end of a note's sentence: the score as it is, and as it would be ``otherwise``."""
     if (other := score_under(fit, changes)) is None:
-        return ""
+        return "."
     label, now = fit.study.problem.metric.label, Score.of(fit).words
-    return f" The cross-validated {label} is {now}; {otherwise}, it would be {other.words}."
+    return f": the cross-validated {label} is {now}, and would be {other.words} {otherwise}."

@@ -18,11 +18,10 @@ def leak_notes(fit: Fit) -> Iterator[Note]:
     if study.task == "clustering":
         return
     target = literal(study.table.target)
-    left_out = [name for name in study.found.leaks.certain if name not in study.features]
-    if left_out and study.options.features is None:
+    if left_out := study.leaks_left_out:
         named, them, s = _wording(left_out)
         features = [name for name in study.table.columns if name in (*study.features, *left_out)]
-        text = f"{named} give{s} {target} away, and {'is' if s else 'are'} left out."
+        text = f"{named} give{s} {target} away, and {'is' if s else 'are'} left out"
         text += both_scores(fit, {"features": features}, f"with {them}")
         yield Note("leak", text, left_out[0], Fix(f"Use {them}", {"features": features}))
 
@@ -30,7 +29,7 @@ def leak_notes(fit: Fit) -> Iterator[Note]:
     leaks = [name for name in study.features if name in (*found.certain, *found.suspected)]
     if leaks and (kept := [name for name in study.features if name not in leaks]):
         named, them, s = _wording(leaks)
-        text = f"{named} seem{s} to give {target} away."
+        text = f"{named} seem{s} to give {target} away"
         text += both_scores(fit, {"features": kept}, f"without {them}")
         fix = Fix(f"Leave {them} out", {"features": kept})
         yield Note("leak", text, leaks[0], fix, warning=True)

@@ -23,17 +23,17 @@ def split_notes(fit: Fit) -> Iterator[Note]:
     if basis.time and options.time is None:
         text = (
             f"Models are tested on later rows by {listed(basis.time)}, since shuffling would let "
-            "them see the future."
+            "them see the future"
         )
         yield _decided(fit, "time_order", text, basis.time[0], "time")
     elif basis.groups is not None and options.groups is None:
         text = (
             f"Rows with the same {_named(study, basis.group_column)} stay on one side of every "
-            "split, since a model could recognise them."
+            "split, since a model could recognise them"
         )
         yield _decided(fit, "groups", text, basis.group_column, "groups")
     elif basis.copies:
-        text = "Identical rows stay on one side of every split, since a model could recall them."
+        text = "Identical rows stay on one side of every split, since a model could recall them"
         yield _decided(fit, "duplicates", text, None, "groups")
     if basis.groups is None and basis.shuffle and options.groups is None:
         yield from _offer(fit)
@@ -47,11 +47,10 @@ def _decided(fit: Fit, kind: str, text: str, column: Hashable, option: str) -> N
     after = basis_of(study.found, study.task, replace(study.options, **changes))
     if after.time or after.groups is not None:
         changes |= {"groups": False, "time": False}
-    label, how = ("Shuffle the rows", "shuffled") if after.shuffle or after.time else _AS_THEY_STAND
+    label, how = "Shuffle the rows", "shuffled"
+    if not (after.shuffle or after.time):
+        label, how = "Keep the rows' order", "in the rows' own order"
     return Note(kind, text + both_scores(fit, changes, how), column, Fix(label, changes))
-
-
-_AS_THEY_STAND = ("Keep the rows' order", "in the rows' own order")
 
 
 def _offer(fit: Fit) -> Iterator[Note]:
@@ -65,9 +64,9 @@ def _offer(fit: Fit) -> Iterator[Note]:
     errors = (1 - now, 1 - other.value) if metric.higher_is_better else (now, other.value)
     if errors[1] > FLATTERY * errors[0] + 0.02 * metric.higher_is_better:
         named = _named(study, grouping.name)
-        text = f"Rows with the same {named} resemble each other, and new rows may have a new one."
-        text += both_scores(fit, changes, "on unseen ones")
-        fix = Fix("Test on unseen ones", changes)
+        text = f"Rows with the same {named} resemble each other, which flatters the score"
+        text += both_scores(fit, changes, f"on an unseen {named}")
+        fix = Fix("Test on unseen groups", changes)
         yield Note("groups", text, grouping.name, fix, warning=True)
 
 

@@ -19,10 +19,10 @@ class Source:
 
     table: str = "df"
     labels: str = "y"
-    test: str = "test_df"  #: A second table.
-    groups: str = "groups"  #: An array of them.
     imports: tuple[str, ...] = ()  #: The lines that the expressions need.
     taken: frozenset[str] = frozenset()  #: Working names under which the user keeps a table.
+    test: str = "test_df"  #: A second table.
+    groups: str = "groups"  #: An array of them.
 
     def of(self, table: str) -> "Source":
         try:

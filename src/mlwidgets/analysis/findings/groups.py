@@ -9,6 +9,7 @@ import pandas as pd
 from mlwidgets.analysis.findings import sample
 from mlwidgets.analysis.findings.time import clocks, is_panel
 from mlwidgets.analysis.splitting.keys import has_stems, key_column, stems, time_values
+from mlwidgets.analysis.target import guess_task
 from mlwidgets.data.table import Table
 
 FEWEST_ROWS = 40
@@ -68,6 +69,8 @@ def groupings(
             continue
         if np.bincount(labels).max() > len(labels) / 3:  # the levels of a category
             continue
+        if _names_the_classes(table, labels, picked):
+            continue
         others = [other for other in features if other != name]
         recognised = _recognised(sample.matrix(table, others, picked), labels)
         if recognised < RECOGNISED_NAMED or _is_measured(table, name, others, picked):
@@ -106,6 +109,14 @@ def _is_numbering(table: Table, name: Hashable) -> bool:
     distinct = table.columns[name].distinct
     dense = np.ptp(values) < 1.5 * distinct or 1000 < distinct < len(table.data)
     return bool(dense and abs(values.std() / np.ptp(values) - 0.3) < 0.05)
+
+
+def _names_the_classes(table: Table, labels: np.ndarray, rows: np.ndarray) -> bool:
+    """Whether to hold out a group would be to hold out a class, as in telling speakers apart."""
+    if guess_task(table) != "classification":
+        return False
+    y = sample.codes(table, table.target, rows)
+    return len(np.unique(labels * (y.max() + 1) + y)) < 2 * (y.max() + 1)
 
 
 def _is_measured(

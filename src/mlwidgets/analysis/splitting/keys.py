@@ -30,7 +30,7 @@ def group_numbers(labels: Any) -> np.ndarray:
 def time_numbers(*parts: Any) -> np.ndarray:
     """A number that rises with each row's time. A row with no time comes first."""
     months = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-    times = None
+    times: Any = None
     for part in map(pd.Series, parts):
         if isinstance(part.dtype, pd.PeriodDtype):
             part = part.dt.start_time

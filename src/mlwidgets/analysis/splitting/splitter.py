@@ -200,7 +200,11 @@ class Splitter:
             return self._from_splitter(y) if self.groups is None else self._by_group(rows)
         if orders := [order for order, _ in self._orders(rows)]:
             cuts = zip(*map(self._dealt if self.shuffle else self._forward, orders), strict=True)
-            return [tuple(map(np.flatnonzero, np.all(cut, axis=0))) for cut in cuts]
+            masks = (np.all(cut, axis=0) for cut in cuts)
+            folds = [(np.flatnonzero(fit), np.flatnonzero(check)) for fit, check in masks]
+            if self.stratify:  # early rows may all be of one class, which teaches nothing
+                return [fold for fold in folds if len(fold[0]) and np.ptp(y[fold[0]])]
+            return folds
         if not isinstance(self.cv, int):
             return self._from_splitter(y)
         if not self.shuffle:

@@ -10,7 +10,7 @@ from mlwidgets.analysis.compare.lineup import Effort
 from mlwidgets.analysis.compare.results import BASELINE, Result
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.analysis.study import Study
-from mlwidgets.data.naming import column_name, counted
+from mlwidgets.data.naming import column_name, counted, listed
 from mlwidgets.models.metric import Metric
 from mlwidgets.runtime.scheduler import Status
 from mlwidgets.views.splitting import described
@@ -45,7 +45,7 @@ def leaderboard(
     ]
     if (basis := study.split.basis).groups is not None or basis.copies or not basis.shuffle:
         facts.append(f"scored on {described(study, basis)}")
-    if left_out := [name for name in study.found.leaks.certain if name not in study.features]:
+    if left_out := study.leaks_left_out:
         facts.append(f"without {listed(left_out, 3)}, which would give the target away")
     if len(problem.test):
         facts.append(f"{counted(len(problem.test), 'test row')} kept aside")

@@ -1,0 +1,149 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import mlwidgets as mlw
+from dependent_rows import panel, visits, walk
+from mlwidgets.analysis.findings.findings import Findings
+from mlwidgets.analysis.splitting.keys import stems
+from mlwidgets.data.table import intake
+
+SEEDS = range(4)
+
+
+def decided(table, target):
+    w = mlw.explore(table, target)
+    return w.groups, w.time, w._fit.study.split.basis.copies
+
+
+def leaks(table, target="y"):
+    return Findings(intake(table, target)).leaks.certain
+
+
+@pytest.mark.parametrize("name", ["patient_id", "Subject", "deviceID", "ward"])
+@pytest.mark.parametrize(("patients", "each"), [(40, 3), (35, 40), (3000, 4)])
+def test_repeated_subjects_are_groups(name, patients, each):
+    table = visits(patients, patients, each, name)
+    assert decided(table, "ill") == (name, None, False)
+    table[name] = table[name].map("K{:04d}".format)
+    assert decided(table, "ill") == (name, None, False)
+
+
+def test_groups_in_the_index_and_in_stems():
+    assert decided(visits().set_index("patient_id"), "ill")[0] == "patient_id"
+    table = visits()
+    table["file"] = [f"s{who}_{row}.wav" for row, who in table.pop("patient_id").items()]
+    assert decided(table, "ill")[0] == "file"
+    assert stems(pd.Series(["S01_3", "a-2-7.png", "P12b"])).tolist() == ["S01", "a-2", "P12"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_categories_are_not_groups(seed):
+    assert decided(visits(seed, name="store_id"), "ill")[0] is None
+    table = visits(seed)
+    table["patient_id"] = np.random.default_rng(seed).permutation(table["patient_id"])
+    assert decided(table, "ill")[0] is None
+    speakers = visits(seed, 10, 30)
+    assert decided(speakers.assign(ill=speakers["patient_id"].map("v{}".format)), "ill")[0] is None
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_time_is_found_wherever_it_is_kept(seed):
+    table = walk(seed).sample(frac=1, random_state=seed)
+    date, plain = table["date"].dt, table.drop(columns="date")
+    assert decided(table, "price") == (None, "date", False)
+    assert decided(table.set_index("date"), "price")[1] == "date"
+    assert decided(plain.set_axis(pd.PeriodIndex(date.to_period("D").array)), "price")[1] == "index"
+    assert decided(plain.assign(Year=1700 + plain.index), "price")[1] == "Year"
+    parts = plain.assign(Day=date.day, Month=date.month_name(), Year=date.year)
+    assert decided(parts, "price")[1] == ["Year", "Month", "Day"]
+    assert decided(table.assign(price=table["price"] % 6 > 3), "price")[1] == "date"
+
+
+@pytest.mark.parametrize(("shops", "rows"), [(3, 100), (40, 24), (30, 400)])
+def test_time_in_a_panel(shops, rows):
+    assert decided(panel(0, shops, rows).sample(frac=1, random_state=0), "price")[1] == "date"
+
+
+def test_a_short_memory_in_a_long_series():
+    noise = np.random.default_rng(0).normal(size=(2, 40_000))
+    table = pd.DataFrame({"x": noise[0], "y": np.convolve(noise[1], np.ones(4), "same")})
+    assert decided(table.assign(at=pd.date_range("2020", periods=40_000, freq="h")), "y")[1] == "at"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_times_that_do_not_flatter(seed):
+    random, table = np.random.default_rng(seed), walk(seed)
+    noise = random.normal(size=len(table))
+    assert decided(table.assign(price=table["a"] + noise), "price")[1] is None
+    days = random.integers(0, 20_000, len(table))
+    born = pd.Timestamp("1950") + pd.to_timedelta(days, "D")
+    people = pd.DataFrame({"born": born, "x": noise[::-1], "y": days / 1000 + noise})
+    assert decided(people, "y")[1] is None
+    assert decided(mlw.datasets.iris().assign(date=table["date"][:150]), "species")[1] is None
+
+
+@pytest.mark.parametrize("rows", [200, 20_000])
+def test_copies_are_told_from_chance(rows):
+    random = np.random.default_rng(0)
+    fine = pd.DataFrame(random.normal(size=(rows, 4)), columns=list("abcy"))
+    assert not decided(fine, "y")[2]
+    assert decided(pd.concat([fine, fine[: rows // 10]]), "y")[2]
+    assert not decided((3 * fine).round(), "y")[2]
+
+
+@pytest.mark.parametrize(
+    ("made", "parts"),
+    [
+        (lambda t: t.a + t.b, "ab"),
+        (lambda t: t.a - t.b + t.c, "abc"),
+        (lambda t: (t.a * t.n).round(2), "an"),
+        (lambda t: (100 * t.a / t.b).round(1), "ab"),
+        (lambda t: t.a / t.c**2, "ac"),
+        (lambda t: 2 * t.a + 3 * t.b, ""),
+        (lambda t: t.a + t.b + np.sin(np.arange(len(t))), ""),
+    ],
+)
+def test_exact_parts_of_the_target(made, parts):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.uniform(10, 90, (300, 4)).round(2), columns=list("abcd"))
+    table["n"] = random.integers(0, 9, 300)
+    table["y"] = made(table)
+    table.loc[::30, "d"] = np.nan
+    assert leaks(table) == tuple(parts)
+
+
+def test_bands_of_the_target_are_a_leak_and_a_close_forecast_is_not():
+    table = walk(rows=3000).drop(columns="date").rename(columns={"price": "y"})
+    assert leaks(table.assign(band=pd.qcut(table["y"], 3, labels=list("lmh")))) == ("band",)
+    assert leaks(table.assign(yesterday=table["y"].shift())) == ()
+
+
+def test_a_leak_stays_when_it_is_named_or_all_there_is():
+    table = walk().drop(columns="date").assign(y=lambda t: t.a + t.b)
+    assert mlw.explore(table, "y").features == ["price"]
+    assert mlw.explore(table, "y", features=["a", "b"]).features == ["a", "b"]
+    assert mlw.explore(table.drop(columns="price"), "y").features == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "split", "left_out"),
+    [
+        ("parkinsons.data", "status", ("name", None, False), []),
+        ("hour.csv", "cnt", (None, "dteday", False), ["casual", "registered"]),
+        ("Life_Expectancy_Data.csv", "Life expectancy ", ("Country", None, False), []),
+        ("Vowel.csv", "Class", (None, None, False), []),
+        ("Smarket.csv", "Direction", (None, None, False), ["Today"]),
+        ("winequality-red.csv", "quality", (None, None, True), []),
+        ("Car_details_v3.csv", "selling_price", (None, None, True), []),
+        ("titanic.csv", "Survived", (None, None, False), []),
+        ("penguins.csv", "species", (None, None, False), []),
+        ("california_housing.csv", "median_house_value", (None, None, False), []),
+        ("ames_housing.csv", "SalePrice", (None, None, False), []),
+        ("kc_house_data.csv", "price", (None, None, False), []),
+    ],
+)
+def test_real_files(reference, name, target, split, left_out):
+    w = mlw.explore(reference / name, target)
+    assert (w.groups, w.time, w._fit.study.split.basis.copies) == split
+    assert w._fit.study.leaks_left_out == left_out
