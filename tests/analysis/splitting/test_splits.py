@@ -195,8 +195,8 @@ def test_the_view_over_time():
     act(w, "view", None, "time")
     scene = picture(w).plot.scene
     line = next(layer for layer in scene.layers if layer.key == "guide")
-    np.testing.assert_allclose(scene.y_axis.value(line.y), w.predict(table))
-    np.testing.assert_allclose(scene.y_axis.value(picture(w).cloud.y), table["price"])
+    np.testing.assert_allclose(scene.y_axis.value(line.y), w.predict(table), atol=1e-5)  # float32
+    np.testing.assert_allclose(scene.y_axis.value(picture(w).cloud.y), table["price"], atol=1e-5)
     gesture(w, "press", picture(w).cloud.x[9], picture(w).cloud.y[9])
     assert w._state.look.probe["a"] == table["a"][9]
     w.time = False

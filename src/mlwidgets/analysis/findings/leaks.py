@@ -50,6 +50,9 @@ def find_leaks(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> 
     rest = _explained_by(table, others, rows) if suspects else 0
     if classify:
         certain = {n for n, x in suspects.items() if _recodes(x, y) or _is_cut(x, y)}
+        if sample.is_number(table, table.target):
+            labels = sample.numbers(table, table.target, rows)
+            certain |= {n for n, x in suspects.items() if _rounds_to(x, labels)}
         towering = len(suspects) == 1 and len(others) >= MANY_OTHERS and rest < 0.5
         suspected = list(suspects) * towering
     else:
@@ -93,6 +96,10 @@ def _recodes(x: np.ndarray, y: np.ndarray) -> bool:
         return True
     by_class = pd.Series(x).groupby(y)
     return bool((by_class.count() == 0).any() or by_class.var().mean() < 0.001 * np.nanvar(x))
+
+
+def _rounds_to(x: np.ndarray, labels: np.ndarray) -> bool:
+    return bool(np.mean(np.rint(x) == labels) >= 1 - UNEXPLAINED)
 
 
 def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
