@@ -13,7 +13,6 @@ TABLES = [
     ("auto-mpg.data", 0, 398, 0.78, 0.88),
     ("winequality-red.csv", "quality", 1599, 0.54, 0.68),
     ("california_housing.csv", "median_house_value", 20640, 0.62, 0.68),
-    ("AirQualityUCI.csv", "CO(GT)", 9357, 0.5, 0.65),
     ("Default.xlsx", "default", 10000, 0.968, 0.98),
     ("Iris_with_Id.csv", "Species", 150, 0.92, 0.98),
 ]
@@ -42,7 +41,9 @@ def test_one_line_gives_a_sound_model(reference, name, target, rows, low, high):
 
 
 def test_air_quality_is_mended_by_its_notes(reference):
-    w = mlw.explore(reference / "AirQualityUCI.csv", target="CO(GT)")
+    w = mlw.explore(reference / "AirQualityUCI.csv", target="CO(GT)", time=False)
+    assert 0.5 < w.scores["cv"]["r2"] <= 0.65
+    w.time = None
     w.set_params(**w.notes[0].fix.changes)
     assert w.scores["cv"]["r2"] > 0.88
     assert_script_agrees(w)
