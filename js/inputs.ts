@@ -5,15 +5,27 @@ import { closest, type Report } from "./protocol.ts";
 const STEPS: Record<string, number> = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 
 /** A logarithmic slider's position is the logarithm of its value. */
+const position = (slider: HTMLInputElement, value: number) =>
+  slider.dataset.log ? Math.log10(value) : value;
+const stopsOf = (slider: HTMLInputElement) => slider.dataset.stops?.split(" ").map(Number);
+
 function sliderValue(slider: HTMLInputElement): number {
+  const stops = stopsOf(slider);
+  if (stops) {
+    const away = stops.map((stop) => Math.abs(position(slider, stop) - slider.valueAsNumber));
+    return stops[away.indexOf(Math.min(...away))];
+  }
   if (!slider.dataset.log) return slider.valueAsNumber;
   const value = 10 ** slider.valueAsNumber;
   return slider.dataset.log === "whole" ? Math.round(value) : Number(value.toPrecision(2));
 }
 
 function step(slider: HTMLInputElement, direction: number): void {
-  if (slider.dataset.log === "whole") {
-    slider.valueAsNumber = Math.log10(Math.max(1, sliderValue(slider) + direction));
+  const [stops, value] = [stopsOf(slider), sliderValue(slider)];
+  if (stops) {
+    slider.valueAsNumber = position(slider, stops[stops.indexOf(value) + direction] ?? value);
+  } else if (slider.dataset.log === "whole") {
+    slider.valueAsNumber = Math.log10(Math.max(1, value + direction));
   } else if (slider.dataset.log) {
     slider.valueAsNumber += direction / 10;
   } else {

@@ -6,7 +6,7 @@ import { shieldKeys } from "./keys.ts";
 import { listenToPad, watchPadSize } from "./pad.ts";
 import { disconnect, patch } from "./patch.ts";
 import type { Answer, PanelState, Report } from "./protocol.ts";
-import { relay } from "./relay.ts";
+import { players, relay } from "./relay.ts";
 import { deliver } from "./reply.ts";
 
 /** The widget manager marks each view whose kernel has gone. */
@@ -29,7 +29,9 @@ function render({ model, el }: RenderProps<PanelState>) {
       el.dataset.busy = "true";
     }
     if (reply !== undefined) waiting.set(stamp, element);
-    model.send({ action, arg: arg && JSON.parse(arg), value, stamp });
+    const message = { action, arg: arg && JSON.parse(arg), value };
+    players.get(model.get("group"))?.(message, stamp);
+    model.send({ ...message, stamp });
     return stamp;
   };
 
@@ -69,7 +71,7 @@ function render({ model, el }: RenderProps<PanelState>) {
 }
 
 function initialize({ model }: InitializeProps<PanelState>) {
-  if (model.get("courier")) relay(model);
+  return model.get("courier") ? relay(model) : undefined;
 }
 
 export default { initialize, render };

@@ -6,11 +6,17 @@ export interface PanelState {
   seen: number;
   /** Whether this panel carries the updates of the other widgets. */
   courier: boolean;
+  /** The id of its courier. */
+  group: string;
+  /** Of a courier: the key of the frames that are true now. */
+  reel: string;
 }
 
 /** Mirrors views/backends/relay.py: JSON of each widget's id and its changed state. */
 export interface Relayed {
-  updates: string;
+  updates?: string;
+  /** Whether the buffer holds frames. */
+  batch?: boolean;
 }
 
 export interface Answer {

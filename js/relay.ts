@@ -1,18 +1,49 @@
-/** Applies many widgets' updates from one message, so that they reach the screen in one frame. */
+/** Applies many widgets' updates at once, from one message of the kernel or from a frame. */
 
 import type { AnyModel } from "@anywidget/types";
+import { type Action, type Batch, extended, frameFor } from "./frames.ts";
 import type { PanelState, Relayed } from "./protocol.ts";
 
 type State = Record<string, unknown>;
 type Serializers = Record<string, { deserialize?: (value: unknown, manager: unknown) => unknown }>;
-type Target = { set_state(state: State): void; constructor: { serializers?: Serializers } };
+type Target = {
+  get(name: string): unknown;
+  set_state(state: State): void;
+  constructor: { serializers?: Serializers };
+};
+type Player = (action: Action, stamp: number) => void;
 
-export function relay(model: AnyModel<PanelState>): void {
+/** Each panel loads a copy of this module, so the couriers' players are kept on the window. */
+const shared = globalThis as { mlwPlayers?: Map<string, Player> };
+shared.mlwPlayers ??= new Map();
+export const players = shared.mlwPlayers;
+
+function stateOf(text: string): State {
+  if (!text.startsWith("{")) return { html: text };
+  return JSON.parse(text, (name, value) =>
+    name === "tick_values" ? new Float64Array(value) : value,
+  );
+}
+
+export function relay(model: AnyModel<PanelState>): () => void {
   const manager = model.widget_manager;
+  const find = async (id: string) => (await manager.get_model(id)) as unknown as Target;
   let queue = Promise.resolve();
+  let reel: Batch | undefined;
+  let targets: Target[] = [];
+  let trueReel = model.get("reel");
+  /** While a frame is ahead of the kernel: its action's stamp, and the kernel's own values. */
+  let ahead = 0;
+  const withheld = new Map<Target, State>();
+
+  const release = () => {
+    ahead = 0;
+    for (const [target, state] of withheld) target.set_state(state);
+    withheld.clear();
+  };
 
   const prepared = async ([id, state]: [string, State]): Promise<[Target, State]> => {
-    const target = (await manager.get_model(id)) as unknown as Target;
+    const target = await find(id);
     for (const [name, value] of Object.entries(state)) {
       const read = target.constructor.serializers?.[name]?.deserialize;
       if (read) state[name] = await read(value, manager);
@@ -20,19 +51,47 @@ export function relay(model: AnyModel<PanelState>): void {
     return [target, state];
   };
 
-  model.on("msg:custom", (message: Partial<Relayed>, buffers: DataView[]) => {
-    if (!message.updates) return;
-    const updates = JSON.parse(message.updates, (_, value) => {
+  const update = async (json: string, buffers: DataView[]) => {
+    const updates: [string, State][] = JSON.parse(json, (_, value) => {
       const view = buffers[value?.__buffer__];
       if (!view) return value;
       return new DataView(view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength));
     });
-    queue = queue
-      .then(() => Promise.all((updates as [string, State][]).map(prepared)))
-      .then((ready) => {
-        for (const [target, state] of ready) target.set_state(state);
-      })
-      .catch(console.error);
+    let caughtUp = false;
+    for (const [target, state] of await Promise.all(updates.map(prepared))) {
+      withheld.set(target, { ...withheld.get(target), ...state });
+      if (typeof state.reel === "string") trueReel = state.reel;
+      caughtUp ||= Number(state.answered) >= ahead;
+    }
+    if (caughtUp || !ahead) release();
+  };
+
+  const extend = async (batch: Batch) => {
+    targets = await Promise.all(batch.targets.map(find));
+    reel = extended(reel, batch);
+  };
+
+  const play: Player = (action, stamp) => {
+    const frame = reel?.key === trueReel && frameFor(reel, action);
+    if (!frame) return;
+    ahead = stamp;
+    frame.map(stateOf).forEach((state, index) => {
+      const target = targets[index];
+      const before = Object.keys(state).map((name) => [name, target.get(name)]);
+      withheld.set(target, { ...Object.fromEntries(before), ...withheld.get(target) });
+      target.set_state(state);
+    });
+  };
+
+  model.on("msg:custom", ({ updates, batch }: Relayed, buffers: DataView[]) => {
+    const next = () => {
+      if (updates) return update(updates, buffers);
+      if (batch) return extend(JSON.parse(new TextDecoder().decode(buffers[0])));
+    };
+    queue = queue.then(next).catch(console.error);
   });
+  model.on("comm_live_update", release);
+  players.set(model.get("group"), play);
   model.send({ relay: true });
+  return () => players.delete(model.get("group"));
 }

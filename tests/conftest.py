@@ -33,5 +33,4 @@ def node_modules(pytestconfig):
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     """Background work waits for the user to stop dragging, which only the browser tests do."""
-    for name in ("CALM", "BREATH"):
-        monkeypatch.setattr(f"mlwidgets.widgets.explorers.jobs.{name}", 0)
+    monkeypatch.setattr("mlwidgets.widgets.explorers.jobs.CALM", 0)

@@ -86,7 +86,7 @@
     marks(root) {
       return [...root.querySelectorAll(".mlw-chart")].flatMap((chart) => {
         const pad = chart.querySelector(".mlw-pad")?.getBoundingClientRect();
-        const marks = [...chart.querySelectorAll("image, path.line")];
+        const marks = [...chart.querySelectorAll("image, .mlw-layers path")];
         return marks.flatMap((mark) => {
           const { left, right, top, bottom } = mark.getBoundingClientRect();
           const [x, y] = [(left + right) / 2, (top + bottom) / 2];

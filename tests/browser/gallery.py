@@ -46,7 +46,7 @@ def audit(root, *checks):
 
 def drawn_rows(root):
     """The colour and the place on the page of each row in the main picture, by its strokes."""
-    return root.locator(".mlw-main path.line").evaluate_all(
+    return root.locator(".mlw-main .mlw-layers path").evaluate_all(
         """(paths) => paths
             .filter(({ style }) => style.stroke.startsWith("rgb"))
             .filter(({ style }) => parseFloat(style.strokeWidth) > 2)
@@ -61,3 +61,10 @@ def wait_for_rows(page, count):
     while (found := len(drawn_rows(page))) != count and time.monotonic() < deadline:
         page.wait_for_timeout(50)
     assert found == count
+
+
+def wait_for_frames(lab, name="w"):
+    """Until the browser holds every frame that it will get."""
+    lab.settle()
+    lab.until(f"{name}._state.listeners and not {name}._scheduler._next({name}._state)", TIMEOUT)
+    lab.settle()

@@ -169,7 +169,9 @@ def test_copy_buttons_and_columns_drawer(lab, out):
     out.get_by_role("button", name="Code", exact=True).click()
     out.get_by_role("button", name="Copy call").click()
     expect(out.get_by_role("button", name="Copy call")).to_have_attribute("data-flash", "Copied")
-    assert lab.page.evaluate("navigator.clipboard.readText()") == lab.eval("repr(w)")
+    assert lab.page.evaluate(
+        "navigator.clipboard.readText()"
+    ) == "import mlwidgets as mlw\n\n" + lab.eval("repr(w)")
 
     out.get_by_role("button", name="Columns").click()
     out.get_by_label("Role of flight miles").select_option(label="left out")

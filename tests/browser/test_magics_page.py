@@ -48,7 +48,9 @@ def test_uploads_up_to_the_limit_arrive(lab):
     upload(lab, output, "my wine.csv", datasets.wine().to_csv(index=False).encode())
     press_open(lab, output)
     expect(output.locator(".mlw-header .mlw-title")).to_contain_text("→ cultivar")
-    assert 'pd.read_csv("my wine.csv"' in lab.eval("w.to_code()").replace("(\n    ", "(")
+    assert 'pd.read_csv("folder_of_your_upload/my wine.csv"' in lab.eval("w.to_code()").replace(
+        "(\n    ", "("
+    )
 
 
 def test_code_lands_in_a_new_cell_and_a_rerun_frees_the_widget(lab):
@@ -58,7 +60,7 @@ def test_code_lands_in_a_new_cell_and_a_rerun_frees_the_widget(lab):
     lab.exec("old = w")
     lab.page.evaluate("jupyterapp.commands.execute('notebook:run-cell').then(() => {})")
     lab.settle()
-    assert lab.eval("old.comm is None and w.comm is not None")
+    assert lab.eval("old._screen is None and w._screen is not None")
     expect(output.locator(".mlw-frame")).to_have_count(1)
 
     lab.run("%mlw_code w")

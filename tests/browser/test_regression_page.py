@@ -45,7 +45,7 @@ def place(lab, row):
 
 def strokes(out, colour):
     """How many separate strokes of a colour, such as ``0, 114, 178``, lie in the main picture."""
-    return out.locator(".mlw-main path.line").evaluate_all(
+    return out.locator(".mlw-main .mlw-layers path").evaluate_all(
         """(paths, colour) => paths
             .filter((path) => getComputedStyle(path).stroke === `rgb(${colour})`)
             .flatMap((path) => path.getAttribute("d")?.match(/M[^-]/g) ?? []).length""",
@@ -71,7 +71,7 @@ def test_the_three_views_draw_training_and_test_rows(lab):
         choose(lab, out, "Picture", view)
         expect(main.locator(".axislabel", has_text=label)).to_be_visible()
         assert (strokes(out, "0, 114, 178"), strokes(out, "230, 159, 0")) == (450, 150)
-    expect(main.locator("path.line").first).to_have_css("stroke-linecap", "round")
+    expect(main.locator(".mlw-layers path").first).to_have_css("stroke-linecap", "round")
 
 
 def test_the_tube_follows_its_control(lab):

@@ -18,7 +18,7 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 from mlwidgets.models.algorithm import Algorithm, Values
-from mlwidgets.models.param import Number, Param
+from mlwidgets.models.param import Param
 from mlwidgets.runtime.cache import Cache, cached
 from mlwidgets.runtime.executor import Executor, ThreadExecutor
 from mlwidgets.runtime.isolation import isolated
@@ -59,12 +59,6 @@ class Fit:
         fit = replace(self, **changes)
         object.__setattr__(fit, "_held", self._held)
         return fit
-
-    def neighbours(self, name: str) -> list["Fit"]:
-        """The fits one key press up and down a slider."""
-        param, value = self.params[name], self.values[name]
-        steps = param.steps(value) if isinstance(param, Number) else []
-        return [replace(self, given=self.recipe.trying(name, step).values) for step in steps]
 
     @property
     def params(self) -> dict[str, Param]:

@@ -10,6 +10,8 @@ import numpy as np
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
 
+MOST_STOPS = 200
+
 
 @dataclass(frozen=True, kw_only=True)
 class Param:
@@ -31,6 +33,10 @@ class Param:
     def grid(self) -> list[Any]:
         """The values that a sweep tries by default."""
         raise ValueError(f"{self.name} has no range to sweep. Pass the values to try.")
+
+    def stops(self) -> list[Any]:
+        """The values that dragging gives, where this is the main parameter."""
+        return self.grid()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,14 +101,10 @@ class Number(Param):
         spread = (np.geomspace if self.log else np.linspace)(self.low, self.high, 21)
         return sorted({round(v) if self.integer else float(f"{v:.3g}") for v in spread})
 
-    def steps(self, value: Any) -> list[Any]:
-        """Where the arrow keys take a whole-number or logarithmic slider; see js/inputs.ts."""
-        if not isinstance(value, int | float) or not (self.integer or self.log):
-            return []
-        beside = [value + 1, value - 1]
-        if not self.integer:
-            beside = [float(f"{value * 10**tenth:.2g}") for tenth in (0.1, -0.1)]
-        return [step for step in beside if self.low <= step <= self.high]
+    def stops(self) -> list[Any]:
+        if self.integer and self.high - self.low < MOST_STOPS:
+            return list(range(int(self.low), int(self.high) + 1))
+        return self.grid()
 
 
 def switch(name: str, label: str, default: bool, *, advanced: bool = True) -> Choice:

@@ -31,6 +31,8 @@ class Job:
     doing: str = ""  #: What the status line says of it. With no words, it cannot be stopped.
     long: bool = False  #: Whether to say so from the start.
     delay: float = 0  #: Seconds without a change before it starts.
+    idle: bool = False  #: Nobody waits for it, and it gives way to anything else.
+    silent: bool = False  #: Whether the page is the same without it.
     streams: bool = False  #: Whether partial results are shown.
     then: Callable[[Any, Any], Any] = lambda state, value: state  #: Takes its value into the state.
 
@@ -108,7 +110,7 @@ class Scheduler(Generic[S]):
     ) -> None:
         self.state, self._asked, self._committed, self._settled = state, needs, committed, settled
         self.screen: Screen | None = None
-        self.closed = False
+        self.closed = self._idling = self._inline = False
         self._changed = threading.Condition()
         self._lanes: dict[str, threading.Thread | None] = {}
         self._painted: S | None = None
@@ -127,8 +129,9 @@ class Scheduler(Generic[S]):
                 if self.state is old:
                     if new is not old:
                         self.state = new
-                        if self._painted is old and not visible:
-                            self._painted = new
+                        if not visible:
+                            self._painted = new if self._painted is old else self._painted
+                            self._rested = new if self._rested is old else self._rested
                         self._committed(old, new)
                         self._changed.notify_all()
                     break
@@ -145,9 +148,9 @@ class Scheduler(Generic[S]):
     def status(self) -> Status:
         state, behind = self.state, self._is_behind()
         jobs = [] if behind else self._needs(state)
-        errors = [state.results[job.name].error for job in jobs if state.has(job)]
+        errors = [state.results[job.name].error for job in jobs if state.has(job) and not job.idle]
         error = state.error or ("" if behind else self._fault) or next(filter(None, errors), "")
-        waiting = any(not state.has(job) for job in jobs) and not self._fault
+        waiting = any(not (state.has(job) or job.idle) for job in jobs) and not self._fault
         doing, share = self._progress.get("paint") or self._progress.get("work") or ("", None)
         return Status(
             busy=behind or (self._rested is not state and not self._fault),
@@ -166,6 +169,7 @@ class Scheduler(Generic[S]):
                     continue
                 self._lanes[name] = thread = started(partial(self._run, name, step))
             if thread is None:
+                self._inline = True
                 self._run(name, step)
 
     def wait(self, until: Callable[[], Any] = lambda: False, seconds: float | None = None) -> None:
@@ -173,7 +177,10 @@ class Scheduler(Generic[S]):
         me = threading.current_thread()
 
         def done() -> bool:
-            return until() or all(thread in (me, None) for thread in self._lanes.values())
+            lanes = dict(self._lanes)
+            if self._idling and self._rested is self.state:
+                lanes.pop("work", None)
+            return until() or all(thread in (me, None) for thread in lanes.values())
 
         with claimed(), self._changed:
             self._changed.wait_for(done, seconds)
@@ -200,14 +207,14 @@ class Scheduler(Generic[S]):
     def _has_work(self, lane: str) -> bool:
         if lane == "paint":
             return self._is_behind()
-        return not (self._is_behind() or self._fault or self._rested is self.state) and (
-            self.screen is not None or self._next(self.state) is not None
-        )
+        unrested = self.screen is not None and self._rested is not self.state
+        return not (self._is_behind() or self._fault) and (unrested or bool(self._next(self.state)))
 
     def _next(self, state: S) -> Job | None:
+        """With no thread to run it on, an idle job would hold up the user."""
         waiting = (job for job in self._needs(state) if not state.has(job))
         job = next(waiting, None)
-        return None if job and state.stopped else job
+        return None if job and (state.stopped or (job.idle and self._inline)) else job
 
     def _run(self, lane: str, step: Callable[[S], None]) -> None:
         while True:
@@ -265,12 +272,15 @@ class Scheduler(Generic[S]):
             self._changed.notify_all()
 
     def _work(self, state: S) -> None:
-        if (job := self._next(state)) is None:
+        job, self._idling = self._next(state), False
+        if job is None or (job.idle and self._rested is not state):
             self._rested = state
             if screen := self.screen:
                 screen.rest()
             return self._report()
         with self._changed:
+            self._idling = job.idle
+            self._changed.notify_all()
             if self._lanes["work"] and self._changed.wait_for(
                 lambda: self.state is not state or self.closed, job.delay
             ):
@@ -279,7 +289,8 @@ class Scheduler(Generic[S]):
 
         def wanted() -> bool:
             now = self.state
-            needed = (other.key == job.key for other in self._needs(now))
+            others = [self._next(now)] * (not self._is_behind()) if job.idle else self._needs(now)
+            needed = (other and other.key == job.key for other in others)
             return not (self.closed or now.stopped) and any(needed)
 
         def progress(share: float | None) -> None:
@@ -291,7 +302,9 @@ class Scheduler(Generic[S]):
                 now = replace(now, results={**now.results, job.name: result})
                 return now if result.key is None or result.error else job.then(now, result.value)
 
-            self.update(change, visible=result.value is not None or bool(result.error))
+            self.update(
+                change, visible=not job.silent and (result.value is not None or bool(result.error))
+            )
 
         def stream(value: Any) -> None:
             nonlocal streamed

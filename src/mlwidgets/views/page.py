@@ -74,9 +74,13 @@ def noted(drawn: Page, look_was: object, state: State) -> State:
 
 
 def needs_preview(state: State) -> bool:
+    return not state.complete and is_slow(state)
+
+
+def is_slow(state: State) -> bool:
     """By the table's size at first, and then by what the last fit took."""
     fit, study = state.fit, state.fit.study
-    if not study.is_large or state.complete:
+    if not study.is_large:
         return False
     quick = len(study.split.train) * max(len(study.features), 10) <= fit.algorithm.quick_cells
     if state.cost is None or not fit.decided:

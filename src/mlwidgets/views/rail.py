@@ -42,7 +42,12 @@ def rail(fit: Fit, only: Collection[str] | None = None) -> Html:
     shown = {public_name(name): value for name, value in values.items()}
     controls, advanced = {}, {p.name for p in _ADVANCED}
     for name, param in controlled(fit).items():
-        controls[name] = control(name, param, shown[name] if name in shown else setting(fit, name))
+        controls[name] = control(
+            name,
+            param,
+            shown[name] if name in shown else setting(fit, name),
+            param.name == fit.algorithm.swept,
+        )
         advanced |= {name} if param.advanced else set()
     controls |= {"features": _features(fit), "test": _test(fit)}
     if only is not None:
@@ -56,7 +61,8 @@ def rail(fit: Fit, only: Collection[str] | None = None) -> Html:
     )
 
 
-def control(name: str, param: Param, value: Any) -> Html:
+def control(name: str, param: Param, value: Any, main: bool = False) -> Html:
+    """The ``main`` slider stops at the values for which the browser holds frames."""
     label, beside, body = param.label or name, Html(), Html()
     if isinstance(param, Choice):
         body = _choice(name, param, value)
@@ -71,8 +77,18 @@ def control(name: str, param: Param, value: Any) -> Html:
             if value == CHOOSING
             else None
         )
+        every = param.integer and len(param.stops()) > param.high - param.low
+        stops = param.stops() if main and not every else ()
         track = slider(
-            label, "set", name, at, param.low, param.high, integer=param.integer, log=param.log
+            label,
+            "set",
+            name,
+            at,
+            param.low,
+            param.high,
+            integer=param.integer,
+            log=param.log,
+            stops=stops,
         )
         others = (
             button(str(special), "pick", [name, str(special)], "link")

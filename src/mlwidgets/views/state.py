@@ -1,6 +1,6 @@
 """Everything that an explorer's page is drawn from."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -85,6 +85,8 @@ class State(BaseState):
     refit: Refit | None = None  #: In a sandbox, of which points the fit is.
     seen: Picture | None = None  #: What is on screen. Gestures are read against it.
     colouring: Colouring | None = None  #: The last that was seen, for the next to follow.
+    planned: Mapping[Hashable, Colouring] = field(default_factory=dict)  #: The frames', by fit.
+    listeners: int = 0  #: How often a browser has connected.
     cost: float | None = None  #: Seconds that the last fit on all rows took.
 
     @property

@@ -1,19 +1,31 @@
-"""Writes a scene as SVG."""
+"""Writes a scene as SVG: whole for a file, or only its layers for the live page."""
 
+import math
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.palette import INK, MUTED, RULE, outline
-from mlwidgets.views.toolkit.scene import Layer, Points, Raster, Scene, drawable
+from mlwidgets.views.toolkit.palette import INK, MUTED, RULE
+from mlwidgets.views.toolkit.scene import Layer, Line, Points, Raster, Scene, Swarm, drawable
 from mlwidgets.views.toolkit.text import shortened
 from mlwidgets.views.toolkit.ticks import ticks
 
 Theme = Mapping[str, str]
 FOLLOWED: Theme = {}
+#: A marker is a tiny figure that the stroke swells: its steps, the stroke's width as a share of the
+#: diameter of a circle of the same area, and the stroke's ends.
+_MARKERS = {
+    "circle": ("h.01", 1.0, "round"),
+    "square": ("h.01", 0.88, "square"),
+    "triangle-up": ("m-.4.2h.8l-.4-.7z", 0.62, "butt"),
+    "triangle-down": ("m-.4-.2h.8l-.4.7z", 0.62, "butt"),
+    "diamond": ("l.01.01", 0.88, "square"),
+    "cross": ("m-2 0h4m-2-2v4", 0.42, "round"),
+    "ellipse": ("m-1.5 0h3", 0.7, "round"),
+}
 
 
 def svg(
@@ -23,11 +35,10 @@ def svg(
     margins = scene.margins
     left, top = margins["left"], margins["top"]
     across, up = width - left - margins["right"], height - top - margins["bottom"]
-    layers = (_layer(layer, across, up, theme) for layer in scene.layers)
     return tag(
         "svg.drawing",
         tag("g", _axes(scene, across, up, theme), transform=f"translate({left},{top})"),
-        tag("svg", layers, x=left, y=top, width=across, height=up),
+        tag("svg", layers(scene, (across, up), theme), x=left, y=top, width=across, height=up),
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {width} {height}",
         width=width,
@@ -56,42 +67,73 @@ def _axes(scene: Scene, across: int, up: int, theme: Theme) -> Iterator[Html]:
     yield text(y_label, 12, INK, transform=turned, text_anchor="middle")
 
 
-def _layer(layer: Layer, across: int, up: int, theme: Theme) -> Html:
+def layers(scene: Scene, size: tuple[float, float], theme: Theme = FOLLOWED) -> Html:
+    """They fill their ``svg``. Markers are shaped for ``size``, and keep their own at any other."""
+    return join(_layer(layer, size, theme) for layer in scene.layers)
+
+
+def _layer(layer: Layer, size: tuple[float, float], theme: Theme) -> Html:
     if isinstance(layer, Raster):
-        return tag("image", href=layer.address, width=across, height=up, preserveAspectRatio="none")
-    if isinstance(layer, Points) and not isinstance(layer.colour, str):
-        each = zip(np.ravel(layer.x), np.ravel(layer.y), layer.colour, strict=True)
-        return join(
-            _layer(replace(layer, x=x, y=y, colour=c), across, up, theme) for x, y, c in each
+        return tag(
+            "image", href=layer.address, width="100%", height="100%", preserveAspectRatio="none"
         )
     x, y, opacity = drawable(layer)
-    places = np.array([f"{a:.1f},{b:.1f}" for a, b in zip(x * across, (1 - y) * up, strict=True)])
-    if not len(places):
-        return Html()
+    if isinstance(layer, Points) and not isinstance(layer, Swarm):
+        return _circles(layer, x, y, opacity, theme)
+    places = np.column_stack([x * size[0], (1 - y) * size[1]])
     colour = theme.get(own := str(layer.colour), own)
-    if isinstance(layer, Points):
-        shape, edge = outline(layer.marker, layer.area), layer.stroke or "none"
-        edge = colour if layer.hollow else theme.get(edge, edge)
-        style = f"fill:{'none' if layer.hollow else colour};stroke:{edge}"
-        opacity = np.broadcast_to(opacity, len(places))
-        paths = (
-            tag(
-                "path", d="".join(f"M{at}{shape}" for at in places[opacity == level]), opacity=level
-            )
-            for level in np.unique(opacity)
-        )
-        return tag("g", paths, style=style, stroke_width=layer.stroke_width)
-    known = np.isfinite(x + y)
-    joined = np.r_[False, known[:-1]][known]
-    path = "".join("ML"[int(j)] + at for j, at in zip(joined, places[known], strict=True))
-    style = f"fill:{colour}" if layer.filled else f"fill:none;stroke:{colour}"
-    dashes = "6 6" if layer.dashed else None
-    return tag(
-        "path",
-        d=path,
-        style=style,
-        stroke_width=layer.width,
-        stroke_dasharray=dashes,
-        stroke_linecap="round",
-        opacity=layer.opacity,
+    paths = (
+        _swarm(layer, places, opacity, colour)
+        if isinstance(layer, Swarm)
+        else _line(layer, places, colour)
     )
+    return tag("svg", paths, viewBox="0 0 {:.0f} {:.0f}".format(*size), preserveAspectRatio="none")
+
+
+def _path(steps: str, style: str, opacity: float, **more: Any) -> Html:
+    return tag(
+        "path", d=steps, style=style, opacity=opacity, vector_effect="non-scaling-stroke", **more
+    )
+
+
+def _swarm(layer: Swarm, places: np.ndarray, opacity: np.ndarray, colour: str) -> Iterator[Html]:
+    """A path for each opacity. A browser redraws that far sooner than an element for each point."""
+    figure, share, ends = _MARKERS[layer.marker]
+    width = 2 * share * math.sqrt(layer.area / math.pi)
+    style = f"fill:none;stroke:{colour};stroke-width:{width:.1f};stroke-linecap:{ends}"
+    opacity = np.broadcast_to(opacity, len(places))
+    for level in np.unique(opacity):
+        own = places[opacity == level]
+        yield _path(f"M%.1f,%.1f{figure}" * len(own) % tuple(own.ravel().tolist()), style, level)
+
+
+def _line(layer: Line, places: np.ndarray, colour: str) -> Iterator[Html]:
+    known = np.isfinite(places).all(axis=1)
+    joined = np.r_[False, known[:-1]][known]
+    steps = "".join(np.where(joined, "L%.1f,%.1f", "M%.1f,%.1f")) % tuple(
+        places[known].ravel().tolist()
+    )
+    stroke = f"fill:none;stroke:{colour};stroke-width:{layer.width};stroke-linecap:round"
+    if steps:
+        style = f"fill:{colour}" if layer.filled else stroke
+        yield _path(steps, style, layer.opacity, stroke_dasharray=layer.dashed and "6 6")
+
+
+def _circles(
+    layer: Points, x: np.ndarray, y: np.ndarray, opacity: np.ndarray, theme: Theme
+) -> Html:
+    colours = [layer.colour] if isinstance(layer.colour, str) else layer.colour
+    radius, edge = f"{math.sqrt(layer.area / math.pi):.1f}", layer.stroke or "none"
+    styles = [
+        f"fill:none;stroke:{colour}"
+        if layer.hollow
+        else f"fill:{colour};stroke:{theme.get(edge, edge)}"
+        for colour in (theme.get(each, each) for each in colours)
+    ]
+    circles = (
+        tag("circle", cx=f"{a:.2%}", cy=f"{1 - b:.2%}", r=radius, style=style, opacity=level)
+        for a, b, style, level in zip(
+            x.tolist(), y.tolist(), cycle(styles), cycle(opacity.tolist())
+        )
+    )
+    return tag("g", circles, stroke_width=layer.stroke_width)

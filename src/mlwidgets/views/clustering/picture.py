@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.clustering import cells
-from mlwidgets.analysis.clustering.colouring import coloured
+from mlwidgets.analysis.clustering.colouring import Colouring, coloured
 from mlwidgets.analysis.clustering.grouping import NOISE, members
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.clustering.profile import profile, silhouette_outlines
@@ -95,7 +95,7 @@ def _plane(study: Study, look: Look) -> tuple[Plane, Hashable]:
 
 def _clusters(state: State, fit: Fit) -> Picture:
     (plane, units), selection = _plane(fit.study, state.look), state.selection.positions
-    colouring = coloured(fit, state.colouring, len(PALETTE))
+    colouring = _colouring(state, fit)
     colours, roster = colouring.colours, _roster(state, fit)
     cloud = cells.cluster_cloud(fit, plane, colours, selection)
     sheet, own = cells.sheet(fit, plane), cells.own_centres(fit)
@@ -175,8 +175,12 @@ def _plot(
     )
 
 
+def _colouring(state: State, fit: Fit) -> Colouring:
+    return coloured(fit, state.planned.get(fit.key, state.colouring), len(PALETTE))
+
+
 def _roster(state: State, fit: Fit) -> clusters.Roster:
-    colours = coloured(fit, state.colouring, len(PALETTE)).colours
+    colours = _colouring(state, fit).colours
     chosen = chosen_clusters(fit, state.selection.positions)
     return clusters.Roster(profile(fit), colours, cluster_names(fit), chosen, fit.study.is_preview)
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from mlwidgets.models.param import Number
@@ -83,6 +83,7 @@ def slider(
     *,
     integer: bool = False,
     log: bool = False,
+    stops: Sequence[float] = (),
 ) -> Html:
     """It reports a number. A value beyond its ends, or none, leaves the handle at an end."""
     position = high if value is None else min(max(value, low), high)
@@ -105,6 +106,7 @@ def slider(
         aria_label=label,
         aria_valuetext=typed(position if value is None else value),
         disabled=low >= high,
+        data_stops=" ".join(map(typed, stops)) or None,
         **scale,
         **on(action, arg),
     )

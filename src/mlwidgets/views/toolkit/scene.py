@@ -1,7 +1,6 @@
-"""A picture as plain data. ``bqplot_figure`` shows it live, and ``svg`` writes it to a file.
+"""A picture as plain data. ``views/backends`` draws it.
 
-Coordinates are fractions of the axes, from the bottom left. A layer's ``key`` identifies it from
-scene to scene: keep the keys and their order the same, and leave a layer empty rather than out.
+Coordinates are fractions of the axes, from the bottom left. A layer's ``key`` names it.
 """
 
 import base64
@@ -44,7 +43,7 @@ class Points:
     x: ArrayLike = ()
     y: ArrayLike = ()
     colour: str | tuple[str, ...] = INK  #: One for all, or one each.
-    marker: str = "circle"
+    marker: str = "circle"  #: Of a ``Swarm``; other points are circles.
     area: int = 22  #: In square pixels.
     opacity: ArrayLike = 1.0  #: One for all, or one each.
     stroke: str | None = None

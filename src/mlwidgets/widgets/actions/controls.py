@@ -93,3 +93,8 @@ def on_stop(state: State, *_: Any) -> State:
 @action
 def on_resume(state: State, *_: Any) -> State:
     return replace(state, stopped=False)
+
+
+@action
+def on_listening(state: State, *_: Any) -> State:
+    return replace(state, listeners=state.listeners + 1)

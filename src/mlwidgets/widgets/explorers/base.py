@@ -23,6 +23,7 @@ from mlwidgets.views.backends.downloads import DOWNLOADS
 from mlwidgets.views.rail import control_names
 from mlwidgets.views.state import State
 from mlwidgets.widgets.actions.drawers import on_pin
+from mlwidgets.widgets.explorers.frames import frame_jobs
 from mlwidgets.widgets.explorers.jobs import needs
 from mlwidgets.widgets.explorers.results import Results
 from mlwidgets.widgets.explorers.screen import ExplorerScreen
@@ -173,7 +174,8 @@ class BaseExplorer(Results):
         file.write_text(text, encoding="utf-8", newline="")
 
     def _needs(self, state: State) -> Iterator[Job]:
-        return needs(state)
+        yield from needs(state)
+        yield from frame_jobs(state, self._screen)
 
     def _news(self, old: State, new: State) -> Iterator[tuple[str, Any, Any]]:
         names = settings.setting_names(new.fit) if new.fit is not old.fit else []

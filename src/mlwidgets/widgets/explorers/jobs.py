@@ -1,7 +1,6 @@
 """What an explorer computes in the background, most urgent first."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -15,9 +14,7 @@ from mlwidgets.views.page import STAGES, all_drawers, needs_preview, picture
 from mlwidgets.views.state import State
 from mlwidgets.widgets.actions.clustering import running
 
-BREATH = 0.04  #: Seconds that the browser gets to paint before the next values are fitted.
 BEAT = 0.6  #: Seconds between the half-steps of a run that is playing.
-QUICK = 0.25  #: Seconds within which a model must be fitted for its neighbours to be fitted ahead.
 
 
 def needs(state: State) -> Iterator[Job]:
@@ -36,11 +33,6 @@ def needs(state: State) -> Iterator[Job]:
     if not fit.decided:
         choice = Job("choice", ("choice", key), lambda: fit.values, "choosing", large)
         yield replace(curve, doing="choosing") if curve and name == fit.undecided else choice
-    elif name and curve and state.has(curve) and seen.fit.seconds < QUICK:
-        # With the fit itself among them, a step to a neighbour lets its job go on.
-        for place, other in enumerate([*fit.neighbours(name), fit]):
-            work = partial(_ahead, replace(state, fit=other))
-            yield Job(f"ahead {place}", ("ahead", other.key), work, delay=0 if place else BREATH)
     if needs_preview(state):
         yield Job("exact", key, partial(_drawn, state, fit), "fitting all rows", True, CALM)
     if curve:
@@ -69,15 +61,6 @@ def _curve(fit: Fit, name: str) -> object:
 def _drawn(state: State, fit: Fit) -> Fit:
     picture(state, fit), header(fit)
     return fit
-
-
-def _ahead(state: State) -> None:
-    """So that the slider's next step finds its model ready. A failure is told if it goes there."""
-    fit = state.fit.preview if needs_preview(state) else state.fit
-    if not fit.study.problem.is_bulky:
-        with suppress(Exception):
-            fit.algorithm.check(fit.study.problem, fit.recipe.values_on(fit.study.problem))
-            _drawn(state, fit)
 
 
 def _played(before: State, state: State, run: Run) -> State:

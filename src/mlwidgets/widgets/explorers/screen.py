@@ -1,5 +1,6 @@
 """An explorer's page in its frame of panels and charts."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -7,7 +8,10 @@ from typing import Any
 import ipywidgets
 
 from mlwidgets.analysis.export.call import call
+from mlwidgets.views.backends.axes import axis_states
+from mlwidgets.views.backends.chart import chart
 from mlwidgets.views.backends.static import snapshot
+from mlwidgets.views.frames import reel_key
 from mlwidgets.views.page import Page, noted, page
 from mlwidgets.views.rail import rail
 from mlwidgets.views.state import State
@@ -40,6 +44,22 @@ class ExplorerScreen(Screen):
             "status": self.status,
         }
         self.frame.children = list(self.parts.values())
+        self.rail.group = self.curve.panel.group = self.status.group
+        #: What a frame changes, in the order of ``texts``.
+        self.targets = [self.header, self.rail, self.side, self.main.panel, self.curve.panel]
+        self.targets += [*self.main.axes.widgets, *self.curve.axes.widgets]
+
+    def reel(self, state: State) -> str:
+        """Names the frames that are true of a state; empty if it has none."""
+        key = reel_key(state)
+        return "" if key is None else str(hash((key, self.main.size, state.listeners)))
+
+    def texts(self, shown: Page) -> list[str]:
+        assert shown.curve is not None
+        header = join(shown.header.html, self.shell._snapshot.hider)
+        charts = chart(shown.main, self.main.size), chart(shown.curve)
+        axes = (state for plot in (shown.main, shown.curve) for state in axis_states(plot.scene))
+        return [header, shown.rail, shown.picture.side, *charts, *map(json.dumps, axes)]
 
     def draw(self, state: State) -> Page:
         return page(state)
@@ -57,7 +77,12 @@ class ExplorerScreen(Screen):
         self.curve.box.layout.visibility = "hidden" if shown.curve is None else None
         self.side.show(shown.picture.side)
         self.drawers.show(shown.drawers)
+        self.status.reel = self.reel(self.noted(shown, self.state, self.state))
         self.shell.children = [self.frame]
+
+    def acknowledge(self, state: State) -> None:
+        super().acknowledge(state)
+        self.status.answered = max(state.answered.values(), default=0)
 
     def put_status(self) -> None:
         self.status.show(status_line(self.shell._scheduler.status))

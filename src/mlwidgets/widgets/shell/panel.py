@@ -7,10 +7,11 @@ import anywidget
 import ipywidgets
 from traitlets import Bool, Float, Unicode
 
-from mlwidgets.views.backends.bqplot_figure import Figure, close_widget
+from mlwidgets.views.backends.axes import Axes, close_widget
+from mlwidgets.views.backends.chart import MAIN_SIZE, chart
 from mlwidgets.views.backends.relay import Relay, Relayed
 from mlwidgets.views.backends.static import STATIC, STYLE
-from mlwidgets.views.toolkit.html import Html, join, on, tag
+from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.scene import Plot
 from mlwidgets.widgets.shell.actions import Reply
 from mlwidgets.widgets.shell.gesture import Gesture
@@ -27,6 +28,7 @@ class Panel(Relayed, anywidget.AnyWidget):
     html = Unicode(help="The markup, built by views.html.").tag(sync=True)
     seen = Float(help="The stamp of the last action that the markup answers.").tag(sync=True)
     courier = Bool(False, help="Whether it carries other widgets' updates.").tag(sync=True)
+    group = Unicode(help="The id of its courier, whose frames its actions may show.").tag(sync=True)
 
     def __init__(self, name: str, handler: Handler) -> None:
         super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"))
@@ -54,20 +56,23 @@ class Courier(Panel):
     """A panel whose messages also carry the updates of other widgets. Each explorer has one."""
 
     courier = Bool(True).tag(sync=True)
+    reel = Unicode(help="Names the frames that are true of the present state.").tag(sync=True)
+    answered = Float(help="The latest stamp that any panel has been answered.").tag(sync=True)
 
     def __init__(self, name: str, handler: Handler) -> None:
         super().__init__(name, handler)
-        self.relay = Relay(self)
+        self.relay, self.group = Relay(self), self.model_id
 
     def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         if "relay" in message:
             self.relay.connect()
+            self._handler("listening", None, None, {})
         else:
             super()._heard(_, message, buffers)
 
 
 class Chart:
-    """A figure, with a panel around it that takes the pointer and the keyboard."""
+    """Axes, under a panel that holds the picture and takes the pointer and the keyboard."""
 
     def __init__(
         self, name: str, handler: Handler, card: Callable[[Gesture], Html | None] = lambda _: None
@@ -75,32 +80,22 @@ class Chart:
         self._handler, self._card = handler, card
         self.panel, self.tip = Panel("surround", self._act), Panel("hover", handler)
         self.panel.name = name
-        self.figure = Figure()
+        self.axes, self.size = Axes(), MAIN_SIZE
         self.box = ipywidgets.Box(
-            [self.figure.widget, self.panel, self.tip],
+            [self.axes.figure, self.panel, self.tip],
             _dom_classes=("mlw-part", "mlw-chart", f"mlw-{name}"),
         )
         self._inset = ""
 
     def show(self, plot: Plot) -> None:
-        self.figure.show(plot.scene)
+        self.axes.show(plot.scene)
         self._inset = plot.scene.inset
-        pad = tag(
-            f"div.pad.{'stale' * plot.stale}",
-            role="application",
-            tabindex=0,
-            aria_label=plot.description,
-            data_pointer=plot.pointer,
-            data_size=not plot.scene.compact and "{:.0f} {:.0f}".format(*self.figure.size),
-            style=f"{self._inset};cursor:{plot.cursor}",
-            **on("curve" if plot.scene.compact else "main"),
-        )
-        self.panel.show(join(tag("div.head", plot.head), pad, tag("div.foot", plot.foot)))
+        self.panel.show(chart(plot, self.size))
 
     def close(self) -> None:
         for widget in (self.box, self.panel, self.tip):
             close_widget(widget)
-        self.figure.close()
+        self.axes.close()
 
     def _act(self, action: str, arg: Any, value: Any, stamp: dict[str, float]) -> Reply | None:
         if action in ("main", "curve"):
@@ -110,5 +105,5 @@ class Chart:
             if value.phase in ("hover", "leave"):
                 return None
             if value.phase == "resize":
-                self.figure.size = value.width, value.height
+                self.size = value.width, value.height
         return self._handler(action, arg, value, stamp)

@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets
 
-from mlwidgets.views.backends.bqplot_figure import close_widget
+from mlwidgets.views.backends.axes import close_widget
 from mlwidgets.views.toolkit.html import Html, join
 from mlwidgets.widgets.shell.actions import Reply
 from mlwidgets.widgets.shell.panel import Chart, Panel, StyledPanel
@@ -63,13 +63,13 @@ class Screen:
                 self.state, self.page = state, page
                 if not self._closed:
                     self.put()
-                    self._acknowledge(state)
+                    self.acknowledge(state)
                     self.put_status()
         except Exception:
             with self.updating():
                 if not self._closed:
                     self.put_failure(state)
-                    self._acknowledge(state)
+                    self.acknowledge(state)
             raise
         finally:
             if outer := self.shell._outer():
@@ -103,7 +103,7 @@ class Screen:
         parts = (part.panel if isinstance(part, Chart) else part for part in self.owned)
         return [part for part in parts if isinstance(part, Panel)]
 
-    def _acknowledge(self, state: Any) -> None:
+    def acknowledge(self, state: Any) -> None:
         for panel in self.panels:
             panel.seen = state.answered.get(panel.name, 0)
 
