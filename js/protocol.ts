@@ -6,7 +6,7 @@ export interface PanelState {
   seen: number;
   /** Whether this panel carries the updates of the other widgets. */
   courier: boolean;
-  /** The id of its courier. */
+  /** Shared with the courier whose frames it may show. */
   group: string;
   /** Of a courier: the key of the frames that are true now. */
   reel: string;

@@ -1,5 +1,6 @@
 """The two kinds of part that an explorer is made of: a panel of HTML, and a chart."""
 
+import uuid
 from collections.abc import Callable
 from typing import Any
 
@@ -28,10 +29,10 @@ class Panel(Relayed, anywidget.AnyWidget):
     html = Unicode(help="The markup, built by views.html.").tag(sync=True)
     seen = Float(help="The stamp of the last action that the markup answers.").tag(sync=True)
     courier = Bool(False, help="Whether it carries other widgets' updates.").tag(sync=True)
-    group = Unicode(help="The id of its courier, whose frames its actions may show.").tag(sync=True)
+    group = Unicode(help="Shared with the courier whose frames it may show.").tag(sync=True)
 
-    def __init__(self, name: str, handler: Handler) -> None:
-        super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"))
+    def __init__(self, name: str, handler: Handler, group: str = "") -> None:
+        super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"), group=group)
         self.name, self._handler = name, handler
         self.on_msg(self._heard)
 
@@ -60,8 +61,8 @@ class Courier(Panel):
     answered = Float(help="The latest stamp that any panel has been answered.").tag(sync=True)
 
     def __init__(self, name: str, handler: Handler) -> None:
-        super().__init__(name, handler)
-        self.relay, self.group = Relay(self), self.model_id
+        super().__init__(name, handler, uuid.uuid4().hex)
+        self.relay = Relay(self)
 
     def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         if "relay" in message:
