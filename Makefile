@@ -1,7 +1,7 @@
 # Every target sets up what it needs. Only lint and js need Node.
 PYTHON ?= python3
 BIN := .venv/bin
-BUNDLE := panel.js style.css
+BUNDLE := panel.js live.js style.css
 NODE := node_modules/.package-lock.json
 FIND_CHROMIUM := $(BIN)/python tests/browser/lab.py
 

@@ -20,6 +20,9 @@ theme:
       scheme: slate
       primary: black
 
+hooks: [scripts/live_pages.py]
+extra_css: [live.css]
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
@@ -64,6 +67,7 @@ nav:
   - Notebooks:
       - Magics: magics.md
       - Front ends and sharing: notebooks.md
+      - Reports and lessons: report.md
   - Look-up:
       - Reference: reference.md
       - Performance: performance.md

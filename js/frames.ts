@@ -1,16 +1,14 @@
-/** Pages that the kernel drew ahead, one for each stop of a slider. Mirrors views/frames.py. */
+/** Pages that the kernel drew ahead, one for each stop of a control. Mirrors views/frames.py. */
 
-/** A `null` stop is no number, and one with a `null` place is not on the curve. */
+/** A stop with a `null` place is not on the curve. */
 export interface Batch {
   key: string;
   name: string;
-  stops: (number | null)[];
+  stops: (number | string)[];
   places: (number | null)[];
-  targets: string[];
   first: number;
   pieces: string[];
   frames: Record<number, number[][]>;
-  complete: boolean;
 }
 
 export type Action = { action?: string; arg?: unknown; value?: unknown };
@@ -22,16 +20,27 @@ export function extended(reel: Batch | undefined, batch: Batch): Batch {
   return { ...batch, first: reel.first, pieces, frames: { ...reel.frames, ...batch.frames } };
 }
 
-function stopOf(reel: Batch, { action, arg, value }: Action): number {
-  if (action === "set" && arg === reel.name) return reel.stops.indexOf(Number(value));
+/** The stop that an action asks for. With no kernel, the nearest one that has a frame will do. */
+function stopOf(reel: Batch, { action, arg, value }: Action, alone: boolean): number {
+  const nearest = (among: unknown[], to: number) => {
+    const away = among.map((at, stop) =>
+      typeof at === "number" && (!alone || stop in reel.frames) ? Math.abs(at - to) : Infinity,
+    );
+    return away.indexOf(Math.min(...away));
+  };
+  const [name, wanted] = action === "pick" ? (arg as string[]) : [arg ?? reel.name, value];
+  if (name !== reel.name) return -1;
+  if (action === "pick" || action === "choose") return reel.stops.indexOf(String(wanted));
+  if (action === "set") {
+    return alone ? nearest(reel.stops, Number(wanted)) : reel.stops.indexOf(Number(wanted));
+  }
   const { phase, x } = (value ?? {}) as { phase?: string; x: number };
-  if (action !== "curve" || (phase !== "press" && phase !== "drag")) return -1;
-  const away = reel.places.map((place) => (place === null ? Infinity : Math.abs(place - x)));
-  return away.indexOf(Math.min(...away));
+  const down = action === "curve" && (phase === "press" || phase === "drag");
+  return down ? nearest(reel.places, x) : -1;
 }
 
 /** The text for each target that answers an action, if that frame has come. */
-export function frameFor(reel: Batch, action: Action): string[] | undefined {
-  const frame = reel.first === 0 ? reel.frames[stopOf(reel, action)] : undefined;
+export function frameFor(reel: Batch, action: Action, alone = false): string[] | undefined {
+  const frame = reel.first === 0 ? reel.frames[stopOf(reel, action, alone)] : undefined;
   return frame?.map((text) => text.map((piece) => reel.pieces[piece]).join("<"));
 }

@@ -66,7 +66,7 @@ export function relay(model: AnyModel<PanelState>): () => void {
     if (caughtUp || !ahead) release();
   };
 
-  const extend = async (batch: Batch) => {
+  const extend = async (batch: Batch & { targets: string[] }) => {
     targets = await Promise.all(batch.targets.map(find));
     reel = extended(reel, batch);
   };

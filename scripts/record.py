@@ -1,4 +1,4 @@
-"""Make the README's recording and the manual's screenshots from a real JupyterLab.
+"""Make the README's recording and screenshot from a real JupyterLab.
 
 Run it as ``.venv/bin/python scripts/record.py``.
 """
@@ -20,7 +20,6 @@ from lab import open_lab  # noqa: E402
 CALLS = {
     "classify": 'mlw.explore(mlw.datasets.dating(), target="liking")',
     "predict-a-number": 'mlw.explore(mlw.datasets.houses(), target="price")',
-    "cluster": "mlw.explore(mlw.datasets.customers())",
 }
 STEP, PAUSE = 130, 1300  # milliseconds
 # Screenshots leave out the pointer, so the page is given one.
@@ -88,9 +87,10 @@ def main():
     with open_lab() as lab:
         for name, call in CALLS.items():
             widget = lab.run(f"import mlwidgets as mlw\n{call}").locator(".mlw")
-            lab.shot(widget, IMAGES / f"{name}.png")
             if name == "classify":
                 record(lab, widget)
+            else:
+                lab.shot(widget, IMAGES / f"{name}.png")
             if faults := lab.faults():
                 sys.exit("\n".join(faults))
             lab.reset()

@@ -130,6 +130,15 @@ def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
     )
 
 
+def unmarked(plot: Plot) -> Plot:
+    """A curve that leaves its best value for the reader to find."""
+    layers = [layer for layer in plot.scene.layers if layer.key not in ("best", "good")]
+    description = plot.description.partition(". ")[0]
+    return replace(
+        plot, scene=replace(plot.scene, layers=layers), remarks=(), description=description
+    )
+
+
 def _height_axis(found: np.ndarray, spread: Any, headroom: float) -> Axis:
     if not np.isfinite(found).any():
         return Axis("", 0, 1, blank=True)

@@ -1,13 +1,14 @@
 """The page at each value of one setting, for the browser to choose among with no round trip."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from mlwidgets.analysis.clustering.colouring import Colouring
-from mlwidgets.analysis.settings import public_name
+from mlwidgets.analysis.settings import setting
+from mlwidgets.models.param import Number, Param
 from mlwidgets.runtime.progress import checkpoint
 from mlwidgets.views.curve import places
 from mlwidgets.views.page import Page, is_slow, page
@@ -18,22 +19,69 @@ from mlwidgets.views.state import State
 class Reel:
     """Frames as far as they are made. Each is some texts, cut into pieces that all frames share."""
 
-    key: Hashable
+    name: str  #: Of the setting.
+    param: Param
+    key: Hashable = None
     pieces: Mapping[str, int] = field(default_factory=dict)
-    done: Mapping[int, Colouring | None] = field(default_factory=dict)  #: By stop.
+    frames: Mapping[int, list[list[int]]] = field(default_factory=dict)  #: By stop.
+    done: Mapping[int, Colouring | None] = field(default_factory=dict)  #: Failures too.
     size: int = 0  #: Roughly, in bytes.
     seconds: float = 0
 
+    @property
+    def complete(self) -> bool:
+        return len(self.done) == len(self.param.stops())
+
     def adding(
-        self, stop: int, texts: Iterable[str], colouring: Colouring | None
-    ) -> tuple["Reel", list[list[int]]]:
+        self,
+        state: State,
+        stop: int,
+        texts: Callable[[Page], Iterable[str]],
+        draw: Callable[[State], Page] = page,
+    ) -> "Reel":
+        """With one more frame. Clusters take their colours from the frame beside it."""
+        checkpoint()
+        beside = self.done.get(stop - 1) or self.done.get(stop + 1) or state.colouring
+        state = replace(state.looking(drawer=""), colouring=beside, planned={}, drag=None)
+        try:
+            shown = draw(state.set(**{self.name: self.param.stops()[stop]}))
+        except Exception:  # The kernel says why, if the user does go there.
+            return replace(self, done={**self.done, stop: None})
         pieces = dict(self.pieces)
         frame = [
-            [pieces.setdefault(piece, len(pieces)) for piece in text.split("<")] for text in texts
+            [pieces.setdefault(piece, len(pieces)) for piece in text.split("<")]
+            for text in texts(shown)
         ]
         added = sum(map(len, list(pieces)[len(self.pieces) :])) + 5 * sum(map(len, frame))
-        done = {**self.done, stop: colouring}
-        return replace(self, pieces=pieces, done=done, size=self.size + added), frame
+        return replace(
+            self,
+            pieces=pieces,
+            frames={**self.frames, stop: frame},
+            done={**self.done, stop: shown.picture.colouring},
+            size=self.size + added,
+        )
+
+    def nearest_first(self, state: State) -> list[int]:
+        """The stops that are still to do."""
+        param = self.param
+        now = np.nan_to_num(places(param, [setting(state.fit, self.name)])[0], nan=1.0)
+        start = np.argmin(np.abs(places(param, stops := param.stops()) - now))
+        return sorted(set(range(len(stops))) - set(self.done), key=lambda stop: abs(stop - start))
+
+    def batch(self, since: "Reel | None" = None) -> dict[str, Any]:
+        """What it has gained, as js/frames.ts reads it."""
+        param, since = self.param, since or Reel(self.name, self.param)
+        stops, grid = param.stops(), param.grid()
+        at = zip(stops, places(param, stops).tolist(), strict=True)
+        return {
+            "key": self.key,
+            "name": self.name,
+            "stops": stops if isinstance(param, Number) else [str(stop) for stop in stops],
+            "places": [place if stop in grid else None for stop, place in at],
+            "first": len(since.pieces),
+            "pieces": list(self.pieces)[len(since.pieces) :],
+            "frames": {stop: f for stop, f in self.frames.items() if stop not in since.frames},
+        }
 
 
 def reel_key(state: State) -> Hashable | None:
@@ -43,42 +91,5 @@ def reel_key(state: State) -> Hashable | None:
         return None
     if state.result("curve", curve := fit.curve_key(name)) is None:
         return None
-    seen = (
-        repr(replace(look, drawer="")),
-        state.selection,
-        state.pins,
-        state.edits,
-        repr(state.controls),
-    )
-    return curve, *seen, tuple(map(id, fit.namings)), is_slow(state)
-
-
-def track(state: State) -> dict[str, Any]:
-    """What js/frames.ts needs to know which frame a slider, or a place on the curve, asks for."""
-    param = state.fit.params[str(state.swept)]
-    stops, grid = param.stops(), param.grid()
-    at = [
-        place if stop in grid else None
-        for stop, place in zip(stops, places(param, stops).tolist(), strict=True)
-    ]
-    numbers = [stop if isinstance(stop, int | float) else None for stop in stops]
-    return {"name": public_name(param.name), "stops": numbers, "places": at}
-
-
-def nearest_first(state: State) -> list[int]:
-    param = state.fit.params[name := str(state.swept)]
-    now = np.nan_to_num(places(param, [state.fit.values[name]])[0], nan=1.0)
-    start = np.argmin(np.abs(places(param, stops := param.stops()) - now))
-    return sorted(range(len(stops)), key=lambda stop: abs(stop - start))
-
-
-def frame_page(state: State, reel: Reel, stop: int) -> Page | None:
-    """None for a value that cannot be fitted. Clusters take their colours from the next frame."""
-    checkpoint()
-    name = str(state.swept)
-    beside = reel.done.get(stop - 1) or reel.done.get(stop + 1) or state.colouring
-    state = replace(state.looking(drawer=""), colouring=beside, planned={}, drag=None)
-    try:
-        return page(state.set(**{public_name(name): state.fit.params[name].stops()[stop]}))
-    except Exception:  # The kernel says why, if the user does go there.
-        return None
+    seen = repr(replace(look, drawer="")), state.selection, state.pins, state.edits
+    return curve, *seen, repr(state.controls), tuple(map(id, fit.namings)), is_slow(state)

@@ -12,6 +12,7 @@ from mlwidgets.runtime.scheduler import Result
 from mlwidgets.views import drawers
 from mlwidgets.views.classification import picture as classification
 from mlwidgets.views.clustering import picture as clustering
+from mlwidgets.views.curve import unmarked
 from mlwidgets.views.diagnostics.importance import importance_bars
 from mlwidgets.views.diagnostics.learning_curve import learning_plot
 from mlwidgets.views.header import Header, header
@@ -54,13 +55,17 @@ def page(state: State) -> Page:
 
 
 def finished_page(state: State) -> Page:
+    return page(finished_state(state))
+
+
+def finished_state(state: State) -> State:
     """On all rows and with every control. It waits for whatever is not yet computed."""
     fit, name = state.fit, state.swept
     results = {**state.results, "exact": Result(None, fit)}
     if name is not None:
         curve = fit.curve(name=name)
         results["curve"] = Result(fit.curve_key(name), curve)
-    return page(replace(state.looking(drawer=""), results=results, controls=None))
+    return replace(state.looking(drawer=""), results=results, controls=None)
 
 
 def noted(drawn: Page, look_was: object, state: State) -> State:
@@ -128,7 +133,7 @@ def _curve(state: State, shown: Fit) -> Plot | None:
         curve = shown.curve() if name == shown.undecided else None
     value = None if name == fit.undecided and not fit.decided else shown.values[name]
     plot = STAGES[fit.study.task].curve(state, shown, name, curve, value)
-    return replace(plot, stale=ready is None)
+    return replace(plot if state.look.best else unmarked(plot), stale=ready is None)
 
 
 def _drawers(state: State, shown: Fit) -> Html:

@@ -39,6 +39,7 @@ class Look:
     standardised: bool = False
     drawer: str = ""
     tool: bool = False  #: Whether a sandbox's tool has the pointer.
+    best: bool = True  #: Whether the curve marks its best value.
 
     def window(self, units: Hashable) -> Window:
         return self.zoom[1] if self.zoom and self.zoom[0] == units else (None, None)

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -42,6 +43,13 @@ def test_users_text_stays_text(nasty, model, target, tmp_path):
     for name in drawer_names(w):
         act(w, "drawer", name)
         pages += [panel.html for panel in w._screen.panels]
+    assert [tag for tag, _ in tags(pages[0])].count("script") == 2
+    reels = json.loads(pages[0].split('class="mlw-reels">')[1].split("</script>")[0])
+    assert reels[0]["frames"]
+    pages[0] = pages[0].replace("<script", "<ours")
+    for reel in reels:
+        texts = (text for frame in reel["frames"].values() for text in frame)
+        pages += ["<".join(reel["pieces"][piece] for piece in text) for text in texts]
     for tag, attributes in tags("".join(pages)):
         assert tag not in ("img", "script")
         assert "onerror" not in attributes

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 
-from mlwidgets.analysis.diagnostics.notes import notes
-from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.predictions import result_frame
-from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.spreadsheet import safe_csv
-from mlwidgets.analysis.scores import score_table
 from mlwidgets.views.backends import static
 from mlwidgets.views.page import finished_page
+from mlwidgets.views.report.document import report
 from mlwidgets.views.state import State
 
 
@@ -17,16 +14,10 @@ def _picture(state: State) -> str:
     return static.picture(finished_page(state))
 
 
-def _report(state: State) -> str:
-    fit, source = state.fit, state.source
-    details = score_table(fit), notes(fit, state.guessed), call(fit, source), script(fit, source)
-    return static.report(finished_page(state), *details)
-
-
 #: By suffix: a name, and the content. The CSV's first mark tells a spreadsheet that it is UTF-8.
 DOWNLOADS: dict[str, tuple[str, Callable[[State], str]]] = {
     "png": ("picture", _picture),
     "svg": ("picture", _picture),
     "csv": ("predictions", lambda state: "\ufeff" + safe_csv(result_frame(state.fit))),
-    "html": ("report", _report),
+    "html": ("report", report),
 }

@@ -1,16 +1,12 @@
-"""An explorer with no kernel: a picture file, a notebook snapshot and a report.
+"""An explorer with no kernel: a picture file and a notebook snapshot.
 
-All three are put together from the page that the live widget shows.
+Both are put together from the page that the live widget shows.
 """
 
 import base64
 from pathlib import Path
 
-import pandas as pd
-
-from mlwidgets.data.notes import Note
 from mlwidgets.views.backends.svg import svg
-from mlwidgets.views.drawers import notes_drawer, table
 from mlwidgets.views.page import Page
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, mark
@@ -84,49 +80,6 @@ def snapshot(page: Page, call: str) -> Html:
         ),
         tag("p", tag("code", shortened(call, 2000))),
     )
-
-
-def report(page: Page, scores: pd.DataFrame, notes: list[Note], call: str, script: str) -> str:
-    """A whole HTML file, with no script to run and nothing to fetch."""
-
-    def chart(name: str, plot: Plot | None, size: tuple[int, int]) -> Html | None:
-        if plot is None:
-            return None
-        return tag(
-            f"div.part.chart.{name}",
-            tag("div.head", plot.head),
-            svg(plot.scene, *size, plot.description),
-            tag("div.foot", plot.foot),
-        )
-
-    def section(heading: str, *body: Html) -> Html:
-        return tag("section.part", tag("h2", heading), body)
-
-    frame = tag(
-        "fieldset.frame",
-        tag("div.part.header", page.header.html),
-        tag("div.part.rail", page.rail),
-        chart("main", page.main, MAIN),
-        chart("curve", page.curve, CURVE),
-        tag("div.part.side", page.picture.side),
-        disabled=True,
-    )
-    body = join(
-        frame,
-        section("Scores", table(scores.dropna(axis=1, how="all").rename_axis("metric"))),
-        section("Notes", notes_drawer(notes)),
-        section("Settings", tag("pre.code", call)),
-        section("The same model in plain scikit-learn", tag("pre.code", script)),
-    )
-    head = join(
-        tag("meta", charset="utf-8"),
-        tag("meta", name="viewport", content="width=device-width"),
-        tag("link", rel="icon", href="data:,"),
-        tag("title", page.header.title),
-        tag("style", Html(STYLE)),
-    )
-    content = tag("body", tag("main", body, **{"class": "mlw mlw-report"}))
-    return f"<!doctype html>{tag('html', tag('head', head), content, lang='en')}"
 
 
 def _flowed(plot: Plot, left: int, y: int, right: int) -> tuple[Html, int]:

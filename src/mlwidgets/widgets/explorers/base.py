@@ -138,9 +138,13 @@ class BaseExplorer(Results):
         source = self._origin()
         return script(self._fit, source if data is None else source.of(data))
 
-    def to_html(self, path: str | PathLike[str]) -> None:
-        """Write a self-contained report: picture, settings, scores, notes and script."""
-        self._write("html", path)
+    def to_html(self, path: str | PathLike[str], *, show_best: bool = True) -> None:
+        """Write a report in one file, whose sliders work with no Python.
+
+        They are those of ``controls``, or else the curve's parameter and the threshold.
+        ``show_best=False`` leaves the best value for the reader to find.
+        """
+        self._write("html", path, best=show_best)
 
     def to_svg(self, path: str | PathLike[str]) -> None:
         """Write the main picture."""
@@ -177,11 +181,11 @@ class BaseExplorer(Results):
             raise AttributeError(f"{self._fit.algorithm.title} has no setting {name!r}.")
         return _setting(self._state, name)
 
-    def _write(self, kind: str, path: str | PathLike[str]) -> None:
+    def _write(self, kind: str, path: str | PathLike[str], **look: Any) -> None:
         file, read = Path(path).expanduser(), self._fit.study.table.path
         if read is not None and file.resolve() == read.resolve():
             raise ValueError(f"{read.name} is the file that was read. Choose another name.")
-        text = DOWNLOADS[kind][1](replace(self._state, source=self._origin()))
+        text = DOWNLOADS[kind][1](replace(self._state.looking(**look), source=self._origin()))
         file.write_text(text, encoding="utf-8", newline="")
 
     def _needs(self, state: State) -> Iterator[Job]:

@@ -1,0 +1,35 @@
+/** An explorer in a file, with no kernel: its controls choose among frames. Mirrors report/live.py. */
+
+import { type Batch, frameFor } from "./frames.ts";
+import { listenToInputs } from "./inputs.ts";
+import { listenToPad } from "./pad.ts";
+import { patch } from "./patch.ts";
+import type { Report } from "./protocol.ts";
+
+const reels: Batch[] = JSON.parse(document.querySelector(".mlw-reels")?.textContent ?? "[]");
+const parts = [...document.querySelectorAll<HTMLFieldSetElement>(".mlw-frame > .mlw-part")];
+const rail = parts[1];
+
+/** Sliders stop only where there is a frame. */
+function narrow(): void {
+  for (const slider of rail.querySelectorAll<HTMLElement>(".mlw-slider")) {
+    const reel = reels.find(({ name }) => JSON.stringify(name) === slider.dataset.arg);
+    if (reel) slider.dataset.stops = reel.stops.filter((_, stop) => stop in reel.frames).join(" ");
+  }
+}
+
+const report: Report = ({ dataset: { action, arg } }, value) => {
+  for (const reel of reels) {
+    const frame = frameFor(reel, { action, arg: arg && JSON.parse(arg), value }, true);
+    for (const [index, html] of frame?.entries() ?? []) patch(parts[index], html, false);
+  }
+  narrow();
+  return 0;
+};
+
+const { signal } = new AbortController();
+listenToInputs(rail, report, signal);
+listenToPad(parts[3], report, signal);
+narrow();
+rail.disabled = false;
+document.querySelector(".mlw-report")?.classList.add("mlw-live");

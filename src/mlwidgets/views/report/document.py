@@ -1,0 +1,47 @@
+"""The report: words first, then the live explorer, then a folded appendix."""
+
+from typing import Any
+
+from mlwidgets.analysis.diagnostics.notes import notes
+from mlwidgets.analysis.export.call import call
+from mlwidgets.analysis.export.script import script
+from mlwidgets.analysis.scores import score_table
+from mlwidgets.analysis.settings import public_name
+from mlwidgets.views.backends.static import STYLE
+from mlwidgets.views.drawers import notes_drawer, table
+from mlwidgets.views.report.live import live_explorer
+from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.html import Html, join, tag
+
+#: The browser itself then holds the file to fetching nothing.
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+
+
+def report(state: State) -> str:
+    """A whole HTML file."""
+    best = state.look.best
+    if not best and (name := state.fit.undecided):
+        state = state.set(**{public_name(name): state.fit.fixed[name]})
+    fit, source = state.fit, state.source
+    page, explorer = live_explorer(state)
+    scores = score_table(fit).dropna(axis=1, how="all").rename_axis("metric")
+    body = join(
+        explorer,
+        _folded("All scores", table(scores)),
+        best and _folded("Notes", notes_drawer(notes(fit, state.guessed))),
+        _folded("Code", tag("pre.code", call(fit, source)), tag("pre.code", script(fit, source))),
+    )
+    head = join(
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=POLICY),
+        tag("meta", name="viewport", content="width=device-width"),
+        tag("link", rel="icon", href="data:,"),
+        tag("title", page.header.title),
+        tag("style", Html(STYLE)),
+    )
+    content = tag("body", tag("main", body, **{"class": "mlw mlw-report"}))
+    return f"<!doctype html>{tag('html', tag('head', head), content, lang='en')}"
+
+
+def _folded(heading: str, *body: Any) -> Html:
+    return tag("details.part.appendix", tag("summary", heading), body)

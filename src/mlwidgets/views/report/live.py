@@ -1,0 +1,116 @@
+"""The explorer in a file: its page, and the frames that js/live.ts shows as a control moves."""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+import numpy as np
+
+from mlwidgets.analysis.settings import public_name, setting
+from mlwidgets.models.param import Number, Param
+from mlwidgets.runtime.scheduler import since
+from mlwidgets.views.backends.static import CURVE, MAIN, STATIC
+from mlwidgets.views.backends.svg import svg
+from mlwidgets.views.curve import places, sweepable
+from mlwidgets.views.frames import Reel
+from mlwidgets.views.page import Page, finished_page, finished_state, is_slow, noted, page
+from mlwidgets.views.rail import control, controlled
+from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.html import Html, join, on, tag
+from mlwidgets.views.toolkit.scene import Plot
+
+SCRIPT = Html((STATIC / "live.js").read_text(encoding="utf-8"))
+MOST_BYTES, MOST_SECONDS = (
+    3.5e6,
+    20,
+)  #: For all frames. Sliders have fewer stops to keep to them.
+FEW = 12
+PARTS = ("header", "rail", "chart.main", "chart.curve", "side")
+
+
+def live_explorer(state: State) -> tuple[Page, Html]:
+    """The opening page, and its markup with the frames. It can be read with scripts off."""
+    opening = finished_page(state)
+    state = noted(opening, state.look, state)
+    if name := state.fit.undecided:  # Another control must not choose it anew.
+        state = state.set(**{public_name(name): state.fit.values[name]})
+    params = _movable(state)
+    reels = [_reel(state, name, params).batch() for name in params]
+    texts = _texts(params, state.swept, opening)
+    parts = (
+        tag(f"fieldset.part.{part}", text, disabled=True)
+        for part, text in zip(PARTS, texts, strict=True)
+    )
+    data = json.dumps(reels, separators=(",", ":")).replace("<", "\\u003c")
+    return opening, join(
+        tag("div.frame", parts),
+        tag("script.reels", Html(data), type="application/json"),
+        tag("script", SCRIPT, type="module"),
+    )
+
+
+def _movable(state: State) -> dict[str, Param]:
+    """The controls that were asked for, or else the curve's parameter and the threshold."""
+    known = {} if is_slow(state) else controlled(state.fit)
+    usual = [public_name(state.swept or ""), "threshold"]
+    names = usual if state.controls is None else state.controls
+    return {name: known[name] for name in names if name in known}
+
+
+def _reel(state: State, name: str, params: Mapping[str, Param]) -> Reel:
+    """The curve follows a slider that it can show."""
+    slides = isinstance(param := params[name], Number)
+    if slides and param.name in sweepable(state.fit):
+        state = state.looking(swept=param.name)
+    state = finished_state(state)
+    draw = page if slides else finished_page  # A new curve for each stop would take too long.
+    texts = partial(_texts, params, state.swept)
+    reel, start = Reel(name, param), time.perf_counter()
+    for stop in _coarse_first(reel, state):
+        reel = reel.adding(state, stop, texts, draw)
+        if max(reel.size / MOST_BYTES, since(start) / MOST_SECONDS) * len(params) > 1:
+            break
+    return reel
+
+
+def _coarse_first(reel: Reel, state: State) -> Iterator[int]:
+    """Each stop is the farthest from those before it. A few go in order, to keep their colours."""
+    order = reel.nearest_first(state)
+    if len(order) <= FEW:
+        yield from order
+        return
+    at = places(reel.param, reel.param.stops())
+    away, stop = np.full(len(at), np.inf), order[0]
+    for _ in order:
+        yield stop
+        away = np.minimum(away, np.abs(at - at[stop]))
+        stop = int(away.argmax())
+
+
+def _texts(params: Mapping[str, Param], swept: str | None, shown: Page) -> list[Html]:
+    """One for each of ``PARTS``."""
+    fit = shown.picture.fit
+    controls = (control(name, param, setting(fit, name)) for name, param in params.items())
+    hint = len(params) > 1 and tag("p.hint", "One setting moves at a time; the others go back.")
+    dragged = public_name(swept or "")
+    return [
+        shown.header.html,
+        join(controls, hint),
+        _chart(shown.main, MAIN),
+        _chart(shown.curve, CURVE, dragged if dragged in params else "") if shown.curve else Html(),
+        shown.picture.side,
+    ]
+
+
+def _chart(plot: Plot, size: tuple[int, int], dragged: str = "") -> Html:
+    margins, (width, height) = plot.scene.margins, size
+    spans = {"top": height, "right": width, "bottom": height, "left": width}
+    inset = " ".join(f"{margins[side] / span:.2%}" for side, span in spans.items())
+    pad = dragged and tag("div.pad", style=f"inset:{inset}", **on("curve", dragged))
+    drawing = svg(plot.scene, *size, plot.description)
+    return join(
+        tag("div.head", plot.head),
+        tag(f"div.sheet.{'stale' * plot.stale}", drawing, pad),
+        tag("div.foot", plot.foot),
+    )
