@@ -13,6 +13,7 @@ from benchmarks import browser, cluster, scaling, sweeps  # noqa: E402
 
 GROUPS = {
     "sweeps": sweeps.run,
+    "curves": sweeps.catalogue,
     "small": lambda: browser.in_lab(browser.small),
     "large": lambda: browser.in_lab(browser.large),
     "scaling": scaling.run,

@@ -24,7 +24,7 @@ def ours(model, df, values):
         return w, curve
 
     seconds, (w, curve) = timed(work, 3)
-    w.set_params(**{curve.index.name: values[0]})
+    w.set_params(**{curve.index.name: curve.index.tolist()[0]})
     return seconds, curve, clone(w.model)
 
 
@@ -86,6 +86,33 @@ def kmeans(mixed, structure=True):
     kind = "blobs" if structure else "no structure"
     what = f"k-means sweep, {shape(10_000, 8, mixed)}, {kind}, k = 2…10"
     return Result(what, seconds, "`KMeans` + `silhouette_score`", peer, at_least=8 / (1 + mixed))
+
+
+def named(model, task, at_least):
+    """A model of the catalogue, along its usual curve."""
+    df = table("knn" if task == "classes" else "ridge", 5_000, 10, mixed=True)
+    seconds, curve, pipeline = ours(model, df, None)
+    name, values = f"model__{curve.index.name}", curve.index.tolist()
+    folds = (StratifiedKFold if task == "classes" else KFold)(5, shuffle=True, random_state=0)
+    scoring = "accuracy" if task == "classes" else "neg_root_mean_squared_error"
+    peer, scores = grid_search(pipeline, df, name, values, folds, scoring)
+    if task == "classes":
+        np.testing.assert_allclose(curve["error"], 1 - scores, atol=0.01)
+    else:
+        np.testing.assert_allclose(curve["error"], -scores, rtol=0.01)
+    what = f"`{model}` sweep, {task}, {shape(5_000, 10, True)}, {len(values)} values"
+    return Result(what, seconds, "`GridSearchCV`", peer, at_least=at_least)
+
+
+def catalogue():
+    warnings.simplefilter("ignore")
+    yield named("logistic", "classes", 8)
+    yield named("lasso", "a number", 8)
+    yield named("elastic_net", "a number", 8)
+    yield named("knn", "a number", None)
+    for model, at_least in (("tree", 5), ("forest", 4), ("boosting", 4)):
+        yield named(model, "classes", at_least)
+        yield named(model, "a number", at_least)
 
 
 def run():

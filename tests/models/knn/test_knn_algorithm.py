@@ -147,7 +147,13 @@ def test_limits_follow_the_data():
 
 @pytest.mark.parametrize(
     ("rows", "columns", "sampled"),
-    [(20_000, 8, False), (10_000, 500, False), (100_000, 2, False), (750_000, 10, True)],
+    [
+        (20_000, 8, False),
+        (10_000, 500, False),
+        (100_000, 2, False),
+        (37_500, 10, True),
+        (4_000_000, 1, True),
+    ],
 )
 def test_only_long_jobs_are_sampled(rows, columns, sampled):
     problem = dataclasses.replace(

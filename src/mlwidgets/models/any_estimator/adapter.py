@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge, RidgeClassifier
@@ -30,6 +31,7 @@ from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.param import Number, Param
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.sweeps.lookup import outputs, shortcut_for
 from mlwidgets.runtime.isolation import isolated
 
 MAIN_CONTROLS = 4
@@ -112,6 +114,24 @@ class EstimatorAlgorithm(Algorithm):
             elif short in ("min_samples", "min_cluster_size") and isinstance(value, int):
                 found[name] = max(2, round(value * problem.share))
         return found
+
+    def sweep_fold(
+        self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
+    ) -> np.ndarray | None:
+        if (found := self.outputs(problem, fold, values, name, grid)) is None:
+            return None
+        return (problem.probability_errors if len(problem.classes) else problem.errors)(*found)
+
+    def outputs(
+        self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
+    ) -> tuple[np.ndarray, np.ndarray] | None:
+        """A fold's held-back rows, and their numbers or probabilities at each value, if quick."""
+        estimator = self.estimator(problem, values)
+        if (shortcut := shortcut_for(estimator, name, grid)) is None:
+            return None
+        data = problem.encoded(self.encoding(problem, values), fold, self.scored_rows(problem))
+        found = outputs(shortcut, estimator, problem, data, grid)
+        return None if found is None else (data.check_rows, found)
 
     def check(self, problem: Problem, values: Values) -> None:
         """Try the values on a few rows, as only the estimator knows what it accepts.

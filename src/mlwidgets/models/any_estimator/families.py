@@ -70,12 +70,12 @@ _FAMILIES = {
     "ExtraTreesRegressor": Family("Extra trees", f"{_FOREST}:target", "bootstrap"),
     "GradientBoosting.*": Family(
         "Gradient boosting",
-        "learning_rate n_estimators max_depth:many subsample",
+        "n_estimators:stages learning_rate max_depth:many subsample",
         "min_samples_leaf max_features:classes",
     ),
     "HistGradientBoosting.*": Family(
         "Gradient boosting",
-        "learning_rate max_iter:trees max_leaf_nodes min_samples_leaf",
+        "max_iter:trees learning_rate max_leaf_nodes min_samples_leaf",
         "max_depth:many l2_regularization class_weight",
     ),
     "AdaBoost.*": Family("AdaBoost", "n_estimators:any learning_rate"),

@@ -83,6 +83,7 @@ def _trees(shape: Shape) -> dict[str, Param]:
     depths = tuple(depth for depth in (1, 2, 3, 4, 6, 8, 12, 16, 24) if depth <= deepest)
     rates = tuple(float(f"{rate:.1g}") for rate in np.geomspace(0.01, 1, 7))
     counts = (5, 10, 20, 50, 100, 200, 500)
+    stages = (5, 7, 10, 15, 20, 30, 40, 50, 60, 80, 100, 120, *range(150, 501, 50))  # of one run
     features = {"sqrt": "square root", 0.5: "half"}
     return {
         "max_depth": slider("Depth", 1, deepest, log=False, special=(None,)),
@@ -96,7 +97,8 @@ def _trees(shape: Shape) -> dict[str, Param]:
         "bootstrap": yes_or_no("Resample rows"),
         "n_estimators": slider("Trees", 5, 500, values=counts),
         "n_estimators:any": slider("Models", 5, 500, values=counts),
-        "max_iter:trees": slider("Trees", 5, 500, values=counts),
+        "n_estimators:stages": slider("Trees", 5, 500, values=stages),
+        "max_iter:trees": slider("Trees", 5, 500, values=stages),
         "learning_rate": slider("Learning rate", 0.01, 1.0, values=rates),
         "subsample": slider("Share of rows per tree", 0.2, 1.0, log=False),
         "l2_regularization": slider("Penalty on leaves", 0.0, 100.0, log=False),

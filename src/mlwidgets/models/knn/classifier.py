@@ -14,6 +14,7 @@ from mlwidgets.models.problem import Problem
 
 MOST_K = 200  #: The end of the slider and of the default sweep.
 PATIENCE = 30  #: Seconds that scoring every row may take, on a laptop, before a sample is used.
+MOST_COMPARED = 20_000  #: With more rows to search for each one scored, the cost soon runs away.
 SAMPLED_ROWS = 2000
 
 _POWER = Number(name="p", low=1, high=2, least=1)
@@ -78,7 +79,7 @@ class NearestNeighbours(Algorithm):
         columns = problem.X.shape[1] + 3 * len(problem.categories)  # About as wide as once encoded.
         compared = rows_searched(problem.smallest_fold, columns, MOST_K)
         seconds = len(problem.train) * (1e-5 + compared * (3e-9 + 3e-11 * columns))
-        return SAMPLED_ROWS if seconds > PATIENCE else None
+        return SAMPLED_ROWS if seconds > PATIENCE or compared > MOST_COMPARED else None
 
     def sweep_fold(
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]

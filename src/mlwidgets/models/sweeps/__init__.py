@@ -1,0 +1,1 @@
+"""Curves of common scikit-learn estimators, for about the cost of one fit."""

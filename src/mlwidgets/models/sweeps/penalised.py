@@ -1,0 +1,55 @@
+"""Lasso, elastic net and ridge: every penalty from the same cross-products."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import ElasticNet, Lasso, Ridge, enet_path
+
+from mlwidgets.models.sweeps.shortcut import Rows, Shortcut
+
+ILL_CONDITIONED = 1e12  #: Cross-products whose eigenvalues span more have lost their digits.
+
+
+def _centred(model: Any, rows: Rows) -> tuple[Rows, float]:
+    """The rows about the point that the fit passes through, and the target at that point."""
+    X, X_check = np.asarray(rows.X, dtype=float), np.asarray(rows.X_check, dtype=float)
+    centre, level = (X.mean(axis=0), rows.y.mean()) if model.fit_intercept else (0, 0.0)
+    return Rows(np.subtract(X, centre, order="F"), rows.y - level, X_check - centre), level
+
+
+def _lasso(model: Any, rows: Rows, alphas: Sequence[float]) -> np.ndarray | None:
+    usual = ElasticNet()
+    if model.max_iter < usual.max_iter or model.tol > usual.tol:
+        return None  # It may stop short, at a place that depends on where it started.
+    rows, level = _centred(model, rows)
+    tall = rows.X.shape[0] > rows.X.shape[1]
+    _, coefficients, _ = enet_path(
+        rows.X,
+        rows.y,
+        l1_ratio=model.l1_ratio,
+        alphas=np.array(alphas[::-1], dtype=float),
+        precompute=rows.X.T @ rows.X if tall else False,
+        Xy=rows.y @ rows.X if tall else None,
+        check_input=False,
+        positive=model.positive,
+        max_iter=model.max_iter,
+        tol=model.tol,
+    )
+    return coefficients.T[::-1] @ rows.X_check.T + level
+
+
+def _ridge(model: Any, rows: Rows, alphas: Sequence[float]) -> np.ndarray | None:
+    if model.positive or model.solver not in ("auto", "cholesky", "svd"):
+        return None
+    rows, level = _centred(model, rows)
+    tall = rows.X.shape[0] > rows.X.shape[1]
+    sizes, axes = np.linalg.eigh(rows.X.T @ rows.X if tall else rows.X @ rows.X.T)
+    if sizes[-1] > ILL_CONDITIONED * (sizes[0] + alphas[0]):
+        return None
+    solved = (rows.y @ rows.X if tall else rows.y) @ axes / np.add.outer(alphas, sizes) @ axes.T
+    return (solved if tall else solved @ rows.X) @ rows.X_check.T + level
+
+
+LASSO = Shortcut((Lasso, ElasticNet), "alpha", _lasso)
+RIDGE = Shortcut((Ridge,), "alpha", _ridge)

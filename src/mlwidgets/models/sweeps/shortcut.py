@@ -1,0 +1,45 @@
+"""What a shortcut is given, and what it declares."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """One fold, as it reaches the model."""
+
+    X: np.ndarray
+    y: np.ndarray
+    X_check: np.ndarray
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    """``path(model, rows, grid)`` gives the ``output`` at each value of ``param``.
+
+    Its grid is ascending and positive, and its model is its own to change. It returns None where
+    the model's other settings would make it unfaithful.
+    """
+
+    kinds: tuple[type, ...]  #: Not their subclasses, which may fit in another way.
+    param: str
+    path: Callable[[Any, Rows, Sequence[Any]], Iterable[np.ndarray] | None]
+    integer: bool = False
+
+    def serves(self, model: Any, param: str, grid: Sequence[Any]) -> bool:
+        number = Integral if self.integer else Real
+        return (
+            type(model) in self.kinds
+            and param == self.param
+            and all(isinstance(value, number) and 0 < float(value) < np.inf for value in grid)
+        )
+
+
+def output(model: Any, X: np.ndarray) -> np.ndarray:
+    """A classifier's probabilities, or a regressor's numbers."""
+    return model.predict_proba(X) if is_classifier(model) else model.predict(X)
