@@ -11,6 +11,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 
@@ -74,7 +75,8 @@ def best_value(fit: Fit, name: str) -> Outcome:
 
 
 def _has_fast_sweep(algorithm: Algorithm) -> bool:
-    return type(algorithm).sweep_fold is not Algorithm.sweep_fold
+    own = type(algorithm).sweep_fold
+    return own not in (Algorithm.sweep_fold, EstimatorAlgorithm.sweep_fold)
 
 
 def _key(fit: Fit, name: str, *more: Hashable) -> Hashable:

@@ -1,13 +1,16 @@
 """Lasso, elastic net and ridge: every penalty from the same cross-products."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.linear_model import ElasticNet, Lasso, Ridge, enet_path
 
 from mlwidgets.models.sweeps.shortcut import Rows, Shortcut
 
+COLD_COLUMNS = 50
 ILL_CONDITIONED = 1e12  #: Cross-products whose eigenvalues span more have lost their digits.
 
 
@@ -24,11 +27,11 @@ def _lasso(model: Any, rows: Rows, alphas: Sequence[float]) -> np.ndarray | None
         return None  # It may stop short, at a place that depends on where it started.
     rows, level = _centred(model, rows)
     tall = rows.X.shape[0] > rows.X.shape[1]
-    _, coefficients, _ = enet_path(
+    solve = partial(
+        enet_path,
         rows.X,
         rows.y,
         l1_ratio=model.l1_ratio,
-        alphas=np.array(alphas[::-1], dtype=float),
         precompute=rows.X.T @ rows.X if tall else False,
         Xy=rows.y @ rows.X if tall else None,
         check_input=False,
@@ -36,6 +39,11 @@ def _lasso(model: Any, rows: Rows, alphas: Sequence[float]) -> np.ndarray | None
         max_iter=model.max_iter,
         tol=model.tol,
     )
+    falling = np.array(alphas[::-1], dtype=float)
+    # A start from zero stops just where scikit-learn's does, and on few columns costs nothing.
+    runs = falling[:, None] if tall and rows.X.shape[1] <= COLD_COLUMNS else [falling]
+    with config_context(skip_parameter_validation=True):
+        coefficients = np.hstack([solve(alphas=run)[1] for run in runs])
     return coefficients.T[::-1] @ rows.X_check.T + level
 
 
