@@ -1,6 +1,6 @@
 """Everything that an explorer's page is drawn from."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -85,6 +85,8 @@ class State(BaseState):
     refit: Refit | None = None  #: In a sandbox, of which points the fit is.
     seen: Picture | None = None  #: What is on screen. Gestures are read against it.
     colouring: Colouring | None = None  #: The last that was seen, for the next to follow.
+    planned: Mapping[Hashable, Colouring] = field(default_factory=dict)  #: The frames', by fit.
+    listeners: int = 0  #: How often a browser has connected.
     cost: float | None = None  #: Seconds that the last fit on all rows took.
 
     @property
@@ -122,6 +124,8 @@ class State(BaseState):
         if fit.algorithm is not old.algorithm:
             kept = self.controls and [name for name in self.controls if name in control_names(fit)]
             state = replace(state, controls=kept, results={}, cost=None, run=None, playing=False)
+        if len(fit.study.table.data) != len(old.study.table.data):
+            state = replace(state, selection=Selection(), edits=(), seen=None, drag=None)
         if fit.study.task != old.study.task:
             look = Look(drawer=self.look.drawer, tool=self.look.tool)
             state = replace(state, look=look, selection=Selection(self.selection.positions))
