@@ -1,4 +1,4 @@
-"""``python -m benchmarks`` rewrites the table in docs/performance.md; named groups only print."""
+"""``python -m benchmarks`` rewrites the tables in docs/performance.md, or those of named groups."""
 
 import os
 import platform
@@ -8,34 +8,40 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests" / "browser"))
+sys.path.append(str(ROOT / "tests" / "support"))
 
-from benchmarks import browser, cluster, scaling, sweeps  # noqa: E402
+from benchmarks import browser, cluster, scaling, sliders, sweeps  # noqa: E402
+from benchmarks.timing import markdown  # noqa: E402
 
 GROUPS = {
     "sweeps": sweeps.run,
     "curves": sweeps.catalogue,
-    "small": lambda: browser.in_lab(browser.small),
+    "sliders": lambda: browser.in_lab(sliders.run),
+    "opening": lambda: browser.in_lab(browser.opening),
     "large": lambda: browser.in_lab(browser.large),
     "scaling": scaling.run,
     "dask": cluster.run,
 }
-START, END = "<!-- results -->", "<!-- end of results -->"
+
+
+def record(name, text):
+    """Replace what stands between the page's two marks of this name."""
+    page, start, end = ROOT / "docs" / "performance.md", f"<!-- {name} -->", f"<!-- /{name} -->"
+    before, _, rest = page.read_text(encoding="utf-8").partition(start)
+    page.write_text(f"{before}{start}\n\n{text}\n\n{rest[rest.index(end) :]}", encoding="utf-8")
 
 
 def main(names):
-    lines = ["| Case | mlwidgets | Against | Ratio | Target |", "|---|--:|---|--:|---|"]
     for name in names or GROUPS:
+        results = []
         for result in GROUPS[name]():
-            lines.append(f"| {' | '.join(result.cells())} |")
-            print(lines[-1], flush=True)
-    if names:
-        return
+            results.append(result)
+            print(result.what, result.column, result.cell(), sep=" | ", flush=True)
+        if results:
+            record(name, markdown(results))
     libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "jupyterlab"))
     machine = f"{os.cpu_count()} cores ({platform.machine()}), Python {platform.python_version()}"
-    page = ROOT / "docs" / "performance.md"
-    before, _, rest = page.read_text(encoding="utf-8").partition(START)
-    body = "\n".join([START, f"Measured on {machine}, {libraries}.", "", *lines, "", END])
-    page.write_text(before + body + rest.partition(END)[2], encoding="utf-8")
+    record("machine", f"Measured on {machine}, {libraries}.")
 
 
 if __name__ == "__main__":

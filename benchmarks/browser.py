@@ -2,6 +2,7 @@
 
 import random
 import statistics
+from functools import partial
 from pathlib import Path
 
 import lab as driver
@@ -17,7 +18,7 @@ from benchmarks import peers
 from benchmarks.tables import table, target
 %load_ext mlwidgets
 """
-#: Each explorer's slider, and where it starts: the same as in ``peers``.
+#: Each explorer's slider, and where it starts.
 SLIDERS = {
     "knn": ("n_neighbors", 9),
     "least_squares": ("degree", 1),
@@ -26,39 +27,39 @@ SLIDERS = {
     "kmeans": ("n_clusters", 3),
 }
 PEER = "`interact` + matplotlib"
+NO_FRAMES = "import mlwidgets.widgets.explorers.frames as f; f.MOST_BYTES, old = 0, f.MOST_BYTES"
+FRAMES = "f.MOST_BYTES = old"
 PRESSES = 7  #: All to the right, so that no value is visited twice.
 
 
-def fresh(lab, model, rows, columns):
+def fresh(lab, model, rows, columns, mixed=False):
     lab.reset()
     lab.run(SETUP)
-    lab.exec(f"df = table({model!r}, {rows}, {columns})")
+    lab.exec(f"df = table({model!r}, {rows}, {columns}, {mixed})")
 
 
-def pressing(lab, slider, presses, rest=True):
-    """The median time from a key press to the painted answer.
+def timed_input(lab, act):
+    """Seconds from the key press or click that ``act`` makes to the painted answer."""
+    lab.page.evaluate("void (window.timing = stopwatch(false))")
+    lab.page.wait_for_timeout(random.uniform(0, 17))  # anywhere within a frame
+    act()
+    return lab.page.evaluate("timing")
 
-    With no ``rest``, a press does not wait for the explorer's background work.
-    """
+
+def pressing(lab, slider, presses):
+    """The median for presses of an arrow key, each about 150 ms after the last paint."""
     lab.settle()
     slider.focus()
-    seconds = []
-    for _ in range(presses):
-        lab.page.evaluate("void (window.timing = stopwatch(false))")
-        lab.page.wait_for_timeout(random.uniform(0, 17))  # anywhere within a frame
-        lab.page.keyboard.press("ArrowRight")
-        seconds.append(lab.page.evaluate("timing"))
-        if rest:
-            lab.settle()
-    return statistics.median(seconds)
+    press = partial(lab.page.keyboard.press, "ArrowRight")
+    return statistics.median(timed_input(lab, press) for _ in range(presses))
 
 
-def our_slider(lab, model, presses=PRESSES, rest=True):
+def our_slider(lab, model, presses):
     name, start = SLIDERS[model]
     if model == "svr" and lab.eval("df.shape[1] > 10"):
         start = 0.001  # the slider of a million rows ends at 0.01
     out = lab.run(f"mlw.explore(df, target({model!r}), model={model!r}, {name}={start})")
-    return pressing(lab, out.locator(f".mlw-param-{name} .mlw-slider"), presses, rest)
+    return pressing(lab, out.locator(f".mlw-param-{name} .mlw-slider"), presses)
 
 
 def first_picture(lab, cell, repeats=3):
@@ -72,19 +73,17 @@ def first_picture(lab, cell, repeats=3):
     return statistics.median(seconds[1:])
 
 
-def small(lab):
-    for model in SLIDERS:
-        fresh(lab, model, 1_000, 2 if model == "kmeans" else 3)
-        peer = pressing(lab, lab.run(f"peers.{model}(df)").locator(".noUi-handle"), PRESSES)
-        what = f"Slider to paint, {NAMES.get(model, model)}, 1,000 rows"
-        yield Result(what, our_slider(lab, model), PEER, peer, at_least=4)
-        yield Result(f"{what}, quick presses", our_slider(lab, model, rest=False), PEER, peer)
+def opening(lab):
     fresh(lab, "knn", 1_000, 3)
-    peer = first_picture(lab, "peers.knn(df, with_curve=True)")
     cells = {"Python": "w = mlw.explore(df, 'y'); w", "`%mlw`": "%mlw df --target y --out w"}
-    for route, cell in cells.items():
-        what = f"Cell to first picture, kNN, 1,000 rows, {route}"
-        yield Result(what, first_picture(lab, cell), PEER, peer, at_least=5)
+    ours = {route: first_picture(lab, cell) for route, cell in cells.items()}
+    peers = {
+        "The picture only": (first_picture(lab, "peers.knn(df, [9], scored=False)"), None),
+        "Picture and curve": (first_picture(lab, "peers.knn(df, [9], with_curve=True)", 1), 5),
+    }
+    for route, seconds in ours.items():
+        for column, (peer, target) in peers.items():
+            yield Result(f"kNN, 1,000 rows, {route}", seconds, PEER, peer, target, column=column)
 
 
 def large(lab):
@@ -92,7 +91,9 @@ def large(lab):
         name = NAMES.get(model, model)
         fresh(lab, model, 1_000, 10)
         presses = 1 if model == "least_squares" else PRESSES  # degree 2 is the large table's limit
-        few = our_slider(lab, model, presses, rest=False)
+        lab.exec(NO_FRAMES)
+        few = our_slider(lab, model, presses)
+        lab.exec(FRAMES)
         fresh(lab, model, 1_000_000, 10)
         lab.exec(
             "X, y, fits = df.iloc[:, :10], df.iloc[:, -1], []\n"
@@ -102,12 +103,10 @@ def large(lab):
         )
         fit = statistics.median(lab.eval("fits"))
         seconds = first_picture(lab, f"w = mlw.explore(df, target({model!r}), model={model!r}); w")
-        what = f"Cell to first picture, {name}, 1,000,000 × 10"
-        yield Result(what, seconds, "one `LinearRegression` fit", fit, at_most=5)
-        what = f"Slider to paint, {name}, 1,000,000 × 10"
-        yield Result(
-            what, our_slider(lab, model, presses, rest=False), "at 1,000 rows", few, at_most=2
-        )
+        column = "First picture, over one `LinearRegression` fit"
+        yield Result(name, seconds, "", fit, at_most=5, column=column)
+        column = "Slider, over the same at 1,000 rows with no frames"
+        yield Result(name, our_slider(lab, model, presses), "", few, at_most=2, column=column)
 
 
 def in_lab(cases):

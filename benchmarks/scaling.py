@@ -8,7 +8,7 @@ import time
 
 import psutil
 
-from benchmarks.tables import NAMES, shape, table, target
+from benchmarks.tables import NAMES, table, target
 from benchmarks.timing import Result
 
 
@@ -56,16 +56,14 @@ def run():
         name = NAMES.get(model, model)
         for mixed in (True, False):
             big = measured(model, 1_000_000, 10, mixed)
-            what = f"Peak added memory, {name}, {shape(1_000_000, 10, mixed)}"
-            yield Result(what, big["added"], "the table", big["table"], at_most=4, unit="MB")
+            column = f"Peak added memory over the table, {'mixed' if mixed else 'numbers'}"
+            yield Result(name, big["added"], "", big["table"], None, 4, "MB", column)
         if model != "knn":
-            tenth, peer = measured(model, 100_000, 10), "100,000 rows"
-            seconds = [sum(found["seconds"].values()) for found in (big, tenth)]
-            what = f"Whole job, {name}, 1,000,000 rows"
-            yield Result(f"{what}: time", seconds[0], peer, seconds[1], at_most=12)
-            yield Result(
-                f"{what}: memory", big["added"], peer, tenth["added"], at_most=12, unit="MB"
-            )
+            tenth = measured(model, 100_000, 10)
+            ours, peer = (sum(found["seconds"].values()) for found in (big, tenth))
+            yield Result(name, ours, "", peer, at_most=12, column="Time over 100,000 rows")
+            column = "Memory over 100,000 rows"
+            yield Result(name, big["added"], "", tenth["added"], None, 12, "MB", column)
 
 
 if __name__ == "__main__":

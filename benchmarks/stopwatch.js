@@ -1,4 +1,4 @@
-// Times the page's answer to the next key press or cell run, the same way for every subject: until
+// Times the page's answer to the next key, click or cell run, the same way for every subject: until
 // the end of the last frame that changed the picture, the scores, the curve or the explanation.
 window.stopwatch = (startsNow) =>
   new Promise((resolve, reject) => {
@@ -13,7 +13,9 @@ window.stopwatch = (startsNow) =>
     const pressed = (event) => {
       start = event.timeStamp;
     };
-    if (!startsNow) addEventListener("keydown", pressed, { once: true, capture: true });
+    for (const type of startsNow ? [] : ["keydown", "pointerdown"]) {
+      addEventListener(type, pressed, { once: true, capture: true });
+    }
 
     // A resize is observed last thing before a frame is painted, and a message arrives just after.
     const pixel = document.body.appendChild(document.createElement("div"));

@@ -1,5 +1,6 @@
-"""One line of the results table, and a stopwatch."""
+"""One measured result, the tables that hold them, and a stopwatch."""
 
+import math
 import statistics
 import time
 from dataclasses import dataclass
@@ -7,31 +8,67 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Result:
-    """The ratio is the peer's over ours or, with ``at_most``, ours over the peer's."""
+    """The ratio is the peer's over ours or, with ``at_most`` or for a share, ours over the peer's.
+
+    Results that have a ``column`` share the row of their ``what``.
+    """
 
     what: str
     ours: float
-    peer_name: str
-    peer: float
+    peer_name: str = ""
+    peer: float | None = None
     at_least: float | None = None
     at_most: float | None = None
     unit: str = "s"
+    column: str = ""
+
+    @property
+    def ratio(self):
+        inverse = self.at_most is None and self.unit != "share"
+        return self.peer / self.ours if inverse else self.ours / self.peer
+
+    @property
+    def target(self):
+        if self.at_least:
+            return f"≥ {self.at_least:.0%}" if self.unit == "share" else f"≥ {self.at_least:g}×"
+        return f"≤ {self.at_most:g}×" if math.isfinite(self.at_most or math.inf) else ""
+
+    @property
+    def verdict(self):
+        met = (self.at_least or 0) <= self.ratio <= (self.at_most or math.inf)
+        words = f"{self.ratio:.0%}" if self.unit == "share" else f"{self.ratio:.1f}×"
+        words = f"{self.ratio:.3f}×" if not self.unit else words
+        return words if met else f"**{words}, missed**"
+
+    def cell(self):
+        if self.peer is None:
+            return self._amount(self.ours)
+        if self.unit == "share":
+            return f"{self.verdict} of {self.peer}"
+        return f"{self.verdict} ({self._amount(self.ours)})"
 
     def cells(self):
-        if self.at_most is None:
-            ratio, target = self.peer / self.ours, self.at_least and f"≥ {self.at_least:g}×"
-            met, words = ratio >= (self.at_least or 0), f"{ratio:.1f}× faster"
-        else:
-            ratio, target = self.ours / self.peer, f"≤ {self.at_most:g}×"
-            met, words = ratio <= self.at_most, f"{ratio:.1f}× as much"
-        verdict = f"{target}{'' if met else ' **missed**'}" if target else "none"
-        ours, peer = (self._amount(value) for value in (self.ours, self.peer))
-        return [self.what, ours, f"{self.peer_name}: {peer}", words, verdict]
+        peer = f"{self.peer_name}: {self._amount(self.peer)}"
+        return [self.what, self._amount(self.ours), peer, self.verdict, self.target or "none"]
 
     def _amount(self, value):
         if self.unit != "s":
-            return f"{value:,.0f} {self.unit}"
+            return f"{value:,.0f} {self.unit}" if self.unit else f"{value:,.5g}"
         return f"{1000 * value:.0f} ms" if value < 1 else f"{value:.1f} s"
+
+
+def markdown(results):
+    columns = {result.column: result.target for result in results}
+    if "" in columns:
+        head = ["Case", "mlwidgets", "Against", "Ratio", "Target"]
+        rows = [result.cells() for result in results]
+    else:
+        head = ["Case", *(f"{name} ({aim})" if aim else name for name, aim in columns.items())]
+        cells = {(result.what, result.column): result.cell() for result in results}
+        cases = dict.fromkeys(result.what for result in results)
+        rows = [[case, *(cells.get((case, name), "") for name in columns)] for case in cases]
+    rule = ["---", *["--:"] * (len(head) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *rows))
 
 
 def timed(work, repeats=1):
