@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import mlwidgets as mlw
-from dependent_rows import panel, visits, walk
+from dependent_rows import assert_apart, assert_later, panel, visits, walk
+from explorers import act, assert_script_agrees, picture
 from mlwidgets.analysis.findings.findings import Findings
 from mlwidgets.analysis.splitting.keys import stems
 from mlwidgets.data.table import intake
@@ -37,6 +38,35 @@ def test_groups_in_the_index_and_in_stems():
     assert stems(pd.Series(["S01_3", "a-2-7.png", "P12b"])).tolist() == ["S01", "a-2", "P12"]
 
 
+@pytest.mark.parametrize(
+    "label", ["{}_{}_left", "site1-{}-take{}.wav", "scans/{}/{}.png"], ids=["parts", "take", "path"]
+)
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_stem_is_the_subjects_whole_name(label, indexed):
+    table = visits()
+    who = table.pop("patient_id")
+    names = [label.format(f"P{patient}", row) for row, patient in who.items()]
+    w = mlw.explore(table.set_axis(names) if indexed else table.assign(file=names), "ill")
+    assert_apart(w._fit.study, who)
+    assert_script_agrees(w, table.set_axis(names) if indexed else table.assign(file=names))
+
+
+@pytest.mark.parametrize(
+    "label", [lambda n: 100_003 + 7_919 * n, lambda n: f"{chr(97 + n % 26) * (1 + n // 26)}@x.org"]
+)
+def test_subjects_under_any_name(label):
+    table = visits(name="who")
+    assert decided(table.assign(who=table["who"].map(label)), "ill")[0] == "who"
+
+
+def test_subjects_that_few_features_tell_or_that_seldom_return():
+    table = visits()
+    noise = np.random.default_rng(1).normal(size=(len(table), 25))
+    drowned = table.drop(columns=list("cdef")).join(pd.DataFrame(noise).add_prefix("n"))
+    assert decided(drowned, "ill")[0] == "patient_id"
+    assert decided(visits(patients=400, each=2)[:500], "ill")[0] == "patient_id"
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_categories_are_not_groups(seed):
     assert decided(visits(seed, name="store_id"), "ill")[0] is None
@@ -58,6 +88,33 @@ def test_time_is_found_wherever_it_is_kept(seed):
     parts = plain.assign(Day=date.day, Month=date.month_name(), Year=date.year)
     assert decided(parts, "price")[1] == ["Year", "Month", "Day"]
     assert decided(table.assign(price=table["price"] % 6 > 3), "price")[1] == "date"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda n: 1_600_000_000 + n**2,
+        lambda n: 1_600_000_000_000 + 977 * n,
+        lambda n: f"{1940 + n // 4}Q{n % 4 + 1}",
+        lambda n: f"{2015 + n // 50}-W{n % 50 + 1}",
+    ],
+    ids=["seconds", "milliseconds", "quarters", "weeks"],
+)
+def test_time_as_a_stamp_or_a_period(written):
+    table = walk().drop(columns="date").sample(frac=1, random_state=0)
+    table["ts"] = table.index.map(written)
+    w = mlw.explore(table, "price")
+    assert_later(w._fit.study, table.index)
+    assert_script_agrees(w, table)
+    act(w, "view", None, "time")
+    assert picture(w).view == "time"
+
+
+def test_time_in_an_index_of_text_or_of_two_levels():
+    table = walk()
+    dated = table.set_axis(table.pop("date").dt.strftime("%Y-%m-%d"))
+    assert decided(dated, "price")[1] == "date"
+    assert decided(panel(shops=6).set_index(["shop", "date"]), "price")[1] == "date"
 
 
 @pytest.mark.parametrize(("shops", "rows"), [(3, 100), (40, 24), (30, 400)])
@@ -111,6 +168,28 @@ def test_exact_parts_of_the_target(made, parts):
     table["y"] = made(table)
     table.loc[::30, "d"] = np.nan
     assert leaks(table) == tuple(parts)
+
+
+def test_a_rounded_ratio_is_a_part():
+    table = mlw.datasets.houses()
+    table["rate"] = (table["price"] / table["area"]).round()
+    assert set(leaks(table, "price")) == {"area", "rate"}
+
+
+def test_cuts_are_told_from_natural_classes():
+    cuts = natural = 0
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame({"x": random.lognormal(size=400), "z": random.normal(size=400)})
+        for shares in [0, 0.5, 1], [0, 0.95, 1], [0, 0.2, 0.4, 0.6, 0.8, 1]:
+            cuts += leaks(table.assign(y=pd.qcut(table["x"], shares).astype(str))) == ("x",)
+        kind = random.integers(0, 2, 400)
+        for apart in 5, 7, 12:
+            x = apart * kind + random.normal(size=400)
+            natural += bool(leaks(table.assign(x=x, y=np.where(kind, "p", "q"))))
+    assert cuts >= 56
+    assert natural == 0
+    assert not leaks(mlw.datasets.iris()[:100], "species")
 
 
 def test_bands_of_the_target_are_a_leak_and_a_close_forecast_is_not():

@@ -1,5 +1,6 @@
 """Groups: rows of one subject, which a model can recognise from the other features."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from mlwidgets.analysis.findings import sample
 from mlwidgets.analysis.findings.time import clocks, is_panel
-from mlwidgets.analysis.splitting.keys import has_stems, key_column, stems, time_values
+from mlwidgets.analysis.splitting.keys import has_stems, key_column, stems, text_index, time_values
 from mlwidgets.analysis.target import guess_task
 from mlwidgets.data.table import Table
 
@@ -16,16 +17,20 @@ FEWEST_ROWS = 40
 SAMPLED_ROWS = 500
 STEMMED_ROWS = 10_000
 FEWEST_GROUPS = 5
+REPEATS_NAMED, REPEATS = 1.15, 2.5  #: The fewest rows that a group has on average.
 MANY_GROUPS = 30  #: With this many, new rows are unlikely to come from the same ones.
 #: How often, beyond chance, a row's nearest neighbour must be of its own group.
-RECOGNISED_NAMED, RECOGNISED, RECOGNISED_UNNAMED = 0.15, 0.5, 0.75
+RECOGNISED_NAMED, RECOGNISED, RECOGNISED_LONG = 0.15, 0.5, 0.75
 _IDENTIFIERS = {"id", "uid", "uuid", "pid"}
 _SUBJECTS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer"}
 _SUBJECTS |= {"client", "student", "respondent", "individual", "animal", "donor", "player"}
+_SUBJECTS |= {"volunteer", "proband", "athlete", "employee", "household", "mouse", "rat", "mrn"}
 _NUMBERING = _IDENTIFIERS | {"no", "nr", "num", "number", "code", "name", "key"}
 _SHARED = {"store", "shop", "branch", "outlet", "zip", "zipcode", "postcode", "postal", "post"}
 _SHARED |= {"city", "town", "district", "region", "state", "county", "neighborhood", "suburb"}
 _SHARED |= {"neighbourhood", "location", "product", "item", "sku", "brand", "category", "type"}
+_SHARED |= {"restaurant", "hotel", "warehouse", "market", "office", "department", "dept", "area"}
+_SHARED |= {"airport", "province", "borough", "tract", "route", "plz"}
 
 
 @dataclass(frozen=True)
@@ -44,11 +49,12 @@ def candidates(table: Table) -> list[Hashable]:
         labels = column.kind in ("category", "text") or column.left_out == "identifier"
         if column.distinct < FEWEST_GROUPS or not (labels or column.whole):
             continue
-        if column.distinct <= len(table.data) / 2 or (labels and has_stems(table, name)):
+        most = len(table.data) / (REPEATS_NAMED if _is_named(name) else 2)
+        if column.distinct <= most or (labels and has_stems(table, name)):
             found += [name] if labels or _is_named(name) or _is_numbering(table, name) else []
     found.sort(key=lambda name: (not _is_named(name), -table.columns[name].distinct))
     levels = [n for n in table.data.index.names if _is_named(n) and n not in table.columns]
-    return levels + found
+    return list(dict.fromkeys(levels + found + text_index(table)))
 
 
 def groupings(
@@ -64,29 +70,36 @@ def groupings(
         picked = sample.whole_groups(values, among, SAMPLED_ROWS, MANY_GROUPS)
         labels, levels = pd.factorize(values.iloc[picked])
         picked, labels = picked[labels >= 0], labels[labels >= 0]
-        count = len(levels)
-        if count < FEWEST_GROUPS or len(picked) < (2 if _is_named(name) else 2.5) * count:
+        count, named = len(levels), _is_named(name)
+        if count < FEWEST_GROUPS or len(picked) < (REPEATS_NAMED if named else REPEATS) * count:
             continue
         if np.bincount(labels).max() > len(labels) / 3:  # the levels of a category
             continue
         if _names_the_classes(table, labels, picked):
             continue
         others = [other for other in features if other != name]
-        recognised = _recognised(sample.matrix(table, others, picked), labels)
+        X = sample.matrix(table, others, picked)
+        recognised = _recognised(X, labels)
+        if named and recognised < RECOGNISED:  # noisy features can drown a few telling ones
+            recognised = max(recognised, _recognised(X[:, _is_steady(X, labels)], labels))
         if recognised < RECOGNISED_NAMED or _is_measured(table, name, others, picked):
             continue
         if name in table.columns and not stemmed:
             count = max(count, table.columns[name].distinct)
         long, coded = len(among) > count**2, _is_coded(levels)
-        if _SUBJECTS.intersection(sample.words(name)) and _is_named(name):
+        if named and _SUBJECTS.intersection(sample.words(name)):
             certain = True
-        elif _is_named(name) or (stemmed and coded):
+        elif named or (stemmed and coded):
             certain = count >= MANY_GROUPS / 2
-        elif count < MANY_GROUPS or recognised < RECOGNISED:
+        elif count < MANY_GROUPS / 2 or recognised < RECOGNISED:
             certain = False
+        elif _is_one_target_each(table, labels, picked):
+            certain = True
+        elif long:
+            certain = coded and count >= MANY_GROUPS and recognised >= RECOGNISED_LONG
         else:
             panel = (is_panel(labels, time_values(table, c, picked)) for c in clocks(table)[:1])
-            certain = (coded and recognised >= RECOGNISED_UNNAMED) or (not long and any(panel))
+            certain = coded or (count >= MANY_GROUPS and (_is_even(labels) or any(panel)))
         if certain or recognised >= RECOGNISED:
             yield Grouping(name, certain, long)
 
@@ -101,11 +114,14 @@ def _is_named(name: Hashable) -> bool:
 
 
 def _is_numbering(table: Table, name: Hashable) -> bool:
-    """Whether whole numbers run on with few breaks and are about equally common."""
+    """Whether whole numbers are long codes, or run on with few breaks and are equally common."""
     values = sample.numbers(table, name, sample.some(np.arange(len(table.data)), 2000))
     values = values[np.isfinite(values)]
     if len(values) < FEWEST_ROWS or not np.ptp(values):
         return False
+    digits = np.log10(np.maximum(values, 1)).astype(int)
+    if digits.min() >= 4 and not np.ptp(digits) and np.mean(values % 5 == 0) < 0.5:
+        return True
     distinct = table.columns[name].distinct
     dense = np.ptp(values) < 1.5 * distinct or 1000 < distinct < len(table.data)
     return bool(dense and abs(values.std() / np.ptp(values) - 0.3) < 0.05)
@@ -119,6 +135,25 @@ def _names_the_classes(table: Table, labels: np.ndarray, rows: np.ndarray) -> bo
     return len(np.unique(labels * (y.max() + 1) + y)) < 2 * (y.max() + 1)
 
 
+def _is_one_target_each(table: Table, labels: np.ndarray, rows: np.ndarray) -> bool:
+    """Whether the target belongs to the group, as a diagnosis does to a patient."""
+    y = sample.codes(table, table.target, rows)
+    pairs = len(np.unique(labels * (y.max() + 1) + y))
+    return bool(pairs == labels.max() + 1 and np.bincount(y).max() < 0.9 * len(y))
+
+
+def _is_even(labels: np.ndarray) -> bool:
+    """Whether most groups are of one size, as in a study that measures everyone equally often."""
+    sizes = np.bincount(labels)
+    return bool(np.mean(sizes == np.median(sizes)) > 0.8)
+
+
+def _is_steady(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Which of these centred columns vary far less within groups than between them."""
+    within = X - pd.DataFrame(X).groupby(labels).transform("mean").to_numpy()
+    return np.sum(within**2, axis=0) / (len(X) - labels.max() - 1) < 0.3 * X.var(axis=0)
+
+
 def _is_measured(
     table: Table, name: Hashable, others: Sequence[Hashable], rows: np.ndarray
 ) -> bool:
@@ -130,8 +165,8 @@ def _is_measured(
 
 
 def _is_coded(levels: pd.Index) -> bool:
-    """Whether they are numbers, or single words that hold a digit."""
-    return all(" " not in text and any(map(str.isdigit, text)) for text in map(str, levels[:20]))
+    """Whether they are numbers, addresses, or single words that hold a digit."""
+    return all(re.fullmatch(r"\S*[\d@]\S*", str(level)) for level in levels[:20])
 
 
 def _recognised(X: np.ndarray, labels: np.ndarray) -> float:
@@ -139,5 +174,7 @@ def _recognised(X: np.ndarray, labels: np.ndarray) -> float:
     X = X.astype(np.float32)
     distances = np.sum(X**2, axis=1) - 2 * X @ X.T
     np.fill_diagonal(distances, np.inf)
-    chance = np.sum((np.bincount(labels) / len(labels)) ** 2)
-    return float((np.mean(labels[distances.argmin(axis=1)] == labels) - chance) / (1 - chance))
+    sizes = np.bincount(labels)
+    chance = np.sum((sizes / len(labels)) ** 2)
+    own = (labels[distances.argmin(axis=1)] == labels)[sizes[labels] > 1]
+    return float((own.mean() - chance) / (1 - chance))

@@ -5,6 +5,7 @@ from scipy.linalg import qr, solve_triangular
 
 FEWEST_ROWS = 30
 EXACT_SHARE = 0.98
+FINE = 0.005  #: A factor whose last digit matters more than this is a count, not a rounded amount.
 
 
 def parts(X: np.ndarray, y: np.ndarray) -> list[int]:
@@ -23,8 +24,11 @@ def parts(X: np.ndarray, y: np.ndarray) -> list[int]:
 
 def _summed(X: np.ndarray, y: np.ndarray) -> list[int]:
     weights = _whole_weights(X, y)
-    exact = np.abs(weights).max() == 1 and np.count_nonzero(weights) > 1 and _equal(X @ weights, y)
-    return np.flatnonzero(weights).tolist() if exact else []
+    used = np.flatnonzero(weights)
+    if len(used) < 2 or np.abs(weights).max() > 1:
+        return []
+    rounding = sum(digit for digit in map(_last_digit, X[:, used].T) if digit < 1) / 2
+    return used.tolist() if _equal(X @ weights, y, rounding) else []
 
 
 def _multiplied(X: np.ndarray, y: np.ndarray) -> list[int]:
@@ -36,10 +40,13 @@ def _multiplied(X: np.ndarray, y: np.ndarray) -> list[int]:
     powers = _whole_weights(np.log(np.abs(X[:, usable])), np.log(np.abs(y)))
     if np.count_nonzero(powers) < 2 or np.abs(powers).max() > 2:
         return []
+    used, powers = usable[powers != 0], powers[powers != 0]
+    errors = np.abs(powers * [_last_digit(x) for x in X[:, used].T] / X[:, used]) / 2
+    rounding = errors[:, np.median(errors, axis=0) < FINE].sum(axis=1) * np.abs(y)
     with np.errstate(all="ignore"):
-        product = np.prod(X[:, usable] ** powers, axis=1)
-        exact = _equal(product * np.median(y / product), y)
-    return usable[powers != 0].tolist() if exact else []
+        product = np.prod(X[:, used] ** powers, axis=1)
+        exact = _equal(product * np.median(y / product), y, 1.1 * rounding)
+    return used.tolist() if exact else []
 
 
 def _whole_weights(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -52,8 +59,11 @@ def _whole_weights(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.rint(weights / sizes)
 
 
-def _equal(made: np.ndarray, y: np.ndarray) -> bool:
-    """To the last digit that ``y`` was written with."""
-    digit = next((10.0**-d for d in range(7) if np.array_equal(y, y.round(d))), 0)
-    slack = np.minimum(1.01 * digit + 1e-6 * np.abs(y), 0.02 * y.std())
+def _last_digit(x: np.ndarray) -> float:
+    return next((10.0**-d for d in range(7) if np.array_equal(x, x.round(d))), 0)
+
+
+def _equal(made: np.ndarray, y: np.ndarray, rounding: float | np.ndarray) -> bool:
+    """To the last digit that ``y`` was written with, and the ``rounding`` of its parts."""
+    slack = np.minimum(1.01 * _last_digit(y) + rounding + 1e-6 * np.abs(y), 0.02 * y.std())
     return bool(np.mean(np.abs(made - y) <= slack) >= EXACT_SHARE)

@@ -21,8 +21,9 @@ SAMPLED_ROWS, SAMPLED_CELLS, FEWEST_SAMPLED_ROWS = 1_500, 100_000, 400
 EQUATION_ROWS, EQUATION_COLUMNS = 300, 100
 UNEXPLAINED = 0.01  #: The most of the target's variation that a leak leaves.
 UNEXPLAINED_NUMBER = 0.004
-FEWEST_CUT_ROWS = 100
+FEWEST_CUT_ROWS = 60
 MOST_BANDS = 20
+VALLEY = 1.7  #: Rows are this much sparser between natural classes than on either side.
 MANY_OTHERS = 4  #: Beside this many weak features, a perfect one is suspect whatever its shape.
 
 
@@ -56,7 +57,9 @@ def find_leaks(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> 
         towering = len(suspects) == 1 and len(others) >= MANY_OTHERS and rest < 0.5
         suspected = list(suspects) * towering
     else:
-        certain = {n for n, x in suspects.items() if _is_copy(x, y, converted=rest > 0.2)}
+        # Where nothing else tells the target, a perfect feature is the law to be learnt.
+        lawful = rest < 0.05 and len(others) < MANY_OTHERS
+        certain = {n for n, x in suspects.items() if _is_copy(x, y, converted=not lawful)}
         few = (name for name in features if table.columns[name].distinct <= MOST_BANDS)
         certain |= {name for name in few if _is_band(columns[name], y)}
         suspected = [n for n, x in suspects.items() if rest > 0.2 or _is_near(x, y)]
@@ -109,14 +112,18 @@ def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
     """
     order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
     x, borders = x[order], np.flatnonzero(np.diff(y[order]))
-    reach = max(8, len(x) // 40)
-    widths = x[2 * reach :] - x[: -2 * reach]
     if len(x) < FEWEST_CUT_ROWS or not 0 < len(borders) < len(np.unique(y)) + len(x) // 300:
         return False
-    at_borders = widths[np.clip(borders - reach, 0, len(widths) - 1)]
-    spacing = np.mean(np.sort(np.diff(np.unique(x)))[: len(x) * 9 // 10])
-    touching = np.mean(np.diff(x)[borders]) <= (2 + 8 / len(borders) ** 2) * spacing
-    return bool(touching and np.mean(at_borders) <= 2 * np.median(widths))
+    steps, reach = np.diff(x), max(8, len(x) // 60)
+    if not steps.any():
+        return False
+    finest = steps[steps > 0].min()
+    places = np.clip(borders[:, None] + [-3 * reach, -reach, reach, 3 * reach], 0, len(x) - 1)
+    widths, counts = np.diff(x[places]), np.maximum(np.diff(places), 1)
+    usual = (widths[:, 1] - steps[borders] + finest) / counts[:, 1]
+    touching = np.mean((steps[borders] - finest) / usual) <= 2 + 6 / np.sqrt(len(borders))
+    before, around, after = ((widths + finest * np.array([1, 0, 1])) / counts).T
+    return bool(touching and np.mean(around / np.maximum(before, after)) <= VALLEY)
 
 
 def _is_band(x: np.ndarray, y: np.ndarray) -> bool:

@@ -6,12 +6,13 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis.splitting.keys import key_column
 from mlwidgets.analysis.target import guess_task
 from mlwidgets.data.table import Table
 
 MOST_COLUMNS = 40
 COMMON_LEVELS = 8
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = re.compile(r"[A-Z]+(?![a-zß-ÿ])|[A-Z]?[a-zß-ÿ]+|[^\W\d_]+")
 
 
 def words(name: Hashable) -> list[str]:
@@ -45,7 +46,7 @@ def numbers(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
 
 
 def codes(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
-    return pd.factorize(table.data[name].array.take(rows))[0]
+    return pd.factorize(key_column(table, name).array.take(rows))[0]
 
 
 def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:

@@ -1,31 +1,47 @@
 """Time: where a table keeps it, and whether shuffling would let a model see the future."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.findings import sample
-from mlwidgets.analysis.splitting.keys import INDEX, Time, time_values
+from mlwidgets.analysis.splitting.keys import INDEX, Time, key_column, text_index, time_values
 from mlwidgets.data.table import Table
 
-FEWEST_ROWS = 60
+FEWEST_ROWS = 36
 FEWEST_TIMES = 20
 FEWEST_PANEL_TIMES = 6
 SAMPLED_ROWS = 1_500
 MOST_TRIED = 3
 PERSISTENCE = 0.3  #: The correlation between successive errors that makes order matter.
 PARTS = {
-    "year": ("year", "yr", "yyyy"),
+    "year": ("year", "yr", "yyyy", "jahr", "année", "annee", "año", "ano", "anno", "年", "年份"),
     "quarter": ("quarter", "qtr"),
-    "month": ("month", "mnth", "mon", "mo"),
+    "month": (
+        "month",
+        "mnth",
+        "mon",
+        "mo",
+        "mm",
+        "monat",
+        "mois",
+        "mes",
+        "mês",
+        "mese",
+        "月",
+        "月份",
+    ),
     "week": ("week", "wk"),
-    "day": ("day", "dd"),
-    "hour": ("hour", "hr"),
+    "day": ("day", "dd", "tag", "jour", "día", "dia", "giorno", "日"),
+    "hour": ("hour", "hr", "hh", "stunde", "heure", "hora"),
     "minute": ("minute",),
     "second": ("second",),
 }
-_COUNTS = {"year", "yr", "month", "week", "day", "hour", "date", "time", "timestamp", "period"}
+_COUNTS = {*PARTS["year"], "month", "week", "day", "hour", "date", "time", "timestamp", "period"}
+_STAMPS = {"timestamp", "ts", "time", "datetime", "date", "epoch", "unix", "unixtime", "utc", "at"}
+_YEAR_FIRST = re.compile(r"(1[89]|20)\d\d([-/ ]?[QWM]\d\d?|[-/][01]\d([-/][0-3]\d([ T].*)?)?)")
 
 
 def clocks(table: Table) -> list[Time]:
@@ -38,9 +54,32 @@ def clocks(table: Table) -> list[Time]:
         if isinstance(values, pd.DatetimeIndex | pd.PeriodIndex) and name not in table.columns:
             found.append((INDEX if name is None else name,))
     found += [(name,) for name, column in columns.items() if column.kind == "date"]
+    found += [(n,) for n in (*text_index(table), *columns) if _holds_dates(table, n)]
     found += _date_parts(table)
     counts = (n for n in columns if sample.is_number(table, n) and columns[n].kind == "number")
-    return found + [(n,) for n in counts if sample.words(n) and set(sample.words(n)) <= _COUNTS]
+    found += [(n,) for n in counts if sample.words(n) and set(sample.words(n)) <= _COUNTS]
+    return list(dict.fromkeys(found))
+
+
+def _holds_dates(table: Table, name: Hashable) -> bool:
+    """Whether it holds Unix times, or text such as ``2020Q3``."""
+    column = table.columns.get(name)
+    if column is None or column.kind in ("text", "category"):
+        first = key_column(table, name).array[:20]
+        dated = [bool(_YEAR_FIRST.fullmatch(text)) for text in first if isinstance(text, str)]
+        return bool(dated) and all(dated)
+    return ticks_a_second(table, name) is not None
+
+
+def ticks_a_second(table: Table, name: Hashable) -> float | None:
+    """The unit of a column of Unix times. None for any other."""
+    column = table.columns.get(name)
+    if not (column and column.kind == "number" and _STAMPS.intersection(sample.words(name))):
+        return None
+    x = sample.numbers(table, name, np.arange(min(20, len(table.data))))
+    if not len(x := x[np.isfinite(x)]):
+        return None
+    return next((n for n in (1, 1e3, 1e6, 1e9) if 3e8 < x.min() / n <= x.max() / n < 4e9), None)
 
 
 def _date_parts(table: Table) -> Iterator[Time]:
@@ -71,6 +110,7 @@ def _flatters(table: Table, features: Sequence[Hashable], rows: np.ndarray, cloc
     others = [name for name in features if name not in clock]
     column = table.columns.get(clock[0])
     counted = len(clock) == 1 and column is not None and column.kind != "date"
+    counted = counted and not _holds_dates(table, clock[0])
     if counted and not others:  # a curve to fit, with time along its axis
         return False
     times = time_values(table, clock)
@@ -87,7 +127,7 @@ def _flatters(table: Table, features: Sequence[Hashable], rows: np.ndarray, cloc
         stretch = rows[((times >= start) & (times <= end))[rows]]
         samples.append((sample.some(stretch, SAMPLED_ROWS), None))
     for name in series_columns(table, times, spread)[:2]:
-        samples.append((sample.whole_groups(table.data[name], rows, SAMPLED_ROWS, 2), name))
+        samples.append((sample.whole_groups(key_column(table, name), rows, SAMPLED_ROWS, 2), name))
 
     for picked, unit in samples:
         when = times[picked]
@@ -123,8 +163,9 @@ def series_columns(table: Table, times: np.ndarray, rows: np.ndarray) -> list[Ha
         if 1 < column.distinct <= len(table.data) / FEWEST_PANEL_TIMES
     ]
     names = sorted(names, key=lambda name: table.columns[name].distinct)[: sample.MOST_COLUMNS]
-    left = {name: _repeats(sample.codes(table, name, rows), when) for name in names}
-    if panels := [name for name in names if left[name] <= 0.005 * tied]:
+    levels = [n for n in table.data.index.names if n is not None and n not in table.columns]
+    left = {name: _repeats(sample.codes(table, name, rows), when) for name in (*levels, *names)}
+    if panels := [name for name in left if left[name] <= 0.005 * tied]:
         return panels
     return [name for name in names if left[name] < 0.7 * tied and not table.columns[name].whole]
 

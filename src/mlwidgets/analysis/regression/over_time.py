@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.findings.sample import words
-from mlwidgets.analysis.findings.time import PARTS
+from mlwidgets.analysis.findings.time import PARTS, ticks_a_second
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis, Window
 from mlwidgets.analysis.regression.diagrams import Diagram, covering, diagram_of, target_axis
 from mlwidgets.analysis.regression.response import Response, residuals
-from mlwidgets.analysis.splitting.keys import key_column
+from mlwidgets.analysis.splitting.keys import key_column, time_numbers
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.parsing.cleaning import to_years
@@ -49,6 +49,11 @@ def _timeline(study: Study) -> tuple[Axis, np.ndarray]:
         values = values.dt.start_time
     if len(time) > 1:
         values, dates = _assembled(study, time), False
+    elif ticks := ticks_a_second(table, time[0]):
+        values = pd.to_datetime(pd.Series(times / ticks), unit="s", errors="coerce")
+    elif values.dtype.kind == "O" and not dates:
+        written = pd.to_datetime(values.astype("string"), format="mixed", errors="coerce", utc=True)
+        values = written if written.count() == values.count() else values
     if values.dtype.kind == "M":
         times, dates = to_years(values).to_numpy(), True
     axis = Axis.around("-".join(map(column_name, time)), times, margin=0.02)
@@ -64,6 +69,10 @@ def _assembled(study: Study, time: tuple) -> pd.Series:
         if set(spellings).intersection(words(name))
     }
     try:
+        if "month" in parts and str(parts["month"][0])[:1].isalpha():
+            parts["month"] = time_numbers(parts["month"]) + 1
+        elif "quarter" in parts:
+            parts.setdefault("month", 3 * parts.pop("quarter") - 2)
         return pd.to_datetime(pd.DataFrame({"day": 1, **parts}))
     except (ValueError, TypeError):
         return pd.Series(dtype=float)

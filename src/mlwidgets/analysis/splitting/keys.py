@@ -14,10 +14,16 @@ Time = tuple[Hashable, ...]  #: One column, or the parts of a date from the larg
 _PROBED_ROWS = 200
 
 
-def stems(names: pd.Series) -> pd.Series:
-    """Each name less its last part: "S01_3" and "S01_4.wav" both give "S01"."""
+def stems(names: Any) -> pd.Series:
+    """Each name less its last parts: "S01_3" and "S01_4_left.wav" both give "S01"."""
     last = r"[^0-9A-Za-z]+[0-9A-Za-z]+(\.[A-Za-z]\w{1,3})?$|([0-9])[A-Za-z]+[0-9]*$"
-    return names.astype("string").str.replace(last, r"\2", regex=True)
+    names = pd.Series(names).astype("string").str.replace(last, r"\2", regex=True)
+    while True:
+        codes, found = pd.factorize(names)
+        shorter = found.str.replace(last, r"\2", regex=True)
+        if shorter.nunique() < 15 or shorter.equals(found):
+            return names
+        names = pd.Series(shorter.array.take(codes, allow_fill=True), names.index)
 
 
 def group_numbers(labels: Any) -> np.ndarray:
@@ -39,7 +45,13 @@ def time_numbers(*parts: Any) -> np.ndarray:
         elif part.dtype.kind not in "iuf":
             codes, names = pd.factorize(part)
             known = pd.Series(range(12), months).reindex(names.astype(str).str[:3].str.lower())
-            numbered = known.fillna(-1).to_numpy() if known.notna().any() else pd.to_numeric(names)
+            if known.notna().any():
+                numbered = known.fillna(-1).to_numpy()
+            elif names.astype(str).str.match(r"\d{4}([-/ ]?[QWM]\d|[-/]\d)").all():  # year first
+                padded = names.astype(str).str.replace(r"(?<!\d)(\d)(?!\d)", r"0\1", regex=True)
+                numbered = pd.factorize(padded, sort=True)[0]
+            else:
+                numbered = pd.to_numeric(names)
             part = pd.Series(np.append(numbered, np.nan)[codes])
         values = part.to_numpy(dtype=float, na_value=np.nan)
         times = values if times is None else times * (part.max() - part.min() + 1) + values
@@ -69,14 +81,23 @@ def _level(table: Table, name: Hashable) -> int:
     return names.index(name if name in names else None)
 
 
+def text_index(table: Table) -> list[Hashable]:
+    """The name of the index, if it holds text."""
+    index = table.data.index
+    name = INDEX if index.name is None else index.name
+    text = index.nlevels == 1 and len(index) and isinstance(index[0], str)
+    return [name] if text and name not in table.columns else []
+
+
 def has_stems(table: Table, name: Hashable) -> bool:
     """Whether a column names single rows, so that only its stems could name groups."""
-    column = table.columns.get(name)
-    if column is None or column.kind not in ("text", "category"):
+    if column := table.columns.get(name):
+        labels = column.kind in ("text", "category")
+        if not labels or column.distinct < 0.9 * (len(table.data) - column.gaps):
+            return False
+    elif name not in text_index(table) or not table.data.index.is_unique:
         return False
-    if column.distinct < 0.9 * (len(table.data) - column.gaps):
-        return False
-    first = table.data[name].iloc[:_PROBED_ROWS].dropna().astype(str)
+    first = key_column(table, name).iloc[:_PROBED_ROWS].dropna().astype(str)
     return len(first) > 0 and first.str.len().mean() < 80 and not first.str.contains(", ").any()
 
 
