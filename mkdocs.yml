@@ -59,6 +59,7 @@ nav:
   - Data:
       - Your data: your-data.md
       - Files: files.md
+      - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md
       - Large data: large-data.md
   - Models:

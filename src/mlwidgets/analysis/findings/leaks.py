@@ -118,7 +118,7 @@ def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
     if not steps.any():
         return False
     finest = steps[steps > 0].min()
-    places = np.clip(borders[:, None] + [-3 * reach, -reach, reach, 3 * reach], 0, len(x) - 1)
+    places = (borders[:, None] + reach * np.arange(-3, 4, 2)).astype(int).clip(0, len(x) - 1)
     widths, counts = np.diff(x[places]), np.maximum(np.diff(places), 1)
     usual = (widths[:, 1] - steps[borders] + finest) / counts[:, 1]
     touching = np.mean((steps[borders] - finest) / usual) <= 2 + 6 / np.sqrt(len(borders))

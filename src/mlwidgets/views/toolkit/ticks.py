@@ -72,7 +72,7 @@ def _date_ticks(axis: Axis, most: int) -> dict[float, str]:
     start = year if length > 20 else start.floor("h" if length < 1 / 24 else "D")
     dates = pd.Series(pd.date_range(start, periods=most + 60, freq=step))
     found = zip(to_years(dates), dates.dt.strftime(form), strict=True)
-    return {at: text for at, text in found if axis.low <= at <= axis.high}
+    return {at: text for at, text in found if 0 <= axis.fraction(at) <= 0.96}  # room for the words
 
 
 def _log_ticks(axis: Axis, most: int) -> dict[float, str]:
