@@ -10,6 +10,7 @@ from distributed import Client, LocalCluster
 from sklearn.ensemble import RandomForestClassifier
 
 import mlwidgets as mlw
+from dependent_rows import visits, walk
 from explorers import error_shown
 from mlwidgets.runtime.progress import Cancelled, Watcher, watching
 
@@ -50,6 +51,15 @@ def test_same_numbers_as_a_local_run(client, model):
     pd.testing.assert_frame_equal(remote.sweep(), local.sweep())
     pd.testing.assert_frame_equal(remote.scores, local.scores)
     assert tasks_run(client) >= before + 5
+    remote.close()
+
+
+@pytest.mark.parametrize(("make", "target"), [(visits, "ill"), (walk, "price")])
+def test_groups_and_time_hold_there(client, make, target):
+    remote, local = (mlw.explore(make(), target, client=c) for c in (client, None))
+    assert remote.groups or remote.time
+    pd.testing.assert_frame_equal(remote.sweep(), local.sweep())
+    pd.testing.assert_frame_equal(remote.scores, local.scores)
     remote.close()
 
 

@@ -12,7 +12,9 @@ from sklearn.model_selection import (
 import mlwidgets as mlw
 from dependent_rows import assert_apart, assert_later, panel, visits, walk
 from explorers import act, assert_script_agrees, drawn, gesture, picture
+from mlwidgets.analysis.classification.over_time import shares_over_time
 from mlwidgets.analysis.diagnostics.alternative import Score
+from mlwidgets.analysis.geometry.timeline import timeline
 from mlwidgets.analysis.pins import Pin
 
 
@@ -201,6 +203,22 @@ def test_the_view_over_time():
     assert w._state.look.probe["a"] == table["a"][9]
     w.time = False
     assert picture(w).view != "time"
+
+
+def test_classes_over_time():
+    table = walk(rows=600).assign(price=lambda t: np.where(t.price % 8 > 4, "high", "low"))
+    w = mlw.explore(table, "price", time="date")
+    act(w, "view", None, "shares")
+    assert picture(w).view == "shares"
+    found = shares_over_time(w._fit)
+    sizes = np.bincount(np.abs(timeline(study(w))[1][:, None] - found.times).argmin(axis=1))
+    for shares, labels in (found.actual, table["price"]), (found.predicted, w.predict(table)):
+        assert np.average(shares[:, 1], weights=sizes) == pytest.approx(
+            np.mean(labels == "low"), abs=0.01
+        )
+    assert found.test_from == timeline(study(w))[1][450]
+    w.time = False
+    assert picture(w).view == "regions"
 
 
 def test_the_sandbox_takes_its_points_as_they_are():

@@ -1,4 +1,4 @@
-"""A classifier's views: rows over decision regions, and for two classes ROC and PR."""
+"""A classifier's views: rows over decision regions, shares over time, and ROC and PR."""
 
 from collections.abc import Hashable, Iterator
 from functools import partial
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.classification.over_time import shares_over_time
 from mlwidgets.analysis.classification.surface import (
     Slice,
     Verdict,
@@ -19,12 +20,14 @@ from mlwidgets.analysis.geometry.axes import Plane, is_coarse, spread_out
 from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import Probe, closeness, complete
 from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
+from mlwidgets.analysis.geometry.timeline import is_ordered
 from mlwidgets.analysis.metrics import confusion
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.analysis.study import Study
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.classification import classes, thresholds
+from mlwidgets.views.classification.over_time import shares_plot
 from mlwidgets.views.curve import curve_plot
 from mlwidgets.views.probe import beyond_the_data, probe_fields, slice_remark
 from mlwidgets.views.stage import BOXES, Stage, View, axis_menu, pointer, toolbar
@@ -36,7 +39,7 @@ from mlwidgets.views.toolkit.palette import INK
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 
 MODES = {"probe": "Probe", **BOXES}
-LABELS = {"regions": "Regions", "roc": "ROC", "pr": "PR"}
+LABELS = {"regions": "Regions", "roc": "ROC", "pr": "PR", "shares": "Time"}
 MOST_LINES = 200
 
 
@@ -84,7 +87,7 @@ def _regions(state: State, fit: Fit) -> Picture:
     menus = (axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
     plot = Plot(
         Scene(*plane.axes, layers),
-        toolbar(look, MODES, plane.named, score_method(fit) and _switch("regions"), *menus),
+        toolbar(look, MODES, plane.named, _switch(fit, "regions"), *menus),
         points.legend(zip(key.styles, key.names, strict=True)),
         [f"ringed: {judged} mistakes", slice_remark(probe, hidden), jitter, *points.remarks(cloud)],
         "Rows over the model's decision regions. Arrow keys move the probe.",
@@ -134,14 +137,23 @@ def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
     found, threshold = tradeoff(fit), fit.threshold
     assert found is not None
     key = classes.Key.of(fit.study, state.refit is not None)
-    head = tag("div.toolbar", _switch(view), thresholds.threshold_field(found, threshold))
+    head = tag("div.toolbar", _switch(fit, view), thresholds.threshold_field(found, threshold))
     plot = thresholds.tradeoff_plot(found, view, found.point(threshold), key.names, head)
     return Picture(view, fit, plot, thresholds.outcome(found, threshold, key), axes=state.look.axes)
 
 
-def _switch(view: str) -> Html:
-    label = "Decision regions, ROC curve or precision-recall curve"
-    return tag("div.views", segmented(label, "view", LABELS.items(), view), title=label)
+def _shares(state: State, fit: Fit) -> Picture:
+    key = classes.Key.of(fit.study, state.refit is not None)
+    plot = shares_plot(shares_over_time(fit), key, tag("div.toolbar", _switch(fit, "shares")))
+    return Picture("shares", fit, plot, _matrix(state, fit, key), axes=state.look.axes)
+
+
+def _switch(fit: Fit, view: str) -> Html:
+    offered = ["regions", *["roc", "pr"] * bool(score_method(fit)), *["shares"] * is_ordered(fit)]
+    if len(offered) == 1:
+        return Html()
+    label, choices = "What the picture shows", [(each, LABELS[each]) for each in offered]
+    return tag("div.views", segmented(label, "view", choices, view), title=label)
 
 
 def _jobs(state: State) -> Iterator[Job]:
@@ -155,6 +167,7 @@ STAGE = Stage(
     {
         "regions": View(_regions),
         **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr")},
+        "shares": View(_shares, is_ordered),
     },
     lambda state, fit, name, curve, value: curve_plot(fit, name, curve, value),
     {},

@@ -12,10 +12,11 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.probe import Probe, complete
 from mlwidgets.analysis.geometry.ranking import ranked_features
+from mlwidgets.analysis.geometry.timeline import is_ordered
 from mlwidgets.analysis.regression import diagrams
 from mlwidgets.analysis.regression.coefficients import leading_terms, linear, paths
 from mlwidgets.analysis.regression.effects import explain
-from mlwidgets.analysis.regression.over_time import is_ordered, time_diagram
+from mlwidgets.analysis.regression.over_time import time_diagram
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.curve import curve_head, curve_plot

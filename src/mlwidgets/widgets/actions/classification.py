@@ -35,6 +35,11 @@ def move_probe(state: State, seen: Picture, gesture: Gesture) -> State:
     return state
 
 
+@pointing("shares")
+def only_look(state: State, seen: Picture, gesture: Gesture) -> State:
+    return state
+
+
 @pointing("roc", "pr")
 def move_threshold(state: State, seen: Picture, gesture: Gesture) -> State:
     found = tradeoff(seen.fit)
