@@ -1,6 +1,5 @@
 """What is known about a clean column, and whether it is used by default."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -9,24 +8,18 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.data.headers import subject
+from mlwidgets.data.identifiers import naming_rows
 from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.steps import Reading
 
-KINDS = ("number", "category", "date", "text")
 EXACT_DISTINCT = 1000
 _HEAD = 1500
-_ROW_NUMBER = re.compile(
-    r"(unnamed: ?\d+.*|index|idx|level_0|row[ _.]?(num|number|no|names?)?|#|no\.?|nr\.?|)", re.I
-)
-_IDENTIFIER = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z0-9](Id|ID)$|^(Id|ID)[A-Z][a-z]"
-)
 _WHY = {
     "empty": "it has no values",
     "constant": "it is constant",
     "row number": "it only numbers the rows",
     "identifier": "it looks like an identifier",
-    "free text": "it is free text",
+    "free text": "it is free text whose words add little",
     "ambiguous date": "its dates are ambiguous",
 }
 
@@ -36,15 +29,21 @@ class Column:
     """A summary of one column of ``Table.data``."""
 
     name: Hashable
-    kind: str  #: One of ``KINDS``.
+    kind: str  #: The name of a ``Kind``.
     gaps: int
     whole: bool  #: Every value is a whole number.
     distinct: int  #: Exact up to ``EXACT_DISTINCT``; past that, some larger number.
     left_out: str | None = None  #: Why it is not used by default.
     levels: tuple[Any, ...] = ()  #: Of a category, most frequent first.
+    declared: bool = False  #: It came as a pandas categorical.
+    order: tuple[Any, ...] = ()  #: Of ordered levels.
+    coded: bool = False  #: Some of its gaps were a code such as -999.
+    cycles: tuple[str, ...] = ()  #: Those that its dates span.
+    pattern: str = ""  #: What counts as a word, in a column that is read word by word.
+    unordered: bool = False  #: A target's numbers only name its classes.
 
 
-def describe(reading: Reading, *, target: bool, overruled: bool) -> Column:
+def describe(reading: Reading, *, overruled: bool) -> Column:
     """Summarise a clean column. One whose kind the user ``overruled`` is meant to be used."""
     values, kind = reading.values, reading.kind
     levels: tuple[Any, ...] = ()
@@ -56,24 +55,23 @@ def describe(reading: Reading, *, target: bool, overruled: bool) -> Column:
         gaps, whole, distinct = _summary(numbers)
     else:
         gaps = len(values) - int(values.count())
-        distinct = values.nunique() if kind == "text" else 0
-    if kind == "category":
+        distinct = values.nunique() if reading.pattern else 0
+    if kind in ("category", "ordered"):
         found = values.value_counts().index
         levels = tuple(map(int, found) if whole else found.tolist())
         distinct = len(levels)
 
     left_out = reading.left_out
-    if target:
+    if reading.target:
         left_out = None
     elif distinct == 0:
         left_out = "empty"
-    elif distinct == 1 and not (gaps and kind == "category"):
+    elif distinct == 1 and not (gaps and (kind == "category" or reading.coded)):
         left_out = "constant"
-    elif kind == "text":
-        left_out = _by_name(reading, distinct) or left_out or "free text"
-    elif not overruled and (whole or kind == "category"):
-        left_out = _by_name(reading, distinct) or left_out
-    return Column(reading.name, kind, gaps, whole, distinct, left_out, levels)
+    elif not overruled and kind != "date":
+        left_out = naming_rows(reading, distinct, whole) or left_out
+    details = reading.declared, reading.order, reading.coded, reading.cycles, reading.pattern
+    return Column(reading.name, kind, gaps, whole, distinct, left_out, levels, *details)
 
 
 def left_out_note(column: Column) -> Note:
@@ -96,19 +94,3 @@ def _summary(numbers: np.ndarray) -> tuple[int, bool, int]:
     return gaps, whole and distinct > 0, distinct
 
 
-def _by_name(reading: Reading, distinct: int) -> str | None:
-    """Values alone never make a number an identifier: ``year`` and ``x`` count up too."""
-    if not isinstance(reading.name, str):
-        return None
-    name, values = reading.name.strip(), reading.values
-    if _ROW_NUMBER.fullmatch(name) and values.dtype.kind in "if" and values.is_unique:
-        unnamed = not name or name.lower().startswith("unnamed")
-        if unnamed or values.max() - values.min() < 2 * len(values):
-            return "row number"
-    if name.lower().startswith("unnamed: 0") and values.dtype.kind == "i":
-        return "row number" if (values.diff() == 1).mean() > 0.5 else None
-    if _IDENTIFIER.search(name) and (distinct > 50 or distinct > values.count() / 2):
-        return "identifier"
-    if name.lower().endswith("id") and values.dtype.kind == "i" and len(values) >= 10:
-        return "identifier" if (values.diff().iloc[1:] == 1).all() else None
-    return None

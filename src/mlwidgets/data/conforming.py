@@ -10,6 +10,7 @@ from pandas.api.types import infer_dtype, is_list_like
 from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
 from mlwidgets.data.headers import usable_names
+from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.parsing.cleaning import (
     to_category,
@@ -68,15 +69,9 @@ def conformed(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
     dtype = reading.values.dtype
     if isinstance(values.dtype, pd.CategoricalDtype | pd.SparseDtype):
         values = values.astype(object).infer_objects()
-    if any(step.action is to_text for step in reading.steps) and infer_dtype(values) == "bytes":
+    if reading.step(to_text) and infer_dtype(values) == "bytes":
         values = to_text(values.astype(object))
-    if dtype == "str":
-        clean = _levels(values, reading, column)
-    elif dtype in ("bool", "object", "boolean"):
-        clean = to_flag(values)
-        _check(values, clean, reading, "True or False")
-    else:
-        clean = _numbers(values, reading)
+    clean = KINDS[column.kind].conform(values, reading, column)
     clean = run([step for step in reading.steps if step.action is without], clean)
     if dtype == "int64" and values.dtype.kind == "i" and not clean.hasnans:
         return values.astype("int64")
@@ -84,57 +79,3 @@ def conformed(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
         exact = dtype == "bool" or ((clean == clean.round()) & (clean.abs() < 2**63)).all()
         return clean.astype(dtype) if exact else clean
     return clean
-
-
-def _levels(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
-    tidied = [step for step in reading.steps if step.action is to_category]
-    if column.kind == "text":
-        return run(tidied, values.astype("str"))
-    if values.dtype.kind == "f":  # A gap turns the level 3 of a column 3, 4, "5+" into 3.0.
-        known = set(column.levels)
-        values = values.astype(object).map(
-            lambda v: v if str(v) in known else str(v).removesuffix(".0"), na_action="ignore"
-        )
-    blanked = [text for step in reading.steps if step.action is without for text in step.args[0]]
-    gaps = GAPS.difference(["na"] if "NA" in column.levels else [])
-    return to_category(values, (*column.levels, *blanked), tuple(gaps))
-
-
-def _numbers(values: pd.Series, reading: Reading) -> pd.Series:
-    actions = [step.action for step in reading.steps]
-    if values.dtype == object:
-        values = values.infer_objects()
-    held = infer_dtype(values)
-    numeric = values.dtype.kind in "biuf"
-    if numeric and not (reading.format == "%Y%m%d" and (values > 9999).any()):
-        clean = values.astype("float64")
-        return without(clean, (np.inf, -np.inf)) if np.isinf(clean.to_numpy()).any() else clean
-    if to_seconds in actions and (values.dtype.kind == "m" or held == "timedelta"):
-        return to_seconds(values)
-    if to_years in actions:
-        if isinstance(values.dtype, pd.PeriodDtype):
-            values = values.dt.to_timestamp()
-        text = values.astype("Int64") if numeric else values
-        dates = to_date(text, reading.format or "ISO8601")
-        clean = to_years(dates.where(dates.notna(), to_date(text, "ISO8601")))
-        if held != "string":
-            clean = clean.fillna(to_number(values.astype("str")).where(lambda year: year < 1e4))
-        _check(values, clean, reading, f"dates ({reading.format or 'ISO8601'})")
-        return clean
-    if held == "boolean":
-        return to_flag(values).astype("float64")
-    decimal = reading.decimal or decimal_mark(values.dropna().astype("str")) or "."
-    clean = to_number(values if values.dtype == object else values.astype("str"), decimal)
-    _check(values, clean, reading, "numbers")
-    return clean
-
-
-def _check(values: pd.Series, clean: pd.Series, reading: Reading, expected: str) -> None:
-    """Refuse text that was lost in cleaning, unless it is a known way to write a gap."""
-    lost = values[clean.isna().to_numpy()].dropna().astype("str").drop_duplicates()
-    strays = lost[~is_gap(lost) & ~lost.isin(reading.gaps)]
-    if len(strays):
-        raise ValueError(
-            f"Column {literal(reading.name)} must hold {expected}, but rows has "
-            f"{listed(strays, 3)} there. Correct it, or use None for a gap."
-        )

@@ -10,13 +10,15 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from mlwidgets.data.code import Code, code, literal
-from mlwidgets.data.columns import KINDS, Column, describe, left_out_note
+from mlwidgets.data.columns import Column, describe, left_out_note
 from mlwidgets.data.conforming import conformed, pick
 from mlwidgets.data.headers import resolve, unused, usable_names
-from mlwidgets.data.naming import listed, suggestion
-from mlwidgets.data.notes import Note
-from mlwidgets.data.parsing.readings import read_column, whole_labels
+from mlwidgets.data.kinds.catalogue import KINDS, read_column
+from mlwidgets.data.naming import counted, listed, suggestion
+from mlwidgets.data.notes import Fix, Note
+from mlwidgets.data.parsing.dtypes import whole_labels
 from mlwidgets.data.parsing.steps import Reading, column_code, wrapped
+from mlwidgets.data.relevance import weighed
 from mlwidgets.data.sources import (
     Labels,
     Source,
@@ -43,6 +45,7 @@ class Table:
     _source: Source
     _labels: Labels | None
     _readings: dict[Hashable, Reading] = field(default_factory=dict)
+    _alone: dict[Hashable, Column] = field(default_factory=dict)  #: As each looks by itself.
 
     @property
     def original(self) -> pd.DataFrame:
@@ -126,9 +129,10 @@ def intake(data: Any, target: Any = None, *, types: Any = None, missing: Any = N
     target : column name or 1-D array, optional
         An array becomes a new column.
     types : dict, optional
-        ``"number"``, ``"category"``, ``"date"`` or ``"text"`` by column, to overrule its kind.
+        The name of one of ``KINDS`` by column, to overrule its kind.
     missing : dict, optional
-        Values that stand for a gap, by column, such as ``{"CO": [-200]}``.
+        Values that stand for a gap, by column, such as ``{"CO": [-200]}``. No others are looked
+        for in a column that is named, so ``[]`` keeps every value.
     """
     source = open_source(data)
     frame = source.frame
@@ -172,33 +176,36 @@ def _build(
     missing = {
         name: [v.item() if isinstance(v, np.number | np.bool_) else v for v in values]
         for name, value in _by_column(missing, "missing", "[-200]", names, given).items()
-        if (values := list(value) if is_list_like(value) else [value])
+        for values in [list(value) if is_list_like(value) else [value]]
     }
     raw = [values for _, values in frame.items()] + ([labels.values] if labels else [])
     readings: dict[Hashable, Reading] = {}
     columns: dict[Hashable, Column] = {}
     with quietly():
         for name, values in zip(names, raw, strict=True):
-            kind, gaps, is_target = types.get(name), missing.get(name, []), name == target
+            kind, gaps, is_target = types.get(name), missing.get(name), name == target
             if previous and (kind, gaps) == (
                 previous.types.get(name),
-                previous.missing.get(name, []),
+                previous.missing.get(name),
             ):
-                readings[name], columns[name] = previous._readings[name], previous.columns[name]
+                readings[name], columns[name] = previous._readings[name], previous._alone[name]
                 continue
-            reading = read_column(name, values, kind, tuple(gaps), target=is_target)
+            reading = read_column(name, values, kind, None if gaps is None else tuple(gaps), target=is_target)
             if is_target and source.form in ("file", "polars") and reading.values.dtype == float:
                 reading = whole_labels(reading)
             if source.file and name in source.file.readings:
                 first = source.file.readings[name]
-                reading = replace(reading, gaps=first.gaps, decimal=first.decimal)
+                reading = replace(
+                    reading, gaps=first.gaps + reading.gaps, decimal=first.decimal or reading.decimal
+                )
             readings[name] = reading
-            columns[name] = describe(reading, target=is_target, overruled=kind is not None)
+            columns[name] = describe(reading, overruled=kind is not None)
 
         if any(reading.steps for reading in readings.values()) or labels:
             data = _joined([reading.values for reading in readings.values()], names)
         else:
             data = frame.set_axis(pd.Index(names), axis=1)
+        alone, columns = columns, weighed(data, columns, target, set(types))
     notes = [*(source.file.notes if source.file else ()), *(labels.notes if labels else ())]
     if changed := _differ(given, names):
         text = f"Column names must be unique text, so some became {listed(changed, 4)}."
@@ -207,7 +214,30 @@ def _build(
         notes += readings[name].notes
         if column.left_out:
             notes.append(left_out_note(column))
-    return Table(data, columns, target, tuple(notes), types, missing, source, labels, readings)
+    notes = [_keeping(note, {"types": types, "missing": missing}) for note in _gathered(notes)]
+    return Table(
+        data, columns, target, tuple(notes), types, missing, source, labels, readings, alone
+    )
+
+
+def _gathered(notes: list[Note]) -> list[Note]:
+    """One note for all the columns that have a code for a gap, since they usually share it."""
+    coded = [note for note in notes if note.kind == "sentinel"]
+    if len(coded) < 2:
+        return notes
+    others = [note.column for note in coded[1:]]
+    text = f"{coded[0].text} Such codes are gaps in {counted(len(others), 'other column')} too: "
+    fix = Fix("Keep as numbers", {"missing": {note.column: [] for note in coded}})
+    one = replace(coded[0], text=f"{text}{listed(others, 3)}.", fix=fix)
+    return [one, *(note for note in notes if note.kind != "sentinel")]
+
+
+def _keeping(note: Note, options: dict[str, dict[Hashable, Any]]) -> Note:
+    """With a fix that leaves the entries of other columns as they are."""
+    if note.fix is None:
+        return note
+    changes = {n: options[n] | v if n in options else v for n, v in note.fix.changes.items()}
+    return replace(note, fix=replace(note.fix, changes=changes))
 
 
 def _differ(given: list[Hashable], names: list[Hashable]) -> list[Hashable]:

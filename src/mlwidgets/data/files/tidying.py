@@ -15,8 +15,7 @@ from mlwidgets.data.files.totals import find_totals, shared_words
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.cleaning import to_date
-from mlwidgets.data.parsing.readings import parsed
-from mlwidgets.data.parsing.spelling import NUMBER_GAPS, as_numbers, date_formats, is_gap, tally
+from mlwidgets.data.parsing.spelling import NUMBER_GAPS, as_numbers, date_formats, is_gap, is_padded, parsed
 from mlwidgets.data.parsing.steps import Reading, Step, wrapped
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean|合计|总计):?", re.I)
@@ -171,14 +170,6 @@ def _footer(frame: pd.DataFrame) -> int:
     return count + 1
 
 
-def is_padded(texts: pd.Series) -> bool:
-    """Whether these are codes such as ``007``, which would lose their zeros as numbers."""
-    padded = texts.str.fullmatch(r" *0[0-9]+ *", na=False)
-    return (
-        bool(padded.any()) and not texts.str.contains(r"[0-9][.,][0-9]|^ *-[0-9]", na=False).any()
-    )
-
-
 def tidy_column(
     name: Hashable, values: pd.Series, decimal: str | None, dayfirst: bool | None
 ) -> Reading:
@@ -188,7 +179,7 @@ def tidy_column(
         reading = reading.then(Step("infer_objects"))
         if reading.values.dtype.kind != "O":
             return reading
-    texts, counts = tally(values)
+    texts, counts = reading.tally
     numbers = None if is_padded(texts) else as_numbers(texts, counts, decimal)
     if numbers and not numbers.strays:
         return parsed(reading, numbers)

@@ -25,15 +25,35 @@ def to_number(column: pd.Series, decimal: str = ".") -> pd.Series:
     return pd.Series(numbers[codes], index=column.index)
 
 
-def to_category(column: pd.Series, spellings: tuple = (), gaps: tuple = ()) -> pd.Series:
-    """Trim text, match it to the usual spellings whatever its case, and blank out the gaps."""
+def to_quantity(column: pd.Series, units: dict, decimal: str = ".") -> pd.Series:
+    """Read text such as "74 bhp" or "<0.8", times its unit's factor. Other units become gaps."""
+    codes, values = pd.factorize(column.astype("str"))
+    narrow = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x2212: "-"}
+    text = pd.Series(values, dtype=object).str.translate(narrow).str.strip()
+    parts = text.str.extract(r"^[<>≤≥~= ]*([$€£¥₹₩]?) *([-+]?[\d.,]*\d)\+?\s*(.*)$")
+    digits = parts[1].str.replace("," if decimal == "." else ".", "").str.replace(decimal, ".")
+    factors = (parts[0] + parts[2]).str.lower().map(units).astype("float64")
+    numbers = np.append(pd.to_numeric(digits, errors="coerce") * factors, np.nan)
+    return pd.Series(numbers[codes], index=column.index)
+
+
+def from_clock(column: pd.Series) -> pd.Series:
+    """Read h:mm:ss or m:ss as seconds. Anything else becomes a gap."""
+    parts = column.astype("str").str.extract(r"^\s*(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)\s*$")
+    hours, minutes, seconds = (parts[place].astype("float64") for place in range(3))
+    return hours.fillna(0) * 3600 + minutes * 60 + seconds
+
+
+def trimmed(column: pd.Series) -> pd.Series:
+    """Text without stray spaces or invisible marks."""
     codes, values = pd.factorize(column.astype("str"))
     texts = [" ".join(text.strip("\0\u200b\ufeff").split()) for text in values.tolist()]
-    every = pd.Series([*spellings, "", *gaps, *texts], dtype=object)
-    keys = every.str.normalize("NFKC").str.lower().tolist()
-    usual = dict(zip(keys, [*spellings, None, *[None] * len(gaps)], strict=False))
-    levels = pd.array(list(map(usual.get, keys[len(keys) - len(texts) :], texts)), dtype="str")
-    return pd.Series(levels.take(codes, allow_fill=True), index=column.index)
+    return pd.Series(pd.array(texts, dtype="str").take(codes, allow_fill=True), index=column.index)
+
+
+def respelt(column: pd.Series, usual: dict) -> pd.Series:
+    """Replace many spellings at once."""
+    return column.map(usual).fillna(column).astype("str")
 
 
 def to_text(column: pd.Series) -> pd.Series:
@@ -47,11 +67,18 @@ def to_date(column: pd.Series, format: str) -> pd.Series:
     return pd.to_datetime(text, format=format, errors="coerce", utc=True).dt.tz_localize(None)
 
 
+def from_year(dates: pd.Series, first: int) -> pd.Series:
+    """Move dates that had two-digit years into the hundred years that start with ``first``."""
+    century = pd.DateOffset(years=100)
+    dates = dates.mask(dates.dt.year < first, dates + century)
+    return dates.mask(dates.dt.year >= first + 100, dates - century)
+
+
 def to_years(column: pd.Series) -> pd.Series:
-    """Dates as decimal years: the start of July 2020 is 2020.5."""
-    dates = pd.to_datetime(column, utc=True).dt
-    days = dates.day_of_year - 1 + (dates.hour + dates.minute / 60 + dates.second / 3600) / 24
-    return (dates.year + (days + dates.microsecond / 864e8) / (365 + dates.is_leap_year)) * 1.0
+    """Dates as years of equal length: the start of July 2020 is 2020.5."""
+    dates = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
+    days = (dates - np.datetime64("2000-01-01")) / np.timedelta64(1, "D")
+    return pd.Series(2000 + days / 365.2425, index=column.index)
 
 
 def to_seconds(column: pd.Series) -> pd.Series:

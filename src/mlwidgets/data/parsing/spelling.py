@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.parsing.cleaning import to_date, to_number
+from mlwidgets.data.parsing.steps import Reading, Step
 
 #: Text that is a gap in any column, in lower case.
 GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "nat", "\\n"})
@@ -34,7 +36,7 @@ NUMBER_GAPS = GAPS | {
 _SAMPLE = 300
 _DATE_SHAPE = (
     r"(?:\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|\d{4}-\d\d|[A-Za-z]{3,9} \d{1,2},? \d{4}"
-    r"|[A-Za-z]{3,9}[- ]\d{4})(?:[ T]\d{1,2}:\d\d.*)?"
+    r"|[A-Za-z]{3,9}[- ]\d{4})(?:[ T]\d{1,2}:\d\d.*)?|[12]\d{7}[T ]\d\d:?\d\d.*"
 )
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _DAYS = (
@@ -57,10 +59,12 @@ def are_codes(levels: Any) -> bool:
     return codes and len(set(levels) - {"NA"}) > 1
 
 
-def tally(column: pd.Series) -> tuple[pd.Series, np.ndarray]:
-    """A column's distinct texts in order of appearance, and how many rows hold each."""
-    codes, values = pd.factorize(column.astype("str"))
-    return pd.Series(values), np.bincount(codes + 1, minlength=len(values) + 1)[1:]
+def is_padded(texts: pd.Series) -> bool:
+    """Whether these are codes such as ``007``, which would lose their zeros as numbers."""
+    padded = texts.str.fullmatch(r" *0[0-9]+ *", na=False)
+    return (
+        bool(padded.any()) and not texts.str.contains(r"[0-9][.,][0-9]|^ *-[0-9]", na=False).any()
+    )
 
 
 def decimal_mark(texts: pd.Series) -> str | None:
@@ -98,6 +102,8 @@ def as_numbers(
         sample = texts.iloc[:: len(texts) // _SAMPLE]
         if to_number(sample, decimal_mark(sample) or ".").count() < len(sample) / 2:
             return None
+    if sum(texts.str.contains(sign, regex=False).any() for sign in "$€£¥₹₩") > 1:
+        return None  # Different currencies are different units.
     mark = decimal_mark(texts) or decimal
     read = to_number(texts, mark or ".").notna().to_numpy()
     gap = np.zeros(len(texts), dtype=bool)
@@ -121,6 +127,23 @@ def as_numbers(
     )
 
 
+def parsed(reading: Reading, numbers: Numbers) -> Reading:
+    """Turn a column of text into the numbers that were found in it."""
+    step = Step(to_number) if numbers.decimal == "." else Step(to_number, decimal=",")
+    plain, texts = Step(pd.to_numeric, errors="coerce"), reading.tally[0]
+    if reading.values.dtype == "str" and plain(texts).astype("float64").equals(step(texts)):
+        step = plain
+    unread = numbers.strays + numbers.gaps
+    reading = reading.then(step, decimal=numbers.decimal, gaps=unread)
+    values = reading.values.to_numpy(dtype=float)
+    whole = (values == np.rint(values)).all() and np.abs(values).max() < 2**53
+    reading = reading.cast("int64" if whole else "float64")
+    text = "holds numbers written as text, which were read as numbers"
+    if unread:
+        text += f", with {listed(unread, 4)} in {counted(numbers.lost, 'row')} counted as missing"
+    return reading.noting("converted", text, warning=bool(numbers.strays))
+
+
 def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
     """The formats that best read these distinct texts: none, one, or two that disagree."""
     sample = texts.iloc[:_SAMPLE]
@@ -132,7 +155,7 @@ def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
     probe = sample.iloc[:: max(len(sample) // 3, 1)]
     times = _TIMES if probe.str.contains(":").any() else _TIMES[:1]
     formats = [day + time for day in _DAYS for time in times]
-    if probe.str.match(r"\d{4}-").any():
+    if probe.str.match(r"\d{4}-|\d{8}").any():
         formats = ["ISO8601"]
     if dayfirst is not None:
         formats = [

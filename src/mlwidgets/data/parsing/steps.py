@@ -3,18 +3,20 @@
 import textwrap
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.headers import subject
-from mlwidgets.data.notes import Note
+from mlwidgets.data.notes import Fix, Note
 
 
 class Step:
-    """A function of ``cleaning``, or the name of a pandas method, with its other arguments."""
+    """A function of ``cleaning`` or pandas, or a pandas method's name, with its arguments."""
 
     def __init__(self, action: Callable[..., Any] | str, *args: Any, **keywords: Any) -> None:
         self.action, self.args, self.keywords = action, args, keywords
@@ -30,7 +32,13 @@ class Step:
         arguments += [f"{key}={literal(argument)}" for key, argument in self.keywords.items()]
         if isinstance(self.action, str):
             return f"{value}.{self.action}({', '.join(arguments)})"
-        return f"{self.action.__name__}({', '.join([value, *arguments])})"
+        name = "pd." * (not self.is_helper) + self.action.__name__
+        return f"{name}({', '.join([value, *arguments])})"
+
+    @property
+    def is_helper(self) -> bool:
+        """Whether a script must define its function."""
+        return callable(self.action) and not self.action.__module__.startswith("pandas")
 
 
 def run(steps: Iterable[Step], value: Any) -> Any:
@@ -53,12 +61,33 @@ class Reading:
     gaps: tuple[str, ...] = ()  #: Texts that were read as gaps.
     decimal: str | None = None
     format: str | None = None  #: Of dates that were text.
+    target: bool = False
+    declared: bool = False  #: It came as a pandas categorical.
+    order: tuple[Any, ...] = ()  #: Of ordered levels.
+    merges: bool = False  #: Spellings that differ in case are one level.
+    coded: bool = False  #: Some of its gaps were a code such as -999.
+    cycles: tuple[str, ...] = ()  #: Those that its dates span.
+    pattern: str = ""  #: What counts as a word of its text.
+
+    @cached_property
+    def tally(self) -> tuple[pd.Series, np.ndarray]:
+        """The distinct texts in order of appearance, and how many rows hold each."""
+        codes, values = pd.factorize(self.values.astype("str"))
+        return pd.Series(values), np.bincount(codes + 1, minlength=len(values) + 1)[1:]
+
+    def step(self, action: Callable[..., Any]) -> Step | None:
+        """The step that called this function, if one did."""
+        return next((step for step in self.steps if step.action is action), None)
 
     def then(self, *steps: Step, **changes: Any) -> "Reading":
         return replace(self, values=run(steps, self.values), steps=self.steps + steps, **changes)
 
-    def noting(self, kind: str, text: str, *, warning: bool = False) -> "Reading":
-        note = Note(kind, f"{subject(self.name)} {text}.", self.name, warning=warning)
+    def noting(
+        self, kind: str, text: str, *, warning: bool = False, undo: tuple[str, str, Any] | None = None
+    ) -> "Reading":
+        """``undo`` is a button's label, an option, and this column's entry in that option."""
+        fix = Fix(undo[0], {undo[1]: {self.name: undo[2]}}) if undo else None
+        note = Note(kind, f"{subject(self.name)} {text}.", self.name, fix, warning)
         return replace(self, notes=(*self.notes, note))
 
     def cast(self, dtype: str) -> "Reading":
@@ -98,5 +127,5 @@ def column_code(steps: Mapping[Hashable, tuple[Step, ...]]) -> Code:
             script += code(f"{column} = {chained(its_steps, column)}")
         else:
             script += code(*wrapped("for name in ", names, ":"), f"    data[name] = {expression}")
-        script += Code(helpers=tuple(step.action for step in its_steps if callable(step.action)))
+        script += Code(helpers=tuple(s.action for s in its_steps if callable(s.action) and s.is_helper))
     return script

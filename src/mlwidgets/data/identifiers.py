@@ -1,0 +1,82 @@
+"""Numbers that name something: a row, or a level such as a postcode."""
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.data.parsing.steps import Reading
+
+FEWEST_ROWS = 50  #: In a smaller table, only its name makes a column an identifier.
+_ROW_NUMBER = re.compile(
+    r"(unnamed: ?\d+.*|index|idx|level_0|row[ _.]?(num|number|no|names?)?|#|no\.?|nr\.?|)", re.I
+)
+_IDENTIFIER = re.compile(r"\b(id|uuid|guid)\b")
+_PLACES = (
+    "store|shop|branch|outlet|site|station|region|district|county|state|zone|area|dept|department"
+    "|product|item|category|brand|route|location"
+)
+_CODE = re.compile(
+    r"\b(zip|zipcode|postcode|postalcode|pincode|plz|fips|sku)\b|(?<!of )\bcode$|邮编"
+    rf"|\b({_PLACES}) ?(id|no|nr|nbr|num|number)$|^(store|shop|branch|district|region|dept)$"
+)
+_MEASURE = re.compile(r"\b(year|quarter|month|week|day|hour|minute|second|time|period|age)s?\b")
+
+
+def is_code_name(name: Hashable) -> bool:
+    """Whether a name is that of a code, such as ``zipcode`` or ``store_id``."""
+    return bool(_CODE.search(_words(name)) or _IDENTIFIER.search(_words(name)))
+
+
+def are_numbered_levels(reading: Reading) -> bool:
+    """Whether a feature holds whole numbers that repeat, under the name of a code."""
+    if reading.target or not is_code_name(reading.name):
+        return False
+    levels = reading.values.dropna().unique()
+    return 2 < len(levels) <= reading.values.count() / 2 and bool((levels % 1 == 0).all())
+
+
+def naming_rows(reading: Reading, distinct: int, whole: bool) -> str | None:
+    """Why a column's name shows that it only tells rows apart, if it does."""
+    if not isinstance(reading.name, str) or (reading.kind == "number" and not whole):
+        return None
+    name, values = reading.name.strip(), reading.values
+    if _ROW_NUMBER.fullmatch(name) and values.dtype.kind in "if" and values.is_unique:
+        unnamed = not name or name.lower().startswith("unnamed")
+        if unnamed or values.max() - values.min() < 2 * len(values):
+            return "row number"
+    if name.lower().startswith("unnamed: 0") and values.dtype.kind == "i":
+        return "row number" if (values.diff() == 1).mean() > 0.5 else None
+    shared = _CODE.search(_words(name))  # New rows will share a store, but not a patient.
+    if shared or _IDENTIFIER.search(_words(name)):
+        seldom = distinct > values.count() / 2 and (whole or not shared)
+        if seldom or (distinct > 50 and not shared):
+            return "identifier"
+    if name.lower().endswith("id") and values.dtype.kind == "i" and len(values) >= 10:
+        return "identifier" if (values.diff().iloc[1:] == 1).all() else None
+    return None
+
+
+def counts_rows(name: Hashable, values: pd.Series) -> bool:
+    """Whether whole numbers fill their range with hardly a repeat, as no measurement does."""
+    low, high, rows = float(values.min()), float(values.max()), len(values)
+    if rows < FEWEST_ROWS or not 0.99 * rows - 1 <= high - low < 3 * rows:
+        return False
+    if _MEASURE.search(_words(name)) or 1500 <= low < high <= 2100:
+        return False
+    return np.count_nonzero(np.bincount((values.dropna() - low).astype(int))) >= 0.99 * rows
+
+
+def are_serial_numbers(values: pd.Series) -> bool:
+    """Whether whole numbers are long, of about one length and all different, and are no clock."""
+    low, high = float(values.min()), float(values.max())
+    if len(values) < FEWEST_ROWS or low < 1e7 or high >= 10 * low:
+        return False
+    clock = any(0.9 * unit < low and high < 2.2 * unit for unit in (1e9, 1e12, 1e15, 1e18))
+    return not clock and values.nunique() >= 0.99 * len(values)
+
+
+def _words(name: Hashable) -> str:
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=ID)(?=[A-Z][a-z])|[\W_]+", " ", str(name))
+    return spaced.lower().strip()

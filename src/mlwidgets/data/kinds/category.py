@@ -1,0 +1,75 @@
+"""Levels with no order: words, booleans and codes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import TargetEncoder
+
+from mlwidgets.data.columns import Column
+from mlwidgets.data.identifiers import are_numbered_levels
+from mlwidgets.data.kinds.kind import CATEGORIES, FLAGS, RANKS, Kind, Part, Use
+from mlwidgets.data.kinds.number import conformed_numbers
+from mlwidgets.data.parsing.cleaning import to_flag
+from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
+from mlwidgets.data.parsing.gaps import refuse_lost
+from mlwidgets.data.parsing.levels import conformed_levels, tidied
+from mlwidgets.data.parsing.spelling import is_padded
+from mlwidgets.data.parsing.steps import Reading
+
+MANY_LEVELS = 50  #: With more, a level is encoded by the mean target of its rows.
+MOST_LEVELS = 100  #: The same for a linear model. With no target, rarer levels are pooled.
+
+
+class Category(Kind):
+    name = "category"
+
+    def read(self, reading: Reading, asked: bool) -> Reading | None:
+        values, exact = reading.values, asked or reading.declared
+        if is_flag(values):
+            return plain_flags(reading)
+        if values.dtype.kind in "mM":
+            return reading.cast("str")
+        if values.dtype.kind in "iuf":
+            reading = plain_numbers(reading)
+            coded = are_numbered_levels(reading)
+        else:
+            coded = not reading.target and is_padded(reading.tally[0])
+            reading = tidied(reading, merge=not exact)
+        if coded and not exact:
+            undo = "Read as a number", "types", "number"
+            return reading.noting("codes", "holds codes, which were read as a category", undo=undo)
+        return reading
+
+    def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
+        dtype = reading.values.dtype
+        if dtype == "str":
+            return conformed_levels(values, reading, column.levels)
+        if dtype.kind in "iuf":
+            return conformed_numbers(values, reading)
+        clean = to_flag(values)
+        refuse_lost(values, clean, reading, "True or False")
+        return clean
+
+    def parts(self, column: Column, use: Use) -> Iterator[Part]:
+        supervised = use.task != "clustering"
+        if len(column.levels) == 2 and not column.gaps:
+            # One column, as 0 and 1 would be. Scaled, it would split every cluster in two.
+            yield Part(RANKS if supervised else FLAGS, column, order=tuple(sorted(column.levels)))
+        elif supervised and column.distinct > (MOST_LEVELS if use.linear else MANY_LEVELS):
+            width = use.classes if use.classes > 2 else 1
+            steps, names = [("mean", _target_encoder(use))], [f"{column.name} (mean target)"]
+            yield Part(
+                "means", column, width, steps, lambda _: names, scaled=True, learns_target=True
+            )
+        else:
+            yield Part(CATEGORIES, column, min(column.distinct + 1, MOST_LEVELS))
+
+
+def _target_encoder(use: Use) -> Any:
+    """Each training row is encoded from other rows, so that it does not see its own target."""
+    encoder = TargetEncoder(target_type="continuous" if use.task == "regression" else "auto")
+    if encoder.random_state is None:  # It takes either a seed or a splitter, never both.
+        return encoder.set_params(random_state=use.random_state)
+    return encoder.set_params(cv=KFold(5, shuffle=True, random_state=use.random_state))

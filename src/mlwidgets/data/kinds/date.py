@@ -1,0 +1,109 @@
+"""Dates: a trend in years, and the cycles that the rows span."""
+
+import calendar
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import SplineTransformer
+
+from mlwidgets.data.columns import Column
+from mlwidgets.data.kinds.kind import NUMBERS, Kind, Part, Use, calling
+from mlwidgets.data.naming import column_name
+from mlwidgets.data.parsing.cleaning import to_date, to_years
+from mlwidgets.data.parsing.dates import YEAR, as_dates, conformed_dates, date_text, in_years
+from mlwidgets.data.parsing.steps import Reading
+
+_SAMPLED_ROWS = 2000
+_ROWS_PER_PLACE = 3
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """A period with a name for each of its places. The year 0 starts at the first of them."""
+
+    places: tuple[str, ...]
+    per_year: float  #: Places in a year.
+    days: float  #: What the rows must span.
+
+
+CYCLES = {
+    "hour": Cycle(tuple(f"{hour:02d}:00" for hour in range(24)), 24 * YEAR, 2),
+    "weekday": Cycle(tuple(calendar.day_name[(5 + day) % 7] for day in range(7)), YEAR, 14),
+    "month": Cycle(tuple(f"around 1 {month}" for month in calendar.month_abbr[1:]), 12, 350),
+}
+
+
+class Date(Kind):
+    name = "date"
+    numeric = True
+
+    def read(self, reading: Reading, asked: bool) -> Reading | None:
+        if (dated := as_dates(reading, asked)) is None:
+            return None
+        years = in_years(dated, noted=False)
+        cycles = () if reading.target else _cycles(years.values)
+        text = "holds dates, which were turned into decimal years"
+        if not cycles:
+            compact = dated.format == "%Y%m%d" and not asked
+            undo = ("Read as a number", "types", "number") if compact else None
+            return years.noting("converted", text, undo=undo)
+        text += f"; a model of the target also gets their {' and '.join(cycles)}"
+        undo = "Read as a number", "types", "number"
+        return replace(years, cycles=cycles).noting("converted", text, undo=undo)
+
+    def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
+        return conformed_dates(values, reading)
+
+    def parts(self, column: Column, use: Use) -> Iterator[Part]:
+        yield Part(NUMBERS, column)
+        if use.task != "clustering":
+            yield from (_cycle_part(column, name, use) for name in column.cycles)
+
+    def shown(self, value: Any) -> str | None:
+        return date_text(value) if np.isfinite(value) else None
+
+    def typed(self, text: str, column: Column) -> Any:
+        years = to_years(to_date(pd.Series([text]), "ISO8601")).iloc[0]
+        if np.isnan(years):
+            raise ValueError(
+                f"{column_name(column.name)} takes a date, such as 2024-03-31; got {text!r}."
+            )
+        return float(years)
+
+
+def _cycles(years: pd.Series) -> tuple[str, ...]:
+    """Those that the rows span, and in which they fall at several places."""
+    span = (years.max() - years.min()) * YEAR
+    some = years.sample(min(len(years), _SAMPLED_ROWS), random_state=0).dropna().unique()
+    gaps = np.diff(np.sort(some)) * YEAR
+    found = []
+    for name, cycle in CYCLES.items():
+        count = len(cycle.places)
+        if not span >= cycle.days or len(some) < _ROWS_PER_PLACE * count:
+            continue
+        places = np.unique(np.floor(np.round(some * cycle.per_year, 4)) % count)
+        # Monthly rows fall on every weekday by accident, and summer time moves midnight by an hour.
+        if len(places) > 2 and gaps.min() < 0.9 * count * YEAR / cycle.per_year:
+            found.append(name)
+    return tuple(found)
+
+
+def _cycle_part(column: Column, name: str, use: Use) -> Part:
+    """An indicator of each place, which fades into the next. Only weekdays change at a stroke."""
+    cycle = CYCLES[name]
+    steps: list[tuple[str, Any]] = [(f"{name}s", calling("mul", round(cycle.per_year, 4)))]
+    if name == "weekday":
+        steps += [("exact", calling("round", 6)), ("whole", calling("floordiv", 1))]
+    spline = SplineTransformer(
+        degree=1,
+        knots=np.arange(len(cycle.places) + 1)[:, None],
+        extrapolation="periodic",
+        include_bias=not use.linear,
+    )
+    steps += [("impute", SimpleImputer(keep_empty_features=True)), ("cycle", spline)]
+    names = [f"{column.name}: {place}" for place in cycle.places[: -1 if use.linear else None]]
+    return Part(name, column, len(names), steps, lambda _: names)

@@ -1,0 +1,76 @@
+"""What a kind of column declares."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import methodcaller
+from typing import Any
+
+import pandas as pd
+from sklearn.preprocessing import FunctionTransformer
+
+from mlwidgets.data.columns import Column
+from mlwidgets.data.parsing.steps import Reading
+
+#: Groups of columns that share their transformers, in the order of the encoded columns.
+NUMBERS, RANKS, FLAGS, CATEGORIES = SHARED = "numbers", "ranks", "flags", "categories"
+
+
+@dataclass(frozen=True)
+class Use:
+    """What a column is encoded for."""
+
+    task: str
+    rows: int
+    classes: int = 0
+    linear: bool = False  #: The model has an intercept, so indicators leave out a reference.
+    random_state: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Encoded columns that one feature gives: in a ``SHARED`` group, or by steps of its own."""
+
+    group: str
+    column: Column
+    width: int = 1  #: At most.
+    steps: Sequence[tuple[str, Any]] = ()  #: Unfitted, and made only of scikit-learn parts.
+    terms: Callable[[Any], list[str]] | None = None  #: Their names, from the fitted last step.
+    order: tuple[Any, ...] = ()  #: The levels that become 0, 1, 2, …
+    scaled: bool = False  #: Its steps are followed by the scaler.
+    flat: bool = False  #: Its steps take a Series.
+    learns_target: bool = False
+
+
+class Kind:
+    """How a column is recognised, cleaned, encoded, named in coefficients and typed in the probe.
+
+    Scripts print the steps that ``read`` took and those that ``parts`` gives.
+    """
+
+    name: str
+    numeric = False  #: Its clean values are amounts.
+
+    def read(self, reading: Reading, asked: bool) -> Reading | None:
+        """The column cleaned, or None if it is not of this kind. ``asked`` is for ``types=``."""
+        raise NotImplementedError
+
+    def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
+        """New values, cleaned as the table's were."""
+        raise NotImplementedError
+
+    def parts(self, column: Column, use: Use) -> Iterator[Part]:
+        """What a model is given for the column."""
+        raise NotImplementedError
+
+    def shown(self, value: Any) -> str | None:
+        """A clean value as people write it, where that is not the value itself."""
+        return None
+
+    def typed(self, text: str, column: Column) -> Any:
+        """The clean value of what was typed, or None if it is a plain number or level."""
+        return None
+
+
+def calling(method: str, *arguments: Any) -> FunctionTransformer:
+    """A step that calls a pandas method, and so pickles with nothing of this package."""
+    return FunctionTransformer(methodcaller(method, *arguments))

@@ -1,0 +1,111 @@
+"""Amounts: plain, written as text, with a unit, or as a duration."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+from sklearn.impute import MissingIndicator
+
+from mlwidgets.data.code import literal
+from mlwidgets.data.columns import Column
+from mlwidgets.data.identifiers import are_numbered_levels
+from mlwidgets.data.kinds.kind import NUMBERS, Kind, Part, Use
+from mlwidgets.data.parsing.cleaning import (
+    from_clock,
+    to_flag,
+    to_number,
+    to_quantity,
+    to_seconds,
+    to_years,
+    without,
+)
+from mlwidgets.data.parsing.dates import conformed_dates, in_years
+from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
+from mlwidgets.data.parsing.gaps import refuse_lost
+from mlwidgets.data.parsing.quantities import with_clock, with_units
+from mlwidgets.data.parsing.spelling import as_numbers, decimal_mark, is_gap, is_padded, parsed
+from mlwidgets.data.parsing.steps import Reading, Step
+
+_MOST_DIGIT_LABELS = 20
+
+
+class Number(Kind):
+    name = "number"
+    numeric = True
+
+    def read(self, reading: Reading, asked: bool) -> Reading | None:
+        values = reading.values
+        if is_flag(values):
+            dtype = "float64" if values.hasnans else "int64"
+            return plain_flags(reading).cast(dtype) if asked else None
+        if values.dtype.kind == "M":
+            return in_years(reading)
+        if values.dtype.kind == "m":
+            text = "holds durations, which were turned into seconds"
+            return reading.then(Step(to_seconds)).noting("converted", text)
+        found = plain_numbers(reading) if values.dtype.kind in "iuf" else _written(reading, asked)
+        return None if found and not asked and are_numbered_levels(found) else found
+
+    def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
+        if reading.step(to_years):
+            return conformed_dates(values, reading)
+        return conformed_numbers(values, reading)
+
+    def parts(self, column: Column, use: Use) -> Iterator[Part]:
+        yield Part(NUMBERS, column)
+        if column.coded and use.task != "clustering":
+            steps = [("flag", MissingIndicator(features="all"))]
+            yield Part("gaps", column, 1, steps, lambda _: [f"{column.name} = (missing)"])
+
+
+def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:
+    """New values as numbers, whatever dtype they come in."""
+    values = values.infer_objects()
+    held = infer_dtype(values)
+    if values.dtype.kind in "biuf":
+        clean = values.astype("float64")
+        return without(clean, (np.inf, -np.inf)) if np.isinf(clean.to_numpy()).any() else clean
+    if reading.step(to_seconds) and (values.dtype.kind == "m" or held == "timedelta"):
+        return to_seconds(values)
+    if held == "boolean":
+        return to_flag(values).astype("float64")
+    decimal = reading.decimal or decimal_mark(values.dropna().astype("str")) or "."
+    clean = to_number(values if values.dtype == object else values.astype("str"), decimal)
+    expected = "numbers"
+    if step := reading.step(to_quantity):
+        clean = step(values).where(values.map(lambda v: isinstance(v, str)).astype(bool), clean)
+        expected += f" in {literal(unit)}" if (unit := next(iter(step.args[0]))) else ""
+    elif step := reading.step(from_clock):
+        clean = step(values).fillna(clean)
+    refuse_lost(values, clean, reading, expected)
+    return clean
+
+
+def _written(reading: Reading, asked: bool) -> Reading | None:
+    texts, counts = reading.tally
+    if not asked and (_are_digit_labels(texts, counts) if reading.target else is_padded(texts)):
+        return None
+    numbers = as_numbers(texts, counts, insist=asked)
+    if not numbers or numbers.strays:
+        found = with_clock(reading) or with_units(reading, asked)
+        if found and (not numbers or found.values.isna().sum() < numbers.lost):
+            return found
+    if not numbers:
+        empty = asked and is_gap(texts).all()
+        return reading.then(Step(to_number), gaps=tuple(texts)) if empty else None
+    reading = parsed(reading, numbers)
+    if numbers.doubtful and "," in numbers.doubtful:
+        text = (
+            f"has values such as {literal(numbers.doubtful)}, whose comma was taken to mark "
+            "thousands; convert the column first if it is a decimal comma"
+        )
+        return reading.noting("ambiguous", text, warning=True)
+    return reading
+
+
+def _are_digit_labels(texts: pd.Series, counts: np.ndarray) -> bool:
+    """Whether a target is classes such as "0" and "1", which must come back as text."""
+    if len(texts) > min(_MOST_DIGIT_LABELS, counts.sum() / 2):
+        return False
+    return bool(texts.str.fullmatch("-?[0-9]+").all())

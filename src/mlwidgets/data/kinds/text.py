@@ -1,0 +1,66 @@
+"""Free text, weighed word by word."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from mlwidgets.data.columns import Column
+from mlwidgets.data.kinds.kind import Kind, Part, Use, calling
+from mlwidgets.data.parsing.levels import conformed_levels, tidied
+from mlwidgets.data.parsing.steps import Reading
+
+_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"  #: Scripts in which each character counts as a word.
+WORD, CHARACTER_OR_WORD = r"\w+", rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
+SENTENCE_WORDS = 6
+FEWEST_WORDS, MOST_WORDS = 50, 1000
+MOST_CELLS = 10_000_000  #: Rows times words, past which the vocabulary shrinks.
+_MOST_TIDIED = 10_000
+
+
+class Text(Kind):
+    name = "text"
+
+    def read(self, reading: Reading, asked: bool) -> Reading | None:
+        if not asked and (reading.target or reading.values.dtype.kind != "O"):
+            return None
+        texts, counts = reading.tally
+        distinct, filled, some = len(texts), counts.sum(), texts.iloc[:300]
+        if not asked and distinct <= 20 and not distinct == filled >= 5:
+            return None
+        pattern = CHARACTER_OR_WORD if some.str.contains(f"[{_UNSPACED}]").any() else WORD
+        spaced = some.str.strip().str.contains(f"[ {_UNSPACED}]").mean() > 0.5
+        prose = spaced and words_per_text(some, pattern) >= 1.5 * SENTENCE_WORDS
+        if not (asked or distinct > filled / 2 or (prose and distinct > 50)):
+            return None
+        reason = None if asked else "free text" if spaced else "identifier"
+        clean = reading.cast("str") if distinct > _MOST_TIDIED else tidied(reading, merge=False)
+        return replace(clean, left_out=reason, pattern=pattern)
+
+    def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
+        return conformed_levels(values, reading, ())
+
+    def parts(self, column: Column, use: Use) -> Iterator[Part]:
+        most = int(np.clip(MOST_CELLS // use.rows, FEWEST_WORDS, MOST_WORDS))
+        words = TfidfVectorizer(token_pattern=column.pattern, max_features=most, sublinear_tf=True)
+        yield counted_part("words", column, most, words)
+
+    def typed(self, text: str, column: Column) -> Any:
+        return text
+
+
+def counted_part(group: str, column: Column, width: int, counter: Any) -> Part:
+    """A column for each word that a vectorizer finds."""
+
+    def terms(fitted: Any) -> list[str]:
+        return [f"{column.name}: {word}" for word in fitted.get_feature_names_out()]
+
+    steps = [("fill", calling("fillna", "")), (group, counter)]
+    return Part(group, column, width, steps, terms, flat=True)
+
+
+def words_per_text(texts: pd.Series, pattern: str) -> float:
+    return float(texts.dropna().astype(object).str.count(pattern).mean())

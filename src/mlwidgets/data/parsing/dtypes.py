@@ -1,0 +1,93 @@
+"""Bring any pandas dtype down to plain numbers, flags, dates or text."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from mlwidgets.data.code import literal
+from mlwidgets.data.naming import counted
+from mlwidgets.data.parsing.cleaning import to_date, to_flag, to_text, without
+from mlwidgets.data.parsing.steps import Reading, Step
+
+
+def unwrapped(reading: Reading, kind: str | None) -> Reading:
+    """Unwrap categorical, sparse and object columns to the dtype of what they hold."""
+    dtype = reading.values.dtype
+    if dtype.kind == "c":
+        raise ValueError(
+            f"Column {literal(reading.name)} holds complex numbers. "
+            "Pass its real and imaginary parts."
+        )
+    if isinstance(dtype, np.dtype) and dtype.kind in "biufmM":
+        return reading
+    if isinstance(dtype, pd.PeriodDtype):
+        return reading.cast("str" if kind not in (None, "date", "number") else "datetime64[us]")
+    if isinstance(dtype, pd.CategoricalDtype):
+        order = tuple(dtype.categories.tolist()) if dtype.ordered else ()
+        reading, inner = replace(reading, declared=True, order=order), dtype.categories.dtype
+        if inner.kind in "iu":
+            return reading.cast("Int64")
+        reading = reading.cast("str" if inner == "str" else "object")
+    elif isinstance(dtype, pd.SparseDtype) or (
+        dtype.kind not in "biufmM" and dtype.type is not str
+    ):
+        reading = reading.cast("object")
+    if reading.values.dtype != object:
+        return reading
+    held = infer_dtype(reading.values)
+    if held in ("integer", "floating", "mixed-integer-float", "decimal"):
+        small = held == "integer" and reading.values.dropna().abs().max() < 2**63
+        if small:
+            return reading.cast("Int64")
+        return reading.then(Step("fillna", np.nan)).cast("float64")
+    if held in ("date", "datetime", "datetime64"):
+        return reading.then(Step(to_date, "ISO8601"))
+    if held == "bytes":
+        return reading.then(Step(to_text))
+    if held == "timedelta":
+        return reading.cast("timedelta64[us]")
+    return reading
+
+
+def is_flag(values: pd.Series) -> bool:
+    return values.dtype.kind == "b" or (values.dtype == object and infer_dtype(values) == "boolean")
+
+
+def plain_flags(reading: Reading) -> Reading:
+    return reading.then(Step(to_flag)) if reading.values.hasnans else reading.cast("bool")
+
+
+def plain_numbers(reading: Reading) -> Reading:
+    """As ``int64`` or ``float64``, with infinity as a gap. A target keeps its whole labels."""
+    values = reading.values
+    if values.dtype.kind in "iu" and not values.hasnans:
+        fits = values.dtype.kind == "i" or values.max() < 2**63
+        return reading.cast("int64" if fits else "float64")
+    if values.dtype.kind in "iu" and reading.target:
+        return reading.cast("Int64")
+    reading = reading.cast("float64")
+    if infinite := int(np.count_nonzero(np.isinf(reading.values.to_numpy()))):
+        text = f"has {counted(infinite, 'infinite value')}, counted as missing"
+        return reading.then(Step(without, (np.inf, -np.inf))).noting("gaps", text)
+    return reading
+
+
+def as_labels(reading: Reading, integers: bool) -> Reading:
+    """Give a target back the type of value that gaps took from it."""
+    if reading.values.dtype == object:
+        reading = reading.cast("boolean")
+    elif integers and reading.values.dtype.kind == "f" and reading.kind != "date":
+        reading = whole_labels(reading)
+    kind = "number" if reading.kind in ("number", "date") else "category"
+    return replace(reading, kind=kind, left_out=None)
+
+
+def whole_labels(reading: Reading) -> Reading:
+    """Whole numbers with gaps as integers, so that the label 1 is not shown as 1.0."""
+    known = reading.values.dropna()
+    whole = (known == known.round()).all() and known.abs().max() < 2**53
+    return reading.cast("Int64") if whole and len(known) < len(reading.values) else reading
+
+

@@ -1,0 +1,128 @@
+"""Values that stand for a gap: those that the user names, codes such as -999, and wild slips."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.data.code import literal
+from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.parsing.cleaning import to_date, to_number, to_years, without
+from mlwidgets.data.parsing.spelling import is_gap
+from mlwidgets.data.parsing.steps import Reading, Step
+
+SAMPLED_ROWS = 5_000
+FEWEST_REPEATS = 3
+GAP = 10  #: A code lies this many times further from the values than they do from each other.
+FEWEST_ROWS = 30  #: With fewer, no value can be called wild.
+WILD = 5  #: A wild value lies this many times further from the middle than any other.
+CHANCE = 1e-3  #: How seldom the column's own tail may reach that far.
+_TAIL = 20
+_CODE = re.compile(r"-1|-9|-?99+(\.9+)?|-?999+[78]|-[1-9]00+|-(7777*|8888*)")
+
+
+def blanked(reading: Reading, missing: tuple[Any, ...]) -> Reading:
+    """Apply ``missing``, whose values may be spelt as in the user's table or as cleaned."""
+    before = reading.values.count()
+    given = pd.Series(missing, dtype=object)
+    if reading.values.dtype == "str":
+        levels, texts = reading.values.dropna().unique().tolist(), set(map(str, missing))
+        keys = {text.strip().lower() for text in texts.difference(levels)}
+        found = tuple(level for level in levels if level in texts or level.lower() in keys)
+    elif reading.kind == "date":
+        dates = to_date(given, reading.format or "ISO8601").fillna(to_date(given, "ISO8601"))
+        found = tuple(to_years(dates).fillna(to_number(given)).dropna())
+    else:
+        numbers = given.map(_as_number)
+        found = tuple(to_number(numbers, reading.decimal or ".").dropna())
+        found = tuple(int(value) if value.is_integer() else value for value in found)
+    if reading.values.dtype == bool:
+        reading = reading.cast("object")
+    reading = reading.then(Step(without, found))
+    lost = counted(before - reading.values.count(), "row")
+    return reading.noting("gaps", f"has {listed(missing, 4)} in {lost}, counted as missing")
+
+
+def _as_number(value: Any) -> Any:
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    return int(value) if isinstance(value, bool) else value
+
+
+def without_strays(reading: Reading) -> Reading:
+    """Turn codes for a gap into gaps, and in a feature lone wild values too."""
+    values = reading.values.to_numpy(dtype=float, na_value=np.nan)
+    undo: tuple[str, str, Any] = "Keep as numbers", "missing", []
+    codes = gap_codes(values)
+    if reading.target:  # Its high code may be a cap, and among few labels -1 is a class.
+        codes = [code for code in codes if code < -1 and len(pd.unique(values)) > 20]
+    if codes:
+        coded = np.isin(values, codes)
+        rows, values = counted(int(coded.sum()), "row"), np.where(coded, np.nan, values)
+        text = f"has {listed(codes)} in {rows}, far from its other values and taken for a gap"
+        text += " that the model is told about" * (not reading.target)
+        reading = replace(reading.then(Step(without, tuple(codes))), coded=True)
+        reading = reading.noting("sentinel", text, undo=undo)
+    if not reading.target and len(places := _wild_rows(values)):
+        wild = tuple(dict.fromkeys(map(_plain, values[places])))
+        rows = f"row{'s' * (len(places) > 1)} {listed(reading.values.index[places].tolist(), 5)}"
+        text = f"has {listed(wild, 5)} in {rows}, wildly far from the rest and counted as missing"
+        reading = reading.then(Step(without, wild)).noting("wild", text, undo=undo)
+    return reading
+
+
+def gap_codes(values: np.ndarray) -> list[float]:
+    """The least and greatest values, where they look like codes, repeat and lie far out."""
+    codes = []
+    for end, sign in ((np.fmin.reduce(values), 1), (np.fmax.reduce(values), -1)):
+        if not (end * sign < 0 and _CODE.fullmatch(f"{end:.10g}")):
+            continue
+        others = sign * values[(values != end) & ~np.isnan(values)]
+        rest = np.unique(others)
+        if len(rest) < 2 or np.count_nonzero(values == end) < FEWEST_REPEATS:
+            continue
+        gap, spacing = rest[0] - sign * end, np.median(np.diff(rest[:10]))
+        low, high = np.percentile(others, [25, 75])
+        other_side = rest[0] >= 0  # a negative code in a column that is never negative
+        if gap > GAP * spacing and (other_side or gap > high - low):
+            codes.append(_plain(end))
+    return codes
+
+
+def _wild_rows(values: np.ndarray) -> np.ndarray:
+    """The few rows that lie further out than the tail of the others could plausibly reach."""
+    some, none = values[:: len(values) // SAMPLED_ROWS + 1], np.empty(0, dtype=int)
+    if len(some := np.sort(some[~np.isnan(some)])) < FEWEST_ROWS:
+        return none
+    middle, trim = some[len(some) // 2], min(3 + len(some) // 500, len(some) // 20)
+    usual = max(middle - some[trim], some[-1 - trim] - middle)
+    if max(np.fmax.reduce(values) - middle, middle - np.fmin.reduce(values)) <= WILD * usual:
+        return none
+    away, most = np.nan_to_num(abs(values - middle)), min(3 + len(values) // 500, len(values) // 20)
+    size = min(most + _TAIL + 1, len(away) // 2)
+    far = np.sort(np.partition(away, -size)[-size:])[::-1]
+    for count in np.flatnonzero(far[:most] > WILD * far[1 : most + 1])[::-1] + 1:
+        tail = far[count : count + _TAIL + 1]
+        if tail[-1] > 0:
+            heaviness = np.log(tail[:-1] / tail[-1]).mean()  # Hill's estimate
+            if np.log(far[count - 1] / tail[0]) > -np.log(CHANCE) * heaviness:
+                return np.flatnonzero(away > tail[0])
+    return none
+
+
+def _plain(value: float) -> float:
+    return int(value) if value.is_integer() and abs(value) < 2**53 else float(value)
+
+
+def refuse_lost(values: pd.Series, clean: pd.Series, reading: Reading, expected: str) -> None:
+    """Refuse new text that was lost in cleaning, unless it is a known way to write a gap."""
+    lost = values[clean.isna().to_numpy()].dropna().astype("str").drop_duplicates()
+    strays = lost[~is_gap(lost) & ~lost.isin(reading.gaps)]
+    if len(strays):
+        raise ValueError(
+            f"Column {literal(reading.name)} must hold {expected}, but rows has "
+            f"{listed(strays, 3)} there. Correct it, or use None for a gap."
+        )

@@ -1,0 +1,103 @@
+"""Tidy the texts of a category, and merge spellings that are plainly one word."""
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.parsing.cleaning import respelt, trimmed
+from mlwidgets.data.parsing.spelling import GAPS, are_codes
+from mlwidgets.data.parsing.steps import Reading, Step
+
+SLIP = 0.05  #: A spelling this much rarer than the usual one is a slip, whatever its case.
+_MOST_REPLACED = 10
+_SHORT_WORDS = {"no", "ok", "ja", "si", "sí"}
+_INITIALS = ({"y", "n"}, {"m", "f"}, {"t", "f"})
+
+
+def tidied(reading: Reading, merge: bool) -> Reading:
+    """Blank out the ways to write a gap. With ``merge``, give each word its commonest spelling."""
+    texts, counts = reading.tally
+    trims = trimmed(texts).tolist()
+    codes = are_codes(set(trims) - {""})
+    blank = np.array([t.lower() in GAPS and not (codes and t == "NA") for t in trims], dtype=bool)
+    gaps, reading = texts[blank].tolist(), reading.cast("str")
+    if gaps:
+        reading = reading.then(Step("replace", gaps, np.nan), gaps=tuple(gaps)).cast("str")
+        reading = reading.noting("gaps", f"has {listed(gaps, 4)}, counted as missing")
+    if not merge:
+        return reading
+
+    rows: dict[str, int] = {}
+    kept = list(compress(zip(texts.tolist(), trims, counts.tolist(), strict=True), ~blank))
+    for _, trim, count in kept:
+        rows[trim] = rows.get(trim, 0) + count
+    usual, merges = _usual_spellings(rows)
+    if any(text != trim for text, trim, _ in kept):
+        stripped = all(text.strip() == trim for text, trim, _ in kept)
+        reading = reading.then(Step("str.strip" if stripped else trimmed))
+    if usual:
+        reading = reading.then(Step("replace" if len(usual) <= _MOST_REPLACED else respelt, usual))
+    groups: dict[str, list[str]] = {}
+    for text, trim, _ in sorted(kept, key=lambda each: -each[2]):
+        groups.setdefault(usual.get(trim, trim), []).append(text)
+    if merged := [group for group in groups.values() if len(group) > 1]:
+        others = f", as were those of {counted(len(merged) - 1, 'other level')}" * (len(merged) > 1)
+        text = f"has the spellings {listed(merged[0], 4)}, which were read as one level{others}"
+        reading = reading.noting("merged", text, undo=("Keep them apart", "types", "category"))
+    return reading.then(merges=merges)
+
+
+def _key(text: str) -> str:
+    text = normalize("NFKC", text).lower()
+    return text.rstrip(".!,;") or text
+
+
+def _usual_spellings(rows: dict[str, int]) -> tuple[dict[str, str], bool]:
+    """What to replace, and whether case is meaningless. In ``Aa`` and ``hId`` it means much."""
+    groups: dict[str, list[str]] = {}
+    for text in sorted(rows, key=lambda text: -rows[text]):
+        groups.setdefault(_key(text), []).append(text)
+    initials = set(groups) in _INITIALS
+
+    def is_one_word(key: str, group: list[str]) -> bool:
+        common = {text.rstrip(".!,;") for text in group if rows[text] > SLIP * rows[group[0]]}
+        if len({normalize("NFKC", text) for text in common}) < 2:
+            return True
+        styled = all(t in (t.lower(), t.upper(), t.title(), t.capitalize()) for t in common)
+        word = len(key) > 2 and len(set(key)) > 1
+        return styled and (word or initials or key in _SHORT_WORDS)
+
+    twins = {key: group for key, group in groups.items() if len(group) > 1}
+    plain = [group for key, group in twins.items() if is_one_word(key, group)]
+    if len(plain) < len(twins) and len(plain) <= len(twins) / 2:
+        return {}, False
+    return {text: group[0] for group in plain for text in group[1:]}, True
+
+
+def conformed_levels(values: pd.Series, reading: Reading, levels: Sequence[Any]) -> pd.Series:
+    """New values as the table's levels, where they plainly are those."""
+    known, texts = set(levels), values.astype("str")
+    by_key: dict[str, Any] = {}
+    for level in levels:
+        key = _key(level) if reading.merges else level
+        by_key[key] = None if key in by_key else level
+    # A number loses the zeros of 007, and a gap turns the 3 of a column 3, 4, "5+" into 3.0.
+    by_number = {level.lstrip("0") or "0": level for level in levels if level.isdecimal()}
+
+    def level_of(text: str, trim: str) -> Any:
+        if text in known or trim in known:
+            return text if text in known else trim
+        if trim.lower() in GAPS:
+            return text if trim == "NA" and not levels and text not in reading.gaps else None
+        found = by_key.get(_key(trim)) if reading.merges else None
+        found = found or by_number.get(trim.removesuffix(".0"))
+        return found or (trim if reading.merges else text)
+
+    codes, found = pd.factorize(texts)
+    clean = list(map(level_of, found.tolist(), trimmed(pd.Series(found)).tolist()))
+    return pd.Series(pd.array(clean, dtype="str").take(codes, allow_fill=True), index=values.index)

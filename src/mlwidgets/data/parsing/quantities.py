@@ -1,0 +1,124 @@
+"""Recognise numbers that are written with a unit, as a bound, or on a clock."""
+
+import re
+from collections import Counter
+from unicodedata import normalize
+
+import numpy as np
+
+from mlwidgets.data.code import literal
+from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.parsing.cleaning import from_clock, to_quantity
+from mlwidgets.data.parsing.spelling import decimal_mark, is_gap
+from mlwidgets.data.parsing.steps import Reading, Step
+
+#: Units that measure the same thing, with their sizes. A plural is taken for its singular.
+FAMILIES: tuple[dict[str, float], ...] = (
+    {"mg": 1e-3, "g": 1, "gram": 1, "kg": 1e3, "t": 1e6, "oz": 28.349523125, "lb": 453.59237},
+    {"mm": 1e-3, "cm": 0.01, "m": 1, "km": 1e3, "in": 0.0254, "inch": 0.0254, "ft": 0.3048}
+    | {"yd": 0.9144, "mi": 1609.344, "mile": 1609.344},
+    {"ml": 1, "cc": 1, "cl": 10, "dl": 100, "l": 1e3, "litre": 1e3, "liter": 1e3},
+    {"ms": 1e-3, "s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hr": 3600}
+    | {"hour": 3600, "day": 86400, "week": 604800, "month": 2629746, "year": 31556952},
+    {"m2": 1, "m²": 1, "sqm": 1, "sqft": 0.09290304, "sq ft": 0.09290304, "ha": 1e4},
+    {"w": 1, "kw": 1e3, "hp": 745.69987, "bhp": 745.69987, "ps": 735.49875},
+    {"km/h": 1, "kph": 1, "mph": 1.609344, "m/s": 3.6},
+    {"kb": 1, "mb": 1024, "gb": 1024**2, "tb": 1024**3},
+    {"hz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9},
+)
+MAGNITUDES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9, "万": 1e4, "亿": 1e8}
+MOST_UNITS = 3  #: With more that do not convert, the letters are part of a name, as in 12A.
+READ = 0.9  #: The share of rows that must have the shape.
+_SAMPLE = 300
+_SHAPE = re.compile(
+    r"([<>≤≥~= ]*)([$€£¥₹₩]?) *([-+−]?[\d.,]*\d)\+?\s*((?:[^\W\d]|[°%$€£¥₹₩])[^\d]{0,11}[23]?)?"
+)
+_ORDINALS = {"st", "nd", "rd", "th"}
+_UNDO = "Read as a category", "types", "category"
+
+
+def with_clock(reading: Reading) -> Reading | None:
+    """Times such as 1:56:07, in units of their last part."""
+    texts, counts = reading.tally
+    if not texts.iloc[:_SAMPLE].str.contains(":", regex=False).any():
+        return None
+    read = from_clock(texts).notna().to_numpy()
+    if read.sum() < 3 or counts[read].sum() < READ * counts[~is_gap(texts)].sum():
+        return None
+    unit = "seconds" if texts.str.contains(r":\d\d:").any() else "sixtieths (1:30 is 90)"
+    reading = reading.then(Step(from_clock), gaps=tuple(texts[~read]))
+    reading = reading.noting("converted", f"holds times, which were read as {unit}", undo=_UNDO)
+    return _naming_lost(reading, texts[~read & ~is_gap(texts)].tolist(), counts[~read].sum())
+
+
+def with_units(reading: Reading, asked: bool) -> Reading | None:
+    """Amounts such as "74 bhp" and "<0.8", all in the commonest unit."""
+    texts, counts = reading.tally
+    if not asked and sum(map(bool, map(_split, texts.iloc[:_SAMPLE]))) < min(len(texts), _SAMPLE) / 2:
+        return None
+    gap, rows, amounts, bounds = is_gap(texts), Counter[str](), set(), []
+    for text, count in zip(texts.tolist(), counts.tolist(), strict=True):
+        if found := _split(text):
+            rows[(found[2] + (found[4] or "")).lower()] += count
+            amounts.add(found[3])
+            bounds += [text] * bool(found[1].strip())
+    if not rows or not (asked or rows.total() >= READ * counts[~gap].sum()):
+        return None
+    units = _factors(rows)
+    others = [unit for unit in rows if unit not in units]
+    # A few levels such as 1, 2 and "3+", or "<50" and ">50", are a category.
+    few = len(amounts) <= (2 if any(units) and not others and not bounds else 10)
+    share = sum(rows[unit] for unit in others) / rows.total()
+    named = share > 1 - READ and (len(others) >= MOST_UNITS or min(map(len, others)) < 2)
+    named &= not set(others) <= set("$€£¥₹₩")
+    if not asked and (few or named or _ORDINALS.intersection(rows)):
+        return None
+
+    decimal = decimal_mark(texts.str.replace(r"[^0-9.,]", "", regex=True)) or "."
+    step = Step(to_quantity, units, **({"decimal": ","} if decimal == "," else {}))
+    lost = step(texts).isna().to_numpy()
+    reading = reading.then(step, gaps=tuple(texts[lost]), decimal=decimal)
+    main = next(iter(units))
+    text = f"holds amounts in {literal(main)}" if main else "holds numbers written as text"
+    text += ", which were read as numbers"
+    if converted := [unit for unit, factor in units.items() if factor != 1]:
+        text += f", with {listed(converted, 4)} converted"
+    if bounds:
+        text += f"; a bound such as {literal(bounds[0])} counts as its limit"
+    reading = reading.noting("converted", text, undo=None if asked else _UNDO)
+    if others and main:
+        count = counted(sum(rows[unit] for unit in others), "row")
+        text = f"mixes units: {count} in {listed(others, 3)} cannot be converted to {literal(main)}"
+        return reading.noting("units", f"{text}, and count as missing", warning=True)
+    return _naming_lost(reading, texts[lost & ~gap].tolist(), counts[lost & ~gap].sum())
+
+
+def _split(text: str) -> re.Match[str] | None:
+    narrow = (normalize("NFKC", c) if "\uff01" <= c <= "\uff5e" else c for c in text)
+    return _SHAPE.fullmatch((text if text.isascii() else "".join(narrow)).strip())
+
+
+def _factors(rows: Counter[str]) -> dict[str, float]:
+    """What turns each unit into the commonest, which comes first. A bare number is in that."""
+    written = [unit for unit, _ in rows.most_common() if unit]
+    sizes = {unit: unit.lstrip("$€£¥₹₩") for unit in written}
+    one_currency = len({unit.removesuffix(size) for unit, size in sizes.items()}) == 1
+    if one_currency and set(sizes.values()) <= set(MAGNITUDES) and set(written) != {"m"}:
+        return {"": 1} | {unit: MAGNITUDES[size] for unit, size in sizes.items()}
+    if not written:
+        return {"": 1}
+    main = written[0]
+    tables = [{**{f"{unit}s": size for unit, size in f.items()}, **f} for f in FAMILIES]
+    family = next((table for table in tables if main in table), None)
+    if family is None and rows[main] < rows[""] / 4:  # a slip of the finger, such as 1O
+        return {"": 1}
+    family = family or dict.fromkeys([main, f"{main}s", main.removesuffix("s")], 1)
+    factors = {u: family[u] / family[main] for u in written if u in family} | {"": 1}
+    return {unit: 1 if factor == 1 else factor for unit, factor in factors.items()}
+
+
+def _naming_lost(reading: Reading, texts: list[str], rows: np.integer) -> Reading:
+    if not texts:
+        return reading
+    text = f"has {listed(texts, 4)} in {counted(int(rows), 'row')}, counted as missing"
+    return reading.noting("gaps", text, warning=True)

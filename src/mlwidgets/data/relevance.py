@@ -1,0 +1,122 @@
+"""What only the rest of the table can say of a column."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import Ridge
+
+from mlwidgets.data.columns import Column
+from mlwidgets.data.identifiers import are_serial_numbers, counts_rows, is_code_name
+from mlwidgets.data.kinds.text import SENTENCE_WORDS, words_per_text
+
+SAMPLED_ROWS = 2_000
+FEWEST_TEXTS = 40
+PROSE_GAIN, NAME_GAIN = 0.02, 0.1  #: Of what the other columns leave, the share that text explains.
+FEW_VALUES = 12  #: A whole-number target with no more values than this is taken as classes.
+MOST_CLASSES = 100
+_MOST_COLUMNS = 200
+
+Columns = dict[Hashable, Column]
+
+
+def weighed(
+    data: pd.DataFrame, alone: Columns, target: Hashable | None, overruled: set[Hashable]
+) -> Columns:
+    """The columns with counters left out, telling text taken in, and numbered classes marked."""
+    features = {name: column for name, column in alone.items() if name != target}
+    counters = {
+        name: replace(column, left_out=reason)
+        for name, column in features.items()
+        if column.kind == "number" and column.whole and not column.left_out
+        if name not in overruled and (reason := _numbering(data, name, target))
+    }
+    used = [c for name, c in features.items() if not c.left_out and name not in counters]
+    texts = [
+        replace(column, left_out=None)
+        for column in features.values()
+        if column.left_out == "free text" and (not used or _tells(data, column, used, alone, target))
+    ]
+    columns = alone | (counters if used or texts else {}) | {text.name: text for text in texts}
+    if target is not None and _are_classes(data, alone[target], used):
+        columns[target] = replace(alone[target], unordered=True)
+    return columns
+
+
+def _numbering(data: pd.DataFrame, name: Hashable, target: Hashable | None) -> str | None:
+    if counts_rows(name, data[name]):
+        return "row number"
+    if not are_serial_numbers(data[name]):
+        return None
+    if target is not None:  # A large amount, such as a turnover, shows in the target.
+        ranks = _sample(data[[name, target]]).rank()
+        if abs(ranks[name].corr(ranks[target].astype(float))) > 0.4:
+            return None
+    return "identifier"
+
+
+def _tells(
+    data: pd.DataFrame, text: Column, used: list[Column], columns: Columns, target: Hashable | None
+) -> bool:
+    """Whether its words explain, on unseen rows, some of what the other columns leave."""
+    if target is None or len(rows := _sample(data).dropna(subset=[target])) < FEWEST_TEXTS:
+        return False
+    goal, texts = columns[target], rows[text.name].fillna("").str[:1000]
+    if goal.kind == "number":
+        y = rows[[target]].rank().to_numpy(dtype=float)
+    else:
+        y = np.equal.outer(pd.factorize(rows[target])[0], np.arange(min(goal.distinct, 20))) * 1.0
+    X = np.column_stack([np.ones(len(rows)), _numbers(rows, used)[:, : len(rows) // 5]])
+    left = y - X @ np.linalg.lstsq(X, y, rcond=None)[0]
+    try:
+        words = TfidfVectorizer(token_pattern=text.pattern, min_df=3).fit_transform(texts)
+    except ValueError:  # No word is in three rows.
+        return False
+    cut = len(rows) * 2 // 3
+    guess = Ridge().fit(words[:cut], left[:cut]).predict(words[cut:]).reshape(left[cut:].shape)
+    guess -= guess.mean(axis=0)
+    agreement = (guess * left[cut:]).sum() / (np.linalg.norm(guess) * np.linalg.norm(left[cut:]) or 1)
+    prose = words_per_text(texts.iloc[:300], text.pattern) >= SENTENCE_WORDS
+    least = max(PROSE_GAIN if prose else NAME_GAIN, 9 / len(guess))
+    return bool(agreement > least**0.5)
+
+
+def _are_classes(data: pd.DataFrame, target: Column, used: list[Column]) -> bool:
+    """Whether the features tell the target's values apart, yet find 7 no more like 8 than like 15."""
+    few = FEW_VALUES < target.distinct <= min(MOST_CLASSES, len(data) / 5)
+    if not (few and target.kind == "number" and target.whole):
+        return False
+    if is_code_name(target.name):
+        return True
+    rows = _sample(data).dropna(subset=[target.name])
+    groups = pd.DataFrame(_numbers(rows, used)).groupby(rows[target.name].to_numpy(dtype=float))
+    sizes = groups.size()
+    if not used or (kept := sizes >= 4).sum() <= FEW_VALUES or sizes[kept].sum() < 0.9 * len(rows):
+        return False
+    means = groups.mean()[kept].to_numpy()
+    noise = groups.var()[kept].div(sizes[kept], axis=0).mean().to_numpy()
+    between = means.var(axis=0, ddof=1)
+    telling = between > 4 * noise + 1e-12
+    steps = (np.diff(means, axis=0) ** 2).mean(axis=0) / 2
+    roughness = (steps - noise)[telling] / (between - noise)[telling]
+    return bool(telling.any() and roughness.mean() > 0.6 and roughness.min() > 0.15)
+
+
+def _sample(data: pd.DataFrame) -> pd.DataFrame:
+    count = min(len(data), SAMPLED_ROWS)
+    return data.iloc[np.random.default_rng(0).choice(len(data), count, replace=False)]
+
+
+def _numbers(rows: pd.DataFrame, used: list[Column]) -> np.ndarray:
+    """A rough standardised matrix: numbers, and the commonest levels of categories."""
+    parts = [np.empty((len(rows), 0))]
+    for column in used[:_MOST_COLUMNS]:
+        values = rows[column.name]
+        if column.levels:
+            parts += [values.isin([level]).to_numpy(dtype=float) for level in column.levels[:10]]
+        elif not column.pattern:
+            parts.append(values.to_numpy(dtype=float))
+    X = pd.DataFrame(np.column_stack(parts))
+    return ((X - X.mean()) / X.std()).fillna(0).to_numpy()
