@@ -7,7 +7,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from intake_checks import assert_reproduced, assert_same
 from messy import MAKERS, messy_table
-from mlwidgets.data.columns import KINDS
+from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.table import intake
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -4,8 +4,15 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold, StratifiedKFold
 
+from mlwidgets.data.columns import describe
+from mlwidgets.data.parsing.steps import Reading
 from mlwidgets.models.metric import metric_in_force
 from mlwidgets.models.problem import Problem
+
+
+def _column(values):
+    kind = "number" if values.dtype.kind in "iuf" else "category"
+    return describe(Reading(values.name, values, kind), overruled=True)
 
 
 def make_problem(task, X, y=None, **options):
@@ -22,7 +29,7 @@ def make_problem(task, X, y=None, **options):
         X=X,
         y=np.zeros(len(X)) if y is None else y,
         classes=classes,
-        categories=frozenset(X.select_dtypes(exclude="number").columns),
+        columns={name: _column(values) for name, values in X.items()},
         train=np.arange(len(X)),
         test=np.arange(0),
         make_folds=lambda: folds,

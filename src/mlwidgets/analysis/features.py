@@ -1,14 +1,17 @@
 """The columns that a model is given."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.options import Options
 from mlwidgets.analysis.target import Target
+from mlwidgets.data.columns import Column
+from mlwidgets.data.kinds.kind import Use
 from mlwidgets.data.table import Table
-from mlwidgets.models.preprocess import MOST_LEVELS
+from mlwidgets.models.preprocess import grouped
 from mlwidgets.models.problem import Task
 
 MOST_ENCODED_COLUMNS = 10_000
@@ -23,8 +26,8 @@ def default_features(table: Table) -> tuple[Hashable, ...]:
 
 def model_columns(
     table: Table, task: Task, target: Target, options: Options
-) -> tuple[pd.DataFrame, np.ndarray, frozenset[Hashable]]:
-    """The features and the target with any what-if values, and which features are categories."""
+) -> tuple[pd.DataFrame, np.ndarray, dict[Hashable, Column]]:
+    """The features and the target with any what-if values, and what each feature is."""
     features = options.features or default_features(table)
     if not features:
         reasons = [f"{c.name} ({c.left_out})" for c in table.columns.values() if c.left_out]
@@ -40,15 +43,9 @@ def model_columns(
                 y = y.copy() if y is target.y else y
                 y[row] = value
 
-    categories = frozenset(
-        name
-        for name, dtype in X.dtypes.items()
-        if table.columns[name].kind in ("category", "text") or dtype.kind not in "iuf"
-    )
-    width = sum(
-        min(table.columns[name].distinct + 1, MOST_LEVELS) if name in categories else 1
-        for name in features
-    )
+    columns = {name: _as_modelled(table.columns[name], X[name], task) for name in features}
+    groups = grouped(list(columns.values()), Use(task, len(X), len(target.classes), linear=True))
+    width = sum(part.width for parts in groups.values() for part in parts)
     rows = np.count_nonzero(target.known)
     if width > MOST_ENCODED_COLUMNS or width * rows > MOST_ENCODED_CELLS:
         raise ValueError(
@@ -56,4 +53,12 @@ def model_columns(
             f"are {MOST_ENCODED_COLUMNS:,} columns and {MOST_ENCODED_CELLS:,} cells: choose fewer "
             "with features=."
         )
-    return X, y, categories
+    return X, y, columns
+
+
+def _as_modelled(column: Column, values: pd.Series, task: Task) -> Column:
+    """0 and 1 are taken as "no" and "yes" would be, wherever that makes a difference."""
+    two = column.kind == "number" and column.distinct == 2 and not column.coded
+    if two and (task == "clustering" or column.gaps) and values.dropna().isin((0, 1)).all():
+        return replace(column, kind="category", levels=(0, 1))
+    return column

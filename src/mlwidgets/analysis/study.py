@@ -119,13 +119,13 @@ class Study:
 
 
 def _problem(table: Table, task: Task, target: Target, split: Split, options: Options) -> Problem:
-    X, y, categories = model_columns(table, task, target, options)
+    X, y, columns = model_columns(table, task, target, options)
     return Problem(
         task=task,
         X=X,
         y=y,
         classes=target.classes,
-        categories=categories,
+        columns=columns,
         train=split.train,
         test=split.test,
         metric=metric_in_force(task, options.balanced),

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.data.code import literal
+from mlwidgets.data.relevance import FEW_VALUES, MOST_CLASSES
 from mlwidgets.data.table import Table
 from mlwidgets.models.problem import Task
-
-MOST_CLASSES = 100
-FEW_VALUES = 12  #: A whole-number target with no more values than this is taken as classes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +24,7 @@ def guess_task(table: Table) -> Task:
     if table.target is None:
         return "clustering"
     column = table.columns[table.target]
-    if column.kind not in ("number", "date"):
+    if column.kind != "number" or column.unordered:
         return "classification"
     repeats = column.distinct <= 2 or len(table.data) - column.gaps >= 3 * column.distinct
     few = column.whole and column.distinct <= FEW_VALUES and repeats

@@ -14,6 +14,7 @@ from mlwidgets.data.parsing.steps import Reading
 
 EXACT_DISTINCT = 1000
 _HEAD = 1500
+_AS_READ = ("declared", "order", "coded", "cycles", "daily", "pattern")
 _WHY = {
     "empty": "it has no values",
     "constant": "it is constant",
@@ -39,6 +40,7 @@ class Column:
     order: tuple[Any, ...] = ()  #: Of ordered levels.
     coded: bool = False  #: Some of its gaps were a code such as -999.
     cycles: tuple[str, ...] = ()  #: Those that its dates span.
+    daily: bool = False  #: Its dates have no time of day.
     pattern: str = ""  #: What counts as a word, in a column that is read word by word.
     unordered: bool = False  #: A target's numbers only name its classes.
 
@@ -70,8 +72,8 @@ def describe(reading: Reading, *, overruled: bool) -> Column:
         left_out = "constant"
     elif not overruled and kind != "date":
         left_out = naming_rows(reading, distinct, whole) or left_out
-    details = reading.declared, reading.order, reading.coded, reading.cycles, reading.pattern
-    return Column(reading.name, kind, gaps, whole, distinct, left_out, levels, *details)
+    details = {name: getattr(reading, name) for name in _AS_READ}
+    return Column(reading.name, kind, gaps, whole, distinct, left_out, levels, **details)
 
 
 def left_out_note(column: Column) -> Note:
@@ -92,5 +94,3 @@ def _summary(numbers: np.ndarray) -> tuple[int, bool, int]:
         distinct = len(seen)
     whole = not floats or all((part == np.rint(part)).all() for part in (seen, known))
     return gaps, whole and distinct > 0, distinct
-
-

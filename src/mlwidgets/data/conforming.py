@@ -7,22 +7,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_list_like
 
-from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
 from mlwidgets.data.headers import usable_names
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import (
-    to_category,
-    to_date,
-    to_flag,
-    to_number,
-    to_seconds,
-    to_text,
-    to_years,
-    without,
-)
-from mlwidgets.data.parsing.spelling import GAPS, decimal_mark, is_gap
+from mlwidgets.data.parsing.cleaning import to_text, without
 from mlwidgets.data.parsing.steps import Reading, run
 from mlwidgets.data.sources import open_source
 

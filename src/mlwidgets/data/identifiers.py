@@ -65,7 +65,7 @@ def counts_rows(name: Hashable, values: pd.Series) -> bool:
         return False
     if _MEASURE.search(_words(name)) or 1500 <= low < high <= 2100:
         return False
-    return np.count_nonzero(np.bincount((values.dropna() - low).astype(int))) >= 0.99 * rows
+    return int(np.count_nonzero(np.bincount((values.dropna() - low).astype(int)))) >= 0.99 * rows
 
 
 def are_serial_numbers(values: pd.Series) -> bool:

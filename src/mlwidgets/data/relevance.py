@@ -37,7 +37,8 @@ def weighed(
     texts = [
         replace(column, left_out=None)
         for column in features.values()
-        if column.left_out == "free text" and (not used or _tells(data, column, used, alone, target))
+        if column.left_out == "free text"
+        and (not used or _tells(data, column, used, alone, target))
     ]
     columns = alone | (counters if used or texts else {}) | {text.name: text for text in texts}
     if target is not None and _are_classes(data, alone[target], used):
@@ -77,14 +78,16 @@ def _tells(
     cut = len(rows) * 2 // 3
     guess = Ridge().fit(words[:cut], left[:cut]).predict(words[cut:]).reshape(left[cut:].shape)
     guess -= guess.mean(axis=0)
-    agreement = (guess * left[cut:]).sum() / (np.linalg.norm(guess) * np.linalg.norm(left[cut:]) or 1)
+    agreement = (guess * left[cut:]).sum() / (
+        np.linalg.norm(guess) * np.linalg.norm(left[cut:]) or 1
+    )
     prose = words_per_text(texts.iloc[:300], text.pattern) >= SENTENCE_WORDS
     least = max(PROSE_GAIN if prose else NAME_GAIN, 9 / len(guess))
     return bool(agreement > least**0.5)
 
 
 def _are_classes(data: pd.DataFrame, target: Column, used: list[Column]) -> bool:
-    """Whether the features tell the target's values apart, yet find 7 no more like 8 than like 15."""
+    """Whether the features tell the target's values apart, yet find 7 no nearer 8 than 15."""
     few = FEW_VALUES < target.distinct <= min(MOST_CLASSES, len(data) / 5)
     if not (few and target.kind == "number" and target.whole):
         return False

@@ -190,13 +190,17 @@ def _build(
             ):
                 readings[name], columns[name] = previous._readings[name], previous._alone[name]
                 continue
-            reading = read_column(name, values, kind, None if gaps is None else tuple(gaps), target=is_target)
+            reading = read_column(
+                name, values, kind, None if gaps is None else tuple(gaps), target=is_target
+            )
             if is_target and source.form in ("file", "polars") and reading.values.dtype == float:
                 reading = whole_labels(reading)
             if source.file and name in source.file.readings:
                 first = source.file.readings[name]
                 reading = replace(
-                    reading, gaps=first.gaps + reading.gaps, decimal=first.decimal or reading.decimal
+                    reading,
+                    gaps=first.gaps + reading.gaps,
+                    decimal=first.decimal or reading.decimal,
                 )
             readings[name] = reading
             columns[name] = describe(reading, overruled=kind is not None)

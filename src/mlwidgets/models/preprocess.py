@@ -1,10 +1,11 @@
 """The scikit-learn steps that turn a table's columns into a model's numbers."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
@@ -12,12 +13,20 @@ from sklearn.preprocessing import (
     MaxAbsScaler,
     MinMaxScaler,
     OneHotEncoder,
+    OrdinalEncoder,
     PolynomialFeatures,
     StandardScaler,
 )
 
+from mlwidgets.data.columns import Column
+from mlwidgets.data.kinds.catalogue import KINDS
+from mlwidgets.data.kinds.category import MOST_LEVELS
+from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, RANKS, SHARED, Part, Use, calling
+
+Steps = list[tuple[str, Any]]
+Groups = dict[str, list[Part]]  #: By the name of their transformer, in the order of its output.
+
 SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
-MOST_LEVELS = 50  #: Beyond this many, a category's rarest levels are pooled.
 RARE_LEVEL_ROWS = 5  #: Levels with fewer rows are pooled, in tables of ``POOL_FROM_ROWS`` or more.
 POOL_FROM_ROWS = 100
 
@@ -31,27 +40,62 @@ class Encoding:
     reference_level: bool = False  #: Drop each category's first level, as linear models do.
     keep_origin: bool = False  #: Scale without shifting, for a model with no intercept.
     raw: bool = False  #: Hand over the DataFrame, for a pipeline that reads columns itself.
+    flat: bool = False  #: With ``raw``, hand over the only column, for a pipeline that reads text.
+    native: bool = False  #: Keep gaps, and give each category one column of codes.
+
+
+def grouped(columns: Sequence[Column], use: Use) -> Groups:
+    """The parts that the features give, gathered by the transformer that they share."""
+    groups: Groups = {name: [] for name in SHARED}
+    for column in columns:
+        for part in KINDS[column.kind].parts(column, use):
+            taken = part.flat and part.group in groups
+            groups.setdefault(f"{part.group}_{len(groups)}" if taken else part.group, []).append(
+                part
+            )
+    return {name: parts for name, parts in groups.items() if parts}
 
 
 def preprocessing(
-    features: tuple[Hashable, ...], categories: frozenset[Hashable], rows: int, encoding: Encoding
-) -> list[tuple[str, Any]]:
-    """Unfitted pipeline steps. Their output is dense: numeric terms first, then the categories."""
+    columns: Sequence[Column], groups: Groups, rows: int, encoding: Encoding
+) -> Steps:
+    """Unfitted pipeline steps. Their output is dense, and starts with the numeric terms."""
     if encoding.raw:
-        return [("prepare", "passthrough")]
-    numeric: list[tuple[str, Any]] = [("impute", SimpleImputer(keep_empty_features=True))]
-    if encoding.scale:
-        numeric.append(("scale", _scaler(encoding.scale, encoding.keep_origin)))
-    if encoding.degree > 1:
-        numeric.append(("terms", PolynomialFeatures(encoding.degree, include_bias=False)))
-        if encoding.scale:
-            numeric.append(("rescale", _scaler(encoding.scale, encoding.keep_origin)))
-    if not categories:
-        return numeric
+        return _handing_over(columns, encoding.flat)
+    if list(groups) == [NUMBERS] and not encoding.native:
+        return _number_steps(encoding)
 
     # ColumnTransformer takes integers for positions, so only text names can select by name.
-    by_name = all(isinstance(name, str) for name in features)
-    keys = {name: name if by_name else position for position, name in enumerate(features)}
+    by_name = all(isinstance(column.name, str) for column in columns)
+    keys: dict[Hashable, Any] = {c.name: c.name if by_name else n for n, c in enumerate(columns)}
+    transformers = []
+    for name, parts in groups.items():
+        steps = _group_steps(parts, rows, encoding) or [(name, "passthrough")]
+        alone = len(steps) == 1 and (name != NUMBERS or encoding.native)
+        chosen = [keys[part.column.name] for part in parts]
+        transformers.append(
+            (
+                name,
+                steps[0][1] if alone else Pipeline(steps),
+                chosen[0] if parts[0].flat else chosen,
+            )
+        )
+    dense = {"sparse_threshold": 0} if any(parts[0].flat for parts in groups.values()) else {}
+    return [("prepare", ColumnTransformer(transformers, **dense))]
+
+
+def _group_steps(parts: list[Part], rows: int, encoding: Encoding) -> Steps:
+    first = parts[0]
+    unknown = {"handle_unknown": "use_encoded_value", "unknown_value": np.nan}
+    if first.group == NUMBERS:
+        return _number_steps(encoding)
+    if first.order:
+        ranks = OrdinalEncoder(categories=[list(part.order) for part in parts], **unknown)
+        return [("rank", ranks), *_filling(encoding), *_scaling(encoding) * (first.group == RANKS)]
+    if first.group != CATEGORIES:
+        return [*first.steps, *_scaling(encoding) * first.scaled]
+    if encoding.native:
+        return [("codes", OrdinalEncoder(**unknown))]
     encoder = OneHotEncoder(
         drop="first" if encoding.reference_level else None,
         handle_unknown="infrequent_if_exist",
@@ -59,11 +103,35 @@ def preprocessing(
         max_categories=MOST_LEVELS,
         sparse_output=False,
     )
-    parts = [
-        ("numbers", Pipeline(numeric), [keys[name] for name in keys if name not in categories]),
-        ("categories", encoder, [keys[name] for name in keys if name in categories]),
-    ]
-    return [("prepare", ColumnTransformer([part for part in parts if part[2]]))]
+    return [("indicators", encoder)]
+
+
+def _number_steps(encoding: Encoding) -> Steps:
+    steps = _filling(encoding) + _scaling(encoding)
+    if encoding.degree > 1:
+        steps.append(("terms", PolynomialFeatures(encoding.degree, include_bias=False)))
+        steps += _scaling(encoding, "rescale")
+    return steps
+
+
+def _filling(encoding: Encoding) -> Steps:
+    return [] if encoding.native else [("impute", SimpleImputer(keep_empty_features=True))]
+
+
+def _scaling(encoding: Encoding, name: str = "scale") -> Steps:
+    return [(name, _scaler(encoding.scale, encoding.keep_origin))] if encoding.scale else []
+
+
+def _handing_over(columns: Sequence[Column], flat: bool) -> Steps:
+    """The user's own pipeline gets a pandas categorical as one."""
+    if flat:
+        return [("prepare", calling("squeeze", "columns")), ("fill", calling("fillna", ""))]
+    dtypes = {
+        column.name: pd.CategoricalDtype(column.order, ordered=True) if column.order else "category"
+        for column in columns
+        if column.declared and column.levels
+    }
+    return [("prepare", calling("astype", dtypes) if dtypes else "passthrough")]
 
 
 def level_columns(counts: np.ndarray, rows: int) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The rows, folds and encoded matrices that an algorithm learns from."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
+from mlwidgets.data.columns import Column
+from mlwidgets.data.kinds.catalogue import KINDS
+from mlwidgets.data.kinds.kind import Use
 from mlwidgets.models.metric import Metric, Task
-from mlwidgets.models.preprocess import Encoding, preprocessing
+from mlwidgets.models.preprocess import Encoding, Groups, grouped, preprocessing
 from mlwidgets.runtime.cache import Cache, cached
 from mlwidgets.runtime.isolation import isolated
 
@@ -54,7 +57,7 @@ class Problem:
     X: pd.DataFrame
     y: np.ndarray
     classes: np.ndarray  #: The user's labels in scikit-learn's order; empty for other tasks.
-    categories: frozenset[Hashable]  #: The features that are categories.
+    columns: Mapping[Hashable, Column]  #: What is known of each feature.
     train: np.ndarray
     test: np.ndarray
     make_folds: Callable[[], list[Fold]]
@@ -71,14 +74,30 @@ class Problem:
         """The cross-validation folds, all within ``train``. Empty for clustering."""
         return self.make_folds()
 
+    @cached_property
+    def categories(self) -> frozenset[Hashable]:
+        """The features that are not amounts: levels of any kind, and text."""
+        return frozenset(name for name in self.X if not KINDS[self.columns[name].kind].numeric)
+
     @property
     def is_bulky(self) -> bool:
         """Whether copies of its rows must be kept few, and not kept for long."""
         return (len(self.train) + len(self.test)) * self.X.shape[1] > CACHED_CELLS
 
+    def groups(self, encoding: Encoding) -> Groups:
+        """What the encoded columns are made from, in their order."""
+        linear, native = encoding.reference_level, encoding.native
+        use = Use(self.task, len(self.X), len(self.classes), linear, native, self.random_state)
+        return {} if encoding.raw else grouped([self.columns[name] for name in self.X], use)
+
+    def width(self, encoding: Encoding) -> int:
+        """The most columns that the features encode to, before any polynomial terms."""
+        return sum(part.width for parts in self.groups(encoding).values() for part in parts)
+
     def steps(self, encoding: Encoding) -> list[tuple[str, Any]]:
-        """The unfitted preprocessing."""
-        return preprocessing(tuple(self.X.columns), self.categories, len(self.train), encoding)
+        """The unfitted preprocessing. Fit it with the target, which many levels are encoded by."""
+        columns = [self.columns[name] for name in self.X]
+        return preprocessing(columns, self.groups(encoding), len(self.train), encoding)
 
     def encoded(
         self, encoding: Encoding, fold: int | None = None, most: int | None = None
@@ -100,15 +119,17 @@ class Problem:
         fit_rows, check_rows = (self.train, self.test) if fold is None else self.folds[fold]
         check_rows = self.sample(check_rows, most)
         first: list[np.ndarray] = []
+        # Only ``fit_transform`` keeps a row's own target out of its encoding.
+        afresh = encoding.raw or any(p[0].learns_target for p in self.groups(encoding).values())
 
         def fit() -> Pipeline:
             preprocessor = Pipeline(self.steps(encoding))
-            if self.is_bulky and not encoding.raw:
+            if self.is_bulky and not afresh:
                 return preprocessor.fit(self.X.iloc[fit_rows])
-            first.append(preprocessor.fit_transform(self.X.iloc[fit_rows]))
+            first.append(preprocessor.fit_transform(self.X.iloc[fit_rows], self.y[fit_rows]))
             return preprocessor
 
-        preprocessor = fit() if encoding.raw else self.cache.get(("steps", encoding, fold), fit)
+        preprocessor = fit() if afresh else self.cache.get(("steps", encoding, fold), fit)
         X_fit = first[0] if first else self._transformed(preprocessor, fit_rows)
         return Encoded(preprocessor, fit_rows, check_rows, X_fit, self)
 
@@ -133,7 +154,7 @@ class Problem:
 
     def narrowed(self, names: list[Hashable]) -> "Problem":
         """With only some of the features."""
-        return replace(self, X=self.X[names], categories=self.categories.intersection(names))
+        return replace(self, X=self.X[names])
 
 
 _encoded = cached(Problem._encode)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlwidgets.analysis.export.predictions import described_rows, shows_folds
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.data.columns import KINDS
+from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.data.notes import Note
 from mlwidgets.views.toolkit.html import Html, flag, join, tag

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from mlwidgets.analysis.geometry.probe import Probe, outside, ranges
 from mlwidgets.analysis.study import Study
+from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import box, menu, slider
@@ -24,23 +25,30 @@ def probe_fields(study: Study, probe: Probe, order: Sequence[Hashable], in_sight
 
 def probe_field(study: Study, probe: Probe, name: Hashable) -> Html:
     span, label, value = ranges(study)[name], column_name(name), probe[name]
-    if span.levels:
+    column = study.problem.columns[name]
+    if column.pattern:
+        hint = f"try “{span.levels[1]}”" if len(span.levels) > 1 else None
+        inputs = box(f"Probe {label}", "probe", name, value, "words", placeholder=hint)
+    elif span.levels:
         levels = {level: cell(level) for level in span.levels}
         inputs = menu(f"Probe {label}", "probe", name, levels, value)
     else:
-        whole = study.table.columns[name].whole and span.high - span.low <= 150
+        whole = column.whole and span.high - span.low <= 150
+        written = KINDS[column.kind].shown(value)
+        shown = (written, "value.date") if written else (float(f"{value:.6g}"),)
         inputs = join(
             slider(f"Probe {label}", "probe", name, value, span.low, span.high, integer=whole),
-            box(f"Probe {label}, typed", "probe", name, float(f"{value:.6g}")),
+            box(f"Probe {label}, typed", "probe", name, *shown),
         )
     return tag("div.field", tag("span.name", label, title=label), inputs, data_key=f"probe {name}")
 
 
-def slice_remark(probe: Probe, hidden: Sequence[Hashable]) -> str:
+def slice_remark(study: Study, probe: Probe, hidden: Sequence[Hashable]) -> str:
     if len(hidden) != 1:
         return "slice through the probe" if hidden else ""
     value = probe[hidden[0]]
     words = number(value) if isinstance(value, float) and value == value else cell(value)
+    words = KINDS[study.problem.columns[hidden[0]].kind].shown(value) or words
     return f"slice at {column_name(hidden[0])} = {words}"
 
 

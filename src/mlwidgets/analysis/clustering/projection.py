@@ -13,7 +13,7 @@ from mlwidgets.analysis.fit import BLOCK_ROWS
 from mlwidgets.analysis.geometry.axes import Axis, Dimension, dimension
 from mlwidgets.analysis.geometry.cloud import thinned
 from mlwidgets.analysis.study import Study
-from mlwidgets.models.preprocess import Encoding, preprocessing
+from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.isolation import isolated
@@ -51,7 +51,7 @@ def usual_names(study: Study) -> tuple[Hashable, ...]:
 @cached
 def projection(study: Study) -> Projection:
     problem, train = study.problem, study.split.train
-    steps = preprocessing(study.features, problem.categories, len(train), Encoding(problem.scale))
+    steps = problem.steps(Encoding(problem.scale))
     encoder = Pipeline(steps)
     with isolated(), np.errstate(invalid="ignore"):
         X = encoder.fit_transform(problem.X.iloc[thinned(train, FITTED_ROWS)])

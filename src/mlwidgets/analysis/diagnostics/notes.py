@@ -8,7 +8,6 @@ from mlwidgets.analysis.diagnostics.leaks import leak_notes
 from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
 from mlwidgets.analysis.diagnostics.rows import duplicate_notes, time_notes
 from mlwidgets.analysis.diagnostics.scaling import scale_notes
-from mlwidgets.analysis.diagnostics.sentinels import sentinel_notes
 from mlwidgets.analysis.diagnostics.skill import skill_notes
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.data.notes import Note
@@ -19,7 +18,6 @@ Check = Callable[[Fit], Iterable[Note]]
 
 #: Faults of the table come first, since mending one changes what the later checks find.
 CHECKS: tuple[Check, ...] = (
-    sentinel_notes,
     leak_notes,
     duplicate_notes,
     time_notes,

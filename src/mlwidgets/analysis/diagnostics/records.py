@@ -6,12 +6,20 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.words import telling_words
 from mlwidgets.analysis.study import Study
 from mlwidgets.analysis.target import guess_task
 from mlwidgets.data.code import literal
+from mlwidgets.data.columns import Column
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.models.kmeans.silhouette import EXACT_ROWS
+
+_GAPS = {
+    "number": "a missing number is filled with the mean of the training rows",
+    "level": "a missing level is a level of its own",
+    "text": "a missing text has no words",
+}
 
 
 def study_notes(study: Study) -> Iterator[Note]:
@@ -21,15 +29,13 @@ def study_notes(study: Study) -> Iterator[Note]:
             yield note
         elif note.column not in study.features:
             fix = Fix("Use it", {"features": [*study.features, note.column]})
-            is_text = table.columns[note.column].kind == "text"  # which would pool into one level
-            yield Note(note.kind, note.text, note.column, None if is_text else fix)
+            yield Note(note.kind, note.text, note.column, fix)
 
+    yield from _gap_notes(study)
     for name in study.features:
-        if gaps := table.columns[name].gaps:
-            how = "filled with the mean of the training rows"
-            how = "treated as a level of their own" if name in study.problem.categories else how
-            text = f"{literal(name)} has {counted(gaps, 'gap')}; gaps are {how}."
-            yield Note("gaps", text, name)
+        if table.columns[name].kind == "text" and (words := list(telling_words(study, name))):
+            text = f"{literal(name)} is read word by word. Most telling: {listed(words[:5])}."
+            yield Note("words", text, name)
 
     target = literal(table.target)
     if unknown := int(np.count_nonzero(~study.target.known)):
@@ -57,6 +63,23 @@ def study_notes(study: Study) -> Iterator[Note]:
         names = listed(dict.fromkeys(name for cells in options.moved.values() for name in cells))
         text = f"What-if: {names} moved by hand in {counted(len(options.moved), 'row')}."
         yield Note("moved", text, fix=Fix("Put back", {"moved": {}}), warning=True)
+
+
+def _gap_notes(study: Study) -> Iterator[Note]:
+    """One note, however many columns have gaps."""
+    columns = [column for name in study.features if (column := study.table.columns[name]).gaps]
+    if not columns:
+        return
+    columns.sort(key=lambda column: -column.gaps)
+    text = f"{literal(columns[0].name)} has {counted(columns[0].gaps, 'gap')}"
+    if others := [column.name for column in columns[1:]]:
+        text += f", and there are gaps in {listed(others, 3)}"
+    ways = {_GAPS[_gap_way(study.problem.columns[column.name])]: None for column in columns}
+    yield Note("gaps", f"{text}; {', and '.join(ways)}.", columns[0].name)
+
+
+def _gap_way(column: Column) -> str:
+    return "text" if column.pattern else "level" if column.kind == "category" else "number"
 
 
 def fit_notes(fit: Fit) -> Iterator[Note]:

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis.cautions import warn_of_cautions
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.runtime.cache import cached
 
 
@@ -26,7 +28,9 @@ def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = Fal
 
 def predict_rows(fit: Fit, rows: Any) -> pd.Series:
     X = fit.study.table.conform(rows, list(fit.study.features))
-    return labelled(fit, fit.predict(X), X.index)
+    predicted = labelled(fit, fit.predict(X), X.index)
+    warn_of_cautions(fit.study, X, stacklevel=3)
+    return predicted
 
 
 @cached
@@ -78,6 +82,9 @@ def described_rows(
         for name, value in study.options.moved[int(rows[place])].items():
             if name in frame.columns:
                 frame[name] = frame[name].astype(float).mask(np.arange(len(rows)) == place, value)
+    for name in others:
+        if table.columns[name].kind == "date":
+            frame[name] = frame[name].map(KINDS["date"].shown)
     if study.task == "clustering" and not study.is_preview:
         predicted = labelled(fit, predict_table(fit)[rows], frame.index, named=True)
     elif hasattr(fit.trained.pipeline, "predict"):

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,14 @@ class Printer:
         if isinstance(value, dict):
             items = [(f"{literal(key)}: ", item) for key, item in value.items()]
             return self._group("{", items, "}", indent, lead)
+        if isinstance(value, methodcaller) and (call := value.__reduce__())[0] is methodcaller:
+            self.imports.add("operator.methodcaller")
+            return self._group("methodcaller(", [("", item) for item in call[1]], ")", indent, lead)
+        if isinstance(value, pd.CategoricalDtype) and value.categories is not None:
+            items = [("", value.categories.tolist()), ("ordered=", value.ordered)]
+            return self._group("pd.CategoricalDtype(", items, ")", indent, lead)
+        if isinstance(value, np.ndarray) and _counts_down_a_column(value):
+            return f"np.arange({len(value)})[:, None]"
         if isinstance(value, pd.DataFrame | pd.Series):
             return literal(value.to_numpy())
         if value is None or isinstance(
@@ -78,6 +87,10 @@ def fingerprint(value: Any) -> str:
         return literal(value) + Printer().source(value)
     except ValueError:
         return literal(value)
+
+
+def _counts_down_a_column(array: np.ndarray) -> bool:
+    return array.dtype == int and np.array_equal(array, np.arange(array.size)[:, None])
 
 
 def _arguments(value: Any) -> list[tuple[str, Any]]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis.geometry.words import leading_word, leading_words, telling_words
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
@@ -29,7 +30,10 @@ class Axis:
     levels: tuple[Any, ...] = ()
     percent: bool = False
     whole: bool = False  #: Ticks fall on whole numbers.
+    dates: bool = False  #: Its values are decimal years.
     blank: bool = False  #: It measures nothing, and only spreads the points out.
+    words: tuple[str, ...] = ()  #: The levels of a text, which stands at the first that it holds.
+    pattern: str = ""  #: What counts as a word.
 
     @classmethod
     def around(cls, label: str, values: np.ndarray, margin: float = 0.05, **more: Any) -> "Axis":
@@ -65,13 +69,15 @@ class Axis:
         """One such value, no finer than a pointer can mean it."""
         found = self.cells([fraction])[0]
         if self.levels:
-            return found
+            return "" if found is OTHER and self.words else found
         return round(float(found), 3 - int(np.floor(np.log10(self.high - self.low))))
 
     def place(self, cell: Any) -> float:
         """The fraction at which a value of the column stands."""
         if self.blank:
             return 0.5
+        if self.words:
+            cell = leading_word(cell, self.words, self.pattern)
         if self.levels:
             cell = self.levels.index(cell) if cell in self.levels else len(self.levels) - 1
         return float(self.fraction(cell))
@@ -122,17 +128,19 @@ def dimension(study: Study, name: Hashable | None) -> Dimension:
     if name is None:
         spread = np.random.default_rng(0).uniform(0.15, 0.85, len(problem.X))
         return Dimension(Axis("", 0, 1, blank=True), spread)
-    column = problem.X[name]
+    column, known = problem.X[name], problem.columns[name]
     if name not in problem.categories:
         # The range is the table's own, so that moving a point does not move the axis.
         axis = Axis.around(column_name(name), study.table.data[name].to_numpy(dtype=float))
-        return Dimension(
-            replace(axis, whole=study.table.columns[name].whole), column.to_numpy(float)
-        )
+        axis = replace(axis, whole=known.whole, dates=known.kind == "date")
+        return Dimension(axis, column.to_numpy(float))
+    if known.pattern:
+        return _by_word(study, name)
 
     codes, found = pd.factorize(column, use_na_sentinel=False)
     common = np.argsort(-np.bincount(codes), kind="stable")[:MOST_AXIS_LEVELS].tolist()
-    common.sort(key=lambda code: (pd.isna(found[code]), str(found[code])))
+    ranks = {level: rank for rank, level in enumerate(known.order)}
+    common.sort(key=lambda c: (pd.isna(found[c]), ranks.get(found[c], 0), str(found[c])))
     levels = [np.nan if pd.isna(level) else level for level in found[common].tolist()]
     places = np.full(len(found), len(levels))
     places[common] = np.arange(len(levels))
@@ -140,6 +148,17 @@ def dimension(study: Study, name: Hashable | None) -> Dimension:
         levels.append(OTHER)
     axis = Axis(column_name(name), -0.5, len(levels) - 0.5, levels=tuple(levels))
     return Dimension(axis, places[codes] + _jitter(study, name))
+
+
+def _by_word(study: Study, name: Hashable) -> Dimension:
+    """Words run from the lowest mean target to the highest. Texts with none of them come last."""
+    means, problem = telling_words(study, name), study.problem
+    words = sorted(means, key=means.__getitem__)
+    places = pd.Index(words, dtype=object).get_indexer(leading_words(study, problem.X[name]))
+    label = f"{column_name(name)}, by most telling word"
+    axis = Axis(label, -0.5, len(words) + 0.5, levels=(*words, OTHER))
+    axis = replace(axis, words=tuple(means), pattern=problem.columns[name].pattern)
+    return Dimension(axis, np.where(places < 0, len(words), places) + _jitter(study, name))
 
 
 def is_coarse(study: Study, name: Hashable | None) -> bool:

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from scipy.stats import rankdata
 
 from mlwidgets.analysis.geometry.axes import is_coarse
+from mlwidgets.analysis.geometry.words import leading_words
 from mlwidgets.analysis.study import Study
 from mlwidgets.runtime.cache import cached
 
@@ -35,6 +36,8 @@ def telling_pair(study: Study) -> list[Hashable]:
     numbers = [name for name in ranked if name not in study.problem.categories]
     smooth = [name for name in numbers if not is_coarse(study, name)]
     numbers = smooth if len(smooth) > 1 else numbers
+    if study.problem.columns[ranked[0]].pattern:
+        return [ranked[0], *(numbers or ranked[1:])[:1]]
     if len(numbers) < 2:
         return (numbers + [name for name in ranked if name in study.problem.categories])[:2]
     X, y = _sample(study)
@@ -60,7 +63,9 @@ def _sample(study: Study) -> tuple[pd.DataFrame, np.ndarray]:
 
 def _strength(study: Study, column: pd.Series, y: np.ndarray) -> float:
     """The share of one side's variance that groups of the other explain, less chance's share."""
-    if column.name in study.problem.categories:
+    if study.problem.columns[column.name].pattern:
+        groups = pd.factorize(leading_words(study, column))[0] + 1
+    elif column.name in study.problem.categories:
         groups = pd.factorize(column, use_na_sentinel=False)[0]
     else:
         ranks = rankdata(np.nan_to_num(column.to_numpy(dtype=float), nan=-np.inf), "min") - 1

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 
-from mlwidgets.analysis.target import FEW_VALUES, MOST_CLASSES
+from mlwidgets.data.relevance import FEW_VALUES, MOST_CLASSES
 from mlwidgets.data.table import Table
 
 _TELLING = re.compile(

@@ -15,7 +15,14 @@ from mlwidgets.data.files.totals import find_totals, shared_words
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.cleaning import to_date
-from mlwidgets.data.parsing.spelling import NUMBER_GAPS, as_numbers, date_formats, is_gap, is_padded, parsed
+from mlwidgets.data.parsing.spelling import (
+    NUMBER_GAPS,
+    as_numbers,
+    date_formats,
+    is_gap,
+    is_padded,
+    parsed,
+)
 from mlwidgets.data.parsing.steps import Reading, Step, wrapped
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean|合计|总计):?", re.I)

@@ -49,4 +49,6 @@ def _are_answers(texts: list[str], pattern: str) -> bool:
     first = {cell[0] for cell in cells if cell}
     later = {answer for cell in cells for answer in cell[1:]}
     answers = len(first | later)
-    return answers <= min(MOST_ANSWERS, len(cells) - 1) and len(first & later) >= max(2, answers / 4)
+    return answers <= min(MOST_ANSWERS, len(cells) - 1) and len(first & later) >= max(
+        2, answers / 4
+    )

@@ -56,7 +56,9 @@ class Category(Kind):
         supervised = use.task != "clustering"
         if len(column.levels) == 2 and not column.gaps:
             # One column, as 0 and 1 would be. Scaled, it would split every cluster in two.
-            yield Part(RANKS if supervised else FLAGS, column, order=tuple(sorted(column.levels)))
+            order = tuple(sorted(column.levels))
+            names = [f"{column.name} = {order[1]}"]
+            yield Part(RANKS if supervised else FLAGS, column, terms=lambda _: names, order=order)
         elif supervised and column.distinct > (MOST_LEVELS if use.linear else MANY_LEVELS):
             width = use.classes if use.classes > 2 else 1
             steps, names = [("mean", _target_encoder(use))], [f"{column.name} (mean target)"]
@@ -64,7 +66,9 @@ class Category(Kind):
                 "means", column, width, steps, lambda _: names, scaled=True, learns_target=True
             )
         else:
-            yield Part(CATEGORIES, column, min(column.distinct + 1, MOST_LEVELS))
+            yield Part(
+                CATEGORIES, column, 1 if use.native else min(column.distinct + 1, MOST_LEVELS)
+            )
 
 
 def _target_encoder(use: Use) -> Any:

@@ -45,7 +45,10 @@ class Date(Kind):
         if (dated := as_dates(reading, asked)) is None:
             return None
         years = in_years(dated, noted=False)
-        cycles = () if reading.target else _cycles(years.values)
+        some = years.values.sample(min(len(years.values), _SAMPLED_ROWS), random_state=0).dropna()
+        span = (years.values.max() - years.values.min()) * YEAR
+        cycles = () if reading.target else _cycles(some.unique(), span)
+        years = replace(years, daily=bool(((some * YEAR).round(6) % 1 == 0).all()))
         text = "holds dates, which were turned into decimal years"
         if not cycles:
             compact = dated.format == "%Y%m%d" and not asked
@@ -74,11 +77,13 @@ class Date(Kind):
             )
         return float(years)
 
+    def rounded(self, value: Any, column: Column) -> Any:
+        per_year = YEAR * (1 if column.daily else 24 * 60)
+        return 2000 + float(np.rint((value - 2000) * per_year)) / per_year
 
-def _cycles(years: pd.Series) -> tuple[str, ...]:
+
+def _cycles(some: np.ndarray, span: float) -> tuple[str, ...]:
     """Those that the rows span, and in which they fall at several places."""
-    span = (years.max() - years.min()) * YEAR
-    some = years.sample(min(len(years), _SAMPLED_ROWS), random_state=0).dropna().unique()
     gaps = np.diff(np.sort(some)) * YEAR
     found = []
     for name, cycle in CYCLES.items():
@@ -96,8 +101,11 @@ def _cycle_part(column: Column, name: str, use: Use) -> Part:
     """An indicator of each place, which fades into the next. Only weekdays change at a stroke."""
     cycle = CYCLES[name]
     steps: list[tuple[str, Any]] = [(f"{name}s", calling("mul", round(cycle.per_year, 4)))]
-    if name == "weekday":
+    if name == "weekday" or use.native:
         steps += [("exact", calling("round", 6)), ("whole", calling("floordiv", 1))]
+    if use.native:
+        steps.append(("cycle", calling("mod", len(cycle.places))))
+        return Part(name, column, 1, steps, lambda _: [f"{column.name}: {name}"])
     spline = SplineTransformer(
         degree=1,
         knots=np.arange(len(cycle.places) + 1)[:, None],

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from operator import methodcaller
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.preprocessing import FunctionTransformer
 
@@ -23,22 +24,32 @@ class Use:
     rows: int
     classes: int = 0
     linear: bool = False  #: The model has an intercept, so indicators leave out a reference.
+    native: bool = False  #: The model is made of trees that take categories and gaps as they are.
     random_state: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Encoded columns that one feature gives: in a ``SHARED`` group, or by steps of its own."""
+    """Encoded columns that one feature gives: in a ``SHARED`` group, or by steps that it brings.
+
+    Parts of one group go through the same steps together, unless they are ``flat``.
+    """
 
     group: str
     column: Column
     width: int = 1  #: At most.
     steps: Sequence[tuple[str, Any]] = ()  #: Unfitted, and made only of scikit-learn parts.
-    terms: Callable[[Any], list[str]] | None = None  #: Their names, from the fitted last step.
+    terms: Callable[[Any], list[Any]] | None = None  #: Their names, from the fitted last step.
     order: tuple[Any, ...] = ()  #: The levels that become 0, 1, 2, …
     scaled: bool = False  #: Its steps are followed by the scaler.
     flat: bool = False  #: Its steps take a Series.
     learns_target: bool = False
+
+    def ranks(self, values: pd.Series) -> np.ndarray:
+        """The place of each value in ``order``; NaN for a gap."""
+        codes, found = pd.factorize(values)
+        places = {level: place for place, level in enumerate(self.order)}
+        return np.array([*(places.get(level, np.nan) for level in found.tolist()), np.nan])[codes]
 
 
 class Kind:
@@ -69,6 +80,10 @@ class Kind:
     def typed(self, text: str, column: Column) -> Any:
         """The clean value of what was typed, or None if it is a plain number or level."""
         return None
+
+    def rounded(self, value: Any, column: Column) -> Any:
+        """A value that was picked with the pointer, no finer than the column's own."""
+        return value
 
 
 def calling(method: str, *arguments: Any) -> FunctionTransformer:

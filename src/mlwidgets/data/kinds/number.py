@@ -54,7 +54,7 @@ class Number(Kind):
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
         yield Part(NUMBERS, column)
-        if column.coded and use.task != "clustering":
+        if column.coded and use.task != "clustering" and not use.native:
             steps = [("flag", MissingIndicator(features="all"))]
             yield Part("gaps", column, 1, steps, lambda _: [f"{column.name} = (missing)"])
 

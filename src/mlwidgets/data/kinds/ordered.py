@@ -32,4 +32,4 @@ class Ordered(Category):
         return clean.noting("ordered", text, undo=("Ignore the order", "types", "category"))
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
-        yield Part(RANKS, column, order=column.order)
+        yield Part(RANKS, column, terms=lambda _: [column.name], order=column.order)

@@ -48,6 +48,9 @@ class Text(Kind):
         words = TfidfVectorizer(token_pattern=column.pattern, max_features=most, sublinear_tf=True)
         yield counted_part("words", column, most, words)
 
+    def shown(self, value: Any) -> str | None:
+        return f"“{value[:30]}{'…' * (len(value) > 30)}”"
+
     def typed(self, text: str, column: Column) -> Any:
         return text
 

@@ -89,5 +89,3 @@ def whole_labels(reading: Reading) -> Reading:
     known = reading.values.dropna()
     whole = (known == known.round()).all() and known.abs().max() < 2**53
     return reading.cast("Int64") if whole and len(known) < len(reading.values) else reading
-
-

@@ -58,7 +58,12 @@ def without_strays(reading: Reading) -> Reading:
     undo: tuple[str, str, Any] = "Keep as numbers", "missing", []
     codes = gap_codes(values)
     if reading.target:  # Its high code may be a cap, and among few labels -1 is a class.
-        codes = [code for code in codes if code < -1 and len(pd.unique(values)) > 20]
+        codes = [code for code in codes if code != -1 and len(pd.unique(values)) > 20]
+        if high := [code for code in codes if code > 0]:
+            text = f"has {listed(high)} far above its other values, which may stand for a gap"
+            fix = "Treat as missing", "missing", codes
+            reading = reading.noting("target_code", text, warning=True, undo=fix)
+        codes = [code for code in codes if code < 0]
     if codes:
         coded = np.isin(values, codes)
         rows, values = counted(int(coded.sum()), "row"), np.where(coded, np.nan, values)

@@ -54,7 +54,10 @@ def with_clock(reading: Reading) -> Reading | None:
 def with_units(reading: Reading, asked: bool) -> Reading | None:
     """Amounts such as "74 bhp" and "<0.8", all in the commonest unit."""
     texts, counts = reading.tally
-    if not asked and sum(map(bool, map(_split, texts.iloc[:_SAMPLE]))) < min(len(texts), _SAMPLE) / 2:
+    if (
+        not asked
+        and sum(map(bool, map(_split, texts.iloc[:_SAMPLE]))) < min(len(texts), _SAMPLE) / 2
+    ):
         return None
     gap, rows, amounts, bounds = is_gap(texts), Counter[str](), set(), []
     for text, count in zip(texts.tolist(), counts.tolist(), strict=True):

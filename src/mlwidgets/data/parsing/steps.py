@@ -67,6 +67,7 @@ class Reading:
     merges: bool = False  #: Spellings that differ in case are one level.
     coded: bool = False  #: Some of its gaps were a code such as -999.
     cycles: tuple[str, ...] = ()  #: Those that its dates span.
+    daily: bool = False  #: Its dates have no time of day.
     pattern: str = ""  #: What counts as a word of its text.
 
     @cached_property
@@ -83,7 +84,12 @@ class Reading:
         return replace(self, values=run(steps, self.values), steps=self.steps + steps, **changes)
 
     def noting(
-        self, kind: str, text: str, *, warning: bool = False, undo: tuple[str, str, Any] | None = None
+        self,
+        kind: str,
+        text: str,
+        *,
+        warning: bool = False,
+        undo: tuple[str, str, Any] | None = None,
     ) -> "Reading":
         """``undo`` is a button's label, an option, and this column's entry in that option."""
         fix = Fix(undo[0], {undo[1]: {self.name: undo[2]}}) if undo else None
@@ -127,5 +133,7 @@ def column_code(steps: Mapping[Hashable, tuple[Step, ...]]) -> Code:
             script += code(f"{column} = {chained(its_steps, column)}")
         else:
             script += code(*wrapped("for name in ", names, ":"), f"    data[name] = {expression}")
-        script += Code(helpers=tuple(s.action for s in its_steps if callable(s.action) and s.is_helper))
+        script += Code(
+            helpers=tuple(s.action for s in its_steps if callable(s.action) and s.is_helper)
+        )
     return script

@@ -23,7 +23,14 @@ from mlwidgets.models.any_estimator.controls import (
     requested,
 )
 from mlwidgets.models.any_estimator.families import family_of
-from mlwidgets.models.any_estimator.inspection import core_of, encoding_for, from_sklearn, task_of
+from mlwidgets.models.any_estimator.inspection import (
+    category_places,
+    core_of,
+    encoding_for,
+    from_sklearn,
+    is_native,
+    task_of,
+)
 from mlwidgets.models.any_estimator.ranges import known_controls
 from mlwidgets.models.any_estimator.sample import Shape, growing_rows, measure, sample, some_rows
 from mlwidgets.models.linear.liblinear import repeatable
@@ -83,6 +90,8 @@ class EstimatorAlgorithm(Algorithm):
         with isolated():
             estimator = clone(self.template)
             estimator.set_params(**{n: clone(v, safe=False) for n, v in values.items()})
+        if is_native(estimator) and (places := category_places(problem)):
+            estimator.set_params(categorical_features=places)
         unseeded = [
             name
             for name, value in estimator.get_params(deep=True).items()

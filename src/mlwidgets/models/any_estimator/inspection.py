@@ -1,10 +1,13 @@
 """What a user's estimator is made of, read through scikit-learn's public interface."""
 
 import inspect
+from itertools import chain
 from typing import Any
 
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
@@ -23,11 +26,14 @@ from sklearn.preprocessing import (
 )
 from sklearn.utils import get_tags
 
+from mlwidgets.data.kinds.kind import CATEGORIES
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem, Task
 
 _WRAPPERS = (CalibratedClassifierCV, OneVsOneClassifier, OneVsRestClassifier)
 _READERS = (ColumnTransformer, FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder)
+_VECTORIZERS = (CountVectorizer, HashingVectorizer)
+_BOOSTING = (HistGradientBoostingClassifier, HistGradientBoostingRegressor)
 _IMPUTERS = (KNNImputer, SimpleImputer)
 _SCALERS = (
     MaxAbsScaler,
@@ -97,11 +103,31 @@ def from_sklearn(kind: type) -> bool:
     return kind.__module__.startswith("sklearn.")
 
 
+def is_native(estimator: Any) -> bool:
+    """Whether it takes gaps as they are, and is free to be told which columns are categories."""
+    return isinstance(estimator, _BOOSTING) and str(estimator.categorical_features) == "from_dtype"
+
+
+def category_places(problem: Problem) -> list[int]:
+    """The columns of a native encoding that hold the codes of categories."""
+    parts = chain.from_iterable(problem.groups(Encoding(native=True)).values())
+    return [place for place, part in enumerate(parts) if part.group == CATEGORIES]
+
+
 def encoding_for(estimator: Any, problem: Problem, scale: str | None) -> Encoding:
     """The preprocessing that the estimator does not do for itself."""
     pipelines = [part for part in parts_of(estimator) if isinstance(part, Pipeline)]
     steps = [step for pipeline in pipelines for _, step in pipeline.steps[:-1]]
     steps = [step for step in steps if hasattr(step, "fit")]
+    if steps and isinstance(steps[0], _VECTORIZERS):
+        if problem.X.shape[1] > 1:
+            raise ValueError(
+                f"{type(steps[0]).__name__} reads one column of text, and there are "
+                f"{problem.X.shape[1]} features. Name one in features=, or use a ColumnTransformer."
+            )
+        return Encoding(None, raw=True, flat=True)
+    if is_native(estimator):
+        return Encoding(scale, native=True)
     # Another library's first step may well pick columns by name.
     reads = any(isinstance(step, _READERS) for step in steps) or (
         steps and not from_sklearn(type(steps[0]))

@@ -39,7 +39,7 @@ def growing_rows(problem: Problem, size: int) -> Iterator[np.ndarray]:
 
 def sample(problem: Problem, encoding: Encoding, rows: np.ndarray) -> tuple[Any, np.ndarray]:
     """The rows encoded, and their targets."""
-    X = Pipeline(problem.steps(encoding)).fit_transform(problem.X.iloc[rows])
+    X = Pipeline(problem.steps(encoding)).fit_transform(problem.X.iloc[rows], problem.y[rows])
     return X, problem.classes[problem.y[rows]] if len(problem.classes) else problem.y[rows]
 
 

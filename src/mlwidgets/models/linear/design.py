@@ -4,7 +4,14 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from mlwidgets.models.linear.moments import BLOCK_CELLS, CANCELLATION, Base, Moments, fit_rows
+from mlwidgets.models.linear.moments import (
+    BLOCK_CELLS,
+    CANCELLATION,
+    Base,
+    Moments,
+    fit_rows,
+    has_base,
+)
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.isolation import isolated
@@ -37,7 +44,8 @@ class Design(ABC):
 
 def design(problem: Problem, encoding: Encoding, fold: int | None) -> Design:
     """A fold's design, from shared sums where they serve. ``None`` is every training row."""
-    if encoding.degree == 1 and problem.X.shape[1] < min(problem.smallest_fold, WIDEST_BASE):
+    narrow = problem.X.shape[1] < min(problem.smallest_fold, WIDEST_BASE)
+    if encoding.degree == 1 and narrow and problem.cache.get("has base", lambda: has_base(problem)):
         base = problem.cache.get("base", lambda: Base(problem))
         if base.width <= WIDEST_BASE:
             fit = base.fit_moments(fold, encoding.scale == "minmax")

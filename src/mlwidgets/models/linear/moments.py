@@ -1,8 +1,8 @@
 """Sums of products of a table's columns, gathered once and shared by every fold.
 
 At degree 1, each fold's preprocessing is a linear map of one base matrix whose columns are: ones,
-the numbers (less a typical value, gaps as zero), a flag for each gap, the levels of the categories,
-and the target. That matrix exists only a block of rows at a time.
+the numbers and ranks (less a typical value, gaps as zero), a flag for each gap, the levels of the
+categories, and the target. That matrix exists only a block of rows at a time.
 """
 
 from collections.abc import Iterator
@@ -12,12 +12,14 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import OrdinalEncoder
 
+from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, RANKS
 from mlwidgets.models.preprocess import Encoding, level_columns
 from mlwidgets.models.problem import Problem
 
 BLOCK_CELLS = 400_000
 MOST_SHARED_FOLDS = 20  #: With more folds than this, each gathers its own sums.
 CANCELLATION = 1e-5  #: A difference this much smaller than its parts has lost too many digits.
+_LINEAR = Encoding(reference_level=True)
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,22 @@ class Moments:
         return Moments(self.products + other.products, low, high)
 
 
+def has_base(problem: Problem) -> bool:
+    """Whether its features encode to nothing but numbers, ranks and indicators of levels."""
+    return problem.groups(_LINEAR).keys() <= {NUMBERS, RANKS, CATEGORIES}
+
+
 class Base:
     """The base matrix of a problem."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self._numbers: list[np.ndarray] = []
-        self._levels: list[tuple[np.ndarray, np.ndarray]] = []
-        for name, column in problem.X.items():
-            if name in problem.categories:
-                self._levels.append(_group_levels(problem, column))
-            else:
-                self._numbers.append(column.to_numpy(dtype=float))
+        X, groups = problem.X, problem.groups(_LINEAR)
+        self._numbers = [X[p.column.name].to_numpy(dtype=float) for p in groups.get(NUMBERS, ())]
+        self._numbers += [part.ranks(X[part.column.name]) for part in groups.get(RANKS, ())]
+        self._levels = [
+            _group_levels(problem, X[p.column.name]) for p in groups.get(CATEGORIES, ())
+        ]
         sample = problem.train[:: len(problem.train) // 200 + 1]
         self._shifts = np.array([_typical(column[sample]) for column in self._numbers])
         self._y_shift = _typical(problem.y[sample])

@@ -22,10 +22,12 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
+from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, Part
 from mlwidgets.models.preprocess import Encoding, level_columns
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.isolation import isolated
 
+MEASURED_ROWS = 5_000
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 Monomial = tuple[tuple[int, int], ...]  #: The position and power of each number in a term.
 
@@ -59,6 +61,18 @@ def affine(step: Any) -> Affine | None:
     return Affine(1 / scale, -centre / scale)
 
 
+@dataclass(frozen=True)
+class _Extra:
+    """A column after the numeric terms. Its mean and spread are from before its scaling."""
+
+    feature: Hashable
+    name: Hashable
+    mean: float
+    spread: float
+    slope: float = 1.0
+    offset: float = 0.0
+
+
 class Terms:
     """The columns that come out of a fitted preprocessor.
 
@@ -67,15 +81,15 @@ class Terms:
     ``standard`` with each also divided by its standard deviation.
     """
 
-    def __init__(self, problem: Problem, preprocessor: Pipeline) -> None:
+    def __init__(self, problem: Problem, encoding: Encoding, preprocessor: Pipeline) -> None:
         self._preprocessor = preprocessor
         self.columns = problem.X.columns
         self._numbers = [name for name in problem.X.columns if name not in problem.categories]
-        steps, encoder = _parts(preprocessor)
+        fitted = _fitted_steps(preprocessor)
         self._monomials: list[Monomial] = [((i, 1),) for i in range(len(self._numbers))]
         self._inner = self._outer = Affine()
         expanded = False
-        for step in steps:
+        for step in fitted.get(NUMBERS, ()):
             if isinstance(step, PolynomialFeatures):
                 expanded = True
                 self._monomials = [
@@ -91,17 +105,22 @@ class Terms:
         #: The features that each term is made of.
         self.features = [tuple(self._numbers[i] for i, _ in term) for term in self._monomials]
         self.reference_levels: dict[Hashable, Any] = {}
-        shares = []
-        for feature, level, share in self._levels(problem, encoder):
-            names.append(f"{feature} = {level}")
-            self.features.append((feature,))
-            shares.append(share)
+        extras = [
+            extra
+            for group, parts in problem.groups(encoding).items()
+            if group != NUMBERS
+            for extra in self._extras(problem, parts, fitted[group])
+        ]
+        names += [extra.name for extra in extras]
+        self.features += [(extra.feature,) for extra in extras]
         self.names = pd.Index(_distinct(names), name="term", tupleize_cols=False)
 
         numbers = [_mean_and_spread(problem, name) for name in self._numbers]
         self._means, spreads = np.reshape(numbers, (-1, 2)).T
-        self._shares = np.array(shares)
-        level_spreads = np.sqrt(self._shares * (1 - self._shares))
+        self._shares, level_spreads, slopes, offsets = np.reshape(
+            [(extra.mean, extra.spread, extra.slope, extra.offset) for extra in extras], (-1, 4)
+        ).T
+        self._scaling = Affine(slopes, offsets)
         self.original = self._restating(Affine(), Affine())
         self.standard = self._restating(
             Affine(spreads, self._means), Affine(level_spreads, self._shares)
@@ -124,7 +143,8 @@ class Terms:
             values[:, index] = math.prod(numbers[:, i] ** power for i, power in monomial)
         if len(self._shares):
             first = len(self._monomials)
-            values[:, first:] = self.encode(rows)[:, first:] - self._shares
+            unscaled = (self.encode(rows)[:, first:] - self._scaling.offset) / self._scaling.slope
+            values[:, first:] = unscaled - self._shares
         return values
 
     def _restating(self, numbers: Affine, levels: Affine) -> sparse.csr_array:
@@ -146,7 +166,7 @@ class Terms:
                 row = position[tuple((i, k) for (i, _), k in pairs if k)]
                 entries.append((row, column, weight * outer_slopes[column]))
         for column, (slope, offset) in enumerate(
-            zip(*_per_column(levels, size - count), strict=True), count
+            zip(*_per_column(levels.then(self._scaling), size - count), strict=True), count
         ):
             entries += [(column, column, slope), (size, column, offset)]
         rows, columns, weights = zip(*entries, strict=True)
@@ -161,13 +181,32 @@ class Terms:
             names[i] + str(power).translate(SUPERSCRIPTS) * (power > 1) for i, power in monomial
         )
 
+    def _extras(self, problem: Problem, parts: list[Part], steps: list[Any]) -> Iterator[_Extra]:
+        features, first = [part.column.name for part in parts], parts[0]
+        if first.group == CATEGORIES:
+            for feature, level, share in self._levels(problem, features, steps[-1]):
+                yield _Extra(feature, f"{feature} = {level}", share, math.sqrt(share * (1 - share)))
+            return
+        rows = problem.train if first.order else problem.sample(problem.train, MEASURED_ROWS)
+        X = problem.X[features[0] if first.flat else features].iloc[rows]
+        scaling = affine(steps[-1])
+        for step in steps[:-1] if scaling and not isinstance(steps[-1], SimpleImputer) else steps:
+            X = step.transform(X)
+        X = np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
+        named = [(p.column.name, name) for p in parts if p.terms for name in p.terms(steps[-1])]
+        measures = X.mean(axis=0), X.std(axis=0), *_per_column(scaling or Affine(), len(named))
+        for (feature, name), *measured in zip(named, *measures, strict=True):
+            yield _Extra(feature, name, *measured)
+        self.reference_levels |= {
+            part.column.name: part.order[0]
+            for part in parts
+            if part.order and not part.column.order
+        }
+
     def _levels(
-        self, problem: Problem, encoder: OneHotEncoder | None
+        self, problem: Problem, features: list[Hashable], encoder: OneHotEncoder
     ) -> Iterator[tuple[Hashable, Any, float]]:
         """Each one-hot column's feature, level and share of the rows; notes the levels left out."""
-        if encoder is None:
-            return
-        features = [name for name in problem.X.columns if name in problem.categories]
         for feature, known in zip(features, encoder.categories_, strict=True):
             found = problem.X[feature].iloc[problem.train].value_counts()
             by_level, gaps = found.to_dict(), len(problem.train) - found.sum()
@@ -188,18 +227,19 @@ def fitted_terms(problem: Problem, encoding: Encoding, fitted: Pipeline | None =
 
     def read() -> Terms:
         with isolated():
-            return Terms(problem, fitted or problem.encoded(encoding).preprocessor)
+            return Terms(problem, encoding, fitted or problem.encoded(encoding).preprocessor)
 
     return problem.cache.get(("terms", encoding), read)
 
 
-def _parts(preprocessor: Pipeline) -> tuple[list[Any], OneHotEncoder | None]:
-    """The fitted steps for numbers, and the encoder of categories."""
-    if not isinstance(preprocessor[0], ColumnTransformer):
-        return [step for _, step in preprocessor.steps], None
-    parts = preprocessor[0].named_transformers_
-    steps = parts["numbers"].steps if "numbers" in parts else []
-    return [step for _, step in steps], parts["categories"]
+def _fitted_steps(preprocessor: Pipeline) -> dict[str, list[Any]]:
+    """By the name of their group."""
+    first = preprocessor[0]
+    groups = first.named_transformers_ if isinstance(first, ColumnTransformer) else None
+    return {
+        name: [step for _, step in each.steps] if isinstance(each, Pipeline) else [each]
+        for name, each in (groups or {NUMBERS: preprocessor}).items()
+    }
 
 
 def _mean_and_spread(problem: Problem, feature: Hashable) -> tuple[float, float]:

@@ -86,7 +86,12 @@ def _regions(state: State, fit: Fit) -> Picture:
         Scene(*plane.axes, layers),
         toolbar(look, MODES, plane.named, score_method(fit) and _switch("regions"), *menus),
         points.legend(zip(key.styles, key.names, strict=True)),
-        [f"ringed: {judged} mistakes", slice_remark(probe, hidden), jitter, *points.remarks(cloud)],
+        [
+            f"ringed: {judged} mistakes",
+            slice_remark(study, probe, hidden),
+            jitter,
+            *points.remarks(cloud),
+        ],
         "Rows over the model's decision regions. Arrow keys move the probe.",
         pointer(look),
     )

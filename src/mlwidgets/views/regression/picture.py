@@ -55,7 +55,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     study, look, model, drag = fit.study, state.look, linear(fit), state.drag
     probe, ranked = complete(study, look.probe), ranked_features(study)
     chosen = [name for name in look.axes[:1] if name in study.features]
-    name = chosen[0] if chosen else min(ranked, key=lambda name: name in study.problem.categories)
+    name = chosen[0] if chosen else min(ranked, key=lambda n: bool(study.problem.columns[n].levels))
     units = (name,) if view == "fit" else view
     window = look.window(units)
     # The axes stay put during a drag, and after it until something else changes.
@@ -68,7 +68,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     y = cloud.y_axis.place(0 if view == "residuals" else found.predicted)
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
     hidden = [other for other in ranked if other != name]
-    remark = slice_remark(probe, hidden) if view == "fit" else ""
+    remark = slice_remark(study, probe, hidden) if view == "fit" else ""
     words = coefficients.equation(fit, model) if model else CAPTIONS[view]
     views = menu("Picture", "view", None, {each: each.title() for each in CAPTIONS}, view)
     tools = toolbar(look, MODES, units, views, view == "fit" and axis_menu(0, study.features, name))

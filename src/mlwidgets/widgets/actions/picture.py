@@ -11,6 +11,7 @@ from mlwidgets.analysis.export.predictions import described_rows
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.geometry.probe import complete, ranges
 from mlwidgets.analysis.selection import NO_ROWS
+from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name
 from mlwidgets.views.drawers import tooltip
 from mlwidgets.views.regression.picture import diagram
@@ -88,6 +89,9 @@ def on_axis(state: State, index: int, text: str) -> State:
 def on_probe(state: State, name: Any, text: Any) -> State:
     study = state.fit.study
     name = picked(name, study.features)
+    column = study.problem.columns[name]
+    if isinstance(text, str) and (value := KINDS[column.kind].typed(text, column)) is not None:
+        return probing(state, {name: value})
     if name in study.problem.categories:
         return probing(state, {name: picked(text, ranges(study)[name].levels)})
     return probing(state, {name: read_number(text, column_name(name))})

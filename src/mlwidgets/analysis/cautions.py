@@ -1,0 +1,65 @@
+"""Why a prediction should not be trusted: its row is unlike every training row."""
+
+import warnings
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.geometry.probe import ranges
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.code import literal
+from mlwidgets.data.kinds.catalogue import KINDS
+from mlwidgets.data.naming import column_name, counted
+
+FAR = 0.5  #: Beyond the training rows by this share of their range.
+MOST_NAMED = 3
+
+
+def cautions(study: Study, X: pd.DataFrame) -> np.ndarray:
+    """For each row of clean features, the reasons in words, or an empty text."""
+    found = np.full(len(X), "", dtype=object)
+    for name in study.features:
+        rows, reason = _strange(study, name, X[name])
+        codes, values = pd.factorize(X[name].iloc[rows])
+        start = f"{column_name(name)} ="
+        texts = [f"{start} {_shown(study, name, value)} {reason}" for value in values.tolist()]
+        before = np.where(found[rows] == "", "", found[rows] + "; ")
+        found[rows] = before + np.array(texts, dtype=object)[codes]
+    return found
+
+
+def warn_of_cautions(study: Study, X: pd.DataFrame, stacklevel: int) -> None:
+    """One warning, which names the first few values."""
+    found = cautions(study, X)
+    if len(found := found[found != ""]):
+        reasons = pd.unique(found)
+        more = "; and more" * (len(reasons) > MOST_NAMED)
+        warnings.warn(
+            f"Take care with {counted(len(found), 'prediction')}: "
+            f"{'; '.join(reasons[:MOST_NAMED])}{more}.",
+            stacklevel=stacklevel + 1,
+        )
+
+
+def _strange(study: Study, name: Hashable, values: pd.Series) -> tuple[np.ndarray, str]:
+    """The positions of the values that the model has not met, and what is wrong with them."""
+    problem = study.problem
+    if problem.columns[name].pattern:
+        return np.empty(0, dtype=int), ""
+    if name in problem.categories:
+        seen = study.cache.get(
+            ("seen levels", name), lambda: problem.X[name].iloc[study.split.train].unique()
+        )
+        unseen = values.notna() & ~values.astype(object).isin(seen.tolist())
+        return np.flatnonzero(unseen), "is in no training row"
+    span, numbers = ranges(study)[name], values.to_numpy(dtype=float)
+    room = FAR * (span.high - span.low)
+    low, high = (_shown(study, name, end) for end in (span.low, span.high))
+    far = (numbers < span.low - room) | (numbers > span.high + room)
+    return np.flatnonzero(far), f"is far outside the training rows ({low} to {high})"
+
+
+def _shown(study: Study, name: Hashable, value: object) -> str:
+    written = KINDS[study.problem.columns[name].kind].shown(value)
+    return written or (f"{value:.8g}" if isinstance(value, float) else literal(value))

@@ -1,0 +1,48 @@
+"""The words of a text feature that say most about the target. They are its places on an axis."""
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import CountVectorizer
+
+from mlwidgets.analysis.study import Study
+from mlwidgets.runtime.cache import cached
+
+SAMPLED_ROWS = 3_000
+MOST_WORDS = 7
+
+
+@cached
+def telling_words(study: Study, name: Hashable) -> dict[str, float]:
+    """Most telling first, each with its rows' mean target. With no target, the commonest."""
+    problem = study.problem
+    rows = problem.sample(study.split.train, SAMPLED_ROWS)  # the same rows in a preview
+    counter = CountVectorizer(token_pattern=problem.columns[name].pattern, binary=True)
+    try:
+        held = counter.fit_transform(problem.X[name].iloc[rows].fillna("")).T
+    except ValueError:  # No row has a word.
+        return {}
+    y, counts = problem.y[rows], held @ np.ones(len(rows))
+    targets = np.eye(y.max() + 1)[y] if study.task == "classification" else y[:, None]
+    sums = held @ (targets - targets.mean(axis=0))
+    strength = (sums**2).sum(axis=1) / (counts + 5) / (len(rows) - counts + 5)
+    best = np.lexsort((-counts, -strength))[:MOST_WORDS]
+    words, means = counter.get_feature_names_out(), held @ y / counts
+    return dict(zip(words[best].tolist(), means[best].tolist(), strict=True))
+
+
+def leading_word(text: object, words: tuple[str, ...], pattern: str) -> str | None:
+    """The first of ``words`` that a text holds."""
+    held = set(re.findall(pattern, text.lower())) if isinstance(text, str) else ()
+    return next((word for word in words if word in held), None)
+
+
+def leading_words(study: Study, texts: pd.Series) -> pd.Series:
+    """The most telling word of each text in a feature; None where it has none."""
+    words = tuple(telling_words(study, texts.name))
+    codes, found = pd.factorize(texts, use_na_sentinel=False)
+    pattern = study.problem.columns[texts.name].pattern
+    leading = np.array([leading_word(text, words, pattern) for text in found], dtype=object)
+    return pd.Series(leading[codes], dtype=object)
