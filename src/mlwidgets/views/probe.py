@@ -35,7 +35,7 @@ def probe_field(study: Study, probe: Probe, name: Hashable) -> Html:
     else:
         whole = column.whole and span.high - span.low <= 150
         written = KINDS[column.kind].shown(value)
-        shown = (written, "value.date") if written else (float(f"{value:.6g}"),)
+        shown = (written, "date") if written else (float(f"{value:.6g}"),)
         inputs = join(
             slider(f"Probe {label}", "probe", name, value, span.low, span.high, integer=whole),
             box(f"Probe {label}, typed", "probe", name, *shown),

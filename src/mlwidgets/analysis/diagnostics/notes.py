@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
 from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
-from mlwidgets.analysis.diagnostics.rows import duplicate_notes, time_notes
+from mlwidgets.analysis.diagnostics.rows import split_notes
 from mlwidgets.analysis.diagnostics.scaling import scale_notes
 from mlwidgets.analysis.diagnostics.skill import skill_notes
 from mlwidgets.analysis.fit import Fit
@@ -19,8 +19,7 @@ Check = Callable[[Fit], Iterable[Note]]
 #: Faults of the table come first, since mending one changes what the later checks find.
 CHECKS: tuple[Check, ...] = (
     leak_notes,
-    duplicate_notes,
-    time_notes,
+    split_notes,
     scale_notes,
     skill_notes,
     collinear_notes,

@@ -120,10 +120,6 @@ def moment(years: float) -> np.datetime64:
     return np.datetime64("2000-01-01") + np.timedelta64(round((years - 2000) * YEAR * 86400), "s")
 
 
-def years_of(dates: np.ndarray) -> np.ndarray:
-    return to_years(pd.Series(dates.astype("datetime64[s]"))).to_numpy()
-
-
 def date_text(years: float) -> str:
     """``2020-07-02``, with the time of day if it has one."""
     return str(moment(years)).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")
