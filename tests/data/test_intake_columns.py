@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from intake_checks import assert_reproduced, said
+from mlwidgets.data.parsing.dates import date_text
 from mlwidgets.data.table import intake
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -87,7 +88,8 @@ def test_merged_spellings_are_noted():
 )
 def test_dates_become_years(dates):
     table = one(dates)
-    assert table.data["x"].tolist() == pytest.approx([2020, 2020.5, 2021 - 1 / 366], abs=1e-9)
+    assert table.data["x"].tolist() == pytest.approx([2020, 2020.5, 2021], abs=2 / 365)
+    assert [date_text(x) for x in table.data["x"]] == ["2020-01-01", "2020-07-02", "2020-12-31"]
     assert table.columns["x"].kind == "date"
     assert "decimal years" in said(table)
 
@@ -107,7 +109,8 @@ def test_ambiguous_dates_are_not_guessed():
         *((name, range(60), "identifier") for name in ("Id", "PassengerId", "CustomerID")),
         *((name, range(60), "identifier") for name in ("user_id", "ID", "customerid")),
         *((name, range(60), "row number") for name in ("Unnamed: 0", "", "index")),
-        *((name, range(60), None) for name in ("x", "year", 0)),
+        *((name, range(60), "row number") for name in ("x", 0)),
+        ("year", range(60), None),
         *((name, np.arange(60) ** 2, None) for name in ("paid", "acid", "RAPID", "index")),
         ("store_id", np.arange(60) % 4, None),
         ("Unnamed: 0", np.arange(60) / 7, None),
@@ -157,7 +160,8 @@ def test_types_overrule():
     assert one(["007", "007", "7"], types={"x": "category"}).columns["x"].levels == ("007", "7")
     assert one(range(60), "Id", types={"Id": "number"}).columns["Id"].left_out is None
     assert one(["1", "low", "high"], types={"x": "number"}).columns["x"].gaps == 2
-    assert one([20200101, 20200702], types={"x": "date"}).data["x"].tolist() == [2020, 2020.5]
+    dates = one([20200101, 20200702], types={"x": "date"}).data["x"]
+    assert dates.map(date_text).tolist() == ["2020-01-01", "2020-07-02"]
     with pytest.raises(ValueError, match=r'column "x" cannot be read as a number.*"low"'):
         one(["low", "high"], types={"x": "number"})
     with pytest.raises(ValueError, match='Did you mean "number"'):

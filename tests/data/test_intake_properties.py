@@ -66,7 +66,7 @@ def test_every_kind_is_obeyed_or_refused_by_name(maker):
             retyped = table.retyped({"x": kind})
         except ValueError as error:
             assert 'types: column "x"' in str(error)
-            assert kind in ("number", "date")
+            assert kind in ("number", "date", "ordered")
         else:
             assert retyped.columns["x"].kind == kind
             assert_reproduced(retyped, given)

@@ -88,7 +88,7 @@ def _written(reading: Reading, asked: bool) -> Reading | None:
         return None
     numbers = as_numbers(texts, counts, insist=asked)
     if not numbers or numbers.strays:
-        found = with_clock(reading) or with_units(reading, asked)
+        found = with_clock(reading, asked) or with_units(reading, asked)
         if found and (not numbers or found.values.isna().sum() < numbers.lost):
             return found
     if not numbers:

@@ -10,7 +10,14 @@ import pandas as pd
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import to_date, to_number, to_years, without
+from mlwidgets.data.parsing.cleaning import (
+    from_clock,
+    to_date,
+    to_number,
+    to_quantity,
+    to_years,
+    without,
+)
 from mlwidgets.data.parsing.spelling import is_gap
 from mlwidgets.data.parsing.steps import Reading, Step
 
@@ -37,7 +44,10 @@ def blanked(reading: Reading, missing: tuple[Any, ...]) -> Reading:
         found = tuple(to_years(dates).fillna(to_number(given)).dropna())
     else:
         numbers = given.map(_as_number)
-        found = tuple(to_number(numbers, reading.decimal or ".").dropna())
+        clean = to_number(numbers, reading.decimal or ".")
+        if step := reading.step(to_quantity) or reading.step(from_clock):
+            clean = clean.fillna(step(given))
+        found = tuple(clean.dropna())
         found = tuple(int(value) if value.is_integer() else value for value in found)
     if reading.values.dtype == bool:
         reading = reading.cast("object")

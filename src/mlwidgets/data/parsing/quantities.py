@@ -29,6 +29,7 @@ FAMILIES: tuple[dict[str, float], ...] = (
 MAGNITUDES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9, "万": 1e4, "亿": 1e8}
 MOST_UNITS = 3  #: With more that do not convert, the letters are part of a name, as in 12A.
 READ = 0.9  #: The share of rows that must have the shape.
+MOST_SLOTS = 48  #: So few times, each in many rows, are slots of the day and make a category.
 _SAMPLE = 300
 _SHAPE = re.compile(
     r"([<>≤≥~= ]*)([$€£¥₹₩]?) *([-+−]?[\d.,]*\d)\+?\s*((?:[^\W\d]|[°%$€£¥₹₩])[^\d]{0,11}[23]?)?"
@@ -37,13 +38,15 @@ _ORDINALS = {"st", "nd", "rd", "th"}
 _UNDO = "Read as a category", "types", "category"
 
 
-def with_clock(reading: Reading) -> Reading | None:
+def with_clock(reading: Reading, asked: bool) -> Reading | None:
     """Times such as 1:56:07, in units of their last part."""
     texts, counts = reading.tally
     if not texts.iloc[:_SAMPLE].str.contains(":", regex=False).any():
         return None
     read = from_clock(texts).notna().to_numpy()
     if read.sum() < 3 or counts[read].sum() < READ * counts[~is_gap(texts)].sum():
+        return None
+    if not asked and read.sum() <= min(MOST_SLOTS, counts.sum() / 10):
         return None
     unit = "seconds" if texts.str.contains(r":\d\d:").any() else "sixtieths (1:30 is 90)"
     reading = reading.then(Step(from_clock), gaps=tuple(texts[~read]))
@@ -80,6 +83,8 @@ def with_units(reading: Reading, asked: bool) -> Reading | None:
     decimal = decimal_mark(texts.str.replace(r"[^0-9.,]", "", regex=True)) or "."
     step = Step(to_quantity, units, **({"decimal": ","} if decimal == "," else {}))
     lost = step(texts).isna().to_numpy()
+    if lost.all() or (not asked and counts[lost & ~gap].sum() > (share + 1 - READ) * counts.sum()):
+        return None  # such as the version 1.2.3
     reading = reading.then(step, gaps=tuple(texts[lost]), decimal=decimal)
     main = next(iter(units))
     text = f"holds amounts in {literal(main)}" if main else "holds numbers written as text"

@@ -45,7 +45,7 @@ class Design(ABC):
 def design(problem: Problem, encoding: Encoding, fold: int | None) -> Design:
     """A fold's design, from shared sums where they serve. ``None`` is every training row."""
     narrow = problem.X.shape[1] < min(problem.smallest_fold, WIDEST_BASE)
-    if encoding.degree == 1 and narrow and problem.cache.get("has base", lambda: has_base(problem)):
+    if encoding.degree == 1 and narrow and has_base(problem, encoding):
         base = problem.cache.get("base", lambda: Base(problem))
         if base.width <= WIDEST_BASE:
             fit = base.fit_moments(fold, encoding.scale == "minmax")

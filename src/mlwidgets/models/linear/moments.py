@@ -35,9 +35,9 @@ class Moments:
         return Moments(self.products + other.products, low, high)
 
 
-def has_base(problem: Problem) -> bool:
+def has_base(problem: Problem, encoding: Encoding) -> bool:
     """Whether its features encode to nothing but numbers, ranks and indicators of levels."""
-    return problem.groups(_LINEAR).keys() <= {NUMBERS, RANKS, CATEGORIES}
+    return problem.groups(encoding).keys() <= {NUMBERS, RANKS, CATEGORIES}
 
 
 class Base:
