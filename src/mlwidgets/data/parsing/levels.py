@@ -7,9 +7,10 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import respelt, trimmed
+from mlwidgets.data.parsing.cleaning import respelt, trimmed, without
 from mlwidgets.data.parsing.spelling import GAPS, are_codes
 from mlwidgets.data.parsing.steps import Reading, Step
 
@@ -81,6 +82,10 @@ def _usual_spellings(rows: dict[str, int]) -> tuple[dict[str, str], bool]:
 
 def conformed_levels(values: pd.Series, reading: Reading, levels: Sequence[Any]) -> pd.Series:
     """New values as the table's levels, where they plainly are those."""
+    if infer_dtype(values) == "decimal":
+        values = values.fillna(np.nan).astype("float64")
+    if levels and (blanking := reading.step(without)):
+        levels = [*levels, *blanking.args[0]]
     known, texts = set(levels), values.astype("str")
     by_key: dict[str, Any] = {}
     for level in levels:
