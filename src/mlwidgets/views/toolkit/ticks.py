@@ -8,6 +8,7 @@ import pandas as pd
 
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.data.parsing.cleaning import to_years
+from mlwidgets.data.parsing.dates import moment
 from mlwidgets.views.toolkit.text import cell, number, shortened
 
 _UNITS = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
@@ -67,9 +68,8 @@ def _even_ticks(axis: Axis, most: int) -> dict[float, str]:
 def _date_ticks(axis: Axis, most: int) -> dict[float, str]:
     days = (axis.high - axis.low) * 365
     length, step, form = next(found for found in _DATE_STEPS if days / found[0] <= most)
-    year = pd.Timestamp(int(axis.low), 1, 1)
-    start = year + pd.Timedelta(days=axis.low % 1 * (365 + year.is_leap_year))
-    start = year if length > 20 else start.floor("h" if length < 1 / 24 else "D")
+    start = pd.Timestamp(moment(axis.low)).floor("h" if length < 1 / 24 else "D")
+    start = start.replace(month=1, day=1) if length > 20 else start
     dates = pd.Series(pd.date_range(start, periods=most + 60, freq=step))
     found = zip(to_years(dates), dates.dt.strftime(form), strict=True)
     return {at: text for at, text in found if 0 <= axis.fraction(at) <= 0.96}  # room for the words
