@@ -154,13 +154,13 @@ def _problem(
     table: Table, task: Task, target: Target, split: Split, options: Options, found: Findings
 ) -> Problem:
     features = options.features or usual_features(found, task, split.basis)
-    X, y, categories = model_columns(table, task, target, replace(options, features=features))
+    X, y, columns = model_columns(table, task, target, replace(options, features=features))
     return Problem(
         task=task,
         X=X,
         y=y,
         classes=target.classes,
-        categories=categories,
+        columns=columns,
         train=split.train,
         test=split.test,
         metric=metric_in_force(task, options.balanced),
