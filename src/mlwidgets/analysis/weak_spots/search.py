@@ -1,0 +1,92 @@
+"""Finds the segments whose losses are too high to be chance, among the many that are tried."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaincc, xlogy
+from scipy.stats import hypergeom, rankdata
+
+from mlwidgets.runtime.progress import checkpoint
+
+BEAM = 8  #: Conditions that are tried together with each of the others.
+FEWEST_ROWS = 3
+LEAST_RATIO = 1.5  #: Of a segment's mean loss to that of the rest.
+
+
+@dataclass(frozen=True, eq=False)
+class Losses:
+    """One for each row: squares, or 0 and 1. ``masks`` has a line for each condition."""
+
+    masks: np.ndarray
+    values: np.ndarray
+    binary: bool
+
+    def within(self, rows: np.ndarray) -> "Losses":
+        return Losses(self.masks[:, rows], self.values[rows], self.binary)
+
+    def judged(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+        """For each condition: its gain in likelihood, and whether it stands out at this level.
+
+        Squares are tested by their ranks, so that heavy tails alone raise no alarm.
+        """
+        n, total = len(self.values), self.values.sum()
+        scores = -np.log1p(-rankdata(self.values) / (n + 1))
+        weights = np.column_stack([np.ones(n), self.values / (total or 1), scores])
+        rows, share, score = (self.masks @ weights.astype(np.float32)).astype(float).T
+        loss = np.clip(share, 0, 1) * total
+        parts = [(rows, loss), (n - rows, total - loss)]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            inside, outside = (part / count for count, part in parts)
+            gain = sum(self._likelihood(*part) for part in parts) - self._likelihood(n, total)
+        gain[~((rows >= FEWEST_ROWS) & (rows < n) & (inside > outside))] = -np.inf
+        passed = np.isfinite(gain) & (inside >= LEAST_RATIO * outside)
+        if self.binary:
+            passed &= gain > -np.log(alpha) - 5  # The exact test is slow, and these would fail it.
+            chance = hypergeom.sf(loss[passed].round() - 1, n, total, rows[passed])
+        else:
+            chance = gammaincc(rows[passed], score[passed])
+        passed[passed] = chance < alpha
+        return gain, passed
+
+    def _likelihood(self, rows: np.ndarray | int, loss: np.ndarray) -> np.ndarray:
+        mean = loss / rows
+        if self.binary:
+            mean = np.clip(mean, 0, 1)
+            return rows * (xlogy(mean, mean) + xlogy(1 - mean, 1 - mean))
+        return -rows / 2 * np.log(np.maximum(mean, 1e-6 * self.values.mean()))
+
+
+def segments(losses: Losses, alpha: float, most: int) -> Iterator[tuple[int, ...]]:
+    """The conditions of each. A segment's rows are set aside before the next is sought."""
+    for _ in range(most):
+        checkpoint()
+        if not (found := _best(losses, alpha / 2 / len(losses.masks))):
+            return
+        yield found
+        losses = losses.within(~losses.masks[list(found)].all(axis=0))
+
+
+def _best(losses: Losses, alpha: float) -> tuple[int, ...]:
+    """A second condition must stand out among the rows of the first, and the first among those
+    of the second. Each was the best of many, so ``alpha`` is already the level for one test.
+    """
+    if len(losses.values) <= FEWEST_ROWS:
+        return ()
+    gain, passed = losses.judged(alpha)
+    found = {(int(one),): gain[one] for one in np.flatnonzero(passed)}
+    for first in np.argsort(-gain)[:BEAM].tolist():
+        inner = losses.within(own := losses.masks[first] > 0)
+        if len(inner.values) <= FEWEST_ROWS:
+            continue
+        more, apart = inner.judged(alpha / BEAM)
+        if not apart.any():
+            continue
+        second = int(np.argmax(np.where(apart, more, -np.inf)))
+        other = losses.masks[second] > 0
+        needed = Losses(losses.masks[[first]], losses.values, losses.binary).within(other)
+        pair = Losses((own & other)[None].astype(np.float32), losses.values, losses.binary)
+        [joint], [stands] = pair.judged(alpha / len(losses.masks))
+        if stands and needed.judged(alpha)[1][0]:
+            found[first, second] = joint
+    return max(found, key=found.__getitem__, default=())

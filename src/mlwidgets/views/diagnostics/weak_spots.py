@@ -1,0 +1,45 @@
+"""Where the model fails, as a list whose lines select their rows."""
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.weak_spots.spots import Spot, spot_metric
+from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.html import Html, flag, join, tag
+from mlwidgets.views.toolkit.inputs import button
+from mlwidgets.views.toolkit.text import number, percent, score
+
+SHOWN = 3
+
+
+def spot_list(state: State) -> Html:
+    """Those of the last fit stand faded until this one's are in."""
+    spots: list[Spot] = state.result("spots") or []
+    if not spots or state.fit.study.task == "clustering":
+        return Html()
+    classes = state.fit.study.task == "classification"
+
+    def line(spot: Spot) -> Html:
+        ratio = f"{number(spot.error / spot.rest, 2)}×" if spot.rest else "all"
+        cells = join(
+            tag("span", spot.words),
+            tag("span.hint", f"{len(spot.rows):,}"),
+            tag("b", percent(spot.error, 0) if classes else ratio),
+        )
+        chosen = flag(state.selection.positions is spot.rows)
+        tip = f"{spot.words}: {against_rest(state.fit, spot)}. Click to select these rows."
+        return button(cells, "spot", spot.query, "spot", title=tip, aria_pressed=chosen)
+
+    hint = "rows · missed" if classes else "rows · error against the rest"
+    return tag(
+        f"section.spots.{'outdated' * (state.result('spots', ('spots', state.fit.key)) is None)}",
+        tag("div.control-head", tag("span.label", "Where it fails"), tag("span.hint", hint)),
+        map(line, spots[:SHOWN]),
+        data_key="spots",
+    )
+
+
+def against_rest(fit: Fit, spot: Spot) -> str:
+    if fit.study.task == "classification":
+        return f"{percent(spot.error, 0)} are missed, against {percent(spot.rest, 0)} of the rest"
+    metric = spot_metric(fit.study.problem)
+    error, rest = score(metric, spot.error), score(metric, spot.rest)
+    return f"the {metric.label} is {error}, against {rest} for the rest"
