@@ -1,7 +1,7 @@
 """How the error, or a clustering's quality, changes with one parameter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,12 +9,21 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.clustering.quality import cluster_inertia, measured
+from mlwidgets.analysis.predictions import (
+    CANDIDATES,
+    Predictions,
+    best_threshold,
+    errors_by_threshold,
+    least,
+)
 from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.data.code import literal
 from mlwidgets.models.kmeans.silhouette import silhouettes
-from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.executor import Executor
+from mlwidgets.models.problem import NeedsScoresError, Problem
+from mlwidgets.runtime.executor import Executor, ThreadExecutor
 from mlwidgets.runtime.progress import watcher
+
+TRAINING_ROWS = 1_000  #: Scored for the training error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +45,8 @@ class Curve:
         loss = self.columns["error"] if "error" in self.columns else -self.columns["silhouette"]
         if np.isnan(loss).all():
             return None
-        least = np.nanmin(loss)
-        return int(np.argmax(loss <= least + 1e-12 * abs(least)))
+        lowest = np.nanmin(loss)
+        return int(np.argmax(loss <= lowest + 1e-12 * abs(lowest)))
 
     @cached_property
     def about_as_good(self) -> tuple[int, int] | None:
@@ -57,7 +66,10 @@ def sweep(
     executor: Executor,
     strict: bool,
 ) -> Curve:
-    """A value that cannot be fitted raises if ``strict``, and otherwise leaves a gap."""
+    """A value that cannot be fitted raises if ``strict``, and otherwise leaves a gap.
+
+    Where the folds choose the threshold, each value is scored at its own.
+    """
     if problem.task == "clustering":
         return _sweep_clusters(problem, recipe, name, grid, executor, strict)
     folds = range(len(problem.folds))
@@ -66,20 +78,36 @@ def sweep(
     def curve() -> Curve:
         return Curve(name, list(grid), {"error": errors.mean(axis=0), "std": errors.std(axis=0)})
 
-    if recipe.threshold is None:
-        fast = executor.all(partial(_fast_fold, recipe, name, grid), problem, folds)
+    seeking, method = recipe.seeks_threshold(problem), recipe.scoring(problem)
+    cut = seeking or recipe.threshold is not None
+    if not problem.calibration and (not cut or method == "predict_proba"):
+        fast = executor.all(partial(_fast_fold, recipe, name, grid, seeking), problem, folds)
         if all(found is not None for found in fast):
-            errors[:] = fast
+            errors[:] = _at_best_thresholds(np.array(fast)) if seeking else fast
+            errors[np.isinf(errors)] = np.nan
             return curve()
 
     fitted = _workable(problem, recipe, name, grid, strict)
     cells = [(fold, position) for position in fitted for fold in folds]
     items = [(fold, grid[position]) for fold, position in cells]
-    for index, error in executor.each(partial(_fold_error, recipe, name, strict), problem, items):
-        errors[cells[index]] = error
-        if not np.isnan(errors[:, cells[index][1]]).any():
+    waiting: dict[int, dict[int, Predictions]] = {}
+    for index, found in executor.each(partial(_fold, recipe, name, strict), problem, items):
+        fold, position = cells[index]
+        if found is not None:
+            waiting.setdefault(position, {})[fold] = found
+        if len(waiting.get(position, ())) == len(folds):
+            parts = [part for _, part in sorted(waiting.pop(position).items())]
+            threshold = best_threshold(problem, parts, str(method)) if seeking else None
+            errors[:, position] = [part.cut(threshold).error(problem) for part in parts]
             watcher().partial(curve())
     return curve()
+
+
+def training_errors(problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any]) -> np.ndarray:
+    """The same sweep on the largest fold, checked on a sample of the rows that it is fitted on."""
+    rows = max((fitted for fitted, _ in problem.folds), key=len)
+    own = replace(problem, make_folds=[(rows, problem.sample(rows, TRAINING_ROWS))].copy)
+    return sweep(own, recipe, name, grid, ThreadExecutor(), strict=False).columns["error"]
 
 
 def _workable(
@@ -97,23 +125,50 @@ def _workable(
 
 
 def _fast_fold(
-    recipe: Recipe, name: str, grid: Sequence[Any], problem: Problem, fold: int
+    recipe: Recipe, name: str, grid: Sequence[Any], seeking: bool, problem: Problem, fold: int
 ) -> np.ndarray | None:
+    """The error at each value; if ``seeking``, at each value and candidate threshold."""
     grid = [recipe.trying(name, value).values_on(problem)[name] for value in grid]
-    return recipe.algorithm.sweep_fold(problem, fold, recipe.values_on(problem), name, grid)
+    kept = [np.full(len(CANDIDATES), np.nan)]
+
+    def cut(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        return problem.errors(rows, probabilities[..., 1] >= recipe.threshold)
+
+    def keep(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """One fold cannot choose for all. So each error is a place in ``kept``, until they can."""
+        first, shape = len(kept), probabilities.shape[:-2]
+        for scores in probabilities[..., 1].reshape(-1, len(rows)):
+            kept.append(errors_by_threshold(problem, rows, scores, CANDIDATES))
+        return np.arange(first, len(kept), dtype=float).reshape(shape)
+
+    seen = problem.as_fitted
+    if seeking or (recipe.threshold is not None and not problem.needs_scores):
+        seen = seen.judged_by(keep if seeking else cut)
+    try:
+        found = recipe.algorithm.sweep_fold(seen, fold, recipe.values_on(problem), name, grid)
+    except NeedsScoresError:
+        return None
+    if found is None or not seeking:
+        return found
+    return np.array(kept)[np.nan_to_num(found).astype(int)] if len(kept) > 1 else None
 
 
-def _fold_error(
+def _at_best_thresholds(errors: np.ndarray) -> np.ndarray:
+    """By fold and value, from errors by fold, value and threshold."""
+    best = [least(np.nan_to_num(mean)) for mean in errors.mean(axis=0)]
+    return errors[:, np.arange(len(best)), best]
+
+
+def _fold(
     recipe: Recipe, name: str, strict: bool, problem: Problem, item: tuple[int, Any]
-) -> float:
+) -> Predictions | None:
     fold, value = item
     try:
-        found = recipe.trying(name, value).on_fold(problem, fold)
+        return recipe.trying(name, value).on_fold(problem, fold)
     except (ValueError, RuntimeError) as error:  # a solver that gives up raises the second
         if strict:
             raise ValueError(f"{name}={literal(value)} cannot be fitted: {error}") from error
-        return np.nan
-    return float(problem.errors(found.rows, found.predicted))
+        return None
 
 
 def _clustering(

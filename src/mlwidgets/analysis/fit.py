@@ -4,16 +4,24 @@ import copy
 import time
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, TypeVar
+from functools import cached_property, partial
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.curve import Curve, sweep
+from mlwidgets.analysis.curve import Curve, sweep, training_errors
 from mlwidgets.analysis.export.printing import fingerprint
-from mlwidgets.analysis.recipe import Predictions, Recipe, Trained, coded
+from mlwidgets.analysis.predictions import (
+    Predictions,
+    ask,
+    best_threshold,
+    coded,
+    joined,
+    own_threshold,
+)
+from mlwidgets.analysis.recipe import Recipe, Trained
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
@@ -41,7 +49,7 @@ class Fit:
     study: Study
     algorithm: Algorithm
     given: Values = field(default_factory=dict)
-    threshold: float | None = None
+    given_threshold: float | None = None
     namings: tuple[tuple["Fit", Mapping[int, str]], ...] = ()  #: Cluster names, oldest first.
     executor: Executor = field(default_factory=ThreadExecutor)
     _held: dict[str, tuple[Any, float]] = field(default_factory=dict, init=False)
@@ -64,7 +72,7 @@ class Fit:
         """The fits one key press up and down a slider."""
         param, value = self.params[name], self.values[name]
         steps = param.steps(value) if isinstance(param, Number) else []
-        return [replace(self, given=self.recipe.trying(name, step).values) for step in steps]
+        return [replace(self, given=self._plain.trying(name, step).values) for step in steps]
 
     @property
     def params(self) -> dict[str, Param]:
@@ -96,7 +104,35 @@ class Fit:
 
     @property
     def recipe(self) -> Recipe:
-        return self._recipe(self.values)
+        """Waits for the folds if they are to choose its threshold."""
+        return Recipe(self.algorithm, self.values, self._cut)
+
+    @cached_property
+    def scoring(self) -> str | None:
+        """The method that gives a classifier's scores, if it has one."""
+        return self._recipe(self.fixed).scoring(self.study.problem)
+
+    @cached_property
+    def seeks_threshold(self) -> bool:
+        return self._recipe(self.fixed).seeks_threshold(self.study.problem)
+
+    @cached_property
+    def has_own_threshold(self) -> bool:
+        return self._recipe(self.fixed).has_own_threshold(self.study.problem)
+
+    @property
+    def threshold(self) -> float | None:
+        """The one in force: given, chosen on the folds, or the estimator's own."""
+        if self.given_threshold is None and self.has_own_threshold:
+            return own_threshold(self.trained.estimator)
+        return self._cut
+
+    @property
+    def knows_threshold(self) -> bool:
+        """Whether ``threshold`` can be read without waiting for a fit."""
+        if self.seeks_threshold:
+            return "folds" in self._held
+        return self.given_threshold is not None or self.is_trained or not self.has_own_threshold
 
     @property
     def model(self) -> Pipeline:
@@ -105,7 +141,8 @@ class Fit:
 
     @property
     def trained(self) -> Trained:
-        return self._shared("trained", lambda recipe: recipe.train(self.study.problem))
+        plain = self._shared("trained", lambda recipe: recipe.train(self.study.problem))
+        return self._hold("cut model", lambda: plain.cut(self._cut))
 
     @property
     def is_trained(self) -> bool:
@@ -114,7 +151,7 @@ class Fit:
     @property
     def folds(self) -> list[Predictions]:
         """Each fold's predictions for the rows that it held back."""
-        return self._shared("folds", lambda recipe: self.on_folds(recipe.on_fold))
+        return self._hold("cut folds", lambda: [fold.cut(self._cut) for fold in self._folds])
 
     @property
     def seconds(self) -> float:
@@ -126,9 +163,32 @@ class Fit:
         """Honest predictions: for the test rows or, if there are none, from the folds."""
         if len(self.study.problem.test):
             return self.trained.test
-        rows = np.concatenate([fold.rows for fold in self.folds])
-        rows, first = np.unique(rows, return_index=True)
-        return Predictions(rows, np.concatenate([fold.predicted for fold in self.folds])[first])
+        return _once_each(self.folds)
+
+    def probabilities(self, part: Literal["cv", "test"]) -> Predictions | None:
+        """Out-of-fold training rows, or test rows, with each class's probability as ``scores``.
+
+        None if the model gives no probabilities, or there are no such rows.
+        """
+        problem = self.study.problem
+        if self.scoring != "predict_proba" or (part == "test" and not len(problem.test)):
+            return None
+        found = self.trained.test if part == "test" else _once_each(self.folds)
+        if found.scores is not None:
+            return found
+        if part == "test":
+            return self._hold("scored test", lambda: self.ask(found.rows, scored=True))
+        folds = self._shared("scored", lambda r: self.on_folds(partial(r.on_fold, scored=True)))
+        return _once_each(folds)
+
+    def ask(self, rows: np.ndarray, scored: bool = False) -> Predictions:
+        """What the model says of rows of the table, with scores if asked or the metric needs."""
+        problem, model, blocks = self.study.problem, self.trained.pipeline, []
+        with isolated():
+            for part in np.array_split(rows, 1 + len(rows) // BLOCK_ROWS):
+                checkpoint()
+                blocks.append(ask(problem, model, problem.X.iloc[part], part, scored))
+        return joined(blocks)
 
     def on_folds(self, work: Callable[[Any, int], T]) -> list[T]:
         problem = self.study.problem
@@ -157,7 +217,7 @@ class Fit:
         param = self.params[name]
         if values is None:
             grid = param.grid()
-            if self.threshold is not None and len(grid) > SLOW_GRID:  # no fast sweep applies
+            if self.study.problem.calibration and len(grid) > SLOW_GRID:  # no fast sweep applies
                 spread = np.geomspace(1, len(grid), SLOW_GRID).round().astype(int)
                 grid = [grid[position - 1] for position in np.unique(spread)]
         elif isinstance(values, str) or not isinstance(values, Iterable):
@@ -168,6 +228,14 @@ class Fit:
         return self.cache.get(
             (self.curve_key(name, wait=True), fingerprint(grid) if strict else None),
             lambda: sweep(self.study.problem, recipe, name, grid, self.executor, strict),
+        )
+
+    def training_curve(self, name: str) -> np.ndarray:
+        """At each value on the curve, the error on rows that the model was fitted on."""
+        recipe, grid = self._recipe(self._others(name)), self.curve(name=name).values
+        return self.cache.get(
+            ("training", self.curve_key(name, wait=True)),
+            lambda: training_errors(self.study.problem, recipe, name, grid),
         )
 
     def curve_key(self, name: str, wait: bool = False) -> Hashable:
@@ -194,7 +262,30 @@ class Fit:
         return self.fixed if name == self.undecided else self.values
 
     def _recipe(self, values: Values) -> Recipe:
-        return Recipe(self.algorithm, values, self.threshold)
+        return Recipe(self.algorithm, values, self.given_threshold)
+
+    @property
+    def _plain(self) -> Recipe:
+        """With no threshold, so that fits which differ only in theirs share a model and folds."""
+        return Recipe(self.algorithm, self.values)
+
+    @property
+    def _folds(self) -> list[Predictions]:
+        return self._shared("folds", lambda recipe: self.on_folds(recipe.on_fold))
+
+    @property
+    def _cut(self) -> float | None:
+        if not self.seeks_threshold:
+            return self.given_threshold
+        problem, method = self.study.problem, str(self.scoring)
+        return self._hold("threshold", lambda: best_threshold(problem, self._folds, method))
+
+    def cutting_at(self, threshold: float | None) -> "Fit":
+        """With another threshold, and whatever is already fitted."""
+        fit = replace(self, given_threshold=threshold)
+        if self.undecided is None:
+            fit._held.update({n: self._held[n] for n in ("trained", "folds") if n in self._held})
+        return fit
 
     def _hold(self, name: str, compute: Callable[[], T]) -> T:
         if name not in self._held:
@@ -207,11 +298,16 @@ class Fit:
             return compute(recipe), time.perf_counter() - start
 
         if name not in self._held:
-            recipe = self.recipe
+            recipe = self._plain
             # A large table's models are not kept for a return to the same values.
             keep = not self.study.problem.is_bulky
             self._held[name] = self.cache.get((name, self.study.key, recipe.key), timed, keep)
         return self._held[name][0]
+
+
+def _once_each(folds: list[Predictions]) -> Predictions:
+    found = joined(folds)
+    return found[np.unique(found.rows, return_index=True)[1]]
 
 
 @cached

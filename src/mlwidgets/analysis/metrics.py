@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from mlwidgets.analysis.recipe import Predictions
-from mlwidgets.models.metric import metrics_of
+from mlwidgets.analysis.predictions import Predictions
 from mlwidgets.models.problem import Problem
 
 
@@ -15,16 +14,24 @@ def confusion(problem: Problem, predictions: Predictions) -> np.ndarray:
 
 
 def measure(problem: Problem, predictions: Predictions) -> dict[str, float]:
-    """The task's metrics by name; NaN with no rows."""
-    actual = problem.y[predictions.rows]
-    return {
-        metric.name: float(metric.score(actual, predictions.predicted)) if len(actual) else np.nan
-        for metric in metrics_of(problem.task)
-    }
+    """The rows of ``scores``, by name; NaN with no rows."""
+    return {metric.name: predictions.score(problem, metric) for metric in problem.metrics}
 
 
 def baseline(problem: Problem, rows: np.ndarray) -> Predictions:
-    """Always guess the training rows' commonest class, or their mean."""
+    """Always guess the training rows' mean, or their commonest class at its share of them."""
     y = problem.y[problem.train]
-    guess = np.bincount(y).argmax() if problem.task == "classification" else y.mean()
-    return Predictions(rows, np.full(len(rows), guess))
+    if problem.task != "classification":
+        return Predictions(rows, np.full(len(rows), y.mean()))
+    shares = np.bincount(y, minlength=len(problem.classes)) / len(y)
+    scores = np.broadcast_to(shares, (len(rows), len(shares)))
+    return Predictions(rows, np.full(len(rows), shares.argmax()), scores)
+
+
+def baseline_scores(problem: Problem, rows: np.ndarray) -> dict[str, float]:
+    """Of ``baseline``, but for a cost, which is that of the cheaper constant answer."""
+    found = measure(problem, baseline(problem, rows))
+    if problem.cost:
+        answers = (Predictions(rows, np.full(len(rows), answer)) for answer in (0, 1))
+        found["cost"] = min(answer.score(problem, problem.cost) for answer in answers)
+    return found

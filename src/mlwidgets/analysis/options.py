@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis import objective
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted
 from mlwidgets.data.table import Table
@@ -24,11 +25,8 @@ SHUFFLE = Choice(name="shuffle", label="Row order", options=((True, "shuffle"), 
 SEED = Number(
     name="random_state", label="Random seed", low=0, high=20, integer=True, least=0, most=2**32 - 1
 )
-BALANCED = Choice(
-    name="balanced", label="Errors count", options=((False, "per row"), (True, "per class"))
-)
 DROP_DUPLICATES = switch("drop_duplicates", "Drop duplicate rows", False)
-_SIMPLE = {param.name: param for param in (SCALE, SHUFFLE, SEED, BALANCED, DROP_DUPLICATES)}
+_SIMPLE = {param.name: param for param in (SCALE, SHUFFLE, SEED, DROP_DUPLICATES)}
 _CELL = Number(name="moved", low=0, high=1)
 
 
@@ -42,7 +40,11 @@ class Options:
     cv: Any = 5
     shuffle: bool = True
     random_state: int = 0
-    balanced: bool = False
+    balanced: bool | None = None
+    metric: str | None = None
+    costs: Mapping[str, float] | None = None
+    log_target: bool = False
+    calibrate: str | None = None
     drop_duplicates: bool = False
     excluded: tuple[int, ...] = ()
     moved: Mapping[int, Mapping[Hashable, float]] = field(default_factory=dict)
@@ -52,7 +54,7 @@ class Options:
             name: _SIMPLE[name].check(value) if name in _SIMPLE else _CHECKS[name](table, value)
             for name, value in changes.items()
         }
-        return replace(self, **checked)
+        return replace(self, **(objective.superseded(self, checked) | checked))
 
 
 OPTION_NAMES = tuple(option.name for option in fields(Options))
@@ -137,3 +139,4 @@ def _moved(table: Table, value: Any) -> dict[int, dict[Hashable, float]]:
 
 
 _CHECKS = {"features": _features, "test": _test, "cv": _cv, "excluded": _excluded, "moved": _moved}
+_CHECKS |= objective.CHECKS

@@ -7,26 +7,20 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn import config_context
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.export.printing import fingerprint
+from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scoring_method
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.quiet import quietly
-
-
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    """Predictions for some rows: class indices, numbers or cluster numbers."""
-
-    rows: np.ndarray
-    predicted: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +35,17 @@ class Trained:
     @property
     def estimator(self) -> Any:
         return self.pipeline[-1]
+
+    def cut(self, threshold: float | None) -> "Trained":
+        """The same fitted model, deciding by a threshold."""
+        if threshold is None:
+            return self
+        rule = FixedThresholdClassifier(clone(self.estimator), threshold=threshold)
+        rule.estimator_ = self.estimator
+        if hasattr(self.estimator, "n_features_in_"):
+            rule.n_features_in_ = self.estimator.n_features_in_
+        pipeline = Pipeline([*self.pipeline.steps[:-1], ("model", rule)])
+        return replace(self, pipeline=pipeline, test=self.test.cut(threshold))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +76,33 @@ class Recipe:
         return Pipeline([*steps, ("model", self.estimator(problem))])
 
     def estimator(self, problem: Problem) -> BaseEstimator:
-        estimator = self.algorithm.estimator(problem, self.values_on(problem))
+        estimator = self._uncut(problem)
         if self.threshold is None:
             return estimator
         return FixedThresholdClassifier(estimator, threshold=self.threshold)
+
+    def _uncut(self, problem: Problem) -> BaseEstimator:
+        estimator = self.algorithm.estimator(problem, self.values_on(problem))
+        if problem.logarithm:
+            there, back = problem.logarithm
+            return TransformedTargetRegressor(
+                estimator, func=there, inverse_func=back, check_inverse=False
+            )
+        if problem.calibration:
+            return CalibratedClassifierCV(estimator, method=problem.calibration, ensemble=False)
+        return estimator
+
+    def scoring(self, problem: Problem) -> str | None:
+        """The method that gives a classifier's scores, if it has one."""
+        return scoring_method(self._uncut(problem)) if len(problem.classes) else None
+
+    def has_own_threshold(self, problem: Problem) -> bool:
+        return len(problem.classes) == 2 and has_rule(self._uncut(problem))
+
+    def seeks_threshold(self, problem: Problem) -> bool:
+        """Whether a threshold is left for the folds to choose."""
+        wanted = problem.seeks_threshold and self.threshold is None
+        return wanted and bool(self.scoring(problem)) and not self.has_own_threshold(problem)
 
     def encoded(
         self, problem: Problem, fold: int | None = None, most: int | None = None
@@ -85,22 +113,23 @@ class Recipe:
         return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem) or most)
 
     def on_fold(
-        self, problem: Problem, fold: int, method: str = "predict", most: int | None = None
+        self, problem: Problem, fold: int, scored: bool = False, most: int | None = None
     ) -> Predictions:
         """Fit one fold, and predict at ``most`` so many of the rows that it holds back.
 
-        Another ``method`` gives its score of the last class.
+        Two classes always come with their scores, and more do if ``scored``.
         """
         encoded = self.encoded(problem, fold, most)
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
-        estimator = self.estimator(problem)
+        estimator, scored = self._uncut(problem), scored or len(problem.classes) == 2
         # The algorithm has checked these values, and checking again slows a small fit.
         with config_context(skip_parameter_validation=True):
             try:
                 with _fitting(estimator, problem):
                     estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
-                predicted = getattr(estimator, method)(encoded.X_check)
+                X, rows = encoded.X_check, encoded.check_rows
+                found = ask(problem, estimator, X, rows, scored, indices=not labelled)
             except ValueError as error:
                 if problem.task != "classification" or np.ptp(y):
                     raise
@@ -108,16 +137,12 @@ class Recipe:
                     f"Fold {fold + 1} of cv has only one class to train on. "
                     "Use a smaller cv, or shuffle=True."
                 ) from error
-        if method != "predict":
-            scores = np.reshape(predicted, (len(encoded.check_rows), -1))[:, -1]
-            return Predictions(encoded.check_rows, scores.astype(float))
-        predicted = coded(problem, predicted) if labelled else np.ravel(predicted)
-        return Predictions(encoded.check_rows, _complete(predicted))
+        return _complete(found).cut(self.threshold)
 
     def train(self, problem: Problem, fold: int | None = None) -> Trained:
         """Fit every training row, or those of one fold."""
         with isolated(), quietly() as heard:
-            encoded, estimator, labels = self.encoded(problem, fold), self.estimator(problem), None
+            encoded, estimator, labels = self.encoded(problem, fold), self._uncut(problem), None
             y = problem.y[encoded.fit_rows]
             with _fitting(estimator, problem):
                 if problem.task == "clustering":
@@ -127,11 +152,10 @@ class Recipe:
         test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
             with isolated():
-                test = replace(
-                    test, predicted=_complete(coded(problem, estimator.predict(encoded.X_check)))
-                )
+                scored = len(problem.classes) == 2
+                test = _complete(ask(problem, estimator, encoded.X_check, test.rows, scored))
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
-        return Trained(pipeline, test, labels, tuple(heard))
+        return Trained(pipeline, test, labels, tuple(heard)).cut(self.threshold)
 
 
 @contextmanager
@@ -144,21 +168,11 @@ def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
     vars(estimator).update(dict.fromkeys(copying, True))
 
 
-def _complete(predicted: np.ndarray) -> np.ndarray:
+def _complete(found: Predictions) -> Predictions:
+    predicted = found.predicted
     if gaps := np.count_nonzero(~np.isfinite(predicted)):
         raise ValueError(
             f"The model predicts no number for {gaps:,} of {len(predicted):,} held-out rows. "
             "Change its settings, such as a radius that leaves rows with no neighbours."
         )
-    return predicted
-
-
-def coded(problem: Problem, predicted: Any) -> np.ndarray:
-    """A model's output in the form of ``problem.y``."""
-    if problem.task != "classification":
-        return np.ravel(predicted).astype(
-            int if problem.task == "clustering" else float, copy=False
-        )
-    return pd.Index(problem.classes, dtype=problem.classes.dtype).get_indexer(
-        pd.Index(np.ravel(predicted), dtype=problem.classes.dtype)
-    )
+    return found

@@ -12,13 +12,12 @@ from mlwidgets.analysis.clustering.quality import (
     measured,
 )
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.metrics import baseline, measure
-from mlwidgets.analysis.recipe import Predictions
+from mlwidgets.analysis.metrics import baseline_scores, measure
 from mlwidgets.models.kmeans.silhouette import Silhouettes, silhouettes
-from mlwidgets.models.metric import metrics_of
 from mlwidgets.runtime.cache import cached
 
 Metrics = dict[str, float]
+RESAMPLES = 30
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Headline:
 def headline(fit: Fit) -> Headline:
     """Every score but those of the training rows, which cost a further pass."""
     problem = fit.study.problem
-    names = [metric.name for metric in metrics_of(problem.task)]
+    names = [metric.name for metric in problem.metrics]
     if problem.task == "clustering":
         undefined = dict.fromkeys(names, np.nan)
         one_cluster = fit.cache.get(
@@ -50,7 +49,7 @@ def headline(fit: Fit) -> Headline:
         cv=dict(zip(names, folds.mean(axis=0).tolist(), strict=True)),
         spread=dict(zip(names, folds.std(axis=0).tolist(), strict=True)),
         test=measure(problem, fit.trained.test),
-        baseline=measure(problem, baseline(problem, judged)),
+        baseline=baseline_scores(problem, judged),
     )
 
 
@@ -63,7 +62,7 @@ def training_scores(fit: Fit) -> Metrics:
             "silhouette": float(training_silhouettes(fit).means[0]),
         }
     rows = problem.sample(problem.train, fit.algorithm.scored_rows(problem))
-    return measure(problem, Predictions(rows, fit.predict(problem.X.iloc[rows])))
+    return measure(problem, fit.ask(rows))
 
 
 @cached
@@ -95,6 +94,9 @@ def margin_of_error(fit: Fit) -> float | None:
     test = fit.trained.test
     if len(test.rows) == len(study.split.test):
         return None
+    if problem.metric.name not in ("accuracy", "rmse"):
+        draws = np.random.default_rng(0).integers(len(test.rows), size=(RESAMPLES, len(test.rows)))
+        return float(1.96 * np.std([test[draw].score(problem) for draw in draws]))
     if problem.task == "classification":
         return float(
             1.96 * np.std(problem.y[test.rows] == test.predicted) / np.sqrt(len(test.rows))

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.classification.thresholds import score_method
+from mlwidgets.analysis.classification.thresholds import check_scores, score_method
 from mlwidgets.analysis.clustering.names import are_known, cluster_names, named
 from mlwidgets.analysis.features import default_features
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.objective import UNSET
 from mlwidgets.analysis.options import OPTION_NAMES, Options
 from mlwidgets.analysis.splitting.split import default_test
 from mlwidgets.analysis.study import TABLE_OPTIONS, Study
@@ -25,7 +26,12 @@ from mlwidgets.models.param import Number
 from mlwidgets.runtime.isolation import isolated
 
 STUDY_NAMES = (*OPTION_NAMES, *TABLE_OPTIONS)
-TASK_NAMES = {"threshold": "classification", "balanced": "classification", "names": "clustering"}
+#: The tasks of the settings that not all have.
+TASK_NAMES = dict.fromkeys(("threshold", "balanced", "costs", "calibrate"), ("classification",)) | {
+    "metric": ("classification", "regression"),
+    "log_target": ("regression",),
+    "names": ("clustering",),
+}
 COMMON_NAMES = (*STUDY_NAMES, "threshold", "names")
 THRESHOLD = Number(name="threshold", label="Threshold", low=0, high=1, special=(None,))
 
@@ -35,7 +41,7 @@ def start(table: Table, algorithm: Algorithm, settings: Mapping[str, Any]) -> Fi
     settings = dict(settings)
     if settings.keys() & TABLE_OPTIONS:
         table = table.retyped(*(settings.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
-    options = {name: settings.pop(name) for name in OPTION_NAMES if name in settings}
+    options = {name: settings.pop(name) for name in _options_in(settings, algorithm.task)}
     study = Study.of(table, algorithm.task, Options().changed(table, options))
     fit = Fit(study, algorithm)
     return _checked(fit, study, _with_centres(fit, settings))
@@ -46,11 +52,19 @@ def changed(fit: Fit, changes: Mapping[str, Any]) -> Fit:
     if changes.keys() == {"names"} and fit.study.task == "clustering":
         return named(fit, changes["names"])
     changes, old = dict(changes), fit
-    options = {name: changes.pop(name) for name in STUDY_NAMES if name in changes}
-    if "model" in changes:
-        fit = _switched(fit, algorithm_of(fit, changes.pop("model")), options)
+    if changes.keys() == {"threshold"}:
+        return fit.cutting_at(_checked(fit, fit.study, changes).given_threshold)
+    algorithm = algorithm_of(fit, changes.pop("model")) if "model" in changes else fit.algorithm
+    options = {name: changes.pop(name) for name in _options_in(changes, algorithm.task)}
+    fit = _switched(fit, algorithm, options)
     study = fit.study if fit.study is not old.study else fit.study.changed(options)
     return _checked(fit, study, _with_centres(fit, changes, options))
+
+
+def _options_in(changes: Mapping[str, Any], task: str) -> list[str]:
+    """A clustering has no ``metric`` but its estimator's."""
+    names = (name for name in STUDY_NAMES if (name, task) != ("metric", "clustering"))
+    return [name for name in names if name in changes]
 
 
 def applied(fit: Fit, changes: Mapping[str, Any]) -> Fit:
@@ -62,15 +76,19 @@ def applied(fit: Fit, changes: Mapping[str, Any]) -> Fit:
     real = {
         name: value
         for name, value in changes.items()
-        if name in (undecided, "names")
+        if name in (undecided, "names", fit.seeks_threshold and "threshold")
         or name not in setting_names(fit)
         or not same(setting(fit, name), value)
     }
     # These move the defaults of others, so a value that is restated beside them counts.
-    if not real.keys() & {"types", "missing", "drop_duplicates", "features"}:
+    if not real.keys() & {"types", "missing", "drop_duplicates", "features", "costs"}:
         changes = real
-    # The choice belongs to the settings that it was made under.
-    if undecided and fit.decided and changes.keys() - {"names"} and undecided not in changes:
+    # The choice belongs to the settings that it was made under, but follows the metric.
+    again = changes.keys() & {
+        undecided,
+        *(("metric", "costs") if fit.study.task != "clustering" else ()),
+    }
+    if undecided and fit.decided and changes.keys() - {"names"} and not again:
         fit = replace(fit, given={**fit.given, undecided: fit.values[undecided]})
     return changed(fit, changes) if real else fit
 
@@ -89,12 +107,16 @@ def _switched(fit: Fit, algorithm: Algorithm, options: Mapping[str, Any]) -> Fit
         return fit
     study = fit.study
     if algorithm.task != study.task:
-        options = {"balanced": False, **options}
+        options = {**UNSET, **options}
     new = Fit(study.changed(options, algorithm.task), algorithm, executor=fit.executor)
     given = {n: value for n, value in fit.given.items() if new.params.get(n) == fit.params[n]}
-    threshold = fit.threshold if score_method(fit) == score_method(new) == "predict_proba" else None
+    alike = score_method(fit) == score_method(new) == "predict_proba"
+    threshold = fit.given_threshold if alike else None
     return replace(
-        new, given=given, threshold=threshold, namings=fit.namings * (algorithm.task == study.task)
+        new,
+        given=given,
+        given_threshold=threshold,
+        namings=fit.namings * (algorithm.task == study.task),
     )
 
 
@@ -122,8 +144,8 @@ def public_name(param: str) -> str:
 
 def setting_names(fit: Fit) -> list[str]:
     task = fit.study.task
-    common = [name for name in COMMON_NAMES if TASK_NAMES.get(name, task) == task]
-    return [*map(public_name, fit.params), *common]
+    common = [name for name in COMMON_NAMES if task in TASK_NAMES.get(name, [task])]
+    return [*_params(fit), *common]
 
 
 def setting(fit: Fit, name: str) -> Any:
@@ -137,7 +159,10 @@ def setting(fit: Fit, name: str) -> Any:
         return cluster_names(fit)
     if name == "excluded":
         return list(study.options.excluded)
-    if name in COMMON_NAMES:
+    if name in ("metric", "balanced") and study.task != "clustering":
+        metric = study.problem.metric.name
+        return metric if name == "metric" else metric == "balanced_accuracy"
+    if name in COMMON_NAMES and name not in _params(fit):
         owner = study.table if name in TABLE_OPTIONS else study.options
         value = getattr(owner if name in STUDY_NAMES else fit, name)
         return copy.deepcopy(dict(value)) if isinstance(value, Mapping) else value
@@ -145,10 +170,19 @@ def setting(fit: Fit, name: str) -> Any:
     return _detached(fit.values[param] if param == fit.undecided else fit.fixed[param])
 
 
+def as_given(fit: Fit, name: str) -> Any:
+    """As ``setting``, but None for a metric or threshold that is left to the data."""
+    if name in ("metric", "balanced"):
+        return getattr(fit.study.options, name)
+    return fit.given_threshold if name == "threshold" else setting(fit, name)
+
+
 def is_known(fit: Fit, name: str) -> bool:
     """Whether a setting can be read without waiting for a fit or a curve."""
     if name == "names":
         return are_known(fit)
+    if name == "threshold":
+        return fit.knows_threshold
     return name != fit.undecided or fit.decided
 
 
@@ -166,7 +200,7 @@ def departures(fit: Fit, *, wait: bool) -> dict[str, Any]:
     defaults |= {"types": {}, "missing": {}, "names": {}, "excluded": []}
     defaults["features"] = list(default_features(study.table))
     defaults["test"] = default_test(study.task, len(study.split.usable))
-    current = {n: setting(fit, n) for n in COMMON_NAMES if wait or is_known(fit, n)}
+    current = {n: as_given(fit, n) for n in COMMON_NAMES if wait or is_known(fit, n)}
     return found | {name: v for name, v in current.items() if not same(defaults[name], v)}
 
 
@@ -184,7 +218,8 @@ def _detached(value: Any) -> Any:
 
 
 def _params(fit: Fit) -> dict[str, str]:
-    return {public_name(name): name for name in fit.params}
+    free = {"metric": "metric"} if fit.study.task == "clustering" and "metric" in fit.params else {}
+    return {public_name(name): name for name in fit.params} | free
 
 
 def _checked(old: Fit, study: Study, changes: dict[str, Any]) -> Fit:
@@ -192,19 +227,21 @@ def _checked(old: Fit, study: Study, changes: dict[str, Any]) -> Fit:
     known = setting_names(fit)
     if unknown := [name for name in changes if name not in known]:
         raise TypeError(f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], known)}")
-    threshold = THRESHOLD.check(changes.pop("threshold", fit.threshold))
+    threshold = THRESHOLD.check(changes.pop("threshold", fit.given_threshold))
     names = [changes.pop("names")] if "names" in changes else []
     given = {**fit.given, **{_params(fit)[name]: _detached(v) for name, v in changes.items()}}
     if fit.algorithm.tuned and given.get(str(fit.algorithm.swept), 0) is None:
         del given[str(fit.algorithm.swept)]
     given = {name: fit.params[name].check(value) for name, value in given.items()}
-    fit = replace(fit, given=given, threshold=threshold)
+    fit = replace(fit, given=given, given_threshold=threshold)
 
     problem = study.problem
     with isolated():
         fit.algorithm.check(problem, fit.fixed)
     if threshold is not None:
         _check_threshold(fit, threshold)
+    if problem.metric.needs_scores:
+        check_scores(fit)
     needs_predict = problem.task == "clustering" and len(problem.test)
     if needs_predict and not hasattr(fit.algorithm.estimator(problem, fit.fixed), "predict"):
         raise ValueError(f"{fit.algorithm.title} cannot label held-out rows. Use test=0.")

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.features import model_columns
+from mlwidgets.analysis.objective import UNSET, objective
 from mlwidgets.analysis.options import Options
 from mlwidgets.analysis.splitting.split import Split, split_rows
 from mlwidgets.analysis.splitting.splitter import Splitter
 from mlwidgets.analysis.target import Target, read_target
 from mlwidgets.data.table import Table
-from mlwidgets.models.metric import metric_in_force
 from mlwidgets.models.problem import Problem, Task
 from mlwidgets.runtime.cache import Cache
 
@@ -22,7 +22,7 @@ LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a pr
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
 CACHED_BYTES, CACHED_BYTES_PER_ROW = 64e6, 100
 TABLE_OPTIONS = ("types", "missing")
-_KEEP_SPLIT = {"features", "scale", "balanced", "moved"}
+_KEEP_SPLIT = {"features", "scale", "moved", *UNSET}
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,9 +128,9 @@ def _problem(table: Table, task: Task, target: Target, split: Split, options: Op
         categories=categories,
         train=split.train,
         test=split.test,
-        metric=metric_in_force(task, options.balanced),
         scale=options.scale,
         random_state=options.random_state,
+        **objective(task, y, split.train, len(target.classes), options),
         **_folds(task, split.splitter, split.train if task == "clustering" else split.folded),
     )
 

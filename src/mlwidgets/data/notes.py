@@ -10,10 +10,12 @@ class Fix:
     """One click that answers a note.
 
     ``changes`` are keywords of ``set_params``. The key ``"model"`` switches the algorithm.
+    ``score`` is the cross-validated metric that they give, where that was measured.
     """
 
     label: str
     changes: Mapping[str, Any]
+    score: float | None = None
 
 
 @dataclass(frozen=True, repr=False)

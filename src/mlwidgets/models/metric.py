@@ -1,47 +1,130 @@
 """The metrics. Each equals scikit-learn's, without its cost per call."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 
 Task = Literal["classification", "regression", "clustering"]
+EPSILON = np.finfo(float).eps
+#: The keys of ``costs``, by true class and then predicted class.
+OUTCOMES = (("true_negative", "false_positive"), ("false_negative", "true_positive"))
+
+
+class Tally(NamedTuple):
+    """Counts of rows, with the classes along the last axis."""
+
+    right: np.ndarray
+    actual: np.ndarray
+    predicted: np.ndarray
+
+    @classmethod
+    def of(cls, actual: np.ndarray, predicted: np.ndarray) -> "Tally":
+        predicted = np.asarray(predicted, dtype=np.intp)
+        n, lines = max(actual.max(), predicted.max(), 1) + 1, predicted.reshape(-1, len(actual))
+        cells, shape = lines + n * np.arange(len(lines))[:, None], (*predicted.shape[:-1], n)
+        right, guessed = (
+            np.bincount(part, minlength=n * len(lines)).reshape(shape)
+            for part in (cells[lines == actual], cells.ravel())
+        )
+        return cls(right, np.bincount(actual, minlength=n), guessed)
+
+    @classmethod
+    def flagging(cls, hits: np.ndarray, alarms: np.ndarray, actual: np.ndarray) -> "Tally":
+        """Of two classes, from the rows that are rightly and wrongly taken for the second."""
+        right = np.stack([actual[0] - alarms, hits], axis=-1)
+        flagged = hits + alarms
+        return cls(right, actual, np.stack([actual.sum() - flagged, flagged], axis=-1))
 
 
 @dataclass(frozen=True)
 class Metric:
-    """``score(actual, predicted)`` works along the last axis of ``predicted``."""
+    """``reads`` says what ``formula`` takes, for any number of models along leading axes.
+
+    ``"classes"``: a ``Tally``. ``"numbers"``: the actual and predicted values. ``"ranks"`` and
+    ``"probabilities"``: the actual classes, and a score by row and class.
+    """
 
     name: str
     task: Task
     label: str
-    score: Callable[[np.ndarray, np.ndarray], Any] = lambda actual, predicted: np.nan
+    formula: Callable[..., Any] = field(default=lambda *_: np.nan, compare=False)
+    reads: Literal["classes", "numbers", "ranks", "probabilities"] = "numbers"
     error_label: str = "error"  #: What ``errors`` is called.
     higher_is_better: bool = True
     percent: bool = False
+    always: bool = False  #: Whether it is a row of ``scores`` when another is in force.
+    cuts: bool = False  #: Whether uneven classes need another threshold than the usual for it.
+    #: In a script: a function of ``sklearn.metrics``, with ``{y}`` and the model's ``{output}``.
+    code: str = ""
+    many_code: str = ""  #: The same for more than two classes, if that differs.
+    #: The targets that it is undefined for: in words, and as a test.
+    refuses: tuple[str, Callable[[np.ndarray], np.ndarray]] | None = field(
+        default=None, compare=False
+    )
 
-    def errors(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    @property
+    def needs_scores(self) -> bool:
+        return self.reads in ("ranks", "probabilities")
+
+    def score(self, actual: np.ndarray, output: np.ndarray) -> Any:
+        if self.reads == "classes":
+            return self.formula(Tally.of(actual, output))
+        return self.formula(actual, output)
+
+    def errors(self, actual: np.ndarray, output: np.ndarray) -> np.ndarray:
         """What curves draw and choices lower."""
-        score = self.score(actual, predicted)
+        return self.as_error(self.score(actual, output))
+
+    def as_error(self, score: Any) -> Any:
+        """A score as an error, or an error as a score."""
         return 1 - score if self.higher_is_better else score
 
 
-def _accuracy(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return np.mean(predicted == actual, axis=-1)
+def _accuracy(rows: Tally) -> np.ndarray:
+    return rows.right.sum(axis=-1) / rows.actual.sum()
 
 
-def _balanced_accuracy(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    sizes = np.bincount(actual)
-    return 1 - (predicted != actual) @ (1 / (sizes[actual] * np.count_nonzero(sizes)))
+def _balanced_accuracy(rows: Tally) -> np.ndarray:
+    present = rows.actual > 0
+    return np.mean(rows.right[..., present] / rows.actual[present], axis=-1)
 
 
-def _f1_macro(actual: np.ndarray, predicted: np.ndarray) -> Any:
-    if predicted.ndim > 1:
-        return np.array([_f1_macro(actual, row) for row in predicted])
-    either = np.bincount(np.r_[actual, predicted])
-    right = np.bincount(actual[actual == predicted], minlength=len(either))
-    return np.mean(2 * right[either > 0] / either[either > 0])
+def _f1_macro(rows: Tally) -> np.ndarray:
+    either = rows.actual + rows.predicted
+    return np.sum(2 * rows.right / np.maximum(either, 1), axis=-1) / np.sum(either > 0, axis=-1)
+
+
+def _cost(prices: np.ndarray, rows: Tally) -> np.ndarray:
+    missed = rows.actual - rows.right
+    return (rows.right @ prices.diagonal() + missed @ prices[[0, 1], [1, 0]]) / rows.actual.sum()
+
+
+def _each_class(formula: Callable[..., Any], actual: np.ndarray, scores: np.ndarray) -> Any:
+    """For the second of two classes, or else the mean of each class against the rest."""
+    present = np.unique(actual)
+    if len(present) < 2:
+        return np.full(scores.shape[:-2], np.nan)
+    sought = present[1:] if scores.shape[-1] == 2 else present
+    return np.mean([formula(actual == each, scores[..., each]) for each in sought], axis=0)
+
+
+def _roc_auc(sought: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    ranks = rankdata(scores, axis=-1)[..., sought]
+    return (ranks.mean(axis=-1) - (sought.sum() + 1) / 2) / np.count_nonzero(~sought)
+
+
+def _average_precision(sought: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    flagged = rankdata(-scores, "max", axis=-1)[..., sought]
+    return np.mean(rankdata(-scores[..., sought], "max", axis=-1) / flagged, axis=-1)
+
+
+def _log_loss(actual: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    given = probabilities[..., np.arange(len(actual)), actual]
+    return -np.log(given.clip(EPSILON, 1 - EPSILON)).mean(axis=-1)
 
 
 def _rmse(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
@@ -56,34 +139,135 @@ def _mae(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return np.mean(np.abs(predicted - actual), axis=-1)
 
 
+def _rmsle(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    return _rmse(np.log1p(actual), np.log1p(np.maximum(predicted, 0)))
+
+
+def _mape(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    return np.mean(np.abs(predicted - actual) / np.maximum(np.abs(actual), EPSILON), axis=-1)
+
+
+def _negative(y: np.ndarray) -> np.ndarray:
+    return y < 0
+
+
+def _of_classes(name: str, label: str, formula: Any, **more: Any) -> Metric:
+    return Metric(name, "classification", label, formula, "classes", percent=True, **more)
+
+
+def _of_ranks(name: str, label: str, formula: Any, **more: Any) -> Metric:
+    return Metric(name, "classification", label, partial(_each_class, formula), "ranks", **more)
+
+
+def _miss(name: str, formula: Any, **more: Any) -> Metric:
+    short = name.upper()
+    return Metric(name, "regression", f"error ({short})", formula, "numbers", short, False, **more)
+
+
 #: In the order of the rows of ``scores``. A clustering's are not scores of predictions.
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("accuracy", "classification", "accuracy", _accuracy, percent=True),
-        Metric(
+        _of_classes(
+            "accuracy", "accuracy", _accuracy, always=True, code="accuracy_score({y}, {output})"
+        ),
+        _of_classes(
             "balanced_accuracy",
-            "classification",
             "balanced accuracy",
             _balanced_accuracy,
-            "error per class",
-            percent=True,
+            error_label="error per class",
+            always=True,
+            cuts=True,
+            code="balanced_accuracy_score({y}, {output})",
         ),
-        Metric("f1_macro", "classification", "macro F1", _f1_macro, percent=True),
-        Metric("r2", "regression", "R²", _r2),
-        Metric("rmse", "regression", "error (RMSE)", _rmse, "RMSE", higher_is_better=False),
-        Metric("mae", "regression", "error (MAE)", _mae, "MAE", higher_is_better=False),
-        Metric("inertia", "clustering", "inertia", higher_is_better=False),
-        Metric("silhouette", "clustering", "silhouette"),
+        _of_classes(
+            "f1_macro",
+            "macro F1",
+            _f1_macro,
+            error_label="1 − F1",
+            always=True,
+            cuts=True,
+            code='f1_score({y}, {output}, average="macro")',
+        ),
+        _of_ranks(
+            "roc_auc",
+            "ROC AUC",
+            _roc_auc,
+            error_label="1 − AUC",
+            code="roc_auc_score({y} == model.classes_[1], {output})",
+            many_code="roc_auc_score({table}, {output})",
+        ),
+        _of_ranks(
+            "average_precision",
+            "average precision",
+            _average_precision,
+            error_label="1 − AP",
+            code="average_precision_score({y} == model.classes_[1], {output})",
+            many_code="average_precision_score({table}, {output})",
+        ),
+        Metric(
+            "log_loss",
+            "classification",
+            "log loss",
+            _log_loss,
+            "probabilities",
+            "log loss",
+            higher_is_better=False,
+            code="log_loss({y}, {output}, labels=model.classes_)",
+        ),
+        Metric(
+            "r2",
+            "regression",
+            "R²",
+            _r2,
+            error_label="1 − R²",
+            always=True,
+            code="r2_score({y}, {output})",
+        ),
+        _miss("rmse", _rmse, always=True, code="root_mean_squared_error({y}, {output})"),
+        _miss("mae", _mae, always=True, code="mean_absolute_error({y}, {output})"),
+        _miss(
+            "rmsle",
+            _rmsle,
+            code="root_mean_squared_log_error({y}, {output}.clip(0))",
+            refuses=("below 0", _negative),
+        ),
+        _miss(
+            "mape",
+            _mape,
+            percent=True,
+            code="mean_absolute_percentage_error({y}, {output})",
+            refuses=("0", np.logical_not),
+        ),
+        Metric("inertia", "clustering", "inertia", higher_is_better=False, always=True),
+        Metric("silhouette", "clustering", "silhouette", always=True),
     )
 }
 _USUAL = {"classification": "accuracy", "regression": "rmse", "clustering": "silhouette"}
 
 
+def cost_metric(costs: Mapping[str, float]) -> Metric:
+    """The mean cost of a row's outcome."""
+    prices = [[costs.get(outcome, 0) for outcome in row] for row in OUTCOMES]
+    return Metric(
+        "cost",
+        "classification",
+        "cost per row",
+        partial(_cost, np.array(prices, dtype=float)),
+        "classes",
+        "cost",
+        higher_is_better=False,
+        cuts=True,
+        code='confusion_matrix({y}, {output}, labels=model.classes_, normalize="all").ravel() @ '
+        f"{[*prices[0], *prices[1]]}",
+    )
+
+
 def metrics_of(task: Task) -> list[Metric]:
-    return [metric for metric in METRICS.values() if metric.task == task]
+    """Those that ``scores`` always has."""
+    return [metric for metric in METRICS.values() if metric.task == task and metric.always]
 
 
 def metric_in_force(task: Task, balanced: bool) -> Metric:
-    """The one that drives the header, the curve, each choice and the leaderboard."""
+    """The one that drives the header, the curve, each choice and the leaderboard, unless named."""
     return METRICS["balanced_accuracy" if balanced and task == "classification" else _USUAL[task]]

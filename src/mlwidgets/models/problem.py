@@ -1,5 +1,6 @@
 """The rows, folds and encoded matrices that an algorithm learns from."""
 
+import copy
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,15 +10,23 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.models.metric import Metric, Task
+from mlwidgets.models.metric import Metric, Task, metrics_of
 from mlwidgets.models.preprocess import Encoding, preprocessing
 from mlwidgets.runtime.cache import Cache, cached
 from mlwidgets.runtime.isolation import isolated
 
 Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the rows to fit on, and of those to check.
 
+Logarithm = tuple[np.ufunc, np.ufunc]  #: There and back.
+LOG: Logarithm = np.log, np.exp
+LOG_OF_ONE_MORE: Logarithm = np.log1p, np.expm1  #: For a target with zeros.
+
 CACHED_CELLS = 2_000_000  #: Larger tables are encoded again for each fold, to save memory.
 CACHED_BYTES = 64 * CACHED_CELLS  #: Five folds and the whole at that size, and some to spare.
+
+
+class NeedsScoresError(Exception):
+    """A fast sweep gave classes where scores are needed, so each value must be fitted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +72,13 @@ class Problem:
     scale: str | None = "standard"
     random_state: int = 0
     share: float = 1  #: Of the training rows, where these are a sample that stands for them all.
+    cost: Metric | None = None
+    seeks_threshold: bool = False  #: Whether a threshold that is left out is chosen on the folds.
+    logarithm: Logarithm | None = None  #: Through which models see the target.
+    calibration: str | None = None  #: The method by which models' probabilities are corrected.
+    unlogged: "Problem | None" = None  #: Where ``y`` holds logarithms, the problem it came from.
+    #: Takes the place of ``probability_errors`` in a fast sweep; see ``judged_by``.
+    judge: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     cache: Cache = field(default_factory=lambda: Cache(CACHED_BYTES), init=False)
     key: object = field(default_factory=object, init=False)
 
@@ -87,7 +103,8 @@ class Problem:
 
         With ``most``, the rows held back are a seeded sample of at most that many.
         """
-        return (Problem._encode if self.is_bulky else _encoded)(self, encoding, fold, most)
+        owner = self.unlogged or self
+        return (Problem._encode if self.is_bulky else _encoded)(owner, encoding, fold, most)
 
     def sample(self, rows: np.ndarray, most: int | None) -> np.ndarray:
         """At most ``most`` of ``rows``, in their order, and always the same ones."""
@@ -123,13 +140,52 @@ class Problem:
             X[start : start + size] = block
         return X
 
+    @property
+    def metrics(self) -> list[Metric]:
+        """The rows of ``scores``."""
+        found = [*metrics_of(self.task), self.metric, self.cost]
+        return list({metric.name: metric for metric in found if metric}.values())
+
+    @property
+    def as_fitted(self) -> "Problem":
+        """With ``y`` as the estimator sees it. ``errors`` takes predictions of that ``y``."""
+        return self._logged if self.logarithm else self
+
+    @cached_property
+    def _logged(self) -> "Problem":
+        assert self.logarithm
+        y = self.logarithm[0](self.y)
+        return replace(self, y=y, logarithm=None, unlogged=self, make_folds=self.folds.copy)
+
+    def judged_by(self, judge: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> "Problem":
+        """For a fast sweep that must give probabilities. It shares this problem's cache."""
+        problem = copy.copy(self)
+        object.__setattr__(problem, "judge", judge)
+        return problem
+
     def errors(self, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         """The metric's error on ``rows``, along the last axis of ``predicted``."""
+        if self.unlogged and self.unlogged.logarithm:
+            with np.errstate(over="ignore"):
+                return self.unlogged.errors(rows, self.unlogged.logarithm[1](predicted))
+        if self.needs_scores:
+            raise NeedsScoresError
         return self.metric.errors(self.y[rows], predicted)
 
     def probability_errors(self, rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-        """The same from probabilities, whose last two axes are the rows and every class."""
-        return self.errors(rows, probabilities.argmax(axis=-1))
+        """The same from probabilities, whose last two axes are the rows and every class.
+
+        A sweep must return these as they are, in the order of its grid.
+        """
+        if self.judge:
+            return self.judge(rows, probabilities)
+        output = probabilities if self.metric.needs_scores else probabilities.argmax(axis=-1)
+        return self.metric.errors(self.y[rows], output)
+
+    @property
+    def needs_scores(self) -> bool:
+        """Whether only ``probability_errors`` can judge a model."""
+        return self.metric.needs_scores or self.judge is not None
 
     def narrowed(self, names: list[Hashable]) -> "Problem":
         """With only some of the features."""

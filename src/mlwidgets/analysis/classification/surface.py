@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Plane
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
-from mlwidgets.analysis.recipe import coded
+from mlwidgets.analysis.predictions import coded, without_rule
 from mlwidgets.models.algorithm import fewer_rows
 from mlwidgets.models.knn.votes import Votes, distance_weights, without_fixed_columns
 from mlwidgets.models.preprocess import Encoding
@@ -64,11 +64,12 @@ class Verdict:
 def surface(fit: Fit, plane: Slice) -> Surface:
     voter = _voter(fit)
     shares: np.ndarray | None
-    if voter is not None and fit.threshold is None:
+    if voter is not None:
         shares = _votes(fit, plane, voter, voter.n_neighbors).shares(
             voter.n_neighbors, voter.weights
         )
-        classes = shares.argmax(axis=1)
+        cut = fit.threshold
+        classes = shares.argmax(axis=1) if cut is None else (shares[:, 1] >= np.float32(cut)) * 1
     else:
         found, odds = zip(*(_ask(fit, block) for block in _grid(fit, plane)), strict=True)
         classes, shares = np.concatenate(found), None if odds[0] is None else np.vstack(odds)
@@ -104,8 +105,7 @@ def verdict(fit: Fit, probe: Probe) -> Verdict:
 
 def _voter(fit: Fit) -> KNeighborsClassifier | None:
     """The fitted estimator, if it is plain kNN, whose votes can be counted for every k at once."""
-    estimator = fit.trained.estimator
-    estimator = estimator if fit.threshold is None else estimator.estimator_
+    estimator = without_rule(fit.trained.estimator)
     plain = type(estimator) is KNeighborsClassifier and estimator.metric == "minkowski"
     plain = plain and estimator.weights in ("uniform", "distance") and not estimator.metric_params
     return estimator if plain and _encoding(fit).degree == 1 else None

@@ -1,18 +1,17 @@
 """What each decision threshold does to a two-class model, on out-of-fold training rows."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from sklearn import metrics
 
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.predictions import USUAL_THRESHOLDS, joined
 from mlwidgets.analysis.recipe import Recipe
-from mlwidgets.models.problem import Problem
-from mlwidgets.runtime.cache import cached
+from mlwidgets.models.metric import Metric, Tally
 
 SCORED_ROWS = 10_000  #: In each fold.
-USUAL_THRESHOLDS = {"predict_proba": 0.5, "decision_function": 0.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +43,16 @@ class Tradeoff:
     def accuracy(self) -> np.ndarray:
         return (self.hits + self.false_alarms[-1] - self.false_alarms) / self.rows
 
+    @cached_property
+    def flagged(self) -> np.ndarray:
+        """The share of all rows, at each point."""
+        return (self.hits + self.false_alarms) / self.rows
+
+    def measured(self, metric: Metric) -> np.ndarray:
+        """A metric of classes, at each point."""
+        sizes = np.array([self.false_alarms[-1], self.hits[-1]])
+        return metric.formula(Tally.flagging(self.hits, self.false_alarms, sizes))
+
     def point(self, threshold: float | None) -> int:
         """A threshold flags scores that reach it. Without one, a tie goes to the first class."""
         if threshold is None:
@@ -61,23 +70,44 @@ class Tradeoff:
 
 def score_method(fit: Fit) -> str | None:
     """The method whose scores a threshold cuts, if there are two classes and there is one."""
-    problem = fit.study.problem
-    if len(problem.classes) != 2:
-        return None
-    estimator = fit.algorithm.estimator(problem, fit.fixed)
-    return next((name for name in USUAL_THRESHOLDS if hasattr(estimator, name)), None)
+    return fit.scoring if len(fit.study.problem.classes) == 2 else None
+
+
+def can_be_scored(fit: Fit, metric: Metric) -> bool:
+    if metric.reads == "probabilities":
+        return fit.scoring == "predict_proba"
+    return not metric.needs_scores or fit.scoring is not None
+
+
+def check_scores(fit: Fit) -> None:
+    if not can_be_scored(fit, metric := fit.study.problem.metric):
+        fix = 'Set calibrate="sigmoid", or choose' if fit.scoring else "Choose"
+        raise ValueError(
+            f"{metric.name} needs probabilities, and {fit.algorithm.title} gives none. "
+            f"{fix} another metric or model."
+        )
 
 
 def tradeoff(fit: Fit) -> Tradeoff | None:
     """It is shared by fits that differ only in their threshold. None if there is no curve."""
-    method = score_method(fit)
-    return _tradeoff(replace(fit, given=fit.values, threshold=None), method) if method else None
+    if (method := score_method(fit)) is None:
+        return None
+    key = "tradeoff", fit.study.key, Recipe(fit.algorithm, fit.values).key
+    return fit.cache.get(key, lambda: _tradeoff(fit, method))
 
 
-@cached
 def _tradeoff(fit: Fit, method: str) -> Tradeoff | None:
-    problem, found = fit.study.problem, fit.on_folds(partial(_fold_scores, fit.recipe, method))
-    rows, scores = (np.concatenate(part) for part in zip(*found, strict=True))
+    problem = fit.study.problem
+    # A fold that saw one class cannot rank.
+    folds = [
+        fold[problem.sample(np.arange(len(fold.rows)), SCORED_ROWS)]
+        for fold, (fitted, _) in zip(fit.folds, problem.folds, strict=True)
+        if np.ptp(problem.y[fitted])
+    ]
+    if not folds or (found := joined(folds)).scores is None:
+        return None
+    known = np.isfinite(found.scores[:, 1])
+    rows, scores = found.rows[known], found.scores[known, 1]
     truth = problem.y[rows]
     if not 0 < (positives := truth.sum()) < len(rows):
         return None
@@ -92,14 +122,3 @@ def _tradeoff(fit: Fit, method: str) -> Tradeoff | None:
         float(metrics.average_precision_score(truth, scores)),
         fit.study.is_preview or len(rows) < sum(len(check) for _, check in problem.folds),
     )
-
-
-def _fold_scores(
-    recipe: Recipe, method: str, problem: Problem, fold: int
-) -> tuple[np.ndarray, np.ndarray]:
-    fitted, check = problem.folds[fold]
-    if np.ptp(problem.y[fitted]) == 0:  # a fold that saw one class cannot rank
-        return check[:0], np.empty(0)
-    found = recipe.on_fold(problem, fold, method, SCORED_ROWS)
-    known = np.isfinite(found.predicted)
-    return found.rows[known], found.predicted[known]

@@ -51,10 +51,10 @@ class Entrant:
         changes, result = {}, self.unscored
         if live := self.live:
             theirs = {
-                n: settings.setting(live, n) for n in _OWN if n in settings.setting_names(live)
+                n: settings.as_given(live, n) for n in _OWN if n in settings.setting_names(live)
             }
             own = {
-                n: v for n, v in theirs.items() if not settings.same(v, settings.setting(fit, n))
+                n: v for n, v in theirs.items() if not settings.same(v, settings.as_given(fit, n))
             }
             changes = {settings.public_name(n): value for n, value in live.values.items()} | own
             result = replace(result, settings=own)

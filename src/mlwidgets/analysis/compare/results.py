@@ -13,10 +13,9 @@ from scipy.stats import t as student
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.metrics import baseline, measure
-from mlwidgets.analysis.recipe import Predictions
+from mlwidgets.analysis.metrics import baseline_scores, measure
+from mlwidgets.analysis.predictions import Predictions, mean_error
 from mlwidgets.models.any_estimator.inspection import core_of
-from mlwidgets.models.metric import metrics_of
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cores import one_core
 from mlwidgets.runtime.progress import checkpoint
@@ -56,7 +55,7 @@ def tuned(fit: Fit) -> Fit:
     if curve.best is None:
         return fit
     if fit.fixed[curve.name] not in curve.values:
-        present = np.mean([problem.errors(fold.rows, fold.predicted) for fold in fit.folds])
+        present = mean_error(problem, fit.folds)
         if present <= curve.columns["error"][curve.best]:
             return fit
     return settings.changed(fit, {settings.public_name(curve.name): curve.values[curve.best]})
@@ -90,9 +89,9 @@ def _training_seconds(fit: Fit) -> float:
 
 def baseline_result(problem: Problem) -> Result:
     """Each fold's guess comes from that fold's own training rows."""
-    guesses = (baseline(replace(problem, train=fit), check) for fit, check in problem.folds)
+    guesses = [baseline_scores(replace(problem, train=fit), check) for fit, check in problem.folds]
     guess = "the mean" if problem.task == "regression" else "one class"
-    return Result(BASELINE, f"Guessing {guess}", folds=_measured(problem, guesses))
+    return Result(BASELINE, f"Guessing {guess}", folds=pd.DataFrame(guesses))
 
 
 def _measured(problem: Problem, folds: Iterable[Predictions]) -> pd.DataFrame:
@@ -130,7 +129,7 @@ def ranked(results: Iterable[Result], problem: Problem) -> list[Result]:
 
 def score_frame(results: list[Result], problem: Problem) -> pd.DataFrame:
     """The leaderboard as ``Comparison.scores`` gives it."""
-    metrics, metric = [each.name for each in metrics_of(problem.task)], problem.metric.name
+    metrics, metric = [each.name for each in problem.metrics], problem.metric.name
     rows = []
     for result in results:
         folds = np.full((1, len(metrics)), np.nan) if result.folds is None else result.folds

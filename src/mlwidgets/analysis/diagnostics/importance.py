@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.inspection import permutation_importance
 
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.recipe import coded
+from mlwidgets.analysis.predictions import ask, joined
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.progress import checkpoint, watcher
@@ -39,11 +39,11 @@ def importance(fit: Fit) -> pd.DataFrame:
         """Each row is predicted by a model that never saw it."""
         checkpoint()
         watcher().progress(next(calls) / (width * REPEATS + 1))
-        predicted = np.empty(len(rows), dtype=problem.y.dtype)
+        parts = []
         for fold, model in zip(folds, trained, strict=True):
             own = judge[rows] == fold
-            predicted[own] = coded(problem, model.pipeline.predict(X if own.all() else X[own]))
-        return -float(problem.errors(rows, predicted))
+            parts.append(ask(problem, model.pipeline, X if own.all() else X[own], rows[own]))
+        return -joined(parts).error(problem)
 
     X, seed = problem.X.iloc[rows].reset_index(drop=True), problem.random_state
     found = permutation_importance(

@@ -147,7 +147,9 @@ def _cross_validated(
     problem: Problem, estimator: Any, names: list[Hashable]
 ) -> tuple[np.ndarray, np.ndarray]:
     recipe = Recipe(EstimatorAlgorithm(estimator), {})
-    problem = replace(problem.narrowed(names), scale="standard", share=1)
+    problem = replace(
+        problem.narrowed(names), scale="standard", share=1, logarithm=None, calibration=None
+    )
     folds = [recipe.on_fold(problem, fold) for fold in range(len(problem.folds))]
     rows = np.concatenate([fold.rows for fold in folds])
     return problem.y[rows], np.concatenate([fold.predicted for fold in folds])

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.recipe import Recipe, coded
+from mlwidgets.analysis.predictions import ask
+from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.data.naming import counted
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
@@ -53,11 +54,7 @@ def _errors_at(recipe: Recipe, problem: Problem, item: tuple[int, int]) -> list[
     seen, check = (problem.sample(part, SCORED_ROWS) for part in (rows, check))
     try:
         trained = recipe.train(replace(problem, make_folds=lambda: [(rows, check)]), 0)
-        fitted = coded(problem, trained.pipeline.predict(problem.X.iloc[seen]))
+        fitted = ask(problem, trained.pipeline, problem.X.iloc[seen], seen)
     except ValueError:  # too few rows, or classes, for these settings
         return [np.nan, np.nan]
-    held_back = trained.test
-    return [
-        float(problem.errors(*pair))
-        for pair in ((seen, fitted), (held_back.rows, held_back.predicted))
-    ]
+    return [fitted.error(problem), trained.test.error(problem)]

@@ -10,6 +10,7 @@ from mlwidgets.analysis.diagnostics.trial import trial
 from mlwidgets.analysis.diagnostics.wording import error, error_name, share
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.splitting.split import identifying_columns
+from mlwidgets.analysis.predictions import joined
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
@@ -33,8 +34,6 @@ def duplicate_notes(fit: Fit) -> Iterator[Note]:
     if (found := _twins(study)) is None:
         return
     copies, seen = found
-    rows = np.concatenate([fold.rows for fold in fit.folds])
-    predicted = np.concatenate([fold.predicted for fold in fit.folds])
     twin = np.concatenate([mask[fold.rows] for mask, fold in zip(seen, fit.folds, strict=True)])
     if twin.mean() < NOTABLE_SHARE:
         return
@@ -44,8 +43,7 @@ def duplicate_notes(fit: Fit) -> Iterator[Note]:
     )
     if not twin.all():
         on_twins, on_rest = (
-            error(study, float(problem.errors(rows[part], predicted[part])))
-            for part in (twin, ~twin)
+            error(study, joined(fit.folds)[part].error(problem)) for part in (twin, ~twin)
         )
         text += (
             f": the {error_name(study)} in {literal(study.table.target)} is "

@@ -6,6 +6,7 @@ from mlwidgets.analysis.export.rows import excluded_places, rows_code, split_cod
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.data.code import Code, code, literal
+from mlwidgets.models.metric import Metric, metric_in_force
 
 
 def script(fit: Fit, source: Source) -> str:
@@ -30,7 +31,6 @@ def _fitting(fit: Fit) -> Code:
     lines = [f"model.fit(X{rows}, y{rows})"]
     if not len(study.problem.test):
         return code(*lines)
-    metric = "accuracy" if study.task == "classification" else "R²"
     most = fit.algorithm.scored_rows(study.problem)
     if most is not None and most < len(study.problem.test):
         seed = study.problem.random_state
@@ -39,7 +39,26 @@ def _fitting(fit: Fit) -> Code:
             f"sample = np.random.default_rng({seed}).choice(test.sum(), {most}, replace=False)",
             "test = np.isin(rows, rows[test][sample])",
         ]
-    scorer = "accuracy_score" if study.task == "classification" else "r2_score"
-    lines.append(f"test_score = {scorer}(y[test], model.predict(X[test]))")
-    lines.append(f'print(f"Test {metric}: {{test_score:.3f}}")')
-    return code(*lines, imports=(f"sklearn.metrics.{scorer}",))
+    problem, options = study.problem, study.options
+    asked = options.metric or options.costs
+    scored = {"test_score": problem.metric if asked else problem.metrics[0]}
+    if not asked and problem.metric != metric_in_force(study.task, balanced=False):
+        scored[f"test_{problem.metric.name}"] = problem.metric
+    return sum((_scoring(fit, *item) for item in scored.items()), code(*lines))
+
+
+def _scoring(fit: Fit, variable: str, metric: Metric) -> Code:
+    many, lines = len(fit.study.problem.classes) > 2, []
+    formula = metric.many_code if many and metric.many_code else metric.code
+    output = f"model.{fit.scoring if metric.needs_scores else 'predict'}(X[test])"
+    if metric.reads == "ranks" and many:
+        lines += [
+            "table = np.asarray(y[test])[:, None] == model.classes_",
+            "present = table.any(axis=0)",
+        ]
+        output += "[:, present]"
+    elif metric.reads == "ranks" and fit.scoring == "predict_proba":
+        output += "[:, 1]"
+    value = formula.format(y="y[test]", output=output, table="table[:, present]")
+    lines += [f"{variable} = {value}", f'print(f"Test {metric.label}: {{{variable}:.3f}}")']
+    return code(*lines, imports=(f"sklearn.metrics.{formula.partition('(')[0]}",))

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
+from mlwidgets.analysis.classification import odds
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.recipe import Recipe, Trained
 from mlwidgets.models.linear.base import LinearAlgorithm
@@ -21,16 +23,23 @@ LEADING_TERMS = 7
 
 @cached
 def linear(fit: Fit) -> LinearFit | None:
-    """The fit as terms and weights; None unless it is a linear regression."""
+    """The fit as terms and weights; None unless it is a linear regression.
+
+    Under a log target they add up to the logarithm of the prediction.
+    """
     return _read(fit.study.problem, fit.recipe, fit.trained)
 
 
-def coefficients(fit: Fit) -> pd.Series:
-    """By term, in the user's units."""
+def coefficients(fit: Fit) -> Any:
+    """By term, in the user's units; of more than two classes, with a column for each."""
+    if fit.study.task == "classification":
+        return odds.coefficients(fit)
     return _required(fit).coefficients.copy()
 
 
-def intercept(fit: Fit) -> float:
+def intercept(fit: Fit) -> Any:
+    if fit.study.task == "classification":
+        return odds.intercept(fit)
     return _required(fit).intercept
 
 
@@ -72,7 +81,9 @@ def paths(fit: Fit, name: str) -> pd.DataFrame:
 
     def compute() -> pd.DataFrame:
         if isinstance(fit.algorithm, LinearAlgorithm):
-            return fit.algorithm.paths(problem, fit.values, name, _allowed(fit, name, grid))
+            return fit.algorithm.paths(
+                problem.as_fitted, fit.values, name, _allowed(fit, name, grid)
+            )
         found = fit.executor.all(partial(_effects, fit.recipe, name), problem, grid)
         return pd.DataFrame(found).set_axis(pd.Index(grid, name=name, dtype=object))
 
@@ -101,7 +112,10 @@ def _effects(recipe: Recipe, name: str, problem: Problem, value: Any) -> pd.Seri
 
 
 def _read(problem: Problem, recipe: Recipe, trained: Trained) -> LinearFit | None:
-    return linear_fit(problem, recipe.algorithm.encoding(problem, recipe.values), trained.pipeline)
+    model = trained.pipeline
+    if problem.logarithm:
+        model = Pipeline([*model.steps[:-1], ("model", trained.estimator.regressor_)])
+    return linear_fit(problem, recipe.algorithm.encoding(problem, recipe.values), model)
 
 
 def _required(fit: Fit) -> LinearFit:
@@ -117,4 +131,4 @@ def _required(fit: Fit) -> LinearFit:
 def _inference(fit: Fit) -> Inference:
     problem = fit.study.problem
     encoding = fit.algorithm.encoding(problem, fit.values)
-    return inference(problem, encoding, _required(fit))
+    return inference(problem.as_fitted, encoding, _required(fit))

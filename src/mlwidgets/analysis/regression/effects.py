@@ -44,6 +44,10 @@ def explain(fit: Fit, probe: Probe) -> Explanation:
     if sure := uncertainty(fit):
         band = sure.bands(row).iloc[0]
         interval = band["prediction_low"], band["prediction_high"]
+    if logarithm := fit.study.problem.logarithm:  # each keeps its share of the whole change
+        back, total = logarithm[1], parts.sum()
+        parts = parts * ((back(base + total) - back(base)) / total if total else np.exp(base))
+        base, interval = float(back(base)), interval and tuple(back(interval))
     shares = dict(zip(fit.study.features, parts.tolist(), strict=True))
     return Explanation(base + float(parts.sum()), base, shares, interval)
 

@@ -94,7 +94,7 @@ def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
     def rows() -> pd.DataFrame:
         return probe_rows(fit.study, {**probe, name: axis.cells(axis.fraction(x))}, count)
 
-    if (sure := uncertainty(fit)) is None:
+    if fit.study.problem.logarithm or (sure := uncertainty(fit)) is None:
         return Response(
             x, predict_again(fit, (name, axis, *probe.items()), rows), bool(axis.levels)
         )

@@ -86,7 +86,7 @@ def _asked(fit: Fit) -> dict[str, Any]:
     names = [name for name in settings.setting_names(fit) if name in common]
     chosen = fit.undecided if fit.decided else None
     names += [settings.public_name(n) for n in fit.params if n in fit.given or n == chosen]
-    return {name: settings.setting(fit, name) for name in names}
+    return {name: settings.as_given(fit, name) for name in names}
 
 
 def _by_row(wanted: Mapping[str, Any], old: Sketch, new: Sketch) -> dict[str, Any]:

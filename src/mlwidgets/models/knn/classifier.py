@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from mlwidgets.models.algorithm import Algorithm, Values, fewer_rows
-from mlwidgets.models.knn.every_k import predictions
+from mlwidgets.models.knn.every_k import predictions, probabilities
 from mlwidgets.models.knn.search import rows_searched
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.problem import Problem
@@ -87,5 +87,17 @@ class NearestNeighbours(Algorithm):
             return None
         data = problem.encoded(self.encoding(problem, values), fold, most=self.scored_rows(problem))
         y = problem.y[data.fit_rows]
+        if problem.needs_scores:
+            found = probabilities(
+                data.X_fit,
+                y,
+                len(problem.classes),
+                data.X_check,
+                grid,
+                values["weights"],
+                values["p"],
+            )
+            errors = {k: problem.probability_errors(data.check_rows, each) for k, each in found}
+            return np.array([errors[k] for k in grid])
         predicted = predictions(data.X_fit, y, data.X_check, grid, values["weights"], values["p"])
         return np.array([problem.errors(data.check_rows, row) for row in predicted])

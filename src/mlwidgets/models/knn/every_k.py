@@ -1,6 +1,6 @@
 """``KNeighborsClassifier``'s predictions for every k, from one search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from mlwidgets.models.knn.votes import distance_weights, tally
 from mlwidgets.runtime.cores import pools, serial_blas
 
 LOOK_AHEAD = 8  #: Neighbours found beyond the largest k, to see where a tie ends.
+REFEREED_K = 30  #: Among more neighbours, which of two tied rows votes hardly moves a share.
 HANDICAP = 1e-7  #: Spread over the classes, so that an equal vote goes to the first.
 
 
@@ -41,6 +42,40 @@ def predictions(
     for row in np.flatnonzero(doubtful.any(axis=1)).tolist():
         predicted[row, doubtful[row]] = referee.predict(points[doubtful[row]], ks[row])
     return predicted[:, copies]
+
+
+def probabilities(
+    X_fit: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
+    points: np.ndarray,
+    ks: Sequence[int],
+    weights: str,
+    p: float,
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Each of ``ks``, rising, with the classes' shares of the vote at each point."""
+    referee, weighted = _Referee(X_fit, y, weights, p, len(points)), weights == "distance"
+    points, copies = _distinct(points)
+    depth = min(max(ks) + LOOK_AHEAD, len(X_fit))
+    labels = np.empty((depth, len(points)), dtype=np.min_scalar_type(n_classes))
+    votes = np.empty(labels.shape) if weighted else np.ones((depth, 1))
+    doubtful = np.zeros((depth, len(points)), dtype=bool)
+    with serial_blas():
+        for block, distances, positions in nearest(X_fit, points, depth, p):
+            labels[:, block] = y.take(positions).T
+            if weighted:
+                votes[:, block] = distance_weights(distances).T
+            near = distances[:, : REFEREED_K + 1]
+            tied = near[:, :-1] >= near[:, 1:] * (1 - TIED)
+            doubtful[: tied.shape[1], block] = tied.T
+    totals, every, wanted = np.zeros((len(points), n_classes)), np.arange(len(points)), set(ks)
+    for k in range(1, max(ks) + 1):
+        totals[every, labels[k - 1]] += votes[k - 1]
+        if k in wanted:
+            found, unsure = totals.copy(), doubtful[k - 1]
+            if unsure.any():
+                found[unsure] = referee.totals(points[unsure], k, n_classes)
+            yield k, (found / found.sum(axis=1, keepdims=True))[copies]
 
 
 def _distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -130,6 +165,11 @@ class _Referee:
             votes = np.where(distances[:, :1] == 0, distances == 0, 1 / distances)
         present = np.unique(labels)
         return present[np.argmax([(votes * (labels == c)).sum(axis=1) for c in present], axis=0)]
+
+    def totals(self, points: np.ndarray, k: int, n_classes: int) -> np.ndarray:
+        distances, positions = self._search(points, k)
+        weights = distance_weights(distances) if self._weights == "distance" else None
+        return tally(self._y[positions], weights, n_classes)
 
     def _search(self, points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         # The two searches break ties differently; this is how algorithm="auto" picks between them.

@@ -70,7 +70,8 @@ class LinearAlgorithm(Algorithm):
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
     ) -> np.ndarray | None:
         runs = self._runs(problem, fold, values, name, grid)
-        return np.concatenate([encoded.errors(fits) for _, encoded, fits in runs])
+        rows = problem.folds[fold][1]
+        return np.concatenate([encoded.errors(fits, rows) for _, encoded, fits in runs])
 
     @serial_blas()
     def paths(

@@ -10,6 +10,7 @@ from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.isolation import isolated
 
 WIDEST_BASE = 1_200
+PREDICTED_CELLS = 4_000_000  #: Held at a time.
 
 
 class Design(ABC):
@@ -31,8 +32,21 @@ class Design(ABC):
         """The cross-products of the columns about ``means``."""
 
     @abstractmethod
-    def errors(self, fits: np.ndarray) -> np.ndarray:
-        """Each fit's RMSE on the fold's check rows."""
+    def rmse(self, fits: np.ndarray) -> np.ndarray:
+        """Of each fit, on the fold's check rows."""
+
+    @abstractmethod
+    def predicted(self, fits: np.ndarray) -> np.ndarray:
+        """By fit and check row."""
+
+    def errors(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Each fit's error on the fold's check ``rows``."""
+        problem = self.problem
+        if problem.metric.name == "rmse" and problem.unlogged is None:
+            return self.rmse(fits)
+        parts = min(fits.shape[1], 1 + fits.shape[1] * len(rows) // PREDICTED_CELLS)
+        blocks = np.array_split(fits, parts, axis=1)
+        return np.concatenate([problem.errors(rows, self.predicted(block)) for block in blocks])
 
 
 def design(problem: Problem, encoding: Encoding, fold: int | None) -> Design:
@@ -71,7 +85,10 @@ class _Encoded(Design):
             products += block.T @ block
         return products
 
-    def errors(self, fits: np.ndarray) -> np.ndarray:
+    def predicted(self, fits: np.ndarray) -> np.ndarray:
+        return fits[:-1].T @ self._encoded.X_check.T + fits[-1:].T
+
+    def rmse(self, fits: np.ndarray) -> np.ndarray:
         X, y = self._encoded.X_check, self.problem.y[self._encoded.check_rows]
         squares = np.zeros(fits.shape[1])
         size = BLOCK_CELLS // len(squares) + 1
@@ -111,7 +128,12 @@ class _Mapped(Design):
         centred[0] -= self.means
         return centred.T @ self._products @ centred
 
-    def errors(self, fits: np.ndarray) -> np.ndarray:
+    def predicted(self, fits: np.ndarray) -> np.ndarray:
+        assert self._fold is not None
+        weights, rows = (self._mapping[:, :-1] @ fits[:-1]).T, self.problem.folds[self._fold][1]
+        return np.hstack([weights @ block for block in self._base.blocks(rows)]) + fits[-1:].T
+
+    def rmse(self, fits: np.ndarray) -> np.ndarray:
         assert self._fold is not None
         misses = self._mapping[:, :-1] @ fits[:-1] - self._mapping[:, -1:]
         misses[0] += fits[-1]

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis import settings
+from mlwidgets.analysis.classification import odds
 from mlwidgets.analysis.clustering.profile import centre_frame, label_series, profile_frame
 from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
@@ -66,7 +67,7 @@ class Results(Shell[State]):
         Returns
         -------
         DataFrame
-            By value: the cross-validated ``error`` (misclassification rate or RMSE) and its ``std``
+            By value: the cross-validated ``error`` (the metric, or 1 minus it) and its ``std``
             over folds; for clustering, ``inertia`` and ``silhouette``.
         """
         names = {settings.public_name(name): name for name in self._fit.params}
@@ -106,8 +107,16 @@ class Results(Shell[State]):
 
     @property
     def coefficients(self) -> pd.Series:
-        """Of a linear model: by term, in the user's units, with levels against the one left out."""
+        """Of a linear model: by term, in the user's units, with levels against the one left out.
+
+        A classifier's favour the second of two classes; more classes get a column each.
+        """
         return coefficients.coefficients(self._fit)
+
+    @property
+    def odds_ratios(self) -> pd.Series:
+        """Of logistic regression: what one unit multiplies the odds against the first class by."""
+        return odds.odds_ratios(self._fit)
 
     @property
     def intercept(self) -> float:

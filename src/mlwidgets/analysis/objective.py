@@ -1,0 +1,136 @@
+"""What counts: the metric, costs and the target's scale, as given or as the classes call for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.data.code import literal
+from mlwidgets.data.naming import counted, suggestion
+from mlwidgets.models.metric import METRICS, OUTCOMES, Metric, Task, cost_metric, metric_in_force
+from mlwidgets.models.param import Choice, Number
+from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE
+
+RARE = 0.15  #: Classes are rare if, without the commonest, they have less than this of the rows.
+UNEVEN = 1 / 3  #: Above this share, a threshold chosen for a metric would only follow noise.
+FEWEST_RARE_ROWS = 10
+#: The options, as they are when left out.
+UNSET = {"metric": None, "balanced": None, "costs": None, "log_target": False, "calibrate": None}
+
+LOG_TARGET = Choice(
+    name="log_target", label="Predict", options=((False, "the value"), (True, "its logarithm"))
+)
+CALIBRATE = Choice(
+    name="calibrate",
+    label="Calibration",
+    options=((None, "none"), ("sigmoid", "sigmoid"), ("isotonic", "isotonic")),
+    advanced=True,
+)
+BALANCED = Choice(
+    name="balanced", label="Errors count", options=((False, "per row"), (True, "per class"))
+)
+
+
+def _metric(value: Any) -> str | None:
+    known = [*(name for name, each in METRICS.items() if each.task != "clustering"), "cost"]
+    if value is None or (isinstance(value, str) and value in known):
+        return value
+    raise ValueError(
+        f"There is no metric {literal(value)}. {suggestion(str(value), known)} "
+        "An estimator's own metric is set with estimator__metric."
+    )
+
+
+def _costs(value: Any) -> dict[str, float] | None:
+    if value is None:
+        return None
+    if not isinstance(value, Mapping):
+        raise TypeError(
+            f'costs must look like {{"false_positive": 1, "false_negative": 5}}; '
+            f"got {literal(value)}."
+        )
+    known = [outcome for row in OUTCOMES for outcome in row]
+    if unknown := [name for name in value if name not in known]:
+        raise ValueError(f"costs has no {unknown[0]!r}. {suggestion(str(unknown[0]), known)}")
+    costs = {name: Number(name=name, low=0, high=1).check(cost) for name, cost in value.items()}
+    return {n: int(cost) if cost % 1 == 0 else cost for n, cost in costs.items()} or None
+
+
+CHECKS: dict[str, Any] = {
+    "metric": lambda _, value: _metric(value),
+    "costs": lambda _, value: _costs(value),
+    "balanced": lambda _, value: None if value is None else BALANCED.check(value),
+    "log_target": lambda _, value: LOG_TARGET.check(value),
+    "calibrate": lambda _, value: CALIBRATE.check(value),
+}
+
+
+def superseded(options: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Three options name the metric, and the latest has its way."""
+    if "metric" in changes:
+        return {"balanced": None}
+    if changes.get("costs") or ("costs" in changes and options.metric == "cost"):
+        return {"metric": None}
+    return {"metric": None} if "balanced" in changes else {}
+
+
+def minority(y: np.ndarray) -> float:
+    """The share of rows outside the commonest class; 1 if they are too few to learn from."""
+    rest = len(y) - np.bincount(y).max()
+    return float(rest / len(y)) if rest >= FEWEST_RARE_ROWS else 1.0
+
+
+def suitable_metrics(task: Task, y: np.ndarray) -> list[Metric]:
+    of_task = (metric for metric in METRICS.values() if metric.task == task)
+    return [each for each in of_task if not (each.refuses and each.refuses[1](y).any())]
+
+
+def objective(
+    task: Task, y: np.ndarray, train: np.ndarray, classes: int, options: Any
+) -> dict[str, Any]:
+    """The fields of a ``Problem`` that say how it is judged."""
+    if options.costs and classes != 2:
+        raise ValueError(f"costs needs a target of two classes, and this one has {classes}.")
+    if options.calibrate and task != "classification":
+        raise ValueError("calibrate needs a target of classes. Leave it out.")
+    cost = cost_metric(options.costs) if options.costs else None
+    share = minority(y[train]) if task == "classification" else 1
+    if options.metric not in (None, "cost"):
+        metric = _named(options.metric, task, y)
+    elif cost is None and options.metric:
+        raise ValueError('metric="cost" needs costs, such as {"false_negative": 5}.')
+    else:
+        balanced = share < RARE if options.balanced is None else options.balanced
+        metric = cost or metric_in_force(task, balanced)
+    uneven = share < (UNEVEN if options.metric and options.balanced is None else RARE)
+    return {
+        "metric": metric,
+        "cost": cost,
+        "seeks_threshold": classes == 2 and (metric is cost or (metric.cuts and uneven)),
+        "logarithm": _logarithm(task, y) if options.log_target else None,
+        "calibration": options.calibrate,
+    }
+
+
+def _named(name: str, task: Task, y: np.ndarray) -> Metric:
+    metric = METRICS[name]
+    if metric.task != task:
+        others = ", ".join(each.name for each in suitable_metrics(task, y))
+        raise ValueError(f"{name} is for {metric.task}, and this is {task}. Choose from {others}.")
+    if metric.refuses and (rows := np.count_nonzero(metric.refuses[1](y))):
+        raise ValueError(
+            f"{name} is undefined where the target is {metric.refuses[0]}, as in "
+            f'{counted(int(rows), "row")}. Use metric="mae".'
+        )
+    return metric
+
+
+def _logarithm(task: Task, y: np.ndarray) -> Any:
+    if task != "regression":
+        raise ValueError("log_target needs a target that is a number. Leave it out.")
+    if rows := np.count_nonzero(y < 0):
+        raise ValueError(
+            f"log_target needs a target of 0 or more, and it is negative in "
+            f"{counted(int(rows), 'row')}. Leave it out."
+        )
+    return LOG_OF_ONE_MORE if (y == 0).any() else LOG

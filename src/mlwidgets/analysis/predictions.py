@@ -1,0 +1,179 @@
+"""What a fitted model says about some rows, and how a threshold turns scores into classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.models.metric import Metric, Tally
+from mlwidgets.models.problem import Problem
+
+USUAL_THRESHOLDS = {"predict_proba": 0.5, "decision_function": 0.0}
+_SMALL = np.array([float(f"{value:.2g}") for value in np.geomspace(1e-4, 0.1, 61)[:-1]])
+#: The probabilities that a threshold is chosen from.
+CANDIDATES = np.r_[0, _SMALL, np.arange(10, 91) / 100, (1 - _SMALL[::-1]).round(6), 1]
+#: These predict the class with the highest score, so they need not be asked twice.
+_HIGHEST_WINS = {
+    "predict_proba": (
+        "KNeighborsClassifier",
+        "LogisticRegression",
+        "GaussianNB",
+        "DecisionTreeClassifier",
+        "RandomForestClassifier",
+        "ExtraTreesClassifier",
+        "HistGradientBoostingClassifier",
+    ),
+    "decision_function": ("SVC", "LinearSVC"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Predictions for some rows: class indices, numbers or cluster numbers."""
+
+    rows: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray | None = None  #: By row and class: probabilities, or else decision scores.
+
+    def __getitem__(self, part: Any) -> "Predictions":
+        scores = None if self.scores is None else self.scores[part]
+        return Predictions(self.rows[part], self.predicted[part], scores)
+
+    def cut(self, threshold: float | None) -> "Predictions":
+        """With the second class wherever its score reaches the threshold."""
+        if threshold is None or self.scores is None:
+            return self
+        return replace(self, predicted=(self.scores[:, 1] >= threshold).astype(int))
+
+    def score(self, problem: Problem, metric: Metric | None = None) -> float:
+        """By the metric in force, or another; NaN with no rows."""
+        metric = metric or problem.metric
+        output = self.scores if metric.needs_scores else self.predicted
+        if output is None or not len(self.rows):
+            return np.nan
+        return float(metric.score(problem.y[self.rows], output))
+
+    def error(self, problem: Problem) -> float:
+        return problem.metric.as_error(self.score(problem))
+
+
+def joined(parts: Sequence[Predictions]) -> Predictions:
+    scores = [part.scores for part in parts if part.scores is not None]
+    return Predictions(
+        np.concatenate([part.rows for part in parts]),
+        np.concatenate([part.predicted for part in parts]),
+        np.concatenate(scores) if len(scores) == len(parts) else None,
+    )
+
+
+def mean_error(problem: Problem, folds: Sequence[Predictions]) -> float:
+    return float(np.mean([fold.error(problem) for fold in folds]))
+
+
+def coded(problem: Problem, predicted: Any) -> np.ndarray:
+    """A model's output in the form of ``problem.y``."""
+    if problem.task != "classification":
+        return np.ravel(predicted).astype(
+            int if problem.task == "clustering" else float, copy=False
+        )
+    return pd.Index(problem.classes, dtype=problem.classes.dtype).get_indexer(
+        pd.Index(np.ravel(predicted), dtype=problem.classes.dtype)
+    )
+
+
+def ask(
+    problem: Problem,
+    model: Any,
+    X: Any,
+    rows: np.ndarray,
+    scored: bool = False,
+    indices: bool = False,
+) -> Predictions:
+    """With scores if ``scored`` or the metric needs them. ``indices``: it was fitted on those."""
+
+    def read(output: Any) -> np.ndarray:
+        return np.ravel(output) if indices else coded(problem, output)
+
+    method = scoring_method(model) if scored or problem.metric.needs_scores else None
+    if method is None or not hasattr(model, "classes_"):
+        return Predictions(rows, read(model.predict(X)))
+    found, known = np.reshape(getattr(model, method)(X), (len(rows), -1)), read(model.classes_)
+    if found.shape[1] == 1 and len(known) == 2:
+        found = np.hstack([-found, found])
+    if found.shape[1] != len(known):  # a score for each pair of classes
+        return Predictions(rows, read(model.predict(X)))
+    absent = 0 if method == "predict_proba" else found.min()
+    scores = np.full((len(rows), len(problem.classes)), absent, dtype=float)
+    scores[:, known] = found
+    last = _last(model)
+    # An SVC of more classes counts the votes of pairs.
+    if type(last).__name__ in _HIGHEST_WINS[method] and (len(known) == 2 or absent == 0):
+        return Predictions(rows, known[found.argmax(axis=1)], scores)
+    return Predictions(rows, read(model.predict(X)), scores)
+
+
+def scoring_method(estimator: Any) -> str | None:
+    """The method that gives its scores, if it has one."""
+    own = getattr(_last(estimator), "response_method", "auto") if has_rule(estimator) else "auto"
+    names = USUAL_THRESHOLDS if own == "auto" else [own]
+    return next((name for name in names if hasattr(estimator, name)), None)
+
+
+def has_rule(estimator: Any) -> bool:
+    """Whether it brings a threshold of its own."""
+    return isinstance(_last(estimator), FixedThresholdClassifier | TunedThresholdClassifierCV)
+
+
+def own_threshold(fitted: Any) -> float | None:
+    """Of an estimator that ``has_rule``, on the score of the second class."""
+    rule = _last(fitted)
+    threshold = rule.best_threshold_ if hasattr(rule, "best_threshold_") else rule.threshold
+    if isinstance(threshold, str):
+        return None
+    if getattr(rule, "pos_label", None) == rule.classes_[0]:
+        return float(2 * USUAL_THRESHOLDS[str(scoring_method(fitted))] - threshold)
+    return float(threshold)
+
+
+def without_rule(fitted: Any) -> Any:
+    """The estimator inside any thresholds."""
+    while has_rule(fitted) and not isinstance(fitted, Pipeline):
+        fitted = fitted.estimator_
+    return fitted
+
+
+def _last(estimator: Any) -> Any:
+    return _last(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def errors_by_threshold(
+    problem: Problem, rows: np.ndarray, scores: np.ndarray, thresholds: np.ndarray
+) -> np.ndarray:
+    """The error at each threshold on the second class's ``scores``."""
+    sides = [np.sort(scores[problem.y[rows] == side]) for side in (0, 1)]
+    alarms, hits = (len(side) - np.searchsorted(side, thresholds) for side in sides)
+    tally = Tally.flagging(hits, alarms, np.array([len(side) for side in sides]))
+    return problem.metric.as_error(problem.metric.formula(tally))
+
+
+def least(errors: np.ndarray) -> int:
+    """The middle one of the positions with the least error."""
+    tied = np.flatnonzero(errors <= errors.min() + 1e-12 * np.abs(errors).max())
+    return int(tied[len(tied) // 2])
+
+
+def best_threshold(problem: Problem, folds: Sequence[Predictions], method: str) -> float | None:
+    """The one with the least mean error over the folds."""
+    scored = [(fold.rows, fold.scores[:, 1]) for fold in folds if fold.scores is not None]
+    if not scored:
+        return None
+    thresholds = CANDIDATES
+    if method != "predict_proba":
+        found = np.nanquantile(np.concatenate([scores for _, scores in scored]), CANDIDATES)
+        thresholds = np.unique([float(f"{value:.5g}") for value in found])
+    errors = [errors_by_threshold(problem, *fold, thresholds) for fold in scored]
+    return float(thresholds[least(np.mean(errors, axis=0))])
