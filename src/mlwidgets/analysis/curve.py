@@ -103,11 +103,11 @@ def sweep(
     return curve()
 
 
-def training_errors(problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any]) -> np.ndarray:
+def training_errors(problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any]) -> Curve:
     """The same sweep on the largest fold, checked on a sample of the rows that it is fitted on."""
     rows = max((fitted for fitted, _ in problem.folds), key=len)
     own = replace(problem, make_folds=[(rows, problem.sample(rows, TRAINING_ROWS))].copy)
-    return sweep(own, recipe, name, grid, ThreadExecutor(), strict=False).columns["error"]
+    return sweep(own, recipe, name, grid, ThreadExecutor(), strict=False)
 
 
 def _workable(

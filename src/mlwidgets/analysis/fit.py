@@ -230,7 +230,7 @@ class Fit:
             lambda: sweep(self.study.problem, recipe, name, grid, self.executor, strict),
         )
 
-    def training_curve(self, name: str) -> np.ndarray:
+    def training_curve(self, name: str) -> Curve:
         """At each value on the curve, the error on rows that the model was fitted on."""
         recipe, grid = self._recipe(self._others(name)), self.curve(name=name).values
         return self.cache.get(
@@ -312,4 +312,4 @@ def _once_each(folds: list[Predictions]) -> Predictions:
 
 @cached
 def _params(study: Study, algorithm: Algorithm) -> dict[str, Param]:
-    return {param.name: param for param in algorithm.params(study.problem)}
+    return {param.name: param for param in algorithm.params(study.problem.as_fitted)}

@@ -35,3 +35,10 @@ def baseline_scores(problem: Problem, rows: np.ndarray) -> dict[str, float]:
         answers = (Predictions(rows, np.full(len(rows), answer)) for answer in (0, 1))
         found["cost"] = min(answer.score(problem, problem.cost) for answer in answers)
     return found
+
+
+def guess(problem: Problem) -> str:
+    """The baseline, in words."""
+    if problem.metric.reads == "probabilities":
+        return "guessing the classes' shares"
+    return f"always guessing {'the mean' if problem.task == 'regression' else 'one class'}"

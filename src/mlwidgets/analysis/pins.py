@@ -8,12 +8,21 @@ import pandas as pd
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import headline, training_scores
-from mlwidgets.analysis.settings import same, setting, setting_names
+from mlwidgets.analysis.settings import as_given, same, setting_names
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.metric import Metric
 
 #: Settings that decide which rows are scored, or how. Scores compare fairly only if they agree.
-_JUDGING = ("test", "cv", "shuffle", "random_state", "excluded", "drop_duplicates", "missing")
+_JUDGING = (
+    "test",
+    "cv",
+    "shuffle",
+    "random_state",
+    "excluded",
+    "drop_duplicates",
+    "missing",
+    "costs",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +37,7 @@ class Pin:
 
     @classmethod
     def of(cls, fit: Fit, number: int | None = None) -> "Pin":
-        values = {name: setting(fit, name) for name in setting_names(fit) if name != "names"}
+        values = {name: as_given(fit, name) for name in setting_names(fit) if name != "names"}
         metric, top = fit.study.problem.metric, headline(fit)
         scores = training_scores(fit) if fit.study.task == "clustering" else top.cv
         values = {"model": fit.algorithm, **values}
@@ -49,6 +58,8 @@ class Pin:
 def varied(pins: Sequence[Pin]) -> list[str]:
     """The settings in which the pins differ."""
     names, first = dict.fromkeys(name for pin in pins for name in pin.settings), pins[0].settings
+    if pins[0].metric.task != "clustering":  # each pin names its metric anyway
+        names = {name: None for name in names if name not in ("metric", "balanced")}
     return [n for n in names if not all(same(first.get(n), pin.settings.get(n)) for pin in pins)]
 
 

@@ -76,9 +76,9 @@ def applied(fit: Fit, changes: Mapping[str, Any]) -> Fit:
     real = {
         name: value
         for name, value in changes.items()
-        if name in (undecided, "names", fit.seeks_threshold and "threshold")
+        if name in (undecided, "names", fit.seeks_threshold and value is not None and "threshold")
         or name not in setting_names(fit)
-        or not same(setting(fit, name), value)
+        or not (same(as_given(fit, name), value) or same(setting(fit, name), value))
     }
     # These move the defaults of others, so a value that is restated beside them counts.
     if not real.keys() & {"types", "missing", "drop_duplicates", "features", "costs"}:
@@ -86,7 +86,7 @@ def applied(fit: Fit, changes: Mapping[str, Any]) -> Fit:
     # The choice belongs to the settings that it was made under, but follows the metric.
     again = changes.keys() & {
         undecided,
-        *(("metric", "costs") if fit.study.task != "clustering" else ()),
+        *(("metric", "costs", "log_target") if fit.study.task != "clustering" else ()),
     }
     if undecided and fit.decided and changes.keys() - {"names"} and not again:
         fit = replace(fit, given={**fit.given, undecided: fit.values[undecided]})

@@ -70,6 +70,11 @@ class Metric:
     def needs_scores(self) -> bool:
         return self.reads in ("ranks", "probabilities")
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and greatest score."""
+        return -np.inf if self.name in ("r2", "cost") else 0, 1 if self.higher_is_better else np.inf
+
     def score(self, actual: np.ndarray, output: np.ndarray) -> Any:
         if self.reads == "classes":
             return self.formula(Tally.of(actual, output))

@@ -13,8 +13,8 @@ from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import menu
 from mlwidgets.views.toolkit.palette import ACCENT, INK, MUTED, PAPER
-from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Scene, band
-from mlwidgets.views.toolkit.text import number
+from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Points, Scene, band
+from mlwidgets.views.toolkit.text import number, percent
 
 _SHORT = {"n_neighbors": "k", "n_clusters": "k"}
 
@@ -64,14 +64,24 @@ def value_at(param: Param, fraction: float) -> Any:
 
 
 def cursor(param: Param, value: Any, x: np.ndarray, y: np.ndarray) -> list[Layer]:
-    """The upright line at the current value, and a dot where it crosses the curve ``x``, ``y``."""
-    at, known = places(param, [value])[0], np.isfinite(y)
-    reached = known.any() and x[known].min() - 1e-9 <= at <= x[known].max() + 1e-9
-    height = min(np.interp(at, x[known], y[known]), 0.98) if reached else np.nan
+    """The upright line at the current value, and a dot where it crosses the curve ``x``, ``y``.
+
+    Above the picture, the dot is an arrowhead at its edge.
+    """
+    at = places(param, [value])[0]
+    height = _height(at, x, y)
+    style: dict[str, Any] = {"area": 64, "stroke": PAPER, "stroke_width": 1.5}
     return [
         Line("cursor", [at, at], [0, 1], ACCENT),
-        Points("dot", [at], [height], ACCENT, area=64, stroke=PAPER, stroke_width=1.5),
+        Points("dot", [at], [height if height <= 1 else np.nan], ACCENT, **style),
+        Points("beyond", [at], [0.94 if height > 1 else np.nan], ACCENT, "triangle-up", **style),
     ]
+
+
+def _height(at: float, x: np.ndarray, y: np.ndarray) -> float:
+    known = np.isfinite(y)
+    reached = known.any() and x[known].min() - 1e-9 <= at <= x[known].max() + 1e-9
+    return float(np.interp(at, x[known], y[known])) if reached else np.nan
 
 
 def curve_head(fit: Fit, name: str, what: Any) -> Html:
@@ -82,16 +92,27 @@ def curve_head(fit: Fit, name: str, what: Any) -> Html:
     return join(tag("span.label", what, " against"), chooser, invitation)
 
 
-def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
-    """The error against one parameter. With no curve, only its axes."""
+def curve_plot(
+    fit: Fit,
+    name: str,
+    curve: Curve | None,
+    value: Any,
+    training: Curve | None = None,
+    fresh: bool = True,
+) -> Plot:
+    """The error against one parameter. With no curve, only its axes.
+
+    ``training`` is drawn faintly unless it is ``fresh``.
+    """
     param, metric = fit.params[name], fit.study.problem.metric
     values = [] if curve is None else curve.values
     found = np.empty(0) if curve is None else curve.columns["error"]
     spread = 0 if curve is None else curve.columns["std"]
-    x, y_axis = (
-        places(param, values),
-        _height_axis(found, spread, 4 if metric.percent else 1.6),
-    )
+    fitted = np.full(len(found), np.nan)
+    if training is not None and training.values == values:
+        fitted = training.columns["error"]
+    x = places(param, values)
+    y_axis = _height_axis(found, spread, fitted, 4 if metric.percent else 1.6)
     y_axis = replace(y_axis, percent=metric.percent)
     y = y_axis.fraction(found)
 
@@ -108,6 +129,7 @@ def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
             MUTED,
             0.2,
         ),
+        Line("training", x, y_axis.fraction(fitted), MUTED, 1.2, 1 if fresh else 0.3, dashed=True),
         Line("error", x, y, INK),
         Points("values", x[dotted], y[dotted], area=14),
         Points("best", x[best], y[best], INK, area=56, hollow=True),
@@ -117,24 +139,34 @@ def curve_plot(fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
     if best:
         chosen = values[best[0]]
         words = sweep_axis(param).levels[best[0]] if isinstance(param, Choice) else number(chosen)
-        shaded = "; shaded values are about as good" if good and good[0] < good[1] else ""
+        shaded = "; shaded: about as good" if good and good[0] < good[1] else ""
         named = f" {short_name(param)}" * (len(short_name(param)) <= 3)
         caption = f"Best{named} is {words}{shaded}."
-    what = "Error" if metric.percent else metric.error_label
+        at, now = places(param, [value])[0], f"{short_name(param)} = {value}"
+        if _height(at, x, y) > 1:
+            error = (percent if metric.percent else number)(_height(at, x, found))
+            caption = f"Now {error}, off the scale. Best{named} is {words}."
+        elif isinstance(param, Number) and (at < 0 or at > 1):
+            caption = f"{now} is off the scale. Best is {words}."
+    what = metric.error_label[0].upper() + metric.error_label[1:]
+    key = Caption("training", sign=tag("span.stroke.dashed"), tip="On the rows it was fitted on")
     return Plot(
         Scene(sweep_axis(param), y_axis, layers, compact=True),
         curve_head(fit, name, what),
+        legend=[key] * bool(np.isfinite(fitted).any()),
         remarks=[caption],
         description=f"{what} against {short_name(param)}. {caption} Arrow keys change the value.",
         cursor="ew-resize",
     )
 
 
-def _height_axis(found: np.ndarray, spread: Any, headroom: float) -> Axis:
+def _height_axis(found: np.ndarray, spread: Any, fitted: np.ndarray, headroom: float) -> Axis:
     if not np.isfinite(found).any():
         return Axis("", 0, 1, blank=True)
     low, high = np.nanmin(found - spread), np.nanmax(found + spread)
     # A runaway end of the curve must not flatten the part that matters.
     ceiling = max(headroom * np.nanmin(found + spread), 1.2 * np.nanpercentile(found, 40))
-    low, high = max(low, 0), min(high, ceiling or high)
+    if np.nanmin(found) >= 0:  # a cost can be a gain
+        low, high = max(low, 0), min(high, ceiling or high)
+    low = np.nanmin(np.r_[low, fitted])
     return Axis.around("", np.array([low, high]), 0.08)

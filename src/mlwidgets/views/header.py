@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.metrics import guess
 from mlwidgets.analysis.pins import Pin
+from mlwidgets.analysis.predictions import USUAL_THRESHOLDS
 from mlwidgets.analysis.scores import headline, margin_of_error, noise_share, training_scores
 from mlwidgets.data.naming import column_name
+from mlwidgets.views.menus import metric_menu, model_menu
+from mlwidgets.views.rail import MENUS
 from mlwidgets.views.splitting import split_line
+from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import button
-from mlwidgets.views.toolkit.text import fixed, number, percent, score
+from mlwidgets.views.toolkit.text import deviation, fixed, number, percent, score
 
 
 @dataclass(frozen=True)
@@ -22,13 +27,15 @@ class Tile:
     beside: str = ""
     kind: str = ""
     tip: str | None = None
+    control: Html | None = None  #: The caption with its menu or link, for a live page.
 
     @property
     def html(self) -> Html:
         figure = tag(
             "div.figure-value", self.value, self.beside and tag("small", f" {self.beside}")
         )
-        return tag(f"div.tile.{self.kind}", figure, tag("div.hint", self.caption), title=self.tip)
+        caption = tag("div.hint", self.control or self.caption)
+        return tag(f"div.tile.{self.kind}", figure, caption, title=self.tip)
 
 
 @dataclass(frozen=True)
@@ -37,10 +44,11 @@ class Header:
     facts: Html
     tiles: list[Tile]
     badge: str = ""  #: Marks a preview.
+    control: Html | None = None  #: The title with its menu, for a live page.
 
     @property
     def html(self) -> Html:
-        heading = tag("div.title", self.title), tag("div.hint", self.facts)
+        heading = tag("div.title", self.control or self.title), tag("div.hint", self.facts)
         badge = self.badge and tag(
             "div.badge", self.badge, title="The scores for all rows will follow."
         )
@@ -58,18 +66,32 @@ class Header:
 
 
 def title(fit: Fit) -> str:
-    target = fit.study.table.target
-    supervised = fit.study.task != "clustering"
-    return fit.algorithm.title + (f" → {column_name(target)}" if supervised else "")
+    return fit.algorithm.title + _predicting(fit)
+
+
+def _predicting(fit: Fit) -> str:
+    return "" if fit.study.task == "clustering" else f" → {column_name(fit.study.table.target)}"
 
 
 def header(fit: Fit, pins: Sequence[Pin] = ()) -> Header:
     study, facts = fit.study, split_line(fit)
-    scores = {"classification": _accuracy, "regression": _errors, "clustering": _clusters}
-    tiles = [tile for tile in scores[study.task](fit) if tile]
+    scores = _clusters(fit) if study.task == "clustering" else (_threshold(fit), *_scores(fit))
+    tiles = [tile for tile in scores if tile]
     if study.is_preview:
         return Header(title(fit), facts, tiles, f"preview from {len(study.problem.train):,} rows")
     return Header(title(fit), facts, [*(_lead(Pin.of(fit), pin) for pin in pins[-1:]), *tiles])
+
+
+def with_menus(top: Header, state: State) -> Header:
+    """Those that ``controls`` allows. A sandbox has a model menu of its own."""
+    fit, shown = state.fit, MENUS if state.controls is None else state.controls
+    if "model" in shown and state.refit is None:
+        top = replace(top, control=join(model_menu(fit, state.own_model), _predicting(fit)))
+    if "metric" in shown and fit.study.task != "clustering":
+        caption = join("cross-validated ", metric_menu(fit))
+        tiles = [replace(t, control=caption) if t.kind == "chief" else t for t in top.tiles]
+        top = replace(top, tiles=tiles)
+    return top
 
 
 def _lead(current: Pin, pin: Pin) -> Tile:
@@ -84,49 +106,47 @@ def _lead(current: Pin, pin: Pin) -> Tile:
     return Tile("+−"[gain < 0] + size, f"{word} than pinned", kind="lead")
 
 
-def _accuracy(fit: Fit) -> tuple[Any, ...]:
-    top, metric = headline(fit), fit.study.problem.metric.name
-    margin = margin_of_error(fit)
-    return (
-        Tile(
-            percent(top.cv[metric]),
-            f"cross-validated {fit.study.problem.metric.label}",
-            f"± {100 * top.spread[metric]:.1f}",
-            tip="Mean and standard deviation over the folds of the training rows",
-        ),
-        len(fit.study.problem.test) > 0
-        and Tile(
-            percent(top.test[metric]),
-            "on test rows" if margin is None else "on sampled test rows",
-            "" if margin is None else f"± {100 * margin:.1f}",
-        ),
-        Tile(percent(top.baseline[metric]), "always guessing one class", kind="baseline"),
-    )
-
-
-def _errors(fit: Fit) -> tuple[Any, ...]:
-    top, margin = headline(fit), margin_of_error(fit)
-
-    def r2(value: float) -> str:
-        return f"R² {fixed(value, 2)}" if math.isfinite(value) else ""
-
-    if len(fit.study.problem.test):
-        caption = (
-            "on test rows" if margin is None else f"± {number(margin, 2)} on sampled test rows"
-        )
-        second = Tile(number(top.test["rmse"]), caption, r2(top.test["r2"]))
+def _threshold(fit: Fit) -> Tile | None:
+    if (threshold := fit.threshold) is None:
+        return None
+    tile = Tile(number(threshold), "threshold", kind="cut")
+    if fit.given_threshold is not None:
+        tip, link = "As you set it", button("reset", "usual_threshold", kind="link")
+    elif fit.has_own_threshold:
+        return replace(tile, caption="its own threshold", tip="Set by the estimator")
     else:
-        train = training_scores(fit)
-        second = Tile(number(train["rmse"]), "on training rows", r2(train["r2"]))
+        usual = f"{USUAL_THRESHOLDS[str(fit.scoring)]:g}"
+        tip = f"Chosen on the folds, for the best {fit.study.problem.metric.label}"
+        link = button(f"reset to {usual}", "threshold_at", usual, "link")
+    return replace(tile, tip=tip, control=join("threshold · ", link))
+
+
+def _scores(fit: Fit) -> tuple[Any, ...]:
+    problem, top, margin = fit.study.problem, headline(fit), margin_of_error(fit)
+    metric, of_numbers = problem.metric, problem.task == "regression"
+
+    def scored(found: dict[str, float], caption: str, beside: str = "") -> Tile:
+        if of_numbers and metric.name != "r2" and math.isfinite(found["r2"]):
+            caption, beside = f"{beside} {caption}".strip(), f"R² {fixed(found['r2'], 2)}"
+        return Tile(score(metric, found[metric.name]), caption, beside)
+
+    second = None
+    if margin is not None:
+        second = scored(top.test, "on sampled test rows", f"± {deviation(metric, margin)}")
+    elif len(problem.test):
+        second = scored(top.test, "on test rows")
+    elif of_numbers:
+        second = scored(training_scores(fit), "on training rows")
     return (
         Tile(
-            number(top.cv["rmse"]),
-            "cross-validated error (RMSE)",
-            f"± {number(top.spread['rmse'], 2)}",
-            tip="Root mean squared error: mean and standard deviation over the folds",
+            score(metric, top.cv[metric.name]),
+            f"cross-validated {metric.label}",
+            f"± {deviation(metric, top.spread[metric.name])}",
+            "chief",
+            "Mean and standard deviation over the folds of the training rows",
         ),
         second,
-        Tile(number(top.baseline["rmse"]), "always guessing the mean", kind="baseline"),
+        Tile(score(metric, top.baseline[metric.name]), guess(problem), kind="baseline"),
     )
 
 

@@ -14,11 +14,11 @@ from mlwidgets.views.classification import picture as classification
 from mlwidgets.views.clustering import picture as clustering
 from mlwidgets.views.diagnostics.importance import importance_bars
 from mlwidgets.views.diagnostics.learning_curve import learning_plot
-from mlwidgets.views.header import Header, header
+from mlwidgets.views.header import Header, header, with_menus
 from mlwidgets.views.pins import pins_drawer
 from mlwidgets.views.rail import rail
 from mlwidgets.views.regression import picture as regression
-from mlwidgets.views.stage import Drawer
+from mlwidgets.views.stage import Drawer, training_jobs
 from mlwidgets.views.state import Picture, State
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.scene import Plot
@@ -47,7 +47,7 @@ class Page:
 
 def page(state: State) -> Page:
     fit = state.fit.preview if needs_preview(state) else state.fit
-    drawn, top = picture(state, fit), header(fit, state.pins)
+    drawn, top = picture(state, fit), with_menus(header(fit, state.pins), state)
     return Page(
         top, rail(state.fit, state.controls), drawn, _curve(state, fit), _drawers(state, fit)
     )
@@ -60,6 +60,7 @@ def finished_page(state: State) -> Page:
     if name is not None:
         curve = fit.curve(name=name)
         results["curve"] = Result(fit.curve_key(name), curve)
+        results |= {job.name: Result(job.key, job.work()) for job in training_jobs(state)}
     return page(replace(state.looking(drawer=""), results=results, controls=None))
 
 

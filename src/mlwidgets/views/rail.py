@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis import options
+from mlwidgets.analysis import objective, options
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.settings import public_name, setting, setting_names
+from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.param import Choice, Number, Param
+from mlwidgets.runtime.cache import cached
+from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import box, button, checkbox, menu, segmented, slider
 from mlwidgets.views.toolkit.text import typed
@@ -18,7 +21,8 @@ from mlwidgets.views.toolkit.text import typed
 SEGMENT_LETTERS = 21  #: Choices with longer labels than this, together, go in a menu.
 MOST_CHECKBOXES = 40
 CHOOSING = ""  #: In place of a value that the curve has yet to choose.
-_ADVANCED = (options.CV, options.SHUFFLE, options.SEED, options.BALANCED)
+MENUS = ("model", "metric")  #: The controls that stand in the header.
+_ADVANCED = (options.CV, options.SHUFFLE, options.SEED, objective.BALANCED, objective.CALIBRATE)
 
 
 def controlled(fit: Fit) -> dict[str, Param]:
@@ -29,11 +33,22 @@ def controlled(fit: Fit) -> dict[str, Param]:
     )
     if not fit.algorithm.takes_scale(fit.study.problem):
         names.discard("scale")
-    return own | {p.name: p for p in (options.SCALE, *_ADVANCED) if p.name in names}
+    if "log_target" in names and not _has_logarithm(fit.study.whole):
+        names.discard("log_target")
+    return own | {
+        p.name: p for p in (objective.LOG_TARGET, options.SCALE, *_ADVANCED) if p.name in names
+    }
 
 
 def control_names(fit: Fit) -> list[str]:
-    return [*controlled(fit), "features", "test"]
+    menus = MENUS[: 1 if fit.study.task == "clustering" else 2]
+    costs = ["costs"] * (len(fit.study.problem.classes) == 2)
+    return [*controlled(fit), "features", "test", *menus, *costs]
+
+
+@cached
+def _has_logarithm(study: Study) -> bool:
+    return not (study.problem.y < 0).any()
 
 
 def rail(fit: Fit, only: Collection[str] | None = None) -> Html:
@@ -45,8 +60,12 @@ def rail(fit: Fit, only: Collection[str] | None = None) -> Html:
         controls[name] = control(name, param, shown[name] if name in shown else setting(fit, name))
         advanced |= {name} if param.advanced else set()
     controls |= {"features": _features(fit), "test": _test(fit)}
+    if len(fit.study.problem.classes) == 2:
+        controls["costs"] = _framed("costs", "Costs", Html(), cost_boxes(fit.study))
+        advanced.add("costs")
     if only is not None:
         return join(controls[name] for name in only if name in controls)
+    controls.pop("balanced", None)  # the metric's menu has it
     if fit.study.task == "clustering":
         advanced.add("test")
     more = (html for name, html in controls.items() if name in advanced)

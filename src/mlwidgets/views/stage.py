@@ -1,6 +1,6 @@
 """The part of a page that follows its task: its views, modes, curve and drawers."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +8,7 @@ from mlwidgets.analysis.curve import Curve
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.scheduler import Job
+from mlwidgets.views.curve import curve_plot
 from mlwidgets.views.state import Look, Picture, State
 from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.inputs import button, menu, segmented
@@ -40,6 +41,21 @@ class Stage:
     curve: Callable[[State, Fit, str, Curve | None, Any], Plot]  #: The last is the current value.
     drawers: Mapping[str, Drawer]
     jobs: Callable[[State], Iterable[Job]] = lambda state: ()  #: For idle time.
+
+
+def error_curve(state: State, fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
+    """With the training error. Until that is in, the last one keeps the axis where it was."""
+    fresh = state.result("training", ("training", state.fit.curve_key(name)))
+    units, training = fresh or state.result("training") or (None, None)
+    alike = units == (name, fit.study.problem.metric)
+    return curve_plot(fit, name, curve, value, training if alike else None, fresh is not None)
+
+
+def training_jobs(state: State) -> Iterator[Job]:
+    fit, name = state.fit, state.swept
+    if name and fit.study.task != "clustering":
+        units, key = (name, fit.study.problem.metric), ("training", fit.curve_key(name))
+        yield Job("training", key, lambda: (units, fit.training_curve(name)))
 
 
 def mode(look: Look, modes: Modes) -> str:

@@ -18,8 +18,10 @@ from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.sandbox.refit import Refit
 from mlwidgets.analysis.selection import Selection
+from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.runtime.scheduler import BaseState
 from mlwidgets.views.curve import sweepable
+from mlwidgets.views.menus import OWN, models
 from mlwidgets.views.rail import control_names
 from mlwidgets.views.toolkit.html import Html
 from mlwidgets.views.toolkit.scene import Plot
@@ -74,6 +76,7 @@ class State(BaseState):
     source: Source = field(default_factory=Source)
     guessed: bool = False  #: Whether the task was guessed from the target.
     controls: list[str] | None = None  #: Those to show, if not all.
+    own_model: Algorithm | None = None  #: The last that the user brought, for the menu to keep.
     look: Look = field(default_factory=Look)
     selection: Selection = field(default_factory=Selection)
     pins: tuple[Pin, ...] = ()
@@ -122,6 +125,7 @@ class State(BaseState):
         if fit.algorithm is not old.algorithm:
             kept = self.controls and [name for name in self.controls if name in control_names(fit)]
             state = replace(state, controls=kept, results={}, cost=None, run=None, playing=False)
+            state = replace(state, own_model=models(old, self.own_model).get(OWN, self.own_model))
         if fit.study.task != old.study.task:
             look = Look(drawer=self.look.drawer, tool=self.look.tool)
             state = replace(state, look=look, selection=Selection(self.selection.positions))

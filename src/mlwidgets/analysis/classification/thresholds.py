@@ -48,6 +48,16 @@ class Tradeoff:
         """The share of all rows, at each point."""
         return (self.hits + self.false_alarms) / self.rows
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """The thresholds that are worth choosing from."""
+        if self.method == "predict_proba":
+            return 0.0, min(float(np.ceil(self.scores[0] * 20 + 0.01) / 20), 1.0)
+        return float(self.scores[-1]), float(self.scores[0])
+
+    def points(self, thresholds: np.ndarray) -> np.ndarray:
+        return np.searchsorted(-self.scores, -thresholds, side="right")
+
     def measured(self, metric: Metric) -> np.ndarray:
         """A metric of classes, at each point."""
         sizes = np.array([self.false_alarms[-1], self.hits[-1]])

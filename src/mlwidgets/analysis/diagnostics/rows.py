@@ -9,8 +9,8 @@ import pandas as pd
 from mlwidgets.analysis.diagnostics.trial import trial
 from mlwidgets.analysis.diagnostics.wording import error, error_name, share
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.splitting.split import identifying_columns
 from mlwidgets.analysis.predictions import joined
+from mlwidgets.analysis.splitting.split import identifying_columns
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note

@@ -23,6 +23,8 @@ from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 
 ABSOLUTE, SQUARED = "epsilon_insensitive", "squared_epsilon_insensitive"
+PASSES = 50  #: That liblinear needs to come close, per unit of C times the squared length of a row.
+FEW_SETTINGS = 3  #: So many are left to liblinear where it is slow. More leave a gap in the curve.
 LOSS = Choice(
     name="loss",
     label="Cost of a miss",
@@ -88,7 +90,21 @@ class LinearSupportVector(LinearAlgorithm):
 
     def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
         path = [Setting(each["loss"] == SQUARED, each["C"], each["epsilon"]) for each in settings]
-        return svr_fits(design, path, settings[0]["fit_intercept"])
+        short = _stops_short(design, settings)
+        if short.any() and len(settings) <= FEW_SETTINGS:
+            return None
+        fits = svr_fits(design, path, settings[0]["fit_intercept"])
+        return None if fits is None else np.where(short, np.nan, fits)
+
+
+def _stops_short(design: Design, settings: Sequence[Values]) -> np.ndarray:
+    """Where liblinear gives up before the optimum, which then does not describe its model."""
+    problem = design.problem
+    if problem.scale:
+        return np.zeros(len(settings), dtype=bool)
+    length = np.square(design.matrix()[:, :-1]).sum(axis=1).mean()
+    reach = _most_passes(problem, settings[0]["degree"]) / (PASSES * length or 1)
+    return np.array([each["loss"] == ABSOLUTE and each["C"] > reach for each in settings])
 
 
 @cached

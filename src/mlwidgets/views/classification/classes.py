@@ -10,7 +10,7 @@ from mlwidgets.views.toolkit import palette
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.views.toolkit.scene import Raster
-from mlwidgets.views.toolkit.text import cell, percent
+from mlwidgets.views.toolkit.text import cell, number, percent
 
 
 @dataclass(frozen=True)
@@ -42,16 +42,18 @@ def regions(surface: Surface, key: Key) -> Raster:
     return Raster.of("regions", colours, 0.06 + 0.18 * surface.confidence)
 
 
-def vote(verdict: Verdict, key: Key) -> Html:
+def vote(verdict: Verdict, key: Key, threshold: float | None = None) -> Html:
     """The probe's class, and a bar of the neighbours' votes or of the probabilities."""
     names, winner, shares, counts = key.names, verdict.predicted, verdict.shares, verdict.counts
     by_count = counts is not None and not verdict.weighted
     reason = ""
-    if counts is not None and by_count:
+    if threshold is not None:
+        reason = _by_threshold(verdict, key, threshold)
+    elif counts is not None and by_count:
         reason = f", by {counts[winner]} of {counts.sum()} neighbour{'s' * int(counts.sum() > 1)}"
     elif shares is not None:
         reason = f", {percent(shares[winner], 0)} {'of the vote' if verdict.weighted else 'likely'}"
-    if len(verdict.tied):
+    if len(verdict.tied) and threshold is None:
         rivals = " and ".join(names[other] for other in verdict.tied if other != winner)
         reason += f"; tied with {rivals}, and the first in order wins"
     label = tag("b", key.swatch(winner), names[winner])
@@ -71,6 +73,14 @@ def vote(verdict: Verdict, key: Key) -> Html:
         if share > 0.004
     )
     return join(sentence, tag("div.votes", parts))
+
+
+def _by_threshold(verdict: Verdict, key: Key, threshold: float) -> str:
+    how, name = "reaches" if verdict.predicted else "is under", key.names[1]
+    if verdict.shares is None:
+        return f", as its score for {name} {how} the threshold of {number(threshold)}"
+    share, cut = (f"{number(100 * value)}%" for value in (verdict.shares[1], threshold))
+    return f", as {share} {'' if verdict.predicted else f'for {name} '}{how} the threshold of {cut}"
 
 
 def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:

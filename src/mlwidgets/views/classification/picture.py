@@ -1,4 +1,4 @@
-"""A classifier's views: rows over decision regions, and for two classes ROC and PR."""
+"""A classifier's views: rows over decision regions, and for two classes the trade-offs."""
 
 from collections.abc import Hashable, Iterator
 from functools import partial
@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.classification.calibration import calibration, has_probabilities
+from mlwidgets.analysis.classification.odds import linear_scores, may_be_linear
 from mlwidgets.analysis.classification.surface import (
     Slice,
     Verdict,
@@ -22,12 +24,25 @@ from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
 from mlwidgets.analysis.metrics import confusion
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.analysis.study import Study
+from mlwidgets.models.metric import METRICS
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.classification import classes, thresholds
-from mlwidgets.views.curve import curve_plot
+from mlwidgets.views.classification.calibration import calibration_plot, calibration_reading
+from mlwidgets.views.classification.costs import cost_boxes
+from mlwidgets.views.classification.odds import odds_table
 from mlwidgets.views.probe import beyond_the_data, probe_fields, slice_remark
-from mlwidgets.views.stage import BOXES, Stage, View, axis_menu, pointer, toolbar
+from mlwidgets.views.stage import (
+    BOXES,
+    Drawer,
+    Stage,
+    View,
+    axis_menu,
+    error_curve,
+    pointer,
+    toolbar,
+    training_jobs,
+)
 from mlwidgets.views.state import Look, Picture, State
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html, join, tag
@@ -36,7 +51,8 @@ from mlwidgets.views.toolkit.palette import INK
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 
 MODES = {"probe": "Probe", **BOXES}
-LABELS = {"regions": "Regions", "roc": "ROC", "pr": "PR"}
+LABELS = {"regions": "Regions", "roc": "ROC", "pr": "PR", "cost": "Cost"}
+FURTHER = {"gains": "Gains", "calibration": "Calibration"}  #: Beside the axes, they have no room.
 MOST_LINES = 200
 
 
@@ -84,7 +100,7 @@ def _regions(state: State, fit: Fit) -> Picture:
     menus = (axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
     plot = Plot(
         Scene(*plane.axes, layers),
-        toolbar(look, MODES, plane.named, score_method(fit) and _switch("regions"), *menus),
+        toolbar(look, MODES, plane.named, score_method(fit) and _switch("regions", fit), *menus),
         points.legend(zip(key.styles, key.names, strict=True)),
         [f"ringed: {judged} mistakes", slice_remark(probe, hidden), jitter, *points.remarks(cloud)],
         "Rows over the model's decision regions. Arrow keys move the probe.",
@@ -93,7 +109,7 @@ def _regions(state: State, fit: Fit) -> Picture:
     why = tag(
         "section",
         tag("div.label", "Why this prediction?"),
-        classes.vote(found, key),
+        classes.vote(found, key, fit.threshold),
         probe_fields(study, probe, [*plane.named, *hidden]),
         tag("p.caution", beyond_the_data(study, probe)),
     )
@@ -134,18 +150,49 @@ def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
     found, threshold = tradeoff(fit), fit.threshold
     assert found is not None
     key = classes.Key.of(fit.study, state.refit is not None)
-    head = tag("div.toolbar", _switch(view), thresholds.threshold_field(found, threshold))
-    plot = thresholds.tradeoff_plot(found, view, found.point(threshold), key.names, head)
-    return Picture(view, fit, plot, thresholds.outcome(found, threshold, key), axes=state.look.axes)
+    field = thresholds.threshold_field(found, threshold, fit.given_threshold is not None)
+    head, side = (
+        tag("div.toolbar", _switch(view, fit), field),
+        thresholds.outcome(found, threshold, key),
+    )
+    if view == "cost":
+        problem = fit.study.problem
+        metric = METRICS["accuracy"] if problem.metric.needs_scores else problem.metric
+        plot = thresholds.cost_plot(found, problem.cost or metric, threshold, head)
+        label = tag("div.label", "What does each outcome cost?")
+        side = join(tag("section", label, cost_boxes(fit.study, key)), side)
+    else:
+        plot = thresholds.tradeoff_plot(found, view, found.point(threshold), key.names, head)
+    return Picture(view, fit, plot, side, axes=state.look.axes)
 
 
-def _switch(view: str) -> Html:
-    label = "Decision regions, ROC curve or precision-recall curve"
-    return tag("div.views", segmented(label, "view", LABELS.items(), view), title=label)
+def _calibration(state: State, fit: Fit) -> Picture:
+    found, key = calibration(fit), classes.Key.of(fit.study, state.refit is not None)
+    assert found is not None
+    plot = calibration_plot(found, key.names[1], tag("div.toolbar", _switch("calibration", fit)))
+    notes = state.result("notes", ("notes", fit.key)) or []
+    note = next((note for note in notes if note.kind == "calibration"), None)
+    side = calibration_reading(found, note, fit.study.problem.calibration)
+    return Picture("calibration", fit, plot, side, axes=state.look.axes)
+
+
+def _switch(view: str, fit: Fit) -> Html:
+    labels = LABELS if view == "regions" else LABELS | FURTHER
+    offered = [
+        item for item in labels.items() if item[0] != "calibration" or has_probabilities(fit)
+    ]
+    return tag("div.views", segmented("Picture", "view", offered, view))
+
+
+def _coefficients(_: State, fit: Fit) -> Html:
+    if (found := linear_scores(fit)) is None:
+        return tag("p.hint", "This model's scores are not a weighted sum of the columns.")
+    return odds_table(fit, found)
 
 
 def _jobs(state: State) -> Iterator[Job]:
     fit, look = state.fit, state.look
+    yield from training_jobs(state)
     if state.seen and state.seen.view == "regions":
         key = "every k", fit.key, look.axes, look.zoom, *look.probe.items()
         yield Job("every k", key, lambda: prepare_every_k(fit, slice_of(fit.study, look)))
@@ -154,9 +201,10 @@ def _jobs(state: State) -> Iterator[Job]:
 STAGE = Stage(
     {
         "regions": View(_regions),
-        **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr")},
+        **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr", "cost", "gains")},
+        "calibration": View(_calibration, calibration),
     },
-    lambda state, fit, name, curve, value: curve_plot(fit, name, curve, value),
-    {},
+    error_curve,
+    {"Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit))},
     _jobs,
 )

@@ -1,16 +1,18 @@
-"""The ROC and precision-recall curves, and what the chosen threshold does."""
+"""The ROC, precision-recall, gains and cost curves, and what the chosen threshold does."""
 
 import numpy as np
 
-from mlwidgets.analysis.classification.thresholds import USUAL_THRESHOLDS, Tradeoff
+from mlwidgets.analysis.classification.thresholds import Tradeoff
 from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.predictions import USUAL_THRESHOLDS, least
+from mlwidgets.models.metric import Metric
 from mlwidgets.views.classification.classes import Key
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.inputs import box, button
-from mlwidgets.views.toolkit.palette import ACCENT, MUTED
-from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Scene, band, segments
-from mlwidgets.views.toolkit.text import NONE, fixed, percent, shortened
+from mlwidgets.views.toolkit.palette import ACCENT, INK, MUTED
+from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Points, Scene, band, segments
+from mlwidgets.views.toolkit.text import NONE, fixed, percent, score, shortened
 
 MOST_POINTS = 600
 _SHARE = Axis("", -0.03, 1.03)
@@ -18,9 +20,8 @@ _SHARE = Axis("", -0.03, 1.03)
 
 def places(found: Tradeoff, view: str) -> tuple[np.ndarray, np.ndarray]:
     """Where each point of the curve stands in the picture."""
-    x, y = (
-        (found.false_alarm_rate, found.recall) if view == "roc" else (found.recall, found.precision)
-    )
+    x = found.flagged if view == "gains" else found.false_alarm_rate
+    x, y = (found.recall, found.precision) if view == "pr" else (x, found.recall)
     return _SHARE.fraction(x), _SHARE.fraction(y)
 
 
@@ -33,6 +34,10 @@ def tradeoff_plot(found: Tradeoff, view: str, point: int, names: list[str], head
     if view == "roc":
         labels = f"false alarms: share of {other} taken for {sought}", recall
         title, area, chance, by_chance = "ROC AUC", found.auc, (0.0, 1.0), 0.5
+    elif view == "gains":
+        labels = f"share of all rows, from the likeliest to be {sought}", recall
+        title, chance, by_chance = "Lift", (0.0, 1.0), 1.0
+        area = found.recall[point] / found.flagged[point] if point else np.nan
     else:
         labels = recall, f"precision: share of {sought} guesses that are right"
         by_chance = found.precision[-1]
@@ -48,22 +53,54 @@ def tradeoff_plot(found: Tradeoff, view: str, point: int, names: list[str], head
         points.handle("threshold", [x[point]], [y[point]]),
     ]
     x_axis, y_axis = (Axis(label, _SHARE.low, _SHARE.high, percent=True) for label in labels)
-    rows = f"{'a sample of ' * found.sampled}{found.rows:,} cross-validated training rows"
     legend = [
         Caption(f"{title} {fixed(area)}", sign=tag("span.stroke")),
         Caption(f"chance {fixed(by_chance)}", sign=tag("span.stroke.dashed")),
     ]
-    remarks = [f"on {rows}", "drag to choose the threshold"]
+    remarks = _remarks(found)
     description = f"{title} is {fixed(area)}. Arrow keys move the threshold."
     return Plot(Scene(x_axis, y_axis, layers), head, legend, remarks, description, cursor="pointer")
 
 
-def threshold_field(found: Tradeoff, threshold: float | None) -> Html:
+def cost_plot(found: Tradeoff, metric: Metric, threshold: float | None, head: Html) -> Plot:
+    """A metric of classes against the threshold."""
+    at = USUAL_THRESHOLDS[found.method] if threshold is None else threshold
+    cuts = np.union1d(np.linspace(*found.span, MOST_POINTS), np.clip(at, *found.span))
+    everywhere = found.measured(metric)
+    errors, heights = metric.as_error(everywhere), everywhere[found.points(cuts)]
+    best, now = least(errors), everywhere[found.point(threshold)]
+    constant = metric.as_error(min(errors[0], errors[-1]))
+    score_name = "probability" if found.method == "predict_proba" else "decision score"
+    x_axis = Axis.around(f"threshold on the {score_name}", np.array(found.span), 0.03)
+    y_axis = Axis.around(metric.label, np.r_[heights, constant], 0.06, percent=metric.percent)
+    x, y = x_axis.fraction(np.clip([at, found.threshold(best)], *found.span)), y_axis.fraction
+    layers: list[Layer] = [
+        Line("chance", [0, 1], y([constant, constant]), MUTED, 1.2, dashed=True),
+        Line("guides", x[[0, 0]], [0, 1], MUTED, 1, 0.5),
+        Line("tradeoff", x_axis.fraction(cuts), y(heights), ACCENT, 2),
+        Points("best", x[1:], y(everywhere[[best]]), INK, area=56, hollow=True),
+        points.handle("threshold", x[:1], y([now])),
+    ]
+    legend = [
+        Caption(f"{metric.label} {score(metric, now)}", sign=tag("span.stroke")),
+        Caption(f"one answer for all {score(metric, constant)}", sign=tag("span.stroke.dashed")),
+    ]
+    description = f"The {metric.label} against the threshold. Arrow keys move the threshold."
+    scene = Scene(x_axis, y_axis, layers)
+    return Plot(scene, head, legend, _remarks(found), description, cursor="ew-resize")
+
+
+def _remarks(found: Tradeoff) -> list[str]:
+    rows = f"{'a sample of ' * found.sampled}{found.rows:,} cross-validated training rows"
+    return [f"on {rows}", "drag to choose the threshold"]
+
+
+def threshold_field(found: Tradeoff, threshold: float | None, given: bool) -> Html:
     value = USUAL_THRESHOLDS[found.method] if threshold is None else threshold
     return tag(
         "div.threshold",
         tag("label", tag("span.label", "Threshold"), box("Threshold", "threshold", None, value)),
-        button("Reset", "usual_threshold", disabled=threshold is None),
+        button("Reset", "usual_threshold", disabled=not given),
     )
 
 
@@ -87,7 +124,7 @@ def outcome(found: Tradeoff, threshold: float | None, key: Key) -> Html:
         )
         for label, part, whole in rates
     )
-    score = "probability" if found.method == "predict_proba" else "decision score"
+    what = "probability" if found.method == "predict_proba" else "decision score"
     usual = USUAL_THRESHOLDS[found.method]
     rule = f"is above {usual:g}" if threshold is None else f"is at least {threshold:.8g}"
     return tag(
@@ -97,7 +134,7 @@ def outcome(found: Tradeoff, threshold: float | None, key: Key) -> Html:
             "p.verdict",
             "Predict ",
             tag("b", key.swatch(1), key.names[1]),
-            f" if its {score} {rule}.",
+            f" if its {what} {rule}.",
         ),
         tag("table.rates", rows),
         tag("p.hint", "Counted on training rows, each scored by a model that never saw it."),

@@ -16,7 +16,7 @@ from mlwidgets.runtime.scheduler import Status
 from mlwidgets.views.status import status_line
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button
-from mlwidgets.views.toolkit.text import number, score
+from mlwidgets.views.toolkit.text import deviation, number, score
 from mlwidgets.views.toolkit.ticks import ticks
 
 MOST_DOTS = 20  #: With more folds than this, only their spread is drawn.
@@ -82,7 +82,7 @@ def _axis(results: Sequence[Result], metric: Metric) -> Axis:
     everything = np.concatenate(list(spans.values()))
     models = np.concatenate([np.empty(0), *(v for name, v in spans.items() if name != BASELINE)])
     near = not len(models) or np.ptp(everything) <= 2 * np.ptp(models)
-    values = np.clip(everything if near else models, 0, 1 if metric.percent else np.inf)
+    values = np.clip(everything if near else models, *metric.bounds)
     return Axis.around(metric.name, values, percent=metric.percent)
 
 
@@ -124,8 +124,7 @@ def _row(result: Result, rank: int | None, metric: Metric, axis: Axis, is_open: 
 
 def _figures(folds: np.ndarray, metric: Metric) -> tuple[str, str]:
     """The mean and the deviation, as an explorer writes them."""
-    spread = f"{100 * folds.std():.1f}" if metric.percent else number(folds.std(), 2)
-    return score(metric, folds.mean()), spread
+    return score(metric, folds.mean()), deviation(metric, folds.std())
 
 
 def _unscored(result: Result, running: bool) -> Html:

@@ -1,6 +1,6 @@
 """A linear model as an equation, as bars and as a table; and bars for any other regressor."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from mlwidgets.analysis.regression.coefficients import (
 from mlwidgets.analysis.regression.effects import swings
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.models.linear.weights import LinearFit
+from mlwidgets.models.problem import LOG
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import button, segmented
 from mlwidgets.views.toolkit.palette import colour
@@ -41,7 +42,17 @@ def equation(fit: Fit, model: LinearFit, most: int = LEADING_TERMS) -> str:
         words.append(f"{sign}{number(abs(values[term]), 4)} × {name}")
     if len(names) > len(shown):
         words.append(f"+ {counted(len(names) - len(shown), 'more term')}")
-    return f"{column_name(fit.study.table.target)} = {' '.join(words)}"
+    return f"{_fitted_name(fit)} = {' '.join(words)}"
+
+
+def _fitted_name(fit: Fit) -> str:
+    name, logarithm = column_name(fit.study.table.target), fit.study.problem.logarithm
+    return name if logarithm is None else f"log({'1 + ' * (logarithm != LOG)}{name})"
+
+
+def _as_percent(coefficient: float) -> str:
+    """The change in a target whose logarithm changes by so much."""
+    return f"{'+' * (coefficient > 0)}{number(100 * np.expm1(min(coefficient, 700)))}%"
 
 
 def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: bool) -> Html:
@@ -49,10 +60,12 @@ def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: b
     table, shown = estimates(fit, standardised), leading_terms(model)
     names = [column_name(name) for name in table.index[shown]]
     values = table.to_numpy()[shown]
-    bars = _bars(names, values[:, 0], values[:, 2:] if table.shape[1] > 1 else None, coloured)
+    written = _as_percent if fit.study.problem.logarithm else number
+    ends = values[:, 2:] if table.shape[1] > 1 else None
+    bars = _bars(names, values[:, 0], ends, coloured, written)
     more = len(table) - len(shown)
     link = more > 0 and button(counted(more, "more term"), "drawer", DRAWER, "link")
-    words = _references(model) or f"Change in {column_name(fit.study.table.target)} per unit."
+    words = references(model) or f"Change in {column_name(fit.study.table.target)} per unit."
     words = "Change per standard deviation." if standardised else words
     switch = segmented("Units of the coefficients", "standardised", UNITS, standardised)
     return tag(
@@ -81,15 +94,19 @@ def coefficient_table(fit: Fit, model: LinearFit) -> Html:
     if sure := uncertainty(fit):
         heads, constant = [*heads, "standard error", "95% from", "to"], sure.intercept.tolist()
 
-    def row(name: str, numbers: Sequence[float]) -> Html:
+    logged = fit.study.problem.logarithm is not None
+
+    def row(name: str, numbers: Sequence[float], is_term: bool = True) -> Html:
+        change = logged and tag("td.right", is_term and _as_percent(numbers[0]))
         cells = (tag("td.right", number(value, 5)) for value in numbers)
-        return tag("tr", tag("th", name, scope="row"), cells)
+        return tag("tr", tag("th", name, scope="row"), change, cells)
 
     values = table.to_numpy()
-    rows = [row("intercept", [*constant, np.nan])]
+    rows = [row("intercept", [*constant, np.nan], False)]
     rows += [row(column_name(table.index[i]), [*values[i], effects[i]]) for i in shown.tolist()]
+    heads = ["change per unit"] * logged + heads
     columns = (tag("th.right", head, scope="col") for head in (*heads, "standardised"))
-    remarks = [_references(model)]
+    remarks = [references(model)]
     if len(table) > len(shown):
         remarks.append(f"The {len(shown)} largest effects of {len(table):,} are shown.")
     if sure:
@@ -105,12 +122,18 @@ def coefficient_table(fit: Fit, model: LinearFit) -> Html:
     )
 
 
-def _references(model: LinearFit) -> str:
+def references(model: LinearFit) -> str:
     levels = [f"{column_name(n)} = {cell(level)}" for n, level in model.reference_levels.items()]
     return f"Reference: {', '.join(levels)}." if levels else ""
 
 
-def _bars(names: list[str], values: np.ndarray, ends: np.ndarray | None, coloured: bool) -> Html:
+def _bars(
+    names: list[str],
+    values: np.ndarray,
+    ends: np.ndarray | None,
+    coloured: bool,
+    written: Callable[[float], str] = number,
+) -> Html:
     """Bars from a common zero, with a whisker between each pair of ``ends``."""
     everything = np.r_[0, values, () if ends is None else ends.ravel()]
     low, high = np.nanmin(everything), np.nanmax(everything)
@@ -129,7 +152,7 @@ def _bars(names: list[str], values: np.ndarray, ends: np.ndarray | None, coloure
         title = name
         if ends is not None:
             marks.append(span("range", *ends[i]))
-            title += f": 95% interval {number(ends[i, 0])} to {number(ends[i, 1])}"
-        parts = tag("span.name", name), tag("span.gauge", marks), tag("span.amount", number(value))
+            title += f": 95% interval {written(ends[i, 0])} to {written(ends[i, 1])}"
+        parts = tag("span.name", name), tag("span.gauge", marks), tag("span.amount", written(value))
         rows.append(tag("div.term", parts, title=title))
     return tag("div", rows)

@@ -17,13 +17,24 @@ from mlwidgets.analysis.regression.coefficients import leading_terms, linear, pa
 from mlwidgets.analysis.regression.effects import explain
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.scheduler import Job
-from mlwidgets.views.curve import curve_head, curve_plot
+from mlwidgets.views.curve import curve_head
 from mlwidgets.views.probe import slice_remark
 from mlwidgets.views.regression import coefficients
 from mlwidgets.views.regression.layers import regression_layers, regression_legend
 from mlwidgets.views.regression.paths import paths_plot
 from mlwidgets.views.regression.what_if import IN_SIGHT, what_if
-from mlwidgets.views.stage import BOXES, Drawer, Stage, View, axis_menu, mode, pointer, toolbar
+from mlwidgets.views.stage import (
+    BOXES,
+    Drawer,
+    Stage,
+    View,
+    axis_menu,
+    error_curve,
+    mode,
+    pointer,
+    toolbar,
+    training_jobs,
+)
 from mlwidgets.views.state import Picture, State
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html, join, tag
@@ -109,12 +120,12 @@ def _edit_buttons(state: State) -> Html:
 
 def _curve(state: State, fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
     if (model := linear(fit)) is None:
-        return curve_plot(fit, name, curve, value)
+        return error_curve(state, fit, name, curve, value)
     labels = {"error": fit.study.problem.metric.error_label, "effects": "Effects"}
     quantity = state.look.quantity or "error"
     head = curve_head(fit, name, menu("Quantity on the curve", "quantity", None, labels, quantity))
     if quantity == "error":
-        return replace(curve_plot(fit, name, curve, value), head=head)
+        return replace(error_curve(state, fit, name, curve, value), head=head)
     found = state.result("paths")
     found = found if found is not None and found.index.name == name else None
     leading = model.terms.names[leading_terms(model)].tolist()
@@ -123,6 +134,7 @@ def _curve(state: State, fit: Fit, name: str, curve: Curve | None, value: Any) -
 
 def _jobs(state: State) -> Iterator[Job]:
     fit, name = state.fit, state.swept
+    yield from training_jobs(state)
     if name and state.look.quantity == "effects":
         yield Job("paths", ("paths", fit.curve_key(name)), lambda: linear(fit) and paths(fit, name))
 

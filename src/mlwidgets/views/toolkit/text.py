@@ -37,6 +37,11 @@ def score(metric: Metric, value: float) -> str:
     return (percent if metric.percent else fixed if metric.higher_is_better else number)(value)
 
 
+def deviation(metric: Metric, value: float) -> str:
+    """What follows a score and "±"."""
+    return f"{100 * value:.1f}" if metric.percent else number(value, 2)
+
+
 def typed(value: Any) -> str:
     """A value as it would be typed into a box."""
     return f"{value:.8g}" if isinstance(value, float) else str(value)

@@ -35,18 +35,22 @@ def move_probe(state: State, seen: Picture, gesture: Gesture) -> State:
     return state
 
 
-@pointing("roc", "pr")
+@pointing("roc", "pr", "cost", "gains")
 def move_threshold(state: State, seen: Picture, gesture: Gesture) -> State:
     found = tradeoff(seen.fit)
     assert found is not None
-    x, y = places(found, seen.view)
+    last = len(found.scores)
+    if gesture.is_down and seen.view == "cost":
+        ends = np.clip(seen.plot.scene.x_axis.cell(gesture.x), *found.span)
+        return state.set(threshold=float(f"{ends:.3g}"))
     if gesture.is_down:
+        x, y = places(found, seen.view)
         away = np.hypot((x - gesture.x) * gesture.width, (y - gesture.y) * gesture.height)
         point = int(np.argmin(away))
     elif gesture.phase == "nudge":
-        onward = gesture.x + (gesture.y if seen.view == "roc" else -gesture.y)
-        step = int(onward) * max(1, len(x) // NUDGES)
-        point = int(np.clip(found.point(state.fit.threshold) + step, 0, len(x) - 1))
+        onward = gesture.x + (-gesture.y if seen.view == "pr" else gesture.y)
+        step = int(-onward if seen.view == "cost" else onward) * max(1, (last + 1) // NUDGES)
+        point = int(np.clip(found.point(state.fit.threshold) + step, 0, last))
     else:
         return state
     return state.set(threshold=found.threshold(point))
@@ -57,6 +61,19 @@ def on_threshold(state: State, _: Any, text: Any) -> State:
     written = str(text).strip()
     value = read_number(written.removesuffix("%"), "Threshold")
     return state.set(threshold=value / 100 if written.endswith("%") else value)
+
+
+@action
+def on_threshold_at(state: State, text: str, _: Any) -> State:
+    return on_threshold(state, None, text)
+
+
+@action
+def on_cost(state: State, outcome: str, text: Any) -> State:
+    """A threshold that suited the old costs is chosen again."""
+    cost = read_number(str(text).strip() or 0, "A cost")
+    costs = {**(state.fit.study.options.costs or {}), outcome: cost}
+    return state.set(costs={name: c for name, c in costs.items() if c} or None, threshold=None)
 
 
 @action

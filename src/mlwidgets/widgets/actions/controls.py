@@ -8,6 +8,7 @@ import numpy as np
 from mlwidgets.analysis.settings import public_name, setting
 from mlwidgets.models.param import Number, Param
 from mlwidgets.views.curve import places, value_at
+from mlwidgets.views.menus import models
 from mlwidgets.views.rail import controlled
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.inputs import picked, read_number, read_value
@@ -37,6 +38,17 @@ def on_choose(state: State, name: str, text: str) -> State:
 @action
 def on_pick(state: State, arg: list[str], _: Any) -> State:
     return on_choose(state, *arg)
+
+
+@action
+def on_model(state: State, _: Any, name: str) -> State:
+    offered = models(state.fit, state.own_model)
+    return state.set(model=offered[picked(name, offered)])
+
+
+@action
+def on_metric(state: State, _: Any, name: str) -> State:
+    return state.set(metric=name)
 
 
 @action

@@ -21,7 +21,7 @@ from mlwidgets.runtime.dask_executor import executor_for
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.backends.downloads import DOWNLOADS
 from mlwidgets.views.rail import control_names
-from mlwidgets.views.state import State
+from mlwidgets.views.state import Look, State
 from mlwidgets.widgets.actions.drawers import on_pin
 from mlwidgets.widgets.explorers.jobs import needs
 from mlwidgets.widgets.explorers.results import Results
@@ -218,7 +218,8 @@ def read(data: Any, target: Any, options: dict[str, Any]) -> Table:
 
 def first_state(table: Table, algorithm: Algorithm, options: dict[str, Any]) -> State:
     own = {name: options.pop(name) for name in _WIDGET_OWN if name in options}
-    return _with_own(State(fit=settings.start(table, algorithm, options)), own)
+    fit = settings.start(table, algorithm, options)
+    return _with_own(State(fit=fit, look=Look("cost" if fit.study.problem.cost else "")), own)
 
 
 def _setting(state: State, name: str) -> Any:

@@ -1,0 +1,28 @@
+"""The four boxes in which each outcome is given its cost."""
+
+from mlwidgets.analysis.study import Study
+from mlwidgets.models.metric import OUTCOMES
+from mlwidgets.views.classification.classes import Key
+from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.inputs import box
+
+
+def cost_boxes(study: Study, key: Key | None = None) -> Html:
+    """Laid out as the confusion matrix is. With a ``key``, there is room for full names."""
+    costs, wide = study.options.costs or {}, key is not None
+    key = key or Key.of(study, by_label=False)
+    names = key.names if wide else key.labels
+
+    def head(side: int, scope: str) -> Html:
+        return tag("th", wide and key.swatch(side), names[side], title=names[side], scope=scope)
+
+    def entry(true: int, guess: int) -> Html:
+        outcome = OUTCOMES[true][guess]
+        label = f"Cost of a {outcome.replace('_', ' ')}"
+        tip = f"{label}: {key.names[true]} predicted as {key.names[guess]}"
+        value = costs.get(outcome, "")
+        return tag("td", box(label, "cost", outcome, value, placeholder="0", title=tip))
+
+    corner = tag("td.hint", "true ↓ predicted →" if wide else "true ↓")
+    rows = (tag("tr", head(true, "row"), entry(true, 0), entry(true, 1)) for true in (0, 1))
+    return tag("table.costs", tag("tr", corner, head(0, "col"), head(1, "col")), rows)
