@@ -13,7 +13,7 @@ from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.metric import Metric
 
 #: Settings that decide which rows are scored, or how. Scores compare fairly only if they agree.
-_JUDGING = (
+_JUDGING: tuple[str, ...] = (
     "test",
     "cv",
     "shuffle",
@@ -21,8 +21,8 @@ _JUDGING = (
     "excluded",
     "drop_duplicates",
     "missing",
-    "costs",
 )
+_JUDGING += ("groups", "time", "costs")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,9 @@ class Pin:
         return self.metric == other.metric and not set(varied([self, other])) & set(_JUDGING)
 
     def shown(self, name: str) -> Any:
-        value = self.settings.get(name)
+        value: Any = self.settings.get(name)
+        if len(getattr(value, "shape", ())) == 2:
+            return f"a table of {len(value):,} rows"
         return value.name if isinstance(value, Algorithm) else value
 
 

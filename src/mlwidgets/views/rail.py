@@ -9,6 +9,7 @@ import numpy as np
 from mlwidgets.analysis import objective, options
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.settings import public_name, setting, setting_names
+from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.param import Choice, Number, Param
@@ -57,7 +58,12 @@ def rail(fit: Fit, only: Collection[str] | None = None) -> Html:
     shown = {public_name(name): value for name, value in values.items()}
     controls, advanced = {}, {p.name for p in _ADVANCED}
     for name, param in controlled(fit).items():
-        controls[name] = control(name, param, shown[name] if name in shown else setting(fit, name))
+        controls[name] = control(
+            name,
+            param,
+            shown[name] if name in shown else setting(fit, name),
+            param.name == fit.algorithm.swept,
+        )
         advanced |= {name} if param.advanced else set()
     controls |= {"features": _features(fit), "test": _test(fit)}
     if len(fit.study.problem.classes) == 2:
@@ -75,7 +81,8 @@ def rail(fit: Fit, only: Collection[str] | None = None) -> Html:
     )
 
 
-def control(name: str, param: Param, value: Any) -> Html:
+def control(name: str, param: Param, value: Any, main: bool = False) -> Html:
+    """The ``main`` slider stops at the values for which the browser holds frames."""
     label, beside, body = param.label or name, Html(), Html()
     if isinstance(param, Choice):
         body = _choice(name, param, value)
@@ -90,8 +97,18 @@ def control(name: str, param: Param, value: Any) -> Html:
             if value == CHOOSING
             else None
         )
+        every = param.integer and len(param.stops()) > param.high - param.low
+        stops = param.stops() if main and not every else ()
         track = slider(
-            label, "set", name, at, param.low, param.high, integer=param.integer, log=param.log
+            label,
+            "set",
+            name,
+            at,
+            param.low,
+            param.high,
+            integer=param.integer,
+            log=param.log,
+            stops=stops,
         )
         others = (
             button(str(special), "pick", [name, str(special)], "link")
@@ -149,5 +166,6 @@ def _test(fit: Fit) -> Html:
     percent = round(100 * share, 1)
     beside = tag("span.unit", box("Test rows, percent", "test_percent", None, percent), "%")
     track = slider("Test rows", "test_percent", None, percent, 0, 50, integer=True)
-    hint = given and tag("p.hint", "chosen by your mask")
+    source = "second table" if isinstance(fit.study.options.test, SecondTable) else "mask"
+    hint = given and tag("p.hint", f"chosen by your {source}")
     return _framed("test", "Test rows", beside, track, hint)

@@ -11,6 +11,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 
@@ -31,10 +32,7 @@ class Outcome:
 def sampled(study: Study, *changes: tuple[str, Any]) -> Study:
     """A sample of the training rows, under other options. The test rows stay held out."""
     if changes:
-        held_out = np.isin(np.arange(len(study.problem.X)), study.split.test)
-        study = study.changed(
-            dict(changes) | ({"test": held_out} if "shuffle" in dict(changes) else {})
-        )
+        study = study.changed(dict(changes))
     most = np.clip(SAMPLED_CELLS // len(study.features), FEWEST_SAMPLED_ROWS, SAMPLED_ROWS)
     return study.sampled(int(most))
 
@@ -74,7 +72,8 @@ def best_value(fit: Fit, name: str) -> Outcome:
 
 
 def _has_fast_sweep(algorithm: Algorithm) -> bool:
-    return type(algorithm).sweep_fold is not Algorithm.sweep_fold
+    own = type(algorithm).sweep_fold
+    return own not in (Algorithm.sweep_fold, EstimatorAlgorithm.sweep_fold)
 
 
 def _key(fit: Fit, name: str, *more: Hashable) -> Hashable:
