@@ -49,6 +49,7 @@ def reel_key(state: State) -> Hashable | None:
         state.pins,
         state.edits,
         repr(state.controls),
+        state.result("training", ("training", curve)) is None,
     )
     return curve, *seen, tuple(map(id, fit.namings)), is_slow(state)
 

@@ -10,6 +10,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import headline
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
+from mlwidgets.data.notes import Fix
 
 EXACT_ROWS = 20_000
 SAMPLED_ROWS = 5_000
@@ -21,13 +22,14 @@ class Score:
 
     value: float
     words: str
+    exact: bool  #: Whether it is from all the training rows.
 
     @classmethod
     def of(cls, fit: Fit) -> "Score":
         metric = fit.study.problem.metric
         value = float(headline(fit).cv[metric.name])
         figure = (share if metric.percent else amount)(value)
-        return cls(value, "about " * fit.study.is_preview + figure)
+        return cls(value, "about " * fit.study.is_preview + figure, not fit.study.is_preview)
 
 
 def score_under(fit: Fit, changes: Mapping[str, Any]) -> Score | None:
@@ -46,6 +48,11 @@ def score_under(fit: Fit, changes: Mapping[str, Any]) -> Score | None:
             return None
 
     return fit.cache.get(("score under", fit.key, literal(dict(changes))), compute)
+
+
+def scored_fix(fit: Fit, label: str, changes: Mapping[str, Any]) -> Fix:
+    other = score_under(fit, changes)
+    return Fix(label, changes, other.value if other and other.exact else None)
 
 
 def both_scores(fit: Fit, changes: Mapping[str, Any], otherwise: str) -> str:

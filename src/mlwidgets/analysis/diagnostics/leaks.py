@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from mlwidgets.analysis.diagnostics.alternative import both_scores
+from mlwidgets.analysis.diagnostics.alternative import both_scores, scored_fix
 from mlwidgets.analysis.findings.leaks import Leaks, find_leaks
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.headers import subject
 from mlwidgets.data.naming import listed
-from mlwidgets.data.notes import Fix, Note
+from mlwidgets.data.notes import Note
 from mlwidgets.runtime.cache import cached
 
 
@@ -23,7 +23,9 @@ def leak_notes(fit: Fit) -> Iterator[Note]:
         features = [name for name in study.table.columns if name in (*study.features, *left_out)]
         text = f"{named} give{s} {target} away, and {'is' if s else 'are'} left out"
         text += both_scores(fit, {"features": features}, f"with {them}")
-        yield Note("leak", text, left_out[0], Fix(f"Use {them}", {"features": features}))
+        yield Note(
+            "leak", text, left_out[0], scored_fix(fit, f"Use {them}", {"features": features})
+        )
 
     found = _among_features(study)
     leaks = [name for name in study.features if name in (*found.certain, *found.suspected)]
@@ -31,7 +33,7 @@ def leak_notes(fit: Fit) -> Iterator[Note]:
         named, them, s = _wording(leaks)
         text = f"{named} seem{s} to give {target} away"
         text += both_scores(fit, {"features": kept}, f"without {them}")
-        fix = Fix(f"Leave {them} out", {"features": kept})
+        fix = scored_fix(fit, f"Leave {them} out", {"features": kept})
         yield Note("leak", text, leaks[0], fix, warning=True)
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 
+from mlwidgets.analysis.diagnostics.classes import calibration_notes, rare_class_notes
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
 from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
@@ -23,7 +24,9 @@ CHECKS: tuple[Check, ...] = (
     leak_notes,
     split_notes,
     scale_notes,
+    rare_class_notes,
     skill_notes,
+    calibration_notes,
     collinear_notes,
 )
 

@@ -4,14 +4,14 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from mlwidgets.analysis.diagnostics.alternative import Score, both_scores, score_under
+from mlwidgets.analysis.diagnostics.alternative import Score, both_scores, score_under, scored_fix
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.splitting.basis import basis_of
 from mlwidgets.analysis.splitting.keys import has_stems
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
-from mlwidgets.data.notes import Fix, Note
+from mlwidgets.data.notes import Note
 
 FLATTERY = 1.25  #: How much the error must grow on unseen groups for them to be offered.
 
@@ -50,7 +50,9 @@ def _decided(fit: Fit, kind: str, text: str, column: Hashable, option: str) -> N
     label, how = "Shuffle the rows", "shuffled"
     if not (after.shuffle or after.time):
         label, how = "Keep the rows' order", "in the rows' own order"
-    return Note(kind, text + both_scores(fit, changes, how), column, Fix(label, changes))
+    return Note(
+        kind, text + both_scores(fit, changes, how), column, scored_fix(fit, label, changes)
+    )
 
 
 def _offer(fit: Fit) -> Iterator[Note]:
@@ -66,7 +68,7 @@ def _offer(fit: Fit) -> Iterator[Note]:
         named = _named(study, grouping.name)
         text = f"Rows with the same {named} resemble each other, which flatters the score"
         text += both_scores(fit, changes, f"on an unseen {named}")
-        fix = Fix("Test on unseen groups", changes)
+        fix = scored_fix(fit, "Test on unseen groups", changes)
         yield Note("groups", text, grouping.name, fix, warning=True)
 
 

@@ -5,10 +5,13 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from mlwidgets.analysis.diagnostics.promise import cv_error, retuned
 from mlwidgets.analysis.diagnostics.trial import SAMPLED_ROWS, trial
 from mlwidgets.analysis.diagnostics.wording import error, error_name, share
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.metrics import baseline
 from mlwidgets.analysis.study import Study
+from mlwidgets.data.code import literal
 from mlwidgets.data.headers import subject
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.runtime.cache import cached
@@ -17,6 +20,7 @@ DOMINANT = 0.6  #: The share of the distance at which scaling is tried.
 OVERWHELMING = 0.95  #: With no target to measure harm by, the share that is reported.
 GAIN = 0.15  #: The share of the error that scaling must remove.
 LEAST_POINTS = 0.02
+LABEL = "Scale the columns"
 
 
 def scale_notes(fit: Fit) -> Iterator[Note]:
@@ -27,25 +31,38 @@ def scale_notes(fit: Fit) -> Iterator[Note]:
     if not part >= DOMINANT:
         return
     text = f"{subject(name)} dominates the distance between rows ({share(part)} of it)"
+    scaled = {"scale": "standard"}
     if study.task == "clustering":
         may_scale_itself = isinstance(fit.recipe.estimator(study.problem), Pipeline)
-        if part < OVERWHELMING or may_scale_itself:
-            return
-        text += ", so the other columns hardly shape the clusters."
-    else:
-        now, scaled = trial(fit), trial(fit, scale="standard")
-        least = LEAST_POINTS if study.task == "classification" else 0.01 * _spread(study)
-        if not now.error - scaled.error > max(GAIN * now.error, least):
-            return
-        text += (
-            f": scaling takes the {error_name(study)} from {error(study, now.error, True)} to "
-            f"{error(study, scaled.error)}."
-        )
-    yield Note("scale", text, name, Fix("Scale the columns", {"scale": "standard"}), warning=True)
+        if part >= OVERWHELMING and not may_scale_itself:
+            text += ", so the other columns hardly shape the clusters."
+            yield Note("scale", text, name, Fix(LABEL, scaled), warning=True)
+        return
+    # The harm is judged with the slider at its best, and the promise where the click leads.
+    now = trial(fit).error
+    if not now - trial(fit, **scaled).error > max(GAIN * abs(now), _least(study)):
+        return
+    remedy, before = retuned(fit, scaled), cv_error(fit)
+    if not remedy.error < before:
+        return
+    chosen = "".join(
+        f", with {setting}={literal(value)}"
+        for setting, value in remedy.changes.items()
+        if setting != "scale"
+    )
+    text += (
+        f": scaling takes the {error_name(study)} from {error(study, before)} to "
+        f"{error(study, remedy.error)}{chosen}."
+    )
+    yield Note("scale", text, name, remedy.fix(LABEL), warning=True)
 
 
-def _spread(study: Study) -> float:
-    return float(study.problem.y[study.problem.sample(study.problem.train, SAMPLED_ROWS)].std())
+def _least(study: Study) -> float:
+    """The least gain that matters."""
+    problem = study.problem
+    if problem.task == "classification":
+        return LEAST_POINTS
+    return 0.01 * baseline(problem, problem.sample(problem.train, SAMPLED_ROWS)).error(problem)
 
 
 @cached

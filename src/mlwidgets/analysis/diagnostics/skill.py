@@ -1,131 +1,186 @@
-"""A model that misses a rare class, does no better than guessing, or memorises its rows."""
+"""A model that memorises its rows, is too stiff to follow them, or does no better than guessing."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.diagnostics.promise import Promise, cv_error, fold_errors, promise
 from mlwidgets.analysis.diagnostics.trial import Outcome, best_value, trial
-from mlwidgets.analysis.diagnostics.wording import amount, error, error_name, share
+from mlwidgets.analysis.diagnostics.wording import amount, error, error_name
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.metrics import baseline, confusion
+from mlwidgets.analysis.metrics import baseline_scores, guess
+from mlwidgets.analysis.predictions import Predictions
+from mlwidgets.analysis.scores import headline
 from mlwidgets.analysis.settings import changed, public_name, same
+from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.models.param import Number
+from mlwidgets.runtime.cache import cached
 
 FEWEST_ROWS = 8
 FEWEST_BASELINE_ROWS = 20
-FEWEST_RARE_ROWS = 10
-RARE = 0.25  #: A rare class has at most this many rows for each of the commonest.
-HIDDEN = 0.15  #: How far accuracy must stand above balanced accuracy.
 GAIN = 0.15  #: The share of the error that a remedy for overfitting must remove.
+STIFF_GAIN = 0.25  #: The same for underfitting.
 FITTED_ROWS = 200  #: Predicted to measure the training error.
 
 
 def skill_notes(fit: Fit) -> Iterator[Note]:
-    """At most one, as each explains the next. A chosen threshold trades accuracy on purpose."""
+    """At most one from the folds, as each explains the next."""
     problem = fit.study.problem
-    if problem.task == "clustering" or fit.threshold is not None:
+    if problem.task == "clustering" or len(problem.train) < FEWEST_ROWS:
         return
-    if len(problem.train) < FEWEST_ROWS:
-        return
-    cv = float(np.mean([problem.errors(fold.rows, fold.predicted) for fold in fit.folds]))
-    if note := _rare_class(fit) or _overfitting(fit, cv) or _no_skill(fit, cv):
+    cv = cv_error(fit)
+    if note := _underfitting(fit, cv) or _overfitting(fit, cv) or _no_skill(fit, cv):
         yield note
+    if not (note and note.kind == "baseline") and (tested := _fails_the_test(fit)):
+        yield tested
 
 
-def _rare_class(fit: Fit) -> Note | None:
-    problem, target = fit.study.problem, fit.study.table.target
-    if problem.task != "classification" or fit.study.options.balanced:
+def _underfitting(fit: Fit, cv: float) -> Note | None:
+    """Of a value that was set. That a default could be bettered is no fault."""
+    study, name = fit.study, fit.algorithm.swept
+    if name is None or name not in fit.given or (goal := _goal(fit, cv, STIFF_GAIN)) is None:
         return None
-    counts = np.sum([confusion(problem, fold) for fold in fit.folds], axis=0)
-    sizes, right = counts.sum(axis=1), counts.diagonal()
-    recall, accuracy = right / np.maximum(sizes, 1), right.sum() / sizes.sum()
-    missed = (sizes >= FEWEST_RARE_ROWS) & (sizes <= RARE * sizes.max()) & (recall < 0.5)
-    if not missed.any() or accuracy - recall[sizes > 0].mean() < HIDDEN:
+    # Under distance weights the training error is 0 at any k, so k is judged by its direction.
+    by_k = name.endswith("n_neighbors")
+    if not by_k and _is_memorised(fit, cv):
         return None
-    rare = int(np.argmax(np.where(missed, sizes - right, -1)))
-    found = f"only {share(recall[rare])}" if recall[rare] else "none"
+    if (found := _remedy(fit, goal, name)) is None:
+        return None
+    other = found[0].fit
+    if not (other.values[name] < fit.values[name] if by_k else _fitted(other) < _fitted(fit)):
+        return None
     text = (
-        f"Accuracy of {share(accuracy)} hides that the model finds {found} of "
-        f"the rare class {literal(problem.classes[rare])} in {literal(target)} "
-        f"({share(sizes[rare] / sizes.sum())} of the rows)."
+        f"The model underfits {literal(study.table.target)}: it is too stiff to follow the rows, "
+        f"so its {error_name(study)} is {error(study, cv)}"
     )
-    changes: dict[str, Any] = {"balanced": True}
-    changes |= {name: "balanced" for name in fit.params if name.endswith("class_weight")}
-    if fit.algorithm.tuned and fit.algorithm.swept:
-        changes[public_name(fit.algorithm.swept)] = None  # chosen again, by the new error
-    return Note("rare_class", text, target, Fix("Count classes equally", changes), warning=True)
+    return _note("underfitting", fit, text, found)
 
 
 def _overfitting(fit: Fit, cv: float) -> Note | None:
-    study, problem = fit.study, fit.study.problem
-    goal = min((1 - GAIN) * cv, cv - _noise(fit, cv))
-    if goal <= 0 or "bootstrap" in fit.params:  # a forest fits its own rows by design
+    study, goal = fit.study, _goal(fit, cv, GAIN)
+    if goal is None or "bootstrap" in fit.params:  # a forest fits its own rows by design
         return None
-    rows = problem.sample(problem.train, FITTED_ROWS)
-    fitted = float(problem.errors(rows, fit.predict(problem.X.iloc[rows])))
-    if fitted > cv / 2 or (remedy := _remedy(fit, goal)) is None:
+    if not _is_memorised(fit, cv) or (found := _remedy(fit, goal)) is None:
+        return None
+    if found[0].changes.get("n_neighbors", np.inf) < fit.values.get("n_neighbors", 0):
         return None
     text = (
         f"The model overfits {literal(study.table.target)}: its {error_name(study)} is "
-        f"{error(study, fitted, len(rows) < len(problem.train))} on the rows it was fitted on but "
-        f"{error(study, cv)} on others{remedy[0]}."
+        f"{error(study, _fitted(fit), len(study.problem.train) > FITTED_ROWS)} on the rows it was "
+        f"fitted on but {error(study, cv)} on others"
     )
-    return Note("overfitting", text, study.table.target, remedy[1], warning=True)
+    return _note("overfitting", fit, text, found)
 
 
 def _no_skill(fit: Fit, cv: float) -> Note | None:
     study, problem = fit.study, fit.study.problem
     if len(problem.train) < FEWEST_BASELINE_ROWS:
         return None
-
-    def guessing() -> float:
-        guesses = baseline(problem, problem.train).predicted
-        return float(np.mean([problem.errors(r, guesses[: len(r)]) for _, r in problem.folds]))
-
-    guessed = study.cache.get("guessing", guessing)
-    classify = problem.task == "classification"
-    goal = guessed - _noise(fit, guessed) if classify else 0.99 * guessed
-    if cv < goal or cv < guessed / 2 or guessed == 0:
+    guessed, perfect = _guessed(study), _perfect(study)
+    goal = guessed - _noise(fit, guessed) if len(problem.classes) else 0.99 * guessed
+    if cv < goal or cv < (guessed + perfect) / 2 or guessed == perfect:
         return None
-    words, fix = _remedy(fit, goal) or ("", None)
     text = (
         f"The model predicts {literal(study.table.target)} {'hardly' if cv < guessed else 'no'} "
-        f"better than always guessing {'one class' if classify else 'the mean'}: its "
-        f"{error_name(study)} is {error(study, cv)} against {error(study, guessed)}{words}."
+        f"better than {guess(problem)}: its {error_name(study)} is {error(study, cv)} against "
+        f"{error(study, guessed)}"
     )
-    return Note("baseline", text, study.table.target, fix, warning=True)
+    return _note("baseline", fit, text, _remedy(fit, goal))
+
+
+def _fails_the_test(fit: Fit) -> Note | None:
+    """It has no fix, since nothing may be chosen by the test rows."""
+    study, metric, top = fit.study, fit.study.problem.metric, headline(fit)
+    found, guessed = (metric.as_error(scores[metric.name]) for scores in (top.test, top.baseline))
+    if not found > guessed + 1e-9 * abs(guessed):
+        return None
+    text = (
+        f"On the test rows the model predicts {literal(study.table.target)} worse than "
+        f"{guess(study.problem)}: its {error_name(study)} is {error(study, found)} against "
+        f"{error(study, guessed)}"
+    )
+    return _note("baseline", fit, text, None)
+
+
+def _note(kind: str, fit: Fit, text: str, found: tuple[Promise, str] | None) -> Note:
+    fix: Fix | None = None
+    if found:
+        remedy, words = found
+        text += f", and {words} would give {error(fit.study, remedy.error)}"
+        fix = remedy.fix(f"Use {words}")
+    return Note(kind, f"{text}.", fit.study.table.target, fix, warning=True)
+
+
+@cached
+def _fitted(fit: Fit) -> float:
+    problem = fit.study.problem
+    return fit.ask(problem.sample(problem.train, FITTED_ROWS)).error(problem)
+
+
+def _is_memorised(fit: Fit, cv: float) -> bool:
+    return _fitted(fit) <= (cv + _perfect(fit.study)) / 2
+
+
+@cached
+def _guessed(study: Study) -> float:
+    problem, metric = study.problem, study.problem.metric
+    scores = [baseline_scores(problem, rows)[metric.name] for _, rows in problem.folds]
+    return float(metric.as_error(np.mean(scores)))
+
+
+def _perfect(study: Study) -> float:
+    """The error with no mistakes. Only a cost's can be other than 0."""
+    problem, rows = study.problem, study.problem.train
+    return (
+        Predictions(rows, problem.y[rows]).error(problem) if problem.metric is problem.cost else 0
+    )
+
+
+def _goal(fit: Fit, cv: float, gain: float) -> float | None:
+    """The error that a remedy must beat, if any could."""
+    perfect = _perfect(fit.study)
+    goal = cv - max(gain * (cv - perfect), _noise(fit, cv))
+    return goal if goal > perfect else None
 
 
 def _noise(fit: Fit, found: float) -> float:
     """The least difference from an error that is worth believing."""
-    problem = fit.study.problem
+    problem, metric = fit.study.problem, fit.study.problem.metric
+    rows: float = len(problem.train)
     if problem.task == "regression":
-        scale = problem.y[problem.train[:FITTED_ROWS]].std()
-        return float(max(found * np.sqrt(2 / len(problem.train)), 1e-3 * scale))
-    return float(2 * np.sqrt(found * (1 - found) / len(problem.train)))
+        return float(max(found * np.sqrt(2 / rows), 1e-3 * _guessed(fit.study)))
+    if not metric.higher_is_better:
+        errors = fold_errors(fit)
+        return float(2 * errors.std() / np.sqrt(len(errors)))
+    if metric.name != "accuracy":  # every class counts, so the smallest sets the doubt
+        sizes = np.bincount(problem.y[problem.train])
+        rows = np.count_nonzero(sizes) ** 2 / np.sum(1 / sizes[sizes > 0])
+    return float(2 * np.sqrt(found * (1 - found) / rows))
 
 
-def _remedy(fit: Fit, goal: float) -> tuple[str, Fix] | None:
-    """The end of a sentence, and the one change that brings the error under ``goal``."""
-    for outcome, words, changes in _candidates(fit):
-        if outcome.error < goal:
-            ending = f", and {words} would give {error(fit.study, outcome.error, outcome.sampled)}"
-            return ending, Fix(f"Use {words}", changes)
+def _remedy(fit: Fit, goal: float, only: str | None = None) -> tuple[Promise, str] | None:
+    """The one change that brings the error under ``goal``, and its name.
+
+    A sample may suggest it, but its figure comes from all the rows.
+    """
+    for outcome, words, changes in _candidates(fit, only):
+        if outcome.error < goal and (remedy := promise(fit, changes)).error < goal:
+            return remedy, words
     return None
 
 
-def _candidates(fit: Fit) -> Iterator[tuple[Outcome, str, dict[str, Any]]]:
+def _candidates(fit: Fit, only: str | None) -> Iterator[tuple[Outcome, str, dict[str, Any]]]:
     names = [fit.algorithm.swept, *(["degree"] if fit.values.get("degree", 1) != 1 else [])]
-    for name in dict.fromkeys(names):
+    for name in [only] if only else dict.fromkeys(names):
         if name is not None and isinstance(fit.params.get(name), Number):
             best = best_value(fit, name)
             if best.value is not None and not same(best.value, fit.values[name]):
                 value = best.value if isinstance(best.value, int) else amount(best.value)
                 yield best, f"{name.rpartition('__')[2]}={value}", {public_name(name): best.value}
-    if fit.algorithm.name == "least_squares":
+    if fit.algorithm.name == "least_squares" and not only:
         yield (
             trial(changed(fit, {"model": "ridge", "alpha": 1.0})),
             "ridge regression",

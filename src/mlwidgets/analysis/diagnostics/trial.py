@@ -8,6 +8,7 @@ import numpy as np
 
 from mlwidgets.analysis.curve import sweep
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.predictions import mean_error
 from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.algorithm import Algorithm
@@ -47,8 +48,10 @@ def trial(fit: Fit, **changes: Any) -> Outcome:
     def compute() -> Outcome:
         problem = sampled(fit.study, *changes.items()).problem
         if name is None:
-            folds = fit.executor.all(fit.recipe.on_fold, problem, range(len(problem.folds)))
-            error = np.mean([problem.errors(fold.rows, fold.predicted) for fold in folds])
+            folds = fit.executor.all(
+                Recipe(fit.algorithm, fit.values).on_fold, problem, range(len(problem.folds))
+            )
+            error = mean_error(problem, folds)
             return Outcome(float(error), len(problem.train) < len(fit.study.problem.train))
         param = replace(fit, study=sampled(fit.study, *changes.items())).params[name]
         return _best(fit, problem, name, param.grid() if fit.algorithm.tuned else [param.default])
@@ -77,7 +80,7 @@ def _has_fast_sweep(algorithm: Algorithm) -> bool:
 
 
 def _key(fit: Fit, name: str, *more: Hashable) -> Hashable:
-    return "trial", replace(fit, given=fit.values, threshold=None).curve_key(name), more
+    return "trial", replace(fit, given=fit.values, given_threshold=None).curve_key(name), more
 
 
 def _best(fit: Fit, problem: Problem, name: str, grid: list[Any]) -> Outcome:
