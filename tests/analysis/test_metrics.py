@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from explorers import run_script
 from sklearn import metrics
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, cross_val_predict, cross_val_score
 
 import mlwidgets as mlw
+from explorers import run_script
 
 SCORERS = {
     "log_loss": "neg_log_loss",
@@ -184,3 +184,8 @@ def test_compare_ranks_by_the_metric():
 def test_what_cannot_work_is_refused(table, options, words):
     with pytest.raises(ValueError, match=words):
         mlw.explore(table, "y", **options)
+
+
+def test_the_curve_of_an_unscaled_svr_describes_its_model():
+    w = mlw.SVRExplorer(mlw.datasets.houses(), "price", scale=None)
+    assert w.sweep()["error"][w.C] == pytest.approx(w.scores.loc["rmse", "cv"], rel=0.01)
