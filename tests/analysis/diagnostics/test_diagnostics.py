@@ -143,9 +143,8 @@ def test_balanced_weights_spoil_probabilities():
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
 def test_too_many_neighbours_underfit(weights):
-    x = np.linspace(0, 40, 400)
-    table = pd.DataFrame({"x": x, "y": np.sin(x) > 0}).sample(frac=1, random_state=0)
-    w = mlw.KNNExplorer(table, "y", n_neighbors=90, weights=weights, features=["x"], time=False)
+    X = np.random.default_rng(0).uniform(0, 4, (400, 2))
+    w = mlw.KNNExplorer(X, X.astype(int).sum(axis=1) % 2, n_neighbors=120, weights=weights)
     assert "overfitting" not in warnings_of(w)
     assert fixed(w, "underfitting").fix.changes["n_neighbors"] < 20
 
