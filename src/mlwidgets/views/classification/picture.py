@@ -1,4 +1,4 @@
-"""A classifier's views: rows over decision regions, and for two classes the trade-offs."""
+"""A classifier's views: rows over decision regions, shares over time, and the trade-offs."""
 
 from collections.abc import Hashable, Iterator
 from functools import partial
@@ -8,6 +8,7 @@ import numpy as np
 
 from mlwidgets.analysis.classification.calibration import calibration, has_probabilities
 from mlwidgets.analysis.classification.odds import linear_scores, may_be_linear
+from mlwidgets.analysis.classification.over_time import shares_over_time
 from mlwidgets.analysis.classification.surface import (
     Slice,
     Verdict,
@@ -21,6 +22,7 @@ from mlwidgets.analysis.geometry.axes import Plane, is_coarse, spread_out
 from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import Probe, closeness, complete
 from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
+from mlwidgets.analysis.geometry.timeline import is_ordered
 from mlwidgets.analysis.metrics import confusion
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.analysis.study import Study
@@ -31,6 +33,7 @@ from mlwidgets.views.classification import classes, thresholds
 from mlwidgets.views.classification.calibration import calibration_plot, calibration_reading
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.classification.odds import odds_table
+from mlwidgets.views.classification.over_time import shares_plot
 from mlwidgets.views.probe import beyond_the_data, probe_fields, slice_remark
 from mlwidgets.views.stage import (
     BOXES,
@@ -51,7 +54,7 @@ from mlwidgets.views.toolkit.palette import INK
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 
 MODES = {"probe": "Probe", **BOXES}
-LABELS = {"regions": "Regions", "roc": "ROC", "pr": "PR", "cost": "Cost"}
+LABELS = {"regions": "Regions", "shares": "Time", "roc": "ROC", "pr": "PR", "cost": "Cost"}
 FURTHER = {"gains": "Gains", "calibration": "Calibration"}  #: Beside the axes, they have no room.
 MOST_LINES = 200
 
@@ -100,9 +103,14 @@ def _regions(state: State, fit: Fit) -> Picture:
     menus = (axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
     plot = Plot(
         Scene(*plane.axes, layers),
-        toolbar(look, MODES, plane.named, score_method(fit) and _switch("regions", fit), *menus),
+        toolbar(look, MODES, plane.named, _switch(fit, "regions"), *menus),
         points.legend(zip(key.styles, key.names, strict=True)),
-        [f"ringed: {judged} mistakes", slice_remark(probe, hidden), jitter, *points.remarks(cloud)],
+        [
+            f"ringed: {judged} mistakes",
+            slice_remark(study, probe, hidden),
+            jitter,
+            *points.remarks(cloud),
+        ],
         "Rows over the model's decision regions. Arrow keys move the probe.",
         pointer(look),
     )
@@ -152,7 +160,7 @@ def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
     key = classes.Key.of(fit.study, state.refit is not None)
     field = thresholds.threshold_field(found, threshold, fit.given_threshold is not None)
     head, side = (
-        tag("div.toolbar", _switch(view, fit), field),
+        tag("div.toolbar", _switch(fit, view), field),
         thresholds.outcome(found, threshold, key),
     )
     if view == "cost":
@@ -169,19 +177,27 @@ def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
 def _calibration(state: State, fit: Fit) -> Picture:
     found, key = calibration(fit), classes.Key.of(fit.study, state.refit is not None)
     assert found is not None
-    plot = calibration_plot(found, key.names[1], tag("div.toolbar", _switch("calibration", fit)))
+    plot = calibration_plot(found, key.names[1], tag("div.toolbar", _switch(fit, "calibration")))
     notes = state.result("notes", ("notes", fit.key)) or []
     note = next((note for note in notes if note.kind == "calibration"), None)
     side = calibration_reading(found, note, fit.study.problem.calibration)
     return Picture("calibration", fit, plot, side, axes=state.look.axes)
 
 
-def _switch(view: str, fit: Fit) -> Html:
+def _shares(state: State, fit: Fit) -> Picture:
+    key = classes.Key.of(fit.study, state.refit is not None)
+    plot = shares_plot(shares_over_time(fit), key, tag("div.toolbar", _switch(fit, "shares")))
+    return Picture("shares", fit, plot, _matrix(state, fit, key), axes=state.look.axes)
+
+
+def _switch(fit: Fit, view: str) -> Html:
     labels = LABELS if view == "regions" else LABELS | FURTHER
-    offered = [
-        item for item in labels.items() if item[0] != "calibration" or has_probabilities(fit)
-    ]
-    return tag("div.views", segmented("Picture", "view", offered, view))
+    offered = {"regions": True, "shares": is_ordered(fit), "calibration": has_probabilities(fit)}
+    choices = [item for item in labels.items() if offered.get(item[0], score_method(fit))]
+    if len(choices) == 1:
+        return Html()
+    label = "What the picture shows"
+    return tag("div.views", segmented(label, "view", choices, view), title=label)
 
 
 def _coefficients(_: State, fit: Fit) -> Html:
@@ -202,6 +218,7 @@ STAGE = Stage(
     {
         "regions": View(_regions),
         **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr", "cost", "gains")},
+        "shares": View(_shares, is_ordered),
         "calibration": View(_calibration, calibration),
     },
     error_curve,
