@@ -22,7 +22,7 @@ from mlwidgets.runtime.dask_executor import executor_for
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.backends.downloads import DOWNLOADS
 from mlwidgets.views.rail import control_names
-from mlwidgets.views.state import State
+from mlwidgets.views.state import Look, State
 from mlwidgets.widgets.actions.drawers import on_pin
 from mlwidgets.widgets.explorers.frames import frame_jobs
 from mlwidgets.widgets.explorers.jobs import needs
@@ -67,6 +67,10 @@ class BaseExplorer(Results):
     time = Setting("A column by which models are scored on later rows, or ``False``.")
     shuffle = Setting("``False`` keeps the rows' order: train on the first, score on what follows.")
     random_state = Setting("The seed of every random choice.")
+    metric = Setting("The score that drives every choice. Default: accuracy or RMSE, as a rule.")
+    costs = Setting('With two classes, what outcomes cost, such as ``{"false_negative": 5}``.')
+    log_target = Setting("Whether to fit the logarithm of a number. Scores stay in its units.")
+    calibrate = Setting('``"sigmoid"`` or ``"isotonic"`` corrects a classifier\'s probabilities.')
     types = Setting('Column types to enforce, such as ``{"zip": "category"}``.')
     missing = Setting('Values that stand for a gap, such as ``{"CO": [-200]}``.')
     drop_duplicates = Setting("Whether to use only the first of identical rows.")
@@ -231,7 +235,8 @@ def read(data: Any, target: Any, options: dict[str, Any]) -> Table:
 
 def first_state(table: Table, algorithm: Algorithm, options: dict[str, Any]) -> State:
     own = {name: options.pop(name) for name in _WIDGET_OWN if name in options}
-    return _with_own(State(fit=settings.start(table, algorithm, options)), own)
+    fit = settings.start(table, algorithm, options)
+    return _with_own(State(fit=fit, look=Look("cost" if fit.study.problem.cost else "")), own)
 
 
 def _setting(state: State, name: str) -> Any:
