@@ -61,6 +61,7 @@ nav:
       - Files: files.md
       - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md
+      - Where it fails: weak-spots.md
       - Large data: large-data.md
   - Models:
       - Any estimator: any-estimator.md

@@ -63,3 +63,12 @@ def test_a_teacher_can_hide_the_best_value(browser, tmp_path, lesson):
     assert "Best k" not in (tmp_path / "hidden.html").read_text(encoding="utf-8")
     with opened(browser, tmp_path / "hidden.html") as page:
         expect(page.locator(".mlw-param-n_neighbors .mlw-value")).to_have_value("5")
+
+
+def test_the_threshold_moves_the_scores(browser, tmp_path):
+    flowers = mlw.datasets.iris()[50::2]
+    w = mlw.KNNExplorer(flowers, "species", n_neighbors=9, controls=["threshold"])
+    w.to_html(tmp_path / "lesson.html")
+    with opened(browser, tmp_path / "lesson.html") as page:
+        page.locator(".mlw-param-threshold .mlw-slider").press("Home")
+        expect(page.locator(".mlw-scores")).to_contain_text(accuracy(w, threshold=0.01))

@@ -52,11 +52,12 @@ class Fit:
     given_threshold: float | None = None
     namings: tuple[tuple["Fit", Mapping[int, str]], ...] = ()  #: Cluster names, oldest first.
     executor: Executor = field(default_factory=ThreadExecutor)
+    estimate: tuple[Predictions, ...] = ()  #: Stands in for its folds, in a frame.
     _held: dict[str, tuple[Any, float]] = field(default_factory=dict, init=False)
 
     @cached_property
     def key(self) -> Hashable:
-        return self.study.key, self._recipe(self.fixed).key, self.undecided
+        return self.study.key, self._recipe(self.fixed).key, self.undecided, bool(self.estimate)
 
     @property
     def cache(self) -> Cache:
@@ -265,6 +266,8 @@ class Fit:
 
     @property
     def _folds(self) -> list[Predictions]:
+        if self.estimate:
+            return list(self.estimate)
         return self._shared("folds", lambda recipe: self.on_folds(recipe.on_fold))
 
     @property

@@ -84,10 +84,12 @@ class Table:
             ]
         return _joined(parts, wanted)
 
-    def code(self, source: str, columns: Iterable[Hashable], labels: str = "y") -> Code:
+    def code(
+        self, source: str, columns: Iterable[Hashable], labels: str = "y", embed: bool = True
+    ) -> Code:
         """Lines that leave ``data``, with ``columns`` clean, from the variable ``source``.
 
-        ``labels`` gives a target that was passed apart.
+        ``labels`` gives a target that was passed apart, unless it is short enough to ``embed``.
         """
         wanted = list(columns)
         given = self._source.frame.columns.tolist()
@@ -97,7 +99,7 @@ class Table:
         if _differ(given, names):
             script += code(*wrapped("data.columns = ", names, ""))
         if apart:
-            script += self._target_code(labels)
+            script += self._target_code(labels, embed)
         own = [name for name in wanted if not (apart and name == self.target)]
         script += column_code({name: self._readings[name].steps for name in own})
         if self._source.file:
@@ -109,11 +111,11 @@ class Table:
         }[self._source.form]
         return script if start == "data" else code(f"data = {start}") + script
 
-    def _target_code(self, labels: str) -> Code:
+    def _target_code(self, labels: str, embed: bool) -> Code:
         assert self._labels is not None
         reading, column = self._readings[self.target], f"data[{literal(self.target)}]"
         values = reading.values
-        if len(values) <= MOST_EMBEDDED_LABELS:
+        if embed and len(values) <= MOST_EMBEDDED_LABELS:
             plain = values.astype(object).where(values.notna(), None).tolist()
             end = f", index=data.index, dtype={literal(str(values.dtype))})"
             return code(*wrapped(f"{column} = pd.Series(", plain, end))

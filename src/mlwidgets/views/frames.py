@@ -11,7 +11,7 @@ from mlwidgets.analysis.settings import setting
 from mlwidgets.models.param import Number, Param
 from mlwidgets.runtime.progress import checkpoint
 from mlwidgets.views.curve import places
-from mlwidgets.views.page import Page, is_slow, page
+from mlwidgets.views.page import Page, is_slow
 from mlwidgets.views.state import State
 
 
@@ -37,7 +37,7 @@ class Reel:
         state: State,
         stop: int,
         texts: Callable[[Page], Iterable[str]],
-        draw: Callable[[State], Page] = page,
+        draw: Callable[[State], Page],
     ) -> "Reel":
         """With one more frame. Clusters take their colours from the frame beside it."""
         checkpoint()
@@ -64,7 +64,7 @@ class Reel:
     def nearest_first(self, state: State) -> list[int]:
         """The stops that are still to do."""
         param = self.param
-        now = np.nan_to_num(places(param, [setting(state.fit, self.name)])[0], nan=1.0)
+        now = np.nan_to_num(places(param, [setting(state.fit, self.name)])[0], nan=0.5)
         start = np.argmin(np.abs(places(param, stops := param.stops()) - now))
         return sorted(set(range(len(stops))) - set(self.done), key=lambda stop: abs(stop - start))
 

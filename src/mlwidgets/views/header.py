@@ -89,7 +89,7 @@ def with_menus(top: Header, state: State) -> Header:
         top = replace(top, control=join(model_menu(fit, state.own_model), _predicting(fit)))
     if "metric" in shown and fit.study.task != "clustering":
         caption = join("cross-validated ", metric_menu(fit))
-        tiles = [replace(t, control=caption) if t.kind == "chief" else t for t in top.tiles]
+        tiles = [replace(t, control=caption) if "chief" in t.kind else t for t in top.tiles]
         top = replace(top, tiles=tiles)
     return top
 
@@ -142,8 +142,10 @@ def _scores(fit: Fit) -> tuple[Any, ...]:
             score(metric, top.cv[metric.name]),
             f"cross-validated {metric.label}",
             f"± {deviation(metric, top.spread[metric.name])}",
-            "chief",
-            "Mean and standard deviation over the folds of the training rows",
+            "chief" + ".estimated" * bool(fit.estimate),
+            "From the curve, until scikit-learn's own figure arrives"
+            if fit.estimate
+            else "Mean and standard deviation over the folds of the training rows",
         ),
         second,
         Tile(score(metric, top.baseline[metric.name]), guess(problem), kind="baseline"),

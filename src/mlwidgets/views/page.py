@@ -15,6 +15,7 @@ from mlwidgets.views.clustering import picture as clustering
 from mlwidgets.views.curve import unmarked
 from mlwidgets.views.diagnostics.importance import importance_bars
 from mlwidgets.views.diagnostics.learning_curve import learning_plot
+from mlwidgets.views.diagnostics.weak_spots import spot_list
 from mlwidgets.views.header import Header, header, with_menus
 from mlwidgets.views.pins import pins_drawer
 from mlwidgets.views.rail import rail
@@ -49,6 +50,7 @@ class Page:
 def page(state: State) -> Page:
     fit = state.fit.preview if needs_preview(state) else state.fit
     drawn, top = picture(state, fit), with_menus(header(fit, state.pins), state)
+    drawn = replace(drawn, side=join(drawn.side, spot_list(state)))
     return Page(
         top, rail(state.fit, state.controls), drawn, _curve(state, fit), _drawers(state, fit)
     )
@@ -61,7 +63,7 @@ def finished_page(state: State) -> Page:
 def finished_state(state: State) -> State:
     """On all rows and with every control. It waits for whatever is not yet computed."""
     fit, name = state.fit, state.swept
-    results = {**state.results, "exact": Result(None, fit)}
+    results = {**state.results, "exact": Result(None, fit), "spots": Result(None)}
     if name is not None:
         curve = fit.curve(name=name)
         results["curve"] = Result(fit.curve_key(name), curve)

@@ -44,7 +44,8 @@ def controlled(fit: Fit) -> dict[str, Param]:
 def control_names(fit: Fit) -> list[str]:
     menus = MENUS[: 1 if fit.study.task == "clustering" else 2]
     costs = ["costs"] * (len(fit.study.problem.classes) == 2)
-    return [*controlled(fit), "features", "test", *menus, *costs]
+    cuts = ["threshold"] * (len(fit.study.problem.classes) == 2)  # a slider in the report
+    return [*controlled(fit), *cuts, "features", "test", *menus, *costs]
 
 
 @cached

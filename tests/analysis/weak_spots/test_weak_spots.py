@@ -49,7 +49,7 @@ def test_a_few_rows_that_dominate_are_named_by_what_they_share():
     rng = np.random.default_rng(2)
     table = features(rng, 3000)
     table["y"] = table["a"] + rng.normal(size=len(table))
-    table.loc[:5, ["d", "y"]] += [[30 + 100, 40 * sign] for sign in (1, -1) * 3]
+    table.loc[:5, ["d", "y"]] += np.array([[130, 40 * sign] for sign in (1, -1) * 3])
     spots = spots_of(table)[1]
     assert spots["segment"][0].startswith("d over")
     assert "of the squared error" in spots["segment"][0]
@@ -73,3 +73,12 @@ def test_classes_are_searched_one_by_one_and_a_click_selects_the_rows():
 def test_clusters_have_none():
     with pytest.raises(ValueError, match="need a target"):
         mlw.KMeansExplorer(mlw.datasets.customers(), n_clusters=3).weak_spots()
+
+
+def test_ames_huge_houses_and_telco_long_contracts(reference):
+    ames = mlw.explore(reference / "ames_housing.csv", "SalePrice", model="ridge").weak_spots()
+    assert ames["rows"][0] < 20
+    assert "of the squared error" in ames["segment"][0]
+    telco = mlw.explore(reference / "Telco-Customer-Churn.csv", "Churn", model="logistic", C=1)
+    worst = telco.weak_spots()["segment"][:3]
+    assert (worst.str.contains("Churn Yes") & worst.str.contains("Contract")).any()

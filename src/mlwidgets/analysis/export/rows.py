@@ -10,7 +10,7 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import Code, code, literal
 
 
-def rows_code(study: Study) -> Code:
+def rows_code(study: Study, private: bool = False) -> Code:
     table, options = study.table, study.options
     supervised = study.task != "clustering"
     target = literal(table.target)
@@ -46,7 +46,7 @@ def rows_code(study: Study) -> Code:
     needed = dict.fromkeys(columns + identifying + study.split.basis.columns(table))
     if isinstance(options.test, SecondTable):
         return options.test.code(study.found.table) + table.code("data", needed) + code(*lines)
-    return table.code("TABLE", needed, "LABELS") + code(*lines)
+    return table.code("TABLE", needed, "LABELS", embed=not private) + code(*lines)
 
 
 def excluded_places(study: Study) -> np.ndarray:

@@ -13,7 +13,9 @@ def script(fit: Fit, source: Source) -> str:
     printer = Printer()
     model = printer.source(fit.recipe.pipeline(fit.study.problem), lead=len("model = "))
     built = code("", f"model = {model}", imports=tuple(printer.imports))
-    return source.filled(str(rows_code(fit.study) + split_code(fit.study) + built + _fitting(fit)))
+    return source.filled(
+        str(rows_code(fit.study, source.private) + split_code(fit.study) + built + _fitting(fit))
+    )
 
 
 def _fitting(fit: Fit) -> Code:

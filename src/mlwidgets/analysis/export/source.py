@@ -23,6 +23,7 @@ class Source:
     taken: frozenset[str] = frozenset()  #: Working names under which the user keeps a table.
     test: str = "test_df"  #: A second table.
     groups: str = "groups"  #: An array of them.
+    private: bool = False  #: Whether a target that was passed apart must not be written out.
 
     def of(self, table: str) -> "Source":
         try:

@@ -11,6 +11,7 @@ from mlwidgets.runtime.progress import checkpoint
 
 BEAM = 8  #: Conditions that are tried together with each of the others.
 FEWEST_ROWS = 3
+FEW, DOMINANT = 0.01, 0.25  #: Shares of the rows, and of the loss that they make.
 LEAST_RATIO = 1.5  #: Of a segment's mean loss to that of the rest.
 
 
@@ -24,6 +25,9 @@ class Losses:
 
     def within(self, rows: np.ndarray) -> "Losses":
         return Losses(self.masks[:, rows], self.values[rows], self.binary)
+
+    def rows(self, conditions: tuple[int, ...]) -> np.ndarray:
+        return self.masks[list(conditions)].min(axis=0) > 0
 
     def judged(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
         """For each condition: its gain in likelihood, and whether it stands out at this level.
@@ -57,14 +61,45 @@ class Losses:
         return -rows / 2 * np.log(np.maximum(mean, 1e-6 * self.values.mean()))
 
 
-def segments(losses: Losses, alpha: float, most: int) -> Iterator[tuple[int, ...]]:
-    """The conditions of each. A segment's rows are set aside before the next is sought."""
-    for _ in range(most):
+def segments(
+    losses: Losses, columns: np.ndarray, alpha: float, most: int
+) -> Iterator[tuple[int, ...]]:
+    """The conditions of each. A segment's rows are set aside before the next is sought.
+
+    ``columns`` numbers the column of each condition.
+    """
+    alpha, left, chosen = alpha / 2 / len(losses.masks), losses, []
+    while len(chosen) < most and (found := _dominant(left, alpha) or _best(left, alpha)):
         checkpoint()
-        if not (found := _best(losses, alpha / 2 / len(losses.masks))):
-            return
+        chosen.append(losses.rows(found))
+        left = left.within(~left.rows(found))
         yield found
-        losses = losses.within(~losses.masks[list(found)].all(axis=0))
+    # Columns that go together hide each other, so the worst of those that were hidden is added.
+    for found in _leaders(losses, columns, alpha) if chosen and losses.binary else ():
+        own = losses.rows(found)
+        if all((own & rows).sum() < (own | rows).sum() / 2 for rows in chosen):
+            yield found
+            return
+
+
+def _dominant(losses: Losses, alpha: float) -> tuple[int, ...]:
+    """A few rows that make much of the loss would lend it to any wider segment, so go first."""
+    rows, loss = losses.masks.sum(axis=1), losses.masks @ losses.values
+    few = (rows <= FEW * len(losses.values)) & (loss > DOMINANT * losses.values.sum())
+    if losses.binary or not few.any():
+        return ()
+    found = np.flatnonzero(few & losses.judged(alpha)[1])
+    return (int(found[np.argmax(loss[found] / rows[found])]),) if len(found) else ()
+
+
+def _leaders(losses: Losses, columns: np.ndarray, alpha: float) -> list[tuple[int, ...]]:
+    """Each column's best condition, if it explains much, from the highest mean loss down."""
+    gain, passed = losses.judged(alpha)
+    strong = np.flatnonzero(passed & (gain > gain.max() / 3))
+    strong = strong[np.argsort(-gain[strong])]
+    strong = strong[np.unique(columns[strong], return_index=True)[1]]
+    mean = losses.masks[strong] @ losses.values / losses.masks[strong].sum(axis=1)
+    return [(one,) for one in strong[np.argsort(-mean)].tolist()]
 
 
 def _best(losses: Losses, alpha: float) -> tuple[int, ...]:
@@ -74,7 +109,7 @@ def _best(losses: Losses, alpha: float) -> tuple[int, ...]:
     if len(losses.values) <= FEWEST_ROWS:
         return ()
     gain, passed = losses.judged(alpha)
-    found = {(int(one),): gain[one] for one in np.flatnonzero(passed)}
+    found: dict[tuple[int, ...], float] = {(int(one),): gain[one] for one in np.flatnonzero(passed)}
     for first in np.argsort(-gain)[:BEAM].tolist():
         inner = losses.within(own := losses.masks[first] > 0)
         if len(inner.values) <= FEWEST_ROWS:

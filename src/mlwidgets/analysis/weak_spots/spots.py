@@ -10,7 +10,7 @@ from scipy.stats import chi2_contingency
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.predictions import Predictions, joined
 from mlwidgets.analysis.weak_spots.conditions import Condition, conditions
-from mlwidgets.analysis.weak_spots.search import Losses, segments
+from mlwidgets.analysis.weak_spots.search import DOMINANT, FEW, Losses, segments
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.metric import METRICS, Metric
@@ -20,7 +20,6 @@ from mlwidgets.runtime.cache import cached
 ALPHA = 0.01  #: The chance of any spot, for a model whose errors are spread evenly.
 MOST_SPOTS = 5
 SEARCHED_ROWS, SEARCHED_CELLS = 20_000, 400_000  #: The second is rows times features.
-DOMINANT = 0.25  #: A share of the squared error that is worth naming, for a few rows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +73,10 @@ def _spots(fit: Fit, held: Predictions) -> Iterator[Spot]:
         parts = {label: wrong.within(actual == label) for label in np.unique(actual).tolist()}
     else:
         return
+    columns = np.array([study.features.index(c.column.name) for c in tried])
+    most = max(2, MOST_SPOTS // len(parts))
     for label, losses in parts.items():
-        for found in segments(losses, ALPHA / len(parts), max(2, MOST_SPOTS // len(parts))):
+        for found in segments(losses, columns, ALPHA / len(parts), most):
             yield _spot(fit, held, [tried[position] for position in found], label)
 
 
@@ -108,7 +109,7 @@ def _spot(fit: Fit, held: Predictions, parts: list[Condition], label: int | None
     error, rest = (float(metric.errors(actual[side], held.predicted[side])) for side in (own, ~own))
     if label is None:
         squares = (actual - held.predicted) ** 2
-        if (share := squares[own].sum() / squares.sum()) > max(DOMINANT, 5 * own.mean()):
+        if (share := squares[own].sum() / squares.sum()) > DOMINANT and own.mean() < 2 * FEW:
             words += f" ({share:.0%} of the squared error)"
     query = " and ".join(filter(None, queries))
     if not all(queries):

@@ -13,7 +13,7 @@ SHOWN = 3
 def spot_list(state: State) -> Html:
     """Those of the last fit stand faded until this one's are in."""
     spots: list[Spot] = state.result("spots") or []
-    if not spots or state.fit.study.task == "clustering":
+    if not spots or state.fit.study.task == "clustering" or state.controls is not None:
         return Html()
     classes = state.fit.study.task == "classification"
 

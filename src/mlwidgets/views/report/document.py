@@ -3,18 +3,19 @@
 from typing import Any
 
 from mlwidgets.analysis.diagnostics.notes import notes
-from mlwidgets.analysis.export.call import call
-from mlwidgets.analysis.export.script import script
+from mlwidgets.analysis.export.sharing import shared_code
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.analysis.settings import public_name
 from mlwidgets.views.backends.static import STYLE
 from mlwidgets.views.drawers import notes_drawer, table
 from mlwidgets.views.report.live import live_explorer
+from mlwidgets.views.report.summary import summary
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, join, tag
 
 #: The browser itself then holds the file to fetching nothing.
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+OF_ROWS = ("wild", "file")  #: The kinds of note that may quote a row.
 
 
 def report(state: State) -> str:
@@ -22,14 +23,16 @@ def report(state: State) -> str:
     best = state.look.best
     if not best and (name := state.fit.undecided):
         state = state.set(**{public_name(name): state.fit.fixed[name]})
-    fit, source = state.fit, state.source
+    fit, lesson = state.fit, state.controls is not None or not best
+    told = [note for note in notes(fit, state.guessed) if best and note.kind not in OF_ROWS]
     page, explorer = live_explorer(state)
     scores = score_table(fit).dropna(axis=1, how="all").rename_axis("metric")
     body = join(
+        not lesson and summary(fit, told),
         explorer,
         _folded("All scores", table(scores)),
-        best and _folded("Notes", notes_drawer(notes(fit, state.guessed))),
-        _folded("Code", tag("pre.code", call(fit, source)), tag("pre.code", script(fit, source))),
+        best and _folded("Notes", notes_drawer(told)),
+        _folded("Code", (tag("pre.code", code) for code in shared_code(fit, state.source))),
     )
     head = join(
         tag("meta", charset="utf-8"),

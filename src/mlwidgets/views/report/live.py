@@ -3,11 +3,13 @@
 import json
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from mlwidgets.analysis.settings import public_name, setting
+from mlwidgets.analysis.predictions import USUAL_THRESHOLDS
+from mlwidgets.analysis.settings import THRESHOLD, public_name, setting
 from mlwidgets.models.param import Number, Param
 from mlwidgets.runtime.scheduler import since
 from mlwidgets.views.backends.static import CURVE, MAIN, STATIC
@@ -26,6 +28,7 @@ MOST_BYTES, MOST_SECONDS = (
     20,
 )  #: For all frames. Sliders have fewer stops to keep to them.
 FEW = 12
+CUT = replace(THRESHOLD, special=(), values=tuple(n / 100 for n in range(1, 100)))
 PARTS = ("header", "rail", "chart.main", "chart.curve", "side")
 
 
@@ -52,7 +55,12 @@ def live_explorer(state: State) -> tuple[Page, Html]:
 
 def _movable(state: State) -> dict[str, Param]:
     """The controls that were asked for, or else the curve's parameter and the threshold."""
-    known = {} if is_slow(state) else controlled(state.fit)
+    fit = state.fit
+    if is_slow(state):
+        return {}
+    known = controlled(fit)
+    if len(fit.study.problem.classes) == 2 and fit.scoring == "predict_proba":
+        known["threshold"] = CUT
     usual = [public_name(state.swept or ""), "threshold"]
     names = usual if state.controls is None else state.controls
     return {name: known[name] for name in names if name in known}
@@ -91,7 +99,10 @@ def _coarse_first(reel: Reel, state: State) -> Iterator[int]:
 def _texts(params: Mapping[str, Param], swept: str | None, shown: Page) -> list[Html]:
     """One for each of ``PARTS``."""
     fit = shown.picture.fit
-    controls = (control(name, param, setting(fit, name)) for name, param in params.items())
+    values = {name: setting(fit, name) for name in params}
+    if values.get("threshold", 0) is None:
+        values["threshold"] = USUAL_THRESHOLDS["predict_proba"]
+    controls = (control(name, param, values[name]) for name, param in params.items())
     hint = len(params) > 1 and tag("p.hint", "One setting moves at a time; the others go back.")
     dragged = public_name(swept or "")
     return [

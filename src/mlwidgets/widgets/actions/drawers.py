@@ -64,3 +64,12 @@ def on_restore(state: State, number: int, _: Any) -> State:
 @action
 def on_clear_selection(state: State, *_: Any) -> State:
     return replace(state, selection=Selection())
+
+
+@action
+def on_spot(state: State, query: str, _: Any) -> State:
+    """A second click lets its rows go."""
+    spot = next((spot for spot in state.result("spots") or () if spot.query == query), None)
+    if spot is None or state.selection.positions is spot.rows:
+        return replace(state, selection=Selection())
+    return replace(state, selection=Selection(spot.rows))

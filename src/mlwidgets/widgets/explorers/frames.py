@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from mlwidgets.analysis.estimates import estimated
 from mlwidgets.analysis.settings import public_name
 from mlwidgets.runtime.scheduler import Job, since
 from mlwidgets.views.frames import Reel
+from mlwidgets.views.page import Page, is_slow, page
 from mlwidgets.views.state import State
 
 MOST_BYTES, MOST_SECONDS = 8e6, 40  #: For the frames of one state.
@@ -30,12 +32,18 @@ def frame_jobs(state: State, screen: Any) -> Iterator[Job]:
 def _batch(state: State, old: Reel, screen: Any) -> Reel:
     reel, start = old, time.perf_counter()
     for stop in old.nearest_first(state):
-        reel = reel.adding(state, stop, screen.texts)
+        reel = reel.adding(state, stop, screen.texts, _quick_page)
         if since(start) > BATCH_SECONDS:
             break
     batch = reel.batch(old) | {"targets": [widget.model_id for widget in screen.targets]}
     screen.status.send({"batch": True}, [json.dumps(batch, separators=(",", ":")).encode()])
     return replace(reel, seconds=old.seconds + since(start))
+
+
+def _quick_page(state: State) -> Page:
+    if is_slow(state) or state.complete:
+        return page(state)
+    return page(replace(state, fit=estimated(state.fit, str(state.swept))))
 
 
 def _planned(state: State, reel: Reel) -> State:

@@ -7,6 +7,7 @@ from functools import partial
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.weak_spots.spots import weak_spots
 from mlwidgets.runtime.scheduler import CALM, Job
 from mlwidgets.views.clustering.picture import current_run
 from mlwidgets.views.header import header
@@ -51,6 +52,8 @@ def needs(state: State) -> Iterator[Job]:
     )
     yield from STAGES[fit.study.task].jobs(state)
     yield Job("notes", ("notes", key), lambda: notes(fit, state.guessed))
+    if fit.study.task != "clustering" and state.controls is None and state.refit is None:
+        yield Job("spots", ("spots", key), partial(weak_spots, fit))
 
 
 def _curve(fit: Fit, name: str) -> object:

@@ -17,6 +17,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin, pin_table
 from mlwidgets.analysis.regression import coefficients
 from mlwidgets.analysis.scores import score_table
+from mlwidgets.analysis.weak_spots.spots import spot_frame
 from mlwidgets.data.notes import Note
 from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.views.clustering.picture import is_steppable
@@ -84,6 +85,15 @@ class Results(Shell[State]):
     def importance(self) -> pd.DataFrame:
         """How much the held-out error grows when each feature is shuffled."""
         return importance(self._fit).copy()
+
+    def weak_spots(self) -> pd.DataFrame:
+        """The segments whose held-out error stands out from chance, worst first.
+
+        Each has its ``segment`` in words, a ``query`` for ``w.data.query``, the number of ``rows``,
+        their ``error``, and that of the ``rest``. For classes these are shares missed, within one
+        true class.
+        """
+        return spot_frame(self._fit)
 
     def learning_curve(self) -> pd.DataFrame:
         """Training and cross-validated error against the number of training rows."""

@@ -1,0 +1,48 @@
+"""A classifier's folds at every value of the curve, from the work that its fast sweep shares."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.predictions import Predictions
+from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.models.problem import NeedsScoresError, Problem
+
+MOST_CELLS = 6_000_000  #: Probabilities, over all values, rows and classes.
+
+
+def estimated(fit: Fit, name: str) -> Fit:
+    """With no fit for each fold, where the sweep can spare it. Its folds may differ slightly."""
+    problem, grid, value = fit.study.problem, fit.params[name].grid(), fit.values[name]
+    cells = len(grid) * len(problem.train) * len(problem.classes)
+    plain = fit.scoring == "predict_proba" and not (problem.calibration or fit.has_own_threshold)
+    if not (plain and 0 < cells <= MOST_CELLS and value in grid):
+        return fit
+    work = partial(_fold, Recipe(fit.algorithm, fit.values), name, grid)
+    folds = fit.cache.get(("estimates", fit.curve_key(name)), lambda: fit.on_folds(work))
+    if not all(folds):
+        return fit
+    return replace(fit, estimate=tuple(fold[grid.index(value)] for fold in folds))
+
+
+def _fold(
+    recipe: Recipe, name: str, grid: list[object], problem: Problem, fold: int
+) -> list[Predictions]:
+    kept: list[Predictions] = []
+
+    def keep(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """In place of each error, its place in ``kept``."""
+        first, each = len(kept), probabilities.reshape(-1, *probabilities.shape[-2:])
+        kept.extend(Predictions(rows, scores.argmax(axis=1), scores.copy()) for scores in each)
+        return np.arange(first, len(kept), dtype=float).reshape(probabilities.shape[:-2])
+
+    try:
+        found = recipe.algorithm.sweep_fold(
+            problem.judged_by(keep), fold, recipe.values, name, grid
+        )
+    except NeedsScoresError:
+        return []
+    complete = found is not None and len(kept) >= len(grid) and np.isfinite(found).all()
+    return [kept[int(place)] for place in found] if found is not None and complete else []

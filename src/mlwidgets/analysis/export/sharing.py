@@ -1,0 +1,53 @@
+"""Code for others to read: with none of the author's paths, and none of the table's rows."""
+
+import ast
+import io
+import os
+import tokenize
+from dataclasses import replace
+from pathlib import PurePath
+
+from mlwidgets.analysis.export.call import call
+from mlwidgets.analysis.export.script import script
+from mlwidgets.analysis.export.source import Source
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.splitting.second_table import SecondTable
+from mlwidgets.data.code import literal
+
+
+def shared_code(fit: Fit, source: Source) -> tuple[str, str]:
+    """The call and the script. A table that was written out in the cell gets a plain name."""
+    table, second = fit.study.found.table, fit.study.options.test
+    files = [table.source.file, isinstance(second, SecondTable) and second.source.file]
+    paths = {str(file.path) for file in files if file}
+    plain = {
+        name: getattr(Source(), name)
+        for name in ("table", "labels", "test", "groups")
+        if not _is_reference(getattr(source, name))
+    }
+    source = replace(source, **plain, private=True)
+    return _unplaced(call(fit, source), paths), _unplaced(script(fit, source), paths)
+
+
+def _is_reference(expression: str) -> bool:
+    """Whether it only names things, as ``sales[["a", "b"]]`` and ``"sales.csv"`` do."""
+    tree = ast.parse(expression, mode="eval").body
+    keys = {
+        id(node)
+        for each in ast.walk(tree)
+        if isinstance(each, ast.Subscript)
+        for node in ast.walk(each.slice)
+    }
+    constants = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return all(node is tree or id(node) in keys for node in constants)
+
+
+def _unplaced(code: str, paths: set[str]) -> str:
+    """With each path cut down to the name of its file."""
+    for token in tokenize.generate_tokens(io.StringIO(code).readline):
+        if token.type == tokenize.STRING and token.string[0] in "'\"":
+            text = ast.literal_eval(token.string)
+            name = PurePath(text).name
+            if name and (text in paths or os.path.exists(os.path.expanduser(text))):
+                code = code.replace(token.string, literal(name))
+    return code

@@ -1,0 +1,126 @@
+"""The report's first page: the model in words, for a reader who does not use Python."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from mlwidgets.analysis.clustering.names import cluster_names
+from mlwidgets.analysis.diagnostics.importance import importance
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.metrics import confusion, guess
+from mlwidgets.analysis.scores import headline, training_scores
+from mlwidgets.analysis.weak_spots.spots import weak_spots
+from mlwidgets.data.naming import column_name, counted
+from mlwidgets.data.notes import Note
+from mlwidgets.views.diagnostics.weak_spots import SHOWN, against_rest
+from mlwidgets.views.splitting import described
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.text import fixed, number, percent, score
+
+MOST_DRIVERS = 6
+
+
+def summary(fit: Fit, notes: list[Note]) -> Html:
+    study = fit.study
+    basis = (
+        f"{fit.algorithm.title}, from {counted(len(study.features), 'column')} of a table of "
+        f"{counted(len(study.table.data), 'row')}."
+    )
+    if study.task == "clustering":
+        title, sections = "Groups of similar rows", {"What was found": _clusters(fit)}
+    else:
+        title = f"Predicting {column_name(study.table.target)}"
+        sections = {
+            "How well it does": join(tag("p", line) for line in _results(fit)),
+            "How it was tested": tag("p", _testing(fit)),
+            "What drives it": _drivers(fit),
+            "Where it fails": _failures(fit),
+        }
+    if warnings := [tag("li", note.text) for note in notes if note.warning]:
+        sections["Take care"] = tag("ul", warnings)
+    body = (tag("section", tag("h2", heading), text) for heading, text in sections.items())
+    return tag(
+        "div.part.summary", tag("h1", title), tag("p.hint", basis), tag("div.sections", body)
+    )
+
+
+def _results(fit: Fit) -> Iterator[Any]:
+    problem, top = fit.study.problem, headline(fit)
+    metric, tested = problem.metric, bool(len(problem.test))
+    own, plain = (top.test if tested else top.cv)[metric.name], top.baseline[metric.name]
+    gain = own - plain if metric.higher_is_better else plain - own
+    yield (
+        f"On {'the test' if tested else 'held-out'} rows, its {metric.label} is ",
+        tag("b", score(metric, own)),
+        f", against {score(metric, plain)} for {guess(problem)}.",
+    )
+    if not gain > 0:
+        yield tag("b", "It is no better than guessing." if math.isfinite(gain) else "")
+    elif metric is problem.cost:
+        yield "That saves ", tag("b", number(1000 * gain)), " for every 1,000 rows."
+    elif not metric.higher_is_better or metric.percent:
+        yield "That is ", tag("b", percent(gain / metric.as_error(plain), 0)), " less error."
+    if len(problem.classes) == 2:
+        (_, alarms), (missed, found) = confusion(problem, fit.held_out).tolist()
+        label = f"{column_name(fit.study.table.target)} is {problem.classes[1]}"
+        cut = "" if fit.threshold is None else f"At a threshold of {number(fit.threshold)}, it"
+        yield (
+            f"{cut or 'It'} finds {found:,} of the {found + missed:,} rows where {label}, "
+            f"and raises {counted(alarms, 'false alarm')}."
+        )
+
+
+def _testing(fit: Fit) -> str:
+    study, metric = fit.study, fit.study.problem.metric
+    split, rows = study.split, described(study, study.split.basis)
+    folds = (
+        f"{len(study.problem.folds)} rounds of cross-validation within them gave "
+        f"{score(metric, headline(fit).cv[metric.name])}"
+    )
+    learned = f"It learned from {counted(len(split.train), 'row')}, and {folds}."
+    if not len(split.test):
+        return f"{learned} Each round held back {rows}; no rows were set aside for a final test."
+    chosen = rows if isinstance(split.test_option, float) else "rows that the author chose"
+    return f"{learned} It was then tested on {len(split.test):,} that it had never seen: {chosen}."
+
+
+def _drivers(fit: Fit) -> Html:
+    frame = importance(fit)
+    rises = frame["importance"][frame["importance"] > frame["std"]].head(MOST_DRIVERS)
+    if rises.empty:
+        return tag("p", "No single column matters: hiding any one leaves the error as it is.")
+    bars = (
+        tag(
+            "li",
+            tag("span", column_name(name)),
+            tag("span.weight", style=f"width:{rise / rises.max():.0%}"),
+        )
+        for name, rise in rises.items()
+    )
+    caveat = "How much worse it does without each column. That is not proof of a cause."
+    return join(tag("ol.drivers", bars), tag("p.hint", caveat))
+
+
+def _failures(fit: Fit) -> Html:
+    lines = [
+        tag("li", tag("b", spot.words), f", {len(spot.rows):,} rows: {against_rest(fit, spot)}.")
+        for spot in weak_spots(fit)[:SHOWN]
+    ]
+    return tag("ul", lines) if lines else tag("p", "No part of the table stands out from chance.")
+
+
+def _clusters(fit: Fit) -> Html:
+    labels, names = list(map(int, getattr(fit.trained, "labels", ()))), cluster_names(fit)
+    sizes = [
+        f"{names.get(label, f'cluster {label}')} ({percent(labels.count(label) / len(labels), 0)})"
+        for label in sorted(set(labels) - {-1})
+    ]
+    return join(
+        tag("p", f"{counted(len(sizes), 'group')}: {', '.join(sizes)}."),
+        tag(
+            "p",
+            "Their silhouette is ",
+            tag("b", fixed(training_scores(fit)["silhouette"], 2)),
+            ", where 0 means groups that overlap and 1 groups that stand well apart.",
+        ),
+    )

@@ -1,0 +1,70 @@
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mlwidgets as mlw
+
+
+def report(w, tmp_path):
+    w.to_html(tmp_path / "report.html")
+    return html.unescape((tmp_path / "report.html").read_text(encoding="utf-8"))
+
+
+def words(page):
+    return re.sub("<[^>]*>", "", page.partition("<h1")[2].partition("<fieldset")[0])
+
+
+@pytest.fixture
+def staff():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"bonus": rng.uniform(1e3, 9e3, 80), "age": rng.uniform(20, 60, 80)})
+    return table.assign(salary=30_000 + 5 * table["bonus"] + rng.normal(0, 900, 80)).round(2)
+
+
+def test_it_leads_with_words_and_folds_the_code(staff, tmp_path):
+    w = mlw.explore(staff, "salary", model="least_squares")
+    page = report(w, tmp_path)
+    text, scores = words(page), w.scores.loc["rmse"]
+    assert "Predicting salary" in text
+    assert f"{1 - scores['test'] / scores['baseline']:.0%} less error" in text
+    assert "tested on 20 that it had never seen: a random quarter" in text
+    assert "What drives itbonus" in text
+    assert "No part of the table stands out" in text
+    assert page.index("<summary>Code") < page.index("sklearn")
+
+
+def test_a_costed_model_is_judged_in_money(tmp_path):
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame({"use": rng.normal(size=400)})
+    table["left"] = table["use"] + rng.normal(size=400) > 1.5
+    costs = {"false_negative": 100, "false_positive": 5}
+    w = mlw.explore(table, "left", model="logistic", C=1, costs=costs)
+    assert w.scores.loc["accuracy", "test"] < w.scores.loc["accuracy", "baseline"]
+    cost = w.scores.loc["cost"]
+    assert f"saves {1000 * (cost['baseline'] - cost['test']):,.0f} for" in words(
+        report(w, tmp_path)
+    )
+
+
+def test_it_holds_no_row_and_no_path(staff, tmp_path):
+    folder = tmp_path / "private-folder"
+    folder.mkdir()
+    staff[:60].to_csv(folder / "staff.csv", index=False)
+    staff[60:].to_csv(folder / "later.csv", index=False)
+    model = {"model": "least_squares"}
+    for w in (
+        mlw.explore(staff[["bonus", "age"]].to_numpy(), staff["salary"].to_numpy(), **model),
+        mlw.explore(folder / "staff.csv", "salary", test=str(folder / "later.csv"), **model),
+        mlw.explore(
+            pd.DataFrame({"x": [1, 2, 4, 7, 8, 9, 12, 13], "y": [71234.5, 3, 5, 7, 9, 1, 2, 4.5]}),
+            "y",
+            **model,
+        ),
+    ):
+        page = report(w, tmp_path).replace(",", "")
+        assert "private-folder" not in page
+        assert "71234.5" not in page
+        assert not [cell for cell in staff[["bonus", "salary"]].stack() if f"{cell:.2f}" in page]
