@@ -84,4 +84,14 @@ def test_step_drag_a_centre_play_and_adopt(lab, page):
     lab.until("not isinstance(w.init, str)")
     assert lab.eval("w.init")[0] == pytest.approx(start[0])
     assert lab.eval("w.labels.tolist() == run.labels.tolist()")
-    expect(page.locator(".mlw-outcome")).to_have_text("As good as the model.")
+    expect(page.locator(".mlw-outcome")).to_contain_text("The scores above are this run's")
+
+
+def test_clusters_show_their_stability_and_whole_descriptions(lab):
+    page = lab.run(
+        "import mlwidgets as mlw\n"
+        "mlw.KMeansExplorer(mlw.datasets.customers().add_prefix('a long name for '), n_clusters=5)"
+    )
+    expect(page.locator(".mlw-stable").last).to_contain_text("stable", timeout=60_000)
+    cut = "a => a.some(e => e.scrollWidth > e.clientWidth || e.scrollHeight > e.clientHeight + 1)"
+    assert not page.locator(".mlw-trait").evaluate_all(cut)

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis.clustering.choice import MOSTLY_NOISE, Choice, choose
 from mlwidgets.analysis.clustering.quality import cluster_inertia, measured
 from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.data.code import literal
+from mlwidgets.models.kmeans.clusterer import further_counts
 from mlwidgets.models.kmeans.silhouette import silhouettes
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.executor import Executor
@@ -24,6 +26,7 @@ class Curve:
     name: str
     values: list[Any]
     columns: dict[str, np.ndarray]
+    choice: Choice | None = None  #: Of a clustering.
 
     def to_frame(self) -> pd.DataFrame:
         mixed = len({type(value) for value in self.values}) > 1
@@ -32,8 +35,10 @@ class Curve:
 
     @cached_property
     def best(self) -> int | None:
-        """The position of the first value with the least error, or the highest silhouette."""
-        loss = self.columns["error"] if "error" in self.columns else -self.columns["silhouette"]
+        """The position of the first value with the least error, or of the chosen clustering."""
+        if self.choice:
+            return self.choice.best
+        loss = self.columns["error"]
         if np.isnan(loss).all():
             return None
         least = np.nanmin(loss)
@@ -134,15 +139,61 @@ def _sweep_clusters(
     executor: Executor,
     strict: bool,
 ) -> Curve:
+    """k-means goes on past its usual values while clear clusters are still being told apart."""
+    values, found = list(grid), _clusterings(problem, recipe, name, grid, executor, strict)
+    counts = name.endswith(("n_clusters", "n_components")) and not strict
+    curve = _cluster_curve(problem, name, values, found, strict, False)
+    while counts and curve.best == len(values) - 1:
+        if not (
+            more := further_counts(problem, recipe.algorithm, values[-1], found[-1].silhouette)
+        ):
+            grouped = len(grid) > 2 and found[len(grid) - 1].silhouette < 1 - 1e-6
+            return _cluster_curve(problem, name, list(grid), found[: len(grid)], strict, grouped)
+        values, found = values + more, found + _clusterings(problem, recipe, name, more, executor)
+        curve = _cluster_curve(problem, name, values, found, strict, False)
+    return curve
+
+
+@dataclass(frozen=True, eq=False)
+class _Clustering:
+    labels: np.ndarray
+    inertia: float = np.nan
+    silhouette: float = np.nan
+
+
+def _clusterings(
+    problem: Problem,
+    recipe: Recipe,
+    name: str,
+    grid: Sequence[Any],
+    executor: Executor,
+    strict: bool = False,
+) -> list[_Clustering]:
+    found = [_Clustering(np.zeros(1, dtype=int))] * len(grid)
     # The last values are mostly the slowest, so starting with them keeps every core busy.
-    positions = _workable(problem, recipe, name, grid, strict)[::-1]
-    values = [grid[position] for position in positions]
-    columns = {column: np.full(len(grid), np.nan) for column in ("inertia", "silhouette")}
-    if values:
-        found = executor.all(partial(_clustering, recipe, name), problem, values)
-        labelings, columns["inertia"][positions] = zip(*found, strict=True)
-        X = measured(problem, recipe).X_fit
-        columns["silhouette"][positions] = silhouettes(
-            X, list(labelings), problem.random_state
-        ).means
-    return Curve(name, list(grid), columns)
+    if positions := _workable(problem, recipe, name, grid, strict)[::-1]:
+        values = [grid[position] for position in positions]
+        fitted = executor.all(partial(_clustering, recipe, name), problem, values)
+        X, labelings = measured(problem, recipe).X_fit, [labels for labels, _ in fitted]
+        means = silhouettes(X, labelings, problem.random_state).means
+        for position, (labels, inertia), mean in zip(positions, fitted, means, strict=True):
+            found[position] = _Clustering(labels, inertia, mean)
+    return found
+
+
+def _cluster_curve(
+    problem: Problem,
+    name: str,
+    values: list[Any],
+    found: list[_Clustering],
+    strict: bool,
+    open_ended: bool,
+) -> Curve:
+    inertia, silhouette, noise = np.transpose(
+        [(each.inertia, each.silhouette, np.mean(each.labels == -1)) for each in found]
+    )
+    if not strict:
+        inertia[noise >= MOSTLY_NOISE] = silhouette[noise >= MOSTLY_NOISE] = np.nan
+    columns = {"inertia": inertia, "silhouette": silhouette}
+    choice = choose(problem, [each.labels for each in found], silhouette, open_ended)
+    return Curve(name, values, columns | ({"noise": noise} if noise.any() else {}), choice)

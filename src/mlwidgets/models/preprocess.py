@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,11 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
+SCALERS: dict[str, Any] = {
+    "standard": StandardScaler,
+    "minmax": MinMaxScaler,
+    "centre": partial(StandardScaler, with_std=False),
+}
 MOST_LEVELS = 50  #: Beyond this many, a category's rarest levels are pooled.
 RARE_LEVEL_ROWS = 5  #: Levels with fewer rows are pooled, in tables of ``POOL_FROM_ROWS`` or more.
 POOL_FROM_ROWS = 100

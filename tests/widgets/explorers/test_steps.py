@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 import mlwidgets as mlw
-from explorers import picture
+from explorers import act, gesture, picture, run_script
 
 X = make_blobs(150, centers=[(0, 0), (10, 0), (10, 6)], cluster_std=0.8, random_state=0)[0]
 TRAP = [(0, -1), (0, 1), (10, 3)]
@@ -77,7 +77,48 @@ def test_a_worse_optimum_is_named_and_can_be_adopted():
     np.testing.assert_allclose(w.init, TRAP, atol=1e-12)
     assert w.labels.tolist() == run.labels.tolist()
     assert w.scores.loc["inertia", "train"] == pytest.approx(run.inertia)
-    assert "As good as the model" in picture(w).side
+    side = picture(w).side
+    assert "The scores above are this run" in side
+    assert "Fit the model" not in side
+
+
+@pytest.mark.parametrize("features", [None, ["district", "area"], ["district"]])
+def test_a_dragged_start_can_be_adopted_with_categories(features):
+    df = mlw.datasets.houses()
+    w = mlw.KMeansExplorer(df, n_clusters=3, features=features)
+    run = w.steps().forward().forward()
+    gesture(w, "press", *np.transpose(picture(w).centres)[1])
+    gesture(w, "drag", 0.3, 0.6)
+    assert "Fit the model from this start" in picture(w).side
+    labels = run.finish().labels
+    run.adopt()
+    assert w.labels.tolist() == labels.tolist() == run.labels.tolist()
+    assert run_script(w, df)["labels"].tolist() == labels.tolist()
+    with pytest.raises(ValueError, match="categories as encoded"):
+        w.init = np.ones((3, 40))
+
+
+def test_the_model_takes_the_colours_of_an_adopted_run():
+    w = mlw.KMeansExplorer(mlw.datasets.customers(), n_clusters=5)
+    picture(w)
+    run = w.steps("random", random_state=3).finish()
+    stepped = picture(w).cloud.groups
+    run.adopt()
+    np.testing.assert_array_equal(picture(w).cloud.groups, stepped)
+    np.testing.assert_array_equal(act(w, "view", "clusters").page.picture.cloud.groups, stepped)
+
+
+def test_the_centre_that_keys_move_is_ringed():
+    w = explorer()
+    w.steps(TRAP)
+    picture(w)
+    gesture(w, "nudge", 1, 0, shift=True)
+    before = picture(w).centres[0]
+    gesture(w, "nudge", 1, 0)
+    after = picture(w)
+    [ring] = [layer for layer in after.plot.scene.layers if layer.key == "held"]
+    assert np.flatnonzero(after.centres[0] != before).tolist() == [1]
+    assert list(ring.x) == [after.centres[0][1]]
 
 
 def test_a_drawn_start_can_be_adopted_with_categories():

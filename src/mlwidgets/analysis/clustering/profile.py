@@ -1,7 +1,8 @@
 """What each cluster is like, in the user's units."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,20 @@ import pandas as pd
 from mlwidgets.analysis.clustering.cells import own_centres
 from mlwidgets.analysis.clustering.grouping import NOISE, cluster_count, members
 from mlwidgets.analysis.clustering.names import cluster_names
+from mlwidgets.analysis.clustering.stability import stability
 from mlwidgets.analysis.export.predictions import labelled, predict_table
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import training_silhouettes
-from mlwidgets.analysis.study import Study
+from mlwidgets.data.columns import Column
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.kmeans.clusterer import decode_centres
 from mlwidgets.runtime.cache import cached
 
 NOTABLE = 0.5  #: Standard deviations from the mean at which a feature sets a cluster apart.
+NOTABLE_UNUSED = 0.25  #: The same for a column that had no part in forming the clusters.
 MOST_TRAITS = 3
+MOST_LEVELS = 50  #: An unused category with more is not described.
+_YES = ("yes", "y", "true", "t", "1", "1.0")
 OUTLINE_POINTS = 24
 
 
@@ -27,7 +32,8 @@ OUTLINE_POINTS = 24
 class Feature:
     """One feature over the clusters. The last entry of each array is for noise.
 
-    A category is measured by the share of rows at the cluster's commonest level.
+    A category is measured by the share of rows at the cluster's commonest level. A ``rate`` is the
+    share at one level, which its name gives.
     """
 
     name: Hashable
@@ -36,6 +42,7 @@ class Feature:
     apart: np.ndarray  #: Standard deviations from all rows.
     shares: np.ndarray | None = None
     usual_shares: np.ndarray | None = None  #: Of the same level, among all rows.
+    rate: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,33 +65,46 @@ class Profile:
             return "Rows that belong to no cluster."
         if self.sizes[cluster] == self.sizes.sum():
             return "It holds every row."
-        strength = np.abs(self.apart[cluster])
-        order = np.argsort(-strength, kind="stable")[:MOST_TRAITS]
-        found = (_trait(self.features[i], cluster) for i in order if strength[i] >= NOTABLE)
-        traits = [f"{words} ({numbers})" if figures else words for words, numbers in found]
-        if not traits:
-            return "Near the average in every feature."
-        text = " and ".join(filter(None, [", ".join(traits[:-1]), traits[-1]]))
-        return f"{text[0].upper()}{text[1:]}."
+        text = _traits(self.features, cluster, np.abs(self.apart[cluster]) >= NOTABLE, figures)
+        return f"{text[0].upper()}{text[1:]}." if text else "Near the average in every feature."
+
+    def description(self, cluster: int, unused: list[Feature]) -> str:
+        """The sentence, and another for unused columns that differ by more than chance."""
+        least = max(NOTABLE_UNUSED, 3 / np.sqrt(max(self.sizes[cluster], 1)))
+        notable = np.array([abs(feature.apart[cluster]) >= least for feature in unused], dtype=bool)
+        also = _traits(unused, cluster, notable, True)
+        return self.sentence(cluster) + f" Also {also}." * bool(also)
 
 
 @cached
 def profile(fit: Fit) -> Profile:
     study, (rows, labels), count = fit.study, members(fit), cluster_count(fit)
-    slots = np.where(labels == NOISE, count, labels).astype(np.intp)
-    sizes = np.bincount(slots, minlength=count + 1)
+    slots, sizes = _slots(labels, count)
     centres: dict[Hashable, np.ndarray] = {}
     if (own := own_centres(fit)) is not None and len(own) == count:
         decoded = decode_centres(study.problem, fit.trained.pipeline[:-1], own)
         centres = dict(zip(study.numbers, decoded.T, strict=True))
     features = [
-        _category(study, name, rows, slots, sizes)
+        _category(name, column.iloc[rows], slots, sizes)
         if name in study.problem.categories
         else _number(name, column.to_numpy(float)[rows], slots, sizes, centres.get(name))
         for name, column in study.problem.X.items()
     ]
     numbers = [*range(count), *([NOISE] if sizes[NOISE] else [])]
     return Profile(numbers, sizes, features, np.column_stack([f.apart for f in features]))
+
+
+@cached
+def unused_features(fit: Fit) -> list[Feature]:
+    """The table's other columns over the clusters, apart from identifiers, text and the like."""
+    table, (rows, labels) = fit.study.table, members(fit)
+    slots, sizes = _slots(labels, cluster_count(fit))
+    found = (
+        _unused(column, table.data[name].iloc[rows], slots, sizes)
+        for name, column in table.columns.items()
+        if name not in fit.study.features and not column.left_out
+    )
+    return [feature for feature in found if feature]
 
 
 @cached
@@ -116,22 +136,48 @@ def centre_frame(fit: Fit) -> pd.DataFrame:
 
 
 def profile_frame(fit: Fit) -> pd.DataFrame:
-    """A row for each cluster: name, size, share, silhouette, centre and description."""
-    found, outlines = profile(fit), silhouette_outlines(fit)
+    """A row for each cluster: name, size, quality, centre, unused columns and description."""
+    found, outlines, unused = profile(fit), silhouette_outlines(fit), unused_features(fit)
     numbers = found.numbers
 
     def free(name: str) -> str:
-        return free(f"cluster {name}") if name in fit.study.features else name
+        return free(f"cluster {name}") if name in fit.study.table.columns else name
 
     columns = {
         free("name"): [cluster_names(fit).get(n, str(n)) for n in numbers],
         free("size"): found.sizes[numbers],
         free("share"): [found.share(n) for n in numbers],
         free("silhouette"): [outlines[n][0] if n in outlines else np.nan for n in numbers],
-        **{feature.name: feature.values[numbers] for feature in found.features},
-        free("description"): [found.sentence(n) for n in numbers],
+        free("stability"): stability(fit)[numbers],
+        **{feature.name: feature.values[numbers] for feature in found.features + unused},
+        free("description"): [found.description(n, unused) for n in numbers],
     }
     return pd.DataFrame(columns, index=pd.Index(numbers, name="cluster"))
+
+
+def _slots(labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's place in the arrays of a profile, and the rows in each place."""
+    slots = np.where(labels == NOISE, count, labels).astype(np.intp)
+    return slots, np.bincount(slots, minlength=count + 1)
+
+
+def _unused(
+    column: Column, values: pd.Series, slots: np.ndarray, sizes: np.ndarray
+) -> Feature | None:
+    """Of two levels, the commonest is mostly the same everywhere, so they give a rate."""
+    if len(column.levels) == 2:
+        level = next((v for v in column.levels if str(v).lower() in _YES), column.levels[1])
+        hits = values.isin([level]).astype(float).where(values.notna()).to_numpy()
+        name = (
+            column.name if str(level).lower() in _YES else f"{column_name(column.name)} = {level}"
+        )
+        return replace(_number(name, hits, slots, sizes, None), rate=True)
+    if column.levels:
+        few = len(column.levels) <= MOST_LEVELS
+        return _category(column.name, values, slots, sizes) if few else None
+    if values.dtype.kind not in "iuf":
+        return None
+    return _number(column.name, values.to_numpy(float, na_value=np.nan), slots, sizes, None)
 
 
 def _number(
@@ -150,10 +196,8 @@ def _number(
     )
 
 
-def _category(
-    study: Study, name: Hashable, rows: np.ndarray, slots: np.ndarray, sizes: np.ndarray
-) -> Feature:
-    codes, found = pd.factorize(study.problem.X[name].iloc[rows], use_na_sentinel=False)
+def _category(name: Hashable, column: pd.Series, slots: np.ndarray, sizes: np.ndarray) -> Feature:
+    codes, found = pd.factorize(column, use_na_sentinel=False)
     levels, totals = np.array(found.tolist(), dtype=object), np.bincount(codes)
     pairs, counts = np.unique(slots * len(levels) + codes, return_counts=True)
     slot, code = np.divmod(pairs, len(levels))
@@ -161,10 +205,18 @@ def _category(
     first = order[np.unique(slot[order], return_index=True)[1]]
     modes, shares = np.zeros(len(sizes), dtype=int), np.zeros(len(sizes))
     modes[slot[first]], shares[slot[first]] = code[first], counts[first] / sizes[slot[first]]
-    usual = totals[modes] / len(rows)
+    usual = totals[modes] / len(slots)
     apart = np.maximum(shares - usual, 0) / np.sqrt(np.maximum(usual * (1 - usual), 0.01))
     values = np.where(sizes > 0, levels[modes], np.nan)
     return Feature(name, values, levels[totals.argmax()], apart, shares, usual)
+
+
+def _traits(features: list[Feature], cluster: int, notable: np.ndarray, figures: bool) -> str:
+    """The most striking of the ``notable`` features, as a phrase."""
+    chosen = sorted(compress(features, notable), key=lambda feature: -abs(feature.apart[cluster]))
+    found = (_trait(feature, cluster) for feature in chosen[:MOST_TRAITS])
+    traits = [f"{words} ({numbers})" if figures else words for words, numbers in found]
+    return " and ".join(filter(None, [", ".join(traits[:-1]), *traits[-1:]]))
 
 
 def _trait(feature: Feature, cluster: int) -> tuple[str, str]:
@@ -176,6 +228,9 @@ def _trait(feature: Feature, cluster: int) -> tuple[str, str]:
             f"{'mostly' if share > 0.5 else 'often'} {name} = {level}",
             f"{share:.0%} vs {usual:.0%}",
         )
+    if feature.rate:
+        often = "more" if value > feature.overall else "less"
+        return f"{often} often {name}", f"{value:.0%} vs {feature.overall:.0%}"
     # Enough digits to tell the cluster's value from everyone's.
     decimals = max(0, 1 - int(np.floor(np.log10(abs(value - feature.overall)))))
     own, overall = (f"{number:z,.{decimals}f}" for number in (value, feature.overall))

@@ -78,20 +78,28 @@ class Run:
     def decoded(self, centres: np.ndarray) -> np.ndarray:
         return decode_centres(self.fit.study.problem, self.data.preprocessor, centres)
 
-    def as_settings(self) -> dict[str, Any] | None:
-        """The settings under which the model starts as this did, if there are any.
-
-        ``init`` holds only numeric features, so with categories it may be unable to say.
-        """
+    def as_settings(self) -> dict[str, Any]:
+        """The plainest settings under which the model starts as this did."""
         problem, start = self.fit.study.problem, self.steps[0].centres
         numbers = self.decoded(start)
-        if not problem.categories or (
-            numbers.size and np.allclose(encode_centres(problem, self.data, numbers), start)
-        ):
+        if not problem.categories or (numbers.size and self._starts_from(numbers)):
             return {"init": numbers}
         if self.how and (self.seed == problem.random_state or not len(problem.test)):
             return {"init": self.how, "n_init": 1, "random_state": self.seed}
-        return None
+        return {"init": np.hstack([numbers, start[:, numbers.shape[1] :]])}
+
+    @property
+    def is_adopted(self) -> bool:
+        """Whether the model has this start and no other, and so ends where this ends."""
+        init, problem = self.fit.values["init"], self.fit.study.problem
+        if not isinstance(init, str):
+            return self._starts_from(init)
+        return (self.how, self.seed, 1) == (init, problem.random_state, self.fit.values["n_init"])
+
+    def _starts_from(self, init: Any) -> bool:
+        return np.allclose(
+            encode_centres(self.fit.study.problem, self.data, init), self.steps[0].centres
+        )
 
     def excess(self, inertia: float) -> float:
         """The share by which this inertia is above another, or below; 0 if they are as good."""

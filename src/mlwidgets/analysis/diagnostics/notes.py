@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 
+from mlwidgets.analysis.diagnostics.clusters import choice_notes, structure_notes
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
 from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
@@ -25,6 +26,8 @@ CHECKS: tuple[Check, ...] = (
     scale_notes,
     skill_notes,
     collinear_notes,
+    structure_notes,
+    choice_notes,
 )
 
 

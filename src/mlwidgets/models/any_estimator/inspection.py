@@ -23,6 +23,7 @@ from sklearn.preprocessing import (
 )
 from sklearn.utils import get_tags
 
+from mlwidgets.models.kmeans.clusterer import scale_for_distances
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem, Task
 
@@ -110,5 +111,7 @@ def encoding_for(estimator: Any, problem: Problem, scale: str | None) -> Encodin
         return Encoding(None, raw=True)
     if any(isinstance(step, _SCALERS) for step in steps):
         return Encoding(None)
+    if problem.task == "clustering" and hasattr(estimator, "predict") and not steps:
+        scale = scale or scale_for_distances(problem)
     counts = get_tags(core_of(estimator)[1]).input_tags.positive_only
     return Encoding(scale, keep_origin=counts and scale == "standard")

@@ -12,11 +12,14 @@ from sklearn.pipeline import Pipeline
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.param import Choice, Number, Param
+from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.runtime.cache import cached
 
 MOST_K = 12  #: The end of the slider; Python may ask for more.
-MOST_SWEPT = 10
+MOST_SWEPT, MOST_FOLLOWED = 10, 25  #: The end of the curve: as a rule, and while it is rising.
+CLEAR = 0.5  #: A silhouette from which clusters are taken to be real.
+FAR_FROM_ZERO = 1e4  #: In spreads. Squared, it leaves half of a float's digits.
 WHY_MOST = "the number of distinct rows (choose fewer clusters, or add rows or features)"
 
 
@@ -25,15 +28,14 @@ class _Start(Choice):
     """A way to pick the first centres, or the centres themselves, as a tuple of tuples."""
 
     columns: tuple[Hashable, ...]
+    mixed: bool  #: Whether there are categories, whose encoded columns may follow the numbers.
 
     def check(self, value: Any) -> Any:
         if isinstance(value, str):
             return super().check(value)
-        if not self.columns:
-            raise ValueError('init cannot give centres without a numeric feature. Use "k-means++".')
         wanted = (
             'init must be "k-means++", "random" or one centre per cluster, '
-            f"each with a finite number for {listed(self.columns)}"
+            f"each with a finite number for {listed(self.columns) or 'each level'}"
         )
         try:
             if isinstance(value, pd.DataFrame):
@@ -41,7 +43,8 @@ class _Start(Choice):
             centres = np.array(value, dtype=float)
         except (KeyError, TypeError, ValueError) as error:
             raise TypeError(f"{wanted}; got a {type(value).__name__} ({error}).") from None
-        if centres.ndim != 2 or centres.shape[1] != len(self.columns) or not len(centres):
+        extra = centres.shape[1] - len(self.columns) if centres.ndim == 2 else -1
+        if extra < 0 or (extra and not self.mixed) or not centres.size:
             raise ValueError(f"{wanted}; got shape {centres.shape}.")
         if not np.isfinite(centres).all():
             raise ValueError(f"{wanted}; got a missing or infinite value.")
@@ -79,6 +82,7 @@ class KMeansClustering(Algorithm):
                 default="k-means++",
                 options=(("k-means++", "k-means++"), ("random", "random rows")),
                 columns=_numeric(problem),
+                mixed=bool(problem.categories),
             ),
             _count("n_init", "Starts", default=10, high=50),
             _count("max_iter", "Most rounds", default=300, high=1000),
@@ -101,6 +105,9 @@ class KMeansClustering(Algorithm):
             ),
         )
 
+    def encoding(self, problem: Problem, values: Values) -> Encoding:
+        return Encoding(scale_for_distances(problem))
+
     def check(self, problem: Problem, values: Values) -> None:
         k, init = values["n_clusters"], values["init"]
         if k > MOST_K and (found := distinct_rows(problem, k)) < k:
@@ -110,6 +117,13 @@ class KMeansClustering(Algorithm):
                 f"init gives {counted(len(init), 'centre')} but n_clusters is {k}. "
                 'Set both together, or go back to init="k-means++".'
             )
+        if not isinstance(init, str) and len(init[0]) > (numbers := len(_numeric(problem))):
+            width = problem.encoded(self.encoding(problem, values)).X_fit.shape[1]
+            if len(init[0]) != width:
+                raise ValueError(
+                    f"init must give each centre its {counted(numbers, 'numeric feature')}, or "
+                    f"those and its categories as encoded, {width} in all; got {len(init[0])}."
+                )
 
     def varied(self, values: Values, name: str, value: Any) -> Values:
         """Given centres suit one k only, so every other k starts from k-means++."""
@@ -134,17 +148,27 @@ class KMeansClustering(Algorithm):
         )
 
 
+def further_counts(
+    problem: Problem, algorithm: Algorithm, last: int, silhouette: float
+) -> list[int]:
+    """The next few k to try, when the last was the best so far."""
+    if not isinstance(algorithm, KMeansClustering) or not CLEAR <= silhouette < 1 - 1e-6:
+        return []
+    return list(range(last + 1, distinct_rows(problem, min(last + 3, MOST_FOLLOWED)) + 1))
+
+
 def encode_centres(problem: Problem, data: Encoded, centres: Any) -> np.ndarray:
     """Centres, given by their numeric features in the user's units, as the estimator sees them.
 
-    In each category, every centre starts at the mix of levels of the whole table.
+    Their categories may follow, as encoded. If not, each is the mix of levels of the whole table.
     """
-    numeric = _numeric(problem)
+    numeric, centres = _numeric(problem), np.array(centres, dtype=float)
     rows = problem.X.iloc[np.repeat(problem.train[0], len(centres))].reset_index(drop=True)
-    for name, column in zip(numeric, np.array(centres, dtype=float).T, strict=True):
+    for name, column in zip(numeric, centres.T, strict=False):
         rows[name] = column
-    encoded = data.preprocessor.transform(rows)
-    encoded[:, len(numeric) :] = data.X_fit[:, len(numeric) :].mean(axis=0)
+    encoded, rest = data.preprocessor.transform(rows), np.s_[:, len(numeric) :]
+    whole = centres.shape == encoded.shape
+    encoded[rest] = centres[rest] if whole else data.X_fit[rest].mean(axis=0)
     return encoded
 
 
@@ -155,6 +179,19 @@ def decode_centres(problem: Problem, preprocessor: Pipeline, centres: np.ndarray
         preprocessor = preprocessor[0].named_transformers_["numbers"]
     scaler = preprocessor.named_steps.get("scale")
     return numbers if scaler is None else scaler.inverse_transform(numbers)
+
+
+@cached
+def scale_for_distances(problem: Problem) -> str | None:
+    """Unscaled numbers are centred if they lie far from zero.
+
+    ``predict`` takes distances from the rows' squared lengths, which would drown their differences.
+    """
+    if problem.scale or not (numeric := list(_numeric(problem))):
+        return problem.scale
+    rows = problem.X.iloc[problem.sample(problem.train, 1000)][numeric].astype(float)
+    spread = (rows - rows.median()).abs().mean().max()
+    return "centre" if rows.median().abs().max() > FAR_FROM_ZERO * spread else None
 
 
 @cached

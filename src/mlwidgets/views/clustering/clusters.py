@@ -9,6 +9,7 @@ import numpy as np
 from mlwidgets.analysis.clustering.cells import Cells
 from mlwidgets.analysis.clustering.grouping import NOISE
 from mlwidgets.analysis.clustering.profile import Feature, Profile
+from mlwidgets.analysis.clustering.stability import DOUBTFUL, STABLE
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.runtime.cache import cached
@@ -32,6 +33,7 @@ class Roster:
     names: Mapping[int, str]
     chosen: Collection[int]  #: Those whose rows are selected.
     sampled: bool  #: Sizes are of a preview's rows, and its clusters cannot be renamed.
+    stability: np.ndarray | None = None  #: None until it is measured.
 
     @property
     def listed(self) -> list[int]:
@@ -55,6 +57,19 @@ class Roster:
         words = f"Select the rows of {self.name(cluster)}"
         marks = {"title": words, "aria_label": words, "aria_pressed": flag(cluster in self.chosen)}
         return button(label, "cluster", cluster, kind, **marks, **more)
+
+    def stable(self, cluster: int) -> Html:
+        """Empty until it is known, in a place that is kept for it."""
+        value = np.nan if self.stability is None else self.stability[cluster]
+        if not math.isfinite(value):
+            return tag("span.stable")
+        word = "stable" if value >= STABLE else "loose" if value >= DOUBTFUL else "unstable"
+        tip = (
+            f"Stability {fixed(value, 2)}: its overlap with the most similar cluster, on average, "
+            "when the model is fitted again on other draws of the rows"
+        )
+        kind = "warned" if value < DOUBTFUL else "hint"
+        return tag(f"span.stable.{kind}", f"{word} {fixed(value, 2)}", title=tip)
 
     def remainder(self) -> Html:
         total = len(self.profile.numbers)
@@ -145,6 +160,7 @@ def cluster_list(roster: Roster) -> Html:
             f"li.cluster.{'chosen' * (cluster in roster.chosen)}",
             roster.picker(cluster, palette.swatch(roster.colour(cluster)), "pick"),
             name,
+            roster.stable(cluster),
             button(roster.size(cluster), "cluster", cluster, "size.hint", tabindex=-1),
             button(brief, "cluster", cluster, "trait.hint", tabindex=-1, title=full),
         )
@@ -158,35 +174,47 @@ def cluster_list(roster: Roster) -> Html:
     )
 
 
-def heat_table(roster: Roster) -> Html:
+def heat_table(roster: Roster, unused: list[Feature]) -> Html:
     """Centres in original units, tinted by their distance from the mean of all rows."""
     found, listed = roster.profile, roster.listed
-    telling = np.argsort(-np.abs(found.apart[listed]).max(axis=0), kind="stable")[:MOST_COLUMNS]
-    features = [found.features[i] for i in np.sort(telling)]
-    titles = (tag("th.right", column_name(f.name), scope="col") for f in features)
-    head = tag("tr", tag("th", "Cluster"), tag("th.right", "Rows"), titles, tag("th", "In words"))
+    features, others = _telling(found.features, listed), _telling(unused, listed)
+    titles = (
+        tag("th.right", column_name(f.name), more, scope="col")
+        for group, more in ((features, None), (others, tag("div.hint", "not used")))
+        for f in group
+    )
+    first = tag("th", "Cluster"), tag("th.right", "Rows"), tag("th", "In words")
+    head = tag("tr", first, titles)
     rows = (
         tag(
             "tr",
             tag("th", roster.picker(n, join(swatch, roster.name(n)), "named"), scope="row"),
             tag("td.right", roster.size(n)),
-            (_heat(feature, n) for feature in features),
-            tag("td.words", found.sentence(n)),
+            tag("td.words", found.description(n, unused)),
+            (_heat(feature, n) for feature in features + others),
         )
         for n in listed
         for swatch in [palette.swatch(roster.colour(n))]
     )
-    overall = (tag("td.right", _value(feature, feature.overall)) for feature in features)
+    overall = (tag("td.right", _value(feature, feature.overall)) for feature in features + others)
     total = tag("td.right", "" if roster.sampled else f"{found.sizes.sum():,}")
-    foot = tag("tr.hint", tag("th", "all rows", scope="row"), total, overall, tag("td"))
+    foot = tag("tr.hint", tag("th", "all rows", scope="row"), total, tag("td"), overall)
     hint = "Centres in original units. Red is above the mean of all rows, and blue below."
-    if len(features) < len(found.features):
-        hint += f" The {len(features)} most telling of {len(found.features):,} features."
+    if (shown := len(features + others)) < (columns := len(found.features + unused)):
+        hint += f" The {shown} most telling of {columns:,} columns."
     table = tag("table.table.heat", tag("thead", head), tag("tbody", rows, foot))
     return join(tag("div.bar.hint", hint), table, roster.remainder())
 
 
+def _telling(features: list[Feature], listed: list[int]) -> list[Feature]:
+    """Those that differ most between these clusters, in the table's order."""
+    order = np.argsort([-np.abs(f.apart[listed]).max() for f in features], kind="stable")
+    return [features[i] for i in np.sort(order[:MOST_COLUMNS])]
+
+
 def _value(feature: Feature, value: float) -> str:
+    if feature.rate:
+        return percent(value, 0)
     return number(value, 4) if feature.shares is None else cell(value)
 
 

@@ -14,7 +14,7 @@ from mlwidgets.views.curve import cursor, curve_head, places, short_name, sweep_
 from mlwidgets.views.toolkit.inputs import menu
 from mlwidgets.views.toolkit.palette import INK, MUTED
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Scene
-from mlwidgets.views.toolkit.text import number
+from mlwidgets.views.toolkit.text import number, percent
 
 QUANTITIES = ("silhouette", "inertia")
 
@@ -42,12 +42,14 @@ def cluster_curve(fit: Fit, name: str, curve: Curve | None, value: Any, measured
         *cursor(param, value, x, y[measured]),
     ]
     facts = ["Computing…" if curve is None else "No silhouette"]
+    passed_over = curve is not None and curve.choice is not None and curve.choice.why
     if best is not None:
         words = (
             sweep_axis(param).levels[best] if isinstance(param, Choice) else number(values[best])
         )
-        rising = short_name(param) == "k" and 0 < best == len(values) - 1
-        facts = [f"{'Still rising' if rising else 'Best'} at {words}"]
+        facts = [f"{'Suggested:' if passed_over else 'Best at'} {words}"]
+        if "noise" in columns:
+            facts[0] += f", with {percent(columns['noise'][best], 0)} noise"
     if bend is not None:
         facts.append(f"elbow at {values[bend]}")
     caption = " · ".join([*facts, *[f"dashed: {other}"] * (curve is not None)])

@@ -1,7 +1,8 @@
 """A clustering's views: rows over cells, and for k-means one run of it, step by step."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from mlwidgets.analysis.clustering import cells
 from mlwidgets.analysis.clustering.colouring import Colouring, coloured
 from mlwidgets.analysis.clustering.grouping import NOISE, members
 from mlwidgets.analysis.clustering.names import cluster_names
-from mlwidgets.analysis.clustering.profile import profile, silhouette_outlines
+from mlwidgets.analysis.clustering.profile import profile, silhouette_outlines, unused_features
 from mlwidgets.analysis.clustering.projection import (
     COMPONENTS,
     along,
@@ -19,12 +20,14 @@ from mlwidgets.analysis.clustering.projection import (
     usual_names,
 )
 from mlwidgets.analysis.clustering.run import Run
+from mlwidgets.analysis.clustering.stability import stability
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Plane
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.scores import training_silhouettes
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.kmeans.clusterer import KMeansClustering
+from mlwidgets.runtime.scheduler import CALM, Job
 from mlwidgets.views.clustering import clusters
 from mlwidgets.views.clustering.elbow import cluster_curve
 from mlwidgets.views.clustering.run import run_panel
@@ -33,7 +36,7 @@ from mlwidgets.views.state import Look, Picture, State
 from mlwidgets.views.toolkit import palette, points
 from mlwidgets.views.toolkit.html import Html, join
 from mlwidgets.views.toolkit.inputs import segmented
-from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene
+from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Scene
 
 #: Every colour always has a layer, so that a change of k changes only their data.
 PALETTE = range(len(palette.COLOURS))
@@ -104,7 +107,7 @@ def _clusters(state: State, fit: Fit) -> Picture:
     keys = clusters.legend_keys(roster.profile.numbers, colours, roster.names)
     plot = _plot(state, fit.study, cloud, found, colours, centres, keys)
     worded = fit.key, colours.tobytes(), tuple(roster.names.items()), tuple(roster.chosen)
-    side = fit.cache.get(("side", worded), lambda: _side(fit, roster))
+    side = fit.cache.get(("side", worded, roster.stability is None), lambda: _side(fit, roster))
     return ClusterPicture(
         "clusters", fit, plot, side, cloud, plane.named, units, colouring, sheet, found, centres
     )
@@ -129,9 +132,14 @@ def _steps(state: State, fit: Fit) -> Picture:
     trails = (
         np.array([*visited, np.full_like(visited[0], np.nan)]).transpose(1, 2, 0).reshape(2, -1)
     )
+    plot = _plot(state, study, cloud, found, colours, centres, keys, tuple(trails))
+    held = (state.drag.held or 0) % count if state.drag else 0
+    ring = Points("held", centres[0][[held]], centres[1][[held]], area=520, hollow=True)
     plot = replace(
-        _plot(state, study, cloud, found, colours, centres, keys, tuple(trails)),
-        description="One run of k-means. Arrow keys move a centre; with Shift, they choose it.",
+        plot,
+        scene=replace(plot.scene, layers=[*plot.scene.layers, ring]),
+        remarks=[*plot.remarks, "arrow keys move the ringed centre"],
+        description="One run of k-means. Arrow keys move the ringed centre; Shift picks another.",
     )
     inertia = None if fit.study.is_preview else fit.trained.estimator.inertia_
     side = join(_switch("steps"), run_panel(run, state.playing, inertia))
@@ -182,7 +190,13 @@ def _colouring(state: State, fit: Fit) -> Colouring:
 def _roster(state: State, fit: Fit) -> clusters.Roster:
     colours = _colouring(state, fit).colours
     chosen = chosen_clusters(fit, state.selection.positions)
-    return clusters.Roster(profile(fit), colours, cluster_names(fit), chosen, fit.study.is_preview)
+    sampled, stable = fit.study.is_preview, state.result("stability", fit.key)
+    return clusters.Roster(profile(fit), colours, cluster_names(fit), chosen, sampled, stable)
+
+
+def _jobs(state: State) -> Iterator[Job]:
+    if state.look.view != "steps" or not is_steppable(state.fit):
+        yield Job("stability", state.fit.key, partial(stability, state.fit), delay=CALM)
 
 
 def _side(fit: Fit, roster: clusters.Roster) -> Html:
@@ -215,8 +229,9 @@ STAGE = Stage(
     {
         # The profile is the model's, whose colours a run does not share.
         "Profile": Drawer(
-            lambda state, fit: clusters.heat_table(_roster(state, fit)),
+            lambda state, fit: clusters.heat_table(_roster(state, fit), unused_features(fit)),
             lambda state, fit: not (state.look.view == "steps" and is_steppable(fit)),
         )
     },
+    _jobs,
 )

@@ -84,6 +84,11 @@ def _descent(run: Run, target: float | None) -> Html:
 
 
 def _outcome(run: Run, target: float | None) -> Html:
+    if run.is_adopted:
+        return tag(
+            "p.outcome.hint",
+            "The scores above are this run's, at its end.",
+        )
     values = run.fit.values
     several = isinstance(values["init"], str) and values["n_init"] > 1
     model = f"the model's best of {values['n_init']} starts" if several else "the model"
@@ -99,7 +104,5 @@ def _outcome(run: Run, target: float | None) -> Html:
             ending = "Cut short" if run.step.stop == "max_iter" else "A worse local optimum"
             words, kind = f"{ending}: inertia is {gap}above {model}.", "warned"
         verdict = join(tag(f"p.outcome.{kind}", words), verdict)
-    adopt = run.as_settings() is not None and button(
-        "Fit the model from this start", "step", "adopt", "link", title="Sets init"
-    )
+    adopt = button("Fit the model from this start", "step", "adopt", "link", title="Sets init")
     return join(verdict, adopt)

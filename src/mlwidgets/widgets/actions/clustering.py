@@ -118,12 +118,8 @@ def move_centre(state: State, seen: Picture, gesture: Gesture) -> State:
 def on_step(state: State, how: str, _: Any = None) -> State:
     run = current_run(state)
     if how == "adopt":
-        if (changes := run.as_settings()) is None:
-            raise ValueError(
-                "init cannot hold this start, as its centres differ in their categories. "
-                "Leave the categories out of features, or start from centres given as numbers."
-            )
-        state, position = state.set(**changes), run.position
+        # With no earlier colours to follow, the model's clusters take the run's.
+        state, position = replace(state.set(**run.as_settings()), colouring=None), run.position
         run = run.under(state.fit)
         for _ in range(position - run.position):
             run = run.forward()

@@ -16,7 +16,7 @@ class KMeansExplorer(BaseExplorer):
 
     _algorithm = BUILT_IN["kmeans"]
 
-    n_clusters = Setting("The number of clusters. Default: the one with the best silhouette.")
+    n_clusters = Setting("The number of clusters. Default: chosen from the silhouettes.")
     init = Setting('``"k-means++"``, ``"random"``, or the starting centres in original units.')
     n_init = Setting("How many starts are tried.")
     max_iter = Setting("The most iterations of each start.")

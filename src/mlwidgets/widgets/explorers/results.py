@@ -138,7 +138,7 @@ class Results(Shell[State]):
 
     @property
     def profile(self) -> pd.DataFrame:
-        """Each cluster's name, size, share, silhouette, centre and one-sentence description."""
+        """By cluster: name, size, silhouette, stability, centre, unused columns, description."""
         return profile_frame(self._clustering("profile"))
 
     def steps(self, init: Any = None, *, random_state: int | None = None) -> Steps:

@@ -1,0 +1,121 @@
+"""Whether a table's rows fall into groups more than those of a table with none would.
+
+The stand-ins keep each column's spread, skew and correlations, and have one peak. k-means is only
+the measuring stick, so the answer is the table's, whichever clusterer is in use.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import isotonic_regression
+from scipy.special import ndtri
+from scipy.stats import rankdata
+from sklearn.cluster import KMeans
+from sklearn.neighbors import NearestNeighbors
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.analysis.study import Study
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.runtime.cache import cached
+from mlwidgets.runtime.progress import checkpoint
+
+FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 30, 1_000, 60_000
+STAND_INS = 8
+COUNTS = (2, 3, 4, 6, 10)  #: Of groups, for k-means.
+NEIGHBOURS = 8  #: Near neighbours give away rings and other thin shapes, which k-means misses.
+FEW_VALUES = 12  #: The steps of a rating or a count are no groups, so stand-ins keep them.
+DEVIATIONS = 3  #: How far the rows must stand out from the stand-ins.
+VALLEY = 1.15  #: A depth that a uniform column, the flattest with one peak, seldom reaches.
+
+
+@cached
+def has_groups(study: Study) -> bool | None:
+    """None if there is too little to judge by."""
+    problem, random = study.problem, np.random.default_rng(study.problem.random_state)
+    most = np.clip(MOST_CELLS // len(study.features), MOST_ROWS // 4, MOST_ROWS)
+    table = problem.X.iloc[problem.sample(problem.train, int(most))]
+    distinct = table.nunique()
+    numbers = [name for name in study.numbers if distinct[name] > 2]
+    if len(table) < FEWEST_ROWS or (len(study.features) == 1 and distinct.max() <= FEW_VALUES):
+        return None
+    amounts = table[numbers].to_numpy(dtype=float, na_value=np.nan)
+    if any(_valley(column[~np.isnan(column)], random) > VALLEY for column in amounts.T):
+        return True
+    encoder, stand_ins = Pipeline(problem.steps(Encoding(problem.scale))).fit(table), []
+    for drawn in _single_peaked(amounts, random):
+        columns = {
+            name: column.array.take(random.permutation(len(table)))
+            for name, column in table.items()
+        }
+        columns |= dict(zip(numbers, drawn.T, strict=True))
+        stand_ins.append(pd.DataFrame(columns).set_axis(table.columns, axis=1))
+    left = np.array([_left(encoder.transform(rows)) for rows in (table, *stand_ins)])
+    own, *chance = np.log(np.maximum(left, 1e-12))
+    usual = np.mean(chance, axis=0)
+    # A few draws may agree by luck, so their spread has a floor.
+    least = 0.3 * np.minimum(np.abs(usual), 1) / np.sqrt(len(table))
+    return bool((usual - own > DEVIATIONS * np.hypot(np.std(chance, axis=0, ddof=1), least)).any())
+
+
+def _valley(values: np.ndarray, random: np.random.Generator) -> float:
+    """How far a column is from having one peak, which other columns can hide from k-means."""
+    steps = np.diff(np.unique(values))
+    if len(steps) < FEW_VALUES:
+        return 0
+    unrounded = np.sort(values + np.median(steps) * random.random(len(values)))
+    places = np.searchsorted(_evened(unrounded), unrounded)
+    return np.abs(places - np.arange(len(values))).max() / np.sqrt(len(values))
+
+
+def _left(X: np.ndarray) -> list[float]:
+    """The share of the spread that is left among neighbours, and within so many groups."""
+    checkpoint()
+    X = X - X.mean(axis=0)
+    total = np.square(X).sum() or 1
+    reach = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(X).kneighbors()[0][:, -1]
+    within = (KMeans(k, n_init=2, tol=1e-3, random_state=0).fit(X).inertia_ for k in COUNTS)
+    return [part / total for part in (len(X) * reach.mean() ** 2, *within)]
+
+
+def _single_peaked(X: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
+    """Draws from a Gaussian copula with exactly the correlations of ``X``, and its gaps."""
+    rows, known = len(X), ~np.isnan(X)
+    if not X.size:
+        return [X] * STAND_INS
+    scores = np.nan_to_num(ndtri(rankdata(X, axis=0, nan_policy="omit") / (known.sum(axis=0) + 1)))
+    _, lengths, directions = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)
+    values = [_evened(np.sort(column[seen])) for column, seen in zip(X.T, known.T, strict=True)]
+    draws = []
+    for _ in range(STAND_INS):
+        noise = random.normal(size=(rows, len(lengths)))
+        latent = np.linalg.qr(noise - noise.mean(axis=0))[0] * lengths @ directions
+        drawn = np.full(X.shape, np.nan)
+        for place, sorted_values in enumerate(values):
+            seen = np.flatnonzero(known[:, place])
+            drawn[seen[np.argsort(latent[seen, place])], place] = _roughened(sorted_values, random)
+        draws.append(drawn)
+    return draws
+
+
+def _roughened(values: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Evened values with the uneven steps of a random sample. The tails stay where they are."""
+    if np.count_nonzero(np.diff(values)) < FEW_VALUES:
+        return values
+    places, tail = np.arange(len(values), dtype=float), 1 + len(values) // 50
+    places[tail:-tail] = np.sort(random.uniform(tail, len(values) - tail, len(values) - 2 * tail))
+    return np.interp(places, np.arange(len(values)), values)
+
+
+def _evened(values: np.ndarray) -> np.ndarray:
+    """Sorted values with their valleys filled: the steps between them shrink, and then grow."""
+    steps = np.diff(values)
+    if np.count_nonzero(steps) < FEW_VALUES:
+        return values
+    peaks = np.linspace(0, len(steps), 21).astype(int)
+    fits = (
+        np.r_[
+            isotonic_regression(steps[:at], increasing=False).x, isotonic_regression(steps[at:]).x
+        ]
+        for at in peaks
+    )
+    evened = (values[0] + np.r_[0, np.cumsum(fit)] for fit in fits)
+    return min(evened, key=lambda found: np.abs(found - values).sum())
