@@ -32,6 +32,7 @@ NO_GROUPS = {
     "one column": lambda r: r.random((300, 1)),
     "correlated": lambda r: r.normal(size=(400, 4)) @ r.normal(size=(4, 4)),
     "skewed": lambda r: r.lognormal(size=(400, 3)),
+    "rounded": lambda r: r.integers(18, 45, (800, 2)),
     "ratings": lambda r: r.integers(1, 6, (300, 4)),
     "mixed": lambda r: pd.DataFrame(
         {"a": r.normal(size=300), "b": r.random(300), "c": r.choice(list("uvw"), 300)}

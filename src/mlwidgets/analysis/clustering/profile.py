@@ -165,9 +165,12 @@ def _unused(
     column: Column, values: pd.Series, slots: np.ndarray, sizes: np.ndarray
 ) -> Feature | None:
     """Of two levels, the commonest is mostly the same everywhere, so they give a rate."""
-    if len(column.levels) == 2:
-        level = next((v for v in column.levels if str(v).lower() in _YES), column.levels[1])
-        hits = values.isin([level]).astype(float).where(values.notna()).to_numpy()
+    levels = (
+        (0, 1) if column.distinct == 2 and values.dropna().isin([0, 1]).all() else column.levels
+    )
+    if len(levels) == 2:
+        level = next((v for v in levels if str(v).lower() in _YES), levels[1])
+        hits = values.eq(level).astype(float).where(values.notna()).to_numpy()
         name = (
             column.name if str(level).lower() in _YES else f"{column_name(column.name)} = {level}"
         )

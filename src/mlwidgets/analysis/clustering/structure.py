@@ -5,7 +5,6 @@ the measuring stick, so the answer is the table's, whichever clusterer is in use
 """
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.special import ndtri
 from scipy.stats import rankdata
@@ -37,32 +36,39 @@ def has_groups(study: Study) -> bool | None:
     numbers = [name for name in study.numbers if distinct[name] > 2]
     if len(table) < FEWEST_ROWS or (len(study.features) == 1 and distinct.max() <= FEW_VALUES):
         return None
-    amounts = table[numbers].to_numpy(dtype=float, na_value=np.nan)
-    if any(_valley(column[~np.isnan(column)], random) > VALLEY for column in amounts.T):
+    amounts = _unrounded(table[numbers].to_numpy(dtype=float, na_value=np.nan, copy=True), random)
+    if any(_valley(np.sort(column[~np.isnan(column)])) > VALLEY for column in amounts.T):
         return True
-    encoder, stand_ins = Pipeline(problem.steps(Encoding(problem.scale))).fit(table), []
-    for drawn in _single_peaked(amounts, random):
-        columns = {
-            name: column.array.take(random.permutation(len(table)))
-            for name, column in table.items()
-        }
-        columns |= dict(zip(numbers, drawn.T, strict=True))
-        stand_ins.append(pd.DataFrame(columns).set_axis(table.columns, axis=1))
-    left = np.array([_left(encoder.transform(rows)) for rows in (table, *stand_ins)])
-    own, *chance = np.log(np.maximum(left, 1e-12))
+    encoder = Pipeline(problem.steps(Encoding(problem.scale))).fit(table)
+
+    def spread_left(drawn: np.ndarray, shuffled: bool) -> list[float]:
+        rows = table.reset_index(drop=True)
+        for name in (name for name in study.features if shuffled and name not in numbers):
+            rows[name] = rows[name].array.take(random.permutation(len(rows)))
+        rows[numbers] = drawn
+        return _left(encoder.transform(rows))
+
+    stand_ins = (spread_left(drawn, True) for drawn in _single_peaked(amounts, random))
+    own, *chance = np.log(np.maximum([spread_left(amounts, False), *stand_ins], 1e-12))
     usual = np.mean(chance, axis=0)
     # A few draws may agree by luck, so their spread has a floor.
     least = 0.3 * np.minimum(np.abs(usual), 1) / np.sqrt(len(table))
     return bool((usual - own > DEVIATIONS * np.hypot(np.std(chance, axis=0, ddof=1), least)).any())
 
 
-def _valley(values: np.ndarray, random: np.random.Generator) -> float:
-    """How far a column is from having one peak, which other columns can hide from k-means."""
-    steps = np.diff(np.unique(values))
-    if len(steps) < FEW_VALUES:
+def _unrounded(X: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Rounding piles rows up, which is no grouping. Changes ``X``."""
+    for column in X.T:
+        if len(steps := np.diff(np.unique(column[~np.isnan(column)]))) >= FEW_VALUES:
+            column += np.median(steps) * (random.random(len(column)) - 0.5)
+    return X
+
+
+def _valley(values: np.ndarray) -> float:
+    """How far sorted values are from having one peak, which other columns can hide from k-means."""
+    if np.count_nonzero(np.diff(values)) < FEW_VALUES:
         return 0
-    unrounded = np.sort(values + np.median(steps) * random.random(len(values)))
-    places = np.searchsorted(_evened(unrounded), unrounded)
+    places = np.searchsorted(_evened(values), values)
     return np.abs(places - np.arange(len(values))).max() / np.sqrt(len(values))
 
 
