@@ -177,7 +177,8 @@ def cluster_list(roster: Roster) -> Html:
 def heat_table(roster: Roster, unused: list[Feature]) -> Html:
     """Centres in original units, tinted by their distance from the mean of all rows."""
     found, listed = roster.profile, roster.listed
-    features, others = _telling(found.features, listed), _telling(unused, listed)
+    features = sorted(_telling(found.features, listed), key=found.features.index)
+    others = _telling(unused, listed)
     titles = (
         tag("th.right", column_name(f.name), more, scope="col")
         for group, more in ((features, None), (others, tag("div.hint", "not used")))
@@ -190,7 +191,7 @@ def heat_table(roster: Roster, unused: list[Feature]) -> Html:
             "tr",
             tag("th", roster.picker(n, join(swatch, roster.name(n)), "named"), scope="row"),
             tag("td.right", roster.size(n)),
-            tag("td.words", found.description(n, unused)),
+            tag("td.words", found.sentence(n)),
             (_heat(feature, n) for feature in features + others),
         )
         for n in listed
@@ -207,9 +208,9 @@ def heat_table(roster: Roster, unused: list[Feature]) -> Html:
 
 
 def _telling(features: list[Feature], listed: list[int]) -> list[Feature]:
-    """Those that differ most between these clusters, in the table's order."""
+    """Those that differ most between these clusters, the most first."""
     order = np.argsort([-np.abs(f.apart[listed]).max() for f in features], kind="stable")
-    return [features[i] for i in np.sort(order[:MOST_COLUMNS])]
+    return [features[i] for i in order[:MOST_COLUMNS]]
 
 
 def _value(feature: Feature, value: float) -> str:
