@@ -81,7 +81,7 @@ def test_noise_has_no_stability():
 
 
 @pytest.mark.parametrize("scale", ["standard", "minmax"])
-@pytest.mark.parametrize("levels", [["no", "yes"], list("abc")])
+@pytest.mark.parametrize("levels", [["no", "yes"], [0, 1], list("abc")])
 def test_an_unrelated_category_does_not_split_the_groups(levels, scale):
     table = blobs(SQUARE[:3], spread=0.04).assign(member=np.resize(levels, 240))
     w = mlw.explore(table, scale=scale)
@@ -91,6 +91,18 @@ def test_an_unrelated_category_does_not_split_the_groups(levels, scale):
     assert w.n_clusters < 3 * len(levels)
     fix = kinds(w)["passed_over"].fix
     assert w.set_params(**fix.changes).n_clusters == 3 * len(levels)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.05])
+def test_yes_and_no_weigh_the_same_however_they_are_written(gaps):
+    r = np.random.default_rng(0)
+    table, flags = blobs(SQUARE, spread=0.2), pd.Series(r.integers(0, 2, 320))
+    flags = flags.mask(r.random(320) < gaps)
+    written = flags, flags.map({0: "no", 1: "yes"}), flags.map({0: False, 1: True})
+    first, *others = (mlw.explore(table.assign(member=column)) for column in written)
+    assert first.n_clusters == 4
+    for w in others:
+        pd.testing.assert_frame_equal(w.sweep(), first.sweep())
 
 
 def test_a_category_that_goes_with_the_groups_counts():
