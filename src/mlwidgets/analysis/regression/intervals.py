@@ -1,0 +1,73 @@
+"""Conformal intervals for any regressor, from its out-of-fold errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.predictions import joined
+from mlwidgets.runtime.cache import cached
+
+LEVEL = 0.9  #: The share of new rows that an interval is meant to hold.
+MOST_KNOTS = 20
+LEAST_SIZE = 0.05  #: Of the mean error, so that a lucky stretch does not close the interval.
+
+
+@dataclass(frozen=True, eq=False)
+class _Sizes:
+    """The mean size of the errors, along the predictions."""
+
+    knots: np.ndarray
+    sizes: np.ndarray
+
+    @classmethod
+    def of(cls, predicted: np.ndarray, errors: np.ndarray) -> "_Sizes":
+        count = int(np.clip(round(np.sqrt(len(errors)) / 5), 1, MOST_KNOTS))
+        edges = np.quantile(predicted, np.arange(1, count) / count)
+        _, bins, rows = np.unique(
+            np.searchsorted(edges, predicted), return_inverse=True, return_counts=True
+        )
+        sizes = np.bincount(bins, abs(errors)) / rows
+        least = LEAST_SIZE * abs(errors).mean() or 1.0
+        return cls(np.bincount(bins, predicted) / rows, np.maximum(sizes, least))
+
+    def at(self, predicted: np.ndarray) -> np.ndarray:
+        """Past either end, errors that were growing keep growing."""
+        knots, sizes = self.knots, self.sizes
+        found = np.interp(predicted, knots, sizes)
+        for end, inner in ((0, len(knots) // 2), (-1, (len(knots) - 1) // 2)):
+            if run := knots[end] - knots[inner]:
+                beyond = np.maximum((predicted - knots[end]) / run, 0)
+                found = found + beyond * max(sizes[end] - sizes[inner], 0)
+        return found
+
+
+def interval(fit: Fit, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of the 90% interval around each prediction, in the target's units."""
+    predicted = np.asarray(predicted, dtype=float)
+    sizes, below, above, floor = _calibrated(fit)
+    size = sizes.at(predicted)
+    low = np.maximum(predicted + below * size, np.minimum(floor, predicted))
+    return low, predicted + above * size
+
+
+def coverage(fit: Fit) -> float | None:
+    """The share of the test rows that lie in their intervals. None if there are no test rows."""
+    if not len((test := fit.trained.test).rows):
+        return None
+    actual, (low, high) = fit.study.problem.y[test.rows], interval(fit, test.predicted)
+    return float(np.mean((low <= actual) & (actual <= high)))
+
+
+@cached
+def _calibrated(fit: Fit) -> tuple[_Sizes, float, float, float]:
+    """The errors' sizes, how many of those an interval reaches down and up, and its floor."""
+    problem, held = fit.study.problem, joined(fit.folds)
+    errors = problem.y[held.rows] - held.predicted
+    sizes = _Sizes.of(held.predicted, errors)
+    # These quantiles stand at (n + 1) × p, which is where a new row's rank is expected.
+    tails = (1 - LEVEL) / 2, (1 + LEVEL) / 2
+    below, above = np.quantile(errors / sizes.at(held.predicted), tails, method="weibull")
+    floor = 0.0 if problem.y[problem.train].min() >= 0 else -np.inf
+    return sizes, min(float(below), 0), max(float(above), 0), floor
