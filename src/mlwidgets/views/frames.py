@@ -92,4 +92,5 @@ def reel_key(state: State) -> Hashable | None:
     if state.result("curve", curve := fit.curve_key(name)) is None:
         return None
     seen = repr(replace(look, drawer="")), state.selection, state.pins, state.edits
-    return curve, *seen, repr(state.controls), tuple(map(id, fit.namings)), is_slow(state)
+    waiting = state.result("training", ("training", curve)) is None
+    return curve, *seen, waiting, repr(state.controls), tuple(map(id, fit.namings)), is_slow(state)
