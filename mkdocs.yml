@@ -55,6 +55,7 @@ nav:
       - Predict a number: predict-a-number.md
       - Cluster: cluster.md
       - Compare models: compare.md
+      - Metrics, costs and thresholds: metrics.md
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md

@@ -88,7 +88,7 @@ def with_menus(top: Header, state: State) -> Header:
     if "model" in shown and state.refit is None:
         top = replace(top, control=join(model_menu(fit, state.own_model), _predicting(fit)))
     if "metric" in shown and fit.study.task != "clustering":
-        caption = join("cross-validated ", metric_menu(fit))
+        caption = join("cross-validated ", metric_menu(fit.study, fit))
         tiles = [replace(t, control=caption) if t.kind == "chief" else t for t in top.tiles]
         top = replace(top, tiles=tiles)
     return top

@@ -3,9 +3,9 @@
 from mlwidgets.analysis.classification.thresholds import can_be_scored
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.objective import offered_metrics
+from mlwidgets.analysis.study import Study
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.catalogue import NAMES, algorithm_for
-from mlwidgets.models.metric import Metric
 from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.inputs import menu
 
@@ -29,12 +29,8 @@ def model_menu(fit: Fit, own: Algorithm | None) -> Html:
     return tag("span.inline", menu("Model", "model", None, titles, chosen))
 
 
-def metric_menu(fit: Fit) -> Html:
-    study = fit.study.whole
-    offered = fit.cache.get("metrics", lambda: offered_metrics(study.problem, study.split.usable))
-    return metric_chooser([m for m in offered if can_be_scored(fit, m)], study.problem.metric)
-
-
-def metric_chooser(offered: list[Metric], chosen: Metric) -> Html:
-    labels = {metric.name: metric.label for metric in offered}
-    return tag("span.inline", menu("Metric", "metric", None, labels, chosen.name))
+def metric_menu(study: Study, fit: Fit | None = None) -> Html:
+    """With a ``fit``, only what its model can be scored by."""
+    offered = study.cache.get("metrics", lambda: offered_metrics(study.problem, study.split.usable))
+    labels = {each.name: each.label for each in offered if not fit or can_be_scored(fit, each)}
+    return tag("span.inline", menu("Metric", "metric", None, labels, study.problem.metric.name))

@@ -53,7 +53,7 @@ def error_curve(state: State, fit: Fit, name: str, curve: Curve | None, value: A
 
 def training_jobs(state: State) -> Iterator[Job]:
     fit, name = state.fit, state.swept
-    if name and fit.study.task != "clustering":
+    if name and fit.study.task != "clustering" and not state.stopped:
         units, key = (name, fit.study.problem.metric), ("training", fit.curve_key(name))
         yield Job("training", key, lambda: (units, fit.training_curve(name)))
 

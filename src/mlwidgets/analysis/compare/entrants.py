@@ -22,7 +22,7 @@ from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.progress import explained
 
 Listed = Sequence[tuple[str | None, Any]]  #: Names, estimators or fits, with any name of the row.
-_OWN = ("features", "scale", "threshold")
+_OWN = ("features", "scale", "threshold", "log_target", "calibrate")
 
 
 @dataclass(frozen=True, eq=False)

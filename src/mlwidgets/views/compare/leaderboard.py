@@ -13,6 +13,7 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name, counted, listed
 from mlwidgets.models.metric import Metric
 from mlwidgets.runtime.scheduler import Status
+from mlwidgets.views.menus import metric_menu
 from mlwidgets.views.splitting import described
 from mlwidgets.views.status import status_line
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
@@ -70,7 +71,7 @@ def leaderboard(
         )
     return join(
         tag("div.top", heading, status_line(replace(status, error=""))),
-        _head(metric, axis, bool(ranks)),
+        _head(study, axis, bool(ranks)),
         tag("div.entries", rows, role="group", aria_label="Models, best first", style=aligned),
         tag("div.legend-line.hint", foot),
         status.error and tag("div.error", status.error, role="alert"),
@@ -91,9 +92,10 @@ def _axis(results: Sequence[Result], metric: Metric) -> Axis:
     return Axis.around(metric.name, values, percent=metric.percent)
 
 
-def _head(metric: Metric, axis: Axis, scaled: bool) -> Html:
+def _head(study: Study, axis: Axis, scaled: bool) -> Html:
+    metric = study.problem.metric
     marks = ticks(axis, 5) if scaled else {}
-    name = metric.label[0].upper() + metric.label[1:]
+    name = metric_menu(study)
     better = "higher" if metric.higher_is_better else "lower"
     return tag(
         "div.entry.entry-head.hint",

@@ -6,7 +6,7 @@ from typing import Any
 
 from mlwidgets.analysis.compare.entrants import Entrant
 from mlwidgets.analysis.compare.lineup import Effort
-from mlwidgets.analysis.compare.results import Result, ranked, score_frame
+from mlwidgets.analysis.compare.results import Result, baseline_result, ranked, score_frame
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.study import Study
@@ -62,6 +62,13 @@ class Board(BaseState):
         )
         return replace(self, explorers={**self.explorers, name: new}, made=(*self.made, new))
 
+    def judging(self, changes: Mapping[str, Any]) -> "Board":
+        """From the start again, under other options."""
+        study, entrants = self.study.changed(changes), [replace(each) for each in self.entrants]
+        floor = baseline_result(study.problem)
+        board = replace(self, study=study, entrants=entrants, floor=floor, explorers={})
+        return replace(board, results={}, stopped=False).opening("")
+
     def opening(self, name: str) -> "Board":
         explorer = self.explorers.get(name)
         return replace(self, opened=name, explorer=explorer, inner=explorer and explorer._fit)
@@ -76,6 +83,11 @@ class Board(BaseState):
 @action
 def on_open(state: Board, name: str, _: Any) -> Board:
     return state.opening("") if name == state.lit else state.exploring(name).opening(name)
+
+
+@action
+def on_metric(state: Board, _: Any, name: str) -> Board:
+    return state.judging({"metric": name})
 
 
 @action

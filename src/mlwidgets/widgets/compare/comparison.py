@@ -2,15 +2,17 @@
 
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from mlwidgets.analysis.compare.entrants import Listed, entrants, shared_task
 from mlwidgets.analysis.compare.results import Result, baseline_result, score_frame
 from mlwidgets.analysis.options import OPTION_NAMES, Options
+from mlwidgets.analysis.settings import same
 from mlwidgets.analysis.study import TABLE_OPTIONS, Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, suggestion
@@ -21,7 +23,10 @@ from mlwidgets.widgets.compare.board import Board, BoardScreen, on_resume
 from mlwidgets.widgets.explorers.base import BaseExplorer, read
 from mlwidgets.widgets.notebook.origin import Origin
 from mlwidgets.widgets.notebook.variables import variable_of
+from mlwidgets.widgets.shell.setting import Setting
 from mlwidgets.widgets.shell.shell import Shell
+
+_TRAITS = ("metric", "costs", "log_target")
 
 
 def compare(
@@ -90,17 +95,36 @@ def _listed(models: Any) -> Listed | None:
     ]
 
 
+def _setting(board: Board, name: str) -> Any:
+    study = board.study
+    return study.problem.metric.name if name == "metric" else copy(getattr(study.options, name))
+
+
 class Comparison(Shell[Board]):
     """The leaderboard that `compare` returns. It fills in as models finish, in the background."""
 
     _kind, _screen_type = "comparison", BoardScreen
+
+    metric = Setting("The score that models are tuned and ranked by. A change fits them again.")
+    costs = Setting("With two classes, what each outcome costs.")
+    log_target = Setting("Whether to fit the logarithm of a number.")
+
+    def set_params(self, **changes: Any) -> Self:
+        """Change ``metric``, ``costs`` or ``log_target``, and compare the models again."""
+        if unknown := [name for name in changes if name not in _TRAITS]:
+            raise TypeError(
+                f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], _TRAITS)}"
+            )
+        if not all(same(self._setting(name), value) for name, value in changes.items()):
+            self._change(lambda board: board.judging(changes))
+        return self
 
     @property
     def scores(self) -> pd.DataFrame:
         """One row per model, and one for the baseline, best first. Waits for every model.
 
         The metrics are means over the folds. ``std`` is the deviation between folds of the one
-        that ranks: accuracy or RMSE. ``tied`` marks the best and whatever it does not clearly
+        that ranks, `metric`. ``tied`` marks the best and whatever it does not clearly
         beat. ``note`` says why a model failed or was skipped.
         """
         return score_frame(self._finished(), self._state.study.problem)
@@ -134,6 +158,17 @@ class Comparison(Shell[Board]):
     @property
     def _inner(self) -> BaseExplorer | None:
         return self._state.explorer
+
+    def _setting_names(self) -> list[str]:
+        return list(_TRAITS)
+
+    def _setting(self, name: str) -> Any:
+        return _setting(self._state, name)
+
+    def _news(self, old: Board, new: Board) -> Iterator[tuple[str, Any, Any]]:
+        for name in _TRAITS if new.study is not old.study else ():
+            if not same(was := _setting(old, name), now := _setting(new, name)):
+                yield name, was, now
 
     def _needs(self, state: Board) -> Iterator[Job]:
         for entrant in state.runnable:
