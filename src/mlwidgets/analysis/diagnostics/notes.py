@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable
 
 from mlwidgets.analysis.diagnostics.classes import calibration_notes, rare_class_notes
+from mlwidgets.analysis.diagnostics.clusters import choice_notes, structure_notes
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
 from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
@@ -26,6 +27,8 @@ CHECKS: tuple[Check, ...] = (
     skill_notes,
     calibration_notes,
     collinear_notes,
+    structure_notes,
+    choice_notes,
 )
 
 

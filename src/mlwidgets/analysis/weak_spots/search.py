@@ -77,7 +77,7 @@ def segments(
     # Columns that go together hide each other, so the worst of those that were hidden is added.
     for found in _leaders(losses, columns, alpha) if chosen and losses.binary else ():
         own = losses.rows(found)
-        if all((own & rows).sum() < (own | rows).sum() / 2 for rows in chosen):
+        if all((own & rows).sum() < 0.9 * min(own.sum(), rows.sum()) for rows in chosen):
             yield found
             return
 
