@@ -46,4 +46,4 @@ def test_the_view_over_time_has_dates_and_goes_with_the_order(lab):
 
     lab.exec("w.time = False")
     expect(views.locator("option", has_text="Time")).to_have_count(0)
-    expect(main).not_to_contain_text("Jul 2020")
+    expect(views.locator("option:checked")).to_have_text("Fit")

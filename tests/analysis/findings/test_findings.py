@@ -226,3 +226,14 @@ def test_real_files(reference, name, target, split, left_out):
     w = mlw.explore(reference / name, target)
     assert (w.groups, w.time, w._fit.study.split.basis.copies) == split
     assert w._fit.study.leaks_left_out == left_out
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "shuffled", "grouped"),
+    [("parkinsons.data", "status", 0.90, 0.74), ("Vowel.csv", "Class", 0.98, 0.52)],
+)
+def test_both_scores_of_real_speakers(reference, name, target, shuffled, grouped):
+    w = mlw.explore(reference / name, target, test=0)  # the known scores are over all the rows
+    fix = next(note.fix for note in w.notes if note.kind == "groups")
+    scores = sorted([w.scores["cv"]["accuracy"], fix.score])
+    assert scores == pytest.approx([grouped, shuffled], abs=0.06)

@@ -33,16 +33,21 @@ class Score:
 
 
 def score_under(fit: Fit, changes: Mapping[str, Any]) -> Score | None:
-    """With the model's values as they stand. None if they cannot work under these options."""
+    """None if the model cannot work under these options.
+
+    Its values stay as they stand, unless ``changes`` names the one that the curve chose.
+    """
+    options = {name: value for name, value in changes.items() if name != fit.undecided}
 
     def other() -> Study:
-        study = fit.study.changed(changes)
+        study = fit.study.changed(options)
         return study.sampled(SAMPLED_ROWS) if len(study.split.train) > EXACT_ROWS else study
 
     def compute() -> Score | None:
         try:
-            study = fit.cache.get(("alternative", fit.study.key, literal(dict(changes))), other)
-            given = {**fit.given, **{n: fit.values[n] for n in [fit.undecided] if n}}
+            study = fit.cache.get(("alternative", fit.study.key, literal(options)), other)
+            held = [name for name in [fit.undecided] if name and name not in changes]
+            given = {**fit.given, **{name: fit.values[name] for name in held}}
             return Score.of(settings.changed(replace(fit, study=study, given=given), {}))
         except ValueError:
             return None

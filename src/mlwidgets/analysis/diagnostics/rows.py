@@ -47,6 +47,7 @@ def _decided(fit: Fit, kind: str, text: str, column: Hashable, option: str) -> N
     after = basis_of(study.found, study.task, replace(study.options, **changes))
     if after.time or after.groups is not None:
         changes |= {"groups": False, "time": False}
+    changes |= _chosen_again(fit)
     label, how = "Shuffle the rows", "shuffled"
     if not (after.shuffle or after.time):
         label, how = "Keep the rows' order", "in the rows' own order"
@@ -60,7 +61,7 @@ def _offer(fit: Fit) -> Iterator[Note]:
     study, metric = fit.study, fit.study.problem.metric
     if (grouping := study.found.groups or study.found.possible_groups) is None:
         return
-    changes, now = {"groups": grouping.name}, Score.of(fit).value
+    changes, now = {"groups": grouping.name} | _chosen_again(fit), Score.of(fit).value
     if (other := score_under(fit, changes)) is None:
         return
     errors = (1 - now, 1 - other.value) if metric.higher_is_better else (now, other.value)
@@ -70,6 +71,11 @@ def _offer(fit: Fit) -> Iterator[Note]:
         text += both_scores(fit, changes, f"on an unseen {named}")
         fix = scored_fix(fit, "Test on unseen groups", changes)
         yield Note("groups", text, grouping.name, fix, warning=True)
+
+
+def _chosen_again(fit: Fit) -> dict[str, Any]:
+    """The best k under one split can be far from the best under another."""
+    return {fit.undecided: None} if fit.undecided and not fit.study.whole.is_large else {}
 
 
 def _named(study: Study, name: Hashable) -> str:
