@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests" / "browser"))
+os.environ["MLWIDGETS_AUTOSAVE"] = "0"
 
 from benchmarks import browser, cluster, scaling, sweeps  # noqa: E402
 

@@ -93,6 +93,7 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
 function upload(input: HTMLInputElement, report: Report): void {
   const file = input.files?.[0];
   if (!file) return;
+  input.value = ""; // so that the same file can be chosen again
   if (file.size > Number(input.dataset.most)) {
     report(input, { name: file.name, size: file.size });
     return;

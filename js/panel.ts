@@ -8,6 +8,7 @@ import { disconnect, patch } from "./patch.ts";
 import type { Answer, PanelState, Report } from "./protocol.ts";
 import { players, relay } from "./relay.ts";
 import { deliver } from "./reply.ts";
+import { writeSnapshots } from "./snapshot.ts";
 
 /** The widget manager marks each view whose kernel has gone. */
 const DISCONNECTED = ".jupyter-widgets-disconnected";
@@ -71,6 +72,7 @@ function render({ model, el }: RenderProps<PanelState>) {
 }
 
 function initialize({ model }: InitializeProps<PanelState>) {
+  if (model.get("styled")) writeSnapshots(model);
   return model.get("courier") ? relay(model) : undefined;
 }
 

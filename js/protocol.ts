@@ -6,6 +6,9 @@ export interface PanelState {
   seen: number;
   /** Whether this panel carries the updates of the other widgets. */
   courier: boolean;
+  /** Whether it brings the style sheet, and carries its widget's snapshots. */
+  styled?: boolean;
+  layout: unknown;
   /** Shared with the courier whose frames it may show. */
   group: string;
   /** Of a courier: the key of the frames that are true now. */

@@ -10,6 +10,8 @@ settings.register_profile(
     "repeatable", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("repeatable")
+# Kernels inherit this. A test that turns it on again gives it a folder of its own.
+os.environ["MLWIDGETS_AUTOSAVE"] = "0"
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +30,14 @@ def node_modules(pytestconfig):
     if not folder.is_dir():
         lacking("Node packages: install Node, then run npm ci")
     return folder
+
+
+@pytest.fixture
+def state_folder(tmp_path, monkeypatch):
+    """The automatic record is on, and kept here."""
+    monkeypatch.setenv("MLWIDGETS_STATE_DIR", str(tmp_path / "state"))
+    monkeypatch.delenv("MLWIDGETS_AUTOSAVE")
+    return tmp_path / "state"
 
 
 @pytest.fixture(autouse=True)

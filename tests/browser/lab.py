@@ -38,6 +38,7 @@ FLAGS = [
 ]
 # JupyterLab may start the kernel's debugger after a reload, which would write to stderr.
 QUIET_DEBUGGER = {"PYDEVD_DISABLE_FILE_VALIDATION": "1"}
+NO_OFFERS = {"MLWIDGETS_AUTOSAVE": "0"}  # One explorer's tuning must not show in the next.
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
@@ -128,13 +129,17 @@ class Server:
         (template / "index.html.j2").write_text(VOILA_PAGE)
         private = [f"JUPYTER_{name}_DIR" for name in ("CONFIG", "DATA", "RUNTIME")]
         private += ["JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR", "IPYTHONDIR"]
+        private += ["MLWIDGETS_STATE_DIR"]
         with socket.create_server((HOST, 0)) as free:
             self.port = free.getsockname()[1]
         with self.log.open("w") as log:
             self._process = subprocess.Popen(
                 [self.python, "-m", *self._arguments(), f"--port={self.port}", "--no-browser"],
                 cwd=self.root,
-                env=os.environ | QUIET_DEBUGGER | {name: str(home / name) for name in private},
+                env=os.environ
+                | QUIET_DEBUGGER
+                | NO_OFFERS
+                | {name: str(home / name) for name in private},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -37,11 +37,9 @@ class Pin:
 
     @classmethod
     def of(cls, fit: Fit, number: int | None = None) -> "Pin":
-        values = {name: setting(fit, name) for name in setting_names(fit) if name != "names"}
         metric, top = fit.study.problem.metric, headline(fit)
         scores = training_scores(fit) if fit.study.task == "clustering" else top.cv
-        values = {"model": fit.algorithm, **values}
-        return cls(number, values, metric, scores[metric.name], top.test[metric.name])
+        return cls(number, pinned_settings(fit), metric, scores[metric.name], top.test[metric.name])
 
     @property
     def label(self) -> str:
@@ -55,6 +53,11 @@ class Pin:
         if len(getattr(value, "shape", ())) == 2:
             return f"a table of {len(value):,} rows"
         return value.name if isinstance(value, Algorithm) else value
+
+
+def pinned_settings(fit: Fit) -> dict[str, Any]:
+    values = {name: setting(fit, name) for name in setting_names(fit) if name != "names"}
+    return {"model": fit.algorithm, **values}
 
 
 def varied(pins: Sequence[Pin]) -> list[str]:

@@ -5,7 +5,7 @@ import re
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from inspect import ismodule
+from inspect import getdoc, ismodule
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -52,10 +52,18 @@ class ExplorerMagics(Magics):
 
         DATA is a variable, an expression or a quoted path. Quote a name that holds spaces.
 
+            --target    The column to predict. With none, rows are clustered.
+            --model     Such as knn, ridge, forest or kmeans; Tab lists them. Or an estimator.
+            --features  The columns to use. Default: every usable one.
+            --out       A variable to keep the explorer in.
+            SETTING     Any option or parameter of the explorer, such as test=0.2.
+
             %mlw df --target price --model ridge --out w alpha=10
             %mlw df[df.year > 2000] --target "sale price" --features area rooms
             %mlw "penguins.csv" --target species
         """
+        if _asks_for_help(line):
+            return print(getdoc(ExplorerMagics.mlw))
         with _one_line_errors():
             command = parse(line)
             if command.data:
@@ -86,6 +94,8 @@ class ExplorerMagics(Magics):
         Left out, it is the last explorer that %mlw opened, or else the notebook's only one. A
         comparison gives its best model.
         """
+        if _asks_for_help(line):
+            return print(getdoc(ExplorerMagics.mlw_code))
         from mlwidgets.widgets.compare.comparison import Comparison
         from mlwidgets.widgets.explorers.base import BaseExplorer
         from mlwidgets.widgets.notebook.variables import user_variables
@@ -107,6 +117,10 @@ class ExplorerMagics(Magics):
     def _names(self, local_ns: dict[str, Any] | None) -> dict[str, Any]:
         """What an expression may use: the user's names, and ``mlw`` even if not imported."""
         return {"mlw": mlwidgets, **self.shell.user_ns, **(local_ns or {})}
+
+
+def _asks_for_help(line: str) -> bool:
+    return any(word.text in ("--help", "-h") for word in words(line))
 
 
 @contextmanager

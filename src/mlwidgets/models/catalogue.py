@@ -1,6 +1,7 @@
 """What a model's name means. Everything that takes a name asks here."""
 
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from functools import cache, partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 
+from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
@@ -72,17 +74,21 @@ NAMES: dict[Task, list[str]] = {
 ALL_NAMES = list(dict.fromkeys(name for names in NAMES.values() for name in names))
 
 
-def tasks_of(name: str) -> list[Task]:
-    """The tasks that a name serves, or an error that offers the nearest name."""
+def tasks_of(name: str, wanted: Task | None = None) -> list[Task]:
+    """The tasks that a name serves, or an error that offers the nearest, for ``wanted`` if any."""
     if name not in ALL_NAMES:
-        raise ValueError(f"There is no model {name!r}. {suggestion(name, ALL_NAMES)}")
+        near = {t: get_close_matches(name.casefold(), names, n=1) for t, names in NAMES.items()}
+        best = (wanted and near[wanted]) or sorted({n for each in near.values() for n in each})
+        hint = f"Did you mean {' or '.join(map(literal, best))}?"
+        hint = hint if best else suggestion(name, NAMES[wanted] if wanted else ALL_NAMES)
+        raise ValueError(f"There is no model {name!r}. {hint}")
     return [task for task, names in NAMES.items() if name in names]
 
 
 def algorithm_for(model: Any, task: Task, params: Mapping[str, Any] | None = None) -> Algorithm:
     """From a name, an estimator, or None for the usual one. ``task`` settles a name with two."""
     if model is None or isinstance(model, str):
-        tasks = tasks_of(name := USUAL[task] if model is None else model)
+        tasks = tasks_of(name := USUAL[task] if model is None else model, task)
         model = _named(name, task if task in tasks else tasks[0])
     if params is None:
         return model if isinstance(model, Algorithm) else EstimatorAlgorithm(model)

@@ -12,10 +12,11 @@ from mlwidgets.data.columns import KINDS
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.data.notes import Note
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
-from mlwidgets.views.toolkit.inputs import button, menu
+from mlwidgets.views.toolkit.inputs import button, menu, upload
 from mlwidgets.views.toolkit.text import cell, shortened
 
 MOST_ROWS = 50
+MOST_UPLOADED_BYTES = 5_000_000
 
 
 def tabs(names: Iterable[str], chosen: str | None, notes: Sequence[Note], selected: int) -> Html:
@@ -144,9 +145,12 @@ def save_drawer() -> Html:
         "svg": "Picture (SVG)",
         "csv": "Table with predictions (CSV)",
         "html": "Report (HTML)",
+        "json": "Tuning (JSON)",
     }
     buttons = (button(label, "save", kind, data_reply=True) for kind, label in files.items())
-    return tag("div.actions", buttons)
+    tip = "Go back to the model, settings, edits and pins in a saved file"
+    opener = upload("Restore a tuning…", "open_tuning", MOST_UPLOADED_BYTES, tip)
+    return tag("div.actions.saves", buttons, opener)
 
 
 def tooltip(title: str, cells: Mapping[str, Any], x: float, y: float) -> Html:

@@ -10,6 +10,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.runtime.scheduler import Result
 from mlwidgets.views import drawers
+from mlwidgets.views.banner import banner
 from mlwidgets.views.classification import picture as classification
 from mlwidgets.views.clustering import picture as clustering
 from mlwidgets.views.diagnostics.importance import importance_bars
@@ -39,6 +40,7 @@ class Page:
     picture: Picture
     curve: Plot | None
     drawers: Html
+    banner: Html
 
     @property
     def main(self) -> Plot:
@@ -49,7 +51,12 @@ def page(state: State) -> Page:
     fit = state.fit.preview if needs_preview(state) else state.fit
     drawn, top = picture(state, fit), header(fit, state.pins)
     return Page(
-        top, rail(state.fit, state.controls), drawn, _curve(state, fit), _drawers(state, fit)
+        top,
+        rail(state.fit, state.controls),
+        drawn,
+        _curve(state, fit),
+        _drawers(state, fit),
+        banner(state),
     )
 
 
@@ -99,7 +106,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         return fit.study.task != "clustering"
 
     return {
-        "Notes": Drawer(lambda state, _: drawers.notes_drawer(state.result("notes") or [])),
+        "Notes": Drawer(lambda state, _: drawers.notes_drawer(state.notes)),
         "Rows": Drawer(lambda state, fit: drawers.rows_drawer(fit, state.selection.rows(fit))),
         "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
         **STAGES[state.fit.study.task].drawers,
@@ -134,7 +141,7 @@ def _curve(state: State, shown: Fit) -> Plot | None:
 def _drawers(state: State, shown: Fit) -> Html:
     known = {name: each for name, each in all_drawers(state).items() if each.offered(state, shown)}
     name, selected = state.look.drawer, len(state.selection.rows(shown))
-    tabs = drawers.tabs(known, name, state.result("notes") or [], selected)
+    tabs = drawers.tabs(known, name, state.notes, selected)
     if name not in known:
         return tabs
     if known[name].slow:

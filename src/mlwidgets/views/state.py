@@ -17,7 +17,10 @@ from mlwidgets.analysis.geometry.probe import Probe
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.sandbox.refit import Refit
+from mlwidgets.analysis.saving.autosave import Autosave, Offer
 from mlwidgets.analysis.selection import Selection
+from mlwidgets.data.notes import Note
+from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.runtime.scheduler import BaseState
 from mlwidgets.views.curve import sweepable
 from mlwidgets.views.rail import control_names
@@ -79,6 +82,12 @@ class State(BaseState):
     pins: tuple[Pin, ...] = ()
     pins_made: int = 0
     edits: tuple[Edit, ...] = ()
+    models: tuple[Algorithm, ...] = ()  #: The one it opened with, which a saved tuning may mean.
+    by_hand: bool = False  #: Whether the page has changed the tuning.
+    autosave: Autosave | None = None
+    offer: Offer | None = None  #: The tuning of an earlier run.
+    not_restored: tuple[Note, ...] = ()
+    dismissed: frozenset[str] = frozenset()  #: Banners, by name.
     drag: Drag | None = None
     run: Run | None = None
     playing: bool = False
@@ -104,6 +113,11 @@ class State(BaseState):
         """The same fit, if it is known to be computed on all rows."""
         known = self.result("exact"), self.seen and self.seen.fit
         return next((fit for fit in known if fit and fit.key == self.fit.key), None)
+
+    @property
+    def notes(self) -> list[Note]:
+        """Those that are known so far."""
+        return [*self.not_restored, *(self.result("notes") or [])]
 
     def looking(self, **changes: Any) -> "State":
         return replace(self, look=replace(self.look, **changes))

@@ -1,4 +1,5 @@
 import csv
+import errno
 import io
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -8,10 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
-from nbconvert import HTMLExporter
+from nbconvert import HTMLExporter, LatexExporter
 
 import mlwidgets as mlw
 from explorers import act, assert_script_agrees, drawer_names
+from mlwidgets.analysis.export.spreadsheet import safe_csv
 
 NASTY = ['<img src=x onerror="alert(1)">', "=1+1", "$a$ 'b' \"c\"\nimport os", "</style><b>&amp;"]
 
@@ -62,8 +64,44 @@ def test_no_cell_of_the_csv_is_a_formula(nasty, tmp_path):
         if cell.lstrip().startswith(tuple("=+-@")):
             float(cell)
     notes = [row[rows[0].index("note")] for row in rows[1:9]]
-    assert notes == ["'@SUM(A1)", "' =2", "-5", "'+cmd|x", "'\t=3", "'-a", "plain", ""]
+    assert notes == ["'@SUM(A1)", "' =2", "-5", "'+cmd|x", "'\t'=3", "'-a", "plain", ""]
     np.testing.assert_array_equal([float(row[1]) for row in rows[1:]], nasty[NASTY[0]])
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_separator_makes_a_formula(separator):
+    texts = ["x;=1+1", "x\t@A1", 'x;"=1', "x; +A1", "x\n=1", "x;;-A1;=2", "x;＝1"]
+    text = safe_csv(pd.DataFrame({"n": 1, "a;=b": texts}))
+    for row in csv.reader(io.StringIO(text), delimiter=separator):
+        assert not any(cell.lstrip(' "').startswith(tuple("=+-@＝")) for cell in row)
+    plain = pd.DataFrame({"a": ["a;b", "x=1; y=2", "a-b\tc", "-5"]})
+    assert pd.read_csv(io.StringIO(safe_csv(plain))).equals(plain)
+
+
+@pytest.mark.parametrize("method", ["to_csv", "to_html", "to_svg", "save"])
+def test_a_write_that_fails_leaves_the_old_file(method, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path, write = tmp_path / "old", getattr(mlw.explore(n_neighbors=3), method)
+    path.write_text("yesterday's")
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(OSError, match=r"No space.*old"):
+        write(path)
+    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "yesterday's")]
+
+
+def test_a_write_keeps_links_and_permissions(tmp_path):
+    real, link = tmp_path / "real.json", tmp_path / "link.json"
+    real.write_text("old")
+    real.chmod(0o640)
+    link.symlink_to(real)
+    w = mlw.explore(n_neighbors=3)
+    w.save(link)
+    assert link.is_symlink() and "n_neighbors" in real.read_text()
+    assert real.stat().st_mode & 0o777 == 0o640
+    with pytest.raises(FileNotFoundError, match=r"nowhere.tuning\.json"):
+        w.save(tmp_path / "nowhere" / "tuning.json")
 
 
 def test_the_file_that_was_read_is_never_overwritten(tmp_path):
@@ -95,5 +133,10 @@ def test_nbconvert_shows_the_explorer_as_last_tuned():
     w = mlw.explore(n_neighbors=77)
     assert "n_neighbors=77" in saved
     assert f"{100 * w.scores.loc['accuracy', 'cv']:.1f}%" in saved
+    assert "n_neighbors" not in str(notebook.cells[0].outputs[0].data)
+    latex, files = LatexExporter().from_notebook_node(notebook)
+    assert "adjustimage" in latex and any(name.endswith(".png") for name in files["outputs"])
+    safe = HTMLExporter(sanitize_html=True, display_data_priority=["image/png", "text/plain"])
+    assert "data:image/png" in safe.from_notebook_node(notebook)[0]
     page, _ = HTMLExporter().from_notebook_node(notebook)
     assert any(tag == "img" and a["src"].startswith("data:image/svg") for tag, a in tags(page))

@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+#: Where a spreadsheet that splits at semicolons or tabs, and so misses the quotes, starts a cell.
+_INNER_FORMULA = re.compile(r'([;\t\r\n])(?=(?:[^\S\t\r\n]|")*[=+\-@＝＋－＠])')
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*([eE][+-]?\d+)?%?")
 
 
@@ -32,4 +34,5 @@ def _cell(value: Any) -> Any:
     runs = (
         not isinstance(value, int | float) and _FORMULA.match(text) and not _NUMBER.fullmatch(text)
     )
-    return f"'{text}" if runs else value
+    safe = "'" * bool(runs) + _INNER_FORMULA.sub(r"\1'", text)
+    return value if safe == text else safe

@@ -7,6 +7,7 @@ from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.predictions import result_frame
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.spreadsheet import safe_csv
+from mlwidgets.analysis.saving.record import record_of, written
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.views.backends import static
 from mlwidgets.views.page import finished_page
@@ -28,5 +29,6 @@ DOWNLOADS: dict[str, tuple[str, Callable[[State], str]]] = {
     "png": ("picture", _picture),
     "svg": ("picture", _picture),
     "csv": ("predictions", lambda state: "\ufeff" + safe_csv(result_frame(state.fit))),
+    "json": ("tuning", lambda state: written(record_of(state.fit, state.pins))),
     "html": ("report", _report),
 }

@@ -1,9 +1,8 @@
-"""An explorer with no kernel: a picture file, a notebook snapshot and a report.
+"""An explorer with no kernel: a picture file and a report.
 
-All three are put together from the page that the live widget shows.
+Both are put together from the page that the live widget shows.
 """
 
-import base64
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +14,6 @@ from mlwidgets.views.page import Page
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, mark
 from mlwidgets.views.toolkit.scene import Caption, Plot
-from mlwidgets.views.toolkit.text import shortened
 
 STATIC = Path(__file__).parents[2] / "static"
 STYLE = (STATIC / "style.css").read_text(encoding="utf-8")
@@ -66,24 +64,6 @@ def picture(page: Page, *, with_curve: bool = False) -> str:
         **size,
     )
     return drawing.translate(_UNWRITABLE)
-
-
-def snapshot(page: Page, call: str) -> Html:
-    """Markup that survives the sanitisers of GitHub and of untrusted notebooks."""
-    address = base64.b64encode(picture(page, with_curve=True).encode()).decode()
-    scores = [
-        join(tag("b", t.value, " " * bool(t.beside), t.beside), f" {t.caption}")
-        for t in page.header.tiles
-    ]
-    return join(
-        tag("p", Html(" · ".join(filter(None, [*scores, join(page.header.badge)])))),
-        tag(
-            "img",
-            src=f"data:image/svg+xml;base64,{address}",
-            alt=f"{page.header.title}. {page.main.description}",
-        ),
-        tag("p", tag("code", shortened(call, 2000))),
-    )
 
 
 def report(page: Page, scores: pd.DataFrame, notes: list[Note], call: str, script: str) -> str:

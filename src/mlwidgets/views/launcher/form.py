@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mlwidgets.views.toolkit.html import Html, join, on, tag
-from mlwidgets.views.toolkit.inputs import box, button, menu
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import box, button, menu, upload
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,6 @@ def form(
     menus: Sequence[Menu], variable: str, line: str, caption: str, error: str, most_bytes: int
 ) -> Html:
     """``menus`` are those of the table, the target and the model."""
-    chooser = tag(
-        "input.unseen",
-        type="file",
-        aria_label="Upload a file",
-        data_most=most_bytes,
-        **on("upload"),
-    )
     tip = f"Text, Excel or Parquet, up to {most_bytes / 1e6:g} MB"
     heading = tag(
         "div.heading",
@@ -44,7 +37,7 @@ def form(
         _field("Keep as", box("Keep as", "variable", None, variable, "word"), "a variable")
     )
     return join(
-        tag("div.top", heading, tag("label.button.upload", chooser, "Upload a file…", title=tip)),
+        tag("div.top", heading, upload("Upload a file…", "upload", most_bytes, tip)),
         tag("div.choices", fields, button("Open", "open", kind="button.primary")),
         tag(
             "div.recall",

@@ -18,6 +18,13 @@ def button(label: Any, action: str, arg: Any = None, kind: str = "button", **mor
     return tag(f"button.{kind}", label, type="button", **on(action, arg), **more)
 
 
+def upload(label: str, action: str, most_bytes: float, tip: str) -> Html:
+    """A button that sends a file's ``name``, ``size`` and, unless it is too large, ``data``."""
+    name = label.rstrip("…")
+    chooser = tag("input.unseen", type="file", aria_label=name, data_most=most_bytes, **on(action))
+    return tag("label.button.upload", chooser, label, title=tip)
+
+
 def segmented(label: str, action: str, options: Iterable[tuple[Any, str]], chosen: Any) -> Html:
     """A row of buttons, of which one is down. Each passes its own key as the action's ``arg``."""
     buttons = (

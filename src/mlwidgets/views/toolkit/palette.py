@@ -43,21 +43,26 @@ def ink_on(group: int) -> str:
 
 def outline(shape: str, area: float) -> str:
     """An SVG path of a marker, relative to its centre."""
+    steps = np.diff(np.round(corners(shape, area), 1), axis=0, prepend=0)
+    return "m" + " ".join(f"{x:.1f},{y:.1f}" for x, y in steps) + "z"
+
+
+def corners(shape: str, area: float) -> np.ndarray:
+    """A marker as a polygon around its centre."""
     r = math.sqrt(area / math.pi)
     if shape in ("circle", "ellipse"):
-        a, b = (r, r) if shape == "circle" else (r * 1.4, r * 0.7)
-        arc = f"a{a:.1f},{b:.1f} 0 1,0"
-        return f"m{-a:.1f},0{arc} {2 * round(a, 1):.1f},0{arc} {-2 * round(a, 1):.1f},0"
+        turn = np.linspace(0, 2 * math.pi, 16, endpoint=False)
+        stretch = (1, 1) if shape == "circle" else (1.4, 0.7)
+        return r * np.column_stack([np.cos(turn), np.sin(turn)]) * stretch
     arm = [(0.4, -1.2), (0.4, -0.4), (1.2, -0.4), (1.2, 0.4), (0.4, 0.4), (0.4, 1.2)]
-    corners = {
+    unit = {
         "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
         "triangle-up": [(0, -1.3), (1.3, 1), (-1.3, 1)],
         "triangle-down": [(0, 1.3), (1.3, -1), (-1.3, -1)],
         "diamond": [(0, -1.25), (1.25, 0), (0, 1.25), (-1.25, 0)],
         "cross": [*arm, *((-x, -y) for x, y in arm)],
     }[shape]
-    steps = np.diff(np.round(np.array(corners) * r, 1), axis=0, prepend=0)
-    return "m" + " ".join(f"{x:.1f},{y:.1f}" for x, y in steps) + "z"
+    return np.array(unit) * r
 
 
 def mark(group: int) -> Html:

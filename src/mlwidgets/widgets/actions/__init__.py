@@ -7,6 +7,7 @@ from mlwidgets.widgets.actions import (
     drawers,
     picture,
     regression,
+    saving,
     splitting,
 )
 
@@ -17,5 +18,6 @@ __all__ = [
     "drawers",
     "picture",
     "regression",
+    "saving",
     "splitting",
 ]

@@ -13,6 +13,7 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.runtime.dask_executor import executor_for
 from mlwidgets.runtime.executor import Executor
 from mlwidgets.runtime.scheduler import BaseState
+from mlwidgets.views.backends.snapshot import Still
 from mlwidgets.views.compare.leaderboard import leaderboard, title
 from mlwidgets.views.drawers import table
 from mlwidgets.views.state import State
@@ -119,7 +120,11 @@ class BoardScreen(PanelScreen):
         super().put()
         self.shell._snapshot.refresh(self.saved)
 
-    def saved(self) -> Html:
+    def saved(self) -> Still:
         board: Board = self.shell._state
         scores = score_frame(board.ranked(), board.study.problem)
-        return join(tag("p", tag("b", title(board.study))), table(scores))
+        heading = title(board.study)
+        return Still(
+            join(tag("p", tag("b", heading)), table(scores)),
+            f"{heading}\n{scores.round(4).to_string()}",
+        )

@@ -1,5 +1,6 @@
 """An explorer's options, and its life as a widget."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from os import PathLike
@@ -13,21 +14,26 @@ from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.saving.autosave import Autosave, tuning_key
+from mlwidgets.analysis.saving.record import MOST_BYTES, parsed
 from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.study import TABLE_OPTIONS
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table, intake
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.runtime.atomic import write_atomically
 from mlwidgets.runtime.dask_executor import executor_for
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.backends.downloads import DOWNLOADS
 from mlwidgets.views.rail import control_names
 from mlwidgets.views.state import State
 from mlwidgets.widgets.actions.drawers import on_pin
+from mlwidgets.widgets.actions.saving import restoring
 from mlwidgets.widgets.explorers.frames import frame_jobs
 from mlwidgets.widgets.explorers.jobs import needs
 from mlwidgets.widgets.explorers.results import Results
 from mlwidgets.widgets.explorers.screen import ExplorerScreen
+from mlwidgets.widgets.notebook import cells
 from mlwidgets.widgets.notebook.origin import Origin
 from mlwidgets.widgets.notebook.variables import variable_of
 from mlwidgets.widgets.shell.setting import Setting
@@ -53,6 +59,7 @@ class BaseExplorer(Results):
 
     _algorithm: ClassVar[Algorithm]
     _kind, _screen_type = "explorer", ExplorerScreen
+    _instead = "Pickle w.model, the fitted pipeline, or keep the tuning with w.save(path)."
 
     features = Setting("The columns to use. Default: every usable one.")
     scale = Setting('``"standard"``, ``"minmax"`` or ``None``; fitted on training rows only.')
@@ -87,7 +94,8 @@ class BaseExplorer(Results):
 
     def _start(self, state: State, origin: Callable[[], Source]) -> None:
         self._table_origin = origin
-        super().__init__(state)
+        autosave = None if state.refit else Autosave(state.fit)  # A sandbox's points do not last.
+        super().__init__(replace(state, models=(state.fit.algorithm,), autosave=autosave))
 
     def _origin(self) -> Source:
         source, test = self._table_origin(), self._fit.study.options.test
@@ -150,6 +158,23 @@ class BaseExplorer(Results):
         """Write `to_frame`, with an apostrophe before any text that a spreadsheet would run."""
         self._write("csv", path)
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model choice, settings, edits, pins and cluster names as JSON. No table."""
+        self._write("json", path)
+
+    def restore(self, path: str | PathLike[str]) -> Self:
+        """Go back to what `save` wrote. Its pins replace the present ones.
+
+        On a changed table it keeps what still applies. It warns of the rest, and lists it in
+        `notes`.
+        """
+        file = Path(path).expanduser()
+        with file.open("rb") as opened:
+            record = parsed(opened.read(MOST_BYTES + 1), file.name)
+        if lost := self._change(lambda state: restoring(state, record)).not_restored:
+            warnings.warn(" ".join(["Restored in part.", *map(str, lost)]), stacklevel=2)
+        return self
+
     def traits(self, **metadata: Any) -> dict[str, Any]:
         """The model's own settings are traits for as long as it is the model."""
         found, names = super().traits(**metadata), [] if metadata else self._setting_names()
@@ -182,7 +207,7 @@ class BaseExplorer(Results):
         if read is not None and file.resolve() == read.resolve():
             raise ValueError(f"{read.name} is the file that was read. Choose another name.")
         text = DOWNLOADS[kind][1](replace(self._state, source=self._origin()))
-        file.write_text(text, encoding="utf-8", newline="")
+        write_atomically(file, text)
 
     def _needs(self, state: State) -> Iterator[Job]:
         yield from needs(state)
@@ -201,6 +226,28 @@ class BaseExplorer(Results):
         if rows is not before and rows is not None:
             yield "selection", None, new.fit.study.table.data.iloc[rows]
 
+    def _acted(self, old: State, new: State) -> State:
+        tuned = tuning_key(old.fit, old.pins) != tuning_key(new.fit, new.pins)
+        return replace(new, by_hand=True) if tuned else new
+
+    def _show(self) -> Any:
+        """An offer is there from the first picture, so that the page does not jump for it."""
+        state = self._state
+        # A notebook that a program runs, as Voilà does, may be anybody's to look at.
+        if self._screen is None and state.autosave and not cells.is_batch():
+            offer = state.autosave.begin(self._origin().table, state.fit, state.pins)
+            self._scheduler.update(lambda now: replace(now, offer=offer) if offer else now)
+        return super()._show()
+
+    def _keep(self) -> None:
+        """Its last change may have come too late for the background job."""
+        if self._screen and (state := self._state).autosave:
+            state.autosave.keep(state.fit, state.pins, state.by_hand)
+
+    def _hide(self) -> None:
+        self._keep()
+        super()._hide()
+
     def _effects(self, old: State, new: State) -> None:
         if old.fit.executor is not new.fit.executor:
             old.fit.executor.close()
@@ -213,6 +260,8 @@ class BaseExplorer(Results):
         return replace(state, seen=None, drag=None, results={})
 
     def _close(self, seconds: float) -> None:
+        if seconds:
+            self._keep()
         super()._close(seconds)
         if self._started:
             self._fit.executor.close()

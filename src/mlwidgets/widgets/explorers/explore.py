@@ -49,9 +49,11 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
     **options
         Options and parameters of that explorer.
     """
-    task = _first_task(model)
     if data is not None:
+        if not isinstance(model, str):  # A misspelt name waits for the table, to say what suits it.
+            _first_task(model)
         return explored(data, target, Origin.of_call(explore, data, target), model=model, **options)
+    task = _first_task(model)
     load, usual_target = datasets.SAMPLES[_SAMPLE[task]]
     origin = Origin(Expression.of(f"mlw.datasets.{_SAMPLE[task]}()", {"mlw": mlwidgets}))
     return explored(

@@ -7,6 +7,7 @@ from functools import partial
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.saving.autosave import Autosave, is_ready, offer_of, tuning_key
 from mlwidgets.runtime.scheduler import CALM, Job
 from mlwidgets.views.clustering.picture import current_run
 from mlwidgets.views.header import header
@@ -33,6 +34,8 @@ def needs(state: State) -> Iterator[Job]:
     if not fit.decided:
         choice = Job("choice", ("choice", key), lambda: fit.values, "choosing", large)
         yield replace(curve, doing="choosing") if curve and name == fit.undecided else choice
+    if large:  # whose other work may outlast the kernel
+        yield from _keeping(state)
     if needs_preview(state):
         yield Job("exact", key, partial(_drawn, state, fit), "fitting all rows", True, CALM)
     if curve:
@@ -49,8 +52,28 @@ def needs(state: State) -> Iterator[Job]:
         lambda: None,
         delay=CALM,
     )
+    if not large:
+        yield from _keeping(state)
     yield from STAGES[fit.study.task].jobs(state)
     yield Job("notes", ("notes", key), lambda: notes(fit, state.guessed))
+
+
+def _keeping(state: State) -> Iterator[Job]:
+    fit, pins, autosave = state.fit, state.pins, state.autosave
+    if autosave and autosave.is_on and is_ready(fit):
+        key = tuning_key(fit, pins)
+        yield Job("keep", ("keep", key), partial(_keep, autosave, state), then=_offering)
+
+
+def _keep(autosave: Autosave, state: State) -> bool | None:
+    """True if the notebook's code has come to the very tuning that is on offer."""
+    autosave.keep(state.fit, state.pins, state.by_hand)
+    offer = None if state.by_hand else state.offer
+    return True if offer and not offer_of(offer.record, state.fit, state.pins) else None
+
+
+def _offering(state: State, reached: bool | None) -> State:
+    return replace(state, offer=None) if reached else state
 
 
 def _curve(fit: Fit, name: str) -> object:

@@ -91,7 +91,7 @@ class Results(Shell[State]):
     @property
     def notes(self) -> list[Note]:
         """What was done to the data, and what looks wrong."""
-        return notes(self._fit, self._state.guessed)
+        return [*self._state.not_restored, *notes(self._fit, self._state.guessed)]
 
     @property
     def selection(self) -> pd.DataFrame:

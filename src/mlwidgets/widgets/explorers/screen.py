@@ -7,16 +7,15 @@ from typing import Any
 
 import ipywidgets
 
-from mlwidgets.analysis.export.call import call
 from mlwidgets.views.backends.axes import axis_states
 from mlwidgets.views.backends.chart import chart
-from mlwidgets.views.backends.static import snapshot
+from mlwidgets.views.backends.snapshot import Still, still
 from mlwidgets.views.frames import reel_key
 from mlwidgets.views.page import Page, noted, page
 from mlwidgets.views.rail import rail
 from mlwidgets.views.state import State
 from mlwidgets.views.status import status_line
-from mlwidgets.views.toolkit.html import Html, join
+from mlwidgets.views.toolkit.html import join
 from mlwidgets.widgets.actions.picture import hover_card
 from mlwidgets.widgets.shell.panel import Chart, Courier, Panel, StyledPanel
 from mlwidgets.widgets.shell.screen import Screen
@@ -43,7 +42,8 @@ class ExplorerScreen(Screen):
             "drawers": self.drawers,
             "status": self.status,
         }
-        self.frame.children = list(self.parts.values())
+        self.banner = own(Panel("banner", act))
+        self.frame.children = [self.header, self.banner, *list(self.parts.values())[1:]]
         self.rail.group = self.curve.panel.group = self.status.group
         #: What a frame changes, in the order of ``texts``.
         self.targets = [self.header, self.rail, self.side, self.main.panel, self.curve.panel]
@@ -71,6 +71,7 @@ class ExplorerScreen(Screen):
         shown: Page = self.page
         self.main.show(shown.main)
         self.header.show(join(shown.header.html, self.shell._snapshot.hider))
+        self.banner.show(shown.banner)
         self.rail.show(shown.rail)
         if shown.curve is not None:
             self.curve.show(shown.curve)
@@ -98,9 +99,10 @@ class ExplorerScreen(Screen):
                 self.put_status()
                 self.shell.children = [self.status]
 
-    def saved(self) -> Html:
-        state = self.state
-        return snapshot(self.page, call(state.fit, state.source, wait=False)) if state else Html()
+    def saved(self) -> Still:
+        with self._lock:
+            state, shown = self.state, self.page
+        return still(state, shown) if state else Still()
 
     @contextmanager
     def updating(self) -> Iterator[None]:

@@ -50,24 +50,24 @@ def forget(widget: Any) -> None:
                 names[name] = None
 
 
-def _request() -> dict[str, Any]:
+def request() -> dict[str, Any]:
     kernel = getattr(get_ipython(), "kernel", None)
     return kernel.get_parent() if kernel else {}
 
 
-def _is_batch() -> bool:
+def is_batch(sent: dict[str, Any] | None = None) -> bool:
     """Whether a program such as nbconvert is running the notebook."""
-    return not _request().get("content", {}).get("allow_stdin", True)
+    return not (sent or request()).get("content", {}).get("allow_stdin", True)
 
 
 def _cell(info: Any) -> Hashable:
     """With no id, a cell is known by its text."""
-    return info.cell_id or (None if _is_batch() else ("text", info.raw_cell))
+    return info.cell_id or (None if is_batch() else ("text", info.raw_cell))
 
 
 def _before(info: Any) -> None:
     set_idle(False)
-    deleted = (_request().get("metadata") or {}).get("deletedCells", ())
+    deleted = (request().get("metadata") or {}).get("deletedCells", ())
     for cell in filter(None, (_cell(info), *deleted)):
         for widget in list(_shown.pop(cell, ())):
             widget._release(cleared=isinstance(cell, str))
@@ -76,7 +76,7 @@ def _before(info: Any) -> None:
 def _after(_: Any) -> None:
     for widget in list(_open):
         widget._refresh()
-        if _is_batch():  # which keeps only what arrives while a cell runs
+        if is_batch():  # which keeps only what arrives while a cell runs
             widget._wait()
     if any(reference() for reference in _dropped):
         gc.collect()

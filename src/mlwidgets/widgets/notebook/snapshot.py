@@ -1,31 +1,90 @@
 """What a saved notebook shows in place of a widget."""
 
 import secrets
+import threading
+import weakref
 from collections.abc import Callable
+from datetime import datetime
+from typing import Any
 
+from IPython.core.getipython import get_ipython
 from IPython.display import display
 
+from mlwidgets.views.backends.snapshot import Still
 from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.widgets.notebook import cells
 
 
 class Snapshot:
     """A second output beside a widget, hidden while the widget is live.
 
-    With no kernel a widget cannot be shown, so this is what a saved notebook has to offer.
+    A page that can reach its notebook writes each new one there itself (js/snapshot.ts), since a
+    reloaded page ignores display updates. Other front ends have only those, and may lose them, so
+    every snapshot says when it was taken.
     """
 
     def __init__(self) -> None:
         self._name = f"saved-{secrets.token_hex(6)}"
-        self._body: Html | None = None
+        self._still: Still | None = None
+        self._bundle: dict[str, str] = {}
+        self._request: dict[str, Any] = {}  #: That of the cell which displayed it.
+        self._writer: Callable[[], Any] = lambda: None
+        self._lock = threading.Lock()
         #: Goes into the live widget, so that it applies exactly while that is on the page.
         self.hider = tag("style", Html(f".mlw-{self._name}{{display:none}}"))
 
-    def display(self, body: Html, *, update: bool = False) -> None:
-        self._body = body
-        bundle = {"text/html": str(tag(f"div.{self._name}", body))}
-        display(bundle, raw=True, display_id=self._name, update=update)
+    def display(self, still: Still) -> None:
+        """The PNG takes a moment, which the first picture does not wait for: `refresh` adds it."""
+        with self._lock:
+            self._request = cells.request()
+            self._take(still, png=False)
+            display(self._bundle, raw=True, display_id=self._name, metadata=self._metadata)
 
-    def refresh(self, body: Callable[[], Html]) -> None:
+    def refresh(self, saved: Callable[[], Still]) -> None:
         """Rewrite every output that was displayed."""
-        if self._body is not None and (html := body()) != self._body:
-            self.display(html, update=True)
+        if self._still is None:
+            return
+        still = saved()
+        with self._lock:
+            if still != self._still or (still.page and "image/png" not in self._bundle):
+                self._take(still, png=True)
+                self._update()
+                self._send()
+
+    def written_by(self, panel: Any) -> None:
+        """The panel's page can write to its notebook, and may have missed some changes."""
+        with self._lock:
+            self._writer = weakref.ref(panel)
+            self._send()
+
+    @property
+    def _metadata(self) -> dict[str, str]:
+        return {"mlwidgets": self._name}
+
+    def _take(self, still: Still, *, png: bool) -> None:
+        now = datetime.now().astimezone()
+        taken = f"Snapshot taken on {now.day} {now:%b %Y at %H:%M:%S %Z}."
+        self._still = Still(still.html, still.text)  # without the page, which holds a model
+        self._bundle = still.bundle(self._name, taken, png=png)
+
+    def _update(self) -> None:
+        """VS Code takes an update only as part of its cell's run; nbconvert, of the present one."""
+        publisher = getattr(get_ipython(), "display_pub", None)
+        session = getattr(publisher, "session", None)
+        if publisher and session and not cells.is_batch(self._request):
+            content = {"data": self._bundle, "metadata": self._metadata}
+            session.send(
+                publisher.pub_socket,
+                "update_display_data",
+                content | {"transient": {"display_id": self._name}},
+                parent=self._request,
+                ident=publisher.topic,
+            )
+        else:
+            display(
+                self._bundle, raw=True, display_id=self._name, metadata=self._metadata, update=True
+            )
+
+    def _send(self) -> None:
+        if self._bundle and (panel := self._writer()):
+            panel.send({"snapshot": self._name, "data": self._bundle})

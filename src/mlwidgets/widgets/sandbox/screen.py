@@ -7,6 +7,7 @@ import numpy as np
 
 from mlwidgets.analysis.sandbox.refit import still_eased
 from mlwidgets.models.catalogue import NAMES, algorithm_for
+from mlwidgets.views.backends.snapshot import Still
 from mlwidgets.views.sandbox import canvas, toolbar
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.widgets.sandbox.actions import OWN
@@ -48,6 +49,13 @@ class SandboxScreen(Screen):
             front = "mlw-fitted" if screen and not state.hint else "mlw-unfitted"
             self._easel._dom_classes = "mlw-easel", front, f"mlw-for-{algorithm.task}"
         self.shell.children = [self.bar, self._easel]
+
+    def saved(self) -> Still:
+        """The explorer that is hidden behind the page is of points that have gone."""
+        if hint := self.shell._state.hint:
+            words = f"The sandbox has no model. {hint}"
+            return Still(tag("p", words), words)
+        return super().saved()
 
     def put_status(self) -> None:
         if self.state is not None:

@@ -14,6 +14,7 @@ from mlwidgets.views.backends.relay import Relay, Relayed
 from mlwidgets.views.backends.static import STATIC, STYLE
 from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.scene import Plot
+from mlwidgets.widgets.notebook.snapshot import Snapshot
 from mlwidgets.widgets.shell.actions import Reply
 from mlwidgets.widgets.shell.gesture import Gesture
 
@@ -48,9 +49,17 @@ class Panel(Relayed, anywidget.AnyWidget):
 
 
 class StyledPanel(Panel):
-    """A panel that also brings the style sheet. Each explorer has one."""
+    """A panel that also brings the style sheet, and carries snapshots. Each widget has one."""
 
     _css = STYLE
+    styled = Bool(True).tag(sync=True)
+    snapshot: Snapshot
+
+    def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        if "snapshots" in message:
+            self.snapshot.written_by(self)
+        else:
+            super()._heard(_, message, buffers)
 
 
 class Courier(Panel):

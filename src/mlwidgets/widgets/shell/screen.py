@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets
 
 from mlwidgets.views.backends.axes import close_widget
+from mlwidgets.views.backends.snapshot import Still
 from mlwidgets.views.toolkit.html import Html, join
 from mlwidgets.widgets.shell.actions import Reply
 from mlwidgets.widgets.shell.panel import Chart, Panel, StyledPanel
@@ -40,15 +41,17 @@ class Screen:
     def put_failure(self, state: Any) -> None:
         """In place of ``put``, for a state that cannot be drawn."""
 
-    def saved(self) -> Html:
+    def saved(self) -> Still:
         """What a notebook with no kernel shows."""
         screen = (inner := self.shell._inner) and inner._screen
-        return screen.saved() if screen else Html()
+        return screen.saved() if screen else Still()
 
     def opened(self) -> None:
         """The cell has waited long enough for the first picture."""
 
     def own(self, part: Any) -> Any:
+        if isinstance(part, StyledPanel):
+            part.snapshot = self.shell._snapshot
         self.owned.append(part)
         return part
 

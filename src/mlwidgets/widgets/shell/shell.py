@@ -28,6 +28,7 @@ class Shell(ipywidgets.Box, Generic[S]):
     """Only its screen keeps it alive, so one that is neither shown nor referenced is freed."""
 
     _kind: ClassVar[str]  #: What messages call it.
+    _instead = "Pickle its explorer's model, or keep the tuning with the explorer's save(path)."
     _screen_type: ClassVar[type[Screen]]
     _screen: Any = None
     _started = False
@@ -52,6 +53,9 @@ class Shell(ipywidgets.Box, Generic[S]):
 
     def __del__(self) -> None:
         self._close(0)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        raise TypeError(f"A live {self._kind} cannot be pickled or copied. {self._instead}")
 
     def __setattr__(self, name: str, value: Any) -> None:
         if (
@@ -78,6 +82,10 @@ class Shell(ipywidgets.Box, Generic[S]):
     def _news(self, old: S, new: S) -> Iterable[tuple[str, Any, Any]]:
         """The name, old value and new value of whatever observers should hear of."""
         return ()
+
+    def _acted(self, old: S, new: S) -> S:
+        """The state after an action on the page."""
+        return new
 
     def _effects(self, old: S, new: S) -> None:
         """Bring what lies outside the state in line with a change."""
@@ -117,7 +125,7 @@ class Shell(ipywidgets.Box, Generic[S]):
             found = ACTIONS[type(state), name](state, arg, value)
             if isinstance(found, Reply):
                 replies.append(found)
-            return stamped(state if isinstance(found, Reply) else found, "")
+            return stamped(state if isinstance(found, Reply) else self._acted(state, found), "")
 
         def stamped(state: S, error: str) -> S:
             return replace(state, error=error, answered={**state.answered, **dict(answered)})
@@ -211,10 +219,15 @@ class Shell(ipywidgets.Box, Generic[S]):
 
     def _ipython_display_(self) -> None:
         if self.comm is None or not hasattr(get_ipython(), "kernel"):
-            return display({"text/plain": repr(self)}, raw=True)
+            display({"text/plain": repr(self)}, raw=True)
+            return
         cells.displayed(self)
-        display(self._repr_mimebundle_(), raw=True)
-        return self._snapshot.display(self._screen.saved())
+        # This output is never updated, so it leaves it to the snapshot to give the settings.
+        words = f"An mlwidgets {self._kind}, which is live only while its kernel runs."
+        display(self._repr_mimebundle_() | {"text/plain": words}, raw=True)
+        self._snapshot.display(self._screen.saved())
+        if not self._scheduler.status.busy:
+            self._screen.rest()
 
 
 def _unfaulted(old: S, new: S) -> S:

@@ -1,0 +1,140 @@
+"""The last tuning of each explorer, kept in the user's state folder and offered on a re-run."""
+
+import hashlib
+import json
+import os
+import threading
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from mlwidgets.analysis.clustering.names import are_known, cluster_names
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.pins import Pin
+from mlwidgets.analysis.saving.fingerprint import Fingerprint
+from mlwidgets.analysis.saving.record import Record, parsed, record_of, tuning_of, written
+from mlwidgets.runtime.atomic import write_atomically
+
+MOST_FILES, MOST_BYTES, MOST_BYTES_EACH = 500, 20_000_000, 2_000_000
+MOST_TRIED = 8  #: Files that are read in search of an offer.
+_PATTERN = "tuning-*.json"
+
+
+def folder() -> Path | None:
+    """None if the user has turned the record off."""
+    if os.environ.get("MLWIDGETS_AUTOSAVE", "").lower() in ("0", "off", "false", "no"):
+        return None
+    own = os.environ.get("MLWIDGETS_STATE_DIR")
+    return Path(own).expanduser() if own else platformdirs.user_state_path("mlwidgets", False)
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    record: Record
+    saved: datetime
+    differences: dict[str, Any]  #: From the explorer as it opened.
+
+
+def tuning_key(fit: Fit, pins: Sequence[Pin]) -> Hashable:
+    """Equal between states that have the same record."""
+    names = tuple((then.key, *names.items()) for then, names in fit.namings)
+    return fit.key, names, tuple(pins)
+
+
+def is_ready(fit: Fit) -> bool:
+    """Whether its record can be made with no fit."""
+    return fit.decided and (fit.is_trained or not fit.namings)
+
+
+class Autosave:
+    """An explorer is known by its folder, target and first model, and then by how it was called.
+
+    What was tuned by hand has a file apart, so that running the notebook's code cannot replace it.
+    """
+
+    def __init__(self, fit: Fit) -> None:
+        self._kept = tuning_key(fit, ())
+        self._fingerprint = Fingerprint(fit.study.found.table)
+        self._first = tuning_of(fit, wait=False)
+        self._names: tuple[str, str] | None = None
+        self._lock = threading.Lock()
+
+    def begin(self, written_as: str, fit: Fit, pins: Sequence[Pin]) -> Offer | None:
+        """Start to keep, and find an earlier tuning that differs from this fit."""
+        if self._names or (home := folder()) is None:
+            return None
+        with suppress(OSError):
+            columns, target = list(self._fingerprint.values), self._fingerprint.table.target
+            family = _hashed(os.getcwd(), str(target), self._first["model"])
+            call = _hashed(written_as, columns, self._first)
+            self._names = family, call
+            files = sorted(
+                home.glob(f"tuning-{family}-*.json"),
+                key=lambda file: (call in file.name, "hand" in file.name, file.stat().st_mtime),
+                reverse=True,
+            )
+            for record in _readable(files[:MOST_TRIED]):
+                then = record["table"]["columns"].keys()
+                if 2 * len(then & set(columns)) > len(then | set(columns)):
+                    return offer_of(record, fit, pins)
+        return None
+
+    @property
+    def is_on(self) -> bool:
+        return self._names is not None
+
+    def keep(self, fit: Fit, pins: Sequence[Pin], by_hand: bool) -> None:
+        """Nothing depends on it, so a folder that cannot be written is passed over."""
+        key, home = tuning_key(fit, pins), folder()
+        with self._lock, suppress(OSError):
+            if not (home and self._names) or key == self._kept or not is_ready(fit):
+                return
+            self._kept = key
+            text = written(record_of(fit, pins, self._fingerprint))
+            if len(text) <= MOST_BYTES_EACH:
+                home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                name = "-".join(("tuning", *self._names, "hand" if by_hand else "code"))
+                write_atomically(home / f"{name}.json", text, 0o600)
+                _prune(home)
+
+
+def offer_of(record: Record, fit: Fit, pins: Sequence[Pin]) -> Offer | None:
+    """None if restoring it would change nothing."""
+    now, saved = tuning_of(fit, wait=False), record["settings"]
+    found = {"model": record["model"]["title"]} if record["model"] != now["model"] else {}
+    found |= {name: v for name, v in saved.items() if now["settings"].get(name, ...) != v}
+    if not found:
+        found = {name: None for name in now["settings"] if name not in saved}
+    names = [cluster["name"] for cluster in record["clusters"]]
+    if names and not (are_known(fit) and names == list(cluster_names(fit).values())):
+        found["names"] = names
+    if len(record["pins"]) > len(pins):
+        found["pins"] = record["pins"]
+    return Offer(record, datetime.fromisoformat(record["saved"]), found) if found else None
+
+
+def _readable(files: list[Path]) -> Iterator[Record]:
+    for file in files:
+        with suppress(OSError, ValueError):
+            record = parsed(file.read_bytes(), file.name)
+            datetime.fromisoformat(record["saved"])
+            yield record
+
+
+def _hashed(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _prune(home: Path) -> None:
+    """The oldest go first."""
+    files = sorted(((f.stat(), f) for f in home.glob(_PATTERN)), key=lambda f: -f[0].st_mtime_ns)
+    total = 0
+    for count, (about, file) in enumerate(files):
+        total += about.st_size
+        if count >= MOST_FILES or total > MOST_BYTES:
+            file.unlink(missing_ok=True)

@@ -1,0 +1,222 @@
+"""A record on the present table: what still applies, and a note on each thing that does not."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis import settings
+from mlwidgets.analysis.clustering.grouping import labels_at, members
+from mlwidgets.analysis.clustering.names import SAME_GROUP, named
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.options import Options
+from mlwidgets.analysis.pins import Pin, pinned_settings
+from mlwidgets.analysis.saving.fingerprint import Fingerprint
+from mlwidgets.analysis.saving.record import Record, parts_of
+from mlwidgets.analysis.saving.values import BY_ROW, decoded, encoded_option, kind_of
+from mlwidgets.analysis.splitting.second_table import SecondTable
+from mlwidgets.analysis.study import TABLE_OPTIONS
+from mlwidgets.data.code import literal
+from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.notes import Note
+from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.catalogue import NAMES, algorithm_for
+
+EDITS = ("excluded", "moved")
+_REFUSED = (ValueError, TypeError, LookupError, AttributeError, OSError, RecursionError)
+
+
+@dataclass(frozen=True, eq=False)
+class Restored:
+    fit: Fit
+    pins: tuple[Pin, ...]
+    notes: tuple[Note, ...]
+
+
+def restored(record: Record, fit: Fit, models: Sequence[Algorithm] = ()) -> Restored:
+    """``models`` are those of the user's own that the record may mean, besides the fit's."""
+    restorer, lost = _Restorer(record, fit, models), list[str]()
+    target, now = record["table"]["target"], restorer.fingerprint.summary["target"]
+    if target != now:
+        lost.append(f"The target was {literal(target)}, and is now {literal(now)}.")
+    new = restorer.named(restorer.fit(record, lost), lost)
+    saved = {pin["number"]: pin for pin in record["pins"]}.values()
+    pins = tuple(filter(None, (restorer.pin(pin, lost) for pin in saved)))
+    return Restored(new, pins, tuple(Note("not_restored", text, warning=True) for text in lost))
+
+
+class _Restorer:
+    """Each method adds to ``lost`` a sentence on whatever it has to leave out."""
+
+    def __init__(self, record: Record, now: Fit, models: Sequence[Algorithm]) -> None:
+        self.record, self.now, self.models = record, now, [now.algorithm, *models]
+        self.table = whole = now.study.found.table
+        self.fingerprint = Fingerprint(whole)
+        with suppress(*_REFUSED):  # Rows of a second table, of test rows, can have been edited too.
+            test = self._value("test", record["settings"]["test"], [])
+            if isinstance(second := Options().changed(whole, {"test": test}).test, SecondTable):
+                self.fingerprint = Fingerprint(second.under(whole))
+        self.rows = self.fingerprint.found(record["table"], record["rows"])
+
+    def fit(self, tuning: Record, lost: list[str]) -> Fit:
+        algorithm, title = self._algorithm(tuning["model"]), tuning["model"]["title"]
+        why = "A file cannot hold your own model; open the explorer with it."
+        if algorithm is not None:
+            try:
+                said: list[str] = []
+                fit = self._started(algorithm, self._values(tuning["settings"], said), said)
+                lost += said
+                return fit
+            except _REFUSED as error:
+                why = str(error)
+        lost.append(f"The model, {title}, and its parameters were not restored. {why}")
+        common = {n: v for n, v in tuning["settings"].items() if n in settings.STUDY_NAMES}
+        own = {settings.public_name(name): value for name, value in self.now.given.items()}
+        return self._started(self.now.algorithm, self._values(common, lost) | own, lost)
+
+    def pin(self, saved: Record, lost: list[str]) -> Pin | None:
+        """Its scores are taken as saved only if they are of this very table and these settings."""
+        said, number = list[str](), saved["number"]
+        try:
+            if (algorithm := self._algorithm(saved["model"])) is None:
+                raise ValueError(f"Its model, {saved['model']['title']}, is not at hand.")
+            fit = self._started(algorithm, self._values(saved["settings"], said), said)
+            if news := [text for text in said if text not in lost]:
+                lost.append(f"Pin {number}: {news[0]}")
+            metric, scores = fit.study.problem.metric, [saved["score"], saved["test"]]
+            test, usual = saved["settings"].get("test"), self.record["settings"].get("test")
+            other = isinstance(fit.study.options.test, SecondTable) and test != usual
+            alike = self.fingerprint.is_of(self.record["table"]) and not other
+            if said or metric.name != saved["metric"] or not alike:
+                if not fit.study.is_large:
+                    return Pin.of(fit, number)
+                lost.append(f"Pin {number} has lost its scores, which were of another table.")
+                scores = [None, None]
+            return Pin(number, pinned_settings(fit), metric, *np.array(scores, float).tolist())
+        except _REFUSED as error:
+            lost.append(f"Pin {number} was not restored. {error}")
+            return None
+
+    def named(self, fit: Fit, lost: list[str]) -> Fit:
+        """A name goes to the cluster that has most of its rows, and is about as large."""
+        names: dict[int, str] = {}
+        for cluster in self.record["clusters"]:
+            rows = np.array([self.rows[row] for row in cluster["rows"] if row in self.rows])
+            if len(rows) and fit.study.task == "clustering":
+                labels, votes = np.unique(labels_at(fit, rows), return_counts=True)
+                number, kept = int(labels[votes.argmax()]), votes.max() / len(rows)
+                both, share = kept * cluster["share"], np.mean(members(fit)[1] == number)
+                if both >= SAME_GROUP * (cluster["share"] + share - both) and number >= 0:
+                    names.setdefault(number, cluster["name"])
+        if gone := [c["name"] for c in self.record["clusters"] if c["name"] not in names.values()]:
+            lost.append(f"No cluster is known to be the one that was named {listed(gone)}.")
+        return named(fit, names) if names else fit
+
+    def _algorithm(self, saved: Record) -> Algorithm | None:
+        task, names = saved["task"], NAMES.get(saved["task"], [])
+        if saved.get("name") in names:
+            return algorithm_for(saved["name"], task)
+        known = (*self.models, *(algorithm_for(name, task) for name in names))
+        return next((a for a in known if (a.task, parts_of(a)) == (task, saved.get("parts"))), None)
+
+    def _started(self, algorithm: Algorithm, values: dict[str, Any], lost: list[str]) -> Fit:
+        """With all the values or else as many as will go, some of which may need one another."""
+        kept: dict[str, Any] = {name: {} for name in TABLE_OPTIONS}
+        fit, errors = None, dict[str, Exception]()
+
+        def tried(more: Mapping[str, Any]) -> Fit:
+            given = kept | dict(more)
+            edits = {name: given.pop(name) for name in EDITS if given.get(name)}
+            fit = settings.start(self.table, algorithm, given)
+            return settings.changed(fit, edits) if edits else fit
+
+        try:
+            return tried(values).but(executor=self.now.executor)
+        except _REFUSED:
+            waiting = dict(values)
+        while errors.keys() != waiting.keys():
+            errors = {}
+            for name in list(waiting):
+                try:
+                    fit = tried({name: waiting[name]})
+                    kept[name] = waiting.pop(name)
+                    errors = {}
+                except _REFUSED as error:
+                    errors[name] = error
+        fit = fit or tried({})
+        lost += [f"{name} was not restored. {error}" for name, error in errors.items()]
+        return fit.but(executor=self.now.executor)
+
+    def _values(self, saved: Mapping[str, Any], lost: list[str]) -> dict[str, Any]:
+        values = {}
+        for name, value in saved.items():
+            try:
+                values[name] = self._value(name, value, lost)
+            except _REFUSED as error:
+                lost.append(f"{name} was not restored. {error}")
+                if name in settings.STUDY_NAMES and kind_of(encoded_option(self._own(name))):
+                    values[name] = self._own(name)
+        return values
+
+    def _own(self, name: str) -> Any:
+        """The explorer's present value, which can be one that no file holds."""
+        known = name in settings.setting_names(self.now) and settings.is_known(self.now, name)
+        return settings.setting(self.now, name) if known else None
+
+    def _value(self, name: str, saved: Any, lost: list[str]) -> Any:
+        kind = kind_of(saved)
+        if kind in BY_ROW and not self.fingerprint.has_rows_of(self.record["table"]):
+            raise ValueError("It has a value for each row, and the rows have changed.")
+        if kind in (*BY_ROW, "left out") and encoded_option(self._own(name)) == saved:
+            return self._own(name)
+        if kind == "centres":
+            return tuple(self._centres(saved))
+        value = decoded(saved)
+        if name == "test" and isinstance(value, str) and not self._may_open(value):
+            raise ValueError(f"It names a file in another folder; pass test={literal(value)}.")
+        if name == "features" or name in TABLE_OPTIONS:
+            return self._by_column(name, value, lost)
+        if name not in EDITS:
+            return value
+        if gone := [row for row in value if row not in self.rows]:
+            lost.append(
+                f"{counted(len(gone), f'{name} row')} could not be found in this table, so "
+                f"{'that edit is' if len(gone) == 1 else 'those edits are'} left out."
+            )
+        here = {row: self.rows[row] for row in value if row in self.rows}
+        if name == "excluded":
+            return list(here.values())
+        return {now: self._by_column(name, value[then], lost) for then, now in here.items()}
+
+    def _by_column(self, name: str, value: Any, lost: list[str]) -> Any:
+        def usable(column: Any) -> bool:
+            return column in self.table.columns and (name, column) != (
+                "features",
+                self.table.target,
+            )
+
+        if gone := [column for column in value if not usable(column)]:
+            text = f"The table no longer offers {listed(gone)}, so {name} goes without."
+            lost += [text] * (text not in lost)
+        kept = [column for column in value if usable(column)]
+        return {column: value[column] for column in kept} if isinstance(value, dict) else kept
+
+    def _centres(self, saved: Record) -> Iterator[tuple[float, ...]]:
+        columns, data = decoded(saved["columns"]), self.fingerprint.table.data
+        for item in saved["items"]:
+            if isinstance(item, int):
+                if item not in self.rows or not set(columns) <= set(data):
+                    raise ValueError("Its centres were rows that are not in this table.")
+                item = data[columns].iloc[self.rows[item]]
+            yield tuple(map(float, item))
+
+    def _may_open(self, path: str) -> bool:
+        """Somebody else's file must not choose freely what is read."""
+        near = [Path.cwd(), *([self.table.path.parent] if self.table.path else [])]
+        place = Path(os.path.abspath(os.path.expanduser(path)))
+        inside = any(place.is_relative_to(os.path.abspath(folder)) for folder in near)
+        return inside or encoded_option(self._own("test")) == path

@@ -1,0 +1,93 @@
+"""What a notebook with no kernel shows of a widget: as markup, as text and as a PNG."""
+
+import base64
+import textwrap
+from dataclasses import dataclass, field
+
+from mlwidgets.analysis.export.call import call
+from mlwidgets.views.backends.png import Sheet, width_of
+from mlwidgets.views.backends.static import CURVE, MAIN, picture
+from mlwidgets.views.page import Page, page
+from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.palette import INK, MUTED, colour, marker
+from mlwidgets.views.toolkit.scene import Caption, Plot
+from mlwidgets.views.toolkit.text import shortened
+
+LINE = 17
+
+
+@dataclass(frozen=True)
+class Still:
+    """Equal stills look alike."""
+
+    html: Html = field(default_factory=Html)
+    text: str = ""
+    page: Page | None = field(default=None, compare=False)
+
+    def bundle(self, name: str, taken: str, *, png: bool) -> dict[str, str]:
+        """By MIME type. ``name`` is its class, and each form ends with the line ``taken``."""
+        taken = self.text and taken
+        forms = {
+            "text/html": str(
+                tag(f"div.{name}", self.html, taken and tag("p", tag("small", taken)))
+            ),
+            "text/plain": f"{self.text}\n{taken}".strip(),
+        }
+        if png and self.page:
+            painted = _painted(self.page, forms["text/plain"].split("\n")[1:])
+            forms["image/png"] = base64.b64encode(painted).decode()
+        return forms
+
+
+def still(state: State, shown: Page) -> Still:
+    """A run by hand is not the model, so the model's own picture takes its place."""
+    if shown.picture.view == "steps":
+        shown = page(state.looking(view="", drawer=""))
+    top, line = shown.header, shortened(call(state.fit, state.source, wait=False), 2000)
+    scores = [(f"{tile.value} {tile.beside}".strip(), f" {tile.caption}") for tile in top.tiles]
+    scores += [("", top.badge)] * bool(top.badge)
+    address = base64.b64encode(picture(shown, with_curve=True).encode()).decode()
+    html = join(
+        tag(
+            "p",
+            Html(" · ".join(join(figure and tag("b", figure), rest) for figure, rest in scores)),
+        ),
+        tag(
+            "img",
+            src=f"data:image/svg+xml;base64,{address}",
+            alt=f"{top.title}. {shown.main.description}",
+        ),
+        tag("p", tag("code", line)),
+    )
+    title = top.title.replace("\n", " ")
+    return Still(html, "\n".join([title, " · ".join(map("".join, scores)), line]), shown)
+
+
+def _painted(shown: Page, lines: list[str]) -> bytes:
+    """With its words in it, since LaTeX takes only one form of an output."""
+    (width, height), whole = MAIN, MAIN[0] + CURVE[0] + 36
+    sheet = Sheet(whole, height + 260)
+    sheet.text(shown.header.title, 64, 20, 14)
+    sheet.scene(shown.main.scene, 6, 30, width, height)
+    bottom = _legend(sheet, shown.main, 64, height + 46, width) + 8
+    if shown.curve is not None:
+        sheet.text(shown.curve.description.partition(". ")[0], width + 30, 46)
+        sheet.scene(shown.curve.scene, width + 20, 54, *CURVE)
+        _legend(sheet, shown.curve, width + 30, 72 + CURVE[1], whole)
+    for line in lines:
+        for part in textwrap.wrap(line, 135, max_lines=3, placeholder=" …"):
+            sheet.text(part, 64, bottom := bottom + LINE)
+    return sheet.png(bottom + 12)
+
+
+def _legend(sheet: Sheet, plot: Plot, left: int, y: int, right: int) -> int:
+    x = float(left)
+    for caption in (*plot.legend, *map(Caption, filter(None, plot.remarks))):
+        indent = 0 if caption.group is None else 16
+        if x > left and x + indent + width_of(caption.text) > right:
+            x, y = left, y + LINE
+        if caption.group is not None:
+            sheet.marker(marker(caption.group), colour(caption.group), x + 6, y - 4)
+        x += indent + sheet.text(caption.text, x + indent, y, colour=INK if indent else MUTED) + 14
+    return y

@@ -1,0 +1,42 @@
+"""Restoring a tuning, and the banner that offers one."""
+
+import base64
+from dataclasses import replace
+from typing import Any
+
+from mlwidgets.analysis.saving.record import Record, parsed
+from mlwidgets.analysis.saving.restoring import restored
+from mlwidgets.views.state import State
+from mlwidgets.widgets.shell.actions import action
+
+
+def restoring(state: State, record: Record) -> State:
+    """The record's pins replace the state's, and keep their numbers."""
+    found = restored(record, state.fit, [*state.models, *(p.settings["model"] for p in state.pins)])
+    return replace(
+        state.fitting(found.fit),
+        pins=found.pins,
+        pins_made=max([state.pins_made, *(pin.number or 0 for pin in found.pins)]),
+        edits=(),
+        offer=None,
+        not_restored=found.notes,
+        dismissed=state.dismissed - {"not restored"},
+    )
+
+
+@action
+def on_last_tuning(state: State, *_: Any) -> State:
+    return restoring(state, state.offer.record) if state.offer else state
+
+
+@action
+def on_open_tuning(state: State, _: Any, sent: dict[str, Any]) -> State:
+    if "data" not in sent:
+        raise ValueError(f"{sent['name']} is too large to upload. Call .restore(path) instead.")
+    content = base64.b64decode(sent["data"].partition(",")[2])
+    return restoring(state, parsed(content, sent["name"]))
+
+
+@action
+def on_dismiss(state: State, name: str, _: Any) -> State:
+    return replace(state, dismissed=state.dismissed | {name})

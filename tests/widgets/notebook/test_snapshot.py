@@ -1,0 +1,60 @@
+"""What a saved notebook shows of a widget."""
+
+import base64
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import mlwidgets as mlw
+from explorers import drawn
+from kernels import talking_kernel
+from mlwidgets.views.toolkit.palette import rgb
+
+
+def forms(widget):
+    return drawn(widget).saved().bundle("saved", "Taken now.", png=True)
+
+
+@pytest.mark.parametrize("model", ["knn", "ridge", "kmeans"])
+def test_every_form_is_of_the_same_tuning(model):
+    w = mlw.explore(model=model, random_state=7)
+    found = forms(w)
+    for form in ("text/html", "text/plain"):
+        assert "random_state=7" in found[form] and "Taken now." in found[form]
+        assert all(tile.value in found[form] for tile in w._screen.page.header.tiles)
+    pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(found["image/png"]))), dtype=int)
+    assert (np.abs(pixels[:480, :620] - rgb(np.array(0))).max(axis=-1) < 90).sum() > 300
+
+
+def test_a_run_by_hand_is_not_shown_as_the_model():
+    w = mlw.explore(model="kmeans", n_clusters=4)
+    before = forms(w)
+    w.steps("random").forward()
+    assert forms(w)["text/html"] == before["text/html"]
+
+
+def test_cleared_points_are_not_shown():
+    sandbox = mlw.Sandbox(n_samples=40)
+    assert "image/png" in forms(sandbox)
+    sandbox.clear()
+    found = forms(sandbox)
+    assert "image/png" not in found and "<img" not in found["text/html"]
+    assert sandbox.hint in found["text/plain"]
+
+
+def test_an_update_belongs_to_the_cell_that_displayed_it(tmp_path):
+    """VS Code drops one that follows a completion request under that request's name."""
+    with talking_kernel(tmp_path) as kernel:
+        client = kernel.client
+        shown = client.execute("import mlwidgets as mlw\nw = mlw.explore()\nw", allow_stdin=True)
+        client.complete("w.n_nei")
+        client.execute("w.n_neighbors = 77", allow_stdin=True)
+        while True:
+            message = client.get_iopub_msg(timeout=120)
+            if message["msg_type"] == "update_display_data":
+                assert message["parent_header"]["msg_id"] == shown
+                if "n_neighbors=77" in message["content"]["data"]["text/plain"]:
+                    break
+        assert "image/png" in message["content"]["data"]
