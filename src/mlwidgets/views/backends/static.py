@@ -1,19 +1,14 @@
-"""An explorer with no kernel: a picture file and a report.
+"""A page's picture as a file of its own."""
 
-Both are put together from the page that the live widget shows.
-"""
-
+import base64
 from pathlib import Path
 
-import pandas as pd
-
-from mlwidgets.data.notes import Note
 from mlwidgets.views.backends.svg import svg
-from mlwidgets.views.drawers import notes_drawer, table
 from mlwidgets.views.page import Page
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, mark
 from mlwidgets.views.toolkit.scene import Caption, Plot
+from mlwidgets.views.toolkit.text import shortened
 
 STATIC = Path(__file__).parents[2] / "static"
 STYLE = (STATIC / "style.css").read_text(encoding="utf-8")
@@ -64,49 +59,6 @@ def picture(page: Page, *, with_curve: bool = False) -> str:
         **size,
     )
     return drawing.translate(_UNWRITABLE)
-
-
-def report(page: Page, scores: pd.DataFrame, notes: list[Note], call: str, script: str) -> str:
-    """A whole HTML file, with no script to run and nothing to fetch."""
-
-    def chart(name: str, plot: Plot | None, size: tuple[int, int]) -> Html | None:
-        if plot is None:
-            return None
-        return tag(
-            f"div.part.chart.{name}",
-            tag("div.head", plot.head),
-            svg(plot.scene, *size, plot.description),
-            tag("div.foot", plot.foot),
-        )
-
-    def section(heading: str, *body: Html) -> Html:
-        return tag("section.part", tag("h2", heading), body)
-
-    frame = tag(
-        "fieldset.frame",
-        tag("div.part.header", page.header.html),
-        tag("div.part.rail", page.rail),
-        chart("main", page.main, MAIN),
-        chart("curve", page.curve, CURVE),
-        tag("div.part.side", page.picture.side),
-        disabled=True,
-    )
-    body = join(
-        frame,
-        section("Scores", table(scores.dropna(axis=1, how="all").rename_axis("metric"))),
-        section("Notes", notes_drawer(notes)),
-        section("Settings", tag("pre.code", call)),
-        section("The same model in plain scikit-learn", tag("pre.code", script)),
-    )
-    head = join(
-        tag("meta", charset="utf-8"),
-        tag("meta", name="viewport", content="width=device-width"),
-        tag("link", rel="icon", href="data:,"),
-        tag("title", page.header.title),
-        tag("style", Html(STYLE)),
-    )
-    content = tag("body", tag("main", body, **{"class": "mlw mlw-report"}))
-    return f"<!doctype html>{tag('html', tag('head', head), content, lang='en')}"
 
 
 def _flowed(plot: Plot, left: int, y: int, right: int) -> tuple[Html, int]:
