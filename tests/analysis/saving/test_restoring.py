@@ -1,6 +1,5 @@
 """save and restore, on the same table and on changed ones."""
 
-import copy
 import json
 import pickle
 
@@ -297,9 +296,8 @@ def test_names_in_a_file_are_only_compared(path):
     assert (w.alpha, w.cv, w.degree, w.client) == (9, 5, 1, None)
 
 
-@pytest.mark.parametrize("copier", [pickle.dumps, copy.deepcopy])
-def test_pickling_says_what_to_do_instead(copier):
+def test_pickling_says_what_to_do_instead():
     w = mlw.explore(flats(), "rent")
     with pytest.raises(TypeError, match=r"Pickle w\.model.*w\.save\(path\)"):
-        copier(w)
-    assert copier(w.model)
+        pickle.dumps(w)
+    assert pickle.dumps(w.model)

@@ -52,14 +52,12 @@ class Fingerprint:
         return len(shared) == len(then) or bool(self._hashes(shared)[0].all())
 
     def marks(self, rows: Sequence[int]) -> Marks:
-        """Each row's hash with its index label and, if no other row is like it, without."""
+        """Each row's hash without and with its index label; None for one that rows share."""
         if not rows:
             return {}
-        plain, labelled = self._hashes(list(self.values))
+        kinds = self._hashes(list(self.values))
         return {
-            str(row): [
-                None if each[row] == 0 else f"{each[row]:016x}" for each in (labelled, plain)
-            ]
+            str(row): [None if each[row] == 0 else f"{each[row]:016x}" for each in kinds]
             for row in rows
         }
 

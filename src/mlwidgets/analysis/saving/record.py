@@ -11,7 +11,7 @@ import numpy as np
 from mlwidgets.analysis.clustering.grouping import members
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.options import OPTION_NAMES, Options
+from mlwidgets.analysis.options import OPTION_NAMES
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.saving.fingerprint import Fingerprint
 from mlwidgets.analysis.saving.values import encoded, encoded_option, kind_of
@@ -63,9 +63,9 @@ def record_of(fit: Fit, pins: Sequence[Pin], fingerprint: Fingerprint | None = N
 
 def tuning_of(fit: Fit, *, wait: bool) -> Record:
     """The model and its settings. What the data decides is left out, to be decided again."""
-    known = setting_names(fit)
+    known, options = setting_names(fit), fit.study.options
     # A later release may have other defaults, so each that is a plain value is written down.
-    stated = ["features", *(n for n in OPTION_NAMES if getattr(Options(), n) is not None)]
+    stated = ["features", *(n for n in OPTION_NAMES if getattr(options, n) is not None)]
     own = catalogue_name(fit.algorithm) is None
     stated += [public_name(n) for n, param in fit.params.items() if own or type(param) is not Param]
     values = {n: setting(fit, n) for n in stated if n in known and (wait or is_known(fit, n))}

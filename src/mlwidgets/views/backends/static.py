@@ -1,6 +1,5 @@
 """A page's picture as a file of its own."""
 
-import base64
 from pathlib import Path
 
 from mlwidgets.views.backends.svg import svg
@@ -8,7 +7,6 @@ from mlwidgets.views.page import Page
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, mark
 from mlwidgets.views.toolkit.scene import Caption, Plot
-from mlwidgets.views.toolkit.text import shortened
 
 STATIC = Path(__file__).parents[2] / "static"
 STYLE = (STATIC / "style.css").read_text(encoding="utf-8")

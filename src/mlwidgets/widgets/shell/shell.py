@@ -55,7 +55,7 @@ class Shell(ipywidgets.Box, Generic[S]):
         self._close(0)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        raise TypeError(f"A live {self._kind} cannot be pickled or copied. {self._instead}")
+        raise TypeError(f"A live {self._kind} cannot be pickled. {self._instead}")
 
     def __setattr__(self, name: str, value: Any) -> None:
         if (
