@@ -66,6 +66,7 @@ nav:
       - Your own algorithm: own-algorithm.md
   - Notebooks:
       - Magics: magics.md
+      - Saving your tuning: saving.md
       - Front ends and sharing: notebooks.md
       - Reports and lessons: report.md
   - Look-up:

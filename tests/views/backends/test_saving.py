@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter, LatexExporter
+from traitlets.config import Config
 
 import mlwidgets as mlw
 from explorers import act, assert_script_agrees, drawer_names
@@ -91,7 +92,7 @@ def test_a_write_that_fails_leaves_the_old_file(method, tmp_path, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    path, write = tmp_path / "old", getattr(mlw.explore(n_neighbors=3), method)
+    path, write = tmp_path / "old", getattr(mlw.explore(model="least_squares"), method)
     path.write_text("yesterday's")
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(OSError, match=r"No space.*old"):
@@ -144,7 +145,8 @@ def test_nbconvert_shows_the_explorer_as_last_tuned():
     assert "n_neighbors" not in str(notebook.cells[0].outputs[0].data)
     latex, files = LatexExporter().from_notebook_node(notebook)
     assert "adjustimage" in latex and any(name.endswith(".png") for name in files["outputs"])
-    safe = HTMLExporter(sanitize_html=True, display_data_priority=["image/png", "text/plain"])
-    assert "data:image/png" in safe.from_notebook_node(notebook)[0]
+    forms = Config({"NbConvertBase": {"display_data_priority": ["image/png", "text/plain"]}})
+    safe, _ = HTMLExporter(forms, sanitize_html=True).from_notebook_node(notebook)
+    assert any(tag == "img" and a["src"].startswith("data:image/png") for tag, a in tags(safe))
     page, _ = HTMLExporter().from_notebook_node(notebook)
     assert any(tag == "img" and a["src"].startswith("data:image/svg") for tag, a in tags(page))
