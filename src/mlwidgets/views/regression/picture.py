@@ -12,10 +12,11 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.probe import Probe, complete
 from mlwidgets.analysis.geometry.ranking import ranked_features
+from mlwidgets.analysis.geometry.timeline import is_ordered
 from mlwidgets.analysis.regression import diagrams
 from mlwidgets.analysis.regression.coefficients import leading_terms, linear, paths
 from mlwidgets.analysis.regression.effects import explain
-from mlwidgets.analysis.regression.over_time import is_ordered, time_diagram
+from mlwidgets.analysis.regression.over_time import time_diagram
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.curve import curve_head, curve_plot
@@ -59,7 +60,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     study, look, model, drag = fit.study, state.look, linear(fit), state.drag
     probe, ranked = complete(study, look.probe), ranked_features(study)
     chosen = [name for name in look.axes[:1] if name in study.features]
-    name = chosen[0] if chosen else min(ranked, key=lambda name: name in study.problem.categories)
+    name = chosen[0] if chosen else min(ranked, key=lambda n: bool(study.problem.columns[n].levels))
     units = (name,) if view == "fit" else view
     window = look.window(units)
     # The axes stay put during a drag, and after it until something else changes.
@@ -73,7 +74,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     y = cloud.y_axis.place(0 if view == "residuals" else found.predicted)
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
     hidden = [other for other in ranked if other != name]
-    remark = slice_remark(probe, hidden) if view == "fit" else ""
+    remark = slice_remark(study, probe, hidden) if view == "fit" else ""
     words = coefficients.equation(fit, model) if model else CAPTIONS[view]
     words = CAPTIONS[view] if view == "time" else words
     offered = {each: each.title() for each in CAPTIONS if STAGE.views[each].offered(fit)}
