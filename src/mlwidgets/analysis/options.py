@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from mlwidgets.analysis import objective
 from mlwidgets.analysis.splitting.keys import Time, group_numbers, is_index, time_values
 from mlwidgets.analysis.splitting.second_table import SecondTable, second_table
 from mlwidgets.data.code import literal
@@ -29,11 +30,8 @@ SHUFFLE = Choice(
 SEED = Number(
     name="random_state", label="Random seed", low=0, high=20, integer=True, least=0, most=2**32 - 1
 )
-BALANCED = Choice(
-    name="balanced", label="Errors count", options=((False, "per row"), (True, "per class"))
-)
 DROP_DUPLICATES = switch("drop_duplicates", "Drop duplicate rows", False)
-_SIMPLE = {param.name: param for param in (SCALE, SEED, BALANCED, DROP_DUPLICATES)}
+_SIMPLE = {param.name: param for param in (SCALE, SEED, DROP_DUPLICATES)}
 _CELL = Number(name="moved", low=0, high=1)
 
 
@@ -49,7 +47,11 @@ class Options:
     time: Time | Literal[False] | None = None
     shuffle: bool | None = None
     random_state: int = 0
-    balanced: bool = False
+    balanced: bool | None = None
+    metric: str | None = None
+    costs: Mapping[str, float] | None = None
+    log_target: bool = False
+    calibrate: str | None = None
     drop_duplicates: bool = False
     excluded: tuple[int, ...] = ()
     moved: Mapping[int, Mapping[Hashable, float]] = field(default_factory=dict)
@@ -63,7 +65,7 @@ class Options:
             checked["shuffle"] = None
         elif checked.get("shuffle") and self.time:
             checked.setdefault("time", None)
-        return replace(self, **checked)
+        return replace(self, **(objective.superseded(self, checked) | checked))
 
 
 OPTION_NAMES = tuple(option.name for option in fields(Options))
@@ -205,5 +207,5 @@ _CHECKS: dict[str, Callable[[Table, Any], Any]] = {
     "excluded": _excluded,
     "moved": _moved,
 }
-_CHECKS |= {"groups": _groups, "time": _time}
+_CHECKS |= {"groups": _groups, "time": _time, **objective.CHECKS}
 _CHECKS["shuffle"] = lambda _, value: None if value is None else SHUFFLE.check(value)

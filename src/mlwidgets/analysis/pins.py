@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import headline, training_scores
-from mlwidgets.analysis.settings import same, setting, setting_names
+from mlwidgets.analysis.settings import as_given, same, setting_names
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.metric import Metric
 
@@ -22,7 +22,7 @@ _JUDGING: tuple[str, ...] = (
     "drop_duplicates",
     "missing",
 )
-_JUDGING += ("groups", "time")
+_JUDGING += ("groups", "time", "costs")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +56,15 @@ class Pin:
 
 
 def pinned_settings(fit: Fit) -> dict[str, Any]:
-    values = {name: setting(fit, name) for name in setting_names(fit) if name != "names"}
+    values = {name: as_given(fit, name) for name in setting_names(fit) if name != "names"}
     return {"model": fit.algorithm, **values}
 
 
 def varied(pins: Sequence[Pin]) -> list[str]:
     """The settings in which the pins differ."""
     names, first = dict.fromkeys(name for pin in pins for name in pin.settings), pins[0].settings
+    if pins[0].metric.task != "clustering":  # each pin names its metric anyway
+        names = {name: None for name in names if name not in ("metric", "balanced")}
     return [n for n in names if not all(same(first.get(n), pin.settings.get(n)) for pin in pins)]
 
 

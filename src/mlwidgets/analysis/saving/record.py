@@ -64,10 +64,10 @@ def record_of(fit: Fit, pins: Sequence[Pin], fingerprint: Fingerprint | None = N
 def tuning_of(fit: Fit, *, wait: bool) -> Record:
     """The model and its settings. What the data decides is left out, to be decided again."""
     known, options = setting_names(fit), fit.study.options
-    # A later release may have other defaults, so each that is a plain value is written down.
-    stated = ["features", *(n for n in OPTION_NAMES if getattr(options, n) is not None)]
     own = catalogue_name(fit.algorithm) is None
-    stated += [public_name(n) for n, param in fit.params.items() if own or type(param) is not Param]
+    # A later release may have other defaults, so each that is a plain value is written down.
+    stated = [public_name(n) for n, param in fit.params.items() if own or type(param) is not Param]
+    stated += ["features", *(n for n in OPTION_NAMES if getattr(options, n) is not None)]
     values = {n: setting(fit, n) for n in stated if n in known and (wait or is_known(fit, n))}
     values |= departures(fit, wait=wait)
     values.pop("names", None)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -132,6 +132,8 @@ class _Restorer:
             given = kept | dict(more)
             edits = {name: given.pop(name) for name in EDITS if given.get(name)}
             fit = settings.start(self.table, algorithm, given)
+            if fit.study.features == fit.study.usual_features:  # They go on following the data.
+                fit = replace(fit, study=fit.study.changed({"features": None}))
             return settings.changed(fit, edits) if edits else fit
 
         try:

@@ -63,13 +63,15 @@ def encoded(value: Any) -> Any:
         held = getattr(value, "cvargs", {}) | vars(value)
         arguments = {each: held[each] for each in inspect.signature(type(value)).parameters}
         return {"$": "splitter", "name": name, "arguments": encoded(arguments)}
-    return {"$": "left out", "type": "table" if np.ndim(value) == 2 else name}
+    return {"$": "left out", "type": "table" if len(getattr(value, "shape", ())) == 2 else name}
 
 
 def encoded_option(value: Any) -> Any:
     """An option's array has an entry for each row. Its labels are the user's data, and stay out."""
-    if not (isinstance(value, np.ndarray) and value.ndim == 1):
-        return {"$": "left out", "type": "table"} if hasattr(value, "shape") else encoded(value)
+    if not isinstance(value, np.ndarray):
+        return encoded(value)
+    if value.ndim == 2:
+        return {"$": "left out", "type": "table"}
     if value.dtype == bool:
         bits = base64.b64encode(np.packbits(value).tobytes()).decode()
         return {"$": "mask", "rows": len(value), "bits": bits}
