@@ -57,48 +57,39 @@ class Autosave:
     What was tuned by hand has a file apart, so that running the notebook's code cannot replace it.
     """
 
-    def __init__(self, fit: Fit) -> None:
-        self._kept = tuning_key(fit, ())
-        self._fingerprint = Fingerprint(fit.study.found.table)
-        self._first = tuning_of(fit, wait=False)
-        self._names: tuple[str, str] | None = None
-        self._lock = threading.Lock()
+    def __init__(self, home: Path, written_as: str, fit: Fit, pins: Sequence[Pin]) -> None:
+        self._home, self._kept = home, tuning_key(fit, pins)
+        self._fingerprint, self._lock = Fingerprint(fit.study.found.table), threading.Lock()
+        table, first = self._fingerprint.table, tuning_of(fit, wait=False)
+        self._columns = set(map(str, table.columns))
+        self._family = _hashed(os.getcwd(), str(table.target), first["model"])
+        self._call = _hashed(written_as, sorted(self._columns), first)
 
-    def begin(self, written_as: str, fit: Fit, pins: Sequence[Pin]) -> Offer | None:
-        """Start to keep, and find an earlier tuning that differs from this fit."""
-        if self._names or (home := folder()) is None:
-            return None
+    def last(self) -> Record | None:
+        """This call's or else a like one's, of a table with mostly the same columns."""
         with suppress(OSError):
-            columns, target = list(self._fingerprint.values), self._fingerprint.table.target
-            family = _hashed(os.getcwd(), str(target), self._first["model"])
-            call = _hashed(written_as, columns, self._first)
-            self._names = family, call
             files = sorted(
-                home.glob(f"tuning-{family}-*.json"),
-                key=lambda file: (call in file.name, "hand" in file.name, file.stat().st_mtime),
+                self._home.glob(f"tuning-{self._family}-*.json"),
+                key=lambda f: (self._call in f.name, "hand" in f.name, f.stat().st_mtime_ns),
                 reverse=True,
             )
             for record in _readable(files[:MOST_TRIED]):
                 then = record["table"]["columns"].keys()
-                if 2 * len(then & set(columns)) > len(then | set(columns)):
-                    return offer_of(record, fit, pins)
+                if 2 * len(then & self._columns) > len(then | self._columns):
+                    return record
         return None
-
-    @property
-    def is_on(self) -> bool:
-        return self._names is not None
 
     def keep(self, fit: Fit, pins: Sequence[Pin], by_hand: bool) -> None:
         """Nothing depends on it, so a folder that cannot be written is passed over."""
-        key, home = tuning_key(fit, pins), folder()
+        key, home = tuning_key(fit, pins), self._home
         with self._lock, suppress(OSError):
-            if not (home and self._names) or key == self._kept or not is_ready(fit):
+            if key == self._kept or not is_ready(fit) or folder() is None:
                 return
             self._kept = key
             text = written(record_of(fit, pins, self._fingerprint))
             if len(text) <= MOST_BYTES_EACH:
                 home.mkdir(mode=0o700, parents=True, exist_ok=True)
-                name = "-".join(("tuning", *self._names, "hand" if by_hand else "code"))
+                name = "-".join(("tuning", self._family, self._call, "hand" if by_hand else "code"))
                 write_atomically(home / f"{name}.json", text, 0o600)
                 _prune(home)
 

@@ -19,12 +19,16 @@ class Fingerprint:
     """Of a table as it was given, whatever its ``types``. Nothing is hashed before it is needed."""
 
     def __init__(self, table: Table) -> None:
-        given, self.table = table.original, table
-        self.values = {
-            str(name): given.iloc[:, at] if at < given.shape[1] else table.data[name]
-            for at, name in enumerate(table.columns)
-        }
+        self.table = table
         self._rows: dict[tuple[str, ...], tuple[np.ndarray, np.ndarray]] = {}
+
+    @cached_property
+    def values(self) -> dict[str, pd.Series]:
+        given = self.table.original
+        return {
+            str(name): given.iloc[:, at] if at < given.shape[1] else self.table.data[name]
+            for at, name in enumerate(self.table.columns)
+        }
 
     @cached_property
     def summary(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.saving.autosave import Autosave, tuning_key
+from mlwidgets.analysis.saving.autosave import Autosave, folder, offer_of, tuning_key
 from mlwidgets.analysis.saving.record import MOST_BYTES, parsed
 from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.study import TABLE_OPTIONS
@@ -98,8 +98,7 @@ class BaseExplorer(Results):
 
     def _start(self, state: State, origin: Callable[[], Source]) -> None:
         self._table_origin = origin
-        autosave = None if state.refit else Autosave(state.fit)  # A sandbox's points do not last.
-        super().__init__(replace(state, models=(state.fit.algorithm,), autosave=autosave))
+        super().__init__(replace(state, models=(state.fit.algorithm,)))
 
     def _origin(self) -> Source:
         source, test = self._table_origin(), self._fit.study.options.test
@@ -240,11 +239,12 @@ class BaseExplorer(Results):
 
     def _show(self) -> Any:
         """An offer is there from the first picture, so that the page does not jump for it."""
-        state = self._state
-        # A notebook that a program runs, as Voilà does, may be anybody's to look at.
-        if self._screen is None and state.autosave and not cells.is_batch():
-            offer = state.autosave.begin(self._origin().table, state.fit, state.pins)
-            self._scheduler.update(lambda now: replace(now, offer=offer) if offer else now)
+        state, home = self._state, folder()
+        # A sandbox's points do not last, and a notebook that Voilà runs has many readers.
+        if home and not (self._screen or state.autosave or state.refit or cells.is_batch()):
+            autosave = Autosave(home, self._origin().table, state.fit, state.pins)
+            offer = (last := autosave.last()) and offer_of(last, state.fit, state.pins)
+            self._scheduler.update(lambda now: replace(now, autosave=autosave, offer=offer or None))
         return super()._show()
 
     def _keep(self) -> None:

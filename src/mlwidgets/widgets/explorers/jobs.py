@@ -60,7 +60,7 @@ def needs(state: State) -> Iterator[Job]:
 
 def _keeping(state: State) -> Iterator[Job]:
     fit, pins, autosave = state.fit, state.pins, state.autosave
-    if autosave and autosave.is_on and is_ready(fit):
+    if autosave and is_ready(fit):
         key = tuning_key(fit, pins)
         yield Job("keep", ("keep", key), partial(_keep, autosave, state), then=_offering)
 
