@@ -1,9 +1,5 @@
-"""An explorer with no kernel: a picture file and a notebook snapshot.
+"""A page's picture as a file of its own."""
 
-Both are put together from the page that the live widget shows.
-"""
-
-import base64
 from pathlib import Path
 
 from mlwidgets.views.backends.svg import svg
@@ -11,7 +7,6 @@ from mlwidgets.views.page import Page
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, mark
 from mlwidgets.views.toolkit.scene import Caption, Plot
-from mlwidgets.views.toolkit.text import shortened
 
 STATIC = Path(__file__).parents[2] / "static"
 STYLE = (STATIC / "style.css").read_text(encoding="utf-8")
@@ -62,24 +57,6 @@ def picture(page: Page, *, with_curve: bool = False) -> str:
         **size,
     )
     return drawing.translate(_UNWRITABLE)
-
-
-def snapshot(page: Page, call: str) -> Html:
-    """Markup that survives the sanitisers of GitHub and of untrusted notebooks."""
-    address = base64.b64encode(picture(page, with_curve=True).encode()).decode()
-    scores = [
-        join(tag("b", t.value, " " * bool(t.beside), t.beside), f" {t.caption}")
-        for t in page.header.tiles
-    ]
-    return join(
-        tag("p", Html(" · ".join(filter(None, [*scores, join(page.header.badge)])))),
-        tag(
-            "img",
-            src=f"data:image/svg+xml;base64,{address}",
-            alt=f"{page.header.title}. {page.main.description}",
-        ),
-        tag("p", tag("code", shortened(call, 2000))),
-    )
 
 
 def _flowed(plot: Plot, left: int, y: int, right: int) -> tuple[Html, int]:
