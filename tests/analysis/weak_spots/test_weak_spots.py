@@ -62,7 +62,7 @@ def test_classes_are_searched_one_by_one_and_a_click_selects_the_rows():
     hidden = (table["town"] == "Ash") & (rng.random(len(table)) < 0.3)
     table["y"] = np.where((table["a"] > 70) | hidden, "left", "stayed")
     w, spots = spots_of(table, model="logistic", features=["a", "town", 7])
-    assert spots["segment"][0].startswith("y left, where")
+    assert spots["segment"][0].startswith("y = left, where")
     assert spots["error"][0] > 0.8 > 0.3 > spots["rest"][0]
     drawn(w)
     assert spots["segment"][0] in w._screen.side.html
@@ -81,4 +81,4 @@ def test_ames_huge_houses_and_telco_long_contracts(reference):
     assert "of the squared error" in ames["segment"][0]
     telco = mlw.explore(reference / "Telco-Customer-Churn.csv", "Churn", model="logistic", C=1)
     worst = telco.weak_spots()["segment"][:3]
-    assert (worst.str.contains("Churn Yes") & worst.str.contains("Contract")).any()
+    assert (worst.str.contains("Churn = Yes") & worst.str.contains("Contract")).any()

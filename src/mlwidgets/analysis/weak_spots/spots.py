@@ -102,7 +102,7 @@ def _spot(fit: Fit, held: Predictions, parts: list[Condition], label: int | None
     if label is not None:
         value = problem.classes.tolist()[label]
         queries.insert(0, Condition(table.columns[table.target], "==", value).query)
-        words = f"{column_name(table.target)} {value}, where {words}"
+        words = f"{column_name(table.target)} = {value}, where {words}"
         inside &= problem.y == label
         held = held[problem.y[held.rows] == label]
     own, metric, actual = inside[held.rows], spot_metric(problem), problem.y[held.rows]
