@@ -91,6 +91,14 @@
 
     save: () => panel().context.save(),
 
+    async reopen() {
+      const { context } = panel();
+      await context.save();
+      panel().dispose();
+      await command("docmanager:open", { path: context.path });
+      await actions.attach();
+    },
+
     path: async () => panel().context.path,
 
     async restart() {

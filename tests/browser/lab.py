@@ -317,6 +317,11 @@ class Lab:
         self._attach()
         self.settle()
 
+    def reopen(self):
+        """Save the notebook, close its tab and open it again. The kernel lives on."""
+        self._call("reopen")
+        self.settle()
+
     def restart(self):
         """Start a new kernel."""
         self._call("restart")

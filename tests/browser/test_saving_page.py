@@ -22,6 +22,9 @@ def test_reload_tune_save_restart_reopen(lab):
     lab.settle()
     tune(lab, out, 15)
     lab.reload()
+    tune(lab, out, 22)
+    assert lab.faults() == []
+    lab.reopen()
     tune(lab, out, 31)
     score = f"{100 * lab.eval('''w.scores.loc['accuracy', 'cv']'''):.1f}%"
     lab.restart()
@@ -35,7 +38,7 @@ def test_reload_tune_save_restart_reopen(lab):
     outputs = notebook["cells"][-1]["outputs"]
     assert "image/png" in outputs[1]["data"]
     assert json.dumps(outputs).count("n_neighbors=") == json.dumps(outputs).count("n_neighbors=31")
-    assert all("model not found" in fault for fault in lab.faults())
+    assert [fault for fault in lab.faults() if "model not found" not in fault] == []
 
     lab.exec(KEEPING.format(1))
     try:

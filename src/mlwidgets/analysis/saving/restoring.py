@@ -202,7 +202,7 @@ class _Restorer:
             )
 
         if gone := [column for column in value if not usable(column)]:
-            text = f"The table no longer offers {listed(gone)}, so {name} goes without."
+            text = f"Left out of {name}, as this table does not offer it: {listed(gone)}."
             lost += [text] * (text not in lost)
         kept = [column for column in value if usable(column)]
         return {column: value[column] for column in kept} if isinstance(value, dict) else kept
