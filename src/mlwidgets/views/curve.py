@@ -139,21 +139,21 @@ def curve_plot(
     if best:
         chosen = values[best[0]]
         words = sweep_axis(param).levels[best[0]] if isinstance(param, Choice) else number(chosen)
-        shaded = "; shaded: about as good" if good and good[0] < good[1] else ""
+        shaded = "; shaded comes close" if good and good[0] < good[1] else ""
         named = f" {short_name(param)}" * (len(short_name(param)) <= 3)
         caption = f"Best{named} is {words}{shaded}."
         at, now = places(param, [value])[0], f"{short_name(param)} = {value}"
         if _height(at, x, y) > 1:
             error = (percent if metric.percent else number)(_height(at, x, found))
-            caption = f"Now {error}, off the scale. Best{named} is {words}."
+            caption = f"Now {error}, off the scale. Best: {words}."
         elif isinstance(param, Number) and (at < 0 or at > 1):
-            caption = f"{now} is off the scale. Best is {words}."
+            caption = f"{now} is off the scale. Best: {words}."
     what = metric.error_label[0].upper() + metric.error_label[1:]
     key = Caption("training", sign=tag("span.stroke.dashed"), tip="On the rows it was fitted on")
     return Plot(
         Scene(sweep_axis(param), y_axis, layers, compact=True),
         curve_head(fit, name, what),
-        legend=[key] * bool(np.isfinite(fitted).any()),
+        legend=[key] * bool(best),
         remarks=[caption],
         description=f"{what} against {short_name(param)}. {caption} Arrow keys change the value.",
         cursor="ew-resize",

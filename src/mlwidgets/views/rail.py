@@ -19,7 +19,7 @@ from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import box, button, checkbox, menu, segmented, slider
 from mlwidgets.views.toolkit.text import typed
 
-SEGMENT_LETTERS = 21  #: Choices with longer labels than this, together, go in a menu.
+SEGMENT_LETTERS = 23  #: Choices with longer labels than this, with a space between, go in a menu.
 MOST_CHECKBOXES = 40
 CHOOSING = ""  #: In place of a value that the curve has yet to choose.
 MENUS = ("model", "metric")  #: The controls that stand in the header.
@@ -131,7 +131,7 @@ def _framed(name: str, label: str, beside: Html, *body: Any, tip: str = "") -> H
 def _choice(name: str, param: Choice, value: Any) -> Html:
     labels, plain = [label for _, label in param.options], value is None or np.isscalar(value)
     chosen = next((str(v) for v in param.grid() if plain and v == value), "")
-    if len(labels) > 3 or sum(map(len, labels)) > SEGMENT_LETTERS:
+    if len(labels) > 3 or len(" ".join(labels)) > SEGMENT_LETTERS:
         return menu(
             param.label or name, "choose", name, {str(v): t for v, t in param.options}, chosen
         )

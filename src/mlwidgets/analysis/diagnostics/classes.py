@@ -86,8 +86,8 @@ def _decision(fit: Fit) -> Note:
     problem, target, cv = fit.study.problem, fit.study.table.target, headline(fit).cv
     y = problem.y[problem.train]
     text = (
-        f"Only {share(minority(y))} of {literal(target)} is not "
-        f"{literal(problem.classes[np.bincount(y).argmax()])}, so models are judged by balanced "
+        f"{literal(target)} is {literal(problem.classes[np.bincount(y).argmax()])} in all but "
+        f"{share(minority(y))} of the rows, so models are judged by balanced "
         f"accuracy ({share(cv['balanced_accuracy'])}) and not by accuracy ({share(cv['accuracy'])})"
     )
     if fit.seeks_threshold:

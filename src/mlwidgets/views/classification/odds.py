@@ -5,6 +5,7 @@ import pandas as pd
 
 from mlwidgets.analysis.classification.odds import LinearScores, coefficients, odds_ratios
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.views.classification.classes import Key
 from mlwidgets.views.drawers import table
 from mlwidgets.views.regression.coefficients import TABLE_TERMS, references
 from mlwidgets.views.toolkit.html import Html, join, tag
@@ -13,7 +14,7 @@ from mlwidgets.views.toolkit.text import cell
 
 def odds_table(fit: Fit, found: LinearScores) -> Html:
     """The largest effects first."""
-    first, *others = map(cell, fit.study.problem.classes.tolist())
+    first, *others = Key.of(fit.study, by_label=False).names
     models = list(found.by_class.values())
     parts = [coefficients(fit), *([odds_ratios(fit)] if found.log_odds else [])]
     frame = pd.concat(parts, axis=1).rename_axis("term")
