@@ -62,12 +62,14 @@ nav:
       - Files: files.md
       - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md
+      - Where it fails: weak-spots.md
       - Large data: large-data.md
   - Models:
       - Any estimator: any-estimator.md
       - Your own algorithm: own-algorithm.md
   - Notebooks:
       - Magics: magics.md
+      - Saving your tuning: saving.md
       - Front ends and sharing: notebooks.md
       - Reports and lessons: report.md
   - Look-up:

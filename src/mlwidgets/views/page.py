@@ -10,11 +10,13 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.runtime.scheduler import Result
 from mlwidgets.views import drawers
+from mlwidgets.views.banner import banner
 from mlwidgets.views.classification import picture as classification
 from mlwidgets.views.clustering import picture as clustering
 from mlwidgets.views.curve import unmarked
 from mlwidgets.views.diagnostics.importance import importance_bars
 from mlwidgets.views.diagnostics.learning_curve import learning_plot
+from mlwidgets.views.diagnostics.weak_spots import spot_list
 from mlwidgets.views.header import Header, header, with_menus
 from mlwidgets.views.pins import pins_drawer
 from mlwidgets.views.rail import rail
@@ -40,6 +42,7 @@ class Page:
     picture: Picture
     curve: Plot | None
     drawers: Html
+    banner: Html
 
     @property
     def main(self) -> Plot:
@@ -49,8 +52,14 @@ class Page:
 def page(state: State) -> Page:
     fit = state.fit.preview if needs_preview(state) else state.fit
     drawn, top = picture(state, fit), with_menus(header(fit, state.pins), state)
+    drawn = replace(drawn, side=join(drawn.side, spot_list(state)))
     return Page(
-        top, rail(state.fit, state.controls), drawn, _curve(state, fit), _drawers(state, fit)
+        top,
+        rail(state.fit, state.controls),
+        drawn,
+        _curve(state, fit),
+        _drawers(state, fit),
+        banner(state),
     )
 
 
@@ -61,7 +70,7 @@ def finished_page(state: State) -> Page:
 def finished_state(state: State) -> State:
     """On all rows and with every control. It waits for whatever is not yet computed."""
     fit, name = state.fit, state.swept
-    results = {**state.results, "exact": Result(None, fit)}
+    results = {**state.results, "exact": Result(None, fit), "spots": Result(None)}
     if name is not None:
         curve = fit.curve(name=name)
         results["curve"] = Result(fit.curve_key(name), curve)
@@ -105,7 +114,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         return fit.study.task != "clustering"
 
     return {
-        "Notes": Drawer(lambda state, _: drawers.notes_drawer(state.result("notes") or [])),
+        "Notes": Drawer(lambda state, _: drawers.notes_drawer(state.notes)),
         "Rows": Drawer(lambda state, fit: drawers.rows_drawer(fit, state.selection.rows(fit))),
         "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
         **STAGES[state.fit.study.task].drawers,
@@ -140,7 +149,7 @@ def _curve(state: State, shown: Fit) -> Plot | None:
 def _drawers(state: State, shown: Fit) -> Html:
     known = {name: each for name, each in all_drawers(state).items() if each.offered(state, shown)}
     name, selected = state.look.drawer, len(state.selection.rows(shown))
-    tabs = drawers.tabs(known, name, state.result("notes") or [], selected)
+    tabs = drawers.tabs(known, name, state.notes, selected)
     if name not in known:
         return tabs
     if known[name].slow:
