@@ -25,6 +25,8 @@ def test_reload_tune_save_restart_reopen(lab):
     tune(lab, out, 22)
     assert lab.faults() == []
     lab.reopen()
+    # The widget manager of a closing tab logs that its connection has gone.
+    assert all("Could not send widget sync" in fault for fault in lab.faults())
     tune(lab, out, 31)
     score = f"{100 * lab.eval('''w.scores.loc['accuracy', 'cv']'''):.1f}%"
     lab.restart()

@@ -16,7 +16,7 @@ from sklearn.svm import SVR
 
 import mlwidgets as mlw
 from explorers import act, error_shown
-from mlwidgets.analysis.saving.fingerprint import Fingerprint
+from mlwidgets.analysis.saving.fingerprint import Fingerprint, digest
 from mlwidgets.analysis.saving.values import decoded, encoded
 from mlwidgets.analysis.settings import same
 from mlwidgets.data.table import intake
@@ -211,6 +211,22 @@ def test_a_row_is_never_taken_for_another(data):
     found = Fingerprint(intake(now)).found(old.summary, old.marks(range(len(then))))
     assert len(set(found.values())) == len(found)
     assert all(then.iloc[was].equals(now.iloc[at]) for was, at in found.items())
+
+
+@pytest.mark.parametrize(
+    ("values", "types"),
+    [
+        ([1, None, 3], ["float64", "Int64", "float32", "int64[pyarrow]"]),
+        (["a", None, "b"], ["object", "string", "category"]),
+        (
+            pd.to_datetime(["2020-01-01", None, "2021-03-04"]),
+            ["M8[s]", "M8[ns]", "date32[pyarrow]", "timestamp[us, tz=UTC][pyarrow]"],
+        ),
+    ],
+)
+def test_a_column_is_known_whatever_its_storage(values, types):
+    assert len({digest(pd.Series(values).astype(kind)) for kind in types}) == 1
+    assert digest(pd.Series(values)) != digest(pd.Series(values)[::-1])
 
 
 def test_cluster_names_follow_their_groups(path):

@@ -98,7 +98,8 @@ def digest(values: pd.Series) -> str:
 def _cells(values: pd.Series) -> np.ndarray:
     """1 and 1.0 hash alike, and so do all gaps, since one new gap changes a column's type."""
     if values.dtype.kind == "M":
-        values = (values - pd.Timestamp(0, tz=getattr(values.dtype, "tz", None))).dt.total_seconds()
+        moments = pd.DatetimeIndex(pd.to_datetime(values, utc=True)).tz_localize(None).to_numpy()
+        values = pd.Series((moments - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
     if values.dtype.kind in "iuf":
         numbers = values.to_numpy(dtype=float, na_value=np.nan) + 0.0
         bits = (numbers.view(np.uint64) + 2 ** (_ROUNDED_BITS - 1)) >> _ROUNDED_BITS
