@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ def cautions(study: Study, X: pd.DataFrame) -> np.ndarray:
         rows, reason = _strange(study, name, X[name])
         codes, values = pd.factorize(X[name].iloc[rows])
         start = f"{column_name(name)} ="
-        texts = [f"{start} {_shown(study, name, value)} {reason}" for value in values.tolist()]
+        texts = [f"{start} {shown_value(study, name, value)} {reason}" for value in values.tolist()]
         before = np.where(found[rows] == "", "", found[rows] + "; ")
         found[rows] = before + np.array(texts, dtype=object)[codes]
     return found
@@ -55,11 +56,15 @@ def _strange(study: Study, name: Hashable, values: pd.Series) -> tuple[np.ndarra
         return np.flatnonzero(unseen), "is in no training row"
     span, numbers = ranges(study)[name], values.to_numpy(dtype=float)
     room = FAR * (span.high - span.low)
-    low, high = (_shown(study, name, end) for end in (span.low, span.high))
+    low, high = (shown_value(study, name, end) for end in (span.low, span.high))
     far = (numbers < span.low - room) | (numbers > span.high + room)
     return np.flatnonzero(far), f"is far outside the training rows ({low} to {high})"
 
 
-def _shown(study: Study, name: Hashable, value: object) -> str:
+def shown_value(study: Study, name: Hashable, value: Any) -> str:
+    if pd.isna(value):
+        return "(missing)"
     written = KINDS[study.problem.columns[name].kind].shown(value)
-    return written or (f"{value:.8g}" if isinstance(value, float) else literal(value))
+    if written or not isinstance(value, float):
+        return written or literal(value)
+    return f"{value:.0f}" if 1e7 <= abs(value) < 1e15 else f"{value:.8g}"

@@ -13,11 +13,13 @@ from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.parsing.cleaning import to_text, without
 from mlwidgets.data.parsing.steps import Reading, run
-from mlwidgets.data.sources import open_source
+from mlwidgets.data.sources import Source, open_source
 
 
-def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]]) -> list[pd.Series]:
-    """The columns of ``rows`` for each feature. Bare rows may also have one of ``layouts``."""
+def open_rows(rows: Any) -> Source:
+    """Take whatever can be a table, or a single row."""
+    if isinstance(rows, Source):
+        return rows
     if isinstance(rows, Mapping):
         several = any(map(is_list_like, rows.values()))
         rows = pd.DataFrame(dict(rows) if several else [dict(rows)])
@@ -27,7 +29,12 @@ def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]])
         rows = rows.reshape(1, -1)
     elif isinstance(rows, list | tuple) and rows and not any(map(is_list_like, rows)):
         rows = [rows]
-    source = open_source(rows, "rows")
+    return open_source(rows, "rows")
+
+
+def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]]) -> list[pd.Series]:
+    """The columns of ``rows`` for each feature. Bare rows may also have one of ``layouts``."""
+    source = open_rows(rows)
     frame = source.frame
     names = usable_names(frame.columns)
     positions = {str(name): position for position, name in enumerate(names)}

@@ -18,6 +18,7 @@ from mlwidgets.views.diagnostics.learning_curve import learning_plot
 from mlwidgets.views.header import Header, header, with_menus
 from mlwidgets.views.pins import pins_drawer
 from mlwidgets.views.rail import rail
+from mlwidgets.views.reasons.effects import effects_drawer
 from mlwidgets.views.regression import picture as regression
 from mlwidgets.views.stage import Drawer, training_jobs
 from mlwidgets.views.state import Picture, State
@@ -109,6 +110,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         "Rows": Drawer(lambda state, fit: drawers.rows_drawer(fit, state.selection.rows(fit))),
         "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
         **STAGES[state.fit.study.task].drawers,
+        "Effects": Drawer(effects_drawer, supervised, True),
         "Importance": Drawer(
             lambda _, fit: importance_bars(importance(fit), fit.study.problem), supervised, True
         ),

@@ -1,55 +1,54 @@
-"""The probe's values, to type or slide."""
+"""The probe's values, to read and to type."""
 
 from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
 
 from mlwidgets.analysis.geometry.probe import Probe, outside, ranges
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.kinds.catalogue import KINDS
-from mlwidgets.data.naming import column_name, counted
-from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.inputs import box, menu, slider
+from mlwidgets.data.naming import column_name
+from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.inputs import box, menu
 from mlwidgets.views.toolkit.text import cell, number
 
-MOST_FIELDS = 40
+DIGITS = 7
 
 
-def probe_fields(study: Study, probe: Probe, order: Sequence[Hashable], in_sight: int = 4) -> Html:
-    """One line for each feature. Those after the first few are folded away."""
-    fields = [probe_field(study, probe, name) for name in order[:MOST_FIELDS]]
-    if len(fields) <= in_sight:
-        return tag("div.probe", fields)
-    in_sight -= 1
-    summary = tag("summary", counted(len(fields) - in_sight, "more feature"))
-    return tag("div.probe", fields[:in_sight], tag("details", summary, fields[in_sight:]))
-
-
-def probe_field(study: Study, probe: Probe, name: Hashable) -> Html:
-    span, label, value = ranges(study)[name], column_name(name), probe[name]
+def probe_input(study: Study, name: Hashable, value: Any) -> Html:
+    span, label = ranges(study)[name], f"Probe {column_name(name)}"
     column = study.problem.columns[name]
     if column.pattern:
         hint = f"try “{span.levels[1]}”" if len(span.levels) > 1 else None
-        inputs = box(f"Probe {label}", "probe", name, value, "words", placeholder=hint)
-    elif span.levels:
-        levels = {level: cell(level) for level in span.levels}
-        inputs = menu(f"Probe {label}", "probe", name, levels, value)
-    else:
-        whole = column.whole and span.high - span.low <= 150
-        written = KINDS[column.kind].shown(value)
-        shown = (written, "date") if written else (float(f"{value:.6g}"),)
-        inputs = join(
-            slider(f"Probe {label}", "probe", name, value, span.low, span.high, integer=whole),
-            box(f"Probe {label}, typed", "probe", name, *shown),
-        )
-    return tag("div.field", tag("span.name", label, title=label), inputs, data_key=f"probe {name}")
+        return box(label, "probe", name, value, "words", placeholder=hint, title=value)
+    if span.levels:
+        levels = (*span.levels, value, *[np.nan] * bool(column.gaps))
+        return menu(label, "probe", name, {level: cell(level) for level in levels}, value)
+    text = "" if value is np.nan else KINDS[column.kind].shown(value)
+    if text is None:
+        text = number(value, DIGITS).replace(",", "").replace("−", "-")
+    hint = "missing" if column.gaps else None
+    width = f"min-width:calc({len(text)}ch + 12px)"  # A number is never cut.
+    return box(f"{label}, typed", "probe", name, text, placeholder=hint, style=width)
+
+
+def probe_text(study: Study, name: Hashable, value: Any) -> Html:
+    return tag("span.name.given", _written(study, name, value))
+
+
+def _written(study: Study, name: Hashable, value: Any) -> str:
+    return KINDS[study.problem.columns[name].kind].shown(value) or cell(value)
 
 
 def slice_remark(study: Study, probe: Probe, hidden: Sequence[Hashable]) -> str:
     if len(hidden) != 1:
         return "slice through the probe" if hidden else ""
-    value = probe[hidden[0]]
-    words = number(value) if isinstance(value, float) and value == value else cell(value)
-    words = KINDS[study.problem.columns[hidden[0]].kind].shown(value) or words
-    return f"slice at {column_name(hidden[0])} = {words}"
+    name, value = hidden[0], probe[hidden[0]]
+    plain = study.problem.columns[name].kind == "number" and value is not np.nan
+    return (
+        f"slice at {column_name(name)} = {number(value) if plain else _written(study, name, value)}"
+    )
 
 
 def beyond_the_data(study: Study, probe: Probe) -> str:

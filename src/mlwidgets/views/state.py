@@ -13,7 +13,7 @@ from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.cloud import Cloud
-from mlwidgets.analysis.geometry.probe import Probe
+from mlwidgets.analysis.geometry.probe import ROW, Probe
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.sandbox.refit import Refit
@@ -35,13 +35,20 @@ class Look:
     mode: str = ""  #: What dragging does.
     axes: tuple[Any, ...] = ()
     zoom: tuple[Hashable, Window] | None = None  #: With the ``units`` of the picture it is for.
-    probe: Probe = field(default_factory=dict)
+    probe: Probe = field(default_factory=dict)  #: What was chosen; ``complete`` gives the rest.
+    every_feature: bool = False  #: Whether the probe lists them all.
+    reasons: bool = False  #: Whether saved predictions carry their top reasons.
+    private: bool = False  #: Whether the probe is a made-up row, and no real one is shown.
     swept: str = ""
     quantity: str = ""  #: What the curve measures.
     standardised: bool = False
     drawer: str = ""
     tool: bool = False  #: Whether a sandbox's tool has the pointer.
     best: bool = True  #: Whether the curve marks its best value.
+
+    def __post_init__(self) -> None:
+        if self.private:
+            object.__setattr__(self, "probe", {ROW: None})
 
     def window(self, units: Hashable) -> Window:
         return self.zoom[1] if self.zoom and self.zoom[0] == units else (None, None)
@@ -132,6 +139,6 @@ class State(BaseState):
         if len(fit.study.table.data) != len(old.study.table.data):
             state = replace(state, selection=Selection(), edits=(), seen=None, drag=None)
         if fit.study.task != old.study.task:
-            look = Look(drawer=self.look.drawer, tool=self.look.tool)
+            look = Look(drawer=self.look.drawer, tool=self.look.tool, private=self.look.private)
             state = replace(state, look=look, selection=Selection(self.selection.positions))
         return state

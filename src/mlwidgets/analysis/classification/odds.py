@@ -11,7 +11,7 @@ from scipy.special import softmax
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.predictions import without_rule
 from mlwidgets.models.linear.terms import fitted_terms
-from mlwidgets.models.linear.weights import PROBED_ROWS, LinearFit, linear_weights
+from mlwidgets.models.linear.weights import LinearFit, linear_weights, probed_rows
 from mlwidgets.runtime.cache import cached
 
 
@@ -45,7 +45,7 @@ def linear_scores(fit: Fit) -> LinearScores | None:
     terms, weights = fitted_terms(problem, encoding, pipeline[:-1]), np.array(found)
     if weights.shape[1] != len(terms.names) + 1:
         return None
-    X = terms.encode(problem.X.iloc[problem.sample(problem.train, PROBED_ROWS)])
+    X = probed_rows(problem, encoding, terms)
     scores, actual = X @ weights[:, :-1].T + weights[:, -1], model.decision_function(X)
     if scores.size != actual.size or not np.allclose(scores.ravel(), actual.ravel(), atol=1e-6):
         return None

@@ -86,7 +86,7 @@ def prepare_every_k(fit: Fit, plane: Slice) -> None:
 @cached
 def verdict(fit: Fit, probe: Probe) -> Verdict:
     problem, voter = fit.study.problem, _voter(fit)
-    point = _encoded_probe(fit, probe)
+    point = encoded_probe(fit, probe)
     if voter is None:
         classes, shares = _ask(fit, point)
         has_odds = shares is not None and hasattr(fit.trained.estimator, "predict_proba")
@@ -153,7 +153,7 @@ def _cells(fit: Fit, plane: Slice, cells: np.ndarray) -> np.ndarray:
     return _encode(fit, values, len(cells))
 
 
-def _encoded_probe(fit: Fit, probe: Probe) -> np.ndarray:
+def encoded_probe(fit: Fit, probe: Probe) -> np.ndarray:
     key = ("probe", tuple(probe.values()), _encoding(fit))
     return fit.cache.get(key, lambda: _encode(fit, probe, 1))
 

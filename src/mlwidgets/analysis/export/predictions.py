@@ -6,9 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.cautions import warn_of_cautions
+from mlwidgets.analysis.cautions import cautions, warn_of_cautions
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.reasons.explanation import top_reasons
+from mlwidgets.analysis.reasons.outputs import outputs
+from mlwidgets.analysis.regression.intervals import interval
+from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.runtime.cache import cached
 
@@ -49,17 +53,58 @@ def predict_table(fit: Fit) -> np.ndarray:
     return labels
 
 
-def result_frame(fit: Fit) -> pd.DataFrame:
-    """The user's table, with the predictions beside the target and each row's role at the end."""
-    table = fit.study.table
-    frame = table.original.copy(deep=False)
-    predicted = labelled(fit, predict_table(fit), frame.index, named=True)
-    place = frame.shape[1]
-    if table.target is not None and fit.study.task != "clustering":
-        place = min(place, list(table.columns).index(table.target) + 1)
-    frame.insert(place, _free_name(frame, str(predicted.name)), predicted.array)
-    frame[_free_name(frame, "split")] = fit.study.roles()
+def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFrame:
+    """The user's table or new rows, with the predictions beside the target and remarks at the end."""
+    study, table, features = fit.study, fit.study.table, list(fit.study.features)
+    supervised, own = study.task != "clustering", rows is None
+    if reasons and not supervised:
+        raise ValueError("A clustering has no reasons to give. Its profile describes each cluster.")
+    source = table.source if own else open_rows(rows)
+    X = table.data[features] if own else table.conform(source, features)
+    frame = source.frame.copy(deep=False)
+    if supervised:
+        predicted, beside = _with_doubt(fit, X)
+    else:
+        predicted, beside = predict_table(fit) if own else fit.predict(X), {}
+    named = labelled(fit, predicted, frame.index, named=True)
+    beside, last = {str(named.name): named.array, **beside}, dict[str, Any]()
+    if own and supervised:
+        beside["held_out"] = _held_out(fit, predicted)
+    if reasons:
+        last |= top_reasons(fit, X)
+    if supervised or not own:
+        last["caution"] = cautions(study, X)
+    if own:
+        last["split"] = study.roles()
+    names, place = list(table.columns if own else frame.columns), frame.shape[1]
+    if supervised and table.target in names:
+        place = min(place, names.index(table.target) + 1)
+    for offset, (name, values) in enumerate(beside.items()):
+        frame.insert(place + offset, _free_name(frame, name), values)
+    for name, values in last.items():
+        frame[_free_name(frame, name)] = values
     return frame
+
+
+def _with_doubt(fit: Fit, X: pd.DataFrame) -> tuple[np.ndarray, dict[str, Any]]:
+    """Predictions, and the columns that say how sure they are."""
+    found = outputs(fit, X)
+    if found.quantity == "predicted":
+        low, high = interval(fit, found.predicted)
+        return found.predicted, {"low": low, "high": high}
+    return found.predicted, {} if found.quantity == "vote" else {found.quantity: found.chosen}
+
+
+def _held_out(fit: Fit, predicted: np.ndarray) -> Any:
+    """A training row's comes from its fold. One that no fold held back has a gap."""
+    values, known = predicted.copy(), np.ones(len(predicted), dtype=bool)
+    known[fit.study.problem.train] = False
+    for fold in reversed(fit.folds):
+        values[fold.rows], known[fold.rows] = fold.predicted, True
+    column = labelled(fit, values, pd.RangeIndex(len(values)))
+    if column.dtype.kind in "biu" and not known.all():
+        column = column.convert_dtypes()
+    return column.where(known).array
 
 
 def _free_name(frame: pd.DataFrame, wanted: str) -> Hashable:

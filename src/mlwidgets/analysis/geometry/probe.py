@@ -1,7 +1,8 @@
-"""A made-up row that the user moves about, to see what the model says of it."""
+"""A row that the user picks and changes, to see what the model says of it."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,26 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.runtime.cache import cached
 
-Probe = Mapping[Hashable, Any]  #: A value for every feature.
+Probe = Mapping[Hashable, Any]  #: Values by feature.
 SAMPLED_ROWS = 5_000
 MOST_LEVELS = 200
+CANDIDATES, FEWEST_CANDIDATES = 400, 20  #: Rows among which the typical one is sought.
+MOST_COMPARED = 200
+
+
+class _Key(Enum):
+    ROW = "row"
+
+
+#: Among chosen values, the position of the row that gives the others. None is a made-up row.
+ROW = _Key.ROW
 
 
 @dataclass(frozen=True)
 class Range:
     """What the training rows hold in one feature. Categories have ``levels``, commonest first."""
 
-    typical: Any
+    typical: Any  #: The commonest level, or the median in round figures.
     low: float = 0
     high: float = 0
     spread: float = 1
@@ -51,20 +62,74 @@ def ranges(study: Study) -> dict[Hashable, Range]:
         seen = np.r_[some, values[problem.train]]
         low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
         spread, middle = float(some.std()) or 1.0, float(some[len(some) // 2])
-        if not middle.is_integer() and known.kind != "date":  # no more digits than matter
-            middle = min(max(round(middle, 2 - int(np.floor(np.log10(spread)))), low), high)
+        if known.kind != "date":
+            size = min(spread, abs(middle) or spread)
+            middle = min(max(round(middle, 1 - int(np.floor(np.log10(size)))), low), high)
         found[name] = Range(middle, low, high, spread)
     return found
 
 
 def complete(study: Study, chosen: Probe) -> dict[Hashable, Any]:
-    """The chosen values, with a typical one for every other feature."""
-    probe = {}
-    for name, span in ranges(study).items():
-        value, column = chosen.get(name, span.typical), study.problem.columns[name]
-        fits = isinstance(value, str) if column.pattern else isinstance(value, float) or span.levels
-        probe[name] = KINDS[column.kind].rounded(value if fits else span.typical, column)
+    """The chosen values, with those of the probed row for every other feature."""
+    probe = dict(_row_values(study, probed_row(study, chosen)))
+    for name in probe.keys() & chosen.keys():
+        value, column = chosen[name], study.problem.columns[name]
+        kind = str if column.pattern else object if name in study.problem.categories else float
+        if isinstance(value, kind):
+            probe[name] = _plain(KINDS[column.kind].rounded(value, column))
     return probe
+
+
+def probed_row(study: Study, chosen: Probe) -> int | None:
+    """The position of the row that the probe started from; None if it is made up."""
+    row = chosen.get(ROW, -1)
+    return row if row is None or 0 <= row < len(study.problem.X) else typical_row(study.whole)
+
+
+@cached
+def typical_row(study: Study) -> int:
+    """The row nearest to the middle of the table, whichever features are in use.
+
+    It is a test row, whose prediction is an honest one, if enough lie among the training rows.
+    """
+    problem, split = study.problem, study.split
+    train, test = (problem.sample(rows, CANDIDATES) for rows in (split.train, split.test))
+    rows = np.r_[train, test]
+    names = list(study.usual_features or study.features)[:MOST_COMPARED]
+    away, inside = np.zeros(len(rows)), np.ones(len(rows), dtype=bool)
+    for name, column in study.table.data.iloc[rows][names].items():
+        if KINDS[study.table.columns[name].kind].numeric:
+            values = column.to_numpy(dtype=float, na_value=np.nan)
+            if len(known := (seen := values[: len(train)])[~np.isnan(seen)]):
+                away += np.nan_to_num(abs(values - np.median(known)) / (known.std() or 1), nan=2)
+                inside &= ~((values < known.min()) | (values > known.max()))
+        else:
+            codes = pd.factorize(column, use_na_sentinel=False)[0]
+            counts = np.bincount(codes[: len(train)], minlength=len(rows))[codes]
+            away += 1 - counts / counts.max()
+    held_out = np.arange(len(rows)) >= len(train)
+    wanted = inside & held_out if (inside & held_out).sum() >= FEWEST_CANDIDATES else ~held_out
+    return int(rows[wanted][away[wanted].argmin()])
+
+
+@cached
+def _row_values(study: Study, row: int | None) -> Probe:
+    problem, values = study.problem, {}
+    if row is None:
+        known = ((problem.columns[name], span.typical) for name, span in ranges(study).items())
+        return {c.name: _plain(KINDS[c.kind].rounded(value, c)) for c, value in known}
+    for name, value in zip(study.features, problem.X.iloc[[row]].to_numpy(object)[0], strict=True):
+        value = _plain(value.item() if isinstance(value, np.generic) else value)
+        if value is np.nan:
+            values[name] = "" if problem.columns[name].pattern else value
+        else:
+            values[name] = value if name in problem.categories else float(value)
+    return values
+
+
+def _plain(value: Any) -> Any:
+    """Every gap is the one ``np.nan``, so that probes that have gaps can be equal."""
+    return np.nan if pd.isna(value) else value
 
 
 def probe_rows(study: Study, cells: Mapping[Hashable, Any], count: int = 1) -> pd.DataFrame:
@@ -89,7 +154,7 @@ def outside(study: Study, probe: Probe) -> list[Hashable]:
     return [
         name
         for name, span in ranges(study).items()
-        if not span.levels and not span.low <= probe[name] <= span.high
+        if not span.levels and (probe[name] < span.low or probe[name] > span.high)
     ]
 
 
@@ -102,7 +167,8 @@ def closeness(
     spans, some, squared = ranges(study), study.problem.X.iloc[rows], np.zeros(len(rows))
     for name in hidden:
         if spans[name].levels:
-            squared += 2 * (some[name].to_numpy(dtype=object) != probe[name])
+            cells = some[name].to_numpy(dtype=object)
+            squared += 2 * (pd.notna(cells) if probe[name] is np.nan else cells != probe[name])
         else:
             away = (some[name].to_numpy(dtype=float) - probe[name]) / spans[name].spread
             squared += np.nan_to_num(away) ** 2

@@ -19,6 +19,7 @@ from mlwidgets.runtime.cache import cached
 
 MOST_DRAWN_INTERVALS = 1_000  #: With more terms, intervals are too slow to draw on each change.
 LEADING_TERMS = 7
+ROUNDING = 0.002  #: Of the target's spread: about the most that a printed equation may be off by.
 
 
 @cached
@@ -67,6 +68,28 @@ def estimates(fit: Fit, standardised: bool) -> pd.DataFrame:
         return sure.standardised if standardised else sure.coefficients
     model = _required(fit)
     return (model.standardised if standardised else model.coefficients).to_frame("estimate")
+
+
+def per_unit(fit: Fit) -> pd.DataFrame:
+    """As ``estimates``, for one unit more than in the average row.
+
+    Above degree 1 a plain coefficient is the slope at zero, which may be far from every row.
+    """
+    terms = _required(fit).terms
+    if not terms.is_polynomial:
+        return estimates(fit, False)
+    return estimates(fit, True).div(np.where(terms.spreads > 0, terms.spreads, 1), axis=0)
+
+
+def needed_digits(fit: Fit) -> np.ndarray:
+    """The significant figures of each coefficient, then of the intercept, that keep predictions."""
+    problem, model = fit.study.problem.as_fitted, _required(fit)
+    values = model.terms.original @ model.weights
+    allowed = ROUNDING * problem.y[problem.train].std() / np.sqrt(len(values))
+    powers = np.floor(np.log10(np.maximum(abs(values), 1e-280)))
+    units = 10.0 ** (powers + 1 - np.arange(4, 17)[:, None])
+    errors = abs(np.rint(values / units) * units - values) * np.r_[model.terms.reaches, 1]
+    return 4 + np.logical_and.accumulate(errors > allowed).sum(axis=0)
 
 
 def leading_terms(model: LinearFit, most: int = LEADING_TERMS) -> np.ndarray:

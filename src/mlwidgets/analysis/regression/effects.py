@@ -1,7 +1,6 @@
-"""What each feature does to a regressor's prediction, at the probe and over the table."""
+"""What each feature does to a regressor's prediction, and whether the probe's mix is unusual."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,45 +10,14 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.cloud import thinned
 from mlwidgets.analysis.geometry.probe import SAMPLED_ROWS, Probe, probe_rows, ranges
 from mlwidgets.analysis.geometry.ranking import ranked_features
-from mlwidgets.analysis.regression.coefficients import linear, uncertainty
 from mlwidgets.analysis.regression.response import predict_again
 from mlwidgets.analysis.study import Study
 from mlwidgets.runtime.cache import cached
 
-MOST_FEATURES = 15  #: For a model that is not linear, the others are treated as one group.
+MOST_FEATURES = 15
 BACKGROUND_ROWS = 24
 QUANTILES = (0.05, 0.275, 0.5, 0.725, 0.95)
 MOST_MIXED = 50  #: With more numeric features, the probe is checked one feature at a time only.
-
-
-@dataclass(frozen=True, eq=False)
-class Explanation:
-    """``base`` and the contributions add up to ``predicted``, unless features were grouped."""
-
-    predicted: float
-    base: float
-    contributions: dict[Hashable, float]
-    interval: tuple[float, float] | None = None  #: Holds 95% of new rows like the probe.
-
-
-@cached
-def explain(fit: Fit, probe: Probe) -> Explanation:
-    """Shapley values: exact for a linear model, and estimated from a few rows for any other."""
-
-    if (model := linear(fit)) is None:
-        return _sampled(fit, probe)
-    row = fit.cache.get(("probe row", *probe.items()), lambda: probe_rows(fit.study, probe))
-    parts = model.contributions(row).to_numpy()[0]
-    base, interval = model.base, None
-    if sure := uncertainty(fit):
-        band = sure.bands(row).iloc[0]
-        interval = band["prediction_low"], band["prediction_high"]
-    if logarithm := fit.study.problem.logarithm:  # each keeps its share of the whole change
-        back, total = logarithm[1], parts.sum()
-        parts = parts * ((back(base + total) - back(base)) / total if total else np.exp(base))
-        base, interval = float(back(base)), interval and tuple(back(interval))
-    shares = dict(zip(fit.study.features, parts.tolist(), strict=True))
-    return Explanation(base + float(parts.sum()), base, shares, interval)
 
 
 @cached
@@ -96,28 +64,6 @@ def _envelope(study: Study) -> Callable[[np.ndarray], bool]:
         return bool(point @ precision @ point > 1.1 * furthest)
 
     return beyond
-
-
-def _sampled(fit: Fit, probe: Probe) -> Explanation:
-    """Turn each background row into the probe, a feature at a time, in an order and its reverse."""
-    study, ranked = fit.study, ranked_features(fit.study)
-    player = {name: min(place, MOST_FEATURES) for place, name in enumerate(ranked)}
-    players, count = max(player.values()) + 1, min(BACKGROUND_ROWS, len(study.problem.train))
-    turns = np.random.default_rng(0).random((count, players)).argsort(axis=1)
-    turns = np.vstack([turns, players - 1 - turns])
-
-    def rows() -> pd.DataFrame:
-        cells = {}
-        for name, column in _background(study).items():
-            changed = turns[:, [player[name]]] < np.arange(players + 1)
-            start = np.tile(column.to_numpy(dtype=object), 2)[:, None]
-            cells[name] = np.where(changed, np.array(probe[name], dtype=object), start).ravel()
-        return probe_rows(study, cells, len(turns) * (players + 1))
-
-    walks = predict_again(fit, ("walks", *probe.items()), rows).reshape(len(turns), -1)
-    shares = np.take_along_axis(np.diff(walks), turns, axis=1).mean(axis=0)
-    named = dict(zip(ranked[:MOST_FEATURES], shares.tolist(), strict=False))
-    return Explanation(float(walks[0, -1]), float(walks[:, 0].mean()), named)
 
 
 def _background(study: Study) -> pd.DataFrame:

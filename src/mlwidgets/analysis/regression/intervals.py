@@ -11,6 +11,7 @@ from mlwidgets.runtime.cache import cached
 
 LEVEL = 0.9  #: The share of new rows that an interval is meant to hold.
 MOST_KNOTS = 20
+FEWEST_ERRORS = 9  #: With fewer, even the largest is beaten more than one time in ten.
 LEAST_SIZE = 0.05  #: Of the mean error, so that a lucky stretch does not close the interval.
 
 
@@ -60,14 +61,21 @@ def coverage(fit: Fit) -> float | None:
     return float(np.mean((low <= actual) & (actual <= high)))
 
 
+def is_reliable(fit: Fit) -> bool:
+    return len(fit.study.problem.train) >= FEWEST_ERRORS
+
+
 @cached
 def _calibrated(fit: Fit) -> tuple[_Sizes, float, float, float]:
     """The errors' sizes, how many of those an interval reaches down and up, and its floor."""
     problem, held = fit.study.problem, joined(fit.folds)
     errors = problem.y[held.rows] - held.predicted
     sizes = _Sizes.of(held.predicted, errors)
+    scaled = errors / sizes.at(held.predicted)
     # These quantiles stand at (n + 1) × p, which is where a new row's rank is expected.
-    tails = (1 - LEVEL) / 2, (1 + LEVEL) / 2
-    below, above = np.quantile(errors / sizes.at(held.predicted), tails, method="weibull")
+    below, above = np.quantile(scaled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], method="weibull")
+    if len(errors) <= 2 * FEWEST_ERRORS:  # too few to place each end by itself
+        above = np.quantile(abs(scaled), LEVEL, method="weibull")
+        below = -above
     floor = 0.0 if problem.y[problem.train].min() >= 0 else -np.inf
     return sizes, min(float(below), 0), max(float(above), 0), floor

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -115,17 +116,36 @@ class Terms:
         self.features += [(extra.feature,) for extra in extras]
         self.names = pd.Index(_distinct(names), name="term", tupleize_cols=False)
 
-        numbers = [_mean_and_spread(problem, name) for name in self._numbers]
-        self._means, spreads = np.reshape(numbers, (-1, 2)).T
+        numbers = [_measures(problem, name) for name in self._numbers]
+        self._means, spreads, largest = np.reshape(numbers, (-1, 3)).T
         self._shares, level_spreads, slopes, offsets = np.reshape(
             [(extra.mean, extra.spread, extra.slope, extra.offset) for extra in extras], (-1, 4)
         ).T
         self._scaling = Affine(slopes, offsets)
+        self.numeric_terms = len(self._monomials)  #: They come first.
+        self.is_polynomial = self.numeric_terms > len(self._numbers)
+        #: By term: what ``standard`` divides it by, and about the largest value that it takes.
+        self.spreads = np.r_[self._products(spreads), level_spreads]
+        self.reaches = np.r_[
+            self._products(largest), np.maximum(abs(self._shares) + 3 * level_spreads, 1)
+        ]
         self.original = self._restating(Affine(), Affine())
         self.standard = self._restating(
             Affine(spreads, self._means), Affine(level_spreads, self._shares)
         )
         self.centred = self._restating(Affine(1.0, self._means), Affine(1.0, self._shares))
+
+    @cached_property
+    def sharing(self) -> sparse.csr_array:
+        """By term and feature, the part of the term that is the feature's."""
+        position = {name: index for index, name in enumerate(self.columns)}
+        entries = [
+            (term, position[name], 1 / len(features))
+            for term, features in enumerate(self.features)
+            for name in features
+        ]
+        terms, features, parts = zip(*entries, strict=True)
+        return sparse.csr_array((parts, (terms, features)), shape=(len(self.names), len(position)))
 
     def encode(self, rows: pd.DataFrame) -> np.ndarray:
         """The rows as the estimator sees them."""
@@ -146,6 +166,9 @@ class Terms:
             unscaled = (self.encode(rows)[:, first:] - self._scaling.offset) / self._scaling.slope
             values[:, first:] = unscaled - self._shares
         return values
+
+    def _products(self, numbers: np.ndarray) -> list[float]:
+        return [math.prod(numbers[i] ** power for i, power in term) for term in self._monomials]
 
     def _restating(self, numbers: Affine, levels: Affine) -> sparse.csr_array:
         """For new variables, which ``numbers`` and ``levels`` turn into the user's."""
@@ -242,13 +265,13 @@ def _fitted_steps(preprocessor: Pipeline) -> dict[str, list[Any]]:
     }
 
 
-def _mean_and_spread(problem: Problem, feature: Hashable) -> tuple[float, float]:
-    """Over the training rows, with gaps filled as the imputer fills them."""
+def _measures(problem: Problem, feature: Hashable) -> tuple[float, float, float]:
+    """Mean, spread and largest size over the training rows, with gaps filled by the mean."""
     column = problem.X[feature].to_numpy(dtype=float)[problem.train]
     present = column[~np.isnan(column)]
     if not len(present):
-        return 0.0, 0.0
-    return present.mean(), math.sqrt(present.var() * len(present) / len(column))
+        return 0.0, 0.0, 0.0
+    return present.mean(), math.sqrt(present.var() * len(present) / len(column)), abs(present).max()
 
 
 def _per_column(change: Affine, count: int) -> tuple[np.ndarray, np.ndarray]:

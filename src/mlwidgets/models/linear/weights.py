@@ -55,13 +55,13 @@ class LinearFit:
         A product of features is shared equally between them, which gives their Shapley values.
         """
         columns = self.terms.columns
-        effects = self.terms.centred_values(rows[columns])
-        effects *= (self.terms.centred @ self.weights)[:-1]
-        shares = np.zeros((len(self.terms.names), len(columns)))
-        position = {name: index for index, name in enumerate(columns)}
-        for term, features in enumerate(self.terms.features):
-            shares[term, [position[name] for name in features]] = 1 / len(features)
-        return pd.DataFrame(effects @ shares, index=rows.index, columns=columns)
+        return pd.DataFrame(
+            self.shares(self.terms.centred_values(rows[columns])), rows.index, columns
+        )
+
+    def shares(self, centred_values: np.ndarray) -> np.ndarray:
+        """The same from the terms' values, by row and feature."""
+        return (centred_values * (self.terms.centred @ self.weights)[:-1]) @ self.terms.sharing
 
     def _by_term(self, restated: np.ndarray, name: str) -> pd.Series:
         return pd.Series(restated[:-1], index=self.terms.names, name=name)
@@ -79,11 +79,17 @@ def linear_fit(problem: Problem, encoding: Encoding, model: Pipeline) -> LinearF
         return None
 
     # Having coefficients does not make a model linear: a Poisson regression has them too.
-    X = terms.encode(problem.X.iloc[problem.train[:: len(problem.train) // PROBED_ROWS + 1]])
+    X = probed_rows(problem, encoding, terms)
     with isolated():
         misses = np.ravel(model[-1].predict(X)) - X @ weights[:-1] - weights[-1]
     sizes = abs(X) @ abs(weights[:-1]) + abs(weights[-1])
     return LinearFit(terms, weights) if (abs(misses) <= 1e-6 * sizes.max()).all() else None
+
+
+def probed_rows(problem: Problem, encoding: Encoding, terms: Terms) -> np.ndarray:
+    """A few encoded training rows, on which to check that a model is linear."""
+    rows = problem.train[:: len(problem.train) // PROBED_ROWS + 1]
+    return problem.cache.get(("probed rows", encoding), lambda: terms.encode(problem.X.iloc[rows]))
 
 
 def linear_weights(estimator: Any) -> np.ndarray | None:

@@ -1,6 +1,7 @@
 """An explorer as files."""
 
 from collections.abc import Callable
+from typing import Any
 
 from mlwidgets.analysis.export.predictions import result_frame
 from mlwidgets.analysis.export.spreadsheet import safe_csv
@@ -10,14 +11,19 @@ from mlwidgets.views.report.document import report
 from mlwidgets.views.state import State
 
 
+def predictions_csv(state: State, rows: Any = None) -> str:
+    """Its first mark tells a spreadsheet that it is UTF-8."""
+    return "\ufeff" + safe_csv(result_frame(state.fit, rows, state.look.reasons))
+
+
 def _picture(state: State) -> str:
     return static.picture(finished_page(state))
 
 
-#: By suffix: a name, and the content. The CSV's first mark tells a spreadsheet that it is UTF-8.
+#: By suffix: a name, and the content.
 DOWNLOADS: dict[str, tuple[str, Callable[[State], str]]] = {
     "png": ("picture", _picture),
     "svg": ("picture", _picture),
-    "csv": ("predictions", lambda state: "\ufeff" + safe_csv(result_frame(state.fit))),
+    "csv": ("predictions", predictions_csv),
     "html": ("report", report),
 }

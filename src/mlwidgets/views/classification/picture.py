@@ -1,6 +1,7 @@
 """A classifier's views: rows over decision regions, shares over time, and the trade-offs."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -34,7 +35,8 @@ from mlwidgets.views.classification.calibration import calibration_plot, calibra
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.classification.odds import odds_table
 from mlwidgets.views.classification.over_time import shares_plot
-from mlwidgets.views.probe import beyond_the_data, probe_fields, slice_remark
+from mlwidgets.views.probe import slice_remark
+from mlwidgets.views.reasons.why import why
 from mlwidgets.views.stage import (
     BOXES,
     Drawer,
@@ -96,7 +98,9 @@ def _regions(state: State, fit: Fit) -> Picture:
         ),
         *(rows() if len(selection) else fit.cache.get(("rows", plane), rows)),
         points.rings("mistakes", cloud, mistakes),
-        *_probe_layers(study, plane, probe, found),
+        *_probe_layers(
+            study, plane, probe, replace(found, neighbours=None) if look.private else found
+        ),
     ]
     judged = "test" if len(problem.test) else "cross-validation"
     jitter = "jittered" * any(is_coarse(study, name) for name in plane.names)
@@ -114,14 +118,7 @@ def _regions(state: State, fit: Fit) -> Picture:
         "Rows over the model's decision regions. Arrow keys move the probe.",
         pointer(look),
     )
-    why = tag(
-        "section",
-        tag("div.label", "Why this prediction?"),
-        classes.vote(found, key, fit.threshold),
-        probe_fields(study, probe, [*plane.named, *hidden]),
-        tag("p.caution", beyond_the_data(study, probe)),
-    )
-    side = join(why, _matrix(state, fit, key))
+    side = join(why(state, fit, plane.named), _matrix(state, fit, key))
     return Picture("regions", fit, plot, side, cloud, plane.named, plane.named)
 
 

@@ -10,6 +10,8 @@ from mlwidgets.analysis.regression.coefficients import (
     LEADING_TERMS,
     estimates,
     leading_terms,
+    needed_digits,
+    per_unit,
     uncertainty,
 )
 from mlwidgets.analysis.regression.effects import swings
@@ -22,6 +24,7 @@ from mlwidgets.views.toolkit.palette import colour
 from mlwidgets.views.toolkit.text import cell, number
 
 TABLE_TERMS = 200
+EQUATION_TERMS = 2_000
 DRAWER = "Coefficients"
 UNITS = ((False, "original"), (True, "standardised"))
 
@@ -32,14 +35,19 @@ def term_colour(place: int) -> str:
 
 
 def equation(fit: Fit, model: LinearFit, most: int = LEADING_TERMS) -> str:
-    """With more than ``most`` terms, those with the largest effects."""
-    values, names = estimates(fit, False)["estimate"].to_numpy(), model.terms.names
-    shown, words = leading_terms(model, most), [number(model.intercept, 4)] * bool(model.intercept)
+    """With more than ``most`` terms, those with the largest effects, if a few can stand for all."""
+    values, terms = estimates(fit, False)["estimate"].to_numpy(), model.terms
+    names, digits = terms.names, needed_digits(fit).tolist()
+    if len(names) > (most if terms.is_polynomial else 3 * most):
+        return f"{_fitted_name(fit)} is a sum of {len(names):,} terms: see {DRAWER}."
+    shown = leading_terms(model, most)
+    words = [number(model.intercept, digits[-1])] * bool(model.intercept)
     for term in shown.tolist():
         name = column_name(names[term])
-        name = f"[{name}]" if model.terms.features[term][0] in model.reference_levels else name
+        plain = term < terms.numeric_terms or names[term] == terms.features[term][0]
         sign = "− " if values[term] < 0 else "+ " * bool(words)
-        words.append(f"{sign}{number(abs(values[term]), 4)} × {name}")
+        amount = number(abs(values[term]), digits[term])
+        words.append(f"{sign}{amount} × {name if plain else f'[{name}]'}")
     if len(names) > len(shown):
         words.append(f"+ {counted(len(names) - len(shown), 'more term')}")
     return f"{_fitted_name(fit)} = {' '.join(words)}"
@@ -57,7 +65,7 @@ def _as_percent(coefficient: float) -> str:
 
 def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: bool) -> Html:
     """The leading terms. ``coloured`` makes them the legend of the coefficient paths."""
-    table, shown = estimates(fit, standardised), leading_terms(model)
+    table, shown = estimates(fit, True) if standardised else per_unit(fit), leading_terms(model)
     names = [column_name(name) for name in table.index[shown]]
     values = table.to_numpy()[shown]
     written = _as_percent if fit.study.problem.logarithm else number
@@ -66,6 +74,7 @@ def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: b
     more = len(table) - len(shown)
     link = more > 0 and button(counted(more, "more term"), "drawer", DRAWER, "link")
     words = references(model) or f"Change in {column_name(fit.study.table.target)} per unit."
+    words = "Change per unit, from the average row." if model.terms.is_polynomial else words
     words = "Change per standard deviation." if standardised else words
     switch = segmented("Units of the coefficients", "standardised", UNITS, standardised)
     return tag(
@@ -96,15 +105,21 @@ def coefficient_table(fit: Fit, model: LinearFit) -> Html:
 
     logged = fit.study.problem.logarithm is not None
 
-    def row(name: str, numbers: Sequence[float], is_term: bool = True) -> Html:
-        change = logged and tag("td.right", is_term and _as_percent(numbers[0]))
-        cells = (tag("td.right", number(value, 5)) for value in numbers)
+    curved, digits = model.terms.is_polynomial, np.maximum(needed_digits(fit), 5).tolist()
+    changes = per_unit(fit)["estimate"].to_numpy()
+
+    def row(name: str, numbers: Sequence[float], term: int = -1) -> Html:
+        words = term >= 0 and (_as_percent if logged else number)(changes[term])
+        change = (logged or curved) and tag("td.right", words)
+        cells = (
+            tag("td.right", number(v, 5 if i else digits[term])) for i, v in enumerate(numbers)
+        )
         return tag("tr", tag("th", name, scope="row"), change, cells)
 
     values = table.to_numpy()
-    rows = [row("intercept", [*constant, np.nan], False)]
-    rows += [row(column_name(table.index[i]), [*values[i], effects[i]]) for i in shown.tolist()]
-    heads = ["change per unit"] * logged + heads
+    rows = [row("intercept", [*constant, np.nan])]
+    rows += [row(column_name(table.index[i]), [*values[i], effects[i]], i) for i in shown.tolist()]
+    heads = [f"change per unit{' from the average row' * curved}"] * (logged or curved) + heads
     columns = (tag("th.right", head, scope="col") for head in (*heads, "standardised"))
     remarks = [references(model)]
     if len(table) > len(shown):
@@ -116,7 +131,7 @@ def coefficient_table(fit: Fit, model: LinearFit) -> Html:
         )
     head = tag("thead", tag("tr", tag("th", "term", scope="col"), columns))
     return join(
-        tag("pre.code", equation(fit, model, 30)),
+        tag("pre.code.formula", equation(fit, model, EQUATION_TERMS), tabindex=0),
         tag("div.bar", tag("span.hint", " ".join(filter(None, remarks)))),
         tag("table.table", head, tag("tbody", rows)),
     )

@@ -13,18 +13,18 @@ from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.probe import Probe, complete
 from mlwidgets.analysis.geometry.ranking import ranked_features
 from mlwidgets.analysis.geometry.timeline import is_ordered
+from mlwidgets.analysis.reasons.explanation import explain_probe
 from mlwidgets.analysis.regression import diagrams
 from mlwidgets.analysis.regression.coefficients import leading_terms, linear, paths
-from mlwidgets.analysis.regression.effects import explain
 from mlwidgets.analysis.regression.over_time import time_diagram
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.curve import curve_head
 from mlwidgets.views.probe import slice_remark
+from mlwidgets.views.reasons.why import why
 from mlwidgets.views.regression import coefficients
 from mlwidgets.views.regression.layers import regression_layers, regression_legend
 from mlwidgets.views.regression.paths import paths_plot
-from mlwidgets.views.regression.what_if import IN_SIGHT, what_if
 from mlwidgets.views.stage import (
     BOXES,
     Drawer,
@@ -77,12 +77,12 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     # The axes stay put during a drag, and after it until something else changes.
     if drag and drag.picture.units == units and drag.ended in (None, (state.fit.key, look)):
         window = drag.picture.plot.scene.window
-    drawn, found = diagram(view, fit, name, probe, window), explain(fit, probe)
+    drawn, found = diagram(view, fit, name, probe, window), explain_probe(fit, probe)
     selection = state.selection.positions
     cloud = drawn.cloud.including(selection)
-    x = cloud.x_axis.place(probe[name] if view == "fit" else found.predicted)
+    x = cloud.x_axis.place(probe[name] if view == "fit" else found.value)
     x = np.nan if view == "time" else x  # the probe has no time
-    y = cloud.y_axis.place(0 if view == "residuals" else found.predicted)
+    y = cloud.y_axis.place(0 if view == "residuals" else found.value)
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
     hidden = [other for other in ranked if other != name]
     remark = slice_remark(study, probe, hidden) if view == "fit" else ""
@@ -101,9 +101,8 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
         pointer(look),
         "grab" if moving else "crosshair",
     )
-    order = study.features if len(study.features) <= IN_SIGHT else [name, *hidden]
     side = join(
-        what_if(study, probe, order, found),
+        why(state, fit, [name] if view == "fit" else []),
         coefficients.coefficient_bars(fit, model, look.standardised, look.quantity == "effects")
         if model
         else coefficients.swing_bars(fit),

@@ -27,7 +27,7 @@ def move_probe(state: State, seen: Picture, gesture: Gesture) -> State:
         coarse, place = is_coarse(seen.fit.study, name), move
         if gesture.phase == "nudge" and move:
             step = 1 / (axis.high - axis.low) if axis.levels or coarse else NUDGE
-            place = np.clip(axis.place(probe[name]) + move * step, 0, 1)
+            place = np.clip(np.nan_to_num(axis.place(probe[name]), nan=0.5) + move * step, 0, 1)
         elif not gesture.is_down:
             continue
         cell = axis.cell(place)

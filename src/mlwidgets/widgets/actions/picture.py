@@ -9,19 +9,20 @@ import numpy as np
 from mlwidgets.analysis.clustering.projection import COMPONENTS
 from mlwidgets.analysis.export.predictions import described_rows
 from mlwidgets.analysis.geometry.cloud import Cloud
-from mlwidgets.analysis.geometry.probe import complete, ranges
+from mlwidgets.analysis.geometry.probe import ROW, complete, ranges
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name
 from mlwidgets.views.drawers import tooltip
 from mlwidgets.views.regression.picture import diagram
-from mlwidgets.views.state import Picture, State
+from mlwidgets.views.state import Drag, Picture, State
 from mlwidgets.views.toolkit.html import Html
 from mlwidgets.views.toolkit.inputs import picked, read_number
 from mlwidgets.widgets.shell.actions import ACTIONS, action
 from mlwidgets.widgets.shell.gesture import Gesture
 
 HOVER_COLUMNS = 8
+CLICK_REACH = 6  #: Pixels within which a click is on a row.
 Pointing = Callable[[State, Picture, Gesture], State]
 
 
@@ -90,11 +91,25 @@ def on_probe(state: State, name: Any, text: Any) -> State:
     study = state.fit.study
     name = picked(name, study.features)
     column = study.problem.columns[name]
+    if column.gaps and not column.pattern and not str(text).strip():
+        return probing(state, {name: np.nan})
     if isinstance(text, str) and (value := KINDS[column.kind].typed(text, column)) is not None:
         return probing(state, {name: value})
     if name in study.problem.categories:
-        return probing(state, {name: picked(text, ranges(study)[name].levels)})
+        levels = *ranges(study)[name].levels, complete(study, state.look.probe)[name], np.nan
+        return probing(state, {name: picked(text, levels)})
     return probing(state, {name: read_number(text, column_name(name))})
+
+
+@action
+def on_probe_row(state: State, row: int, _: Any = None) -> State:
+    """``row`` is a position in the table."""
+    return state.looking(probe={ROW: int(row)})
+
+
+@action
+def on_every_feature(state: State, *_: Any) -> State:
+    return state.looking(every_feature=not state.look.every_feature)
 
 
 @action
@@ -109,7 +124,16 @@ def on_main(state: State, _: Any, gesture: Gesture) -> State:
             return _zoomed(state, seen, gesture)
         if mode == "select":
             return _selected(state, seen, seen.cloud, gesture) if gesture.phase == "box" else state
+        if (row := _clicked_row(state, seen, gesture)) is not None:
+            if gesture.is_down:  # It may yet become a drag.
+                return replace(state, drag=Drag(seen))
+            return replace(on_probe_row(state, row), drag=None)
     return ACTIONS[State, f"main {seen.view}"](state, seen, gesture)
+
+
+def _clicked_row(state: State, seen: Picture, gesture: Gesture) -> int | None:
+    probes = seen.fit.study.task != "clustering" and state.look.mode in ("", "probe")
+    return gesture.row(seen.cloud, CLICK_REACH) if probes and gesture.is_still else None
 
 
 def _selected(state: State, seen: Picture, cloud: Cloud, gesture: Gesture) -> State:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.geometry.probe import complete
+from mlwidgets.analysis.geometry.probe import ROW, complete, probed_row
 from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.views.regression.picture import CAPTIONS, all_excluded
 from mlwidgets.views.state import Drag, Picture, State
-from mlwidgets.widgets.actions.picture import pointing, probing
+from mlwidgets.widgets.actions.picture import on_probe_row, pointing, probing
 from mlwidgets.widgets.shell.actions import action
 from mlwidgets.widgets.shell.gesture import NUDGE, Gesture
 
@@ -57,8 +57,8 @@ def _edited(state: State, continuing: bool = False, **changes: Any) -> State:
     """An edit that is ``continuing`` is undone together with the one before it."""
     study, edits = state.fit.study, list(state.edits)
     before = edits.pop().before if continuing and edits else study.options
-    # The probe starts at typical values, which must not follow edits to the rows.
-    state = probing(state, complete(study, state.look.probe)).set(**changes)
+    # The probe starts on the typical row, which edits must not swap for another.
+    state = probing(state, {ROW: probed_row(study, state.look.probe)}).set(**changes)
     return replace(state, edits=(*edits, Edit(before, state.fit.study.options)))
 
 
@@ -67,7 +67,7 @@ def _slide_probe(state: State, seen: Picture, gesture: Gesture) -> State:
     if gesture.phase == "nudge":
         step = 1 / (axis.high - axis.low) if axis.levels else NUDGE
         place = axis.place(complete(seen.fit.study, state.look.probe)[name])
-        place = np.clip(place + (gesture.x + gesture.y) * step, 0, 1)
+        place = np.clip(np.nan_to_num(place, nan=0.5) + (gesture.x + gesture.y) * step, 0, 1)
     elif not gesture.is_down:
         return state
     return probing(state, {name: axis.cell(place)})
@@ -77,9 +77,7 @@ def _probe_row(state: State, seen: Picture, gesture: Gesture) -> State:
     """These axes are not features, so the probe takes the values of the nearest row."""
     if not gesture.is_down or (row := gesture.row(seen.cloud, 60)) is None:
         return state
-    problem = seen.fit.study.problem
-    cells = problem.X.iloc[[row]].dropna(axis=1).astype(object).iloc[0].items()
-    return state.looking(probe={n: v if n in problem.categories else float(v) for n, v in cells})
+    return on_probe_row(state, row)
 
 
 def _move_row(state: State, seen: Picture, gesture: Gesture) -> State:

@@ -15,6 +15,7 @@ from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.export.predictions import predict_rows, result_frame
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin, pin_table
+from mlwidgets.analysis.reasons.explanation import explain
 from mlwidgets.analysis.regression import coefficients
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.data.notes import Note
@@ -77,9 +78,36 @@ class Results(Shell[State]):
         """Predictions on the index of ``rows``, which are read and cleaned as the table was."""
         return predict_rows(self._fit, rows)
 
-    def to_frame(self) -> pd.DataFrame:
-        """A copy of the user's table, plus ``predicted`` (or ``cluster``) and ``split``."""
-        return result_frame(self._fit)
+    def to_frame(self, rows: Any = None, *, reasons: bool = False) -> pd.DataFrame:
+        """A copy of the user's table, or of new ``rows``, with the predictions.
+
+        Parameters
+        ----------
+        rows : DataFrame, dict, array or path, optional
+            Read and cleaned as the table was.
+        reasons : bool, default False
+            Add each row's three largest shares in `explain`, in words.
+
+        Returns
+        -------
+        DataFrame
+            With ``predicted`` (or ``cluster``); ``probability``, or ``low`` and ``high`` of a 90%
+            interval; and ``caution``. The user's table also gets ``held_out`` and ``split``.
+        """
+        return result_frame(self._fit, rows, reasons)
+
+    def explain(self, rows: Any) -> pd.DataFrame:
+        """What each feature adds to each row's prediction.
+
+        Returns
+        -------
+        DataFrame
+            A column for each of `features`, and ``base``. Each row adds up to ``predicted`` or
+            ``probability`` in `to_frame`; for a classifier with no probabilities, to ``score``.
+        """
+        suits = self._fit.study.task != "clustering"
+        fit = self._only("a classifier or a regressor", "explain", suits)
+        return explain(fit, fit.study.table.conform(rows, fit.study.features))
 
     def importance(self) -> pd.DataFrame:
         """How much the held-out error grows when each feature is shuffled."""

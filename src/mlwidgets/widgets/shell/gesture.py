@@ -32,6 +32,12 @@ class Gesture:
         return self.phase in ("press", "drag")
 
     @property
+    def is_still(self) -> bool:
+        """Whether it is part of a click: the pointer is, or was until now, where it was pressed."""
+        away = max(abs(self.x - self.x0) * self.width, abs(self.y - self.y0) * self.height)
+        return self.phase == "press" or (self.phase in ("drag", "release") and away < 3)
+
+    @property
     def spans(self) -> tuple[Span, Span] | None:
         """The rectangle that was dragged out, unless it was only a click."""
         (left, right), (low, high) = sorted((self.x0, self.x)), sorted((self.y0, self.y))

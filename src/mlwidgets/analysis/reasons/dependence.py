@@ -1,0 +1,59 @@
+"""Partial dependence: the mean prediction, when every row is given one value of a feature."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.probe import SAMPLED_ROWS, ranges
+from mlwidgets.analysis.reasons.explanation import explain
+from mlwidgets.analysis.reasons.outputs import outputs
+from mlwidgets.analysis.study import Study
+from mlwidgets.runtime.cache import cached
+
+LEADING_FEATURES = 6
+RANKING_ROWS, AVERAGED_ROWS = 24, 100
+PLACES, MOST_LEVELS = 24, 7
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    name: Hashable
+    grid: np.ndarray  #: Numbers, or levels.
+    means: np.ndarray  #: By place on the grid, and by class.
+    quantity: str  #: As in ``Outputs``.
+
+
+@cached
+def leading_effects(fit: Fit) -> list[Dependence]:
+    """Of the features that add most to predictions, in that order."""
+    problem = fit.study.problem
+    shares = explain(fit, problem.X.iloc[problem.sample(problem.train, RANKING_ROWS)])
+    order = np.argsort(-abs(shares.to_numpy()[:, :-1]).mean(axis=0), kind="stable")
+    return [dependence(fit, fit.study.features[place]) for place in order[:LEADING_FEATURES]]
+
+
+def dependence(fit: Fit, name: Hashable) -> Dependence:
+    problem, grid = fit.study.problem, _grid(fit.study, name)
+    rows = problem.sample(problem.train, AVERAGED_ROWS)
+    X = problem.X.iloc[np.tile(rows, len(grid))].reset_index(drop=True)
+    X[name] = pd.Series(np.repeat(grid, len(rows)), dtype=grid.dtype)
+    found = outputs(fit, X)
+    means = found.values.reshape(len(grid), len(rows), -1).mean(axis=1)
+    return Dependence(name, grid, means, found.quantity)
+
+
+def _grid(study: Study, name: Hashable) -> np.ndarray:
+    """The commonest levels, or values that training rows hold, short of the extremes."""
+    problem = study.problem
+    if levels := ranges(study)[name].levels:
+        return np.array(
+            levels[: None if problem.columns[name].order else MOST_LEVELS], dtype=object
+        )
+    values = problem.X[name].to_numpy(dtype=float)[problem.sample(problem.train, SAMPLED_ROWS)]
+    values = values[~np.isnan(values)]
+    if len(distinct := np.unique(values)) <= PLACES:
+        return distinct if len(distinct) else np.zeros(1)
+    return np.unique(np.quantile(values, np.linspace(0.02, 0.98, PLACES), method="nearest"))

@@ -1,0 +1,1 @@
+"""The reasons for a prediction, and the effects of the features."""

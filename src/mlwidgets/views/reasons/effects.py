@@ -1,0 +1,83 @@
+"""The Effects drawer: the partial dependence of the leading features, on one scale."""
+
+import numpy as np
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.reasons.dependence import Dependence, leading_effects
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.naming import column_name
+from mlwidgets.views.backends.svg import svg
+from mlwidgets.views.classification.classes import Key
+from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.palette import ACCENT, colour
+from mlwidgets.views.toolkit.scene import Layer, Line, Points, Scene
+from mlwidgets.views.toolkit.text import cell, number, percent
+
+SIZE = (260, 130)
+MOST_CLASSES = 6
+FEW_PLACES = 12
+
+
+def effects_drawer(state: State, fit: Fit) -> Html:
+    study, found = fit.study, leading_effects(fit)
+    problem, quantity, legend = study.problem, found[0].quantity, Html()
+    paints, subject = {0: ACCENT}, f"predicted {column_name(study.table.target)}"
+    if len(problem.classes):
+        key, sizes = Key.of(study, state.refit is not None), np.bincount(problem.y[problem.train])
+        shown = [1] if len(key.names) == 2 else np.sort(np.argsort(-sizes)[:MOST_CLASSES]).tolist()
+        paints = {index: colour(key.styles[index]) for index in shown}
+        subject = f"{quantity} of {key.names[1] if len(shown) == 1 else 'each class'}"
+        if len(shown) > 1:
+            legend = tag("p.classes", (tag("span", key.swatch(i), key.names[i]) for i in shown))
+    means = np.concatenate([each.means[:, list(paints)] for each in found])
+    axis = Axis.around("", means, 0.06, percent=quantity in ("probability", "vote"))
+    cards = (
+        tag(
+            "figure",
+            tag("figcaption.label.name", column_name(each.name)),
+            _dots(each, axis, paints)
+            if each.grid.dtype == object
+            else _lines(study, each, axis, paints),
+        )
+        for each in found
+    )
+    return join(
+        tag(
+            "p",
+            tag("span.label", f"Mean {subject}"),
+            tag("span.hint", " · when training rows are all given one value of a column"),
+        ),
+        legend,
+        tag("div.effects", cards),
+        tag("p.hint", "This is what the model has learnt, which need not be cause and effect."),
+    )
+
+
+def _lines(study: Study, found: Dependence, y_axis: Axis, paints: dict[int, str]) -> Html:
+    column = study.problem.columns[found.name]
+    x_axis = Axis.around("", found.grid, whole=column.whole, dates=column.kind == "date")
+    x, layers = x_axis.fraction(found.grid), list[Layer]()
+    for index, paint in paints.items():
+        y = y_axis.fraction(found.means[:, index])
+        layers.append(Line(f"effect {index}", x, y, paint, 2))
+        if len(x) <= FEW_PLACES:
+            layers.append(Points(f"places {index}", x, y, paint))
+    return svg(Scene(x_axis, y_axis, layers, True), *SIZE, f"Effect of {column_name(found.name)}")
+
+
+def _dots(found: Dependence, axis: Axis, paints: dict[int, str]) -> Html:
+    def line(level: object, means: np.ndarray) -> Html:
+        words = cell(level) or "(empty)"
+        dots = (
+            tag("i", style=f"left:{100 * axis.fraction(means[i]):.1f}%;background:{paint}")
+            for i, paint in paints.items()
+        )
+        mean = means[next(iter(paints))]
+        amount = len(paints) == 1 and (percent(mean, 0) if axis.percent else number(mean))
+        return join(
+            tag("span.name", words, title=words), tag("span.dots", dots), tag("span.amount", amount)
+        )
+
+    return tag("div.levels", map(line, found.grid.tolist(), found.means))

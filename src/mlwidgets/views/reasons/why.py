@@ -1,0 +1,147 @@
+"""The probe beside the picture: its prediction, its values, and what each of them adds."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from mlwidgets.analysis.classification.surface import verdict
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.probe import ROW, Probe, complete, probed_row
+from mlwidgets.analysis.reasons.explanation import Explanation, explain_probe
+from mlwidgets.analysis.reasons.neighbours import neighbours
+from mlwidgets.analysis.regression.effects import unusual_mix
+from mlwidgets.analysis.regression.intervals import LEVEL, coverage, interval, is_reliable
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.naming import column_name, counted
+from mlwidgets.views.classification.classes import Key, vote
+from mlwidgets.views.probe import beyond_the_data, probe_input, probe_text
+from mlwidgets.views.state import Look, State
+from mlwidgets.views.toolkit.html import Html, flag, join, tag
+from mlwidgets.views.toolkit.inputs import button
+from mlwidgets.views.toolkit.text import cell, number, percent
+
+IN_SIGHT = 5
+MOST_NEIGHBOURS = 10
+
+
+def why(state: State, fit: Fit, first: Sequence[Hashable] = ()) -> Html:
+    """``first`` are features that stay in sight, as those on the picture's axes should."""
+    study, look = fit.study, state.look
+    probe, row = complete(study, look.probe), probed_row(study, look.probe)
+    unchanged = complete(study, {ROW: row})
+    found, changed = explain_probe(fit, probe), probe != unchanged
+    caution = beyond_the_data(study, probe)
+    if study.task == "classification":
+        key, said = Key.of(study, state.refit is not None), verdict(fit, probe)
+        answer, summary = key.names[said.predicted], vote(said, key, fit.threshold)
+        remark = _starting_point(found, key.names[found.column])
+    else:
+        answer, (summary, remark) = number(found.value, 4), _spread(fit, found)
+        if changed and not caution and unusual_mix(study, probe):
+            caution = "Outside the training data: no row has this mix."
+
+    order = list(range(len(probe)))
+    if len(order) > IN_SIGHT + 1:  # by the row as it was, so that lines stay put as it is changed
+        order = np.argsort(-abs(explain_probe(fit, unchanged).shares), kind="stable").tolist()
+        kept = sorted(order, key=lambda place: study.features[place] not in first)[:IN_SIGHT]
+        order.sort(key=lambda place: place not in kept)
+    title = tag("span.label.name", "Why ", tag("span.prediction", answer), "?", aria_live="polite")
+    return tag(
+        "section.why",
+        tag("div.line", title, _whose(study, row, changed)),
+        summary,
+        _causes(study, look, probe, found, order),
+        tag("p.caution", caution) if caution else tag("p.hint", remark),
+        not look.private and _neighbours(fit, probe),
+    )
+
+
+def _whose(study: Study, row: int | None, changed: bool) -> Html:
+    if row is None:
+        return tag("span.hint", "a made-up, typical row")
+    name = f"row {study.table.data.index[row]}"
+    if changed:
+        back = button("reset", "probe_row", row, "link", title=f"Go back to the values of {name}")
+        return tag("span.hint.name.whose", f"{name}, changed · ", back)
+    words = f"{name} · actual {_actual(study, row)}" if study.target.known[row] else name
+    return tag("span.hint.name.whose", words, title=f"{words}. Click another row to explain it.")
+
+
+def _actual(study: Study, row: int) -> str:
+    y, classes = study.problem.y[row], study.problem.classes
+    return cell(classes[y]) if len(classes) else number(float(y), 4)
+
+
+def _spread(fit: Fit, found: Explanation) -> tuple[Html, str]:
+    """A regression's interval and average, and how well such intervals do."""
+    low, high = (number(float(end)) for end in interval(fit, found.value))
+    average = tag("span.base", f"average {number(found.base)}", title="The amounts add to this")
+    if not is_reliable(fit):
+        return tag("p.hint", average), f"Too few rows for a {LEVEL:.0%} interval."
+    ends, held = tag("span.interval", f"{LEVEL:.0%}: {low} to {high}"), coverage(fit)
+    remark = "" if held is None else f"Such intervals hold {percent(held, 0)} of the test rows."
+    return tag("p.hint", ends, " · ", average), remark
+
+
+def _starting_point(found: Explanation, name: str) -> str:
+    if found.quantity == "score":
+        return f"Added to the average score for {name}, {number(found.base)}."
+    return f"Points added to the average for {name}, {percent(found.base, 0)}."
+
+
+def _causes(study: Study, look: Look, probe: Probe, found: Explanation, order: list[int]) -> Html:
+    in_points = found.quantity in ("probability", "vote")
+    shares = np.nan_to_num(found.shares) * (100 if in_points else 1)
+    count = len(order) if len(order) <= IN_SIGHT + 1 else IN_SIGHT
+    top, others = order[:count], order[count:]
+    rest = float(shares[others].sum())
+    low, high = min(0, rest, shares.min()), max(0, rest, shares.max())
+    size = max(high, -low, 1e-6 * abs(found.base)) or 1
+    decimals = 1 if in_points else max(0, 2 - math.floor(math.log10(size)))
+
+    def bar(share: float) -> Html:
+        left, width = 100 * np.array([min(share, 0) - low, abs(share)]) / max(high - low, size)
+        rounded = round(share, decimals)
+        words = f"{abs(rounded):,.{decimals}f}" if decimals <= 6 else number(abs(rounded))
+        fill = tag(f"i.{'lowers' * (share < 0)}", style=f"left:{left:.0f}%;width:{width:.0f}%")
+        sign = "+" if rounded > 0 else "−"
+        return join(tag("span.push", fill), tag("span.share", sign + words if rounded else "0"))
+
+    def line(place: int) -> Html:
+        name = study.features[place]
+        label, written = column_name(name), probe_text if look.private else probe_input
+        parts = tag("span.name", label, title=label), written(study, name, probe[name])
+        return tag("div.cause", parts, bar(float(shares[place])), data_key=f"probe {name}")
+
+    lines: list[Any] = [line(place) for place in top]
+    if others:
+        words, opened = f"{len(others):,} others", look.every_feature and not look.private
+        opener = button(words, "every_feature", None, "others", aria_expanded=flag(opened))
+        head = tag("span.others", words) if look.private else opener
+        lines += [
+            tag("div.cause", head, bar(rest), data_key="others"),
+            opened and map(line, others),
+        ]
+    return tag("div.causes", lines)
+
+
+def _neighbours(fit: Fit, probe: Probe) -> Html:
+    if (found := neighbours(fit, probe)) is None:
+        return Html()
+    study, (rows, distances) = fit.study, (part[:MOST_NEIGHBOURS].tolist() for part in found)
+    lines = (
+        tag(
+            "tr",
+            tag("th", button(f"row {label}", "probe_row", row, "link"), scope="row"),
+            tag("td", _actual(study, row)),
+            tag("td", number(distance)),
+        )
+        for label, row, distance in zip(study.table.data.index[rows], rows, distances, strict=True)
+    )
+    heads = ("neighbour", column_name(study.table.target), "distance")
+    words = counted(len(found[0]), "neighbour")
+    words = f"The nearest {len(rows)} of {words}" if len(rows) < len(found[0]) else f"Its {words}"
+    table = tag("table", tag("tr", (tag("th", head, scope="col") for head in heads)), lines)
+    return tag("details.neighbours", tag("summary", words), table, data_key="neighbours")
