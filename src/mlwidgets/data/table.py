@@ -11,7 +11,7 @@ from pandas.api.types import is_list_like
 
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.columns import Column, describe, left_out_note
-from mlwidgets.data.conforming import conformed, pick
+from mlwidgets.data.conforming import conformed, for_new_rows, pick
 from mlwidgets.data.headers import resolve, unused, usable_names
 from mlwidgets.data.kinds.catalogue import KINDS, read_column
 from mlwidgets.data.naming import counted, listed, suggestion
@@ -84,10 +84,12 @@ class Table:
             ]
         return _joined(parts, wanted)
 
-    def code(self, source: str, columns: Iterable[Hashable], labels: str = "y") -> Code:
+    def code(
+        self, source: str, columns: Iterable[Hashable], labels: str = "y", embed: bool = True
+    ) -> Code:
         """Lines that leave ``data``, with ``columns`` clean, from the variable ``source``.
 
-        ``labels`` gives a target that was passed apart.
+        ``labels`` gives a target that was passed apart, unless it is short enough to ``embed``.
         """
         wanted = list(columns)
         given = self._source.frame.columns.tolist()
@@ -97,7 +99,7 @@ class Table:
         if _differ(given, names):
             script += code(*wrapped("data.columns = ", names, ""))
         if apart:
-            script += self._target_code(labels)
+            script += self._target_code(labels, embed)
         own = [name for name in wanted if not (apart and name == self.target)]
         script += column_code({name: self._readings[name].steps for name in own})
         if self._source.file:
@@ -109,11 +111,26 @@ class Table:
         }[self._source.form]
         return script if start == "data" else code(f"data = {start}") + script
 
-    def _target_code(self, labels: str) -> Code:
+    def new_rows_code(self, features: Iterable[Hashable]) -> Code:
+        """Lines that clean the ``features`` of new rows in ``data``, which have the user's names."""
+        wanted, file = list(features), self._source.file
+        given, script = self._source.frame.columns, Code()
+        names = list(self.columns)[: len(given)]
+        if _differ(given.tolist(), names):
+            if given.is_unique:
+                old = [old for old, name in zip(given, names, strict=True) if name in wanted]
+                script += code(*wrapped("data = data[", old, "]"))
+                names = [name for name in names if name in wanted]
+            script += code(*wrapped("data.columns = ", names, ""))
+        first = {name: reading.steps for name, reading in file.readings.items()} if file else {}
+        steps = {name: first.get(name, ()) + self._readings[name].steps for name in wanted}
+        return script + column_code({name: for_new_rows(each) for name, each in steps.items()})
+
+    def _target_code(self, labels: str, embed: bool) -> Code:
         assert self._labels is not None
         reading, column = self._readings[self.target], f"data[{literal(self.target)}]"
         values = reading.values
-        if len(values) <= MOST_EMBEDDED_LABELS:
+        if embed and len(values) <= MOST_EMBEDDED_LABELS:
             plain = values.astype(object).where(values.notna(), None).tolist()
             end = f", index=data.index, dtype={literal(str(values.dtype))})"
             return code(*wrapped(f"{column} = pd.Series(", plain, end))

@@ -3,17 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
+
 from mlwidgets.analysis.export.predictions import result_frame
 from mlwidgets.analysis.export.spreadsheet import safe_csv
+from mlwidgets.analysis.saving.record import record_of, written
 from mlwidgets.views.backends import static
 from mlwidgets.views.page import finished_page
 from mlwidgets.views.report.document import report
 from mlwidgets.views.state import State
 
 
-def predictions_csv(state: State, rows: Any = None) -> str:
+def table_csv(frame: pd.DataFrame) -> str:
     """Its first mark tells a spreadsheet that it is UTF-8."""
-    return "\ufeff" + safe_csv(result_frame(state.fit, rows, state.look.reasons))
+    return "\ufeff" + safe_csv(frame)
+
+
+def predictions_csv(state: State, rows: Any = None) -> str:
+    return table_csv(result_frame(state.fit, rows, state.reasons))
 
 
 def _picture(state: State) -> str:
@@ -25,5 +32,6 @@ DOWNLOADS: dict[str, tuple[str, Callable[[State], str]]] = {
     "png": ("picture", _picture),
     "svg": ("picture", _picture),
     "csv": ("predictions", predictions_csv),
+    "json": ("tuning", lambda state: written(record_of(state.fit, state.pins))),
     "html": ("report", report),
 }

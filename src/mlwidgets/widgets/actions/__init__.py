@@ -6,7 +6,9 @@ from mlwidgets.widgets.actions import (
     controls,
     drawers,
     picture,
+    predictions,
     regression,
+    saving,
     splitting,
 )
 
@@ -16,6 +18,8 @@ __all__ = [
     "controls",
     "drawers",
     "picture",
+    "predictions",
     "regression",
+    "saving",
     "splitting",
 ]

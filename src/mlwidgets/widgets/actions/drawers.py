@@ -10,9 +10,8 @@ from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.selection import Selection
 from mlwidgets.views.backends.downloads import DOWNLOADS
 from mlwidgets.views.state import State
+from mlwidgets.widgets.actions.predictions import check_download
 from mlwidgets.widgets.shell.actions import Reply, action
-
-MOST_DOWNLOADED_CELLS = 2_000_000
 
 
 @action
@@ -36,11 +35,8 @@ def on_copy(state: State, what: str, _: Any) -> Reply:
 
 @action
 def on_save(state: State, kind: str, _: Any) -> Reply:
-    if kind == "csv" and (cells := state.fit.study.table.data.size) > MOST_DOWNLOADED_CELLS:
-        raise ValueError(
-            f"The table has {cells:,} cells, and a download is limited to "
-            f'{MOST_DOWNLOADED_CELLS:,}. Call .to_csv("predictions.csv") on the explorer.'
-        )
+    if kind == "csv":
+        check_download(state, state.fit.study.table.data)
     name, content = DOWNLOADS[kind]
     return Reply(content(state), f"{name}.{kind}")
 
@@ -64,3 +60,12 @@ def on_restore(state: State, number: int, _: Any) -> State:
 @action
 def on_clear_selection(state: State, *_: Any) -> State:
     return replace(state, selection=Selection())
+
+
+@action
+def on_spot(state: State, query: str, _: Any) -> State:
+    """A second click lets its rows go."""
+    spot = next((spot for spot in state.result("spots") or () if spot.query == query), None)
+    if spot is None or state.selection.positions is spot.rows:
+        return replace(state, selection=Selection())
+    return replace(state, selection=Selection(spot.rows))
