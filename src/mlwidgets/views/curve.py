@@ -139,7 +139,7 @@ def curve_plot(
     if best:
         chosen = values[best[0]]
         words = sweep_axis(param).levels[best[0]] if isinstance(param, Choice) else number(chosen)
-        shaded = "; shaded comes close" if good and good[0] < good[1] else ""
+        shaded = "; shaded are close" if good and good[0] < good[1] else ""
         named = f" {short_name(param)}" * (len(short_name(param)) <= 3)
         caption = f"Best{named} is {words}{shaded}."
         at, now = places(param, [value])[0], f"{short_name(param)} = {value}"

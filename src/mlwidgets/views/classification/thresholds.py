@@ -82,8 +82,8 @@ def cost_plot(found: Tradeoff, metric: Metric, threshold: float | None, head: Ht
         points.handle("threshold", x[:1], y([now])),
     ]
     legend = [
-        Caption(f"{metric.label} {score(metric, now)}", sign=tag("span.stroke")),
-        Caption(f"one answer for all {score(metric, constant)}", sign=tag("span.stroke.dashed")),
+        Caption(f"here {score(metric, now)}", sign=tag("span.stroke")),
+        Caption(f"guessing {score(metric, constant)}", sign=tag("span.stroke.dashed")),
     ]
     description = f"The {metric.label} against the threshold. Arrow keys move the threshold."
     scene = Scene(x_axis, y_axis, layers)
