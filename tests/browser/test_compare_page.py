@@ -33,7 +33,7 @@ def test_three_linear_models_side_by_side(lab):
     for name, title in (("svr", "Support vector regression"), ("ridge", "Ridge regression")):
         output.get_by_role("button", name=title).click()
         lab.settle()
-        expect(output.locator(".mlw-header .mlw-title")).to_have_text(f"{title} → price")
+        expect(output.locator(".mlw-header .mlw-title option:checked")).to_have_text(title)
         expect(output.locator(".mlw-figure-value").first).to_contain_text(number(scores[name]))
         assert lab.eval(f"board.children[1] is board.explorer({name!r})")
     lab.exec("board.close()")

@@ -29,7 +29,7 @@ def test_the_launcher_opens_an_explorer_and_its_line_opens_the_same(lab):
     output.get_by_label("Model", exact=True).select_option(label="Decision tree")
     output.get_by_label("Keep as").fill("tree")
     press_open(lab, output)
-    expect(output.locator(".mlw-header .mlw-title")).to_have_text("Decision tree → species")
+    expect(output.locator(".mlw-header .mlw-title option:checked")).to_have_text("Decision tree")
     expect(line).to_have_text("%mlw flowers --target species --model tree --out tree")
     lab.exec("first = tree")
     lab.run(line.inner_text())

@@ -26,7 +26,7 @@ def test_the_model_the_metric_and_the_target_are_chosen_on_the_page(lab):
     lab.settle()
     expect(output.locator(".mlw-equation")).to_contain_text("log(price) =")
     expect(output.locator(".mlw-amount").first).to_contain_text("%")
-    choose(lab, output, "Model", "least_squares")
+    choose(lab, output, "Model in use", "least_squares")
     assert lab.eval("[hasattr(w, 'alpha'), w.metric, w.log_target]") == [False, "mape", True]
 
 

@@ -111,7 +111,7 @@ def test_a_typed_probe_is_priced_and_ridge_is_one_click_away(lab):
     expect(out.locator(".mlw-caution")).to_contain_text("Outside the training data in number")
     out.locator(".mlw-tab", has_text="Notes").click()
     click(lab, out, "Use ridge")
-    expect(out.locator(".mlw-title")).to_contain_text("Ridge")
+    expect(out.locator(".mlw-title option:checked")).to_contain_text("Ridge")
     assert lab.eval("w.coefficients['area']") > 0
 
 

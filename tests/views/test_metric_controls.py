@@ -30,7 +30,7 @@ def test_controls_choose_the_menus():
     w = mlw.explore(churn(), "left", controls=["metric"])
     html = drawn(w).page.header.html
     assert 'aria-label="Metric"' in html
-    assert 'aria-label="Model"' not in html
+    assert 'aria-label="Model in use"' not in html
 
 
 def test_an_estimators_own_threshold_is_drawn_where_it_is():

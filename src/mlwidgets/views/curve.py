@@ -70,11 +70,11 @@ def cursor(param: Param, value: Any, x: np.ndarray, y: np.ndarray) -> list[Layer
     """
     at = places(param, [value])[0]
     height = _height(at, x, y)
-    style: dict[str, Any] = {"area": 64, "stroke": PAPER, "stroke_width": 1.5}
+    dot, arrow = (np.nan, [0.88, 0.99, 0.88]) if height > 1 else (height, [np.nan] * 3)
     return [
         Line("cursor", [at, at], [0, 1], ACCENT),
-        Points("dot", [at], [height if height <= 1 else np.nan], ACCENT, **style),
-        Points("beyond", [at], [0.94 if height > 1 else np.nan], ACCENT, "triangle-up", **style),
+        Points("dot", [at], [dot], ACCENT, area=64, stroke=PAPER, stroke_width=1.5),
+        Line("beyond", [at - 0.022, at, at + 0.022], arrow, ACCENT, 2.2),
     ]
 
 

@@ -26,7 +26,7 @@ def model_menu(fit: Fit, own: Algorithm | None) -> Html:
     if list(titles.values()).count(titles.get(OWN, "")) > 1:
         titles[OWN] += " (yours)"
     chosen = next(name for name, each in offered.items() if each is fit.algorithm)
-    return tag("span.inline", menu("Model", "model", None, titles, chosen))
+    return tag("span.inline", menu("Model in use", "model", None, titles, chosen))
 
 
 def metric_menu(study: Study, fit: Fit | None = None) -> Html:
