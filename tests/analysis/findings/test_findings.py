@@ -229,11 +229,14 @@ def test_real_files(reference, name, target, split, left_out):
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "shuffled", "grouped"),
-    [("parkinsons.data", "status", 0.90, 0.74), ("Vowel.csv", "Class", 0.98, 0.52)],
+    ("name", "target", "test", "shuffled", "grouped"),
+    [
+        ("parkinsons.data", "status", None, 0.90, 0.74),
+        ("Vowel.csv", "Class", 0, 0.98, 0.52),  # with all 15 speakers in the folds
+    ],
 )
-def test_both_scores_of_real_speakers(reference, name, target, shuffled, grouped):
-    w = mlw.explore(reference / name, target, test=0)  # the known scores are over all the rows
+def test_both_scores_of_real_speakers(reference, name, target, test, shuffled, grouped):
+    w = mlw.explore(reference / name, target, test=test)
     fix = next(note.fix for note in w.notes if note.kind == "groups")
     scores = sorted([w.scores["cv"]["accuracy"], fix.score])
     assert scores == pytest.approx([grouped, shuffled], abs=0.06)
