@@ -8,6 +8,7 @@ from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.saving.autosave import Autosave, is_ready, offer_of, tuning_key
+from mlwidgets.analysis.weak_spots.spots import weak_spots
 from mlwidgets.runtime.scheduler import CALM, Job
 from mlwidgets.views.clustering.picture import current_run
 from mlwidgets.views.header import header
@@ -56,6 +57,8 @@ def needs(state: State) -> Iterator[Job]:
         yield from _keeping(state)
     yield from STAGES[fit.study.task].jobs(state)
     yield Job("notes", ("notes", key), lambda: notes(fit, state.guessed))
+    if fit.study.task != "clustering" and state.controls is None and state.refit is None:
+        yield Job("spots", ("spots", key), partial(weak_spots, fit))
 
 
 def _keeping(state: State) -> Iterator[Job]:
