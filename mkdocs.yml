@@ -56,6 +56,7 @@ nav:
       - Cluster: cluster.md
       - Compare models: compare.md
       - Metrics, costs and thresholds: metrics.md
+      - Predictions and reasons: predictions.md
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md

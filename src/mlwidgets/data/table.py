@@ -112,7 +112,7 @@ class Table:
         return script if start == "data" else code(f"data = {start}") + script
 
     def new_rows_code(self, features: Iterable[Hashable]) -> Code:
-        """Lines that clean the ``features`` of new rows in ``data``, which have the user's names."""
+        """Lines that clean the ``features`` of new rows in ``data``, under the user's names."""
         wanted, file = list(features), self._source.file
         given, script = self._source.frame.columns, Code()
         names = list(self.columns)[: len(given)]

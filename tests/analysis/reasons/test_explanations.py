@@ -135,7 +135,9 @@ def test_mixing_encoded_rows_equals_encoding_mixed_rows(flats, monkeypatch):
 
 def test_of_very_many_features_an_unused_one_gets_nothing():
     X = np.random.default_rng(0).normal(size=(120, 150))
-    w = mlw.explore(X, 9 * X[:, 140], model=DecisionTreeRegressor(max_depth=1))
+    w = mlw.explore(
+        X, 2 * X[:, 140] + X[:, 3:9].sum(axis=1) / 4, model=DecisionTreeRegressor(max_depth=1)
+    )
     found = w.explain(X[:3])
     np.testing.assert_allclose(found.sum(axis=1), w.predict(X[:3]))
     assert not found.drop(columns=[140, "base"]).to_numpy().any()

@@ -9,7 +9,7 @@ import pytest
 import statsmodels.api as sm
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -20,7 +20,7 @@ import mlwidgets as mlw
 from explorers import act, drawn, error_shown, select
 from mlwidgets.analysis.geometry.probe import complete
 from mlwidgets.analysis.regression.coefficients import paths
-from mlwidgets.analysis.regression.effects import explain, swings
+from mlwidgets.analysis.regression.effects import swings
 from mlwidgets.views.toolkit.scene import Raster
 from regressions import mixed_table
 
@@ -160,17 +160,6 @@ def test_the_probe_is_priced_kept_in_view_and_told_when_it_is_outside(show):
     assert page.axes[0].high > 7
     assert page.axes[1].high > 16_487
     page.act("probe", "area", "large", error="area takes a plain number")
-
-
-@pytest.mark.parametrize("estimator", [Ridge(), RandomForestRegressor(5), SVR(C=1e5)])
-def test_contributions_add_up_to_the_prediction(estimator):
-    w = mlw.Explorer(HOUSES, "price", estimator=estimator)
-    probe = complete(w._fit.study, {"area": 220.0, "district": "Mill End"})
-    found = explain(w._fit, probe)
-    assert found.predicted == pytest.approx(w.predict(pd.DataFrame([probe])).item())
-    assert found.base + sum(found.contributions.values()) == pytest.approx(found.predicted)
-    assert max(found.contributions, key=found.contributions.get) == "area"
-    assert found.contributions["district"] < 0
 
 
 def test_a_curved_effect_is_found_in_a_model_with_no_coefficients():

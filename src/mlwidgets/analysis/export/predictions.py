@@ -54,7 +54,7 @@ def predict_table(fit: Fit) -> np.ndarray:
 
 
 def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFrame:
-    """The user's table or new rows, with the predictions beside the target and remarks at the end."""
+    """The user's table or new rows, with predictions beside the target and remarks at the end."""
     study, table, features = fit.study, fit.study.table, list(fit.study.features)
     supervised, own = study.task != "clustering", rows is None
     if reasons and not supervised:

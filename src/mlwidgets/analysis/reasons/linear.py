@@ -52,8 +52,9 @@ def additive(fit: Fit) -> Additive | None:
     """None unless the model's output follows from weighted sums of the columns."""
     problem = fit.study.problem
     if problem.task == "regression":
-        model = linear(fit)
-        return model and Additive([model], problem.logarithm and problem.logarithm[1])
+        if (model := linear(fit)) is None:
+            return None
+        return Additive([model], problem.logarithm[1] if problem.logarithm else None)
     found, classes = linear_scores(fit), len(problem.classes)
     if found is None or len(sums := list(found.by_class.values())) != (
         classes if classes > 2 else 1
