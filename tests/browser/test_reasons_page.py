@@ -4,8 +4,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.browser
-
 
 def test_a_clicked_row_is_explained_and_a_file_is_scored(lab, tmp_path):
     out = lab.run(
@@ -21,7 +19,7 @@ def test_a_clicked_row_is_explained_and_a_file_is_scored(lab, tmp_path):
         f"[float(v[{cloud}.y.argmax()]) for v in ({cloud}.rows, {cloud}.x, {cloud}.y)]"
     )
     row = int(row)
-    lab.click_at(out.locator(".mlw-main .mlw-pad"), x, y)
+    lab.click_at(out.locator(".mlw-main .mlw-pad"), x, 1 - y)
     expect(why).to_contain_text(f"row {row} · actual")
     price = f"{lab.eval(f'float(w.predict(df)[{row}])'):,.0f}"
     expect(why.locator(".mlw-prediction")).to_have_text(price)

@@ -134,7 +134,7 @@ def test_the_tube_is_in_the_targets_units_and_rows_outside_it_are_marked(show):
 
 def test_the_equation_and_bars_use_the_users_names(show):
     page = show(mlw.LeastSquaresExplorer(mlw.datasets.six_houses(), "price"))
-    assert "price = 7,216 + 1,853 × number − 21.78 × area" in page.words
+    assert "price = 7,216 + 1,853.4 × number − 21.78 × area" in page.words
     page.act("standardised", True)
     assert f"{1853.37423313 * np.std(range(6)):,.0f}" in page.words
     assert "Reference: district = Harbour" in show(mlw.RidgeExplorer(HOUSES, "price")).words
