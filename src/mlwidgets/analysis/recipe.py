@@ -119,6 +119,8 @@ class Recipe:
 
         Two classes always come with their scores, and more do if ``scored``.
         """
+        if most is None and (kept := self._kept(problem, fold)):
+            return _complete(kept).cut(self.threshold)
         encoded = self.encoded(problem, fold, most)
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
@@ -138,6 +140,17 @@ class Recipe:
                     "Use a smaller cv, or shuffle=True."
                 ) from error
         return _complete(found).cut(self.threshold)
+
+    def _kept(self, problem: Problem, fold: int) -> Predictions | None:
+        if problem.calibration:
+            return None
+        found = self.algorithm.fold_outputs(problem.as_fitted, fold, self.values_on(problem))
+        if found is None:
+            return None
+        rows = problem.folds[fold][1]
+        if len(problem.classes):
+            return Predictions(rows, found.argmax(axis=1), found)
+        return Predictions(rows, problem.logarithm[1](found) if problem.logarithm else found)
 
     def train(self, problem: Problem, fold: int | None = None) -> Trained:
         """Fit every training row, or those of one fold."""

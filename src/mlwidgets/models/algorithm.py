@@ -24,6 +24,7 @@ class Algorithm:
     tuned = True  #: Whether the swept parameter, when left out, is chosen from the curve.
     quick_cells = 40_000  #: Training rows times features that it fits in a moment, with no preview.
     label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
+    searched = False  #: Whether a search chose it, on the folds that score it.
 
     def params(self, problem: Problem) -> Sequence[Param]:
         """The parameters, with ranges that suit the data. Called often: keep it quick."""
@@ -58,6 +59,10 @@ class Algorithm:
 
     def scored_rows(self, problem: Problem) -> int | None:
         """The most rows to score per fold, where scoring them all would take minutes."""
+        return None
+
+    def fold_outputs(self, problem: Problem, fold: int, values: Values) -> np.ndarray | None:
+        """Exactly the fitted estimator's numbers or probabilities on a fold, if it keeps them."""
         return None
 
     def sweep_fold(

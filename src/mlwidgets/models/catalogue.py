@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 
+from mlwidgets.models.auto.stand_in import AUTO, StandIn
 from mlwidgets.data.naming import suggestion
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
@@ -69,14 +70,16 @@ NAMES: dict[Task, list[str]] = {
     task: [*(name for name, each in BUILT_IN.items() if each.task == task), *MODELS[task]]
     for task in USUAL
 }
-ALL_NAMES = list(dict.fromkeys(name for names in NAMES.values() for name in names))
+#: With the search, where there is a target to score it on.
+OFFERED = {task: names + [AUTO] * (task != "clustering") for task, names in NAMES.items()}
+ALL_NAMES = list(dict.fromkeys(name for names in OFFERED.values() for name in names))
 
 
 def tasks_of(name: str) -> list[Task]:
     """The tasks that a name serves, or an error that offers the nearest name."""
     if name not in ALL_NAMES:
         raise ValueError(f"There is no model {name!r}. {suggestion(name, ALL_NAMES)}")
-    return [task for task, names in NAMES.items() if name in names]
+    return [task for task, names in OFFERED.items() if name in names]
 
 
 def algorithm_for(model: Any, task: Task, params: Mapping[str, Any] | None = None) -> Algorithm:
@@ -86,6 +89,8 @@ def algorithm_for(model: Any, task: Task, params: Mapping[str, Any] | None = Non
         model = _named(name, task if task in tasks else tasks[0])
     if params is None:
         return model if isinstance(model, Algorithm) else EstimatorAlgorithm(model)
+    if isinstance(model, StandIn):
+        raise ValueError('model="auto" chooses its own parameters. Leave params out.')
     if isinstance(model := getattr(model, "template", model), Algorithm):
         raise ValueError(f"{model.title} declares its own controls. Leave params out.")
     return EstimatorAlgorithm(model, params)
@@ -93,4 +98,6 @@ def algorithm_for(model: Any, task: Task, params: Mapping[str, Any] | None = Non
 
 @cache
 def _named(name: str, task: Task) -> Algorithm:
+    if name == AUTO:
+        return StandIn(task)
     return EstimatorAlgorithm(MODELS[task][name]()) if name in MODELS[task] else BUILT_IN[name]

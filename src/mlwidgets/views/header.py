@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from mlwidgets.analysis.auto.search import is_pending
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import guess
 from mlwidgets.analysis.pins import Pin
@@ -18,6 +19,9 @@ from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.views.toolkit.text import deviation, fixed, number, percent, score
+
+OPTIMISTIC = "Won a search, so its cross-validated score is slightly optimistic"
+_WHY_OPTIMISTIC = "It was chosen on the folds that score it. The test rows played no part."
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,10 @@ def header(fit: Fit, pins: Sequence[Pin] = ()) -> Header:
     study, facts = fit.study, split_line(fit)
     scores = _clusters(fit) if study.task == "clustering" else (_threshold(fit), *_scores(fit))
     tiles = [tile for tile in scores if tile]
+    if is_pending(fit):
+        return Header(title(fit), facts, tiles, "a linear model, until the search ends")
+    if fit.algorithm.searched:
+        facts = join(facts, tag("div", OPTIMISTIC, title=_WHY_OPTIMISTIC))
     if study.is_preview:
         return Header(title(fit), facts, tiles, f"preview from {len(study.problem.train):,} rows")
     return Header(title(fit), facts, [*(_lead(Pin.of(fit), pin) for pin in pins[-1:]), *tiles])

@@ -4,7 +4,7 @@ from mlwidgets.analysis.classification.thresholds import can_be_scored
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.objective import offered_metrics
 from mlwidgets.models.algorithm import Algorithm
-from mlwidgets.models.catalogue import NAMES, algorithm_for
+from mlwidgets.models.catalogue import OFFERED, algorithm_for
 from mlwidgets.models.metric import Metric
 from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.inputs import menu
@@ -15,7 +15,7 @@ OWN = "own"  #: The key of a model that has no name in the catalogue.
 def models(fit: Fit, own: Algorithm | None) -> dict[str, Algorithm]:
     """Those of the fit's task, after the user's ``own`` if there is one."""
     task = fit.study.task
-    named = {name: algorithm_for(name, task) for name in NAMES[task]}
+    named = {name: algorithm_for(name, task) for name in OFFERED[task]}
     own = own if fit.algorithm in named.values() else fit.algorithm
     return ({OWN: own} if own and own.task == task else {}) | named
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from mlwidgets.analysis.auto.search import is_pending
 from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
 from mlwidgets.analysis.export.call import call
@@ -138,7 +139,9 @@ def _drawers(state: State, shown: Fit) -> Html:
     tabs = drawers.tabs(known, name, state.result("notes") or [], selected)
     if name not in known:
         return tabs
-    if known[name].slow:
+    if is_pending(state.fit) and name != "Columns":
+        body = tag("p.hint", "Waiting for the search…")
+    elif known[name].slow:
         body = state.result("drawer", (name, state.fit.key)) or tag("p.hint", "Computing…")
     else:
         body = known[name].render(state, shown)

@@ -19,7 +19,7 @@ from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.sandbox.refit import Refit
 from mlwidgets.analysis.selection import Selection
 from mlwidgets.models.algorithm import Algorithm
-from mlwidgets.runtime.scheduler import BaseState
+from mlwidgets.runtime.scheduler import BaseState, Result
 from mlwidgets.views.curve import sweepable
 from mlwidgets.views.menus import OWN, models
 from mlwidgets.views.rail import control_names
@@ -117,6 +117,13 @@ class State(BaseState):
     def set(self, **changes: Any) -> "State":
         """Under other settings, or an error that says why they cannot work."""
         return self.fitting(settings.applied(self.fit, changes))
+
+    def won(self, pending: Fit, winner: Fit) -> "State":
+        """With the winner of a search, unless that is no longer the one that it waits for."""
+        if self.fit.key != pending.key:
+            return self
+        state = self.fitting(winner.but(executor=self.fit.executor))
+        return replace(state, results={"exact": Result(winner.key, state.fit)} if winner.is_trained else {})
 
     def fitting(self, fit: Fit) -> "State":
         if fit is self.fit:

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.models.auto.average import Average
+from mlwidgets.models.auto.stand_in import AUTO, StandIn
 from mlwidgets.analysis.export.printing import Printer
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
@@ -30,19 +32,31 @@ def call(fit: Fit, source: Source, *, wait: bool = True, imports: bool = False) 
     if table.target is not None:
         apart = len(table.columns) > table.original.shape[1]
         arguments.append(f"target={source.labels if apart else literal(table.target)}")
-    if isinstance(algorithm, EstimatorAlgorithm):
+    opener = _CLASSES.get(algorithm, "Explorer")
+    if _search_gives(fit):
+        opener, settings = "explore", {"model": AUTO} | settings
+    elif isinstance(algorithm, Average):
+        others = {name: value for name, value in settings.items() if name not in fit.params}
+        settings = {"estimator": algorithm.estimator(fit.study.problem, fit.values)} | others
+    elif isinstance(algorithm, EstimatorAlgorithm):
         settings = algorithm.arguments | settings
     elif algorithm not in _CLASSES:
         settings = {"estimator": algorithm} | settings
     for name, value in settings.items():
         text = _rows_source(name, value, source)
         arguments.append(f"{name}={text or printer.source(value, lead=len(name))}")
-    line = f"mlw.{_CLASSES.get(algorithm, 'Explorer')}({', '.join(arguments)})"
+    line = f"mlw.{opener}({', '.join(arguments)})"
     if not imports:
         return line
     lines = str(code(line, imports=tuple(printer.imports))).rstrip().split("\n")
     own = dict.fromkeys(["import mlwidgets as mlw", *source.imports])
     return "\n".join([*(each for each in own if each not in lines), *lines])
+
+
+def _search_gives(fit: Fit) -> bool:
+    if isinstance(fit.algorithm, Average):
+        return fit.algorithm.found_on is fit.study.key and not fit.given
+    return isinstance(fit.algorithm, StandIn)
 
 
 def _rows_source(name: str, value: Any, source: Source) -> str | None:

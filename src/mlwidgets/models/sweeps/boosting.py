@@ -14,10 +14,15 @@ from mlwidgets.models.sweeps.shortcut import Rows, Shortcut
 
 def _staged(param: str, model: Any, rows: Rows, counts: Sequence[int]) -> Iterator[np.ndarray]:
     model.set_params(**{param: counts[-1]}).fit(rows.X, rows.y)
+    return stages(model, rows.X_check, counts)
+
+
+def stages(model: Any, X: np.ndarray, counts: Sequence[int]) -> Iterator[np.ndarray]:
+    """A fitted model's outputs after each number of trees."""
     staged = model.staged_predict_proba if is_classifier(model) else model.staged_predict
-    stages, latest = staged(rows.X_check), np.empty(0)
+    every, latest = staged(X), np.empty(0)
     for more in np.diff(counts, prepend=0).tolist():
-        for stage in islice(stages, more):  # A run that stopped early stays at its last stage.
+        for stage in islice(every, more):  # A run that stopped early stays at its last stage.
             latest = stage
         yield latest.copy()
 

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.models.sweeps import boosting, logistic, neighbours, penalised, trees
-from mlwidgets.models.sweeps.shortcut import Rows, Shortcut
+from mlwidgets.models.sweeps.shortcut import Rows, Shortcut, with_every_class
 
 SHORTCUTS = (
     logistic.COST,
@@ -50,11 +50,7 @@ def outputs(
         found = np.array(list(path))[places]
     except ValueError:  # A fit for each value then says which of them fail, and why.
         return None
-    if len(problem.classes) and found.shape[-1] < len(problem.classes):
-        every = np.zeros((*found.shape[:2], len(problem.classes)))
-        every[..., np.unique(y)] = found
-        return every
-    return found if np.isfinite(found).all() else None
+    return with_every_class(found, y, len(problem.classes)) if np.isfinite(found).all() else None
 
 
 def _path(shortcut: Shortcut, model: Any, rows: Rows, grid: list[Any]) -> Any:

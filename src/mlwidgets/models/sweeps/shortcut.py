@@ -40,6 +40,15 @@ class Shortcut:
         )
 
 
+def with_every_class(outputs: np.ndarray, fitted: np.ndarray, classes: int) -> np.ndarray:
+    """Probabilities with a column of zeros for each class that was not among those ``fitted``."""
+    if not classes or outputs.shape[-1] == classes:
+        return outputs
+    every, seen = np.zeros((*outputs.shape[:-1], classes)), np.unique(fitted)
+    every[..., seen] = outputs[..., : len(seen)]
+    return every
+
+
 def output(model: Any, X: np.ndarray) -> np.ndarray:
     """A classifier's probabilities, or a regressor's numbers."""
     return model.predict_proba(X) if is_classifier(model) else model.predict(X)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from mlwidgets.analysis.auto.search import finished
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
@@ -30,7 +31,7 @@ def on_fix(state: State, text: str, _: Any) -> State:
 
 @action
 def on_copy(state: State, what: str, _: Any) -> Reply:
-    fit, source = state.fit, state.source
+    fit, source = finished(state.fit), state.source
     return Reply(call(fit, source, imports=True) if what == "call" else script(fit, source))
 
 
@@ -41,6 +42,7 @@ def on_save(state: State, kind: str, _: Any) -> Reply:
             f"The table has {cells:,} cells, and a download is limited to "
             f'{MOST_DOWNLOADED_CELLS:,}. Call .to_csv("predictions.csv") on the explorer.'
         )
+    finished(state.fit)
     name, content = DOWNLOADS[kind]
     return Reply(content(state), f"{name}.{kind}")
 

@@ -55,7 +55,7 @@ class Board(BaseState):
         if (fit := result.fit) is None:
             raise ValueError(f"{name} has no explorer. {result.note}")
         old = self.explorers.get(name)
-        if old and old.comm and old._fit.algorithm is fit.algorithm and not afresh:
+        if old and old.comm and old._state.fit.algorithm is fit.algorithm and not afresh:
             return self
         new = explorer_of(
             State(fit=fit.but(executor=executor_for(self.executor.client))), self.origin
@@ -64,7 +64,7 @@ class Board(BaseState):
 
     def opening(self, name: str) -> "Board":
         explorer = self.explorers.get(name)
-        return replace(self, opened=name, explorer=explorer, inner=explorer and explorer._fit)
+        return replace(self, opened=name, explorer=explorer, inner=explorer and explorer._state.fit)
 
     @property
     def lit(self) -> str | None:

@@ -150,8 +150,8 @@ class Comparison(Shell[Board]):
             self._scheduler.update(
                 lambda b: (
                     b
-                    if b.inner is inner._fit or b.explorer is not inner
-                    else replace(b, inner=inner._fit)
+                    if b.inner is inner._state.fit or b.explorer is not inner
+                    else replace(b, inner=inner._state.fit)
                 )
             )
 

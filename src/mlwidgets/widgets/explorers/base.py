@@ -94,7 +94,7 @@ class BaseExplorer(Results):
         super().__init__(state)
 
     def _origin(self) -> Source:
-        source, test = self._table_origin(), self._fit.study.options.test
+        source, test = self._table_origin(), self._state.fit.study.options.test
         name = isinstance(test, SecondTable) and variable_of(test.given)
         return replace(source, test=name) if name else source
 
@@ -120,7 +120,7 @@ class BaseExplorer(Results):
         a parameter that both models share, such as ``degree``.
         """
         own = {name: changes.pop(name) for name in _WIDGET_OWN if name in changes}
-        fit = self._fit
+        fit = self._fit if changes and "model" not in changes else self._state.fit
         settled = fit.decided or changes.keys() & {fit.undecided, "model"}
         if not settled and settings.applied(fit, changes).key != fit.key:
             _ = fit.values  # The choice belongs to the settings that it was made under.
@@ -131,6 +131,7 @@ class BaseExplorer(Results):
 
     def pin(self) -> None:
         """Keep the current settings and scores, to compare later ones against."""
+        _ = self._fit
         self._change(on_pin)
 
     def to_code(self, data: str | None = None) -> str:
@@ -171,14 +172,17 @@ class BaseExplorer(Results):
         return {*super().__dir__(), *self._setting_names()}
 
     def __repr__(self) -> str:
-        return call(self._fit, self._origin(), wait=not self._fit.study.is_large)
+        fit = self._state.fit
+        return call(fit, self._origin(), wait=not fit.study.is_large)
 
     def _setting_names(self) -> list[str]:
-        return [*settings.setting_names(self._fit), *_WIDGET_OWN]
+        return [*settings.setting_names(self._state.fit), *_WIDGET_OWN]
 
     def _setting(self, name: str) -> Any:
         if name not in self._setting_names():
-            raise AttributeError(f"{self._fit.algorithm.title} has no setting {name!r}.")
+            raise AttributeError(f"{self._state.fit.algorithm.title} has no setting {name!r}.")
+        if name == "threshold":  # It may be the winner's, of a search.
+            _ = self._fit
         return _setting(self._state, name)
 
     def _write(self, kind: str, path: str | PathLike[str]) -> None:
@@ -219,9 +223,9 @@ class BaseExplorer(Results):
     def _close(self, seconds: float) -> None:
         super()._close(seconds)
         if self._started:
-            self._fit.executor.close()
-            self._fit.cache.clear()
-            self._fit.study.problem.cache.clear()
+            self._state.fit.executor.close()
+            self._state.fit.cache.clear()
+            self._state.fit.study.problem.cache.clear()
 
 
 def read(data: Any, target: Any, options: dict[str, Any]) -> Table:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from mlwidgets.analysis.auto.plan import plan_of
+from mlwidgets.analysis.auto.search import is_pending, settled
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.fit import Fit
@@ -26,6 +28,10 @@ def needs(state: State) -> Iterator[Job]:
             "step", (key, state.run), lambda: current_run(state).forward(), delay=BEAT, then=then
         )
     if seen is None:
+        return
+    if is_pending(fit):
+        won = partial(_won, fit)
+        yield Job("search", ("search", key), partial(_searched, fit), "searching", True, then=won)
         return
     curve = name and Job(
         "curve", fit.curve_key(name), partial(_curve, fit, name), "curve", large, streams=True
@@ -51,6 +57,18 @@ def needs(state: State) -> Iterator[Job]:
     )
     yield from STAGES[fit.study.task].jobs(state)
     yield Job("notes", ("notes", key), lambda: notes(fit, state.guessed))
+
+
+def _searched(fit: Fit) -> Fit:
+    """The winner comes fitted, unless the table is so large that a preview is worth its cost."""
+    winner = settled(fit)
+    if plan_of(fit.study).problem.share == 1:
+        header(winner)
+    return winner
+
+
+def _won(pending: Fit, state: State, winner: Fit) -> State:
+    return state.won(pending, winner)
 
 
 def _curve(fit: Fit, name: str) -> object:

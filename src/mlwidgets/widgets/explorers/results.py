@@ -1,11 +1,13 @@
 """What an explorer hands back."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
+from mlwidgets.analysis.auto.search import is_pending, settled
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.classification import odds
 from mlwidgets.analysis.clustering.profile import centre_frame, label_series, profile_frame
@@ -175,7 +177,10 @@ class Results(Shell[State]):
 
     @property
     def _fit(self) -> Fit:
-        return self._state.fit
+        """Waits for a search. ``_state.fit`` does not."""
+        while is_pending(fit := self._state.fit):
+            self._change(partial(State.won, pending=fit, winner=settled(fit)))
+        return fit
 
     def _clustering(self, name: str) -> Fit:
         return self._only("a clustering", name, self._fit.study.task == "clustering")

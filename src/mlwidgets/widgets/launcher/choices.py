@@ -16,7 +16,7 @@ from mlwidgets.analysis.target import possible_tasks
 from mlwidgets.data.code import literal
 from mlwidgets.data.files.reader import File, load
 from mlwidgets.data.table import Table, intake
-from mlwidgets.models.catalogue import NAMES, USUAL
+from mlwidgets.models.catalogue import OFFERED, USUAL
 from mlwidgets.models.problem import Task
 from mlwidgets.runtime.scheduler import BaseState
 from mlwidgets.views.toolkit.inputs import picked
@@ -72,7 +72,7 @@ class Choices(BaseState):
     def aimed(self, table: Table, target: Hashable | None) -> "Choices":
         state = replace(self, table=replace(table, target=target))
         task = state.tasks[0]
-        return state if state.model in NAMES[task] else replace(state, model=USUAL[task])
+        return state if state.model in OFFERED[task] else replace(state, model=USUAL[task])
 
 
 def free_name(namespace: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """The launcher's choices as its form."""
 
 from mlwidgets.data.naming import column_name, counted
-from mlwidgets.models.catalogue import NAMES, algorithm_for
+from mlwidgets.models.catalogue import OFFERED, algorithm_for
 from mlwidgets.views.launcher.form import Menu, form
 from mlwidgets.views.toolkit.html import Html
 from mlwidgets.widgets.launcher.choices import MOST_UPLOAD_BYTES, NO_TARGET, SAMPLES, Choices
@@ -55,6 +55,6 @@ def _targets(state: Choices) -> Menu:
 def _models(state: Choices) -> Menu:
     groups: dict[str, dict[str, str]] = {}
     for task in state.tasks:  # a name that serves both tasks gets the likelier
-        new = [n for n in NAMES[task] if not any(n in group for group in groups.values())]
+        new = [n for n in OFFERED[task] if not any(n in group for group in groups.values())]
         groups[_PURPOSE[task]] = {name: algorithm_for(name, task).title for name in new}
-    return Menu(groups, state.model, next(t for t in state.tasks if state.model in NAMES[t]))
+    return Menu(groups, state.model, next(t for t in state.tasks if state.model in OFFERED[t]))

@@ -196,7 +196,7 @@ class Sandbox(Shell[SandboxState]):
         def change(state: SandboxState) -> SandboxState:
             if inner is not state.live:
                 return state
-            if inner._fit.algorithm is not state.followed[1]:
+            if inner._state.fit.algorithm is not state.followed[1]:
                 return switched(state, inner._state)
             if not painted:
                 return state

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.analysis.geometry.axes import Plane
 from mlwidgets.analysis.sandbox.generators import Formula
 from mlwidgets.analysis.sandbox.sketch import History, Sketch
@@ -110,6 +111,8 @@ class SandboxState(BaseState):
         formula = sketch.formula.changed({n: v for n, v in changes.items() if n != "model"})
         if isinstance(model, str):
             tasks_of(model)
+            if model == AUTO:
+                raise ValueError("A search is too slow to follow a brush. Name one model.")
         elif model is not None and (own is None or model is not own[0]):
             own = model, algorithm_for(model, "classification")
         history = self.history.then(

@@ -1,0 +1,55 @@
+"""One candidate on one fold, at every value of its parameter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.utils.class_weight import compute_sample_weight
+
+from mlwidgets.models.auto.portfolio import Candidate
+from mlwidgets.models.problem import Problem
+from mlwidgets.models.sweeps.boosting import stages
+from mlwidgets.models.sweeps.shortcut import with_every_class
+
+PATIENCE = 20  #: Trees without a gain, after which boosting stops.
+
+
+@dataclass(frozen=True, eq=False)
+class Heat:
+    outputs: np.ndarray  #: By value, for the held-back rows.
+    exact: int  #: At so many of the first values, they are just what a fit would give.
+
+
+def heat(problem: Problem, item: tuple[Candidate, int]) -> Heat | ValueError:
+    """A candidate that cannot be fitted hands back the reason."""
+    candidate, fold = item
+    problem, grid = problem.as_fitted, candidate.grid
+    try:
+        if candidate.family == "boosting":
+            return _boosted(problem, candidate, fold)
+        member = candidate.member(grid[0])
+        if len(grid) > 1 and (quick := member.outputs(problem, fold, {}, candidate.swept, grid)):
+            return Heat(quick[1], 0)
+        return Heat(np.array([candidate.member(v).on_fold(problem, fold) for v in grid]), len(grid))
+    except ValueError as error:
+        return error
+
+
+def _boosted(problem: Problem, candidate: Candidate, fold: int) -> Heat:
+    """It grows trees only for as long as they help the held-back rows."""
+    member = candidate.member(candidate.grid[-1])
+    data, model = problem.encoded(member.encoding(problem, {}), fold), member.estimator(problem, {})
+    there, back = candidate.logarithm or (np.asarray, np.asarray)
+    model = model.regressor if candidate.logarithm else model
+    y, y_check = there(problem.y[data.fit_rows]), there(problem.y[data.check_rows])
+    seen = np.isin(y_check, y) if len(problem.classes) else np.full(len(y_check), True)
+    balanced = getattr(model, "class_weight", None)
+    model.set_params(early_stopping=True, n_iter_no_change=PATIENCE, tol=0).fit(
+        data.X_fit,
+        y,
+        X_val=data.X_check[seen],
+        y_val=y_check[seen],
+        sample_weight_val=balanced and compute_sample_weight(balanced, y_check[seen]),
+    )
+    outputs = back(np.array(list(stages(model, data.X_check, candidate.grid))))
+    exact = int(np.searchsorted(candidate.grid, model.n_iter_, side="right"))
+    return Heat(with_every_class(outputs, y, len(problem.classes)), exact)

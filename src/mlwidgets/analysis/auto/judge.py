@@ -1,0 +1,60 @@
+"""How a search tells better outputs from worse, and weighs them into an average."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.utils.class_weight import compute_sample_weight
+
+from mlwidgets.models.metric import METRICS
+from mlwidgets.models.problem import Problem
+
+STEPS = 20  #: Weights are whole numbers of such parts.
+WORTH = 0.003  #: The share of the loss that a model must save to stay in an average.
+LEAST_CHANCE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    problem: Problem
+    rows: np.ndarray
+    weighs_classes: bool
+
+    def loss(self, outputs: np.ndarray) -> np.ndarray:
+        """Positive, for any number of models along leading axes.
+
+        Classes are few and coarse, so that a metric of them would follow noise by itself: it is
+        joined by the log loss. Where a threshold is chosen afterwards, the ranking is what counts.
+        """
+        problem, metric = self.problem, self.problem.metric
+        if problem.task == "regression":
+            errors = np.nan_to_num(problem.as_fitted.errors(self.rows, outputs), nan=np.inf)
+            return np.sqrt(errors) if metric.name == "r2" else errors
+        y = problem.y[self.rows]
+        surprise = -np.log(outputs[..., np.arange(len(y)), y].clip(LEAST_CHANCE))
+        weights = compute_sample_weight("balanced", y) if self.weighs_classes else None
+        smooth = np.average(surprise, axis=-1, weights=weights).clip(0)
+        metric = METRICS["roc_auc"] if problem.seeks_threshold else metric
+        errors = metric.errors(y, outputs if metric.needs_scores else outputs.argmax(axis=-1))
+        return np.sqrt(smooth * (np.nan_to_num(errors) + 1 / len(y)))
+
+    def weights(self, outputs: Sequence[np.ndarray]) -> np.ndarray:
+        """They add up to one. Each model that is not worth its cost gets none."""
+        stack = np.array(outputs)
+        weights, loss = self._greedy(stack, np.arange(len(stack)))
+        for place in np.argsort(weights, kind="stable"):
+            others = np.setdiff1d(np.flatnonzero(weights), place)
+            if weights[place] and len(others):
+                fewer, worse = self._greedy(stack, others)
+                weights = fewer if worse <= loss * (1 + WORTH) else weights
+        return weights
+
+    def _greedy(self, stack: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, float]:
+        """Caruana's selection: add whichever model helps most, again and again."""
+        counts, choices, total = np.zeros(len(stack)), stack[allowed], np.zeros(stack.shape[1:])
+        for step in range(1, STEPS + 1):
+            losses = self.loss((total + choices) / step)
+            best = int(losses.argmin())
+            total += choices[best]
+            counts[allowed[best]] += 1
+        return counts / STEPS, float(losses[best])

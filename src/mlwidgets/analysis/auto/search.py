@@ -1,0 +1,171 @@
+"""Try a portfolio on a few folds, drop the losers, and average the rest where that helps."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlwidgets.analysis.auto.heat import Heat, heat
+from mlwidgets.analysis.auto.judge import Judge
+from mlwidgets.analysis.auto.plan import Plan, plan_of
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.study import Study
+from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.auto.average import Average
+from mlwidgets.models.auto.member import Member
+from mlwidgets.models.auto.portfolio import Candidate, Portfolio
+from mlwidgets.models.auto.stand_in import StandIn
+from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.executor import Executor
+from mlwidgets.runtime.progress import watcher, watching
+
+CLOSE = 1.05  #: The best of a family goes on if its loss is within this factor of the least.
+ROUNDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A candidate at its best value."""
+
+    candidate: Candidate
+    member: Member
+    outputs: np.ndarray
+    loss: float
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    winner: Algorithm
+    tried: tuple[Member, ...]  #: Best first.
+
+
+def is_pending(fit: Fit) -> bool:
+    return isinstance(fit.algorithm, StandIn)
+
+
+def settled(fit: Fit) -> Fit:
+    """The fit of the search's winner, if it is waiting for one."""
+    if not is_pending(fit):
+        return fit
+    return replace(fit, algorithm=search(fit.study, fit.executor).winner)
+
+
+def finished(fit: Fit) -> Fit:
+    """For what must not be had of the stand-in, and cannot wait."""
+    if is_pending(fit):
+        raise ValueError("The search has not ended. Try again once it has a winner.")
+    return fit
+
+
+def search(study: Study, executor: Executor) -> Search:
+    return study.cache.get(("search", study.key), lambda: _search(study, executor))
+
+
+def _search(study: Study, executor: Executor) -> Search:
+    plan, portfolio = plan_of(study), Portfolio(study.problem)
+    judge = Judge(plan.problem, plan.rows(plan.heats), portfolio.weighs_classes)
+    entries: list[Entry] = []
+
+    def run(number: int, candidates: Iterable[Candidate]) -> None:
+        with _round(number):
+            found, errors = _heats(plan, judge, list(candidates), executor)
+        entries[:] = sorted([*entries, *found], key=lambda entry: entry.loss)
+        if not entries:
+            raise ValueError(f"No model of the search could be fitted. {errors[0]}")
+
+    def best(family: str) -> Candidate:
+        ranked = (*(entry.candidate for entry in entries), *portfolio.first())
+        return next(candidate for candidate in ranked if candidate.family == family)
+
+    run(0, portfolio.first())
+    curved = entries[0].candidate.family == "boosting"
+    run(1, portfolio.second(best("linear"), best("boosting"), deeper=curved))
+    finalists = _finalists(judge, entries)
+    if any(entry.candidate is best("boosting") for entry in finalists):
+        run(2, portfolio.third(best("boosting")))
+        finalists = _finalists(judge, entries)
+    with _round(3):
+        weights = _finals(plan, replace(judge, rows=plan.rows(plan.finals)), finalists, executor)
+    members = {entry: _for_all_rows(entry, plan.problem.share) for entry in entries}
+    chosen = {members[entry]: weight for entry, weight in weights.items()}
+    winner = Average(chosen, study.key) if len(chosen) > 1 else next(iter(chosen))
+    return Search(winner, tuple(members.values()))
+
+
+@contextmanager
+def _round(number: int) -> Iterator[None]:
+    """So that the rounds share one progress bar."""
+    outer = watcher()
+    with watching(replace(outer, progress=lambda done: outer.progress((number + done) / ROUNDS))):
+        yield
+
+
+def _heats(
+    plan: Plan, judge: Judge, candidates: list[Candidate], executor: Executor
+) -> tuple[list[Entry], list[str]]:
+    items = [(candidate, fold) for candidate in candidates for fold in plan.heats]
+    results = dict(zip(items, executor.all(heat, plan.problem, items), strict=True))
+    entries, errors = [], []
+    for candidate in candidates:
+        heats = [results[candidate, fold] for fold in plan.heats]
+        if failed := [str(each) for each in heats if not isinstance(each, Heat)]:
+            errors += failed
+            continue
+        outputs = np.concatenate([each.outputs for each in heats], axis=1)
+        losses = judge.loss(outputs)
+        place = int(losses.argmin())
+        member = candidate.member(candidate.grid[place])
+        for fold, each in zip(plan.heats, heats, strict=True):
+            if place < each.exact:
+                member.on_fold(plan.problem.as_fitted, fold, each.outputs[place])
+        entries.append(Entry(candidate, member, outputs[place].copy(), float(losses[place])))
+    return entries, errors
+
+
+def _finalists(judge: Judge, ranked: list[Entry]) -> list[Entry]:
+    """Those that earn a place in an average, and the best of each family that is close."""
+    names = [entry.member.title for entry in ranked]
+    ranked = [ranked[names.index(name)] for name in dict.fromkeys(names)]  # one of each kind
+    weights = judge.weights([entry.outputs for entry in ranked])
+    leaders = {entry.candidate.family: entry for entry in reversed(ranked)}.values()
+    return [
+        entry
+        for entry, weight in zip(ranked, weights, strict=True)
+        if weight or (entry in leaders and entry.loss <= CLOSE * ranked[0].loss)
+    ]
+
+
+def _finals(
+    plan: Plan, judge: Judge, finalists: list[Entry], executor: Executor
+) -> dict[Entry, float]:
+    if len(finalists) == 1:
+        return {finalists[0]: 1}
+    seen = plan.problem.as_fitted
+    items = [(entry.member, fold) for entry in finalists for fold in plan.finals]
+    outputs = {item: seen.cache.peek(item) for item in items}
+    missing = [item for item in items if outputs[item] is None]
+    for item, found in zip(missing, executor.all(_final, plan.problem, missing), strict=True):
+        outputs[item] = None if found is None else item[0].on_fold(seen, item[1], found)
+    folds = {entry: [outputs[entry.member, fold] for fold in plan.finals] for entry in finalists}
+    whole = {e: np.concatenate(f) for e, f in folds.items() if all(o is not None for o in f)}
+    if not whole:  # Scoring it says why.
+        return {finalists[0]: 1}
+    weights = judge.weights(list(whole.values())).tolist()
+    return {entry: weight for entry, weight in zip(whole, weights, strict=True) if weight}
+
+
+def _final(problem: Problem, item: tuple[Member, int]) -> np.ndarray | None:
+    try:
+        return item[0].on_fold(problem.as_fitted, item[1])
+    except ValueError:
+        return None
+
+
+def _for_all_rows(entry: Entry, share: float) -> Member:
+    """More rows than the sample's bear more trees."""
+    candidate = entry.candidate
+    if share == 1 or candidate.family != "boosting":
+        return entry.member
+    trees = entry.member.template.get_params()[candidate.swept]
+    return candidate.member(round(trees * min(share**-0.25, 2)))

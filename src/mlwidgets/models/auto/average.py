@@ -1,0 +1,81 @@
+"""A weighted average of several models, each on the encoding that suits it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import VotingClassifier, VotingRegressor
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.data.headers import unique
+from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.auto.member import Member
+from mlwidgets.models.param import Number, Param
+from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import Problem
+
+WEIGHTS = tuple(step / 20 for step in range(21))
+
+
+class Average(Algorithm):
+    """Its parameters are the members' weights, which need not add up to one."""
+
+    name, tuned, searched, quick_cells = "auto", False, True, 0
+
+    def __init__(self, weights: Mapping[Member, float], found_on: object) -> None:
+        self.found_on = found_on  #: The key of the study that was searched.
+        order = sorted(weights, key=lambda member: -weights[member])
+        names = unique([member.family for member in order])
+        self.members = {f"{n}_weight": member for n, member in zip(names, order, strict=True)}
+        self._weights = dict(weights)
+        self.task, self.swept = order[0].task, next(iter(self.members))
+        self.title = f"Average of {len(order)} models"
+
+    def params(self, problem: Problem) -> Sequence[Param]:
+        return [
+            Number(
+                name=name,
+                label=member.title,
+                default=self._weights[member],
+                low=0,
+                high=1,
+                least=0,
+                values=WEIGHTS,
+            )
+            for name, member in self.members.items()
+        ]
+
+    def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
+        used = {name: member for name, member in self.members.items() if values[name]}
+        models = [(n.removesuffix("_weight"), _pipeline(problem, m)) for n, m in used.items()]
+        weights = [values[name] for name in used]
+        if self.task == "regression":
+            return VotingRegressor(models, weights=weights)
+        return VotingClassifier(models, voting="soft", weights=weights)
+
+    def encoding(self, problem: Problem, values: Values) -> Encoding:
+        return Encoding(None, raw=True)
+
+    def check(self, problem: Problem, values: Values) -> None:
+        if not any(values[name] for name in self.members):
+            raise ValueError("Every model has a weight of 0. Give at least one of them more.")
+
+    def fold_outputs(self, problem: Problem, fold: int, values: Values) -> np.ndarray:
+        used = [name for name in self.members if values[name]]
+        outputs = [self.members[name].on_fold(problem, fold) for name in used]
+        return np.average(outputs, axis=0, weights=[values[name] for name in used])
+
+    def sweep_fold(
+        self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
+    ) -> np.ndarray | None:
+        if not any(values[other] for other in self.members if other != name):
+            return None
+        outputs = np.array([self.fold_outputs(problem, fold, {**values, name: v}) for v in grid])
+        errors = problem.probability_errors if len(problem.classes) else problem.errors
+        return errors(problem.folds[fold][1], outputs)
+
+
+def _pipeline(problem: Problem, member: Member) -> Pipeline:
+    steps = problem.steps(member.encoding(problem, {}))
+    return Pipeline([*steps, ("model", member.estimator(problem, {}))])

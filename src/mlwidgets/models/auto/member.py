@@ -1,0 +1,44 @@
+"""A model whose values the search has settled."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.compose import TransformedTargetRegressor
+
+from mlwidgets.models.algorithm import Values
+from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
+from mlwidgets.models.problem import Problem
+from mlwidgets.models.sweeps.shortcut import output, with_every_class
+
+
+class Member(EstimatorAlgorithm):
+    """It keeps its outputs on each fold, so that neither an average nor a score refits them."""
+
+    searched = True
+
+    def __init__(self, estimator: Any, family: str, title: str) -> None:
+        super().__init__(estimator)
+        self.family, self.title = family, title
+
+    def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
+        estimator = super().estimator(problem, values)
+        if isinstance(estimator, TransformedTargetRegressor) and problem.as_fitted.unlogged:
+            estimator.set_params(func=None, inverse_func=None)  # It is a logarithm already.
+        return estimator
+
+    def fold_outputs(self, problem: Problem, fold: int, values: Values) -> np.ndarray | None:
+        if any(value != self._defaults[name] for name, value in values.items()):
+            return None
+        return self.on_fold(problem, fold)
+
+    def on_fold(self, problem: Problem, fold: int, known: np.ndarray | None = None) -> np.ndarray:
+        """Its numbers or probabilities for the held-back rows; ``known`` saves the fit."""
+
+        def fitted() -> np.ndarray:
+            data = problem.encoded(self.encoding(problem, {}), fold)
+            y = problem.y[data.fit_rows]
+            found = output(self.estimator(problem, {}).fit(data.X_fit, y), data.X_check)
+            return with_every_class(found, y, len(problem.classes))
+
+        return problem.cache.get((self, fold), fitted if known is None else known.copy)

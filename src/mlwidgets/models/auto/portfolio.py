@@ -1,0 +1,162 @@
+"""The candidates of a search, sized from the table alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.stats import skew
+from sklearn import ensemble
+from sklearn.base import clone
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import Pipeline
+
+from mlwidgets.models.any_estimator.inspection import core_of
+from mlwidgets.models.auto.member import Member
+from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem
+
+FOREST_ROWS = 30_000  #: On more training rows a forest is slow, large and seldom the best.
+KERNEL_ROWS = 30_000
+LANDMARKS = 300  #: Rows that stand for all the others in a kernel.
+SKEWED = 1.0  #: A target with more skewness is tried as a logarithm too.
+WIDE = 30  #: With more features, boosting uses fewer bins.
+STUBBY, SHALLOW, DEEPEST = 3, 8, 90  #: Leaves of a boosted tree.
+TREES = (10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250, 300, 400, 500)
+_RELATIVE = ("rmsle", "mape")
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """An estimator, and the values of one parameter that cost little more than one fit."""
+
+    family: str
+    title: str
+    core: Any
+    param: str
+    grid: tuple[Any, ...]
+    logarithm: Any = None
+
+    @property
+    def estimator(self) -> Any:
+        if self.logarithm is None:
+            return clone(self.core)
+        there, back = self.logarithm
+        return TransformedTargetRegressor(
+            clone(self.core), func=there, inverse_func=back, check_inverse=False
+        )
+
+    @property
+    def swept(self) -> str:
+        return core_of(self.estimator)[0] + self.param
+
+    def member(self, value: Any) -> Member:
+        title = self.title + ", log target" * bool(self.logarithm)
+        return Member(self.estimator.set_params(**{self.swept: value}), self.family, title)
+
+
+@dataclass(frozen=True, eq=False)
+class Portfolio:
+    """For a whole problem, whichever sample of it the candidates are tried on."""
+
+    problem: Problem
+
+    def first(self) -> list[Candidate]:
+        """The quick and the likely. A skewed target is tried both ways."""
+        plain, logarithm = [self._linear(), self._boosting(SHALLOW)], self._logarithm
+        logged = [replace(each, logarithm=logarithm) for each in plain if logarithm]
+        return logged if logged and self.problem.metric.name in _RELATIVE else plain + logged
+
+    def second(self, linear: Candidate, boosting: Candidate, deeper: bool) -> Iterator[Candidate]:
+        """Each on the scale that suited the nearer of the first."""
+        if deeper:
+            leaves = 16 if self._rows < 2_000 else 31
+            yield replace(self._boosting(leaves), logarithm=boosting.logarithm)
+        if self._rows <= FOREST_ROWS:
+            yield replace(self._forest(), logarithm=boosting.logarithm)
+        if self._rows <= KERNEL_ROWS:
+            for reach in (0.2, 1):
+                yield replace(self._kernel(reach), logarithm=linear.logarithm)
+
+    def third(self, boosting: Candidate) -> Iterator[Candidate]:
+        """One more step in the direction that boosting has taken, and the metric's own loss."""
+        deep = boosting.core.max_leaf_nodes > SHALLOW
+        if len(self.problem.classes) <= 5 and (not deep or self._rows >= 50 * DEEPEST):
+            further = self._boosting(DEEPEST if deep else STUBBY)
+            yield replace(further, logarithm=boosting.logarithm)
+        if self.problem.metric.name in ("mae", "mape"):
+            yield replace(boosting, core=clone(boosting.core).set_params(loss="absolute_error"))
+
+    @property
+    def weighs_classes(self) -> bool:
+        """Where no threshold can make up for rare classes."""
+        problem = self.problem
+        return problem.metric.name == "balanced_accuracy" and not problem.seeks_threshold
+
+    @property
+    def _rows(self) -> int:
+        return len(self.problem.train)
+
+    @property
+    def _weighting(self) -> dict[str, str]:
+        return {"class_weight": "balanced"} if self.weighs_classes else {}
+
+    @property
+    def _logarithm(self) -> Any:
+        problem = self.problem
+        y = problem.y[problem.train]
+        if problem.task != "regression" or problem.logarithm or y.min() < 0 or not np.ptp(y):
+            return None
+        if problem.metric.name not in _RELATIVE and skew(y) < SKEWED:
+            return None
+        return LOG if y.min() > 0 and problem.metric.name != "rmsle" else LOG_OF_ONE_MORE
+
+    def _linear(self) -> Candidate:
+        if self.problem.task == "regression":
+            alphas = (0.001, 0.1, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10_000.0)
+            return Candidate("linear", "Ridge regression", Ridge(), "alpha", alphas)
+        model = LogisticRegression(max_iter=1000, **self._weighting)
+        costs = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0)
+        return Candidate("linear", "Logistic regression", model, "C", costs)
+
+    def _kernel(self, reach: float) -> Candidate:
+        gamma, linear = float(f"{reach / self.problem.X.shape[1]:.2g}"), self._linear()
+        landmarks = min(LANDMARKS, self.problem.smallest_fold)
+        steps = [("kernel", Nystroem(gamma=gamma, n_components=landmarks)), ("linear", linear.core)]
+        if self.problem.task == "regression":
+            title, grid = "Kernel ridge", (1e-5, 1e-4, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
+        else:
+            title, grid = "Kernel logistic regression", (0.5, 3.0, 30.0)  # type: ignore[assignment]
+        return Candidate("kernel", title, Pipeline(steps), linear.param, grid)
+
+    def _forest(self) -> Candidate:
+        trees = 100 if self._rows <= 2_000 else 60 if self._rows <= 8_000 else 40
+        share = 0.6 if self.problem.X.shape[1] <= WIDE else 0.2
+        if self.problem.task == "regression":
+            model = ensemble.ExtraTreesRegressor(min_samples_leaf=2, max_features=share)
+        else:
+            model = ensemble.ExtraTreesClassifier(
+                min_samples_split=5, max_features=share / 2, **self._weighting
+            )
+        return Candidate("forest", "Extra trees", model, "n_estimators", (trees,))
+
+    def _boosting(self, leaves: int) -> Candidate:
+        columns, classes = self.problem.X.shape[1], len(self.problem.classes)
+        kind = ensemble.HistGradientBoostingRegressor
+        if classes:
+            kind = ensemble.HistGradientBoostingClassifier
+        model = kind(
+            learning_rate=0.2 if classes > 2 or leaves < SHALLOW else 0.1,
+            max_leaf_nodes=leaves,
+            min_samples_leaf=int(np.clip(self._rows // 100, 4, 20 if leaves <= SHALLOW else 10)),
+            l2_regularization=1.0,
+            max_features=1.0 if columns < 4 else 0.5 if columns <= WIDE else 0.25,
+            max_bins=255 if columns <= WIDE else 63,
+            early_stopping=False,
+            **self._weighting,
+        )
+        # A leaf costs much the same however few its rows, and each class has trees of its own.
+        most = max(min(1_000 + 3 * self._rows, 18_000) / leaves / max(classes / 2, 1), 40)
+        trees = tuple(count for count in TREES if count <= most)
+        return Candidate("boosting", f"Boosting, {leaves} leaves", model, "max_iter", trees)
