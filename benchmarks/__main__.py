@@ -9,11 +9,14 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests" / "browser"))
 
-from benchmarks import browser, cluster, scaling, sweeps  # noqa: E402
+from benchmarks import automl, browser, cluster, scaling, sweeps  # noqa: E402
 
 GROUPS = {
     "sweeps": sweeps.run,
     "curves": sweeps.catalogue,
+    "auto": automl.run,
+    "compare": automl.leaderboards,
+    "auto-scaling": automl.growth,
     "small": lambda: browser.in_lab(browser.small),
     "large": lambda: browser.in_lab(browser.large),
     "scaling": scaling.run,

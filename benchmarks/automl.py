@@ -22,6 +22,7 @@ from sklearn.metrics import roc_auc_score, root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
 import mlwidgets as mlw
+from benchmarks.tables import shape, table
 from benchmarks.timing import Result
 
 BUDGET = 60  #: FLAML's CPU seconds for each table.
@@ -131,3 +132,31 @@ def run():
     mean = {key: np.mean([each[key] for each in own]) for key in ("seconds", "scored")}
     yield Result("auto, mean CPU time to predict", mean["seconds"], "FLAML", theirs, at_least=10)
     yield Result("auto, mean CPU time with `scores`", mean["scored"], "FLAML", theirs)
+
+
+def cpu_seconds(work):
+    start = time.process_time()
+    result = work()
+    return time.process_time() - start, result
+
+
+def leaderboards():
+    """The default ``compare``, beside one fit of scikit-learn's random forest."""
+    for model, task in (("knn", "classes"), ("ridge", "a number")):
+        df = table(model, 50_000, 10, mixed=True)
+        seconds, _ = cpu_seconds(lambda df=df: mlw.compare(df, "y").scores)
+        forest, _ = cpu_seconds(lambda df=df: mlw.explore(df, "y", model="forest").model)
+        what = f"`compare`, {task}, {shape(50_000, 10, True)}, CPU time"
+        yield Result(what, seconds, "one random forest", forest, at_most=np.inf)
+
+
+def growth():
+    """Ten times the rows, of a table that needs trees."""
+
+    def seconds(rows):
+        df = table("ridge", rows, 10, mixed=True)
+        df["y"] += 3 * np.sign(df.x0 * df.x1).fillna(0)
+        return cpu_seconds(lambda: mlw.explore(df, "y", model="auto").model)[0]
+
+    what = f"auto, {shape(1_000_000, 10, True)}, CPU time"
+    yield Result(what, seconds(1_000_000), "100,000 rows", seconds(100_000), at_most=12)

@@ -113,6 +113,8 @@ def catalogue():
     for model, at_least in (("tree", 5), ("forest", 4), ("boosting", 4)):
         yield named(model, "classes", at_least)
         yield named(model, "a number", at_least)
+    small, large = (ours("knn", table("knn", n, 10, True), None)[0] for n in (5_000, 50_000))
+    yield Result(f"kNN sweep, {shape(50_000, 10, True)}", large, "5,000 rows", small, at_most=16)
 
 
 def run():

@@ -1,5 +1,6 @@
 """One line of the results table, and a stopwatch."""
 
+import math
 import statistics
 import time
 from dataclasses import dataclass
@@ -23,12 +24,15 @@ class Result:
             met, words = ratio >= (self.at_least or 0), f"{ratio:.1f}× faster"
         else:
             ratio, target = self.ours / self.peer, f"≤ {self.at_most:g}×"
-            met, words = ratio <= self.at_most, f"{ratio:.1f}× as much"
+            target = "" if self.at_most == math.inf else target
+            met, words = ratio <= self.at_most, f"{ratio:.{1 if self.unit else 3}f}× as much"
         verdict = f"{target}{'' if met else ' **missed**'}" if target else "none"
         ours, peer = (self._amount(value) for value in (self.ours, self.peer))
         return [self.what, ours, f"{self.peer_name}: {peer}", words, verdict]
 
     def _amount(self, value):
+        if not self.unit:
+            return f"{value:,.5g}"
         if self.unit != "s":
             return f"{value:,.0f} {self.unit}"
         return f"{1000 * value:.0f} ms" if value < 1 else f"{value:.1f} s"

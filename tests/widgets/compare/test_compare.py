@@ -181,12 +181,12 @@ def test_the_usual_models(compare):
 
 
 @pytest.mark.parametrize(
-    ("rows", "expected"), [(1000, Effort.TUNE), (20_000, Effort.PLAIN), (200_000, Effort.SKIP)]
+    ("rows", "expected"), [(1000, Effort.TUNE), (30_000, Effort.PLAIN), (200_000, Effort.SKIP)]
 )
 def test_slow_models_give_way_on_large_tables(rows, expected):
     values = np.random.default_rng(0).normal(size=(rows, 11))
     problem = Study.of(intake(values, 10), "regression", Options()).problem
-    assert (effort("forest", problem), effort("ridge", problem)) == (expected, Effort.TUNE)
+    assert (effort("knn", problem), effort("ridge", problem)) == (expected, Effort.TUNE)
 
 
 def test_the_corrected_test_is_a_paired_one_with_more_variance():

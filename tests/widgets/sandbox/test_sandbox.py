@@ -159,7 +159,7 @@ def test_an_impossible_setting_is_eased_and_comes_back():
     assert explorer.n_neighbors == 3
 
 
-@pytest.mark.parametrize("name", ALL_NAMES)
+@pytest.mark.parametrize("name", [name for name in ALL_NAMES if name != "auto"])
 def test_switching_the_model_keeps_the_points(name):
     sandbox = mlw.Sandbox(n_samples=60, model=DecisionTreeClassifier())
     before, old = sandbox.data, sandbox.explorer

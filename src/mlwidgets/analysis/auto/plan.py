@@ -1,7 +1,7 @@
 """Which rows and folds a search uses. It follows from the table's size, never from the clock."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -21,6 +21,13 @@ class Plan:
     problem: Problem  #: The study's own, if that is small enough.
     heats: tuple[int, ...]  #: The folds on which every candidate is tried.
     finals: tuple[int, ...]  #: Those on which the best are, which include them.
+
+    @cached_property
+    def for_curves(self) -> Problem:
+        """With the folds of the finals alone."""
+        folds = [self.problem.folds[fold] for fold in sorted(self.finals)]
+        same = len(folds) == len(self.problem.folds)
+        return self.problem if same else replace(self.problem, make_folds=folds.copy)
 
     def rows(self, folds: tuple[int, ...]) -> np.ndarray:
         return np.concatenate([self.problem.folds[fold][1] for fold in folds])

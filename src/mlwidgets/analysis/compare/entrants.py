@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from mlwidgets.analysis.auto.search import is_pending, search, settled
+from mlwidgets.models.auto.member import Member
 from mlwidgets.analysis import settings
-from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort
-from mlwidgets.analysis.compare.results import BASELINE, Result, left_at_default, scored, tuned
+from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort, thinned
+from mlwidgets.analysis.compare.results import BASELINE, Result, left_at_default, planned, scored, tuned
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.study import Study
 from mlwidgets.analysis.target import possible_tasks
@@ -32,6 +34,7 @@ class Entrant:
     tune: bool = False  #: Whether to sweep an algorithm that does not choose a value by itself.
     live: Fit | None = None  #: That of a user's explorer.
     effort: Effort = Effort.TUNE
+    usual: bool = False  #: Whether it is of the lineup, and so tuned as the search's plan says.
 
     @property
     def unscored(self) -> Result:
@@ -49,6 +52,14 @@ class Entrant:
         if self.algorithm.task != fit.study.task:
             raise ValueError(f"It is for {self.algorithm.task}, and this is {fit.study.task}.")
         changes, result = {}, self.unscored
+        if is_pending(fit):
+            return _of_search(result, settled(fit), named=True)
+        if self.usual and self.name == "boosting":  # Its leaves and trees were tuned together.
+            tried = search(fit.study, fit.executor).tried
+            if best := next((each for each in tried if each.family == self.name), None):
+                return _of_search(result, replace(fit, algorithm=best), named=False)
+        if self.usual and self.name == "forest":
+            fit = settings.changed(fit, thinned(fit.study.problem))
         if live := self.live:
             theirs = {
                 n: settings.as_given(live, n) for n in _OWN if n in settings.setting_names(live)
@@ -61,7 +72,16 @@ class Entrant:
         elif self.effort is Effort.PLAIN and fit.undecided:
             changes = {fit.undecided: fit.fixed[fit.undecided]}
         fit = settings.changed(fit, changes)
-        return scored(result, tuned(fit) if self.tune and self.effort is Effort.TUNE else fit)
+        if self.effort is Effort.TUNE and (self.tune or (self.usual and fit.undecided)):
+            fit = planned(fit) if self.usual else tuned(fit)
+        return scored(result, fit)
+
+
+def _of_search(result: Result, fit: Fit, named: bool) -> Result:
+    result = scored(result, fit)
+    if not isinstance(member := fit.algorithm, Member):
+        return result
+    return replace(result, settings={"model": member.title} if named else member.settings)
 
 
 def shared_task(table: Table, models: Listed | None) -> Task:
@@ -73,7 +93,7 @@ def shared_task(table: Table, models: Listed | None) -> Task:
 def entrants(study: Study, models: Listed | None) -> list[Entrant]:
     if models is None:
         usual = (_entrant(name, study.task) for name in LINEUPS[study.task])
-        return [replace(each, effort=effort(each.name, study.problem)) for each in usual]
+        return [replace(each, effort=effort(each.name, study.problem), usual=True) for each in usual]
     found = [_entrant(model, study.task) for _, model in models]
     names = [name or each.name for (name, _), each in zip(models, found, strict=True)]
     distinct = unique([BASELINE, *names])[1:]

@@ -2,6 +2,7 @@
 
 import math
 from enum import Enum
+from typing import Any
 
 from mlwidgets.models.problem import Problem, Task
 
@@ -14,6 +15,7 @@ LINEUPS: dict[Task, dict[str, float]] = {
         "tree": 7e5,
         "svc": 2e5,
         "boosting": 2e6,
+        "auto": 2e6,
         "forest": 2e5,
     },
     "regression": {
@@ -24,9 +26,11 @@ LINEUPS: dict[Task, dict[str, float]] = {
         "knn": 1.5e5,
         "tree": 7e5,
         "boosting": 2e6,
+        "auto": 2e6,
         "forest": 6e4,
     },
 }
+TREE_ROWS = 2_500
 UNTUNED = 8  #: With no sweep, a model can afford this many times the cells.
 _SQUARE = {("classification", "svc"): 6_000, ("regression", "knn"): 15_000}  #: Cost is rows².
 
@@ -39,13 +43,23 @@ class Effort(Enum):
     SKIP = "Skipped: it would take many minutes on this table. Name it in models= to run it."
 
 
+def thinned(problem: Problem) -> dict[str, Any]:
+    """The settings that bound the cost of a forest's trees on a large table."""
+    if problem.smallest_fold <= 2 * TREE_ROWS:
+        return {}
+    share = float(f"{TREE_ROWS / problem.smallest_fold:.2g}")
+    return {"max_samples": share} | ({"max_features": 0.5} if problem.task == "regression" else {})
+
+
 def effort(name: str, problem: Problem) -> Effort:
     """It depends on the table's size alone, so the same call always gives the same leaderboard."""
     rows = len(problem.train)
+    if name == "forest" and thinned(problem):
+        rows = TREE_ROWS + rows // 20
     columns = problem.X.shape[1] + 3 * len(problem.categories)  # about as wide as once encoded
     cost = rows * max(columns, 5) / LINEUPS[problem.task][name]
     cost = max(cost, (rows / _SQUARE.get((problem.task, name), math.inf)) ** 2)
     cost *= len(problem.folds) / 5
-    if name in ("boosting", "logistic") and len(problem.classes) > 2:  # one model for each class
+    if name in ("boosting", "auto", "logistic") and len(problem.classes) > 2:  # one model for each class
         cost *= len(problem.classes)
     return Effort.TUNE if cost <= 1 else Effort.PLAIN if cost <= UNTUNED else Effort.SKIP

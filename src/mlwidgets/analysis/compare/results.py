@@ -11,6 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import t as student
 
+from mlwidgets.analysis.auto.plan import plan_of
+from mlwidgets.analysis.curve import sweep
+from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import baseline_scores, measure
@@ -59,6 +62,18 @@ def tuned(fit: Fit) -> Fit:
         if present <= curve.columns["error"][curve.best]:
             return fit
     return settings.changed(fit, {settings.public_name(curve.name): curve.values[curve.best]})
+
+
+def planned(fit: Fit) -> Fit:
+    """As ``tuned``, on the rows and folds that a search would use."""
+    problem, name = plan_of(fit.study).for_curves, fit.swept(None)
+    if problem is fit.study.problem:
+        return fit if fit.undecided else tuned(fit)
+    recipe, grid = Recipe(fit.algorithm, fit.fixed), fit.params[name].grid()
+    curve = sweep(problem, recipe, name, grid, fit.executor, strict=False)
+    if curve.best is None:
+        return fit
+    return settings.changed(fit, {settings.public_name(name): grid[curve.best]})
 
 
 def scored(result: Result, fit: Fit) -> Result:

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 
+from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.algorithm import Values
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.problem import Problem
@@ -20,6 +21,16 @@ class Member(EstimatorAlgorithm):
     def __init__(self, estimator: Any, family: str, title: str) -> None:
         super().__init__(estimator)
         self.family, self.title = family, title
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its main parameter, and all else in which it differs from a new one of its kind."""
+        prefix, core = core_of(self.template)
+        own, usual = core.get_params(), type(core)().get_params()
+        main = str(self.swept).removeprefix(prefix)
+        found = {main: own[main]} | {n: value for n, value in own.items() if value != usual[n]}
+        logged = isinstance(self.template, TransformedTargetRegressor)
+        return found | ({"log_target": True} if logged else {})
 
     def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
         estimator = super().estimator(problem, values)

@@ -45,7 +45,7 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
         ``"least_squares"``, ``"ridge"``, ``"svr"``, ``"lasso"``, ``"elastic_net"``,
         ``"bayesian_ridge"``, ``"kernel_svr"``, ``"knn"``, ``"tree"``, ``"forest"`` or
         ``"boosting"``. For clusters: ``"kmeans"``, ``"gaussian_mixture"``, ``"dbscan"`` or
-        ``"agglomerative"``.
+        ``"agglomerative"``. ``"auto"`` searches for the best model of classes or a number.
     **options
         Options and parameters of that explorer.
     """
