@@ -32,7 +32,7 @@ lint: .venv/.dev $(NODE)
 js: $(NODE)
 	npm run --silent build
 
-bench: .venv/.dev chromium
+bench: .venv/.dev .venv/.bench chromium
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: .venv/.dev
@@ -47,7 +47,7 @@ chromium: .venv/.dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.demo .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.demo .venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@
 

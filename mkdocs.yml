@@ -52,6 +52,7 @@ nav:
       - Predict a number: predict-a-number.md
       - Cluster: cluster.md
       - Compare models: compare.md
+      - Find the best model: auto.md
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md

@@ -117,3 +117,11 @@ def test_a_lost_scheduler_is_explained():
     assert not error_shown(w)
     w.close()
     client.close()
+
+
+def test_a_search_finds_the_same_model(client):
+    before, houses = tasks_run(client), mlw.datasets.houses()[:80]
+    remote, local = (mlw.explore(houses, "price", model="auto", client=c) for c in (client, None))
+    pd.testing.assert_frame_equal(remote.scores, local.scores)
+    assert tasks_run(client) > before + 20
+    remote.close()

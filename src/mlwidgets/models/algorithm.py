@@ -24,7 +24,7 @@ class Algorithm:
     tuned = True  #: Whether the swept parameter, when left out, is chosen from the curve.
     quick_cells = 40_000  #: Training rows times features that it fits in a moment, with no preview.
     label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
-    searched = False  #: Whether a search chose it, on the folds that score it.
+    searched = ""  #: If a search chose it, on the folds that score it: what else that tried.
 
     def params(self, problem: Problem) -> Sequence[Param]:
         """The parameters, with ranges that suit the data. Called often: keep it quick."""

@@ -90,7 +90,14 @@ def _search(study: Study, executor: Executor) -> Search:
     members = {entry: _for_all_rows(entry, plan.problem.share) for entry in entries}
     chosen = {members[entry]: weight for entry, weight in weights.items()}
     winner = Average(chosen, study.key) if len(chosen) > 1 else next(iter(chosen))
+    winner.searched = _account(plan, entries)
     return Search(winner, tuple(members.values()))
+
+
+def _account(plan: Plan, ranked: list[Entry]) -> str:
+    titles = dict.fromkeys(e.member.title[0].lower() + e.member.title[1:] for e in ranked)
+    sample = f" on {len(plan.problem.train):,} sampled rows" * (plan.problem.share < 1)
+    return f"The search tried{sample}, from best to worst: {'; '.join(titles)}."
 
 
 @contextmanager

@@ -78,7 +78,7 @@ class Entrant:
 
 
 def _of_search(result: Result, fit: Fit, named: bool) -> Result:
-    result = scored(result, fit)
+    result = scored(replace(result, note=""), fit)
     if not isinstance(member := fit.algorithm, Member):
         return result
     return replace(result, settings={"model": member.title} if named else member.settings)

@@ -62,6 +62,8 @@ def study_notes(study: Study) -> Iterator[Note]:
 
 def fit_notes(fit: Fit) -> Iterator[Note]:
     problem, heard = fit.study.problem, fit.trained.warnings
+    if fit.algorithm.searched:
+        yield Note("search", fit.algorithm.searched)
     most = fit.algorithm.scored_rows(problem)
     if most is not None and most < len(problem.train):
         margin = f" (accuracy to ±{98 / most**0.5:.1f} points)" * (problem.task == "classification")

@@ -21,7 +21,7 @@ WEIGHTS = tuple(step / 20 for step in range(21))
 class Average(Algorithm):
     """Its parameters are the members' weights, which need not add up to one."""
 
-    name, tuned, searched, quick_cells = "auto", False, True, 0
+    name, tuned, quick_cells = "auto", False, 0
 
     def __init__(self, weights: Mapping[Member, float], found_on: object) -> None:
         self.found_on = found_on  #: The key of the study that was searched.

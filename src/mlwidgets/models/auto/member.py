@@ -16,8 +16,6 @@ from mlwidgets.models.sweeps.shortcut import output, with_every_class
 class Member(EstimatorAlgorithm):
     """It keeps its outputs on each fold, so that neither an average nor a score refits them."""
 
-    searched = True
-
     def __init__(self, estimator: Any, family: str, title: str) -> None:
         super().__init__(estimator)
         self.family, self.title = family, title
