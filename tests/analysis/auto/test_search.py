@@ -9,7 +9,7 @@ from sklearn.ensemble import VotingRegressor
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 
 import mlwidgets as mlw
-from explorers import act, assert_script_agrees, drawn, error_shown
+from explorers import act, assert_script_agrees, drawn, error_shown, run_script
 from mlwidgets.analysis.auto import plan
 from mlwidgets.analysis.auto.judge import Judge
 from mlwidgets.analysis.auto.search import is_pending, search
@@ -87,7 +87,7 @@ def test_classes(options, scoring):
     w = mlw.explore(df, "y", model="auto", cv=2, **options)
     assert w.scores.test.accuracy > 0.85
     assert_folds_are_scikit_learns(w, scoring)
-    assert_script_agrees(w, df)
+    assert run_script(w, df)["test_score"] == pytest.approx(w.scores.test[w.metric])
 
 
 @pytest.mark.parametrize("options", [{}, {"log_target": True}, {"metric": "mape"}])

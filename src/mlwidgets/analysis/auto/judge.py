@@ -11,6 +11,7 @@ from mlwidgets.models.problem import Problem
 
 STEPS = 20  #: Weights are whole numbers of such parts.
 WORTH = 0.003  #: The share of the loss that a model must save to stay in an average.
+LUCK = 2  #: A useless one seldom saves more than this, divided by the rows.
 LEAST_CHANCE = 1e-6
 
 
@@ -40,13 +41,13 @@ class Judge:
 
     def weights(self, outputs: Sequence[np.ndarray]) -> np.ndarray:
         """They add up to one. Each model that is not worth its cost gets none."""
-        stack = np.array(outputs)
+        stack, worth = np.array(outputs), max(WORTH, LUCK / len(self.rows))
         weights, loss = self._greedy(stack, np.arange(len(stack)))
         for place in np.argsort(weights, kind="stable"):
             others = np.setdiff1d(np.flatnonzero(weights), place)
             if weights[place] and len(others):
                 fewer, worse = self._greedy(stack, others)
-                weights = fewer if worse <= loss * (1 + WORTH) else weights
+                weights = fewer if worse <= loss * (1 + worth) else weights
         return weights
 
     def _greedy(self, stack: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, float]:
