@@ -20,6 +20,9 @@ theme:
       scheme: slate
       primary: black
 
+hooks: [scripts/live_pages.py]
+extra_css: [live.css]
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
@@ -53,10 +56,12 @@ nav:
       - Cluster: cluster.md
       - Compare models: compare.md
       - Find the best model: auto.md
+      - Metrics, costs and thresholds: metrics.md
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md
       - Files: files.md
+      - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md
       - Large data: large-data.md
   - Models:
@@ -65,6 +70,7 @@ nav:
   - Notebooks:
       - Magics: magics.md
       - Front ends and sharing: notebooks.md
+      - Reports and lessons: report.md
   - Look-up:
       - Reference: reference.md
       - Performance: performance.md

@@ -7,7 +7,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from intake_checks import assert_reproduced, assert_same
 from messy import MAKERS, messy_table
-from mlwidgets.data.columns import KINDS
+from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.table import intake
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -66,7 +66,7 @@ def test_every_kind_is_obeyed_or_refused_by_name(maker):
             retyped = table.retyped({"x": kind})
         except ValueError as error:
             assert 'types: column "x"' in str(error)
-            assert kind in ("number", "date")
+            assert kind in ("number", "date", "ordered")
         else:
             assert retyped.columns["x"].kind == kind
             assert_reproduced(retyped, given)

@@ -25,6 +25,8 @@ def fixed(w, kind):
     assert note.text.endswith(".")
     assert ". " not in note.text
     w.set_params(**note.fix.changes)
+    if note.fix.score is not None:
+        assert w.scores["cv"][w.metric] == note.fix.score
     assert kind not in warnings_of(w)
     w.close()
     return note
@@ -49,7 +51,7 @@ def test_a_dominant_feature_is_measured_as_scikit_learn_measures_it(reference):
     before = 1 - cross_val_score(w.model, X, y, cv=folds).mean()
     note = fixed(w, "scale")
     assert note.column == 0
-    assert f"from about {before:.0%} to" in note.text
+    assert f"from {before:.0%} to" in note.text
     assert 0.17 < before < 0.23
     assert w.scores["cv"]["accuracy"] > 0.935
 
@@ -96,16 +98,70 @@ def test_a_leak_of_a_number(leak):
 
 
 def test_the_rare_class_in_default(reference):
-    note = fixed(mlw.explore(reference / "Default.xlsx", "default"), "rare_class")
-    assert '"Yes" in "default" (3.3% of the rows)' in note.text
+    w = mlw.explore(reference / "Default.xlsx", "default", metric="accuracy", n_neighbors=25)
+    assert '"Yes" in "default" (3.3% of the rows)' in fixed(w, "rare_class").text
 
 
-def test_a_rare_class_is_weighted_where_the_estimator_can():
-    table = noisy_classes(2000, weights=[0.97]).query("y == 0 or index % 3 == 0")
-    w = mlw.explore(table, "y", model=LogisticRegression())
+def rare(*cuts):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(1000, 2)), columns=["a", "b"])
+    return table.assign(y=np.digitize(table["a"] + random.normal(0, 0.7, 1000), cuts))
+
+
+@pytest.mark.parametrize(
+    ("cuts", "options", "changed"),
+    [
+        ([2], {"metric": "accuracy"}, ["metric"]),
+        ([2], {"metric": "roc_auc"}, ["threshold"]),
+        ([2], {"threshold": 0.8}, ["metric", "threshold"]),
+        ([0, 2.2], {}, ["metric", "class_weight"]),
+    ],
+)
+def test_a_missed_rare_class_has_a_fix_that_finds_it(cuts, options, changed):
+    w = mlw.explore(rare(*cuts), "y", model=LogisticRegression(C=0.05), **options)
     before = w.scores["cv"]["balanced_accuracy"]
-    assert fixed(w, "rare_class").fix.changes == {"balanced": True, "class_weight": "balanced"}
+    assert list(fixed(w, "rare_class").fix.changes) == changed
     assert w.scores["cv"]["balanced_accuracy"] > before
+
+
+def test_a_warning_outlasts_a_setting_that_does_not_mend_it():
+    w = mlw.explore(rare(0, 2.2), "y", model=LogisticRegression(C=0.05), balanced=True)
+    assert "rare_class" in warnings_of(w)
+    w = mlw.KNNExplorer(noisy_classes(), "y", n_neighbors=1, threshold=0.5)
+    assert "overfitting" in warnings_of(w)
+
+
+def test_balanced_weights_spoil_probabilities():
+    w = mlw.explore(rare(1.5), "y", model="logistic")
+    assert "calibration" not in warnings_of(w)
+    w.class_weight = "balanced"
+    assert fixed(w, "calibration").fix.changes == {"calibrate": "sigmoid"}
+    assert w.model.predict_proba(w.data[w.features])[:, 1].mean() == pytest.approx(
+        w.data["y"].mean(), abs=0.02
+    )
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_too_many_neighbours_underfit(weights):
+    X = np.random.default_rng(0).uniform(0, 4, (400, 2))
+    w = mlw.KNNExplorer(X, X.astype(int).sum(axis=1) % 2, n_neighbors=120, weights=weights)
+    assert "overfitting" not in warnings_of(w)
+    assert fixed(w, "underfitting").fix.changes["n_neighbors"] < 20
+
+
+def test_a_test_score_below_the_baseline():
+    (x, noise), test = np.random.default_rng(0).normal(size=(2, 400)), np.arange(400) % 4 == 0
+    table = pd.DataFrame({"x": x, "y": np.where(test, -x, x) + noise / 3})
+    note = warnings_of(mlw.explore(table, "y", test=test))["baseline"]
+    assert note.text.startswith("On the test rows")
+    assert note.fix is None
+
+
+def test_scaling_keeps_its_promise():
+    w = mlw.explore(mlw.datasets.dating(), "liking", scale=None)
+    note = fixed(w, "scale")
+    assert f"to {1 - note.fix.score:.1%}" in note.text
+    assert note.fix.score > 0.94
 
 
 @pytest.mark.parametrize("classify", [True, False])
@@ -117,7 +173,7 @@ def test_noise_is_no_better_than_the_baseline(classify):
 
 def test_too_much_smoothing_has_a_fix():
     w = mlw.RidgeExplorer(mlw.datasets.houses(), "price", alpha=1e7)
-    assert list(fixed(w, "baseline").fix.changes) == ["alpha"]
+    assert list(fixed(w, "underfitting").fix.changes) == ["alpha"]
 
 
 def test_overfitting_has_a_fix():
@@ -215,7 +271,7 @@ def test_a_slider_repeats_no_trial(monkeypatch):
     first = warnings_of(w)["scale"]
     monkeypatch.setattr(trial, "sweep", None)
     w.n_neighbors = 30
-    assert warnings_of(w)["scale"] == first
+    assert warnings_of(w)["scale"].fix == first.fix
 
 
 @pytest.mark.parametrize("rows", [4, 9, 21, 45, 90])

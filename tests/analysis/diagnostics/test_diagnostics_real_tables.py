@@ -5,7 +5,7 @@ import pytest
 
 import mlwidgets as mlw
 
-# File, target, rows used, and the bounds of cross-validated accuracy or R².
+# File, target, rows used, and the bounds of cross-validated R², or the metric in force for classes.
 TABLES = [
     ("penguins.csv", "species", 344, 0.97, 1),
     ("penguins-chinese.csv", "企鹅的种类", 344, 0.97, 1),
@@ -13,7 +13,7 @@ TABLES = [
     ("auto-mpg.data", 0, 398, 0.78, 0.88),
     ("winequality-red.csv", "quality", 1599, 0.54, 0.68),
     ("california_housing.csv", "median_house_value", 20640, 0.62, 0.68),
-    ("Default.xlsx", "default", 10000, 0.968, 0.98),
+    ("Default.xlsx", "default", 10000, 0.85, 0.92),
     ("Iris_with_Id.csv", "Species", 150, 0.92, 0.98),
 ]
 
@@ -33,7 +33,7 @@ def assert_script_agrees(w):
 @pytest.mark.parametrize(("name", "target", "rows", "low", "high"), TABLES)
 def test_one_line_gives_a_sound_model(reference, name, target, rows, low, high):
     w = mlw.explore(reference / name, target=target)
-    scores = w.scores.iloc[0]
+    scores = w.scores.loc["r2" if w.metric == "rmse" else w.metric]
     assert (w.to_frame()["split"] != "unused").sum() == rows
     assert low < scores["cv"] <= high
     assert scores["test"] > scores["baseline"]

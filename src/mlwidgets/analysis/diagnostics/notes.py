@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable
 
+from mlwidgets.analysis.diagnostics.classes import calibration_notes, rare_class_notes
+from mlwidgets.analysis.diagnostics.clusters import choice_notes, structure_notes
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
 from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
 from mlwidgets.analysis.diagnostics.rows import split_notes
 from mlwidgets.analysis.diagnostics.scaling import scale_notes
-from mlwidgets.analysis.diagnostics.sentinels import sentinel_notes
 from mlwidgets.analysis.diagnostics.skill import skill_notes
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.data.notes import Note
@@ -19,12 +20,15 @@ Check = Callable[[Fit], Iterable[Note]]
 
 #: Faults of the table come first, since mending one changes what the later checks find.
 CHECKS: tuple[Check, ...] = (
-    sentinel_notes,
     leak_notes,
     split_notes,
     scale_notes,
+    rare_class_notes,
     skill_notes,
+    calibration_notes,
     collinear_notes,
+    structure_notes,
+    choice_notes,
 )
 
 
