@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 
-from mlwidgets.models.auto.stand_in import AUTO, StandIn
 from mlwidgets.data.naming import suggestion
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
+from mlwidgets.models.auto.stand_in import AUTO, StandIn
 from mlwidgets.models.kmeans.clusterer import KMeansClustering
 from mlwidgets.models.knn.classifier import NearestNeighbours
 from mlwidgets.models.linear.least_squares import LeastSquares

@@ -124,7 +124,9 @@ class State(BaseState):
         if self.fit.key != pending.key:
             return self
         state = self.fitting(winner.but(executor=self.fit.executor))
-        return replace(state, results={"exact": Result(winner.key, state.fit)} if winner.is_trained else {})
+        return replace(
+            state, results={"exact": Result(winner.key, state.fit)} if winner.is_trained else {}
+        )
 
     def fitting(self, fit: Fit) -> "State":
         if fit is self.fit:

@@ -174,3 +174,16 @@ def test_the_leaderboard_has_the_same_winner(average):
 def test_refusals(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+@pytest.mark.parametrize("log_target", [False, True])
+def test_members_read_every_kind_of_column(average, log_target):
+    rng, df = np.random.default_rng(0), curved(400)
+    df["shop"] = [f"shop {n}" for n in rng.integers(0, 60, len(df))]
+    df["day"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, len(df)), "D")
+    df["kind"] = df.kind.astype("category").mask(df.a > 0.9)
+    options = {"groups": False, "time": False, "log_target": log_target, "cv": 2}
+    w = mlw.explore(df, "y", model=average._fit.algorithm, **options)
+    assert {"shop", "day"} <= set(w.features)
+    assert_folds_are_scikit_learns(w, "neg_root_mean_squared_error")
+    assert_script_agrees(w, df)

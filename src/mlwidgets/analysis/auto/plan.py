@@ -51,6 +51,8 @@ def _enough(problem: Problem, rows: int) -> tuple[int, ...]:
     """From the last, as folds in time order grow."""
     order, worth = np.arange(len(problem.folds))[::-1], 1.0
     if problem.task == "classification":
-        worth = min(1, RARE_ROWS * (1 - np.bincount(problem.y[problem.train]).max() / len(problem.train)))
+        worth = min(
+            1, RARE_ROWS * (1 - np.bincount(problem.y[problem.train]).max() / len(problem.train))
+        )
     held = np.cumsum([worth * len(problem.folds[fold][1]) for fold in order])
     return tuple(order[: np.searchsorted(held, rows) + 1].tolist())

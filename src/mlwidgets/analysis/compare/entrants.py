@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mlwidgets.analysis.auto.search import is_pending, search, settled
-from mlwidgets.models.auto.member import Member
 from mlwidgets.analysis import settings
+from mlwidgets.analysis.auto.search import is_pending, search, settled
 from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort, thinned
-from mlwidgets.analysis.compare.results import BASELINE, Result, left_at_default, planned, scored, tuned
+from mlwidgets.analysis.compare.results import (
+    BASELINE,
+    Result,
+    left_at_default,
+    planned,
+    scored,
+    tuned,
+)
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.study import Study
 from mlwidgets.analysis.target import possible_tasks
@@ -17,6 +23,7 @@ from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.any_estimator.inspection import task_of
+from mlwidgets.models.auto.member import Member
 from mlwidgets.models.catalogue import algorithm_for, tasks_of
 from mlwidgets.models.problem import Task
 from mlwidgets.runtime.executor import Executor
@@ -93,7 +100,9 @@ def shared_task(table: Table, models: Listed | None) -> Task:
 def entrants(study: Study, models: Listed | None) -> list[Entrant]:
     if models is None:
         usual = (_entrant(name, study.task) for name in LINEUPS[study.task])
-        return [replace(each, effort=effort(each.name, study.problem), usual=True) for each in usual]
+        return [
+            replace(each, effort=effort(each.name, study.problem), usual=True) for each in usual
+        ]
     found = [_entrant(model, study.task) for _, model in models]
     names = [name or each.name for (name, _), each in zip(models, found, strict=True)]
     distinct = unique([BASELINE, *names])[1:]

@@ -60,6 +60,8 @@ def effort(name: str, problem: Problem) -> Effort:
     cost = rows * max(columns, 5) / LINEUPS[problem.task][name]
     cost = max(cost, (rows / _SQUARE.get((problem.task, name), math.inf)) ** 2)
     cost *= len(problem.folds) / 5
-    if name in ("boosting", "auto", "logistic") and len(problem.classes) > 2:  # one model for each class
+    if (
+        name in ("boosting", "auto", "logistic") and len(problem.classes) > 2
+    ):  # one model for each class
         cost *= len(problem.classes)
     return Effort.TUNE if cost <= 1 else Effort.PLAIN if cost <= UNTUNED else Effort.SKIP

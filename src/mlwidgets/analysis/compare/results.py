@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import t as student
 
+from mlwidgets.analysis import settings
 from mlwidgets.analysis.auto.plan import plan_of
 from mlwidgets.analysis.curve import sweep
-from mlwidgets.analysis.recipe import Recipe
-from mlwidgets.analysis import settings
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import baseline_scores, measure
 from mlwidgets.analysis.predictions import Predictions, mean_error
+from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cores import one_core

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.models.auto.average import Average
-from mlwidgets.models.auto.stand_in import AUTO, StandIn
 from mlwidgets.analysis.export.printing import Printer
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
@@ -14,6 +12,8 @@ from mlwidgets.analysis.settings import departures
 from mlwidgets.analysis.splitting.splitter import mask_source
 from mlwidgets.data.code import code, literal
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
+from mlwidgets.models.auto.average import Average
+from mlwidgets.models.auto.stand_in import AUTO, StandIn
 from mlwidgets.models.catalogue import BUILT_IN
 
 _CLASSES = {

@@ -93,7 +93,7 @@ class EstimatorAlgorithm(Algorithm):
             estimator = clone(self.template)
             estimator.set_params(**{n: clone(v, safe=False) for n, v in values.items()})
         if is_native(estimator) and (places := category_places(problem)):
-            estimator.set_params(categorical_features=places)
+            estimator.set_params(**{f"{self._prefix}categorical_features": places})
         unseeded = [
             name
             for name, value in estimator.get_params(deep=True).items()

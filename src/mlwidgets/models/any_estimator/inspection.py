@@ -106,6 +106,8 @@ def from_sklearn(kind: type) -> bool:
 
 def is_native(estimator: Any) -> bool:
     """Whether it takes gaps as they are, and is free to be told which columns are categories."""
+    if isinstance(estimator, TransformedTargetRegressor):
+        estimator = estimator.regressor
     return isinstance(estimator, _BOOSTING) and str(estimator.categorical_features) == "from_dtype"
 
 

@@ -61,19 +61,25 @@ class Average(Algorithm):
         if not any(values[name] for name in self.members):
             raise ValueError("Every model has a weight of 0. Give at least one of them more.")
 
-    def fold_outputs(self, problem: Problem, fold: int, values: Values) -> np.ndarray:
-        used = [name for name in self.members if values[name]]
-        outputs = [self.members[name].on_fold(problem, fold) for name in used]
-        return np.average(outputs, axis=0, weights=[values[name] for name in used])
+    def fold_outputs(self, problem: Problem, fold: int, values: Values) -> np.ndarray | None:
+        groups = (problem.groups(each.encoding(problem, {})) for each in self.members.values())
+        if problem.unlogged and any(p[0].learns_target for each in groups for p in each.values()):
+            return None  # Inside an average such encoders see the logarithm, and alone they do not.
+        return self._mean(problem, fold, values)
 
     def sweep_fold(
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
     ) -> np.ndarray | None:
         if not any(values[other] for other in self.members if other != name):
             return None
-        outputs = np.array([self.fold_outputs(problem, fold, {**values, name: v}) for v in grid])
+        outputs = np.array([self._mean(problem, fold, {**values, name: v}) for v in grid])
         errors = problem.probability_errors if len(problem.classes) else problem.errors
         return errors(problem.folds[fold][1], outputs)
+
+    def _mean(self, problem: Problem, fold: int, values: Values) -> np.ndarray:
+        used = [name for name in self.members if values[name]]
+        outputs = [self.members[name].on_fold(problem, fold) for name in used]
+        return np.average(outputs, axis=0, weights=[values[name] for name in used])
 
 
 def _pipeline(problem: Problem, member: Member) -> Pipeline:

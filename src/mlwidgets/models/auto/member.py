@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 
-from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.algorithm import Values
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
+from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.shortcut import output, with_every_class
 

@@ -15,6 +15,7 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.auto.member import Member
+from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem
 
 FOREST_ROWS = 30_000  #: On more training rows a forest is slow, large and seldom the best.
@@ -24,6 +25,8 @@ SKEWED = 1.0  #: A target with more skewness is tried as a logarithm too.
 WIDE = 30  #: With more features, boosting uses fewer bins.
 STUBBY, SHALLOW, DEEPEST = 3, 8, 90  #: Leaves of a boosted tree.
 TREES = (10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250, 300, 400, 500)
+FEWEST_TREES = 50
+WORK_ROWS = 10_000  #: The work allowed to a fit grows with the rows, up to this many.
 _RELATIVE = ("rmsle", "mape")
 
 
@@ -142,12 +145,13 @@ class Portfolio:
         return Candidate("forest", "Extra trees", model, "n_estimators", (trees,))
 
     def _boosting(self, leaves: int) -> Candidate:
-        columns, classes = self.problem.X.shape[1], len(self.problem.classes)
+        """The fewer trees it can afford, the faster it learns."""
+        columns, most = self.problem.width(Encoding(native=True)), self._affordable_trees(leaves)
         kind = ensemble.HistGradientBoostingRegressor
-        if classes:
+        if len(self.problem.classes):
             kind = ensemble.HistGradientBoostingClassifier
         model = kind(
-            learning_rate=0.2 if classes > 2 or leaves < SHALLOW else 0.1,
+            learning_rate=0.2 if most < 80 or leaves < SHALLOW else 0.15 if most < 150 else 0.1,
             max_leaf_nodes=leaves,
             min_samples_leaf=int(np.clip(self._rows // 100, 4, 20 if leaves <= SHALLOW else 10)),
             l2_regularization=1.0,
@@ -156,7 +160,13 @@ class Portfolio:
             early_stopping=False,
             **self._weighting,
         )
-        # A leaf costs much the same however few its rows, and each class has trees of its own.
-        most = max(min(1_000 + 3 * self._rows, 18_000) / leaves / max(classes / 2, 1), 40)
         trees = tuple(count for count in TREES if count <= most)
         return Candidate("boosting", f"Boosting, {leaves} leaves", model, "max_iter", trees)
+
+    def _affordable_trees(self, leaves: int) -> float:
+        """Work is counted in histograms of one column in one leaf. Each class has its own trees."""
+        rows, columns = min(self._rows, WORK_ROWS), self.problem.width(Encoding(native=True))
+        classes = len(self.problem.classes)
+        tree = leaves * (25 + columns) + rows * columns / 600
+        allowed = (40_000 + 30 * rows) * (1 + min(columns, 100) / 50)
+        return max(allowed / tree / max(classes / 2, 1), FEWEST_TREES)

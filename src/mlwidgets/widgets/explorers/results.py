@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.auto.search import is_pending, settled
 from mlwidgets.analysis import settings
+from mlwidgets.analysis.auto.search import is_pending, settled
 from mlwidgets.analysis.classification import odds
 from mlwidgets.analysis.clustering.profile import centre_frame, label_series, profile_frame
 from mlwidgets.analysis.diagnostics.importance import importance

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.analysis.geometry.axes import Plane
 from mlwidgets.analysis.sandbox.generators import Formula
 from mlwidgets.analysis.sandbox.sketch import History, Sketch
 from mlwidgets.analysis.sandbox.strokes import Stroke, Tool
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.models.catalogue import BUILT_IN, algorithm_for, tasks_of
 from mlwidgets.models.problem import Task
 from mlwidgets.runtime.scheduler import BaseState
