@@ -187,3 +187,12 @@ def test_members_read_every_kind_of_column(average, log_target):
     assert {"shop", "day"} <= set(w.features)
     assert_folds_are_scikit_learns(w, "neg_root_mean_squared_error")
     assert_script_agrees(w, df)
+
+
+def test_a_metric_says_whether_a_few_whole_numbers_are_classes():
+    df = straight().assign(y=lambda d: d.y.round().astype(int))
+    tasks = [
+        mlw.explore(df, "y", model="auto", metric=metric)._state.fit.study.task
+        for metric in ("rmse", "accuracy")
+    ]
+    assert tasks == ["regression", "classification"]

@@ -11,7 +11,7 @@ from mlwidgets.models.problem import Problem
 
 STEPS = 20  #: Weights are whole numbers of such parts.
 WORTH = 0.003  #: The share of the loss that a model must save to stay in an average.
-LUCK = 2  #: A useless one seldom saves more than this, divided by the rows.
+LUCK = 3  #: A useless one seldom saves more than this, divided by the rows.
 LEAST_CHANCE = 1e-6
 
 

@@ -7,10 +7,12 @@ from typing import Any
 import mlwidgets
 from mlwidgets import datasets
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.target import guess_task
+from mlwidgets.analysis.target import guess_task, possible_tasks
+from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.inspection import task_of
 from mlwidgets.models.catalogue import algorithm_for, tasks_of
+from mlwidgets.models.metric import METRICS
 from mlwidgets.models.problem import Task
 from mlwidgets.views.state import State
 from mlwidgets.widgets.explorers.any_estimator import Explorer
@@ -49,9 +51,11 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
     **options
         Options and parameters of that explorer.
     """
-    task = _first_task(model)
     if data is not None:
+        if not isinstance(model, str):  # A misspelt name waits for the table, to say what suits it.
+            _first_task(model)
         return explored(data, target, Origin.of_call(explore, data, target), model=model, **options)
+    task = _first_task(model)
     load, usual_target = datasets.SAMPLES[_SAMPLE[task]]
     origin = Origin(Expression.of(f"mlw.datasets.{_SAMPLE[task]}()", {"mlw": mlwidgets}))
     return explored(
@@ -63,13 +67,19 @@ def explored(
     data: Any, target: Any, origin: Origin, /, model: Any = None, **options: Any
 ) -> BaseExplorer:
     table = read(data, target, options)
-    algorithm = algorithm_for(model, guess_task(table), options.pop("params", None))
+    algorithm = algorithm_for(model, _task(table, options), options.pop("params", None))
     state = replace(first_state(table, algorithm, options), guessed=model is None)
     return explorer_of(state, origin)
 
 
 def explorer_of(state: State, origin: Callable[[], Source]) -> BaseExplorer:
     return EXPLORERS.get(state.fit.algorithm, Explorer)._of(state, origin)
+
+
+def _task(table: Table, options: dict[str, Any]) -> Task:
+    """A metric settles it, where the target could be classes or a number."""
+    metric = METRICS.get(str(options.get("metric")))
+    return metric.task if metric and metric.task in possible_tasks(table) else guess_task(table)
 
 
 def _first_task(model: Any) -> Task:
