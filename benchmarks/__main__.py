@@ -8,11 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests" / "browser"))
-<<<<<<< HEAD
 sys.path.append(str(ROOT / "tests" / "support"))
-=======
 os.environ["MLWIDGETS_AUTOSAVE"] = "0"
->>>>>>> main
 
 from benchmarks import automl, browser, cluster, scaling, sliders, sweeps  # noqa: E402
 from benchmarks.timing import markdown  # noqa: E402

@@ -14,6 +14,7 @@ from mlwidgets.analysis.auto import plan
 from mlwidgets.analysis.auto.judge import Judge
 from mlwidgets.analysis.auto.search import is_pending, search
 from mlwidgets.models.auto.portfolio import Portfolio
+from mlwidgets.models.auto.stored import rebuilt
 from problems import make_problem
 
 
@@ -196,3 +197,20 @@ def test_a_metric_says_whether_a_few_whole_numbers_are_classes():
         for metric in ("rmse", "accuracy")
     ]
     assert tasks == ["regression", "classification"]
+
+
+def test_a_winner_is_restored_with_no_second_search(average, tmp_path):
+    skewed = straight().assign(y=lambda d: np.exp(d.y))
+    for df, w in ((curved(), average), (skewed, mlw.explore(skewed, "y", model="auto", cv=2))):
+        w.save(tmp_path / "best.json")
+        other = mlw.explore(df, "y")
+        other.restore(tmp_path / "best.json")
+        assert not is_pending(other._state.fit)
+        pd.testing.assert_frame_equal(other.scores, w.scores)
+
+
+def test_a_saved_member_cannot_name_a_folder():
+    member = {"family": "kernel", "title": "", "logarithm": None, "weight": 1}
+    saved = {"account": "", "members": [member | {"params": {"memory": "cache"}}]}
+    assert rebuilt("regression", saved).template.memory is None
+    assert rebuilt("regression", {"account": "", "members": []}) is None

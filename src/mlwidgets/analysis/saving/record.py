@@ -19,7 +19,8 @@ from mlwidgets.analysis.settings import departures, is_known, public_name, setti
 from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
-from mlwidgets.models.catalogue import NAMES, algorithm_for
+from mlwidgets.models.auto.stored import stored
+from mlwidgets.models.catalogue import OFFERED, algorithm_for
 from mlwidgets.models.param import Param
 
 FORMAT, VERSION = "mlwidgets tuning", 1
@@ -76,12 +77,14 @@ def tuning_of(fit: Fit, *, wait: bool) -> Record:
 
 def catalogue_name(algorithm: Algorithm) -> str | None:
     task = algorithm.task
-    return next((name for name in NAMES[task] if algorithm_for(name, task) is algorithm), None)
+    return next((name for name in OFFERED[task] if algorithm_for(name, task) is algorithm), None)
 
 
 def model_of(algorithm: Algorithm) -> dict[str, Any]:
     """The user's own model is known by the names of its ``parts``, which are only compared."""
     about = {"task": algorithm.task, "title": algorithm.title}
+    if found := stored(algorithm):
+        return about | {"found": found}
     name = catalogue_name(algorithm)
     return about | ({"name": name} if name else {"parts": parts_of(algorithm)})
 

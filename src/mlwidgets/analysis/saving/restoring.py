@@ -24,7 +24,8 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
 from mlwidgets.models.algorithm import Algorithm
-from mlwidgets.models.catalogue import NAMES, algorithm_for
+from mlwidgets.models.auto.stored import rebuilt, stored
+from mlwidgets.models.catalogue import NAMES, OFFERED, algorithm_for
 
 EDITS = ("excluded", "moved")
 _REFUSED = (ValueError, TypeError, LookupError, AttributeError, OSError, RecursionError)
@@ -118,7 +119,10 @@ class _Restorer:
 
     def _algorithm(self, saved: Record) -> Algorithm | None:
         task, names = saved["task"], NAMES.get(saved["task"], [])
-        if saved.get("name") in names:
+        if "found" in saved:
+            same = (each for each in self.models if stored(each) == saved["found"])
+            return next(same, None) or rebuilt(task, saved["found"])
+        if saved.get("name") in OFFERED.get(task, []):
             return algorithm_for(saved["name"], task)
         known = (*self.models, *(algorithm_for(name, task) for name in names))
         return next((a for a in known if (a.task, parts_of(a)) == (task, saved.get("parts"))), None)

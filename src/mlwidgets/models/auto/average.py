@@ -28,7 +28,7 @@ class Average(Algorithm):
         order = sorted(weights, key=lambda member: -weights[member])
         names = unique([member.family for member in order])
         self.members = {f"{n}_weight": member for n, member in zip(names, order, strict=True)}
-        self._weights = dict(weights)
+        self.weights = dict(weights)
         self.task, self.swept = order[0].task, next(iter(self.members))
         self.title = f"Average of {len(order)} models"
 
@@ -37,7 +37,7 @@ class Average(Algorithm):
             Number(
                 name=name,
                 label=member.title,
-                default=self._weights[member],
+                default=self.weights[member],
                 low=0,
                 high=1,
                 least=0,

@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline
 from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.auto.member import Member
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem
+from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Logarithm, Problem, Task
 
 FOREST_ROWS = 30_000  #: On more training rows a forest is slow, large and seldom the best.
 KERNEL_ROWS = 30_000
@@ -28,6 +28,25 @@ TREES = (10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250, 300, 400, 500)
 FEWEST_TREES = 50
 WORK_ROWS = 10_000  #: The work allowed to a fit grows with the rows, up to this many.
 _RELATIVE = ("rmsle", "mape")
+_KINDS = {
+    "linear": (Ridge, LogisticRegression),
+    "forest": (ensemble.ExtraTreesRegressor, ensemble.ExtraTreesClassifier),
+    "boosting": (ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier),
+}
+
+
+def blank(task: Task, family: str) -> Any:
+    """A family's estimator, at scikit-learn's defaults."""
+    if family == "kernel":
+        return Pipeline([("kernel", Nystroem()), ("linear", blank(task, "linear"))])
+    return _KINDS[family][task == "classification"]()
+
+
+def through(logarithm: Logarithm | None, model: Any) -> Any:
+    if logarithm is None:
+        return model
+    there, back = logarithm
+    return TransformedTargetRegressor(model, func=there, inverse_func=back, check_inverse=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +62,7 @@ class Candidate:
 
     @property
     def estimator(self) -> Any:
-        if self.logarithm is None:
-            return clone(self.core)
-        there, back = self.logarithm
-        return TransformedTargetRegressor(
-            clone(self.core), func=there, inverse_func=back, check_inverse=False
-        )
+        return through(self.logarithm, clone(self.core))
 
     @property
     def swept(self) -> str:
@@ -147,10 +161,7 @@ class Portfolio:
     def _boosting(self, leaves: int) -> Candidate:
         """The fewer trees it can afford, the faster it learns."""
         columns, most = self.problem.width(Encoding(native=True)), self._affordable_trees(leaves)
-        kind = ensemble.HistGradientBoostingRegressor
-        if len(self.problem.classes):
-            kind = ensemble.HistGradientBoostingClassifier
-        model = kind(
+        model = blank(self.problem.task, "boosting").set_params(
             learning_rate=0.2 if most < 80 or leaves < SHALLOW else 0.15 if most < 150 else 0.1,
             max_leaf_nodes=leaves,
             min_samples_leaf=int(np.clip(self._rows // 100, 4, 20 if leaves <= SHALLOW else 10)),
