@@ -5,10 +5,13 @@ from typing import Any
 
 # Imported on first use, so that loading the IPython extension stays quick.
 _HOMES = {
+    "Algorithm": "models.algorithm",
+    "Choice": "models.param",
     "Explorer": "widgets.explorers.any_estimator",
     "KMeansExplorer": "widgets.explorers.kmeans",
     "KNNExplorer": "widgets.explorers.knn",
     "LeastSquaresExplorer": "widgets.explorers.least_squares",
+    "Number": "models.param",
     "RidgeExplorer": "widgets.explorers.ridge",
     "SVRExplorer": "widgets.explorers.svr",
     "Sandbox": "widgets.sandbox.sandbox",

@@ -15,9 +15,9 @@ from explorers import error_shown
 from mlwidgets.runtime.progress import Cancelled, Watcher, watching
 
 
-def local_cluster():
+def local_cluster(n_workers=2):
     return LocalCluster(
-        n_workers=2,
+        n_workers=n_workers,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
@@ -113,6 +113,14 @@ def test_a_worker_killed_mid_sweep_changes_nothing(client):
     assert killed
     pd.testing.assert_frame_equal(curve, forest().sweep(range(1, 9), param="max_depth"))
     w.close()
+
+
+def test_a_cluster_scales_up_from_no_workers():
+    with local_cluster(0) as cluster, Client(cluster, set_as_default=False) as client:
+        cluster.adapt(minimum=0, maximum=1, interval="200ms", wait_count=25)
+        w = mlw.explore(model="ridge", client=client)
+        pd.testing.assert_frame_equal(w.sweep(), mlw.explore(model="ridge").sweep())
+        w.close()
 
 
 def test_a_lost_scheduler_is_explained():

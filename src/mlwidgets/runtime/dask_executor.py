@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
@@ -69,6 +70,7 @@ class DaskExecutor(Executor):
 
     def _attempt(self, work: Work, problem: Any, waiting: dict[int, Any]) -> Results:
         """Yield results as they finish, taking each out of ``waiting``."""
+        self._await_worker()
         remote, finished = self._remote(problem), queue.SimpleQueue[Any]()
         futures = {}
         try:
@@ -92,8 +94,18 @@ class DaskExecutor(Executor):
             if futures and self.client.status == "running":
                 self.client.cancel([future for _, future in futures.values()])
 
+    def _await_worker(self) -> None:
+        """An adaptive cluster starts workers for a task, but not for data that is sent to it."""
+        if self.client.nthreads():
+            return
+        task = self.client.submit(int, pure=False)
+        while not task.done():
+            self.check_connection()
+            checkpoint()
+            time.sleep(POLL_SECONDS)
+
     def _remote(self, problem: Any) -> Any:
-        """The problem on the cluster. Anys that differ only in their options share a table."""
+        """The problem on the cluster. Problems that differ only in their options share a table."""
         with self._lock:
             if (table := self._kept(problem.X)) is None:
                 [table] = self.client.scatter([problem.X], hash=False)

@@ -18,6 +18,7 @@ class Printer:
 
     def __init__(self) -> None:
         self.imports: set[str] = set()
+        self._named: dict[str, Any] = {}
 
     def source(self, value: Any, indent: int = 0, lead: int = 0) -> str:
         """``lead`` is the number of characters already on the line, after its indent."""
@@ -44,7 +45,28 @@ class Printer:
             return literal(value)
         if inspect.isclass(value) or inspect.isroutine(value) or isinstance(value, np.ufunc):
             return self._name(value)
-        return self._group(f"{self._name(type(value))}(", _arguments(value), ")", indent, lead)
+        if isinstance(value, np.random.RandomState | np.random.Generator):
+            return self._random(value, indent)
+        made = self._group(f"{self._name(type(value))}(", _arguments(value), ")", indent, lead)
+        # scikit-learn has no public way to read what ``set_output`` was given.
+        container = getattr(value, "_sklearn_output_config", {}).get("transform")
+        return made + (f".set_output(transform={literal(container)})" if container else "")
+
+    def _random(self, value: np.random.RandomState | np.random.Generator, indent: int) -> str:
+        """By its seed if it has not been drawn from, and otherwise by its whole state."""
+        state: Any
+        if isinstance(value, np.random.RandomState):
+            state = value.get_state(legacy=False)
+            seed = int(state["state"].get("key", [0])[0])
+            if _plain(np.random.RandomState(seed).get_state(legacy=False)) == _plain(state):
+                return f"np.random.RandomState({seed})"
+            made = f"np.random.RandomState(np.random.{state['bit_generator']}())"
+            setting = "rng.set_state("
+        else:
+            state = value.bit_generator.state
+            made = f"np.random.Generator(np.random.{state['bit_generator']}())"
+            setting = 'setattr(rng.bit_generator, "state", '
+        return f"(rng := {made}, {setting}{self.source(_plain(state), indent)}))[0]"
 
     def _group(
         self, start: str, items: list[tuple[str, Any]], end: str, indent: int, lead: int
@@ -75,9 +97,14 @@ class Printer:
         for length in range(1, len(parts) + 1):
             module = ".".join(parts[:length])
             if vars(sys.modules.get(module, sys)).get(name) is thing:
-                if module not in ("builtins", "__main__"):
+                if module in ("builtins", "__main__"):
+                    break
+                if self._named.setdefault(name, thing) is thing:
                     self.imports.add(f"{module}.{name}")
-                break
+                    break
+                alias = parts[0].title() + name  # as two libraries share the name
+                self.imports.add(f"{module}.{name} as {alias}")
+                return alias
         return name
 
 
@@ -91,6 +118,12 @@ def fingerprint(value: Any) -> str:
 
 def _counts_down_a_column(array: np.ndarray) -> bool:
     return array.dtype == int and np.array_equal(array, np.arange(array.size)[:, None])
+
+
+def _plain(state: Any) -> Any:
+    if isinstance(state, dict):
+        return {key: _plain(value) for key, value in state.items()}
+    return state.tolist() if isinstance(state, np.ndarray) else state
 
 
 def _arguments(value: Any) -> list[tuple[str, Any]]:

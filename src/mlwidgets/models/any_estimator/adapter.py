@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import VotingClassifier
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge, RidgeClassifier
 
@@ -30,8 +31,10 @@ from mlwidgets.models.any_estimator.inspection import (
     encoding_for,
     from_sklearn,
     is_native,
+    parts_of,
     task_of,
 )
+from mlwidgets.models.any_estimator.libraries import library_of
 from mlwidgets.models.any_estimator.ranges import known_controls
 from mlwidgets.models.any_estimator.sample import Shape, growing_rows, measure, sample, some_rows
 from mlwidgets.models.linear.liblinear import repeatable
@@ -45,6 +48,7 @@ MAIN_CONTROLS = 4
 TRIAL_ROWS = 100
 TRIAL_ROUNDS = 3  #: Trees, starts or iterations in a trial fit.
 _QUICK = tuple(f"sklearn.{name}" for name in ("linear_model", "naive_bayes", "tree", "neighbors"))
+_ROUNDS = ("n_estimators", "iterations", "num_boost_round", "num_trees")
 _ROW_COUNTS = ("n_neighbors", "min_samples_leaf", "min_samples_split", "min_child_samples")
 
 
@@ -65,18 +69,21 @@ class EstimatorAlgorithm(Algorithm):
     def __init__(self, estimator: Any, params: Mapping[str, Any] | None = None) -> None:
         self.task = task_of(estimator)
         with isolated():
-            self.template = clone(estimator)  #: Never fitted or changed.
+            #: Never fitted or changed.
+            self.template = clone(library_of(estimator).copyable(estimator))
         self._prefix, self._core = core_of(self.template)
         self._family = family_of(self._core)
         #: As ``Explorer`` takes them.
         self.arguments = {"estimator": self.template} | ({"params": copy(params)} if params else {})
         if self._core.__module__.startswith(_QUICK):
             self.quick_cells = 150_000
+        self._library = library_of(self._core)
+        self._implied = {self._prefix + n: v for n, v in self._library.implied(self._core).items()}
         self._defaults = {
             name: value
             for name, value in self.template.get_params(deep=True).items()
             if is_plain(value) and name != "random_state"
-        }
+        } | self._implied
         self._requests = self._checked_requests({} if params is None else params)
         self.name, self.title = type(self._core).__name__, self._family.title
         main = [control for control in self._controls(Shape()) if not control.advanced]
@@ -89,11 +96,26 @@ class EstimatorAlgorithm(Algorithm):
         return (*controls.values(), *others)
 
     def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
+        estimator = self._tuned(problem, values)
+        if self.task != "classification" or self._library.takes_labels(problem):
+            return estimator
+        # A vote of one is scikit-learn's own way to number the classes and name them again.
+        return VotingClassifier([("on_numbered_classes", estimator)], voting="soft")
+
+    def _tuned(self, problem: Problem, values: Values) -> BaseEstimator:
+        """A value that is only implied stays unset, as setting it can switch off other defaults."""
+        values = {
+            n: v for n, v in values.items() if n not in self._implied or v != self._implied[n]
+        }
         with isolated():
             estimator = clone(self.template)
             estimator.set_params(**{n: clone(v, safe=False) for n, v in values.items()})
         if is_native(estimator) and (places := category_places(problem)):
             estimator.set_params(categorical_features=places)
+        for part, original in zip(parts_of(estimator), parts_of(self.template), strict=False):
+            library = library_of(part if type(part) is type(original) else None)
+            if more := library.settings(part, original, problem.random_state):
+                part.set_params(**more)
         unseeded = [
             name
             for name, value in estimator.get_params(deep=True).items()
@@ -135,7 +157,7 @@ class EstimatorAlgorithm(Algorithm):
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
     ) -> tuple[np.ndarray, np.ndarray] | None:
         """A fold's held-back rows, and their numbers or probabilities at each value, if quick."""
-        estimator = self.estimator(problem, values)
+        estimator = self._tuned(problem, values)
         if (shortcut := shortcut_for(estimator, name, grid)) is None:
             return None
         data = problem.encoded(self.encoding(problem, values), fold, self.scored_rows(problem))
@@ -148,7 +170,7 @@ class EstimatorAlgorithm(Algorithm):
         A failure might be the sample's fault, so the sample grows until it is as large as a fold.
         Bad values fail at once at any size.
         """
-        estimator = self._hurried(self.estimator(problem, values))
+        estimator = self.estimator(problem, self._hurried(values))
         encoding = self.encoding(problem, values)
         limits.check_reach(estimator, problem)
         with isolated():
@@ -176,17 +198,14 @@ class EstimatorAlgorithm(Algorithm):
             return error
         return None
 
-    def _hurried(self, estimator: Any) -> Any:
-        current = estimator.get_params(deep=True)
-        rounds = ["n_estimators", *(["max_iter", "n_init"] * from_sklearn(type(self._core)))]
-        for name in (self._prefix + name for name in rounds):
-            if isinstance(current.get(name), int) and current[name] > TRIAL_ROUNDS:
-                estimator.set_params(**{name: TRIAL_ROUNDS})
-        return estimator
+    def _hurried(self, values: Values) -> Values:
+        rounds = [*_ROUNDS, *(["max_iter", "n_init"] * from_sklearn(type(self._core)))]
+        many = (n for n in (self._prefix + n for n in rounds) if isinstance(values.get(n), int))
+        return {**values, **{name: min(values[name], TRIAL_ROUNDS) for name in many}}
 
     def _shape(self, problem: Problem) -> Shape:
         return problem.cache.get(
-            ("shape", self), lambda: measure(problem, self.estimator(problem, {}))
+            ("shape", self), lambda: measure(problem, self._tuned(problem, {}))
         )
 
     def _controls(self, shape: Shape) -> list[Param]:

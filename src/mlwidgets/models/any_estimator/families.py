@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlwidgets.models.any_estimator.inspection import from_sklearn
+from mlwidgets.models.any_estimator.libraries import library_of
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,8 @@ _FAMILIES = {
 
 def family_of(model: Any) -> Family:
     """A subclass of one of scikit-learn's estimators keeps its controls, under its own name."""
+    if (library := library_of(model)).main:
+        return Family(library.title, library.main, library.more)
     base = next(filter(from_sklearn, type(model).__mro__), object).__name__
     found = next((f for pattern, f in _FAMILIES.items() if re.fullmatch(pattern, base)), None)
     if found is None:

@@ -27,6 +27,7 @@ from sklearn.preprocessing import (
 from sklearn.utils import get_tags
 
 from mlwidgets.data.kinds.kind import CATEGORIES
+from mlwidgets.models.any_estimator.libraries import library_of
 from mlwidgets.models.kmeans.clusterer import scale_for_distances
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem, Task
@@ -119,7 +120,10 @@ def encoding_for(estimator: Any, problem: Problem, scale: str | None) -> Encodin
     """The preprocessing that the estimator does not do for itself."""
     pipelines = [part for part in parts_of(estimator) if isinstance(part, Pipeline)]
     steps = [step for pipeline in pipelines for _, step in pipeline.steps[:-1]]
-    steps = [step for step in steps if hasattr(step, "fit")]
+    # A step that only draws or drops rows needs numbers, as the model does.
+    steps = [step for step in steps if hasattr(step, "fit") and not hasattr(step, "fit_resample")]
+    if any(library_of(part).reads_table(part) for part in parts_of(estimator)):
+        return Encoding(None, raw=True)
     if steps and isinstance(steps[0], _VECTORIZERS):
         if problem.X.shape[1] > 1:
             raise ValueError(

@@ -18,6 +18,7 @@ def known_controls(shape: Shape) -> dict[str, Param]:
         **_linear(shape),
         **_kernels(shape),
         **_trees(shape),
+        **_boosters(shape),
         **_clusters(shape),
     }
 
@@ -102,6 +103,22 @@ def _trees(shape: Shape) -> dict[str, Param]:
         "learning_rate": slider("Learning rate", 0.01, 1.0, values=rates),
         "subsample": slider("Share of rows per tree", 0.2, 1.0, log=False),
         "l2_regularization": slider("Penalty on leaves", 0.0, 100.0, log=False),
+    }
+
+
+def _boosters(shape: Shape) -> dict[str, Param]:
+    """Those of other libraries, several of which have more than one name."""
+    trees = slider("Trees", 10, 2000, values=(10, 30, 100, 300, 1000))
+    depth = slider("Depth", 1, 10, log=False, values=(1, 2, 3, 4, 6, 8))
+    return {
+        **dict.fromkeys(("iterations", "n_estimators:long", "num_boost_round", "num_trees"), trees),
+        **dict.fromkeys(("depth", "max_depth:level"), depth),
+        **dict.fromkeys(("l2_leaf_reg", "reg_lambda"), slider("Penalty on leaves", 0.1, 100.0)),
+        "eta": slider("Learning rate", 0.01, 1.0),
+        "num_leaves": slider("Most leaves", 2, min(256, shape.rows)),
+        "min_child_samples": slider("Fewest rows per leaf", 1, shape.rows // 4),
+        "min_child_weight": slider("Least weight per leaf", 0.1, 100.0),
+        "colsample_bytree": slider("Share of features per tree", 0.2, 1.0, log=False),
     }
 
 

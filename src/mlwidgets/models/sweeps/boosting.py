@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from inspect import signature
 from itertools import islice
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from sklearn import ensemble
 from sklearn.base import is_classifier
 
-from mlwidgets.models.sweeps.shortcut import Rows, Shortcut
+from mlwidgets.models.sweeps.shortcut import Rows, Shortcut, output
 
 
 def _staged(param: str, model: Any, rows: Rows, counts: Sequence[int]) -> Iterator[np.ndarray]:
@@ -22,6 +23,35 @@ def _staged(param: str, model: Any, rows: Rows, counts: Sequence[int]) -> Iterat
         yield latest.copy()
 
 
+def _lightgbm(model: Any, rows: Rows, counts: Sequence[int]) -> list[np.ndarray] | None:
+    """Not with other names for its settings, which overrule ``n_estimators`` or the kind of run."""
+    others = model.get_params().keys() - signature(type(model)).parameters.keys()
+    if model.boosting_type != "gbdt" or others - {"verbose", "verbosity"}:
+        return None
+    model.set_params(n_estimators=counts[-1]).fit(rows.X, rows.y)
+    return [output(model, rows.X_check, num_iteration=count) for count in counts]
+
+
+def _xgboost(model: Any, rows: Rows, counts: Sequence[int]) -> list[np.ndarray] | None:
+    if model.booster not in (None, "gbtree") or model.get_params().get("rate_drop"):
+        return None
+    y = np.unique(rows.y, return_inverse=True)[1] if is_classifier(model) else rows.y
+    model.set_params(n_estimators=counts[-1]).fit(rows.X, y)
+    return [output(model, rows.X_check, iteration_range=(0, count)) for count in counts]
+
+
+LIGHTGBM = Shortcut(
+    ("lightgbm.sklearn.LGBMClassifier", "lightgbm.sklearn.LGBMRegressor"),
+    "n_estimators",
+    _lightgbm,
+    integer=True,
+)
+XGBOOST = Shortcut(
+    ("xgboost.sklearn.XGBClassifier", "xgboost.sklearn.XGBRegressor"),
+    "n_estimators",
+    _xgboost,
+    integer=True,
+)
 ITERATIONS = Shortcut(
     (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor),
     "max_iter",

@@ -23,6 +23,8 @@ SHORTCUTS = (
     trees.FOREST_SIZE,
     boosting.ITERATIONS,
     boosting.STAGES,
+    boosting.LIGHTGBM,
+    boosting.XGBOOST,
     neighbours.NEIGHBOURS,
 )
 

@@ -26,20 +26,24 @@ class Shortcut:
     the model's other settings would make it unfaithful.
     """
 
-    kinds: tuple[type, ...]  #: Not their subclasses, which may fit in another way.
+    #: Not their subclasses, which may fit in another way. Other libraries' are named in full.
+    kinds: tuple[type | str, ...]
     param: str
     path: Callable[[Any, Rows, Sequence[Any]], Iterable[np.ndarray] | None]
     integer: bool = False
 
     def serves(self, model: Any, param: str, grid: Sequence[Any]) -> bool:
         number = Integral if self.integer else Real
+        name = f"{type(model).__module__}.{type(model).__name__}"
         return (
-            type(model) in self.kinds
+            (type(model) in self.kinds or name in self.kinds)
             and param == self.param
             and all(isinstance(value, number) and 0 < float(value) < np.inf for value in grid)
         )
 
 
-def output(model: Any, X: np.ndarray) -> np.ndarray:
+def output(model: Any, X: np.ndarray, **options: Any) -> np.ndarray:
     """A classifier's probabilities, or a regressor's numbers."""
-    return model.predict_proba(X) if is_classifier(model) else model.predict(X)
+    return (
+        model.predict_proba(X, **options) if is_classifier(model) else model.predict(X, **options)
+    )
