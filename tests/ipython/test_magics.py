@@ -115,6 +115,8 @@ def test_a_path_is_taken_as_typed(kernel):
         ("%mlw houses --targte price", "Did you mean --target?"),
         ("%mlw houses -t price", "Did you mean --target?"),
         ("%mlw houses --target price --model rigde", 'Did you mean "ridge"?'),
+        ("%mlw flowers --target 'the species' --model svm", 'Did you mean "svc"?'),
+        ("%mlw houses --target price --model svm", 'Did you mean "svr"?'),
         ("%mlw houses --target price alpah=1", 'Did you mean "alpha"?'),
         ("%mlw houses --target price alpha=-1", "alpha must be"),
         ("%mlw flowers --features sepal_length", 'Did you mean "sepal length"?'),
@@ -158,6 +160,12 @@ def test_a_mistake_is_one_line(kernel, line, words):
 )
 def test_tab(kernel, text, after, offers):
     assert kernel.completed(text, after) == [f"%mlw {offer}" for offer in offers]
+
+
+@pytest.mark.parametrize("line", ["%mlw --help", "%mlw houses -h", "%mlw_code --help"])
+def test_help_shows_the_usage(kernel, line):
+    [output] = kernel.ok(line)["outputs"]
+    assert f"\n{line.split()[0]} [" in output["text"]
 
 
 def test_tab_elsewhere_is_left_to_ipython(kernel):
