@@ -17,6 +17,7 @@ from sklearn.pipeline import Pipeline
 from mlwidgets.analysis.export.printing import fingerprint
 from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scoring_method
 from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.runtime.isolation import isolated
@@ -163,7 +164,7 @@ def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
     """A bulky table is encoded for each fit, so the estimator need not copy it once more."""
     copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(estimator, n, False)]
     vars(estimator).update(dict.fromkeys(copying, False))
-    with repeatable(estimator):
+    with repeatable(estimator), plain_errors():
         yield
     vars(estimator).update(dict.fromkeys(copying, True))
 

@@ -123,6 +123,14 @@ def test_catboost_gets_the_categories_that_it_names():
     assert_script_agrees(w, HOUSES)
 
 
+def test_catboost_in_a_pipeline_with_a_rare_class():
+    df = HOUSES[["area"]].assign(dear=(HOUSES["area"].rank() > 144).astype(int))
+    booster = CatBoostClassifier(iterations=4, class_weights=[1, 5], thread_count=1)
+    w = mlw.explore(df, "dear", model=make_pipeline(StandardScaler(), booster), cv=2)
+    assert np.isfinite(w.learning_curve()["cv"].iloc[-1])
+    assert booster.get_params()["class_weights"] == [1, 5]
+
+
 def test_a_sampling_pipeline_is_scaled_and_printed():
     w = mlw.explore(WINE, "cultivar", model=make_sampling_pipeline(SMOTE(), KNeighborsClassifier()))
     scaled = make_sampling_pipeline(StandardScaler(), SMOTE(), KNeighborsClassifier())

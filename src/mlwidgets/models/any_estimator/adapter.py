@@ -34,7 +34,7 @@ from mlwidgets.models.any_estimator.inspection import (
     parts_of,
     task_of,
 )
-from mlwidgets.models.any_estimator.libraries import library_of
+from mlwidgets.models.any_estimator.libraries import copyable, library_of
 from mlwidgets.models.any_estimator.ranges import known_controls
 from mlwidgets.models.any_estimator.sample import Shape, growing_rows, measure, sample, some_rows
 from mlwidgets.models.linear.liblinear import repeatable
@@ -69,8 +69,7 @@ class EstimatorAlgorithm(Algorithm):
     def __init__(self, estimator: Any, params: Mapping[str, Any] | None = None) -> None:
         self.task = task_of(estimator)
         with isolated():
-            #: Never fitted or changed.
-            self.template = clone(library_of(estimator).copyable(estimator))
+            self.template = clone(copyable(estimator))  #: Never fitted or changed.
         self._prefix, self._core = core_of(self.template)
         self._family = family_of(self._core)
         #: As ``Explorer`` takes them.

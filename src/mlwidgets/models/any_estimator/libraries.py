@@ -1,8 +1,12 @@
 """What LightGBM, XGBoost and CatBoost need beyond scikit-learn's interface. None is imported."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
 from mlwidgets.models.problem import Problem
 
@@ -13,7 +17,6 @@ class Library:
     title = main = more = ""
 
     def copyable(self, model: Any) -> Any:
-        """The model, or an equal one that ``clone`` accepts."""
         return model
 
     def implied(self, model: Any) -> dict[str, Any]:
@@ -110,12 +113,33 @@ class _ImbalancedLearn(Library):
         return hasattr(model, "categorical_encoder")
 
 
+_REFUSALS = ("CatBoostError", "LightGBMError")
 _LIBRARIES = {
     "lightgbm": _LightGBM(),
     "xgboost": _XGBoost(),
     "catboost": _CatBoost(),
     "imblearn": _ImbalancedLearn(),
 }
+
+
+def copyable(estimator: Any) -> Any:
+    """The estimator, or an equal one that ``clone`` accepts."""
+    if not isinstance(estimator, Pipeline):
+        return library_of(estimator).copyable(estimator)
+    pipeline = copy(estimator)
+    pipeline.steps = [(name, copyable(step)) for name, step in estimator.steps]
+    return pipeline
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """A library's own kind of refusal becomes a ``ValueError``, as scikit-learn's are."""
+    try:
+        yield
+    except Exception as error:
+        if type(error).__name__ not in _REFUSALS:
+            raise
+        raise ValueError(str(error)) from error
 
 
 def library_of(model: Any) -> Library:
