@@ -110,7 +110,7 @@ class EstimatorAlgorithm(Algorithm):
             estimator = clone(self.template)
             estimator.set_params(**{n: clone(v, safe=False) for n, v in values.items()})
         if is_native(estimator) and (places := category_places(problem)):
-            estimator.set_params(categorical_features=places)
+            estimator.set_params(**{f"{self._prefix}categorical_features": places})
         for part, original in zip(parts_of(estimator), parts_of(self.template), strict=False):
             library = library_of(part if type(part) is type(original) else None)
             if more := library.settings(part, original, problem.random_state):
