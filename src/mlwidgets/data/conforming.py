@@ -11,13 +11,15 @@ from mlwidgets.data.columns import Column
 from mlwidgets.data.headers import usable_names
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import to_text, without
-from mlwidgets.data.parsing.steps import Reading, run
-from mlwidgets.data.sources import open_source
+from mlwidgets.data.parsing.cleaning import to_flag, to_number, to_text, without
+from mlwidgets.data.parsing.steps import Reading, Step, run
+from mlwidgets.data.sources import Source, open_source
 
 
-def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]]) -> list[pd.Series]:
-    """The columns of ``rows`` for each feature. Bare rows may also have one of ``layouts``."""
+def open_rows(rows: Any) -> Source:
+    """Take whatever can be a table, or a single row."""
+    if isinstance(rows, Source):
+        return rows
     if isinstance(rows, Mapping):
         several = any(map(is_list_like, rows.values()))
         rows = pd.DataFrame(dict(rows) if several else [dict(rows)])
@@ -27,7 +29,12 @@ def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]])
         rows = rows.reshape(1, -1)
     elif isinstance(rows, list | tuple) and rows and not any(map(is_list_like, rows)):
         rows = [rows]
-    source = open_source(rows, "rows")
+    return open_source(rows, "rows")
+
+
+def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]]) -> list[pd.Series]:
+    """The columns of ``rows`` for each feature. Bare rows may also have one of ``layouts``."""
+    source = open_rows(rows)
     frame = source.frame
     names = usable_names(frame.columns)
     positions = {str(name): position for position, name in enumerate(names)}
@@ -51,6 +58,19 @@ def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]])
             "Add every feature, with None where a value is unknown."
         )
     return [frame.iloc[:, positions[str(name)]] for name in features]
+
+
+def for_new_rows(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """A column's steps, for rows that may have gaps or numbers where the table had none."""
+    found = []
+    for step in steps:
+        if step.action is to_number and step.keywords:  # Only objects keep their decimal point.
+            found.append(Step("astype", "object"))
+        cast = step.args[0] if step.action == "astype" else None
+        found.append(
+            {"int64": Step("astype", "float64"), "bool": Step(to_flag)}.get(str(cast), step)
+        )
+    return tuple(found)
 
 
 def conformed(values: pd.Series, reading: Reading, column: Column) -> pd.Series:

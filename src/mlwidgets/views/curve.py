@@ -70,11 +70,11 @@ def cursor(param: Param, value: Any, x: np.ndarray, y: np.ndarray) -> list[Layer
     """
     at = places(param, [value])[0]
     height = _height(at, x, y)
-    style: dict[str, Any] = {"area": 64, "stroke": PAPER, "stroke_width": 1.5}
+    dot, arrow = (np.nan, [0.88, 0.99, 0.88]) if height > 1 else (height, [np.nan] * 3)
     return [
         Line("cursor", [at, at], [0, 1], ACCENT),
-        Points("dot", [at], [height if height <= 1 else np.nan], ACCENT, **style),
-        Points("beyond", [at], [0.94 if height > 1 else np.nan], ACCENT, "triangle-up", **style),
+        Points("dot", [at], [dot], ACCENT, area=64, stroke=PAPER, stroke_width=1.5),
+        Line("beyond", [at - 0.022, at, at + 0.022], arrow, ACCENT, 2.2),
     ]
 
 
@@ -139,7 +139,7 @@ def curve_plot(
     if best:
         chosen = values[best[0]]
         words = sweep_axis(param).levels[best[0]] if isinstance(param, Choice) else number(chosen)
-        shaded = "; shaded comes close" if good and good[0] < good[1] else ""
+        shaded = "; shaded are close" if good and good[0] < good[1] else ""
         named = f" {short_name(param)}" * (len(short_name(param)) <= 3)
         caption = f"Best{named} is {words}{shaded}."
         at, now = places(param, [value])[0], f"{short_name(param)} = {value}"
