@@ -55,7 +55,9 @@ nav:
       - Predict a number: predict-a-number.md
       - Cluster: cluster.md
       - Compare models: compare.md
+      - Find the best model: auto.md
       - Metrics, costs and thresholds: metrics.md
+      - Predictions and reasons: predictions.md
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md

@@ -8,18 +8,18 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests" / "browser"))
-<<<<<<< HEAD
 sys.path.append(str(ROOT / "tests" / "support"))
-=======
 os.environ["MLWIDGETS_AUTOSAVE"] = "0"
->>>>>>> main
 
-from benchmarks import browser, cluster, scaling, sliders, sweeps  # noqa: E402
+from benchmarks import automl, browser, cluster, scaling, sliders, sweeps  # noqa: E402
 from benchmarks.timing import markdown  # noqa: E402
 
 GROUPS = {
     "sweeps": sweeps.run,
     "curves": sweeps.catalogue,
+    "auto": automl.run,
+    "compare": automl.leaderboards,
+    "auto-scaling": automl.growth,
     "sliders": lambda: browser.in_lab(sliders.run),
     "opening": lambda: browser.in_lab(browser.opening),
     "large": lambda: browser.in_lab(browser.large),

@@ -15,9 +15,9 @@ from explorers import error_shown
 from mlwidgets.runtime.progress import Cancelled, Watcher, watching
 
 
-def local_cluster():
+def local_cluster(n_workers=2):
     return LocalCluster(
-        n_workers=2,
+        n_workers=n_workers,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
@@ -115,6 +115,14 @@ def test_a_worker_killed_mid_sweep_changes_nothing(client):
     w.close()
 
 
+def test_a_cluster_scales_up_from_no_workers():
+    with local_cluster(0) as cluster, Client(cluster, set_as_default=False) as client:
+        cluster.adapt(minimum=0, maximum=1, interval="200ms", wait_count=25)
+        w = mlw.explore(model="ridge", client=client)
+        pd.testing.assert_frame_equal(w.sweep(), mlw.explore(model="ridge").sweep())
+        w.close()
+
+
 def test_a_lost_scheduler_is_explained():
     with local_cluster() as cluster:
         client = Client(cluster.scheduler_address, timeout=2, set_as_default=False)
@@ -127,3 +135,11 @@ def test_a_lost_scheduler_is_explained():
     assert not error_shown(w)
     w.close()
     client.close()
+
+
+def test_a_search_finds_the_same_model(client):
+    before, houses = tasks_run(client), mlw.datasets.houses()[:80]
+    remote, local = (mlw.explore(houses, "price", model="auto", client=c) for c in (client, None))
+    pd.testing.assert_frame_equal(remote.scores, local.scores)
+    assert tasks_run(client) > before + 20
+    remote.close()

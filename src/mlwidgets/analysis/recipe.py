@@ -17,6 +17,7 @@ from sklearn.pipeline import Pipeline
 from mlwidgets.analysis.export.printing import fingerprint
 from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scoring_method
 from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.runtime.isolation import isolated
@@ -119,6 +120,8 @@ class Recipe:
 
         Two classes always come with their scores, and more do if ``scored``.
         """
+        if most is None and (kept := self._kept(problem, fold)):
+            return _complete(kept).cut(self.threshold)
         encoded = self.encoded(problem, fold, most)
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
@@ -138,6 +141,17 @@ class Recipe:
                     "Use a smaller cv, or shuffle=True."
                 ) from error
         return _complete(found).cut(self.threshold)
+
+    def _kept(self, problem: Problem, fold: int) -> Predictions | None:
+        if problem.calibration:
+            return None
+        found = self.algorithm.fold_outputs(problem.as_fitted, fold, self.values_on(problem))
+        if found is None:
+            return None
+        rows = problem.folds[fold][1]
+        if len(problem.classes):
+            return Predictions(rows, found.argmax(axis=1), found)
+        return Predictions(rows, problem.logarithm[1](found) if problem.logarithm else found)
 
     def train(self, problem: Problem, fold: int | None = None) -> Trained:
         """Fit every training row, or those of one fold."""
@@ -163,7 +177,7 @@ def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
     """A bulky table is encoded for each fit, so the estimator need not copy it once more."""
     copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(estimator, n, False)]
     vars(estimator).update(dict.fromkeys(copying, False))
-    with repeatable(estimator):
+    with repeatable(estimator), plain_errors():
         yield
     vars(estimator).update(dict.fromkeys(copying, True))
 

@@ -11,7 +11,7 @@ from pandas.api.types import is_list_like
 
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.columns import Column, describe, left_out_note
-from mlwidgets.data.conforming import conformed, pick
+from mlwidgets.data.conforming import conformed, for_new_rows, pick
 from mlwidgets.data.headers import resolve, unused, usable_names
 from mlwidgets.data.kinds.catalogue import KINDS, read_column
 from mlwidgets.data.naming import counted, listed, suggestion
@@ -110,6 +110,21 @@ class Table:
             "array": f"pd.DataFrame({source})",
         }[self._source.form]
         return script if start == "data" else code(f"data = {start}") + script
+
+    def new_rows_code(self, features: Iterable[Hashable]) -> Code:
+        """Lines that clean the ``features`` of new rows in ``data``, under the user's names."""
+        wanted, file = list(features), self._source.file
+        given, script = self._source.frame.columns, Code()
+        names = list(self.columns)[: len(given)]
+        if _differ(given.tolist(), names):
+            if given.is_unique:
+                old = [old for old, name in zip(given, names, strict=True) if name in wanted]
+                script += code(*wrapped("data = data[", old, "]"))
+                names = [name for name in names if name in wanted]
+            script += code(*wrapped("data.columns = ", names, ""))
+        first = {name: reading.steps for name, reading in file.readings.items()} if file else {}
+        steps = {name: first.get(name, ()) + self._readings[name].steps for name in wanted}
+        return script + column_code({name: for_new_rows(each) for name, each in steps.items()})
 
     def _target_code(self, labels: str, embed: bool) -> Code:
         assert self._labels is not None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from mlwidgets.analysis.auto.search import is_pending
 from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
 from mlwidgets.analysis.export.call import call
@@ -20,6 +21,7 @@ from mlwidgets.views.diagnostics.weak_spots import spot_list
 from mlwidgets.views.header import Header, header, with_menus
 from mlwidgets.views.pins import pins_drawer
 from mlwidgets.views.rail import rail
+from mlwidgets.views.reasons.effects import effects_drawer
 from mlwidgets.views.regression import picture as regression
 from mlwidgets.views.stage import Drawer, training_jobs
 from mlwidgets.views.state import Picture, State
@@ -118,6 +120,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         "Rows": Drawer(lambda state, fit: drawers.rows_drawer(fit, state.selection.rows(fit))),
         "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
         **STAGES[state.fit.study.task].drawers,
+        "Effects": Drawer(effects_drawer, supervised, True),
         "Importance": Drawer(
             lambda _, fit: importance_bars(importance(fit), fit.study.problem), supervised, True
         ),
@@ -126,7 +129,9 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         ),
         "Pinned": Drawer(lambda s, fit: pins_drawer(s.pins, Pin.of(fit)), lambda s, _: s.pins),
         "Code": Drawer(_code),
-        "Save": Drawer(lambda *_: drawers.save_drawer()),
+        "Save": Drawer(
+            lambda s, fit: drawers.save_drawer(s.reasons if supervised(s, fit) else None)
+        ),
     }
 
 
@@ -152,7 +157,9 @@ def _drawers(state: State, shown: Fit) -> Html:
     tabs = drawers.tabs(known, name, state.notes, selected)
     if name not in known:
         return tabs
-    if known[name].slow:
+    if is_pending(state.fit) and name != "Columns":
+        body = tag("p.hint", "Waiting for the search…")
+    elif known[name].slow:
         body = state.result("drawer", (name, state.fit.key)) or tag("p.hint", "Computing…")
     else:
         body = known[name].render(state, shown)
