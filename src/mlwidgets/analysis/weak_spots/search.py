@@ -68,7 +68,8 @@ def segments(
 
     ``columns`` numbers the column of each condition.
     """
-    alpha, left, chosen = alpha / 2 / len(losses.masks), losses, []
+    alpha, left = alpha / 2 / len(losses.masks), losses
+    chosen: list[np.ndarray] = []
     while len(chosen) < most and (found := _dominant(left, alpha) or _best(left, alpha)):
         checkpoint()
         chosen.append(losses.rows(found))
