@@ -55,6 +55,7 @@ nav:
       - Predict a number: predict-a-number.md
       - Cluster: cluster.md
       - Compare models: compare.md
+      - Advice: advice.md
       - Find the best model: auto.md
       - Metrics, costs and thresholds: metrics.md
       - Predictions and reasons: predictions.md

@@ -12,6 +12,8 @@ settings.register_profile(
 settings.load_profile("repeatable")
 # Kernels inherit this. A test that turns it on again gives it a folder of its own.
 os.environ["MLWIDGETS_AUTOSAVE"] = "0"
+# Only its own tests spend time on the page's advice.
+os.environ["MLWIDGETS_ADVICE"] = "0"
 
 
 @pytest.fixture(scope="session")

@@ -43,7 +43,7 @@ def headline(fit: Fit) -> Headline:
         )
         test = held_out_scores(problem, fit.recipe, fit.trained)
         return Headline(undefined, undefined, test, undefined | {"inertia": one_cluster})
-    folds = np.array([list(measure(problem, fold).values()) for fold in fit.folds])
+    folds = fold_scores(fit)
     judged = fit.trained.test.rows if len(problem.test) else problem.train
     return Headline(
         cv=dict(zip(names, folds.mean(axis=0).tolist(), strict=True)),
@@ -51,6 +51,12 @@ def headline(fit: Fit) -> Headline:
         test=measure(problem, fit.trained.test),
         baseline=baseline_scores(problem, judged),
     )
+
+
+@cached
+def fold_scores(fit: Fit) -> np.ndarray:
+    """By fold and metric."""
+    return np.array([list(measure(fit.study.problem, fold).values()) for fold in fit.folds])
 
 
 @cached

@@ -15,6 +15,7 @@ from mlwidgets.views.banner import banner
 from mlwidgets.views.classification import picture as classification
 from mlwidgets.views.clustering import picture as clustering
 from mlwidgets.views.curve import unmarked
+from mlwidgets.views.diagnostics.advice import idea_list, on_offer
 from mlwidgets.views.diagnostics.importance import importance_bars
 from mlwidgets.views.diagnostics.learning_curve import learning_plot
 from mlwidgets.views.diagnostics.weak_spots import spot_list
@@ -61,7 +62,7 @@ def page(state: State) -> Page:
         drawn,
         _curve(state, fit),
         _drawers(state, fit),
-        banner(state),
+        banner(state, fit),
     )
 
 
@@ -116,7 +117,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         return fit.study.task != "clustering"
 
     return {
-        "Notes": Drawer(lambda state, _: drawers.notes_drawer(state.notes)),
+        "Notes": Drawer(_notes),
         "Rows": Drawer(lambda state, fit: drawers.rows_drawer(fit, state.selection.rows(fit))),
         "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
         **STAGES[state.fit.study.task].drawers,
@@ -154,7 +155,8 @@ def _curve(state: State, shown: Fit) -> Plot | None:
 def _drawers(state: State, shown: Fit) -> Html:
     known = {name: each for name, each in all_drawers(state).items() if each.offered(state, shown)}
     name, selected = state.look.drawer, len(state.selection.rows(shown))
-    tabs = drawers.tabs(known, name, state.notes, selected)
+    notes = [*state.notes, *(offer.note for offer in on_offer(state, shown))]
+    tabs = drawers.tabs(known, name, notes, selected)
     if name not in known:
         return tabs
     if is_pending(state.fit) and name != "Columns":
@@ -165,6 +167,11 @@ def _drawers(state: State, shown: Fit) -> Html:
         body = known[name].render(state, shown)
     frame = tag("div.drawer", body, role="region", aria_label=name, tabindex=0, data_key=name)
     return join(tabs, frame)
+
+
+def _notes(state: State, shown: Fit) -> Html:
+    ideas = idea_list(state, shown)
+    return join(ideas, (state.notes or not ideas) and drawers.notes_drawer(state.notes))
 
 
 def _code(state: State, _: Fit) -> Html:

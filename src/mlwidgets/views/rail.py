@@ -43,9 +43,10 @@ def controlled(fit: Fit) -> dict[str, Param]:
 
 def control_names(fit: Fit) -> list[str]:
     menus = MENUS[: 1 if fit.study.task == "clustering" else 2]
+    advice = ["advice"] * (fit.study.task != "clustering")
     costs = ["costs"] * (len(fit.study.problem.classes) == 2)
     cuts = ["threshold"] * (len(fit.study.problem.classes) == 2)  # a slider in the report
-    return [*controlled(fit), *cuts, "features", "test", *menus, *costs]
+    return [*controlled(fit), *cuts, "features", "test", *menus, *costs, *advice]
 
 
 @cached

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis import settings
+from mlwidgets.analysis.advice.survey import Survey, survey_key
 from mlwidgets.analysis.clustering.colouring import Colouring
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.export.source import Source
@@ -80,6 +81,17 @@ class Drag:
     ended: tuple[Hashable, Look] | None = None  #: The key of the fit, and the look, at the release.
 
 
+@dataclass(frozen=True, eq=False)
+class Taken:
+    """A piece of advice that was applied, and what undoing it brings back."""
+
+    words: str
+    fit: Fit
+    controls: list[str] | None
+    survey: Survey
+    led_to: Hashable  #: A ``survey_key``.
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class State(BaseState):
     fit: Fit
@@ -98,6 +110,10 @@ class State(BaseState):
     offer: Offer | None = None  #: The tuning of an earlier run.
     not_restored: tuple[Note, ...] = ()
     dismissed: frozenset[str] = frozenset()  #: Banners, by name.
+    advised: bool = False  #: Whether its screen has idle time in which to look for advice.
+    advice_paused: bool = False
+    surveyed: Survey | None = None  #: The last, which may be of other settings.
+    taken: Taken | None = None
     drag: Drag | None = None
     run: Run | None = None
     playing: bool = False
@@ -133,6 +149,22 @@ class State(BaseState):
     def notes(self) -> list[Note]:
         """Those that are known so far."""
         return [*self.not_restored, *(self.result("notes") or [])]
+
+    @property
+    def shows_advice(self) -> bool:
+        asked = self.controls is None or "advice" in self.controls
+        return self.advised and asked and self.refit is None and self.fit.study.task != "clustering"
+
+    @property
+    def survey(self) -> Survey | None:
+        """Of these settings, if it is done."""
+        last = self.surveyed
+        return last if last and last.key == survey_key(self.fit) else None
+
+    @property
+    def undoable(self) -> Taken | None:
+        """The advice that led here, while only the main slider has moved since."""
+        return self.taken if self.taken and self.taken.led_to == survey_key(self.fit) else None
 
     def looking(self, **changes: Any) -> "State":
         return replace(self, look=replace(self.look, **changes))

@@ -1,6 +1,7 @@
 """What an explorer's controls and gestures do. Importing this declares them all."""
 
 from mlwidgets.widgets.actions import (
+    advice,
     classification,
     clustering,
     controls,
@@ -13,6 +14,7 @@ from mlwidgets.widgets.actions import (
 )
 
 __all__ = [
+    "advice",
     "classification",
     "clustering",
     "controls",

@@ -29,6 +29,7 @@ from mlwidgets.views.rail import control_names
 from mlwidgets.views.state import Look, State
 from mlwidgets.widgets.actions.drawers import on_pin
 from mlwidgets.widgets.actions.saving import restoring
+from mlwidgets.widgets.explorers.advice import can_advise, with_advice
 from mlwidgets.widgets.explorers.frames import frame_jobs
 from mlwidgets.widgets.explorers.jobs import needs
 from mlwidgets.widgets.explorers.results import Results
@@ -233,7 +234,7 @@ class BaseExplorer(Results):
 
     def _needs(self, state: State) -> Iterator[Job]:
         yield from needs(state)
-        yield from frame_jobs(state, self._screen)
+        yield from with_advice(state, frame_jobs(state, self._screen))
 
     def _news(self, old: State, new: State) -> Iterator[tuple[str, Any, Any]]:
         names = settings.setting_names(new.fit) if new.fit is not old.fit else []
@@ -260,6 +261,8 @@ class BaseExplorer(Results):
             autosave = Autosave(home, self._origin().table, state.fit, state.pins)
             offer = (last := autosave.last()) and offer_of(last, state.fit, state.pins)
             self._scheduler.update(lambda now: replace(now, autosave=autosave, offer=offer or None))
+        if not self._screen and (advised := can_advise()) != state.advised:
+            self._scheduler.update(lambda now: replace(now, advised=advised))
         return super()._show()
 
     def _keep(self) -> None:

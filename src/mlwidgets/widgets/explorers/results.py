@@ -8,6 +8,8 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis import settings
+from mlwidgets.analysis.advice.offers import offers
+from mlwidgets.analysis.advice.survey import survey, survey_key
 from mlwidgets.analysis.auto.search import is_pending, settled
 from mlwidgets.analysis.classification import odds
 from mlwidgets.analysis.clustering.profile import centre_frame, label_series, profile_frame
@@ -133,6 +135,16 @@ class Results(Shell[State]):
     def notes(self) -> list[Note]:
         """What was done to the data, and what looks wrong."""
         return [*self._state.not_restored, *notes(self._fit, self._state.guessed)]
+
+    @property
+    def advice(self) -> list[Note]:
+        """Changes that are measured to improve the model, best first. It waits for them all.
+
+        ``set_params(**note.fix.changes)`` gives the cross-validated metric ``note.fix.score``.
+        """
+        fit, last = self._fit, self._state.surveyed
+        found = last if last and last.key == survey_key(fit) else survey(fit)
+        return [offer.note for offer in offers(found, fit)]
 
     @property
     def selection(self) -> pd.DataFrame:

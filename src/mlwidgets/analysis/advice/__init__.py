@@ -1,0 +1,1 @@
+"""What would improve a model, measured on its own folds."""

@@ -1,0 +1,93 @@
+"""Whether one model's folds are better than another's by more than chance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+from scipy import stats
+
+from mlwidgets.analysis.metrics import baseline_scores
+from mlwidgets.analysis.predictions import Predictions, joined, mean_error
+from mlwidgets.analysis.study import Study
+
+Folds = Sequence[Predictions]
+
+LEVEL = 0.05  #: The chance of a false offer, shared among all the ideas that were tried.
+LEAST_GAIN = 0.03  #: The share of the error that an idea must remove.
+ROUNDING = 1e-6  #: A gain below this share of the error of guessing is none.
+BLOCKS, FEWEST_BLOCKS = 60, 4
+SMALL_BLOCKS = 700  #: For numbers in no order, so that a wild row spoils few others.
+BLOCK_ROWS = 3  #: The fewest in a block.
+SHUFFLES = 5
+
+
+def gains(study: Study, old: Folds, new: Folds) -> bool:
+    """Whether the mean error falls by enough to be worth a click."""
+    problem, rows = study.problem, study.problem.train
+    costed = problem.metric is problem.cost  # only a cost is not 0 with no mistakes
+    perfect = Predictions(rows, problem.y[rows]).error(problem) if costed else 0
+    before, after = mean_error(problem, old), mean_error(problem, new)
+    scores = [baseline_scores(problem, fold.rows)[problem.metric.name] for fold in new]
+    guessed = problem.metric.as_error(float(np.mean(scores)))
+    least = max(LEAST_GAIN * (before - perfect), ROUNDING * (guessed - perfect))
+    return bool(after < guessed and before - after > least)
+
+
+def beats(study: Study, old: Folds, new: Folds, tried: int) -> bool:
+    """A one-sided paired t-test over blocks of the folds, with Bonferroni's correction.
+
+    ``new`` must also beat its own answers given to the wrong rows: on noise, a model that
+    overfits less is better than one that overfits more, and still of no use.
+    """
+    if not gains(study, old, new):
+        return False
+    rng, errors = np.random.default_rng(0), []
+    blocks = SMALL_BLOCKS if study.task == "regression" and study.split.splitter.shuffle else BLOCKS
+    total = min(sum(len(fold.rows) for fold in folds) for folds in (old, new))
+    for one, other in zip(_large_enough(old), _large_enough(new), strict=True):
+        # A slow model may be scored on only some of a fold's rows.
+        rows, here, there = np.intersect1d(one.rows, other.rows, return_indices=True)
+        one, other = one[here], other[there]
+        shuffled = [replace(other[rng.permutation(len(rows))], rows=rows) for _ in range(SHUFFLES)]
+        errors += [
+            [each[block].error(study.problem) for each in (other, one, *shuffled)]
+            for block in _blocks(study, rows, ceil(blocks * len(one.rows) / total))
+        ]
+    table = np.reshape(errors, (-1, 2 + SHUFFLES))
+    own, rivals = table[:, 0], [table[:, 1], table[:, 2:].mean(axis=1)]
+    return all(_chance(study, rival, own) < LEVEL / tried for rival in rivals)
+
+
+def _large_enough(folds: Folds) -> Folds:
+    """Folds of a row or two, as in leave-one-out, are taken as one."""
+    return [joined(folds)] if min(len(fold.rows) for fold in folds) < BLOCK_ROWS else folds
+
+
+def _blocks(study: Study, rows: np.ndarray, most: int) -> Iterator[np.ndarray]:
+    """Places in ``rows``. Those of one group, or of one stretch of time, are not independent."""
+    splitter, y = study.split.splitter, study.problem.y[rows]
+    count = max(1, min(most, len(rows) // BLOCK_ROWS))
+    if study.task == "classification" and study.problem.metric.name not in ("accuracy", "cost"):
+        sizes = np.sort(np.unique(y, return_counts=True)[1])
+        count = max(1, min(count, int(sizes[:-1].sum())))
+    if not splitter.shuffle:
+        times = rows if splitter.times is None else splitter.times[rows]
+        block = (stats.rankdata(times, "min") - 1) * count // len(rows)
+    elif splitter.groups is not None:
+        block = np.unique(splitter.groups[rows], return_inverse=True)[1] % count
+    else:
+        dealt = np.argsort(y, kind="stable") if study.task == "classification" else rows.argsort()
+        block = dealt.argsort() % count
+    return (np.flatnonzero(block == each) for each in np.unique(block))
+
+
+def _chance(study: Study, old: np.ndarray, new: np.ndarray) -> float:
+    """A number's errors are compared as shares, so that no wild row outweighs the rest."""
+    with np.errstate(invalid="ignore"):
+        drops = (old - new) / (old + new if study.task == "regression" else 1)
+    drops = drops[np.isfinite(drops)]
+    if len(drops) < FEWEST_BLOCKS:
+        return 1
+    doubt = drops.std(ddof=1) / np.sqrt(len(drops))
+    return float(stats.t.sf(drops.mean() / (doubt or 1e-300), len(drops) - 1))

@@ -1,0 +1,134 @@
+"""What an expert would try next. Nothing here is fitted."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice, product
+from math import ceil
+from typing import Any
+
+from scipy.stats import skew
+
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.ranking import ranked_features
+from mlwidgets.analysis.options import SCALE
+from mlwidgets.analysis.settings import public_name, same
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.naming import counted
+from mlwidgets.models.catalogue import algorithm_for
+from mlwidgets.models.param import Choice, Number, Param
+
+#: Each name, in words, and the most training rows and ``width`` at which it is tried.
+MODELS: dict[str, dict[str, tuple[str, float, float]]] = {
+    "classification": {
+        "logistic": ("logistic regression", float("inf"), float("inf")),
+        "boosting": ("boosting", float("inf"), 1_000),
+        "svc": ("a support vector classifier", 2_000, 1_000),
+        "forest": ("a random forest", 2_000, 300),
+    },
+    "regression": {
+        "ridge": ("ridge regression", float("inf"), float("inf")),
+        "boosting": ("boosting", float("inf"), 1_000),
+        "kernel_svr": ("kernel support vector regression", 2_000, 100),
+        "forest": ("a random forest", 1_000, 20),
+    },
+}
+SKEWED = 0.5  #: From here on, a target's logarithm is worth a try.
+FEWEST_FEATURES, TOP_FEATURES = 4, 10
+MOST_PAIRS = 4
+
+
+@dataclass(frozen=True)
+class Idea:
+    group: str  #: Only the best of each is offered.
+    words: str  #: They follow "with".
+    changes: Mapping[str, Any]
+    retuned: bool = False  #: Whether the main parameter moves with it, whatever that costs.
+
+
+def ideas(fit: Fit) -> list[Idea]:
+    return [idea for source in IDEAS for idea in source(fit)]
+
+
+def width(study: Study) -> int:
+    """What a row costs to fit: more than two classes take a model each."""
+    classes = len(study.problem.classes)
+    return len(study.features) * (classes if classes > 2 else 1)
+
+
+def strongest(study: Study, count: int) -> list[Hashable]:
+    """So many of the features, in their own order."""
+    top = set(ranked_features(study)[:count])
+    return [name for name in study.features if name in top]
+
+
+def _log_target(fit: Fit) -> Iterator[Idea]:
+    problem = fit.study.problem
+    y = problem.y[problem.train]
+    if problem.logarithm:
+        yield Idea("log", "no logarithm of the target", {"log_target": False})
+    elif problem.task == "regression" and 0 <= y.min() < y.max() and skew(y) > SKEWED:
+        yield Idea("log", "the target's logarithm", {"log_target": True})
+
+
+def _pairs(fit: Fit) -> Iterator[Idea]:
+    """Another value of a second parameter, with the first one moved to suit it."""
+    others = [p for p in fit.params.values() if not p.advanced and p.name != fit.algorithm.swept]
+    tried = {param.name: _other_values(param, fit.fixed[param.name]) for param in others}
+    found = [{name: value} for name, values in tried.items() for value in values]
+    choices = [p.name for p in others if isinstance(p, Choice) and tried[p.name]][:2]
+    if len(choices) == 2:
+        both = product(*(tried[name] for name in choices))
+        found += [dict(zip(choices, values, strict=True)) for values in both]
+    for values in islice(found, MOST_PAIRS):
+        words = " and ".join(_setting(fit.params[name], value) for name, value in values.items())
+        changes = {public_name(name): value for name, value in values.items()}
+        yield Idea("degree" if "degree" in values else "pair", words, changes, retuned=True)
+
+
+def _other_values(param: Param, now: Any) -> list[Any]:
+    if not isinstance(param, Choice | Number):
+        return []
+    grid = param.grid()
+    if isinstance(param, Number):
+        grid = grid[:3] if param.name == "degree" else [grid[len(grid) * n // 4] for n in (1, 3)]
+    return [value for value in grid if not same(value, now)]
+
+
+def _setting(param: Param, value: Any) -> str:
+    if param.name == "degree":
+        return "straight lines" if value == 1 else f"curved terms of degree {value}"
+    if isinstance(param, Choice):
+        label = next(label for option, label in param.options if option == value)
+        return f"{param.label.lower()} “{label}”"
+    return f"{param.name.rpartition('__')[2]} = {value}"
+
+
+def _scalings(fit: Fit) -> Iterator[Idea]:
+    """Solvers crawl on unscaled columns, so only neighbours are tried on them."""
+    study = fit.study
+    if len(study.features) < 2 or not (study.numbers and fit.algorithm.takes_scale(study.problem)):
+        return
+    for scale, label in SCALE.options:
+        if scale != study.problem.scale and (scale or "n_neighbors" in fit.params):
+            yield Idea("scale", f"{label if scale else 'no'} scaling", {"scale": scale})
+
+
+def _fewer_features(fit: Fit) -> Iterator[Idea]:
+    if (total := len(fit.study.features)) >= FEWEST_FEATURES:
+        for count in dict.fromkeys([ceil(total / 2), min(ceil(total / 4), TOP_FEATURES)]):
+            words = f"only the top {counted(count, 'feature') if count > 1 else 'feature'}"
+            yield Idea("features", words, {"features": strongest(fit.study, count)})
+
+
+def _models(fit: Fit) -> Iterator[Idea]:
+    study = fit.study
+    if fit.algorithm.searched:
+        return
+    for name, (words, most_rows, widest) in MODELS[study.task].items():
+        new = algorithm_for(name, study.task) is not fit.algorithm
+        if new and len(study.problem.train) <= most_rows and width(study) <= widest:
+            yield Idea(name, words, {"model": name})
+
+
+#: The quickest first.
+IDEAS = (_log_target, _scalings, _fewer_features, _pairs, _models)
