@@ -69,6 +69,14 @@ def test_two_calls_on_one_table_keep_their_own(state_folder):
     assert "alpha = 30" in offer(opened(degree=1))
 
 
+def test_a_search_alone_is_no_tuning(state_folder):
+    options = {"model": "auto", "cv": 2, "features": ["area"]}
+    w = opened(flats(40), **options)
+    assert not state_folder.exists()
+    act(w, "pin")
+    assert "1 pin" in offer(opened(flats(40), **options))
+
+
 def test_closing_keeps_a_change_that_had_no_time(state_folder):
     w = opened()
     w._scheduler.close()

@@ -55,6 +55,12 @@ def test_classes(df):
     assert_has(w, n_neighbors=7, time="listed", metric="roc_auc", threshold=0.3)
 
 
+def test_a_searchs_winner(df):
+    w = mlw.explore(df, "rent").restore("search.json")
+    assert_has(w, max_iter=50, learning_rate=0.2, cv=2)
+    assert w.scores.test.r2 > 0.7
+
+
 def test_clusters(df):
     w = mlw.explore(df).restore("clusters.json")
     assert w.init == (tuple(df.loc[df.area.idxmin(), ["area", "rent"]]), (100, 1200))

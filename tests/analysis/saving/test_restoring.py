@@ -93,6 +93,13 @@ def test_what_the_record_does_not_set_goes_back_to_its_default(path):
     assert_alike(w, other.restore(path))
 
 
+def test_a_searchs_winner_comes_back_with_its_pin(path):
+    w = mlw.explore(flats(60), "rent", model="auto", cv=2)
+    w.pin()
+    w.save(path)
+    assert_alike(w, mlw.explore(flats(60), "rent").restore(path))
+
+
 def test_observers_hear_of_it(path):
     mlw.explore(flats(), "rent", alpha=7).save(path)
     w, heard = mlw.explore(flats(), "rent", alpha=1), []

@@ -13,11 +13,13 @@ from typing import Any
 
 import platformdirs
 
+from mlwidgets.analysis.auto.search import is_pending
 from mlwidgets.analysis.clustering.names import are_known, cluster_names
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.saving.fingerprint import Fingerprint
 from mlwidgets.analysis.saving.record import Record, parsed, record_of, tuning_of, written
+from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.runtime.atomic import write_atomically
 
 MOST_FILES, MOST_BYTES, MOST_BYTES_EACH = 500, 20_000_000, 2_000_000
@@ -48,7 +50,7 @@ def tuning_key(fit: Fit, pins: Sequence[Pin]) -> Hashable:
 
 def is_ready(fit: Fit) -> bool:
     """Whether its record can be made with no fit."""
-    return fit.decided and (fit.is_trained or not fit.namings)
+    return fit.decided and not is_pending(fit) and (fit.is_trained or not fit.namings)
 
 
 class Autosave:
@@ -62,7 +64,9 @@ class Autosave:
         self._fingerprint, self._lock = Fingerprint(fit.study.found.table), threading.Lock()
         table, first = self._fingerprint.table, tuning_of(fit, wait=False)
         self._columns = set(map(str, table.columns))
-        self._family = _hashed(os.getcwd(), str(table.target), first["model"])
+        self._searching = is_pending(fit)
+        model = AUTO if self._searching or "found" in first["model"] else first["model"]
+        self._family = _hashed(os.getcwd(), str(table.target), model)
         self._call = _hashed(written_as, sorted(self._columns), first)
 
     def last(self) -> Record | None:
@@ -85,7 +89,9 @@ class Autosave:
         with self._lock, suppress(OSError):
             if key == self._kept or not is_ready(fit) or folder() is None:
                 return
-            self._kept = key
+            self._kept, only_searched, self._searching = key, self._searching and not by_hand, False
+            if only_searched:  # The same code will find the same winner.
+                return
             text = written(record_of(fit, pins, self._fingerprint))
             if len(text) <= MOST_BYTES_EACH:
                 home.mkdir(mode=0o700, parents=True, exist_ok=True)

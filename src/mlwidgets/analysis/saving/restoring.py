@@ -121,7 +121,9 @@ class _Restorer:
         task, names = saved["task"], NAMES.get(saved["task"], [])
         if "found" in saved:
             same = (each for each in self.models if stored(each) == saved["found"])
-            return next(same, None) or rebuilt(task, saved["found"])
+            if found := next(same, None) or rebuilt(task, saved["found"]):
+                self.models.append(found)  # so that a pin of it is of the same model
+            return found
         if saved.get("name") in OFFERED.get(task, []):
             return algorithm_for(saved["name"], task)
         known = (*self.models, *(algorithm_for(name, task) for name in names))
