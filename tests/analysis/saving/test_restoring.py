@@ -319,6 +319,16 @@ def test_names_in_a_file_are_only_compared(path):
     assert (w.alpha, w.cv, w.degree, w.client) == (9, 5, 1, None)
 
 
+def test_a_file_cannot_choose_a_pipelines_cache(path, tmp_path):
+    pipeline = make_pipeline(StandardScaler(), SVR())
+    mlw.explore(flats(), "rent", model=pipeline).save(path)
+    record = json.loads(path.read_text())
+    record["settings"]["memory"] = str(tmp_path / "cache")
+    path.write_text(json.dumps(record))
+    assert "memory was not restored" in partly(mlw.explore(flats(), "rent", model=pipeline), path)
+    assert not (tmp_path / "cache").exists()
+
+
 def test_pickling_says_what_to_do_instead():
     w = mlw.explore(flats(), "rent")
     with pytest.raises(TypeError, match=r"Pickle w\.model.*w\.save\(path\)"):

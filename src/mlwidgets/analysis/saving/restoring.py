@@ -1,6 +1,7 @@
 """A record on the present table: what still applies, and a note on each thing that does not."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -28,6 +29,8 @@ from mlwidgets.models.auto.stored import rebuilt, stored
 from mlwidgets.models.catalogue import NAMES, OFFERED, algorithm_for
 
 EDITS = ("excluded", "moved")
+#: Parameters such as a pipeline's ``memory``, from which pickles would be loaded.
+_PLACES = re.compile(r"(^|_)(memory|dir|file(name)?|path)$")
 _REFUSED = (ValueError, TypeError, LookupError, AttributeError, OSError, RecursionError)
 
 
@@ -186,6 +189,8 @@ class _Restorer:
         value = decoded(saved)
         if name == "test" and isinstance(value, str) and not self._may_open(value):
             raise ValueError(f"It names a file in another folder; pass test={literal(value)}.")
+        if isinstance(value, str) and _PLACES.search(name) and value != self._own(name):
+            raise ValueError("It would name a file or folder for the model to use.")
         if name == "features" or name in TABLE_OPTIONS:
             return self._by_column(name, value, lost)
         if name not in EDITS:
