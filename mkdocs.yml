@@ -58,6 +58,7 @@ nav:
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md
+      - Columns: columns.md
       - Files: files.md
       - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md

@@ -119,7 +119,7 @@ def test_a_long_target_is_left_to_the_user(form):
     given = pd.DataFrame({"x": np.arange(3000) / 3})
     labels = form(["Yes", "yes", "No"] * 1000)
     table = intake(given, labels)
-    assert "# y must hold" in str(table.code("df", table.columns))
+    assert "# the target, as it was passed" in str(table.code("df", table.columns))
     assert_same(scripted(table, df=given, y=labels), table.data)
 
 

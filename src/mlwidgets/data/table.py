@@ -73,6 +73,11 @@ class Table:
             self._source, self._labels, list(self.columns), self.target, types, missing, self
         )
 
+    def aimed(self, target: Hashable | None) -> "Table":
+        """The same table with another of its columns as the target."""
+        names = list(self.columns)
+        return _build(self._source, self._labels, names, target, self.types, self.missing, self)
+
     def conform(self, rows: Any, features: Iterable[Hashable]) -> pd.DataFrame:
         """The ``features`` of new rows, cleaned as the table's were, on the rows' own index."""
         wanted, names = list(features), list(self.columns)
@@ -188,9 +193,10 @@ def _build(
     with quietly():
         for name, values in zip(names, raw, strict=True):
             kind, gaps, is_target = types.get(name), missing.get(name), name == target
-            if previous and (kind, gaps) == (
+            if previous and (kind, gaps, is_target) == (
                 previous.types.get(name),
                 previous.missing.get(name),
+                name == previous.target,
             ):
                 readings[name], columns[name] = previous._readings[name], previous._alone[name]
                 continue

@@ -29,6 +29,7 @@ Groups = dict[str, list[Part]]  #: By the name of their transformer, in the orde
 SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
 RARE_LEVEL_ROWS = 5  #: Levels with fewer rows are pooled, in tables of ``POOL_FROM_ROWS`` or more.
 POOL_FROM_ROWS = 100
+_OUTLINE_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,20 @@ def preprocessing(
         )
     dense = {"sparse_threshold": 0} if any(parts[0].flat for parts in groups.values()) else {}
     return [("prepare", ColumnTransformer(transformers, **dense))]
+
+
+def fitted_by_group(preprocessor: Pipeline, X: pd.DataFrame, rows: np.ndarray) -> Pipeline:
+    """As ``fit``, which would also build every group's output and a joined copy of them all."""
+    joiner = preprocessor[0]
+    if not isinstance(joiner, ColumnTransformer):
+        return preprocessor.fit(X.iloc[rows])
+    preprocessor.fit(X.iloc[rows[:: len(rows) // _OUTLINE_ROWS + 1]])
+    start = 0
+    for name, transformer, keys in joiner.transformers_:
+        own = X[keys] if isinstance(np.ravel(keys)[0], str) else X.iloc[:, keys]
+        width = transformer.fit(own.iloc[rows]).transform(own.iloc[rows[:1]]).shape[1]
+        joiner.output_indices_[name], start = slice(start, start + width), start + width
+    return preprocessor
 
 
 def _group_steps(parts: list[Part], rows: int, encoding: Encoding) -> Steps:

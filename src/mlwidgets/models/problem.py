@@ -13,7 +13,7 @@ from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.kinds.kind import Use
 from mlwidgets.models.metric import Metric, Task
-from mlwidgets.models.preprocess import Encoding, Groups, grouped, preprocessing
+from mlwidgets.models.preprocess import Encoding, Groups, fitted_by_group, grouped, preprocessing
 from mlwidgets.runtime.cache import Cache, cached
 from mlwidgets.runtime.isolation import isolated
 
@@ -125,7 +125,7 @@ class Problem:
         def fit() -> Pipeline:
             preprocessor = Pipeline(self.steps(encoding))
             if self.is_bulky and not afresh:
-                return preprocessor.fit(self.X.iloc[fit_rows])
+                return fitted_by_group(preprocessor, self.X, fit_rows)
             first.append(preprocessor.fit_transform(self.X.iloc[fit_rows], self.y[fit_rows]))
             return preprocessor
 

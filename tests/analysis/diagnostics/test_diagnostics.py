@@ -137,7 +137,8 @@ def test_overfitting_has_a_fix():
 
 def test_air_quality_has_one_sentinel_note_and_is_in_time_order(reference):
     w = mlw.explore(reference / "AirQualityUCI.csv", "CO(GT)")
-    assert len(fixed(w, "sentinel").fix.changes["missing"]) == 13
+    [note] = [note for note in w.notes if note.kind == "sentinel"]
+    assert len(note.fix.changes["missing"]) == 13
     assert w.data.select_dtypes("number").min().min() > -10
     assert w.time == "Date"
 
@@ -146,8 +147,10 @@ def test_air_quality_has_one_sentinel_note_and_is_in_time_order(reference):
 def test_a_sentinel_in_clustering(code):
     table = mlw.datasets.iris().drop(columns="species") * 10
     table.iloc[::15, 0] = code
-    note = fixed(mlw.KMeansExplorer(table, n_clusters=3), "sentinel")
-    assert note.fix.changes == {"missing": {table.columns[0]: [code]}}
+    w, name = mlw.KMeansExplorer(table, n_clusters=3), table.columns[0]
+    assert w.data[name].isna().sum() == 10
+    w.set_params(**next(note for note in w.notes if note.kind == "sentinel").fix.changes)
+    assert (w.data[name] == code).sum() == 10
 
 
 def test_ordinary_extremes_are_not_sentinels():
@@ -159,7 +162,7 @@ def test_ordinary_extremes_are_not_sentinels():
         "price": random.choice([9, 19, 29, 49, 99], 500),
         "cents": random.choice([9.99, 10.49, 10.99, 24.99, 59.99, 99.99], 500),
     }
-    assert not warnings_of(mlw.KMeansExplorer(pd.DataFrame(columns), n_clusters=2))
+    assert mlw.KMeansExplorer(pd.DataFrame(columns), n_clusters=2).data.notna().all(axis=None)
 
 
 @pytest.mark.parametrize("name", mlw.datasets.SAMPLES)

@@ -97,6 +97,57 @@ def test_an_upload_leaves_no_file_and_a_script_that_runs(launcher, tmp_path, mon
     assert found["test_score"] == launcher.explorer.scores.test.accuracy
 
 
+def overrule(launcher, keyword, value):
+    explorers.act(launcher, "reading", keyword, value)
+    return explorers.error_shown(launcher)
+
+
+def test_how_an_upload_is_read_can_be_overruled(launcher, tmp_path, monkeypatch):
+    rows = "".join(f"{n % 9 + 1},{n * 7 + 100};{n * n % 31 + 0.5:.0f}\n" for n in range(60))
+    (tmp_path / "t.csv").write_text(f"size;y\n{rows}")
+    assert "is read" not in explorers.drawn(launcher).panel.html
+    assert not upload(launcher, "t.csv", (tmp_path / "t.csv").read_bytes())
+    assert "auto: semicolon" in explorers.drawn(launcher).panel.html
+    for mark, first in (",", 1.1), (".", 1100):
+        assert not overrule(launcher, "decimal", mark)
+        assert launcher._state.table.data["size"][0] == first
+    assert not act(launcher, "open")
+    assert launcher._state.line.startswith('%mlw mlw.read_table("t.csv", decimal=".") --target')
+    assert 't.csv", decimal=".")' in repr(launcher.explorer)
+    monkeypatch.chdir(tmp_path)
+    exec(launcher.explorer.to_code().replace("folder_of_your_upload", "."), found := {})
+    assert found["data"]["size"][0] == 1100
+    assert not overrule(launcher, "decimal", "(automatic)")
+    assert launcher._state.line.startswith('%mlw "t.csv" --target')
+    assert not overrule(launcher, "header", "False")
+    assert list(launcher._state.table.columns) == [0, 1]
+
+
+def test_a_bad_encoding_is_refused_and_another_is_obeyed(launcher):
+    rows = "".join(f"{'Łódź' if n % 2 else 'Kraków'},{n * n % 17}\n" for n in range(40))
+    assert not upload(launcher, "towns.csv", f"town,y\n{rows}".encode("cp1250"))
+    assert "utf-8" in overrule(launcher, "encoding", "utf-8")
+    assert not overrule(launcher, "encoding", "cp1250")
+    assert set(launcher._state.table.data["town"]) == {"Łódź", "Kraków"}
+
+
+def test_a_file_that_cannot_be_read_unfolds_the_form(launcher):
+    assert "Cannot read" in upload(launcher, "odd.csv", b"")
+    assert "Separator" in explorers.drawn(launcher).panel.html
+    assert not act(launcher, "table", "flowers")
+    assert "Separator" not in explorers.drawn(launcher).panel.html
+
+
+def test_another_sheet_can_be_chosen(launcher, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        mlw.datasets.iris().to_excel(book, sheet_name="irises", index=False)
+        mlw.datasets.wine().to_excel(book, sheet_name="wines", index=False)
+    assert not upload(launcher, "book.xlsx", (tmp_path / "book.xlsx").read_bytes())
+    assert "Separator" not in explorers.drawn(launcher).panel.html
+    assert not overrule(launcher, "sheet", "wines")
+    assert 'sheet="wines") --target cultivar' in launcher._state.line
+
+
 def test_a_large_upload_is_refused(launcher):
     assert "limit for an upload is 7 MB" in act(launcher, "upload", {"name": "a.csv", "size": 9e6})
 

@@ -9,7 +9,7 @@ from mlwidgets.data.files.plan import Plan, Settings, UnreadableError
 from mlwidgets.data.notes import Note
 
 #: What tables are saved in. Given every code page to choose from, chardet picks exotic ones.
-_ENCODINGS = (
+ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
     *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
@@ -25,7 +25,7 @@ def text_of(path: Path, given: str | None) -> tuple[str, Plan]:
     found = (
         given
         or chardet.detect(
-            raw, max_bytes=max(len(raw), 1), include_encodings=_ENCODINGS, prefer_superset=False
+            raw, max_bytes=max(len(raw), 1), include_encodings=ENCODINGS, prefer_superset=False
         )["encoding"]
     )
     if found is None:

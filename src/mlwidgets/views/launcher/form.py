@@ -7,18 +7,32 @@ from typing import Any
 from mlwidgets.views.toolkit.html import Html, join, on, tag
 from mlwidgets.views.toolkit.inputs import box, button, menu
 
+_READING = {
+    "sheet": "Sheet",
+    "sep": "Separator",
+    "decimal": "Decimal mark",
+    "header": "First row",
+    "encoding": "Encoding",
+}
+
 
 @dataclass(frozen=True)
 class Menu:
     """``groups`` holds labels by key, under each heading."""
 
-    groups: Mapping[str, Any]
+    groups: Mapping[Any, Any]
     chosen: Any
     hint: str = ""
 
 
 def form(
-    menus: Sequence[Menu], variable: str, line: str, caption: str, error: str, most_bytes: int
+    menus: Sequence[Menu],
+    variable: str,
+    line: str,
+    caption: str,
+    error: str,
+    most_bytes: int,
+    reading: Html | None,
 ) -> Html:
     """``menus`` are those of the table, the target and the model."""
     chooser = tag(
@@ -46,6 +60,7 @@ def form(
     return join(
         tag("div.top", heading, tag("label.button.upload", chooser, "Upload a file…", title=tip)),
         tag("div.choices", fields, button("Open", "open", kind="button.primary")),
+        reading,
         tag(
             "div.recall",
             tag("span.hint", caption),
@@ -54,6 +69,17 @@ def form(
         ),
         error and tag("div.error", error, role="alert"),
     )
+
+
+def reading_form(name: str, menus: Mapping[str, Menu], unfolded: bool) -> Html:
+    """``menus`` are by keyword of ``read_table``."""
+    fields = (
+        tag("div.control", tag("div.label", label), menu(label, "reading", key, m.groups, m.chosen))
+        for key, m in menus.items()
+        for label in [_READING[key]]
+    )
+    summary = tag("summary", f"How {name} is read")
+    return tag("details.file", summary, tag("div", fields), open=unfolded, data_key=f"file {name}")
 
 
 def _field(label: str, control: Html, hint: str) -> Html:

@@ -2,10 +2,9 @@
 
 import base64
 import itertools
-import tempfile
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import Any
 
 import mlwidgets
@@ -14,7 +13,7 @@ from mlwidgets.analysis.launcher.command import Command, quoted, variable_name, 
 from mlwidgets.analysis.launcher.target_guess import likely_targets
 from mlwidgets.analysis.target import possible_tasks
 from mlwidgets.data.code import literal
-from mlwidgets.data.files.reader import File, load
+from mlwidgets.data.files.reader import File
 from mlwidgets.data.table import Table, intake
 from mlwidgets.models.catalogue import NAMES, USUAL
 from mlwidgets.models.problem import Task
@@ -22,16 +21,16 @@ from mlwidgets.runtime.scheduler import BaseState
 from mlwidgets.views.toolkit.inputs import picked
 from mlwidgets.widgets.explorers.base import BaseExplorer
 from mlwidgets.widgets.explorers.explore import explored
+from mlwidgets.widgets.launcher.upload import Upload
 from mlwidgets.widgets.notebook.origin import Expression, Origin
 from mlwidgets.widgets.notebook.variables import user_tables
 from mlwidgets.widgets.shell.actions import Reply, action
 
 #: Base64 adds a third, and Jupyter drops the connection on a message above 10 MiB.
 MOST_UPLOAD_BYTES = 7_000_000
-#: The kernel does not know where an upload came from, and a file of its name may be another.
-UPLOAD_FOLDER = "folder_of_your_upload"
 SAMPLES = {f"mlw.datasets.{name}()": name for name in datasets.SAMPLES}
 NO_TARGET = "(no target)"
+AUTOMATIC = "(automatic)"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,7 +43,7 @@ class Choices(BaseState):
     table: Any = None  #: A ``Table``, with its target.
     likely: tuple[Hashable, ...] = ()
     model: str = ""
-    upload: File | None = None
+    upload: Upload | None = None
     explorer: BaseExplorer | None = None
 
     @property
@@ -53,24 +52,27 @@ class Choices(BaseState):
 
     @property
     def upload_source(self) -> str | None:
-        return quoted(self.upload.path.name, always=True) if self.upload else None
+        return self.upload.source if self.upload and self.upload.file else None
 
     @property
     def line(self) -> str:
         target = None if self.table.target is None else str(self.table.target)
-        return written(Command(self.source, target, self.model, out=self.variable))
+        source = self.source
+        if self.upload and source == self.upload_source and self.upload.overrides:
+            source = self.upload.expression(literal(self.upload.name))
+        return written(Command(source, target, self.model, out=self.variable))
 
     def data(self, source: str) -> Any:
         if source in SAMPLES:
             return datasets.SAMPLES[SAMPLES[source]][0]()
-        if source == self.upload_source:
-            return self.upload
+        if self.upload and source == self.upload_source:
+            return self.upload.file
         if source not in (tables := user_tables()):
             raise ValueError(f"{source} is no longer a DataFrame. Choose another table.")
         return tables[source]
 
     def aimed(self, table: Table, target: Hashable | None) -> "Choices":
-        state = replace(self, table=replace(table, target=target))
+        state = replace(self, table=table.aimed(target))
         task = state.tasks[0]
         return state if state.model in NAMES[task] else replace(state, model=USUAL[task])
 
@@ -83,6 +85,8 @@ def free_name(namespace: dict[str, Any]) -> str:
 @action
 def on_table(state: Choices, _: Any, source: str) -> Choices:
     table = intake(state.data(source))
+    if state.upload and not state.upload.file:  # The user has given it up.
+        state = replace(state, upload=None)
     likely = likely_targets(table)
     target = likely[0] if likely and len(table.columns) > 1 else None
     if source in SAMPLES:
@@ -117,11 +121,32 @@ def on_upload(state: Choices, _: Any, sent: dict[str, Any]) -> Choices:
             f"{source} is {sent['size'] / 1e6:,.1f} MB, and the limit for an upload is "
             f"{MOST_UPLOAD_BYTES / 1e6:g} MB. Put it beside the notebook and run: %mlw {source}"
         )
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-        path.write_bytes(base64.b64decode(sent["data"].partition(",")[2]))
-        file = replace(load(path), path=Path(UPLOAD_FOLDER, name))
-    return on_table(replace(state, upload=file), None, source)
+    upload = Upload(name, base64.b64decode(sent["data"].partition(",")[2]))
+    return _uploaded(state, upload.read({}))
+
+
+@action
+def on_reading(state: Choices, keyword: str, text: str) -> Choices:
+    if state.upload is None:
+        return state
+    options = state.upload.options
+    overrides = {name: value for name, value in state.upload.overrides.items() if name != keyword}
+    if text != AUTOMATIC:
+        overrides[keyword] = picked(text, options[picked(keyword, options)])
+    changed = _uploaded(state, state.upload.read(overrides))
+    if state.source == changed.source and state.table.target in changed.table.columns:
+        return replace(changed, model=state.model).aimed(changed.table, state.table.target)
+    return changed
+
+
+def _uploaded(state: Choices, upload: Upload) -> Choices:
+    """One that cannot be read is kept, so that the user can say how."""
+    was_chosen, state = state.source == state.upload_source, replace(state, upload=upload)
+    if upload.file:
+        return on_table(state, None, upload.source)
+    if was_chosen:
+        state = on_table(state, None, next(iter(SAMPLES)))
+    return replace(state, upload=upload, error=upload.problem)
 
 
 @action
@@ -133,7 +158,9 @@ def on_open(state: Choices, *_: Any) -> Choices:
             f"{free_name(namespace)}."
         )
     data = state.data(state.source)
-    text = literal(data.path.as_posix()) if isinstance(data, File) else state.source
+    text = state.source
+    if state.upload and isinstance(data, File):
+        text = state.upload.expression(literal(data.path.as_posix()))
     origin = Origin(Expression.of(text, {"mlw": mlwidgets, **user_tables()}))
     return replace(state, explorer=explored(data, state.table.target, origin, state.model))
 

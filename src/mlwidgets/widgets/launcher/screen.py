@@ -1,10 +1,17 @@
 """The launcher's choices as its form."""
 
+from mlwidgets.data.code import literal
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.models.catalogue import NAMES, algorithm_for
-from mlwidgets.views.launcher.form import Menu, form
+from mlwidgets.views.launcher.form import Menu, form, reading_form
 from mlwidgets.views.toolkit.html import Html
-from mlwidgets.widgets.launcher.choices import MOST_UPLOAD_BYTES, NO_TARGET, SAMPLES, Choices
+from mlwidgets.widgets.launcher.choices import (
+    AUTOMATIC,
+    MOST_UPLOAD_BYTES,
+    NO_TARGET,
+    SAMPLES,
+    Choices,
+)
 from mlwidgets.widgets.shell.screen import PanelScreen
 
 _PURPOSE = {"classification": "For classes", "regression": "For a number", "clustering": "Clusters"}
@@ -24,13 +31,29 @@ class LauncherScreen(PanelScreen):
             f"{caption} line opens it again:",
             state.error,
             MOST_UPLOAD_BYTES,
+            _reading(state),
         )
+
+
+def _reading(state: Choices) -> Html | None:
+    upload = state.upload
+    if not upload or not upload.options or (upload.file and state.source != upload.source):
+        return None
+    menus = {}
+    for keyword, options in upload.options.items():
+        found = None if keyword in upload.overrides else upload.found(keyword)
+        guess = "" if found is None else f"auto: {options.get(found) or literal(found)}"
+        chosen = upload.overrides.get(keyword, AUTOMATIC)
+        menus[keyword] = Menu({AUTOMATIC: guess or "auto", **options}, chosen)
+    return reading_form(upload.name, menus, unfolded=not upload.file)
 
 
 def _tables(state: Choices) -> Menu:
     groups = {
         "In this notebook": {name: name for name in state.tables},
-        "Uploaded": {state.upload_source: state.upload.path.name} if state.upload else {},
+        "Uploaded": {state.upload_source: state.upload.name}
+        if state.upload and state.upload.file
+        else {},
         "Samples": {source: name.replace("_", " ") for source, name in SAMPLES.items()},
     }
     rows, columns = state.table.data.shape
