@@ -1,4 +1,4 @@
-"""A classifier's views: rows over decision regions, shares over time, and ROC and PR."""
+"""A classifier's views: rows over decision regions, shares over time, and the trade-offs."""
 
 from collections.abc import Hashable, Iterator
 from functools import partial
@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.classification.calibration import calibration, has_probabilities
+from mlwidgets.analysis.classification.odds import linear_scores, may_be_linear
 from mlwidgets.analysis.classification.over_time import shares_over_time
 from mlwidgets.analysis.classification.surface import (
     Slice,
@@ -24,13 +26,26 @@ from mlwidgets.analysis.geometry.timeline import is_ordered
 from mlwidgets.analysis.metrics import confusion
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.analysis.study import Study
+from mlwidgets.models.metric import METRICS
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.classification import classes, thresholds
+from mlwidgets.views.classification.calibration import calibration_plot, calibration_reading
+from mlwidgets.views.classification.costs import cost_boxes
+from mlwidgets.views.classification.odds import odds_table
 from mlwidgets.views.classification.over_time import shares_plot
-from mlwidgets.views.curve import curve_plot
 from mlwidgets.views.probe import beyond_the_data, probe_fields, slice_remark
-from mlwidgets.views.stage import BOXES, Stage, View, axis_menu, pointer, toolbar
+from mlwidgets.views.stage import (
+    BOXES,
+    Drawer,
+    Stage,
+    View,
+    axis_menu,
+    error_curve,
+    pointer,
+    toolbar,
+    training_jobs,
+)
 from mlwidgets.views.state import Look, Picture, State
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html, join, tag
@@ -39,7 +54,8 @@ from mlwidgets.views.toolkit.palette import INK
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 
 MODES = {"probe": "Probe", **BOXES}
-LABELS = {"regions": "Regions", "roc": "ROC", "pr": "PR", "shares": "Time"}
+LABELS = {"regions": "Regions", "shares": "Time", "roc": "ROC", "pr": "PR", "cost": "Cost"}
+FURTHER = {"gains": "Gains", "calibration": "Calibration"}  #: Beside the axes, they have no room.
 MOST_LINES = 200
 
 
@@ -101,7 +117,7 @@ def _regions(state: State, fit: Fit) -> Picture:
     why = tag(
         "section",
         tag("div.label", "Why this prediction?"),
-        classes.vote(found, key),
+        classes.vote(found, key, fit.threshold),
         probe_fields(study, probe, [*plane.named, *hidden]),
         tag("p.caution", beyond_the_data(study, probe)),
     )
@@ -142,9 +158,30 @@ def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
     found, threshold = tradeoff(fit), fit.threshold
     assert found is not None
     key = classes.Key.of(fit.study, state.refit is not None)
-    head = tag("div.toolbar", _switch(fit, view), thresholds.threshold_field(found, threshold))
-    plot = thresholds.tradeoff_plot(found, view, found.point(threshold), key.names, head)
-    return Picture(view, fit, plot, thresholds.outcome(found, threshold, key), axes=state.look.axes)
+    field = thresholds.threshold_field(found, threshold, fit.given_threshold is not None)
+    head, side = (
+        tag("div.toolbar", _switch(fit, view), field),
+        thresholds.outcome(found, threshold, key),
+    )
+    if view == "cost":
+        problem = fit.study.problem
+        metric = METRICS["accuracy"] if problem.metric.needs_scores else problem.metric
+        plot = thresholds.cost_plot(found, problem.cost or metric, threshold, head)
+        label = tag("div.label", "What does each outcome cost?")
+        side = join(tag("section", label, cost_boxes(fit.study, key)), side)
+    else:
+        plot = thresholds.tradeoff_plot(found, view, found.point(threshold), key.names, head)
+    return Picture(view, fit, plot, side, axes=state.look.axes)
+
+
+def _calibration(state: State, fit: Fit) -> Picture:
+    found, key = calibration(fit), classes.Key.of(fit.study, state.refit is not None)
+    assert found is not None
+    plot = calibration_plot(found, key.names[1], tag("div.toolbar", _switch(fit, "calibration")))
+    notes = state.result("notes", ("notes", fit.key)) or []
+    note = next((note for note in notes if note.kind == "calibration"), None)
+    side = calibration_reading(found, note, fit.study.problem.calibration)
+    return Picture("calibration", fit, plot, side, axes=state.look.axes)
 
 
 def _shares(state: State, fit: Fit) -> Picture:
@@ -154,15 +191,24 @@ def _shares(state: State, fit: Fit) -> Picture:
 
 
 def _switch(fit: Fit, view: str) -> Html:
-    offered = ["regions", *["roc", "pr"] * bool(score_method(fit)), *["shares"] * is_ordered(fit)]
-    if len(offered) == 1:
+    labels = LABELS if view == "regions" else LABELS | FURTHER
+    offered = {"regions": True, "shares": is_ordered(fit), "calibration": has_probabilities(fit)}
+    choices = [item for item in labels.items() if offered.get(item[0], score_method(fit))]
+    if len(choices) == 1:
         return Html()
-    label, choices = "What the picture shows", [(each, LABELS[each]) for each in offered]
+    label = "What the picture shows"
     return tag("div.views", segmented(label, "view", choices, view), title=label)
+
+
+def _coefficients(_: State, fit: Fit) -> Html:
+    if (found := linear_scores(fit)) is None:
+        return tag("p.hint", "This model's scores are not a weighted sum of the columns.")
+    return odds_table(fit, found)
 
 
 def _jobs(state: State) -> Iterator[Job]:
     fit, look = state.fit, state.look
+    yield from training_jobs(state)
     if state.seen and state.seen.view == "regions":
         key = "every k", fit.key, look.axes, look.zoom, *look.probe.items()
         yield Job("every k", key, lambda: prepare_every_k(fit, slice_of(fit.study, look)))
@@ -171,10 +217,11 @@ def _jobs(state: State) -> Iterator[Job]:
 STAGE = Stage(
     {
         "regions": View(_regions),
-        **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr")},
+        **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr", "cost", "gains")},
         "shares": View(_shares, is_ordered),
+        "calibration": View(_calibration, calibration),
     },
-    lambda state, fit, name, curve, value: curve_plot(fit, name, curve, value),
-    {},
+    error_curve,
+    {"Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit))},
     _jobs,
 )
