@@ -36,6 +36,28 @@ def test_the_launcher_opens_an_explorer_and_its_line_opens_the_same(lab):
     assert lab.eval("tree is not first and tree.scores.equals(first.scores)")
 
 
+def test_a_misread_upload_is_mended_and_its_words_and_dates_are_probed(lab):
+    lab.run(START)
+    output = lab.run("%mlw")
+    rows = (
+        f"2024-03-{n % 28 + 1:02d};{n % 7 + 1},{n + 100};no{n} was {word};{n % 2 < 1}"
+        for n, word in enumerate(["fine", "torn"] * 60)
+    )
+    upload(lab, output, "t.csv", "\n".join(["day;size;remark;label", *rows]).encode())
+    expect(output.get_by_role("alert")).to_contain_text("decimal mark")
+    output.get_by_label("Decimal mark").select_option(label="comma")
+    lab.settle()
+    expect(output.locator(".mlw-recall code")).to_contain_text('read_table("t.csv", decimal=",")')
+    output.get_by_label("Model", exact=True).select_option(label="Logistic regression")
+    press_open(lab, output)
+    for label, text in ("Probe remark", "all torn"), ("Probe day, typed", "2024-03-09"):
+        output.get_by_label(label, exact=True).fill(text)
+        output.get_by_label(label, exact=True).press("Enter")
+        lab.settle()
+        expect(output.get_by_label(label, exact=True)).to_have_value(text)
+    expect(output.locator(".mlw-verdict")).to_contain_text("False")
+
+
 def test_uploads_up_to_the_limit_arrive(lab):
     lab.run(START)
     output = lab.run("%mlw")

@@ -16,7 +16,9 @@ from sklearn.preprocessing import OneHotEncoder
 import explorers
 import mlwidgets as mlw
 from mlwidgets.analysis.cautions import cautions
+from mlwidgets.analysis.geometry.axes import dimension
 from mlwidgets.analysis.regression.coefficients import linear
+from mlwidgets.analysis.regression.response import response
 from mlwidgets.models import preprocess
 
 ROWS = 500
@@ -155,6 +157,20 @@ def test_the_probe_takes_and_shows_dates(sales):
     assert any('value="2022-04-17"' in html.unescape(panel.html) for panel in screen.panels)
     explorers.act(w, "probe", "day", "soon")
     assert "takes a date" in explorers.error_shown(w)
+
+
+def test_a_year_of_hours_is_drawn_without_false_waves():
+    rng = np.random.default_rng(0)
+    when = pd.Timestamp("2021") + pd.to_timedelta(rng.integers(0, 8760, 1500), "h")
+    table = pd.DataFrame(
+        {"when": when, "calls": 40 * np.cos(when.hour * np.pi / 12) + rng.normal(size=1500)}
+    )
+    w = mlw.RidgeExplorer(table, "calls", alpha=1, time="when")
+    assert w.scores.loc["r2", "test"] > 0.98
+    assert not any("around" in term for term in w.coefficients.index)
+    axis = dimension(w._fit.study, "when").axis
+    assert np.ptp(response(w._fit, "when", axis, {}).y) < 2
+    assert np.ptp(response(w._fit, "when", axis.within((2021.5, 2021.51)), {}).y) > 70
 
 
 def test_strange_rows_are_named(sales):

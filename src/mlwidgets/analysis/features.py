@@ -14,6 +14,7 @@ from mlwidgets.data.table import Table
 from mlwidgets.models.preprocess import grouped
 from mlwidgets.models.problem import Task
 
+SEASONAL_YEARS = 1.9  #: To forecast by the month, a model must have met each month before.
 MOST_ENCODED_COLUMNS = 10_000
 MOST_ENCODED_CELLS = 1_000_000_000
 
@@ -25,7 +26,7 @@ def default_features(table: Table) -> tuple[Hashable, ...]:
 
 
 def model_columns(
-    table: Table, task: Task, target: Target, options: Options
+    table: Table, task: Task, target: Target, options: Options, by_time: bool
 ) -> tuple[pd.DataFrame, np.ndarray, dict[Hashable, Column]]:
     """The features and the target with any what-if values, and what each feature is."""
     features = options.features or default_features(table)
@@ -43,7 +44,7 @@ def model_columns(
                 y = y.copy() if y is target.y else y
                 y[row] = value
 
-    columns = {name: _as_modelled(table.columns[name], X[name], task) for name in features}
+    columns = {name: _as_modelled(table.columns[name], X[name], task, by_time) for name in features}
     groups = grouped(list(columns.values()), Use(task, len(X), len(target.classes), linear=True))
     width = sum(part.width for parts in groups.values() for part in parts)
     rows = np.count_nonzero(target.known)
@@ -56,8 +57,10 @@ def model_columns(
     return X, y, columns
 
 
-def _as_modelled(column: Column, values: pd.Series, task: Task) -> Column:
-    """0 and 1 are taken as "no" and "yes" would be, wherever that makes a difference."""
+def _as_modelled(column: Column, values: pd.Series, task: Task, by_time: bool) -> Column:
+    if by_time and "month" in column.cycles and values.max() - values.min() < SEASONAL_YEARS:
+        return replace(column, cycles=tuple(name for name in column.cycles if name != "month"))
+    # 0 and 1 are taken as "no" and "yes" would be, wherever that makes a difference.
     two = column.kind == "number" and column.distinct == 2 and not column.coded
     if two and (task == "clustering" or column.gaps) and values.dropna().isin((0, 1)).all():
         return replace(column, kind="category", levels=(0, 1))

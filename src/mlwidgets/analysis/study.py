@@ -154,7 +154,9 @@ def _problem(
     table: Table, task: Task, target: Target, split: Split, options: Options, found: Findings
 ) -> Problem:
     features = options.features or usual_features(found, task, split.basis)
-    X, y, columns = model_columns(table, task, target, replace(options, features=features))
+    X, y, columns = model_columns(
+        table, task, target, replace(options, features=features), not split.basis.shuffle
+    )
     return Problem(
         task=task,
         X=X,

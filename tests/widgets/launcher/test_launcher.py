@@ -107,20 +107,21 @@ def test_how_an_upload_is_read_can_be_overruled(launcher, tmp_path, monkeypatch)
     (tmp_path / "t.csv").write_text(f"size;y\n{rows}")
     assert "is read" not in explorers.drawn(launcher).panel.html
     assert not upload(launcher, "t.csv", (tmp_path / "t.csv").read_bytes())
-    assert "auto: semicolon" in explorers.drawn(launcher).panel.html
+    assert "could have a decimal mark" in explorers.drawn(launcher).panel.html
     for mark, first in (",", 1.1), (".", 1100):
         assert not overrule(launcher, "decimal", mark)
         assert launcher._state.table.data["size"][0] == first
+    assert "auto: semicolon" in explorers.drawn(launcher).panel.html
     assert not act(launcher, "open")
     assert launcher._state.line.startswith('%mlw mlw.read_table("t.csv", decimal=".") --target')
     assert 't.csv", decimal=".")' in repr(launcher.explorer)
     monkeypatch.chdir(tmp_path)
     exec(launcher.explorer.to_code().replace("folder_of_your_upload", "."), found := {})
     assert found["data"]["size"][0] == 1100
-    assert not overrule(launcher, "decimal", "(automatic)")
-    assert launcher._state.line.startswith('%mlw "t.csv" --target')
     assert not overrule(launcher, "header", "False")
     assert list(launcher._state.table.columns) == [0, 1]
+    assert not overrule(launcher, "header", "(automatic)")
+    assert "header" not in launcher._state.line
 
 
 def test_a_bad_encoding_is_refused_and_another_is_obeyed(launcher):
@@ -132,7 +133,7 @@ def test_a_bad_encoding_is_refused_and_another_is_obeyed(launcher):
 
 
 def test_a_file_that_cannot_be_read_unfolds_the_form(launcher):
-    assert "Cannot read" in upload(launcher, "odd.csv", b"")
+    upload(launcher, "odd.csv", b"a;b\n1,100;0\n2,107;2\n3,114;4\n")
     assert "Separator" in explorers.drawn(launcher).panel.html
     assert not act(launcher, "table", "flowers")
     assert "Separator" not in explorers.drawn(launcher).panel.html

@@ -10,8 +10,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Plane
-from mlwidgets.analysis.geometry.probe import Probe, probe_rows
+from mlwidgets.analysis.geometry.probe import Probe, probe_rows, ranges
 from mlwidgets.analysis.predictions import coded, without_rule
+from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.models.algorithm import fewer_rows
 from mlwidgets.models.knn.votes import Votes, distance_weights, without_fixed_columns
 from mlwidgets.models.preprocess import Encoding
@@ -150,6 +151,11 @@ def _cells(fit: Fit, plane: Slice, cells: np.ndarray) -> np.ndarray:
     places = (cells % width + 0.5) / width, (cells // width + 0.5) / height
     along = zip(plane.names, plane.axes, places, strict=True)
     values = dict(plane.fixed) | {name: axis.cells(at) for name, axis, at in along}
+    for name, axis in zip(plane.named, plane.axes, strict=False):
+        # A date's quick cycles are held still, where the grid is too coarse to show them.
+        if period := blurred_period(fit.study.problem.columns[name], axis.high - axis.low, height):
+            typical = ranges(fit.study)[name].typical
+            values[name] = typical + np.rint((values[name] - typical) / period) * period
     return _encode(fit, values, len(cells))
 
 

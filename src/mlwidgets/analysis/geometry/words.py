@@ -12,6 +12,7 @@ from mlwidgets.runtime.cache import cached
 
 SAMPLED_ROWS = 3_000
 MOST_WORDS = 7
+FAINT = 0.05  #: A word that tells this much less than the best is not shown.
 
 
 @cached
@@ -29,6 +30,7 @@ def telling_words(study: Study, name: Hashable) -> dict[str, float]:
     sums = held @ (targets - targets.mean(axis=0))
     strength = (sums**2).sum(axis=1) / (counts + 5) / (len(rows) - counts + 5)
     best = np.lexsort((-counts, -strength))[:MOST_WORDS]
+    best = best[strength[best] >= FAINT * strength.max()]
     words, means = counter.get_feature_names_out(), held @ y / counts
     return dict(zip(words[best].tolist(), means[best].tolist(), strict=True))
 

@@ -15,6 +15,8 @@ from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
 from mlwidgets.analysis.regression.coefficients import uncertainty
 from mlwidgets.analysis.study import Study
+from mlwidgets.data.kinds.date import blurred_period
+from mlwidgets.data.parsing.dates import YEAR
 from mlwidgets.models.linear.terms import affine
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.isolation import isolated
@@ -46,6 +48,7 @@ class Response:
     stepped: bool = False  #: Whether the feature is a category.
     confidence: np.ndarray | None = None  #: For least squares, half the 95% band of the mean.
     prediction: np.ndarray | None = None  #: And half that of a new row.
+    averaged: bool = False  #: Whether it leaves out a date's quick cycles.
 
     def at(self, x: Any) -> np.ndarray:
         return np.interp(np.rint(x) if self.stepped else x, self.x, self.y)
@@ -94,6 +97,9 @@ def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
     def rows() -> pd.DataFrame:
         return probe_rows(fit.study, {**probe, name: axis.cells(axis.fraction(x))}, count)
 
+    column = fit.study.problem.columns[name]
+    if period := blurred_period(column, axis.high - axis.low, STEPS):
+        return _averaged(fit, name, axis, probe, period)
     if fit.study.problem.logarithm or (sure := uncertainty(fit)) is None:
         return Response(
             x, predict_again(fit, (name, axis, *probe.items()), rows), bool(axis.levels)
@@ -101,6 +107,20 @@ def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
     bands = sure.bands(rows())
     y, *tops = (bands[end].to_numpy() for end in BAND_TOPS)
     return Response(x, y, bool(axis.levels), *(top - y for top in tops))
+
+
+def _averaged(fit: Fit, name: Hashable, axis: Axis, probe: Probe, period: float) -> Response:
+    """Along a date, with each place the mean over the day or week around it."""
+    count = 7 if fit.study.problem.columns[name].daily else 56 if period * YEAR > 2 else 24
+    x = np.linspace(axis.low, axis.high, STEPS // 4)
+    x = 2000 + np.unique(np.rint((x - 2000) * YEAR)) / YEAR
+    dates = np.add.outer(x, (np.arange(count) - count // 2) * period / count).ravel()
+    y = predict_again(
+        fit,
+        (name, axis, *probe.items()),
+        lambda: probe_rows(fit.study, {**probe, name: dates}, len(dates)),
+    )
+    return Response(x, y.reshape(-1, count).mean(axis=1), averaged=True)
 
 
 @cached

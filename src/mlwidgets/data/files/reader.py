@@ -24,6 +24,7 @@ from mlwidgets.data.parsing.spelling import are_codes
 from mlwidgets.data.parsing.steps import Reading, column_code, wrapped
 from mlwidgets.runtime.quiet import quietly
 
+KEYWORD_ADVICE = " (a keyword of read_table, whose result you can pass as data)"
 _NA_VALUES = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
 
@@ -143,7 +144,7 @@ def load(path: str | os.PathLike[str], **overrides: Any) -> File:
         text = f"it is damaged, or not the {kind} file that its name says ({cause}). Save it again"
     text = text.rstrip(".")
     if re.search(r"[Pp]ass (its )?\w+=", text):
-        text += " (a keyword of read_table, whose result you can pass as data)"
+        text += KEYWORD_ADVICE
     stop = "" if text.endswith("?") else "."
     raise ValueError(f"Cannot read {literal(file.name)}: {text}{stop}") from None
 

@@ -19,6 +19,7 @@ from mlwidgets.data.parsing.steps import Reading
 
 _SAMPLED_ROWS = 2000
 _ROWS_PER_PLACE = 3
+_TRACED = 10  #: Places to a period that show its shape. Fewer make false, slow waves.
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Date(Kind):
             compact = dated.format == "%Y%m%d" and not asked
             undo = ("Read as a number", "types", "number") if compact else None
             return years.noting("converted", text, undo=undo)
-        text += f"; a model of the target also gets their {' and '.join(cycles)}"
+        text += f"; a model of the target can also use their {' and '.join(cycles)}"
         undo = "Read as a number", "types", "number"
         return replace(years, cycles=cycles).noting("converted", text, undo=undo)
 
@@ -80,6 +81,12 @@ class Date(Kind):
     def rounded(self, value: Any, column: Column) -> Any:
         per_year = YEAR * (1 if column.daily else 24 * 60)
         return 2000 + float(np.rint((value - 2000) * per_year)) / per_year
+
+
+def blurred_period(column: Column, years: float, places: int) -> float:
+    """In years, the longest of a day and a week that so many places cannot trace; else 0."""
+    periods = [days / YEAR for name, days in (("hour", 1), ("weekday", 7)) if name in column.cycles]
+    return max((each for each in periods if places * each < _TRACED * years), default=0)
 
 
 def _cycles(some: np.ndarray, span: float) -> tuple[str, ...]:

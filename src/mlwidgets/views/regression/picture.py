@@ -86,6 +86,10 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
     hidden = [other for other in ranked if other != name]
     remark = slice_remark(study, probe, hidden) if view == "fit" else ""
+    if drawn.guide.averaged:
+        remark = " · ".join(
+            filter(None, [remark, "line averaged over quick cycles: zoom in for them"])
+        )
     words = coefficients.equation(fit, model) if model else CAPTIONS[view]
     words = CAPTIONS[view] if view == "time" else words
     offered = {each: each.title() for each in CAPTIONS if STAGE.views[each].offered(fit)}

@@ -97,7 +97,12 @@ class Scene:
     def margins(self) -> dict[str, int]:
         if self.compact:
             return {"top": 6, "right": 10, "bottom": 22, "left": 42}
-        return {"top": 4, "right": 6, "bottom": 42, "left": 84 if self.y_axis.levels else 58}
+        return {
+            "top": 4,
+            "right": 6,
+            "bottom": 42,
+            "left": 84 if self.y_axis.levels or self.y_axis.dates else 58,
+        }
 
 
 @dataclass(frozen=True)

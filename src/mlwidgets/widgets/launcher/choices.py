@@ -146,7 +146,7 @@ def _uploaded(state: Choices, upload: Upload) -> Choices:
         return on_table(state, None, upload.source)
     if was_chosen:
         state = on_table(state, None, next(iter(SAMPLES)))
-    return replace(state, upload=upload, error=upload.problem)
+    return replace(state, upload=upload)
 
 
 @action

@@ -29,7 +29,7 @@ class LauncherScreen(PanelScreen):
             state.variable,
             state.line,
             f"{caption} line opens it again:",
-            state.error,
+            state.error or (state.upload.problem if state.upload else ""),
             MOST_UPLOAD_BYTES,
             _reading(state),
         )

@@ -10,7 +10,7 @@ from mlwidgets.analysis.launcher.command import quoted
 from mlwidgets.data.code import literal
 from mlwidgets.data.files.decoding import ENCODINGS
 from mlwidgets.data.files.formats import TEXT, format_of
-from mlwidgets.data.files.reader import File, load
+from mlwidgets.data.files.reader import KEYWORD_ADVICE, File, load
 
 #: The kernel does not know where an upload came from, and a file of its name may be another.
 UPLOAD_FOLDER = "folder_of_your_upload"
@@ -51,16 +51,17 @@ class Upload:
         return getattr(self.file.settings, keyword) if self.file else None
 
     def read(self, overrides: Mapping[str, Any]) -> "Upload":
-        """A file that was readable stays so: overrides that fail on it raise."""
+        """Raises if the file was readable before, or if no keyword can help."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, self.name)
             path.write_bytes(self.content)
             try:
                 file = replace(load(path, **overrides), path=Path(UPLOAD_FOLDER, self.name))
             except ValueError as error:
-                if self.file:
+                problem, advice, _ = str(error).partition(KEYWORD_ADVICE)
+                if self.file or not (advice or overrides):
                     raise
-                return replace(self, overrides=overrides, problem=str(error))
+                return replace(self, overrides=overrides, problem=problem.rstrip(".") + ".")
         return replace(self, overrides=overrides, file=file, problem="")
 
     def expression(self, path: str) -> str:
