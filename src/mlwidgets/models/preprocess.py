@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,11 @@ from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, RANKS, SHARED, Part, 
 Steps = list[tuple[str, Any]]
 Groups = dict[str, list[Part]]  #: By the name of their transformer, in the order of its output.
 
-SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
+SCALERS: dict[str, Any] = {
+    "standard": StandardScaler,
+    "minmax": MinMaxScaler,
+    "centre": partial(StandardScaler, with_std=False),
+}
 RARE_LEVEL_ROWS = 5  #: Levels with fewer rows are pooled, in tables of ``POOL_FROM_ROWS`` or more.
 POOL_FROM_ROWS = 100
 _OUTLINE_ROWS = 5_000
