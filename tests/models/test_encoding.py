@@ -113,6 +113,15 @@ def test_boosting_takes_categories_and_gaps_itself(sales):
     assert np.isnan(w.model[:-1].transform(w.data[w.features])).any(axis=0).all()
 
 
+def test_boosting_survives_columns_that_begin_late(sales):
+    table = sales[["day", "weight", "grade", "colour", "price"]].assign(paid=sales["day"])
+    early = table["day"] < table["day"].quantile(0.3)
+    for name in "weight", "grade", "colour", "paid":
+        table[name] = table[name].mask(early)
+    w = mlw.explore(table, "price", model="boosting", max_iter=3, time="day")
+    assert w.scores["cv"].notna().all()
+
+
 @pytest.mark.parametrize("target", ["price", None])
 @pytest.mark.parametrize("gaps", [0, 9])
 def test_yes_and_no_are_encoded_as_one_and_zero(sales, target, gaps):

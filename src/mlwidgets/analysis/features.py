@@ -14,6 +14,7 @@ from mlwidgets.data.table import Table
 from mlwidgets.models.preprocess import grouped
 from mlwidgets.models.problem import Task
 
+PATCHY, PATCHY_BY_TIME = 0.5, 0.05  #: Shares of gaps. A reading may begin after the first fold.
 SEASONAL_YEARS = 1.9  #: To forecast by the month, a model must have met each month before.
 MOST_ENCODED_COLUMNS = 10_000
 MOST_ENCODED_CELLS = 1_000_000_000
@@ -58,6 +59,8 @@ def model_columns(
 
 
 def _as_modelled(column: Column, values: pd.Series, task: Task, by_time: bool) -> Column:
+    if column.gaps > len(values) * (PATCHY_BY_TIME if by_time else PATCHY):
+        column = replace(column, patchy=True)
     if by_time and "month" in column.cycles and values.max() - values.min() < SEASONAL_YEARS:
         return replace(column, cycles=tuple(name for name in column.cycles if name != "month"))
     # 0 and 1 are taken as "no" and "yes" would be, wherever that makes a difference.

@@ -11,7 +11,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import SplineTransformer
 
 from mlwidgets.data.columns import Column
-from mlwidgets.data.kinds.kind import NUMBERS, Kind, Part, Use, calling
+from mlwidgets.data.kinds.kind import Kind, Part, Use, calling
+from mlwidgets.data.kinds.number import amount_parts
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.parsing.cleaning import to_date, to_years
 from mlwidgets.data.parsing.dates import YEAR, as_dates, conformed_dates, date_text, in_years
@@ -63,7 +64,7 @@ class Date(Kind):
         return conformed_dates(values, reading)
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
-        yield Part(NUMBERS, column)
+        yield from amount_parts(column, use)
         if use.task != "clustering":
             yield from (_cycle_part(column, name, use) for name in column.cycles)
 
@@ -111,7 +112,7 @@ def _cycle_part(column: Column, name: str, use: Use) -> Part:
     if name == "weekday" or use.native:
         steps += [("exact", calling("round", 6)), ("whole", calling("floordiv", 1))]
     if use.native:
-        steps.append(("cycle", calling("mod", len(cycle.places))))
+        steps += [("cycle", calling("mod", len(cycle.places))), ("fill", calling("fillna", -1))]
         return Part(name, column, 1, steps, lambda _: [f"{column.name}: {name}"])
     spline = SplineTransformer(
         degree=1,

@@ -7,10 +7,12 @@ from typing import Any
 import mlwidgets
 from mlwidgets import datasets
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.target import guess_task
+from mlwidgets.analysis.target import guess_task, possible_tasks
+from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.inspection import task_of
 from mlwidgets.models.catalogue import algorithm_for, tasks_of
+from mlwidgets.models.metric import METRICS
 from mlwidgets.models.problem import Task
 from mlwidgets.views.state import State
 from mlwidgets.widgets.explorers.any_estimator import Explorer
@@ -45,7 +47,7 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
         ``"least_squares"``, ``"ridge"``, ``"svr"``, ``"lasso"``, ``"elastic_net"``,
         ``"bayesian_ridge"``, ``"kernel_svr"``, ``"knn"``, ``"tree"``, ``"forest"`` or
         ``"boosting"``. For clusters: ``"kmeans"``, ``"gaussian_mixture"``, ``"dbscan"`` or
-        ``"agglomerative"``.
+        ``"agglomerative"``. ``"auto"`` searches for the best model of classes or a number.
     **options
         Options and parameters of that explorer.
     """
@@ -65,13 +67,19 @@ def explored(
     data: Any, target: Any, origin: Origin, /, model: Any = None, **options: Any
 ) -> BaseExplorer:
     table = read(data, target, options)
-    algorithm = algorithm_for(model, guess_task(table), options.pop("params", None))
+    algorithm = algorithm_for(model, _task(table, options), options.pop("params", None))
     state = replace(first_state(table, algorithm, options), guessed=model is None)
     return explorer_of(state, origin)
 
 
 def explorer_of(state: State, origin: Callable[[], Source]) -> BaseExplorer:
     return EXPLORERS.get(state.fit.algorithm, Explorer)._of(state, origin)
+
+
+def _task(table: Table, options: dict[str, Any]) -> Task:
+    """A metric settles it, where the target could be classes or a number."""
+    metric = METRICS.get(str(options.get("metric")))
+    return metric.task if metric and metric.task in possible_tasks(table) else guess_task(table)
 
 
 def _first_task(model: Any) -> Task:

@@ -9,6 +9,7 @@ from mlwidgets.analysis.sandbox.generators import Formula
 from mlwidgets.analysis.sandbox.sketch import History, Sketch
 from mlwidgets.analysis.sandbox.strokes import Stroke, Tool
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.models.catalogue import BUILT_IN, algorithm_for, tasks_of
 from mlwidgets.models.problem import Task
 from mlwidgets.runtime.scheduler import BaseState
@@ -110,6 +111,8 @@ class SandboxState(BaseState):
         formula = sketch.formula.changed({n: v for n, v in changes.items() if n != "model"})
         if isinstance(model, str):
             tasks_of(model)
+            if model == AUTO:
+                raise ValueError("A search is too slow to follow a brush. Name one model.")
         elif model is not None and (own is None or model is not own[0]):
             own = model, algorithm_for(model, "classification")
         history = self.history.then(
