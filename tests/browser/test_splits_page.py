@@ -40,9 +40,9 @@ def test_the_view_over_time_has_dates_and_goes_with_the_order(lab):
     lab.settle()
     main = output.locator(".mlw-main")
     expect(main).to_contain_text("Jul 2020")
-    before = lab.eval("float(w._state.look.probe['a']) if w._state.look.probe else None")
+    before = lab.eval("list(w._state.look.probe.values())")
     lab.click_at(main.locator(".mlw-pad"), 0.9, 0.5)
-    lab.until(f"w._state.look.probe and w._state.look.probe['a'] != {before}")
+    lab.until(f"list(w._state.look.probe.values()) != {before}")
 
     lab.exec("w.time = False")
     expect(views.locator("option", has_text="Time")).to_have_count(0)

@@ -55,7 +55,7 @@ def grouped(columns: Sequence[Column], use: Use) -> Groups:
     groups: Groups = {name: [] for name in SHARED}
     for column in columns:
         for part in KINDS[column.kind].parts(column, use):
-            taken = part.flat and part.group in groups
+            taken = part.apart and part.group in groups
             groups.setdefault(f"{part.group}_{len(groups)}" if taken else part.group, []).append(
                 part
             )

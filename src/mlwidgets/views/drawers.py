@@ -12,7 +12,7 @@ from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.data.notes import Note
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
-from mlwidgets.views.toolkit.inputs import button, menu, upload
+from mlwidgets.views.toolkit.inputs import button, checkbox, menu, upload
 from mlwidgets.views.toolkit.text import cell, shortened
 
 MOST_ROWS = 50
@@ -139,18 +139,25 @@ def code_drawer(script: str, call: str) -> Html:
     )
 
 
-def save_drawer() -> Html:
+def save_drawer(reasons: bool | None) -> Html:
+    """``reasons`` is whether predictions carry them; None for a model that has none."""
     files = {
         "png": "Picture (PNG)",
         "svg": "Picture (SVG)",
-        "csv": "Table with predictions (CSV)",
         "html": "Report (HTML)",
         "json": "Tuning (JSON)",
     }
     buttons = (button(label, "save", kind, data_reply=True) for kind, label in files.items())
     tip = "Go back to the model, settings, edits and pins in a saved file"
     opener = upload("Restore a tuning…", "open_tuning", MOST_UPLOADED_BYTES, tip)
-    return tag("div.actions.saves", buttons, opener)
+    tip = "Download predictions for a file of new rows"
+    predictions = (
+        button("Table with predictions (CSV)", "save", "csv", data_reply=True),
+        upload("Score a file…", "score_file", MOST_UPLOADED_BYTES, tip, data_reply=True),
+        reasons is not None
+        and checkbox("with each row's top three reasons", "reasons", None, reasons),
+    )
+    return join(tag("div.actions.saves", predictions), tag("div.actions.saves", buttons, opener))
 
 
 def tooltip(title: str, cells: Mapping[str, Any], x: float, y: float) -> Html:

@@ -1,5 +1,7 @@
 """The scikit-learn script that rebuilds a fit."""
 
+from dataclasses import replace
+
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.export.printing import Printer
 from mlwidgets.analysis.export.rows import excluded_places, rows_code, split_code
@@ -13,8 +15,24 @@ def script(fit: Fit, source: Source) -> str:
     printer = Printer()
     model = printer.source(fit.recipe.pipeline(fit.study.problem), lead=len("model = "))
     built = code("", f"model = {model}", imports=tuple(printer.imports))
-    return source.filled(
-        str(rows_code(fit.study, source.private) + split_code(fit.study) + built + _fitting(fit))
+    fitted = rows_code(fit.study, source.private) + split_code(fit.study) + built + _fitting(fit)
+    return source.filled(str(fitted + _predicting(fit)))
+
+
+def _predicting(fit: Fit) -> Code:
+    study = fit.study
+    if not hasattr(fit.recipe.pipeline(study.problem), "predict"):
+        return Code()
+    cleaning = study.table.new_rows_code(study.features)
+    name = "cluster" if study.task == "clustering" else "predicted"
+    body = (
+        '"""Clean raw rows, which have the columns of the table, and predict them."""',
+        "data = pd.DataFrame(rows).copy()",
+        *cleaning.lines,
+        f'return pd.Series(model.predict(data[X.columns]), index=data.index, name="{name}")',
+    )
+    return replace(
+        cleaning, lines=("", "", "def predict(rows):", *(f"    {line}" for line in body))
     )
 
 

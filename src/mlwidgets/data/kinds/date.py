@@ -122,4 +122,4 @@ def _cycle_part(column: Column, name: str, use: Use) -> Part:
     )
     steps += [("impute", SimpleImputer(keep_empty_features=True)), ("cycle", spline)]
     names = [f"{column.name}: {place}" for place in cycle.places[: -1 if use.linear else None]]
-    return Part(name, column, len(names), steps, lambda _: names)
+    return Part(name, column, len(names), steps, lambda _: names, apart=True)

@@ -1,12 +1,12 @@
 """Restoring a tuning, and the banner that offers one."""
 
-import base64
 from dataclasses import replace
 from typing import Any
 
 from mlwidgets.analysis.saving.record import Record, parsed
 from mlwidgets.analysis.saving.restoring import restored
 from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.inputs import uploaded
 from mlwidgets.widgets.shell.actions import action
 
 
@@ -31,9 +31,7 @@ def on_last_tuning(state: State, *_: Any) -> State:
 
 @action
 def on_open_tuning(state: State, _: Any, sent: dict[str, Any]) -> State:
-    if "data" not in sent:
-        raise ValueError(f"{sent['name']} is too large to upload. Call .restore(path) instead.")
-    content = base64.b64decode(sent["data"].partition(",")[2])
+    content = uploaded(sent, ".restore(path)")
     return restoring(state, parsed(content, sent["name"]))
 
 

@@ -1,0 +1,46 @@
+"""Predictions as a download: for the table, or for a file of new rows."""
+
+import tempfile
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import pandas as pd
+
+from mlwidgets.analysis.reasons.linear import additive
+from mlwidgets.data.files.reader import load
+from mlwidgets.views.backends.downloads import predictions_csv
+from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.inputs import uploaded
+from mlwidgets.widgets.shell.actions import Reply, action
+
+MOST_DOWNLOADED_CELLS = 2_000_000
+MOST_ESTIMATED_ROWS = 5_000  #: Past this, estimating reasons would hold up the page for minutes.
+
+
+@action
+def on_reasons(state: State, _: Any, wanted: bool) -> State:
+    return state.looking(reasons=wanted)
+
+
+@action
+def on_score_file(state: State, _: Any, sent: dict[str, Any]) -> Reply:
+    content = uploaded(sent, '.to_csv("predictions.csv", rows=path)')
+    name = PureWindowsPath(sent["name"]).name
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, name)).write_bytes(content)
+        file = load(path)
+    check_download(state, file.frame, ", rows=path")
+    return Reply(predictions_csv(state, file), f"{path.stem}-predictions.csv")
+
+
+def check_download(state: State, table: pd.DataFrame, rows: str = "") -> None:
+    call = (
+        f'Call .to_csv("predictions.csv"{rows}{", reasons=True" * state.reasons}) on the explorer.'
+    )
+    if table.size > MOST_DOWNLOADED_CELLS:
+        raise ValueError(
+            f"The table has {table.size:,} cells, and a download is limited to "
+            f"{MOST_DOWNLOADED_CELLS:,}. {call}"
+        )
+    if state.reasons and len(table) > MOST_ESTIMATED_ROWS and not additive(state.fit):
+        raise ValueError(f"This model's reasons for {len(table):,} rows take a while. {call}")
