@@ -59,6 +59,7 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
     if (!(target instanceof HTMLInputElement)) return;
     if (target.type === "range") slid(target);
     if (target.type === "text") target.dataset.editing = "";
+    if ("live" in target.dataset) report(target, target.value);
   });
 
   on("change", ({ target }) => {
@@ -66,7 +67,7 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
     if (!(target instanceof HTMLInputElement)) return;
     delete target.dataset.editing;
     if (target.type === "checkbox") report(target, target.checked);
-    if (target.type === "text") report(target, target.value);
+    if (target.type === "text" && !("live" in target.dataset)) report(target, target.value);
     if (target.type === "range") slid(target);
     if (target.type === "file") upload(target, report);
   });
@@ -78,7 +79,8 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
   on("keydown", (event) => {
     const { target, key } = event;
     if (key === "Escape" && target instanceof HTMLInputElement && target.type === "text") {
-      target.value = target.defaultValue;
+      target.value = "live" in target.dataset ? "" : target.defaultValue;
+      if ("live" in target.dataset) report(target, "");
       target.blur();
     }
     if (key in STEPS && target instanceof HTMLInputElement && target.type === "range") {

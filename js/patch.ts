@@ -10,7 +10,7 @@ const meaning = ({ dataset }: HTMLElement) => `${dataset.action} ${dataset.arg}`
 export function patch(root: HTMLElement, html: string, behind: boolean): void {
   const next = document.createElement("div");
   next.innerHTML = html;
-  const focused = document.activeElement;
+  const holders = focusHolders(root);
   morphdom(root, next, {
     childrenOnly: true,
     getNodeKey: (node) => (node instanceof HTMLElement ? node.dataset.key : undefined),
@@ -18,13 +18,32 @@ export function patch(root: HTMLElement, html: string, behind: boolean): void {
     onBeforeElUpdated(from, to) {
       if (from instanceof HTMLDetailsElement) to.toggleAttribute("open", from.open);
       if (from.dataset.flash) to.dataset.flash = from.dataset.flash;
+      if (from === holders[0] && from.tabIndex < 0) to.tabIndex = -1;
       const inUse = "editing" in from.dataset || from.matches(".mlw-slider:active");
       return !(isField(from) && (behind || inUse) && meaning(from) === meaning(to));
     },
   });
-  // A field that was moved has lost the focus.
-  const lost = focused instanceof HTMLElement && focused !== document.activeElement;
-  if (lost && root.contains(focused)) focused.focus({ preventScroll: true });
+  keepFocus(holders);
+}
+
+/** The focused element and those around it, innermost first, if it is in `root`. */
+function focusHolders(root: HTMLElement): HTMLElement[] {
+  const holders = [];
+  let node = document.activeElement;
+  for (; node instanceof HTMLElement && root.contains(node); node = node.parentElement) {
+    holders.push(node);
+  }
+  return holders;
+}
+
+/** A control that was moved gets the focus back. One that is disabled or gone hands it outwards. */
+function keepFocus(holders: HTMLElement[]): void {
+  for (const node of holders) {
+    if (!node.isConnected || node.matches(":disabled")) continue;
+    if (node.tabIndex < 0) node.tabIndex = -1;
+    if (node !== document.activeElement) node.focus({ preventScroll: true });
+    if (node === document.activeElement) return;
+  }
 }
 
 /** With no kernel, the controls keep the values that the scores are for. */

@@ -159,6 +159,12 @@ class Fit:
             return self.trained.test
         return _once_each(self.folds)
 
+    @property
+    def unseen(self) -> Predictions:
+        """For training and test rows alike, what a model that had not seen them predicts."""
+        test = [self.trained.test] if len(self.study.problem.test) else []
+        return self._hold("unseen", lambda: _once_each([*self.folds, *test]))
+
     def probabilities(self, part: Literal["cv", "test"]) -> Predictions | None:
         """Out-of-fold training rows, or test rows, with each class's probability as ``scores``.
 

@@ -1,6 +1,6 @@
 """The details under an explorer: notes, rows, columns and code."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button, menu
 from mlwidgets.views.toolkit.text import cell, shortened
 
-MOST_ROWS = 50
+Head = Callable[[Any], tuple[Any, dict[str, Any]]]  #: A column's heading, and its attributes.
 
 
 def tabs(names: Iterable[str], chosen: str | None, notes: Sequence[Note], selected: int) -> Html:
@@ -48,14 +48,14 @@ def notes_drawer(notes: Sequence[Note]) -> Html:
     return tag("ul.notes", items) if items else tag("p.hint", "Nothing to report.")
 
 
-def table(frame: pd.DataFrame) -> Html:
+def table(frame: pd.DataFrame, heading: Head = lambda name: (str(name), {})) -> Html:
     numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
     head = tag(
         "tr",
         tag("th", frame.index.name or "row", scope="col"),
         (
-            tag(f"th.{'right' * right}", str(name), scope="col")
-            for name, right in zip(frame.columns, numeric, strict=True)
+            tag(f"th.{'right' * right}", words, scope="col", **more)
+            for (words, more), right in zip(map(heading, frame.columns), numeric, strict=True)
         ),
     )
     body = (
@@ -70,22 +70,6 @@ def table(frame: pd.DataFrame) -> Html:
         for index, *values in frame.itertuples(name=None)
     )
     return tag("table.table", tag("thead", head), tag("tbody", body))
-
-
-def rows_drawer(fit: Fit, selection: np.ndarray) -> Html:
-    """The first rows of the selection, or of the table if nothing is selected."""
-    source, selected = fit.study.table, len(selection)
-    rows = selection if selected else np.arange(len(source.data))
-    frame = described_rows(fit, rows[:MOST_ROWS])
-    features = [name for name in frame if name in source.columns and name != source.target]
-    words = counted(len(rows), "row") + " selected" * bool(selected)
-    if len(frame) < len(rows):
-        words += f"; the first {len(frame)} are shown"
-    if shows_folds(fit):
-        words += ". Each is predicted by a model that had not seen it"
-    clear = selected > 0 and button("Clear selection", "clear_selection", kind="link")
-    answers_first = frame[[*frame.columns.drop(features), *features]]
-    return join(tag("div.bar", tag("span.hint", f"{words}."), clear), table(answers_first))
 
 
 def columns_drawer(fit: Fit) -> Html:

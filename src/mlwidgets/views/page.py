@@ -10,6 +10,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.runtime.scheduler import Result
 from mlwidgets.views import drawers
+from mlwidgets.views.browsing.rows import rows_drawer
 from mlwidgets.views.classification import picture as classification
 from mlwidgets.views.clustering import picture as clustering
 from mlwidgets.views.curve import unmarked
@@ -50,7 +51,7 @@ def page(state: State) -> Page:
     fit = state.fit.preview if needs_preview(state) else state.fit
     drawn, top = picture(state, fit), with_menus(header(fit, state.pins), state)
     return Page(
-        top, rail(state.fit, state.controls), drawn, _curve(state, fit), _drawers(state, fit)
+        top, rail(state.fit, state.controls, state.look.ticking), drawn, _curve(state, fit), _drawers(state, fit)
     )
 
 
@@ -96,8 +97,9 @@ def is_slow(state: State) -> bool:
 
 def picture(state: State, fit: Fit) -> Picture:
     views = STAGES[fit.study.task].views
-    view = views.get(state.look.view)
-    return (view if view and view.offered(fit) else next(iter(views.values()))).draw(state, fit)
+    wanted = [views[state.look.view]] if state.look.view in views else []
+    wanted += [*(view for view in views.values() if view.opens(fit)), *views.values()]
+    return next(view for view in wanted if view.offered(fit)).draw(state, fit)
 
 
 def all_drawers(state: State) -> dict[str, Drawer]:
@@ -106,7 +108,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
 
     return {
         "Notes": Drawer(lambda state, _: drawers.notes_drawer(state.result("notes") or [])),
-        "Rows": Drawer(lambda state, fit: drawers.rows_drawer(fit, state.selection.rows(fit))),
+        "Rows": Drawer(rows_drawer),
         "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
         **STAGES[state.fit.study.task].drawers,
         "Importance": Drawer(

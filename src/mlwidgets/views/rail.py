@@ -14,13 +14,13 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.runtime.cache import cached
+from mlwidgets.views.browsing.features import Ticking, feature_list
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import box, button, checkbox, menu, segmented, slider
 from mlwidgets.views.toolkit.text import typed
 
 SEGMENT_LETTERS = 21  #: Choices with longer labels than this, together, go in a menu.
-MOST_CHECKBOXES = 40
 CHOOSING = ""  #: In place of a value that the curve has yet to choose.
 MENUS = ("model", "metric")  #: The controls that stand in the header.
 _ADVANCED = (options.CV, options.SHUFFLE, options.SEED, objective.BALANCED, objective.CALIBRATE)
@@ -52,7 +52,7 @@ def _has_logarithm(study: Study) -> bool:
     return not (study.problem.y < 0).any()
 
 
-def rail(fit: Fit, only: Collection[str] | None = None) -> Html:
+def rail(fit: Fit, only: Collection[str] | None, ticking: Ticking) -> Html:
     """``only`` names the controls to show."""
     values = fit.values if fit.decided else fit.fixed | {str(fit.undecided): CHOOSING}
     shown = {public_name(name): value for name, value in values.items()}
@@ -65,7 +65,9 @@ def rail(fit: Fit, only: Collection[str] | None = None) -> Html:
             param.name == fit.algorithm.swept,
         )
         advanced |= {name} if param.advanced else set()
-    controls |= {"features": _features(fit), "test": _test(fit)}
+    if only is None or "features" in only:
+        controls["features"] = _framed("features", "Features", *feature_list(fit.study, ticking))
+    controls["test"] = _test(fit)
     if len(fit.study.problem.classes) == 2:
         controls["costs"] = _framed("costs", "Costs", Html(), cost_boxes(fit.study))
         advanced.add("costs")
@@ -139,24 +141,6 @@ def _choice(name: str, param: Choice, value: Any) -> Html:
     given = f"{name} = {typed(value)}" if plain else "given values"
     hint = not chosen and value is not CHOOSING and tag("p.hint", given)
     return join(segmented(param.label or name, "pick", keys, [name, chosen]), hint)
-
-
-def _features(fit: Fit) -> Html:
-    table, used = fit.study.table, set(fit.study.features)
-    offered = [
-        name
-        for name, column in table.columns.items()
-        if name != table.target and (name in used or not column.left_out)
-    ]
-    boxes = [
-        checkbox(column_name(name), "feature", name, name in used, title=name)
-        for name in offered[:MOST_CHECKBOXES]
-    ]
-    if len(offered) > MOST_CHECKBOXES:
-        boxes.append(button(f"all {len(offered):,} columns…", "drawer", "Columns", "link"))
-    count = tag("span.hint", f"{len(used)} of {len(offered)}") if len(offered) > 5 else Html()
-    checks = tag("div.checks", boxes, role="group", aria_label="Features")
-    return _framed("features", "Features", count, checks)
 
 
 def _test(fit: Fit) -> Html:

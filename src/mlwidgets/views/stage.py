@@ -16,6 +16,7 @@ from mlwidgets.views.toolkit.scene import Plot
 
 Modes = Mapping[str, str]  #: What dragging can do, by name. The first is the usual.
 BOXES = {"select": "Select", "zoom": "Zoom"}
+FEW_FEATURES = 10  #: A slice through more says little of the model.
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class View:
 
     draw: Callable[[State, Fit], Picture]
     offered: Callable[[Fit], Any] = lambda fit: True
+    opens: Callable[[Fit], Any] = lambda fit: False  #: Whether it comes before the first view.
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class Stage:
     curve: Callable[[State, Fit, str, Curve | None, Any], Plot]  #: The last is the current value.
     drawers: Mapping[str, Drawer]
     jobs: Callable[[State], Iterable[Job]] = lambda state: ()  #: For idle time.
+
+
+def is_wide(fit: Fit) -> bool:
+    return len(fit.study.features) > FEW_FEATURES
 
 
 def error_curve(state: State, fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
@@ -69,9 +75,14 @@ def pointer(look: Look) -> str:
 
 def toolbar(look: Look, modes: Modes, units: Hashable, *choosers: Any) -> Html:
     """The given menus on the left, and the pointer's modes on the right."""
-    zoomed = any(look.window(units)) and button("Reset zoom", "unzoom", kind="link")
+    zoomed = any(look.window(units)) and button("Reset zoom", "unzoom", kind="button.unzoom")
     switch = segmented("What dragging does", "mode", modes.items(), mode(look, modes))
     return tag("div.toolbar", tag("div.choosers", choosers), zoomed, switch)
+
+
+def view_switch(labels: Mapping[str, str], view: str) -> Html:
+    label = "What the picture shows"
+    return tag("div.views", segmented(label, "view", labels.items(), view), title=label)
 
 
 def axis_menu(index: int, names: Sequence[Hashable], chosen: Any, more: Any = ()) -> Html:

@@ -14,12 +14,14 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.geometry.probe import Probe
+from mlwidgets.analysis.paging import Paging
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.sandbox.refit import Refit
 from mlwidgets.analysis.selection import Selection
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.runtime.scheduler import BaseState
+from mlwidgets.views.browsing.features import Ticking
 from mlwidgets.views.curve import sweepable
 from mlwidgets.views.menus import OWN, models
 from mlwidgets.views.rail import control_names
@@ -39,6 +41,7 @@ class Look:
     swept: str = ""
     quantity: str = ""  #: What the curve measures.
     standardised: bool = False
+    ticking: Ticking = field(default_factory=Ticking)
     drawer: str = ""
     tool: bool = False  #: Whether a sandbox's tool has the pointer.
     best: bool = True  #: Whether the curve marks its best value.
@@ -80,6 +83,7 @@ class State(BaseState):
     own_model: Algorithm | None = None  #: The last that the user brought, for the menu to keep.
     look: Look = field(default_factory=Look)
     selection: Selection = field(default_factory=Selection)
+    paging: Paging = field(default_factory=Paging)
     pins: tuple[Pin, ...] = ()
     pins_made: int = 0
     edits: tuple[Edit, ...] = ()

@@ -71,7 +71,7 @@ def _free_name(frame: pd.DataFrame, wanted: str) -> Hashable:
 
 
 def described_rows(
-    fit: Fit, rows: np.ndarray, most_columns: int = 30, first: Sequence[Hashable] = ()
+    fit: Fit, rows: np.ndarray, most_columns: int = 30, first: Sequence[Hashable] = (), held_out: bool = False
 ) -> pd.DataFrame:
     """A few rows of the table as understood, with their predictions and roles, for reading."""
     study, table = fit.study, fit.study.table
@@ -92,6 +92,12 @@ def described_rows(
     else:
         return frame
     frame[_free_name(frame, str(predicted.name))] = predicted.array
+    if held_out and study.task != "clustering" and not shows_folds(fit):
+        unseen = labelled(fit, fit.unseen.predicted, pd.Index(fit.unseen.rows))
+        unseen = unseen.astype(float if study.task == "regression" else object).reindex(rows)
+        frame[_free_name(frame, "held_out")] = unseen.array
+        if study.task == "regression":
+            frame[_free_name(frame, "error")] = (unseen - study.problem.y[rows]).array
     frame[_free_name(frame, "split")] = study.roles(rows)
     return frame
 

@@ -15,6 +15,8 @@ from mlwidgets.runtime.cache import cached
 MOST_AXIS_LEVELS = 12  #: A category's rarer levels share one place on an axis.
 COARSE_VALUES = 25
 JITTER = 0.3
+CROWDED = 0.15  #: A column is skewed if three quarters of its rows lie in this share of its range.
+MEASURED_ROWS = 20_000
 Span = tuple[float, float]
 Window = tuple[Span | None, Span | None]  #: The ends of both axes, where they are set.
 
@@ -27,7 +29,9 @@ class Axis:
     low: float
     high: float
     log: bool = False
+    shift: float = 0  #: Added before the logarithm, to give zero a place.
     levels: tuple[Any, ...] = ()
+    lanes: bool = False  #: Its levels stand one above another, with room for their names.
     percent: bool = False
     whole: bool = False  #: Ticks fall on whole numbers.
     dates: bool = False  #: Its values are decimal years.
@@ -44,17 +48,28 @@ class Axis:
         room = (high - low) * margin if high > low else abs(low) * 0.1 or 1.0
         return cls(label, low - room, high + room, **more)
 
+    @classmethod
+    def logarithmic(cls, label: str, values: np.ndarray, **more: Any) -> "Axis":
+        """As ``around``, for values of which none is negative and some are positive."""
+        small = np.quantile(values[values > 0], 0.05)
+        shift = float(small) if np.nanmin(values) < small / 100 else 0.0
+        ends = cls.around(label, np.log(values + shift), 0.04)
+        low, high = (np.exp([ends.low, ends.high]) - shift).tolist()
+        return cls(f"{label} (log scale)", low, high, True, shift, **more)
+
     def fraction(self, values: Any) -> np.ndarray:
         """How far along the axis each value lies, from 0 to 1."""
         values = np.asarray(values, dtype=float)
         if self.log:
-            return np.log(np.maximum(values, 1e-300) / self.low) / np.log(self.high / self.low)
+            low, high = self.low + self.shift, self.high + self.shift
+            return np.log(np.maximum(values + self.shift, 1e-300) / low) / np.log(high / low)
         return (values - self.low) / (self.high - self.low)
 
     def value(self, fractions: Any) -> np.ndarray:
         fractions = np.asarray(fractions, dtype=float)
         if self.log:
-            return self.low * (self.high / self.low) ** fractions
+            low, high = self.low + self.shift, self.high + self.shift
+            return low * (high / low) ** fractions - self.shift
         return self.low + fractions * (self.high - self.low)
 
     def cells(self, fractions: Any) -> np.ndarray:
@@ -70,7 +85,8 @@ class Axis:
         found = self.cells([fraction])[0]
         if self.levels:
             return "" if found is OTHER and self.words else found
-        return round(float(found), 3 - int(np.floor(np.log10(self.high - self.low))))
+        span = min(self.high - self.low, 10 * (found + self.shift) if self.log else np.inf)
+        return round(float(found), 3 - int(np.floor(np.log10(span))))
 
     def place(self, cell: Any) -> float:
         """The fraction at which a value of the column stands."""
@@ -161,22 +177,44 @@ def _by_word(study: Study, name: Hashable) -> Dimension:
     return Dimension(axis, np.where(places < 0, len(words), places) + _jitter(study, name))
 
 
-def is_coarse(study: Study, name: Hashable | None) -> bool:
-    """Whether a numeric feature has so few whole values that its rows would hide each other."""
+def is_tied(study: Study, name: Hashable | None) -> bool:
+    """Whether a numeric feature has so few values that its rows would hide each other."""
     if name is None or name in study.problem.categories:
         return False
-    column = study.table.columns[name]
-    return column.whole and column.distinct <= min(COARSE_VALUES, len(study.problem.X) / 5)
+    return study.table.columns[name].distinct <= min(COARSE_VALUES, len(study.problem.X) / 5)
+
+
+def is_coarse(study: Study, name: Hashable | None) -> bool:
+    """Whether those few values are whole numbers."""
+    return is_tied(study, name) and study.table.columns[name].whole
 
 
 @cached
 def spread_out(study: Study, name: Hashable | None) -> Dimension:
-    """As ``dimension``, with a coarse feature's rows scattered a little around their values."""
+    """As ``dimension``, with tied rows scattered a little, and a skewed feature on a log scale."""
     plain = dimension(study, name)
-    if not is_coarse(study, name):
+    if name is None or name in study.problem.categories:
         return plain
-    axis, values = plain.axis, plain.values + 0.7 * _jitter(study, name)
-    return Dimension(replace(axis, low=axis.low - JITTER, high=axis.high + JITTER), values)
+    axis, given = plain.axis, study.table.data[name].to_numpy(dtype=float)
+    given = given[np.isfinite(given)]
+    if is_tied(study, name):
+        steps = np.diff(np.sort(pd.unique(given)))
+        step = float(min(np.median(steps), 2 * steps.min())) if len(steps) else 1.0
+        axis = replace(axis, low=axis.low - JITTER * step, high=axis.high + JITTER * step)
+        return Dimension(axis, plain.values + 0.8 * step * _jitter(study, name))
+    if not axis.dates and _is_skewed(given):
+        return replace(plain, axis=Axis.logarithmic(axis.label, given, whole=axis.whole))
+    return plain
+
+
+def _is_skewed(values: np.ndarray) -> bool:
+    """Whether most rows crowd at the low end, and a logarithm would spread them."""
+    if len(values) <= COARSE_VALUES or values.min() < 0 or not np.ptp(values):
+        return False
+    quartiles = np.quantile(values[:: 1 + len(values) // MEASURED_ROWS], [0.25, 0.75])
+    plain = (quartiles - values.min()) / np.ptp(values)
+    logged = Axis.logarithmic("", values).fraction(quartiles)
+    return bool(plain[1] < CROWDED and logged[1] > 2 * plain[1])
 
 
 def _jitter(study: Study, name: Hashable) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from mlwidgets.analysis.geometry.axes import Axis
 
 MOST_POINTS = 2_000  #: Up to this many rows are all drawn as points.
+MOST_CROWDED_POINTS = 3_000  #: The same, where they are small and lie in a band.
 SAMPLE_POINTS = 600
 RARE_POINTS = 200  #: The allowance for small groups, and again for outliers.
 DENSITY_SHAPE = (150, 210)
@@ -74,6 +75,7 @@ def make_cloud(
     x: np.ndarray,
     y: np.ndarray,
     groups: np.ndarray | None = None,
+    most_points: int = MOST_POINTS,
 ) -> Cloud:
     """``rows`` are sorted positions in the table, and ``x`` and ``y`` their coordinates."""
     x, y = x_axis.fraction(x).astype(np.float32), y_axis.fraction(y).astype(np.float32)
@@ -82,7 +84,7 @@ def make_cloud(
     in_view = (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
     if not in_view.all():
         rows, x, y, groups = rows[in_view], x[in_view], y[in_view], groups[in_view]
-    if len(rows) <= MOST_POINTS:
+    if len(rows) <= most_points:
         return Cloud(x_axis, y_axis, rows, x, y, groups, np.arange(len(rows)), None, with_gaps)
 
     height, width = DENSITY_SHAPE

@@ -19,9 +19,9 @@ def telling_words(study: Study, name: Hashable) -> dict[str, float]:
     """Most telling first, each with its rows' mean target. With no target, the commonest."""
     problem = study.problem
     rows = problem.sample(study.split.train, SAMPLED_ROWS)  # the same rows in a preview
-    counter = CountVectorizer(token_pattern=problem.columns[name].pattern, binary=True)
+    counter = CountVectorizer(token_pattern=study.table.columns[name].pattern, binary=True)
     try:
-        held = counter.fit_transform(problem.X[name].iloc[rows].fillna("")).T
+        held = counter.fit_transform(study.table.data[name].iloc[rows].fillna("")).T
     except ValueError:  # No row has a word.
         return {}
     y, counts = problem.y[rows], held @ np.ones(len(rows))
@@ -43,6 +43,6 @@ def leading_words(study: Study, texts: pd.Series) -> pd.Series:
     """The most telling word of each text in a feature; None where it has none."""
     words = tuple(telling_words(study, texts.name))
     codes, found = pd.factorize(texts, use_na_sentinel=False)
-    pattern = study.problem.columns[texts.name].pattern
+    pattern = study.table.columns[texts.name].pattern
     leading = np.array([leading_word(text, words, pattern) for text in found], dtype=object)
     return pd.Series(leading[codes], dtype=object)

@@ -9,16 +9,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.geometry.axes import Axis, Window, dimension
-from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud
+from mlwidgets.analysis.geometry.axes import Axis, Window, dimension, spread_out
+from mlwidgets.analysis.geometry.cloud import MOST_CROWDED_POINTS, Cloud, make_cloud
 from mlwidgets.analysis.geometry.probe import Probe
-from mlwidgets.analysis.regression.response import Residuals, Response, residuals, response
+from mlwidgets.analysis.regression.intervals import interval
+from mlwidgets.analysis.regression.response import (EXCLUDED, Residuals, Response, held_out_residuals, residuals, response)
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
 
 GROWTH = 8  #: An axis grows by this fraction of its length at a time, so that it seldom moves.
 MOST_GROWTH = 3  #: Lengths added at one end, past which a wild prediction is left out of view.
+INSIDE, OUTSIDE = range(2)  #: With ``EXCLUDED``, the groups of rows around an interval.
+BAND_STEPS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,7 @@ class Diagram:
     cloud: Cloud
     guide: Response
     out_of_view: int  #: Rows that the axes do not reach.
+    interval: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None  #: Predictions, and its ends.
 
 
 @cached
@@ -42,7 +46,7 @@ def fit_diagram(
     fit: Fit, name: Hashable, probe: Probe, window: Window, every: bool = False
 ) -> Diagram:
     """Each row stands as far from the slice through the probe as it is from its prediction."""
-    study, x_axis = fit.study, dimension(fit.study.whole, name).axis
+    study, x_axis = fit.study, spread_out(fit.study.whole, name).axis
     x_axis = x_axis if x_axis.levels else covering(x_axis, np.array([probe[name]]))
     x_axis, others = x_axis.within(window[0]), {n: v for n, v in probe.items() if n != name}
     at_probe = response(fit, name, x_axis, others).at(x_axis.value(x_axis.place(probe[name])))
@@ -61,6 +65,7 @@ def _places(
     found = residuals(fit, every)
     x = dimension(fit.study.whole, name).values[found.rows]
     y = found.residual + response(fit, name, x_axis, others).at(x) if others else found.actual
+    x = spread_out(fit.study.whole, name).values[found.rows]
     return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
 
 
@@ -75,13 +80,31 @@ def _fit_diagram(
 
 @cached
 def predicted_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
-    found, axis = residuals(fit, every), target_axis(fit.study.whole)
-    axis = covering(covering(axis, found.actual), found.predicted)
-    x_axis = replace(axis, label=f"actual {axis.label}").within(window[0])
-    y_axis = replace(axis, label=f"predicted {axis.label}").within(window[1])
+    """Actual values against held-out predictions, on log scales if the logarithm is fitted."""
+    found, study = held_out_residuals(fit, every), fit.study.whole
+    axis = covering(_log_axis(study) or target_axis(study), found.actual)
+    x_axis = replace(covering(axis, found.predicted), label=f"predicted {axis.label}")
+    x_axis = x_axis.within(window[0])
+    y_axis = replace(axis, label=f"actual {axis.label}").within(window[1])
+    low, high = interval(fit, found.predicted)
+    groups = np.where((low <= found.actual) & (found.actual <= high), INSIDE, OUTSIDE)
+    groups[found.roles == EXCLUDED] = EXCLUDED
+    cloud = make_cloud(
+        x_axis, y_axis, found.rows, found.predicted, found.actual, groups, MOST_CROWDED_POINTS
+    )
     ends = x_axis.value([0, 1])
-    guide = Response(ends, ends)
-    return diagram_of(found, x_axis, y_axis, found.actual, found.predicted, guide)
+    reach = np.clip(x_axis.fraction(np.quantile(found.predicted, [0.001, 0.999])), 0, 1)
+    along = x_axis.value(np.linspace(*reach, BAND_STEPS))
+    hidden = len(found.rows) - len(cloud.rows)
+    return Diagram(cloud, Response(ends, ends), hidden, (along, *interval(fit, along)))
+
+
+@cached
+def _log_axis(study: Study) -> Axis | None:
+    values = study.table.data[study.table.target].to_numpy(dtype=float, na_value=np.nan)
+    if study.problem.logarithm is None or not np.nanmin(values) >= 0 or not np.nanmax(values):
+        return None
+    return Axis.logarithmic(column_name(study.table.target), values)
 
 
 @cached
@@ -105,8 +128,10 @@ def diagram_of(
 
 def covering(axis: Axis, values: np.ndarray) -> Axis:
     """The axis, lengthened to hold the values."""
-    step = (axis.high - axis.low) / GROWTH
-    beyond = np.array([axis.low - np.fmin.reduce(values), np.fmax.reduce(values) - axis.high])
-    beyond = np.nan_to_num(beyond / step)
+    least, most = axis.fraction([np.fmin.reduce(values), np.fmax.reduce(values)])
+    beyond = np.nan_to_num(GROWTH * np.array([-least, most - 1]))
+    if not (beyond > 0).any():
+        return axis
     below, above = np.where(beyond > 0, np.minimum(np.ceil(beyond + 0.2), MOST_GROWTH * GROWTH), 0)
-    return replace(axis, low=float(axis.low - below * step), high=float(axis.high + above * step))
+    low, high = axis.value([-below / GROWTH, 1 + above / GROWTH]).tolist()
+    return replace(axis, low=low, high=high)

@@ -86,10 +86,24 @@ def residuals(fit: Fit, every: bool) -> Residuals:
 
 
 @cached
+def held_out_residuals(fit: Fit, every: bool) -> Residuals:
+    """As ``residuals``, with each row predicted by a model that had not seen it."""
+    study, problem, known = fit.study, fit.study.problem, fit.unseen
+    rows, roles = _drawn_rows(study.whole if every else study, fit.algorithm.scored_rows(problem))
+    predicted = np.full(len(problem.y), np.nan)
+    predicted[known.rows] = known.predicted
+    others = rows[np.isnan(predicted[rows]) & ~np.isin(rows, problem.train)]
+    predicted[others] = fit.predict(problem.X.iloc[others])
+    kept = ~np.isnan(predicted[rows])
+    rows, actual = rows[kept], problem.y[rows[kept]]
+    return Residuals(rows, roles[kept], actual, predicted[rows], actual - predicted[rows])
+
+
+@cached
 def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
     """The slice along ``name``, through the ``probe``'s values in the other features."""
     count = len(axis.levels) or STEPS
-    x = np.arange(count, dtype=float) if axis.levels else np.linspace(axis.low, axis.high, count)
+    x = np.arange(count, dtype=float) if axis.levels else axis.value(np.linspace(0, 1, count))
 
     def rows() -> pd.DataFrame:
         return probe_rows(fit.study, {**probe, name: axis.cells(axis.fraction(x))}, count)

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.palette import INK, MUTED, RULE
+from mlwidgets.views.toolkit.palette import FOLLOWED, INK, MUTED, RULE
 from mlwidgets.views.toolkit.scene import Layer, Line, Points, Raster, Scene, Swarm, drawable
 from mlwidgets.views.toolkit.text import shortened
 from mlwidgets.views.toolkit.ticks import ticks
 
 Theme = Mapping[str, str]
-FOLLOWED: Theme = {}
 #: A marker is a tiny figure that the stroke swells: its steps, the stroke's width as a share of the
 #: diameter of a circle of the same area, and the stroke's ends.
 _MARKERS = {

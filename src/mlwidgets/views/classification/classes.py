@@ -12,6 +12,11 @@ from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.views.toolkit.scene import Raster
 from mlwidgets.views.toolkit.text import cell, number, percent
 
+DRAWER = "Matrix"
+MOST_BESIDE = 12  #: The matrix of more classes is in a drawer, and its largest cells stand for it.
+MOST_IN_MATRIX = 50
+LISTED_MISTAKES = 6
+
 
 @dataclass(frozen=True)
 class Key:
@@ -39,7 +44,12 @@ class Key:
 
 def regions(surface: Surface, key: Key) -> Raster:
     colours = palette.rgb(np.array(key.styles)).take(surface.classes, axis=0)
-    return Raster.of("regions", colours, 0.06 + 0.18 * surface.confidence)
+    opacity = 0.06 + 0.18 * surface.confidence
+    if len(key.styles) > MOST_BESIDE:  # Pale tints of so many are alike, so borders part them.
+        for axis in (0, 1):
+            steps = np.diff(surface.classes, axis=axis, prepend=surface.classes.take([0], axis))
+            opacity = np.where(steps != 0, 0.6, opacity)
+    return Raster.of("regions", colours, opacity)
 
 
 def vote(verdict: Verdict, key: Key, threshold: float | None = None) -> Html:
@@ -87,10 +97,13 @@ def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
     """Each cell is a button that selects its rows. Of many classes, the most confused are shown."""
     names = key.names
     missed = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
-    shown = np.sort(np.argsort(-missed, kind="stable")[: len(palette.COLOURS)]).tolist()
+    shown = np.sort(np.argsort(-missed, kind="stable")[:MOST_IN_MATRIX]).tolist()
+    whole = len(shown) > MOST_BESIDE
 
     def entry(true: int, guess: int) -> Html:
         count = int(counts[true, guess])
+        if whole and not count:
+            return tag("td")
         kind = "none" if not count else "right" if true == guess else "wrong"
         words = f"{count:,} of {names[true]} predicted as {names[guess]}"
         pair = key.labels[true], key.labels[guess]
@@ -99,7 +112,7 @@ def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
         return tag("td", button(text, "cell", pair, f"cell.{kind}", **marks))
 
     columns = (
-        tag("th", key.swatch(i), tag("span.unseen", names[i]), title=names[i], scope="col")
+        tag("th", not whole and key.swatch(i), tag("span.upright" if whole else "span.unseen", names[i]), title=names[i], scope="col")
         for i in shown
     )
     rows = (
@@ -110,9 +123,27 @@ def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
         )
         for true in shown
     )
-    corner = tag("td.hint", "true ↓ predicted →" if len(shown) <= 5 else "true ↓")
-    size = "many" if len(shown) > 6 else "some" if len(shown) > 3 else "few"
+    corner = tag("td.hint", "true ↓ predicted →" if len(shown) <= 5 or whole else "true ↓")
+    size = "whole" if whole else "many" if len(shown) > 6 else "some" if len(shown) > 3 else "few"
     return join(
         tag(f"table.matrix.{size}", tag("tr", corner, columns), rows),
         len(shown) < len(names) and tag("p.hint", f"The {len(shown)} most confused classes."),
     )
+
+
+def mistakes(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
+    """The matrix's largest cells off the diagonal. Each selects its rows."""
+    wrong = np.where(np.eye(len(counts), dtype=bool), 0, counts)
+    lines = []
+    for place in np.argsort(-wrong, axis=None, kind="stable")[:LISTED_MISTAKES].tolist():
+        true, guess = divmod(place, len(counts))
+        if count := int(wrong[true, guess]):
+            pair = key.labels[true], key.labels[guess]
+            words = key.swatch(true), key.names[true], " taken for ", key.swatch(guess)
+            parts = (
+                tag("span.name", words, key.names[guess]),
+                tag("span.hint", f"{count:,} of {counts[true].sum():,}"),
+            )
+            lines.append(button(parts, "cell", pair, "mistake", aria_pressed=flag(chosen == pair)))
+    link = button(f"the matrix of {len(counts)} classes", "drawer", DRAWER, "link")
+    return join(tag("div", lines or tag("p.hint", "None.")), link)

@@ -9,6 +9,7 @@ import numpy as np
 from mlwidgets.analysis.classification.calibration import calibration, has_probabilities
 from mlwidgets.analysis.classification.odds import linear_scores, may_be_linear
 from mlwidgets.analysis.classification.over_time import shares_over_time
+from mlwidgets.analysis.classification.spread import can_spread, spread
 from mlwidgets.analysis.classification.surface import (
     Slice,
     Verdict,
@@ -18,7 +19,7 @@ from mlwidgets.analysis.classification.surface import (
 )
 from mlwidgets.analysis.classification.thresholds import score_method, tradeoff
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.geometry.axes import Plane, is_coarse, spread_out
+from mlwidgets.analysis.geometry.axes import Plane, is_tied, spread_out
 from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import Probe, closeness, complete
 from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
@@ -34,6 +35,7 @@ from mlwidgets.views.classification.calibration import calibration_plot, calibra
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.classification.odds import odds_table
 from mlwidgets.views.classification.over_time import shares_plot
+from mlwidgets.views.classification.spread import spread_cloud, spread_plot
 from mlwidgets.views.probe import beyond_the_data, probe_fields, slice_remark
 from mlwidgets.views.stage import (
     BOXES,
@@ -42,9 +44,11 @@ from mlwidgets.views.stage import (
     View,
     axis_menu,
     error_curve,
+    is_wide,
     pointer,
     toolbar,
     training_jobs,
+    view_switch,
 )
 from mlwidgets.views.state import Look, Picture, State
 from mlwidgets.views.toolkit import points
@@ -54,7 +58,7 @@ from mlwidgets.views.toolkit.palette import INK
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 
 MODES = {"probe": "Probe", **BOXES}
-LABELS = {"regions": "Regions", "shares": "Time", "roc": "ROC", "pr": "PR", "cost": "Cost"}
+LABELS = {"regions": "Regions", "spread": "Predicted", "shares": "Time", "roc": "ROC", "pr": "PR", "cost": "Cost"}
 FURTHER = {"gains": "Gains", "calibration": "Calibration"}  #: Beside the axes, they have no room.
 MOST_LINES = 200
 
@@ -99,11 +103,11 @@ def _regions(state: State, fit: Fit) -> Picture:
         *_probe_layers(study, plane, probe, found),
     ]
     judged = "test" if len(problem.test) else "cross-validation"
-    jitter = "jittered" * any(is_coarse(study, name) for name in plane.names)
+    jitter = "jittered" * any(is_tied(study, name) for name in plane.names)
     menus = (axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
     plot = Plot(
         Scene(*plane.axes, layers),
-        toolbar(look, MODES, plane.named, _switch(fit, "regions"), *menus),
+        toolbar(look, MODES, plane.named, _switch(fit, "regions"), tag("div.axes", menus)),
         points.legend(zip(key.styles, key.names, strict=True)),
         [
             f"ringed: {judged} mistakes",
@@ -114,15 +118,31 @@ def _regions(state: State, fit: Fit) -> Picture:
         "Rows over the model's decision regions. Arrow keys move the probe.",
         pointer(look),
     )
+    return Picture("regions", fit, plot, _side(state, fit, key, [*plane.named, *hidden]), cloud, plane.named, plane.named)
+
+
+def _spread(state: State, fit: Fit) -> Picture:
+    look, selection = state.look, state.selection.rows(fit)
+    key = classes.Key.of(fit.study, state.refit is not None)
+    cloud = spread_cloud(fit, look.window("spread")).including(selection)
+    head = toolbar(look, MODES, "spread", _switch(fit, "spread"))
+    plot = spread_plot(fit, cloud, key, selection, head, pointer(look))
+    side = _side(state, fit, key, ranked_features(fit.study))
+    return Picture("spread", fit, plot, side, cloud, look.axes, "spread")
+
+
+def _side(state: State, fit: Fit, key: classes.Key, order: list[Hashable]) -> Html:
+    study = fit.study
+    probe = complete(study, state.look.probe)
+    found = verdict(fit, probe)
     why = tag(
         "section",
         tag("div.label", "Why this prediction?"),
         classes.vote(found, key, fit.threshold),
-        probe_fields(study, probe, [*plane.named, *hidden]),
+        probe_fields(study, probe, order),
         tag("p.caution", beyond_the_data(study, probe)),
     )
-    side = join(why, _matrix(state, fit, key))
-    return Picture("regions", fit, plot, side, cloud, plane.named, plane.named)
+    return join(why, _matrix(state, fit, key))
 
 
 @cached
@@ -147,11 +167,18 @@ def _matrix(state: State, fit: Fit, key: classes.Key) -> Html:
     study = fit.study
     rows = "Test rows" if len(study.problem.test) else "Cross-validated rows"
     rows += " (sample)" * (study.is_preview or len(fit.trained.test.rows) < len(study.split.test))
+    many = len(key.names) > classes.MOST_BESIDE
+    words, draw = ("commonest mistakes", classes.mistakes) if many else ("click a cell", classes.matrix)
     return tag(
         "section",
-        tag("div", tag("span.label", rows), tag("span.hint.invitation", " · click a cell")),
-        classes.matrix(confusion(study.problem, fit.held_out), key, state.selection.cell),
+        tag("div", tag("span.label", rows), tag("span.hint.invitation", f" · {words}")),
+        draw(confusion(study.problem, fit.held_out), key, state.selection.cell),
     )
+
+
+def _whole_matrix(state: State, fit: Fit) -> Html:
+    key = classes.Key.of(fit.study, state.refit is not None)
+    return classes.matrix(confusion(fit.study.problem, fit.held_out), key, state.selection.cell)
 
 
 def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
@@ -191,13 +218,11 @@ def _shares(state: State, fit: Fit) -> Picture:
 
 
 def _switch(fit: Fit, view: str) -> Html:
-    labels = LABELS if view == "regions" else LABELS | FURTHER
+    labels = LABELS if view in ("regions", "spread") else LABELS | FURTHER
     offered = {"regions": True, "shares": is_ordered(fit), "calibration": has_probabilities(fit)}
-    choices = [item for item in labels.items() if offered.get(item[0], score_method(fit))]
-    if len(choices) == 1:
-        return Html()
-    label = "What the picture shows"
-    return tag("div.views", segmented(label, "view", choices, view), title=label)
+    offered["spread"] = can_spread(fit)
+    choices = {name: text for name, text in labels.items() if offered.get(name, score_method(fit))}
+    return view_switch(choices, view) if len(choices) > 1 else Html()
 
 
 def _coefficients(_: State, fit: Fit) -> Html:
@@ -217,11 +242,13 @@ def _jobs(state: State) -> Iterator[Job]:
 STAGE = Stage(
     {
         "regions": View(_regions),
+        "spread": View(_spread, spread, is_wide),
         **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr", "cost", "gains")},
         "shares": View(_shares, is_ordered),
         "calibration": View(_calibration, calibration),
     },
     error_curve,
-    {"Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit))},
+    {"Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit)),
+     classes.DRAWER: Drawer(_whole_matrix, lambda _, fit: len(fit.study.problem.classes) > classes.MOST_BESIDE)},
     _jobs,
 )

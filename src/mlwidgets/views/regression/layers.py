@@ -6,17 +6,19 @@ import numpy as np
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.cloud import Cloud
-from mlwidgets.analysis.regression.diagrams import Diagram
+from mlwidgets.analysis.regression.diagrams import INSIDE, Diagram
+from mlwidgets.analysis.regression.intervals import LEVEL, coverage
 from mlwidgets.analysis.regression.response import EXCLUDED, TEST, TRAIN, residuals, tube
 from mlwidgets.data.naming import counted
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import tag
 from mlwidgets.views.toolkit.palette import INK, MUTED, colour
 from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Points, band, segments
-from mlwidgets.views.toolkit.text import number
+from mlwidgets.views.toolkit.text import number, percent
 
 STYLES = (0, 1, -1)  #: The palette places of training, test and excluded rows.
 HALF_LEVEL = 0.42  #: How far a category's line reaches to each side of its place.
+HELD_OUT_STYLES = (0, 4, -1)  #: Those of rows inside their interval, outside it and excluded.
 OUTSIDE = colour(4)
 
 
@@ -24,8 +26,13 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     """``cloud`` is the diagram's, with the ``chosen`` rows in its sample."""
     guide, found = diagram.guide, tube(fit)
     wide, narrow, stalks = Line("wide", filled=True), Line("narrow", filled=True), Line("stalks")
-    weights = None
-    if guide.confidence is not None and guide.prediction is not None:
+    weights, styles, held_out = None, STYLES, diagram.interval is not None
+    if diagram.interval is not None:
+        along, low, high = cloud.x_axis.fraction(diagram.interval[0]), *cloud.y_axis.fraction(diagram.interval[1:])
+        wide, styles = band("wide", along, low, high, colour(0), 0.13), HELD_OUT_STYLES
+        faint = 0.3 if len(cloud.shown) > 400 else 0.7
+        weights = np.where(cloud.groups[cloud.shown] == INSIDE, faint, 1)
+    elif guide.confidence is not None and guide.prediction is not None:
         wide = _around("wide", diagram, guide.prediction, 0.11)
         narrow = _around("narrow", diagram, guide.confidence, 0.2)
     elif found is not None and found.width:
@@ -33,7 +40,7 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
         wide, weights = _around("wide", diagram, found.width, 0.2), np.where(outside, 1, 0.3)
         stalks = _stalks(diagram, cloud, cloud.shown[outside], found.width)
 
-    density, ghosts, *rows = points.cloud_layers(fit.study, cloud, STYLES, chosen, weights)
+    density, ghosts, *rows = points.cloud_layers(fit.study, cloud, styles, chosen, weights, held_out)
     assert isinstance(ghosts, Points)
     ghosts = Points(
         ghosts.key, ghosts.x, ghosts.y, MUTED, area=ghosts.area, opacity=ghosts.opacity, hollow=True
@@ -41,7 +48,7 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     x, y = guide.x, guide.y
     if cloud.x_axis.levels:
         x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)
-    line = Line("guide", cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), INK, 2)
+    line = Line("guide", cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), INK, 1.2 if held_out else 2)
     moved = points.rings("moved", cloud, np.array(list(fit.study.options.moved), dtype=int), INK)
     return [wide, narrow, density, stalks, ghosts, *rows, line, moved]
 
@@ -50,7 +57,10 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
     study, cloud, found = fit.study, diagram.cloud, tube(fit)
     roles = {"train": TRAIN, "test": TEST} if len(study.split.test) else {}
     keys = [Caption(name, STYLES[role]) for name, role in roles.items()]
-    if diagram.guide.confidence is not None:
+    drawn = np.count_nonzero(cloud.groups != EXCLUDED) + diagram.out_of_view + cloud.with_gaps
+    if diagram.interval is not None:
+        keys, found = _interval_keys(fit), None
+    elif diagram.guide.confidence is not None:
         keys += [
             _key("narrow", "95% confidence", "Where the true average is likely to lie"),
             _key("wide", "95% prediction", "Where a new row is likely to fall"),
@@ -69,11 +79,19 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
         remarks += ("ringed: moved by hand",)
     if diagram.out_of_view:
         remarks += (f"{counted(diagram.out_of_view, 'row')} out of view",)
-    drawn = np.count_nonzero(residuals(fit, False).roles != EXCLUDED)
     if drawn < len(study.split.train) + len(study.split.test):
-        remarks += (f"a sample of {drawn:,} rows",)
+        sampled = study.is_preview or diagram.interval is None
+        remarks += (f"{'a sample of' if sampled else 'for'} {drawn:,} rows",)
         cloud = replace(cloud, density=None)
     return keys, [*remarks, *points.remarks(cloud)]
+
+
+def _interval_keys(fit: Fit) -> list[Caption]:
+    why = "From the errors of cross-validation, at each size of prediction"
+    keys = [_key("narrow", f"{LEVEL:.0%} interval", why, colour(0)), _key("dot", "outside it", "", OUTSIDE)]
+    if (held := coverage(fit)) is not None:
+        keys.append(Caption(f"it holds {percent(held, 0)} of test rows"))
+    return keys
 
 
 def _key(kind: str, words: str, tip: str, paint: str = MUTED) -> Caption:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlwidgets.analysis.curve import Curve
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.geometry.axes import Window
+from mlwidgets.analysis.geometry.axes import Window, is_tied
 from mlwidgets.analysis.geometry.probe import Probe, complete
 from mlwidgets.analysis.geometry.ranking import ranked_features
 from mlwidgets.analysis.geometry.timeline import is_ordered
@@ -32,10 +32,12 @@ from mlwidgets.views.stage import (
     View,
     axis_menu,
     error_curve,
+    is_wide,
     mode,
     pointer,
     toolbar,
     training_jobs,
+    view_switch,
 )
 from mlwidgets.views.state import Picture, State
 from mlwidgets.views.toolkit import points
@@ -46,7 +48,7 @@ from mlwidgets.views.toolkit.scene import Plot, Scene
 MODES = {"probe": "Probe", "move": "Move", **BOXES}
 CAPTIONS = {
     "fit": "The line is the prediction along one feature.",
-    "predicted": "Predicted against actual values. Rows on the line are predicted exactly.",
+    "predicted": "Each row as predicted by a model that had not seen it.",
     "residuals": "What the model misses. A pattern here is something that it has not learnt.",
     "time": "Actual values over time. The line is the prediction, averaged where rows crowd.",
 }
@@ -86,17 +88,20 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
     hidden = [other for other in ranked if other != name]
     remark = slice_remark(study, probe, hidden) if view == "fit" else ""
+    remark = CAPTIONS[view].rstrip(".") if view == "predicted" else remark
+    jitter = "jittered" * (view == "fit" and is_tied(study, name))
     words = coefficients.equation(fit, model) if model else CAPTIONS[view]
     words = CAPTIONS[view] if view == "time" else words
-    offered = {each: each.title() for each in CAPTIONS if STAGE.views[each].offered(fit)}
-    views = menu("Picture", "view", None, offered, view)
+    views = view_switch({v: v.title() for v in CAPTIONS if STAGE.views[v].offered(fit)}, view)
     tools = toolbar(look, MODES, units, views, view == "fit" and axis_menu(0, study.features, name))
     caption = tag("div.line", tag("span.equation", words, title=words), _edit_buttons(state))
+    if view == "predicted":
+        caption = tag("div.line.floating", _edit_buttons(state))
     moving = mode(look, MODES) == "move"
     plot = Plot(
         Scene(cloud.x_axis, cloud.y_axis, layers),
         tag("div.stack", tools, caption),
-        *regression_legend(fit, drawn, "drag a row to move it" * moving, remark),
+        *regression_legend(fit, drawn, "drag a row to move it" * moving, remark, jitter),
         f"{CAPTIONS[view]} Arrow keys move the {'selected row' if moving else 'probe'}.",
         pointer(look),
         "grab" if moving else "crosshair",
@@ -153,6 +158,7 @@ def _table(_: State, fit: Fit) -> Html:
 
 STAGE: Stage = Stage(
     {view: View(partial(_draw, view)) for view in CAPTIONS}
+    | {"predicted": View(partial(_draw, "predicted"), opens=is_wide)}
     | {"time": View(partial(_draw, "time"), is_ordered)},
     _curve,
     {coefficients.DRAWER: Drawer(_table, lambda _, fit: linear(fit))},

@@ -54,9 +54,9 @@ def picked(text: Any, options: Iterable[T]) -> T:
     raise ValueError(f"{text} is no longer one of the choices.")
 
 
-def checkbox(label: Any, action: str, arg: Any, checked: bool, **more: Any) -> Html:
+def checkbox(label: Any, action: str, arg: Any, checked: bool, after: Any = None, **more: Any) -> Html:
     box = tag("input", type="checkbox", checked=checked, **on(action, arg))
-    return tag("label.check", box, tag("span", label), **more)
+    return tag("label.check", box, tag("span", label), after, **more)
 
 
 def box(label: str, action: str, arg: Any, value: Any, kind: str = "value", **more: Any) -> Html:

@@ -12,6 +12,14 @@ COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
     *("#7b52c7", "#999933", "#aa3366", "#8c6239", "#2ec4b6", "#5b6b7a"),
 )
+#: For groups past those: lighter and darker ones, in the gaps between their hues.
+MORE_COLOURS = (
+    *("#e6194b", "#6fbf3b", "#b79cf2", "#d4c11c", "#f032e6", "#0b7a75"),
+    *("#ff9d87", "#4a55e8", "#3f7d20", "#c9a27e", "#8fa8c0", "#a1341f"),
+)
+_ALL = COLOURS + MORE_COLOURS
+#: On a live page, the first colour is lighter in a dark theme.
+FOLLOWED = {COLOURS[0]: f"var(--mlw-blue,{COLOURS[0]})"}
 MARKERS = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "ellipse")
 NO_GROUP = "#9aa3ad"
 INK, MUTED, ACCENT, PAPER, RULE = (
@@ -22,7 +30,7 @@ LIGHT = {INK: "#1f2328", MUTED: "#5f6975", ACCENT: "#1976d2", PAPER: "#fff", RUL
 
 
 def colour(group: int) -> str:
-    return NO_GROUP if group < 0 else COLOURS[group % len(COLOURS)]
+    return NO_GROUP if group < 0 else _ALL[group % len(_ALL)]
 
 
 def marker(group: int) -> str:
@@ -31,8 +39,8 @@ def marker(group: int) -> str:
 
 def rgb(groups: np.ndarray) -> np.ndarray:
     """The colour of each group, as three bytes along a new last axis."""
-    table = np.array([list(bytes.fromhex(code[1:])) for code in (*COLOURS, NO_GROUP)], np.uint8)
-    return table[np.where(groups < 0, len(COLOURS), groups % len(COLOURS))]
+    table = np.array([list(bytes.fromhex(code[1:])) for code in (*_ALL, NO_GROUP)], np.uint8)
+    return table[np.where(groups < 0, len(_ALL), groups % len(_ALL))]
 
 
 def ink_on(group: int) -> str:

@@ -14,6 +14,7 @@ from mlwidgets.views.toolkit.scene import Caption, Layer, Points, Raster, Swarm
 
 MOST_RINGS = 150
 MOST_IN_LEGEND = 12
+LEGEND_LETTERS = 150  #: More entries are listed if they fit in so many, with four for each swatch.
 UNSELECTED = 0.22
 FADES = np.array([0.25, 0.45, 0.7, 0.92])  #: The opacities of rows, from far to near.
 
@@ -24,10 +25,12 @@ def cloud_layers(
     styles: Sequence[int],
     selection: np.ndarray,
     closeness: np.ndarray | None = None,
+    crowded: bool = False,
 ) -> list[Layer]:
     """The density and the points. ``styles`` gives each group's place in the palette.
 
-    ``closeness``, from 0 to 1 for each point shown, fades the far ones.
+    ``closeness``, from 0 to 1 for each point shown, fades the far ones. Where they are
+    ``crowded`` into a band, many points are drawn smaller.
     """
     shown = cloud.shown
     opacity = np.full(len(shown), 0.85)
@@ -36,7 +39,7 @@ def cloud_layers(
     if len(selection):
         opacity = np.where(np.isin(cloud.shown_rows, selection), 1.0, UNSELECTED)
     area = 48 if len(shown) <= 60 else 30 if len(shown) <= 400 else 20
-    area = area if cloud.density is None else 12
+    area = area if cloud.density is None and not (crowded and len(shown) > 1000) else 12
 
     lookup = np.array([*styles, -1])
     style_of = lookup[np.minimum(cloud.groups[shown], len(styles))]
@@ -68,8 +71,10 @@ def handle(key: str, x: Any, y: Any) -> Points:
 def legend(entries: Iterable[tuple[int, str]]) -> list[Caption]:
     """A swatch for each palette place and name."""
     keys = [Caption(name, style) for style, name in entries]
-    if len(keys) > MOST_IN_LEGEND:
-        keys[MOST_IN_LEGEND:] = [Caption(f"+{len(keys) - MOST_IN_LEGEND} more")]
+    fitting = np.cumsum([len(key.text) + 4 for key in keys]) <= LEGEND_LETTERS
+    if len(keys) > (most := max(MOST_IN_LEGEND, int(fitting.sum()))):
+        rest = ", ".join(key.text for key in keys[most : most + 50])
+        keys[most:] = [Caption(f"+{len(keys) - most} more", tip=rest)]
     return keys
 
 

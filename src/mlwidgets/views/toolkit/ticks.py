@@ -27,7 +27,7 @@ def ticks(axis: Axis, most: int) -> dict[float, str]:
     if axis.blank:
         return {}
     if axis.levels:
-        room = max(5, min(11, 60 // len(axis.levels)))
+        room = 11 if axis.lanes else max(5, min(11, 60 // len(axis.levels)))
         labels = {float(i): shortened(cell(level), room) for i, level in enumerate(axis.levels)}
     elif axis.dates and 1700 < axis.low < axis.high < min(axis.low + 4, 2200):
         labels = _date_ticks(axis, most) or _even_ticks(axis, most)
@@ -76,15 +76,25 @@ def _date_ticks(axis: Axis, most: int) -> dict[float, str]:
 
 
 def _log_ticks(axis: Axis, most: int) -> dict[float, str]:
-    first, last = math.floor(math.log10(axis.low)), math.ceil(math.log10(axis.high))
+    least = max(axis.low, axis.shift / 2)  # Smaller values would crowd against zero.
+    if least >= axis.high:
+        return {}
+    first, last = math.floor(math.log10(least)), math.ceil(math.log10(axis.high))
     powers = range(first, last + 1)
     choices = [[m * 10.0**p for p in powers for m in marks] for marks in ((1, 2, 5), (1, 3))]
     choices += [[10.0**p for p in powers if p % every == 0] for every in range(1, len(powers) + 1)]
     within = (
-        [v for v in choice if axis.low * 0.999 <= v <= axis.high * 1.001] for choice in choices
+        [v for v in choice if least * 0.999 <= v <= axis.high * 1.001] for choice in choices
     )
     values = next((choice for choice in within if len(choice) <= most), [])
-    return {value: _power(value) for value in values} if len(values) > 1 else {}
+    write = _amount if least >= 0.1 else _power
+    labels = {0.0: "0"} if axis.low <= 0 else {}
+    return labels | {value: write(value) for value in values} if len(values) > 1 else {}
+
+
+def _amount(value: float) -> str:
+    unit, suffix = next(((u, s) for u, s in _UNITS if value >= u), (1, ""))
+    return f"{value / unit:g}{suffix}" if 1e3 < value < 1e12 else _power(value)
 
 
 def _power(value: float) -> str:

@@ -1,6 +1,7 @@
 """What an explorer's controls and gestures do. Importing this declares them all."""
 
 from mlwidgets.widgets.actions import (
+    browsing,
     classification,
     clustering,
     controls,
@@ -11,6 +12,7 @@ from mlwidgets.widgets.actions import (
 )
 
 __all__ = [
+    "browsing",
     "classification",
     "clustering",
     "controls",

@@ -9,13 +9,15 @@ from mlwidgets.analysis.classification.thresholds import tradeoff
 from mlwidgets.analysis.geometry.axes import is_coarse
 from mlwidgets.analysis.geometry.probe import complete
 from mlwidgets.analysis.selection import Selection
+from mlwidgets.views.classification.spread import threshold_in_force
 from mlwidgets.views.classification.thresholds import places
-from mlwidgets.views.state import Picture, State
+from mlwidgets.views.state import Drag, Picture, State
 from mlwidgets.views.toolkit.inputs import read_number
 from mlwidgets.widgets.actions.picture import pointing, probing
 from mlwidgets.widgets.shell.actions import action
 from mlwidgets.widgets.shell.gesture import NUDGE, Gesture
 
+GRIP = 4  #: Pixels that a press must travel to drag the threshold, and not to click a row.
 NUDGES = 100  #: Presses of an arrow key that cross a whole ROC curve, at most.
 
 
@@ -59,6 +61,27 @@ def move_threshold(state: State, seen: Picture, gesture: Gesture) -> State:
     else:
         return state
     return state.set(threshold=found.threshold(point))
+
+
+@pointing("spread")
+def drag_threshold(state: State, seen: Picture, gesture: Gesture) -> State:
+    if len(seen.fit.study.problem.classes) != 2:
+        return state
+    axis, likely = seen.plot.scene.x_axis, seen.fit.scoring == "predict_proba"
+    decimals = 2 - round(np.log10(axis.high - axis.low))
+    if gesture.phase == "nudge" and gesture.x + gesture.y:
+        given = state.fit.given_threshold
+        value = threshold_in_force(seen.fit) if given is None else given
+        value += (gesture.x + gesture.y) * 10.0**-decimals
+    elif gesture.phase == "press":
+        return replace(state, drag=Drag(seen))
+    elif gesture.phase == "drag" and (
+        (state.drag and state.drag.moved) or abs(gesture.x - gesture.x0) * gesture.width >= GRIP
+    ):
+        state, value = replace(state, drag=Drag(seen, moved=True)), float(axis.value(gesture.x))
+    else:
+        return state
+    return state.set(threshold=round(min(max(value, 0.0), 1.0) if likely else value, decimals))
 
 
 @action

@@ -60,13 +60,6 @@ def on_test_percent(state: State, _: Any, value: Any) -> State:
 
 
 @action
-def on_feature(state: State, name: Any, used: Any) -> State:
-    study = state.fit.study
-    kept = (n for n in study.table.columns if (used if n == name else n in study.features))
-    return state.set(features=list(kept))
-
-
-@action
 def on_kind(state: State, name: Any, kind: str) -> State:
     return state.set(types=setting(state.fit, "types") | {name: kind})
 

@@ -46,7 +46,7 @@ def hover_card(seen: Picture | None, gesture: Gesture) -> Html | None:
     if (index := gesture.point(seen.cloud)) is None:
         return None
     first = [name for name in seen.axes if name in seen.fit.study.features]
-    row = described_rows(seen.fit, seen.cloud.rows[[index]], HOVER_COLUMNS, first)
+    row = described_rows(seen.fit, seen.cloud.rows[[index]], HOVER_COLUMNS, first, seen.view in ("predicted", "spread"))
     cells = {column_name(name): column.iloc[0] for name, column in row.items()}
     return tooltip(f"row {row.index[0]}", cells, seen.cloud.x[index], seen.cloud.y[index])
 

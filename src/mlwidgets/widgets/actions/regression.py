@@ -97,10 +97,9 @@ def _shifted(state: State, drag: Drag, row: int, across: float, up: float) -> St
     """With a row moved from where it was gripped, by fractions of the plot."""
     then = drag.picture
     study, scene, name = then.fit.study, then.plot.scene, then.axes[0]
-    axis, by = (scene.x_axis, across) if then.view == "predicted" else (scene.y_axis, up)
-    cells = {}
-    if by:
-        cells[study.table.target] = axis.cell(axis.place(study.problem.y[row]) + by)
+    axis, cells = scene.y_axis, {}
+    if up:
+        cells[study.table.target] = axis.cell(axis.place(study.problem.y[row]) + up)
     if across and then.view == "fit" and name in study.numbers:
         cells[name] = scene.x_axis.cell(
             scene.x_axis.place(study.problem.X[name].iloc[row]) + across

@@ -8,6 +8,7 @@ from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.runtime.scheduler import CALM, Job
+from mlwidgets.views.browsing.rows import sorting_jobs
 from mlwidgets.views.clustering.picture import current_run
 from mlwidgets.views.header import header
 from mlwidgets.views.page import STAGES, all_drawers, needs_preview, picture
@@ -39,6 +40,7 @@ def needs(state: State) -> Iterator[Job]:
         yield curve
     if cell := state.selection.cell:
         yield Job("selection", (key, cell), lambda: state.selection.rows(fit))
+    yield from sorting_jobs(state)
     drawer = all_drawers(state).get(state.look.drawer)
     if drawer and drawer.slow and drawer.offered(state, fit):
         render = partial(drawer.render, state, fit)

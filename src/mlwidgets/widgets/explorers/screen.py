@@ -89,7 +89,7 @@ class ExplorerScreen(Screen):
 
     def put_failure(self, state: State) -> None:
         """The controls must show what failed, to undo it."""
-        self.rail.show(rail(state.fit, state.controls))
+        self.rail.show(rail(state.fit, state.controls, state.look.ticking))
         self.shell.children = [self.frame]
 
     def opened(self) -> None:

@@ -1,0 +1,96 @@
+"""The list of features. A long one is ranked, and can be searched and ticked wholesale."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from mlwidgets.analysis.geometry.ranking import relevance
+from mlwidgets.analysis.study import Study
+from mlwidgets.data.naming import column_name
+from mlwidgets.runtime.cache import cached
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import box, button, checkbox
+
+MOST_PLAIN = 8  #: So many are listed in the table's order.
+MOST_LISTED = 120
+RANKED = "By what each tells of the target on the training rows, beyond what the others tell"
+
+
+@dataclass(frozen=True)
+class Ticking:
+    """What the user is doing in the list."""
+
+    search: str = ""
+    #: The features at a click on "none". A model needs one, so they stay until the next tick.
+    cleared: tuple[Hashable, ...] = ()
+
+    def ticked(self, study: Study) -> set[Hashable]:
+        return set() if self.cleared == study.features else set(study.features)
+
+    def matches(self, study: Study) -> list[Hashable]:
+        words = self.search.casefold().split()
+        return [n for n in listed(study) if all(w in column_name(n).casefold() for w in words)]
+
+
+@cached
+def listed(study: Study) -> dict[Hashable, float | None]:
+    """The columns on offer, in order, with their relevance if they are ranked."""
+    table, used = study.table, set(study.features)
+    offered = dict.fromkeys(
+        name
+        for name, column in table.columns.items()
+        if name != table.target and (name in used or not column.left_out)
+    )
+    if len(offered) <= MOST_PLAIN or study.task == "clustering":
+        return offered
+    shares = relevance(study)
+    ranked = {name: share for name, share in shares.items() if name in offered}
+    return {**ranked, **{name: None for name in offered if name not in shares}}
+
+
+def top(study: Study) -> list[Hashable]:
+    """Those that "keep the top" keeps. None if the list is not ranked."""
+    ranked = [name for name, share in listed(study).items() if share is not None]
+    return ranked[: 10 if len(ranked) > 15 else 5]
+
+
+@cached
+def feature_list(study: Study, ticking: Ticking) -> tuple[Html, Html]:
+    """What stands beside its label, and the list."""
+    shares, ticked = listed(study), ticking.ticked(study)
+    long, best = len(shares) > MOST_PLAIN, top(study)
+    names, largest = ticking.matches(study) if long else list(shares), best and shares[best[0]]
+    lines = [
+        checkbox(
+            column_name(name),
+            "feature",
+            name,
+            name in ticked,
+            bool(largest) and _bar(shares[name], largest),
+            title=name,
+        )
+        for name in names[:MOST_LISTED]
+    ]
+    if len(names) > MOST_LISTED:
+        lines.append(tag("p.hint", f"Search for the other {len(names) - MOST_LISTED:,}."))
+    lines = lines or [tag("p.hint", "No column has that name.")]
+    checks = tag(f"div.checks.{'long' * long}", lines, role="group", aria_label="Features")
+    count = f"{len(ticked):,} of {len(shares):,}" if ticked else "tick one to refit"
+    if not long:
+        return tag("span.hint", count) if len(shares) > 5 else Html(), checks
+    ranked = bool(best) and len(ticked) == len(shares)
+    beside = tag("span.hint", "by relevance" if ranked else count, title=RANKED if best else None)
+    hint = f"Find among {len(shares):,}…"
+    search = box(
+        "Find a feature", "find", None, ticking.search, "search", placeholder=hint, data_live=True
+    )
+    links = (
+        button("all", "tick", "all", "link", title="Tick the usual features that are listed"),
+        button("none", "tick", "none", "link", title="Untick those that are listed"),
+        bool(best) and button(f"keep the top {len(best)}", "tick", "top", "link", title=RANKED),
+    )
+    return beside, join(search, checks, tag("div.ticks", links))
+
+
+def _bar(share: float | None, largest: float) -> Html:
+    """Its length follows the root of the share, which is in the target's own units."""
+    return tag("i.relevance", style=f"background-size:{((share or 0) / largest) ** 0.5:.0%} 100%")

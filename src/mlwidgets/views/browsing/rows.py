@@ -1,0 +1,74 @@
+"""The Rows drawer: the selection or the whole table, sorted and a page at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlwidgets.analysis import paging
+from mlwidgets.analysis.export.predictions import shows_folds
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.data.naming import counted
+from mlwidgets.runtime.scheduler import Job
+from mlwidgets.views.drawers import table
+from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.inputs import box, button
+
+DRAWER = "Rows"
+
+
+def sorting_jobs(state: State) -> Iterator[Job]:
+    """To sort by a prediction takes all of them, which on a large table is not waited for."""
+    fit, by, descending = state.fit, state.paging.by, state.paging.descending
+    if state.look.drawer == DRAWER and fit.study.is_large and paging.needs_model(fit, by):
+        key = "order", fit.key, by, descending
+        yield Job("order", key, lambda: paging.row_order(fit, by, descending), "sorting", True)
+
+
+def rows_drawer(state: State, fit: Fit) -> Html:
+    chosen, selection, job = state.paging, state.selection.rows(fit), next(sorting_jobs(state), None)
+    order = state.result("order", job.key) if job else paging.row_order(fit, chosen.by, chosen.descending)
+    rows = paging.row_order(fit, None, False) if order is None else order
+    rows = rows[np.isin(rows, selection)] if len(selection) else rows
+    start, width = chosen.first_row(state.selection, len(rows)), len(paging.other_columns(fit.study))
+    column = chosen.first_column if chosen.first_column < width else 0
+    shown = rows[start : start + paging.PAGE_ROWS]
+    frame = paging.page_of(fit, shown, column)
+
+    words = counted(len(rows), "row") + " selected" * bool(len(selection)) + "."
+    words += " Each is predicted by a model that had not seen it." * shows_folds(fit)
+    words += " Sorting…" * (order is None)
+    bar = tag(
+        "div.bar.paging",
+        _pager("row", start, paging.PAGE_ROWS, len(rows)),
+        _pager("column", column, paging.PAGE_COLUMNS, width),
+        tag("span.hint", words),
+        len(selection) > 0 and button("Clear selection", "clear_selection", kind="link"),
+    )
+
+    def head(name: Any) -> tuple[Html, dict[str, Any]]:
+        way = str(name) == chosen.by and ("descending" if chosen.descending else "ascending")
+        return button(str(name), "sort", str(name), "sort", title="Sort"), {"aria_sort": way}
+
+    return join(bar, table(frame, head))
+
+
+def _pager(what: str, start: int, size: int, count: int) -> Html:
+    if count <= size:
+        return Html()
+
+    def step(sign: str, words: str, to: int, possible: bool) -> Html:
+        label = f"{words} {what}s"
+        more = {"aria_label": label, "title": label, "disabled": not possible}
+        return button(sign, "turn", [what, to], "button", **more)
+
+    return tag(
+        "div.pager",
+        step("‹", "Previous", -1, start > 0),
+        step("›", "Next", 1, start + size < count),
+        f"{what}s",
+        box(f"First {what} shown", "go_to", what, start + 1),
+        f"to {min(start + size, count):,}",
+    )

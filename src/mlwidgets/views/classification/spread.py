@@ -1,0 +1,85 @@
+"""The picture of held-out probabilities in each true class, with the threshold across it."""
+
+import numpy as np
+
+from mlwidgets.analysis.classification.spread import Spread, spread
+from mlwidgets.analysis.classification.surface import Verdict
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.geometry.axes import OTHER, Axis, Window
+from mlwidgets.analysis.geometry.cloud import MOST_CROWDED_POINTS, Cloud, make_cloud
+from mlwidgets.analysis.predictions import USUAL_THRESHOLDS
+from mlwidgets.data.naming import column_name
+from mlwidgets.runtime.cache import cached
+from mlwidgets.views.classification.classes import Key
+from mlwidgets.views.toolkit import points
+from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.palette import INK, MUTED
+from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Points, Scene, band
+from mlwidgets.views.toolkit.text import cell, number, percent, shortened
+
+CAPTION = "Each row as scored by a model that had not seen it"
+
+
+def threshold_in_force(fit: Fit) -> float:
+    return USUAL_THRESHOLDS[str(fit.scoring)] if fit.threshold is None else fit.threshold
+
+
+@cached
+def spread_cloud(fit: Fit, window: Window) -> Cloud:
+    """Its groups are the predicted classes."""
+    found, labels = _spread(fit), fit.study.problem.classes.tolist()
+    likely, target = fit.scoring == "predict_proba", column_name(fit.study.table.target)
+    of = f"{target} = {shortened(cell(labels[1]), 20)}" if len(labels) == 2 else "its true class"
+    words = f"predicted probability of {of}" if likely else f"decision score for {of}"
+    x_axis = Axis.around(words, np.array(found.span), 0.03, percent=likely)
+    levels = (OTHER,) * (len(found.classes) < len(labels))
+    levels += tuple(labels[place] for place in found.classes[::-1])
+    y_axis = Axis(f"actual {target}", -0.55, len(levels) - 0.45, levels=levels, lanes=True)
+    axes, held_out = (x_axis.within(window[0]), y_axis.within(window[1])), found.held_out
+    return make_cloud(
+        *axes, held_out.rows, found.x, found.y, held_out.predicted, MOST_CROWDED_POINTS
+    )
+
+
+def spread_plot(
+    fit: Fit, cloud: Cloud, key: Key, selection: np.ndarray, head: Html, pointer: str
+) -> Plot:
+    found, two = _spread(fit), len(key.names) == 2
+    truth, x_axis, y_axis = fit.study.problem.y, cloud.x_axis, cloud.y_axis
+    along = x_axis.fraction(found.along)
+    layers: list[Layer] = [
+        band(f"lane {lane}", along, *y_axis.fraction([lane - half, lane + half]), MUTED, 0.13)
+        for lane, half in enumerate(found.shapes)
+    ]
+    right = cloud.groups[cloud.shown] == truth[cloud.shown_rows]
+    weights = np.where(right, 0.3 if len(right) > 400 else 0.7, 1)
+    layers += points.cloud_layers(fit.study, cloud, key.styles, selection, weights, crowded=True)
+    legend = [Caption("predicted:"), *points.legend(zip(key.styles, key.names, strict=True))]
+    remarks = [CAPTION, "jittered" * found.jittered, "a sample" * fit.study.is_preview]
+    description = f"{CAPTION}, in a lane for its true class."
+    if two:
+        x = float(np.clip(x_axis.fraction(threshold_in_force(fit)), 0, 1))
+        layers += [Line("cut", [x, x], [0, 1], INK, 1.5), points.handle("threshold", [x], [0.5])]
+        legend += _rates(fit, found, key)
+        remarks.insert(1, "drag to move the threshold")
+        description += " Arrow keys move the threshold."
+    cursor = "ew-resize" if two and pointer == "drag" else "crosshair"
+    remarks += points.remarks(cloud)
+    return Plot(Scene(x_axis, y_axis, layers), head, legend, remarks, description, pointer, cursor)
+
+
+def _rates(fit: Fit, found: Spread, key: Key) -> list[Caption]:
+    truth, flagged = fit.study.problem.y[found.held_out.rows], found.held_out.predicted
+    with np.errstate(invalid="ignore"):
+        alarms, hits = np.bincount(truth, flagged, 2) / np.bincount(truth, minlength=2)
+    other, sought = key.names
+    return [
+        Caption(f"{percent(hits, 0)} found", tip=f"Of {sought}, the share predicted so"),
+        Caption(f"{percent(alarms, 0)} false alarms", tip=f"Of {other}, the share taken for it"),
+    ]
+
+
+def _spread(fit: Fit) -> Spread:
+    found = spread(fit)
+    assert found is not None
+    return found

@@ -1,0 +1,85 @@
+"""The list of features, and the pages of the Rows drawer."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+from mlwidgets.analysis.paging import PAGE_COLUMNS, PAGE_ROWS, other_columns
+from mlwidgets.views.browsing.features import MOST_PLAIN, Ticking, listed, top
+from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.inputs import read_number
+from mlwidgets.widgets.shell.actions import action
+
+
+@action
+def on_feature(state: State, name: Any, used: Any) -> State:
+    study = state.fit.study
+    ticked = state.look.ticking.ticked(study)
+    return _using(state, {n for n in study.table.columns if (used if n == name else n in ticked)})
+
+
+@action
+def on_find(state: State, _: Any, text: str) -> State:
+    return state.looking(ticking=replace(state.look.ticking, search=str(text)))
+
+
+@action
+def on_tick(state: State, which: str, _: Any) -> State:
+    """``all`` and ``none`` act on what the search has found."""
+    study, ticking = state.fit.study, state.look.ticking
+    if which == "top":
+        return _using(on_find(state, None, ""), set(top(study)))
+    ticked, found = ticking.ticked(study), set(ticking.matches(study))
+    if which == "all":
+        return _using(state, ticked | (found & {*study.usual_features}))
+    return _using(state, ticked - found)
+
+
+def _using(state: State, names: set[Hashable]) -> State:
+    """The picture keeps its view, however few features are left."""
+    study, search = state.fit.study, state.look.ticking.search
+    if not names and len(listed(study)) > MOST_PLAIN:
+        return state.looking(ticking=Ticking(search, study.features))
+    if state.seen and study.task != "clustering":
+        state = state.looking(view=state.look.view or state.seen.view)
+    state = state.looking(ticking=Ticking(search))
+    return state.set(features=[name for name in study.table.columns if name in names])
+
+
+@action
+def on_sort(state: State, name: str, _: Any) -> State:
+    """Up, then down, then in the table's order."""
+    paging, again = state.paging, state.paging.by == name
+    by = None if again and paging.descending else name
+    descending = again and not paging.descending
+    return replace(state, paging=replace(paging, by=by, descending=descending, start=0))
+
+
+@action
+def on_turn(state: State, arg: list[Any], _: Any) -> State:
+    what, pages = arg
+    start, size, count = _extent(state, what)
+    return _from(state, what, start + pages * size) if start + pages * size < count else state
+
+
+@action
+def on_go_to(state: State, what: str, text: Any) -> State:
+    _, size, count = _extent(state, what)
+    wanted = int(read_number(text, f"The first {what}")) - 1
+    return _from(state, what, wanted if wanted < count else count - size)
+
+
+def _extent(state: State, what: str) -> tuple[int, int, int]:
+    """The first row or column that is shown, how many are, and how many there are."""
+    fit = state.seen.fit if state.seen else state.fit
+    if what == "column":
+        return state.paging.first_column, PAGE_COLUMNS, len(other_columns(fit.study))
+    count = len(state.selection.rows(fit)) or len(fit.study.table.data)
+    return state.paging.first_row(state.selection, count), PAGE_ROWS, count
+
+
+def _from(state: State, what: str, start: int) -> State:
+    paging, start = state.paging, max(start, 0)
+    if what == "column":
+        return replace(state, paging=replace(paging, first_column=start))
+    return replace(state, paging=replace(paging, start=start, of=state.selection))
