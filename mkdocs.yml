@@ -55,18 +55,21 @@ nav:
       - Predict a number: predict-a-number.md
       - Cluster: cluster.md
       - Compare models: compare.md
+      - Metrics, costs and thresholds: metrics.md
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md
       - Files: files.md
       - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md
+      - Where it fails: weak-spots.md
       - Large data: large-data.md
   - Models:
       - Any estimator: any-estimator.md
       - Your own algorithm: own-algorithm.md
   - Notebooks:
       - Magics: magics.md
+      - Saving your tuning: saving.md
       - Front ends and sharing: notebooks.md
       - Reports and lessons: report.md
   - Look-up:

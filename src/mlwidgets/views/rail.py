@@ -11,13 +11,12 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.settings import public_name, setting, setting_names
 from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.study import Study
-from mlwidgets.data.naming import column_name
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.browsing.features import Ticking, feature_list
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.inputs import box, button, checkbox, menu, segmented, slider
+from mlwidgets.views.toolkit.inputs import box, button, menu, segmented, slider
 from mlwidgets.views.toolkit.text import typed
 
 SEGMENT_LETTERS = 21  #: Choices with longer labels than this, together, go in a menu.
@@ -44,7 +43,8 @@ def controlled(fit: Fit) -> dict[str, Param]:
 def control_names(fit: Fit) -> list[str]:
     menus = MENUS[: 1 if fit.study.task == "clustering" else 2]
     costs = ["costs"] * (len(fit.study.problem.classes) == 2)
-    return [*controlled(fit), "features", "test", *menus, *costs]
+    cuts = ["threshold"] * (len(fit.study.problem.classes) == 2)  # a slider in the report
+    return [*controlled(fit), *cuts, "features", "test", *menus, *costs]
 
 
 @cached

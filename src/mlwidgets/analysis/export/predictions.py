@@ -71,7 +71,11 @@ def _free_name(frame: pd.DataFrame, wanted: str) -> Hashable:
 
 
 def described_rows(
-    fit: Fit, rows: np.ndarray, most_columns: int = 30, first: Sequence[Hashable] = (), held_out: bool = False
+    fit: Fit,
+    rows: np.ndarray,
+    most_columns: int = 30,
+    first: Sequence[Hashable] = (),
+    held_out: bool = False,
 ) -> pd.DataFrame:
     """A few rows of the table as understood, with their predictions and roles, for reading."""
     study, table = fit.study, fit.study.table

@@ -13,7 +13,14 @@ from mlwidgets.analysis.geometry.axes import Axis, Window, dimension, spread_out
 from mlwidgets.analysis.geometry.cloud import MOST_CROWDED_POINTS, Cloud, make_cloud
 from mlwidgets.analysis.geometry.probe import Probe
 from mlwidgets.analysis.regression.intervals import interval
-from mlwidgets.analysis.regression.response import (EXCLUDED, Residuals, Response, held_out_residuals, residuals, response)
+from mlwidgets.analysis.regression.response import (
+    EXCLUDED,
+    Residuals,
+    Response,
+    held_out_residuals,
+    residuals,
+    response,
+)
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mlwidgets.analysis import paging
 from mlwidgets.analysis.export.predictions import shows_folds
@@ -28,11 +27,22 @@ def sorting_jobs(state: State) -> Iterator[Job]:
 
 
 def rows_drawer(state: State, fit: Fit) -> Html:
-    chosen, selection, job = state.paging, state.selection.rows(fit), next(sorting_jobs(state), None)
-    order = state.result("order", job.key) if job else paging.row_order(fit, chosen.by, chosen.descending)
+    chosen, selection, job = (
+        state.paging,
+        state.selection.rows(fit),
+        next(sorting_jobs(state), None),
+    )
+    order = (
+        state.result("order", job.key)
+        if job
+        else paging.row_order(fit, chosen.by, chosen.descending)
+    )
     rows = paging.row_order(fit, None, False) if order is None else order
     rows = rows[np.isin(rows, selection)] if len(selection) else rows
-    start, width = chosen.first_row(state.selection, len(rows)), len(paging.other_columns(fit.study))
+    start, width = (
+        chosen.first_row(state.selection, len(rows)),
+        len(paging.other_columns(fit.study)),
+    )
     column = chosen.first_column if chosen.first_column < width else 0
     shown = rows[start : start + paging.PAGE_ROWS]
     frame = paging.page_of(fit, shown, column)

@@ -112,7 +112,13 @@ def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
         return tag("td", button(text, "cell", pair, f"cell.{kind}", **marks))
 
     columns = (
-        tag("th", not whole and key.swatch(i), tag("span.upright" if whole else "span.unseen", names[i]), title=names[i], scope="col")
+        tag(
+            "th",
+            not whole and key.swatch(i),
+            tag("span.upright" if whole else "span.unseen", names[i]),
+            title=names[i],
+            scope="col",
+        )
         for i in shown
     )
     rows = (

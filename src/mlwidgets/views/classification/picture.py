@@ -53,12 +53,18 @@ from mlwidgets.views.stage import (
 from mlwidgets.views.state import Look, Picture, State
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.inputs import segmented
 from mlwidgets.views.toolkit.palette import INK
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 
 MODES = {"probe": "Probe", **BOXES}
-LABELS = {"regions": "Regions", "spread": "Predicted", "shares": "Time", "roc": "ROC", "pr": "PR", "cost": "Cost"}
+LABELS = {
+    "regions": "Regions",
+    "spread": "Predicted",
+    "shares": "Time",
+    "roc": "ROC",
+    "pr": "PR",
+    "cost": "Cost",
+}
 FURTHER = {"gains": "Gains", "calibration": "Calibration"}  #: Beside the axes, they have no room.
 MOST_LINES = 200
 
@@ -118,7 +124,15 @@ def _regions(state: State, fit: Fit) -> Picture:
         "Rows over the model's decision regions. Arrow keys move the probe.",
         pointer(look),
     )
-    return Picture("regions", fit, plot, _side(state, fit, key, [*plane.named, *hidden]), cloud, plane.named, plane.named)
+    return Picture(
+        "regions",
+        fit,
+        plot,
+        _side(state, fit, key, [*plane.named, *hidden]),
+        cloud,
+        plane.named,
+        plane.named,
+    )
 
 
 def _spread(state: State, fit: Fit) -> Picture:
@@ -168,7 +182,9 @@ def _matrix(state: State, fit: Fit, key: classes.Key) -> Html:
     rows = "Test rows" if len(study.problem.test) else "Cross-validated rows"
     rows += " (sample)" * (study.is_preview or len(fit.trained.test.rows) < len(study.split.test))
     many = len(key.names) > classes.MOST_BESIDE
-    words, draw = ("commonest mistakes", classes.mistakes) if many else ("click a cell", classes.matrix)
+    words, draw = (
+        ("commonest mistakes", classes.mistakes) if many else ("click a cell", classes.matrix)
+    )
     return tag(
         "section",
         tag("div", tag("span.label", rows), tag("span.hint.invitation", f" · {words}")),
@@ -248,7 +264,11 @@ STAGE = Stage(
         "calibration": View(_calibration, calibration),
     },
     error_curve,
-    {"Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit)),
-     classes.DRAWER: Drawer(_whole_matrix, lambda _, fit: len(fit.study.problem.classes) > classes.MOST_BESIDE)},
+    {
+        "Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit)),
+        classes.DRAWER: Drawer(
+            _whole_matrix, lambda _, fit: len(fit.study.problem.classes) > classes.MOST_BESIDE
+        ),
+    },
     _jobs,
 )

@@ -3,7 +3,6 @@
 import numpy as np
 
 from mlwidgets.analysis.classification.spread import Spread, spread
-from mlwidgets.analysis.classification.surface import Verdict
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import OTHER, Axis, Window
 from mlwidgets.analysis.geometry.cloud import MOST_CROWDED_POINTS, Cloud, make_cloud
@@ -12,10 +11,10 @@ from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.classification.classes import Key
 from mlwidgets.views.toolkit import points
-from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.html import Html
 from mlwidgets.views.toolkit.palette import INK, MUTED
-from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Points, Scene, band
-from mlwidgets.views.toolkit.text import cell, number, percent, shortened
+from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Scene, band
+from mlwidgets.views.toolkit.text import cell, percent, shortened
 
 CAPTION = "Each row as scored by a model that had not seen it"
 

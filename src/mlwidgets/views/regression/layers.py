@@ -28,7 +28,10 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     wide, narrow, stalks = Line("wide", filled=True), Line("narrow", filled=True), Line("stalks")
     weights, styles, held_out = None, STYLES, diagram.interval is not None
     if diagram.interval is not None:
-        along, low, high = cloud.x_axis.fraction(diagram.interval[0]), *cloud.y_axis.fraction(diagram.interval[1:])
+        along, low, high = (
+            cloud.x_axis.fraction(diagram.interval[0]),
+            *cloud.y_axis.fraction(diagram.interval[1:]),
+        )
         wide, styles = band("wide", along, low, high, colour(0), 0.13), HELD_OUT_STYLES
         faint = 0.3 if len(cloud.shown) > 400 else 0.7
         weights = np.where(cloud.groups[cloud.shown] == INSIDE, faint, 1)
@@ -40,7 +43,9 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
         wide, weights = _around("wide", diagram, found.width, 0.2), np.where(outside, 1, 0.3)
         stalks = _stalks(diagram, cloud, cloud.shown[outside], found.width)
 
-    density, ghosts, *rows = points.cloud_layers(fit.study, cloud, styles, chosen, weights, held_out)
+    density, ghosts, *rows = points.cloud_layers(
+        fit.study, cloud, styles, chosen, weights, held_out
+    )
     assert isinstance(ghosts, Points)
     ghosts = Points(
         ghosts.key, ghosts.x, ghosts.y, MUTED, area=ghosts.area, opacity=ghosts.opacity, hollow=True
@@ -48,7 +53,9 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     x, y = guide.x, guide.y
     if cloud.x_axis.levels:
         x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)
-    line = Line("guide", cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), INK, 1.2 if held_out else 2)
+    line = Line(
+        "guide", cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), INK, 1.2 if held_out else 2
+    )
     moved = points.rings("moved", cloud, np.array(list(fit.study.options.moved), dtype=int), INK)
     return [wide, narrow, density, stalks, ghosts, *rows, line, moved]
 
@@ -88,7 +95,10 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
 
 def _interval_keys(fit: Fit) -> list[Caption]:
     why = "From the errors of cross-validation, at each size of prediction"
-    keys = [_key("narrow", f"{LEVEL:.0%} interval", why, colour(0)), _key("dot", "outside it", "", OUTSIDE)]
+    keys = [
+        _key("narrow", f"{LEVEL:.0%} interval", why, colour(0)),
+        _key("dot", "outside it", "", OUTSIDE),
+    ]
     if (held := coverage(fit)) is not None:
         keys.append(Caption(f"it holds {percent(held, 0)} of test rows"))
     return keys

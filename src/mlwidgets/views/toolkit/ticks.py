@@ -83,9 +83,7 @@ def _log_ticks(axis: Axis, most: int) -> dict[float, str]:
     powers = range(first, last + 1)
     choices = [[m * 10.0**p for p in powers for m in marks] for marks in ((1, 2, 5), (1, 3))]
     choices += [[10.0**p for p in powers if p % every == 0] for every in range(1, len(powers) + 1)]
-    within = (
-        [v for v in choice if least * 0.999 <= v <= axis.high * 1.001] for choice in choices
-    )
+    within = ([v for v in choice if least * 0.999 <= v <= axis.high * 1.001] for choice in choices)
     values = next((choice for choice in within if len(choice) <= most), [])
     write = _amount if least >= 0.1 else _power
     labels = {0.0: "0"} if axis.low <= 0 else {}

@@ -8,6 +8,7 @@ from mlwidgets.widgets.actions import (
     drawers,
     picture,
     regression,
+    saving,
     splitting,
 )
 
@@ -19,5 +20,6 @@ __all__ = [
     "drawers",
     "picture",
     "regression",
+    "saving",
     "splitting",
 ]

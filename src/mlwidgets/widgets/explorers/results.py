@@ -17,6 +17,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin, pin_table
 from mlwidgets.analysis.regression import coefficients
 from mlwidgets.analysis.scores import score_table
+from mlwidgets.analysis.weak_spots.spots import spot_frame
 from mlwidgets.data.notes import Note
 from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.views.clustering.picture import is_steppable
@@ -85,6 +86,15 @@ class Results(Shell[State]):
         """How much the held-out error grows when each feature is shuffled."""
         return importance(self._fit).copy()
 
+    def weak_spots(self) -> pd.DataFrame:
+        """The segments whose held-out error stands out from chance, worst first.
+
+        Each has its ``segment`` in words, a ``query`` for ``w.data.query``, the number of ``rows``,
+        their ``error``, and that of the ``rest``. For classes these are shares missed, within one
+        true class.
+        """
+        return spot_frame(self._fit)
+
     def learning_curve(self) -> pd.DataFrame:
         """Training and cross-validated error against the number of training rows."""
         return learning_curve(self._fit).copy()
@@ -92,7 +102,7 @@ class Results(Shell[State]):
     @property
     def notes(self) -> list[Note]:
         """What was done to the data, and what looks wrong."""
-        return notes(self._fit, self._state.guessed)
+        return [*self._state.not_restored, *notes(self._fit, self._state.guessed)]
 
     @property
     def selection(self) -> pd.DataFrame:
@@ -147,7 +157,7 @@ class Results(Shell[State]):
 
     @property
     def profile(self) -> pd.DataFrame:
-        """Each cluster's name, size, share, silhouette, centre and one-sentence description."""
+        """By cluster: name, size, silhouette, stability, centre, unused columns, description."""
         return profile_frame(self._clustering("profile"))
 
     def steps(self, init: Any = None, *, random_state: int | None = None) -> Steps:
