@@ -35,7 +35,16 @@ def page_of(fit: Fit, rows: np.ndarray, first_column: int) -> pd.DataFrame:
     """The target and what the model says come before the other columns."""
     names = other_columns(fit.study)[first_column:][:PAGE_COLUMNS]
     frame = described_rows(fit, rows, len(names), names, held_out=True)
+    if fit.study.task == "regression":  # no more digits than the target's spread calls for
+        answers = frame.iloc[:, len(names) + 1 :].select_dtypes(float).columns
+        frame = frame.round(dict.fromkeys(answers, _decimals(fit.study.whole)))
     return frame.iloc[:, np.roll(np.arange(frame.shape[1]), -len(names))]
+
+
+@cached
+def _decimals(study: Study) -> int:
+    spread = study.problem.y[study.problem.train].std() or 1
+    return max(0, 3 - int(np.floor(np.log10(spread))))
 
 
 def needs_model(fit: Fit, by: str | None) -> bool:

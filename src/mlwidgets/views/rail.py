@@ -13,13 +13,13 @@ from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.runtime.cache import cached
-from mlwidgets.views.browsing.features import Ticking, feature_list
+from mlwidgets.views.browsing.features import MOST_PLAIN, Ticking, feature_list, listed
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import box, button, menu, segmented, slider
 from mlwidgets.views.toolkit.text import typed
 
-SEGMENT_LETTERS = 21  #: Choices with longer labels than this, together, go in a menu.
+SEGMENT_LETTERS = 23  #: Choices with longer labels than this, with a space between, go in a menu.
 CHOOSING = ""  #: In place of a value that the curve has yet to choose.
 MENUS = ("model", "metric")  #: The controls that stand in the header.
 _ADVANCED = (options.CV, options.SHUFFLE, options.SEED, objective.BALANCED, objective.CALIBRATE)
@@ -74,7 +74,7 @@ def rail(fit: Fit, only: Collection[str] | None, ticking: Ticking) -> Html:
     if only is not None:
         return join(controls[name] for name in only if name in controls)
     controls.pop("balanced", None)  # the metric's menu has it
-    if fit.study.task == "clustering":
+    if fit.study.task == "clustering" or len(listed(fit.study)) > MOST_PLAIN:
         advanced.add("test")
     more = (html for name, html in controls.items() if name in advanced)
     return join(
@@ -133,7 +133,7 @@ def _framed(name: str, label: str, beside: Html, *body: Any, tip: str = "") -> H
 def _choice(name: str, param: Choice, value: Any) -> Html:
     labels, plain = [label for _, label in param.options], value is None or np.isscalar(value)
     chosen = next((str(v) for v in param.grid() if plain and v == value), "")
-    if len(labels) > 3 or sum(map(len, labels)) > SEGMENT_LETTERS:
+    if len(labels) > 3 or len(" ".join(labels)) > SEGMENT_LETTERS:
         return menu(
             param.label or name, "choose", name, {str(v): t for v, t in param.options}, chosen
         )

@@ -8,7 +8,6 @@ import numpy as np
 from mlwidgets.analysis.geometry.axes import Axis
 
 MOST_POINTS = 2_000  #: Up to this many rows are all drawn as points.
-MOST_CROWDED_POINTS = 3_000  #: The same, where they are small and lie in a band.
 SAMPLE_POINTS = 600
 RARE_POINTS = 200  #: The allowance for small groups, and again for outliers.
 DENSITY_SHAPE = (150, 210)
@@ -49,7 +48,7 @@ class Cloud:
 
     def including(self, rows: np.ndarray) -> "Cloud":
         """The cloud with some of ``rows`` added to its sample."""
-        if self.density is None or not len(rows):
+        if len(self.shown) == len(self.rows) or not len(rows):
             return self
         return replace(self, shown=np.union1d(self.shown, thinned(self.find(rows), RARE_POINTS)))
 

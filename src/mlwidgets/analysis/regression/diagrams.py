@@ -10,7 +10,7 @@ import numpy as np
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis, Window, dimension, spread_out
-from mlwidgets.analysis.geometry.cloud import MOST_CROWDED_POINTS, Cloud, make_cloud
+from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud
 from mlwidgets.analysis.geometry.probe import Probe
 from mlwidgets.analysis.regression.intervals import interval
 from mlwidgets.analysis.regression.response import (
@@ -29,6 +29,7 @@ GROWTH = 8  #: An axis grows by this fraction of its length at a time, so that i
 MOST_GROWTH = 3  #: Lengths added at one end, past which a wild prediction is left out of view.
 INSIDE, OUTSIDE = range(2)  #: With ``EXCLUDED``, the groups of rows around an interval.
 BAND_STEPS = 60
+MOST_CROWDED_POINTS = 3_000  #: Those in a band are drawn small, so more of them are drawn.
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +102,7 @@ def predicted_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
     )
     ends = x_axis.value([0, 1])
     reach = np.clip(x_axis.fraction(np.quantile(found.predicted, [0.001, 0.999])), 0, 1)
-    along = x_axis.value(np.linspace(*reach, BAND_STEPS))
+    along = x_axis.value(np.linspace(reach[0], reach[1], BAND_STEPS))
     hidden = len(found.rows) - len(cloud.rows)
     return Diagram(cloud, Response(ends, ends), hidden, (along, *interval(fit, along)))
 

@@ -58,14 +58,14 @@ def feature_list(study: Study, ticking: Ticking) -> tuple[Html, Html]:
     """What stands beside its label, and the list."""
     shares, ticked = listed(study), ticking.ticked(study)
     long, best = len(shares) > MOST_PLAIN, top(study)
-    names, largest = ticking.matches(study) if long else list(shares), best and shares[best[0]]
+    names, largest = ticking.matches(study) if long else list(shares), shares[best[0]] if best else 0
     lines = [
         checkbox(
             column_name(name),
             "feature",
             name,
             name in ticked,
-            bool(largest) and _bar(shares[name], largest),
+            _bar(shares[name], largest) if largest else None,
             title=name,
         )
         for name in names[:MOST_LISTED]

@@ -50,6 +50,7 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     ghosts = Points(
         ghosts.key, ghosts.x, ghosts.y, MUTED, area=ghosts.area, opacity=ghosts.opacity, hollow=True
     )
+    rows = [replace(r, marker="circle") if held_out and isinstance(r, Points) else r for r in rows]
     x, y = guide.x, guide.y
     if cloud.x_axis.levels:
         x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)

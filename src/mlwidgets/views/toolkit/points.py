@@ -38,6 +38,8 @@ def cloud_layers(
         opacity = FADES[np.round(closeness * (len(FADES) - 1)).astype(int)]
     if len(selection):
         opacity = np.where(np.isin(cloud.shown_rows, selection), 1.0, UNSELECTED)
+    if crowded:  # Points of one opacity are one shape, so it takes several for a crowd to darken.
+        opacity = np.where(opacity < 0.5, opacity - 0.01 * (cloud.shown_rows % 5), opacity)
     area = 48 if len(shown) <= 60 else 30 if len(shown) <= 400 else 20
     area = area if cloud.density is None and not (crowded and len(shown) > 1000) else 12
 
