@@ -57,7 +57,7 @@ def shown_price(out):
     return float(out.locator(".mlw-prediction").inner_text().replace(",", ""))
 
 
-def test_the_three_views_draw_training_and_test_rows(lab):
+def test_the_fit_and_the_residuals_draw_training_and_test_rows(lab):
     out, _ = opened(lab, 'LeastSquaresExplorer(houses, "price")')
     main = out.locator(".mlw-main")
     expect(main).to_contain_text("95% prediction")
@@ -65,10 +65,9 @@ def test_the_three_views_draw_training_and_test_rows(lab):
     expect(main.locator("svg .tick", has_text="Mill End")).to_be_visible()
     for view, label in (
         ("Fit", "price, adjusted to the probe"),
-        ("Predicted", "actual price"),
         ("Residuals", "residual (actual − predicted)"),
     ):
-        choose(lab, out, "Picture", view)
+        click(lab, out, view)
         expect(main.locator(".axislabel", has_text=label)).to_be_visible()
         assert (strokes(out, "0, 114, 178"), strokes(out, "230, 159, 0")) == (450, 150)
     expect(main.locator(".mlw-layers path").first).to_have_css("stroke-linecap", "round")
@@ -186,7 +185,7 @@ def test_a_forest_is_explained_without_coefficients(lab):
     expect(out.locator(".mlw-terms")).to_contain_text("What moves the prediction")
     expect(out.locator(".mlw-term").first).to_contain_text("area")
     expect(out.locator(".mlw-tab", has_text="Coefficients")).to_have_count(0)
-    choose(lab, out, "Picture", "Predicted")
+    click(lab, out, "Predicted")
     dearest = lab.eval("houses.price.argmax()")
     lab.click_at(pad, *place(lab, dearest))
     lab.settle()

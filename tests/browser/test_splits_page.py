@@ -35,8 +35,8 @@ def test_the_menu_and_the_note_change_the_split(lab):
 def test_the_view_over_time_has_dates_and_goes_with_the_order(lab):
     output = lab.run(START)
     lab.settle()
-    views = output.get_by_label("Picture", exact=True)
-    views.select_option(label="Time")
+    view = output.get_by_role("button", name="Time", exact=True)
+    view.click()
     lab.settle()
     main = output.locator(".mlw-main")
     expect(main).to_contain_text("Jul 2020")
@@ -45,5 +45,5 @@ def test_the_view_over_time_has_dates_and_goes_with_the_order(lab):
     lab.until(f"w._state.look.probe and w._state.look.probe['a'] != {before}")
 
     lab.exec("w.time = False")
-    expect(views.locator("option", has_text="Time")).to_have_count(0)
+    expect(view).to_have_count(0)
     expect(views.locator("option:checked")).to_have_text("Fit")

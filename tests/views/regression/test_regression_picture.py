@@ -109,11 +109,9 @@ def test_rows_are_partial_residuals_of_the_slice_through_the_probe(show, feature
     assert "slice through the probe" in page.words
 
 
-def test_predicted_and_residual_views_tell_training_rows_from_test_rows(show):
+def test_the_residual_view_tells_training_rows_from_test_rows(show):
     page = show(mlw.RidgeExplorer(HOUSES, "price"))
     frame = page.w.to_frame()
-    page.act("view", value="predicted")
-    np.testing.assert_allclose(page.rows(), frame[["price", "predicted"]].T, atol=0.1)
     page.act("view", value="residuals")
     residual = frame["price"] - frame["predicted"]
     np.testing.assert_allclose(page.rows(), [frame["predicted"], residual], atol=0.1)
