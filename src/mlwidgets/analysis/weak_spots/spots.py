@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import chi2_contingency
 
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import Predictions, joined
+from mlwidgets.analysis.predictions import Predictions
 from mlwidgets.analysis.weak_spots.conditions import Condition, conditions
 from mlwidgets.analysis.weak_spots.search import DOMINANT, FEW, Losses, segments
 from mlwidgets.data.code import literal
@@ -46,9 +46,7 @@ def weak_spots(fit: Fit) -> list[Spot]:
     problem = fit.study.problem
     if problem.task == "clustering":
         raise ValueError(f"Weak spots need a target, and {fit.algorithm.title} has none.")
-    held = joined([*fit.folds, *[fit.trained.test] * bool(len(problem.test))])
-    held = held[np.unique(held.rows, return_index=True)[1]]
-    found = sorted(_spots(fit, held), key=lambda spot: -spot.error)
+    found = sorted(_spots(fit, fit.unseen), key=lambda spot: -spot.error)
     return [spot for spot in found if spot.error > spot.rest][: 2 * MOST_SPOTS]
 
 
