@@ -46,4 +46,4 @@ def test_the_view_over_time_has_dates_and_goes_with_the_order(lab):
 
     lab.exec("w.time = False")
     expect(view).to_have_count(0)
-    expect(views.locator("option:checked")).to_have_text("Fit")
+    expect(output.get_by_role("button", name="Fit")).to_have_attribute("aria-pressed", "true")

@@ -22,8 +22,8 @@ from mlwidgets.analysis.saving.autosave import Autosave, Offer
 from mlwidgets.analysis.selection import Selection
 from mlwidgets.data.notes import Note
 from mlwidgets.models.algorithm import Algorithm
-from mlwidgets.views.browsing.features import Ticking
 from mlwidgets.runtime.scheduler import BaseState, Result
+from mlwidgets.views.browsing.features import Ticking
 from mlwidgets.views.curve import sweepable
 from mlwidgets.views.menus import OWN, models
 from mlwidgets.views.rail import control_names

@@ -20,7 +20,9 @@ def w():
 
 def boxes(w):
     """Whether each listed feature is ticked."""
-    found = re.findall(r'<label title="(.*?)".*?<input type="checkbox"( checked)?', drawn(w).rail.html)
+    found = re.findall(
+        r'<label title="(.*?)".*?<input type="checkbox"( checked)?', drawn(w).rail.html
+    )
     return {name: bool(ticked) for name, ticked in found}
 
 

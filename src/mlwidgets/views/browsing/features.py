@@ -58,7 +58,10 @@ def feature_list(study: Study, ticking: Ticking) -> tuple[Html, Html]:
     """What stands beside its label, and the list."""
     shares, ticked = listed(study), ticking.ticked(study)
     long, best = len(shares) > MOST_PLAIN, top(study)
-    names, largest = ticking.matches(study) if long else list(shares), shares[best[0]] if best else 0
+    names, largest = (
+        ticking.matches(study) if long else list(shares),
+        shares[best[0]] if best else 0,
+    )
     lines = [
         checkbox(
             column_name(name),
