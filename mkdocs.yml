@@ -57,6 +57,7 @@ nav:
       - Compare models: compare.md
       - Find the best model: auto.md
       - Metrics, costs and thresholds: metrics.md
+      - Predictions and reasons: predictions.md
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md
@@ -64,6 +65,7 @@ nav:
       - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md
       - Where it fails: weak-spots.md
+      - Wide tables: wide-tables.md
       - Large data: large-data.md
   - Models:
       - Any estimator: any-estimator.md

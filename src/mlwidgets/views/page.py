@@ -22,6 +22,7 @@ from mlwidgets.views.diagnostics.weak_spots import spot_list
 from mlwidgets.views.header import Header, header, with_menus
 from mlwidgets.views.pins import pins_drawer
 from mlwidgets.views.rail import rail
+from mlwidgets.views.reasons.effects import effects_drawer
 from mlwidgets.views.regression import picture as regression
 from mlwidgets.views.stage import Drawer, training_jobs
 from mlwidgets.views.state import Picture, State
@@ -121,6 +122,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         "Rows": Drawer(rows_drawer),
         "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
         **STAGES[state.fit.study.task].drawers,
+        "Effects": Drawer(effects_drawer, supervised, True),
         "Importance": Drawer(
             lambda _, fit: importance_bars(importance(fit), fit.study.problem), supervised, True
         ),
@@ -129,7 +131,9 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         ),
         "Pinned": Drawer(lambda s, fit: pins_drawer(s.pins, Pin.of(fit)), lambda s, _: s.pins),
         "Code": Drawer(_code),
-        "Save": Drawer(lambda *_: drawers.save_drawer()),
+        "Save": Drawer(
+            lambda s, fit: drawers.save_drawer(s.reasons if supervised(s, fit) else None)
+        ),
     }
 
 

@@ -125,3 +125,11 @@ def test_ordered_levels_sort_in_their_order():
     act(w, "drawer", "Rows")
     act(w, "sort", "size")
     assert shown_rows(w)[:2] == [0, 3]
+
+
+def test_a_row_of_the_drawer_is_ringed_in_the_picture(w):
+    assert 'data-action="probe_row" data-arg="7"' in act(w, "drawer", "Rows").drawers.html
+    act(w, "probe_row", 7)
+    seen = picture(w)
+    [probe] = [layer for layer in seen.plot.scene.layers if layer.key == "probe"]
+    assert seen.cloud.y_axis.value(probe.y) == pytest.approx(w.data["price"][7], rel=1e-5)

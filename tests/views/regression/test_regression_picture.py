@@ -9,7 +9,7 @@ import pytest
 import statsmodels.api as sm
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -20,7 +20,7 @@ import mlwidgets as mlw
 from explorers import act, drawn, error_shown, select
 from mlwidgets.analysis.geometry.probe import complete
 from mlwidgets.analysis.regression.coefficients import paths
-from mlwidgets.analysis.regression.effects import explain, swings
+from mlwidgets.analysis.regression.effects import swings
 from mlwidgets.views.toolkit.scene import Raster
 from regressions import mixed_table
 
@@ -132,7 +132,7 @@ def test_the_tube_is_in_the_targets_units_and_rows_outside_it_are_marked(show):
 
 def test_the_equation_and_bars_use_the_users_names(show):
     page = show(mlw.LeastSquaresExplorer(mlw.datasets.six_houses(), "price"))
-    assert "price = 7,216 + 1,853 × number − 21.78 × area" in page.words
+    assert "price = 7,216 + 1,853.4 × number − 21.78 × area" in page.words
     page.act("standardised", True)
     assert f"{1853.37423313 * np.std(range(6)):,.0f}" in page.words
     assert "Reference: district = Harbour" in show(mlw.RidgeExplorer(HOUSES, "price")).words
@@ -158,17 +158,6 @@ def test_the_probe_is_priced_kept_in_view_and_told_when_it_is_outside(show):
     assert page.axes[0].high > 7
     assert page.axes[1].high > 16_487
     page.act("probe", "area", "large", error="area takes a plain number")
-
-
-@pytest.mark.parametrize("estimator", [Ridge(), RandomForestRegressor(5), SVR(C=1e5)])
-def test_contributions_add_up_to_the_prediction(estimator):
-    w = mlw.Explorer(HOUSES, "price", estimator=estimator)
-    probe = complete(w._fit.study, {"area": 220.0, "district": "Mill End"})
-    found = explain(w._fit, probe)
-    assert found.predicted == pytest.approx(w.predict(pd.DataFrame([probe])).item())
-    assert found.base + sum(found.contributions.values()) == pytest.approx(found.predicted)
-    assert max(found.contributions, key=found.contributions.get) == "area"
-    assert found.contributions["district"] < 0
 
 
 def test_a_curved_effect_is_found_in_a_model_with_no_coefficients():
@@ -325,6 +314,7 @@ def test_every_view_draws_and_the_probe_shows_the_models_prediction(show, case):
         row = page.picture.cloud.rows[-1]
         page.drag(page.place(row), page.place(row))
     probe = pd.DataFrame([complete(w._fit.study, w._state.look.probe)])
+    page.act("view", value="fit")
     assert page.layer("probe")[1] == pytest.approx(w.model.predict(probe), rel=1e-6)
 
 
@@ -335,3 +325,11 @@ def test_excluding_rows_keeps_the_what_if_row(show):
     page.act("exclude")
     assert complete(page.w._fit.study, {}) != before
     assert complete(page.w._fit.study, page.w._state.look.probe) == before
+
+
+def test_bars_are_as_long_in_any_unit_and_labelled_in_the_users(show):
+    tables = HOUSES, HOUSES.assign(area=HOUSES["area"] * 100)
+    pages = [show(mlw.LeastSquaresExplorer(table, "price")) for table in tables]
+    lengths = [re.findall(r'style="([^"]*)" class="mlw-fill', p.picture.side) for p in pages]
+    assert lengths[0] == lengths[1] != []
+    assert f" {pages[1].w.coefficients['area']:.3g} " in pages[1].words

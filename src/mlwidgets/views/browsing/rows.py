@@ -62,7 +62,11 @@ def rows_drawer(state: State, fit: Fit) -> Html:
         way = str(name) == chosen.by and ("descending" if chosen.descending else "ascending")
         return button(str(name), "sort", str(name), "sort", title="Sort"), {"aria_sort": way}
 
-    return join(bar, table(frame, head))
+    labels = [
+        button(str(label), "probe_row", row, "link", title="Explain this row")
+        for label, row in zip(frame.index, shown.tolist(), strict=True)
+    ]
+    return join(bar, table(frame, head, labels if fit.study.task != "clustering" else ()))
 
 
 def _pager(what: str, start: int, size: int, count: int) -> Html:

@@ -1,6 +1,7 @@
 """A classifier's views: rows over decision regions, shares over time, and the trade-offs."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,7 +22,7 @@ from mlwidgets.analysis.classification.thresholds import score_method, tradeoff
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Plane, is_tied, spread_out
 from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud, thinned
-from mlwidgets.analysis.geometry.probe import Probe, closeness, complete
+from mlwidgets.analysis.geometry.probe import Probe, closeness, complete, rows_in_probe
 from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
 from mlwidgets.analysis.geometry.timeline import is_ordered
 from mlwidgets.analysis.metrics import confusion
@@ -36,7 +37,8 @@ from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.classification.odds import odds_table
 from mlwidgets.views.classification.over_time import shares_plot
 from mlwidgets.views.classification.spread import spread_cloud, spread_plot
-from mlwidgets.views.probe import beyond_the_data, probe_fields, slice_remark
+from mlwidgets.views.probe import slice_remark
+from mlwidgets.views.reasons.why import why
 from mlwidgets.views.stage import (
     BOXES,
     Drawer,
@@ -106,7 +108,9 @@ def _regions(state: State, fit: Fit) -> Picture:
         ),
         *(rows() if len(selection) else fit.cache.get(("rows", plane), rows)),
         points.rings("mistakes", cloud, mistakes),
-        *_probe_layers(study, plane, probe, found),
+        *_probe_layers(
+            study, plane, probe, replace(found, neighbours=None) if look.private else found
+        ),
     ]
     judged = "test" if len(problem.test) else "cross-validation"
     jitter = "jittered" * any(is_tied(study, name) for name in plane.names)
@@ -124,15 +128,8 @@ def _regions(state: State, fit: Fit) -> Picture:
         "Rows over the model's decision regions. Arrow keys move the probe.",
         pointer(look),
     )
-    return Picture(
-        "regions",
-        fit,
-        plot,
-        _side(state, fit, key, [*plane.named, *hidden]),
-        cloud,
-        plane.named,
-        plane.named,
-    )
+    side = join(why(state, fit, plane.named), _matrix(state, fit, key))
+    return Picture("regions", fit, plot, side, cloud, plane.named, plane.named)
 
 
 def _spread(state: State, fit: Fit) -> Picture:
@@ -140,23 +137,10 @@ def _spread(state: State, fit: Fit) -> Picture:
     key = classes.Key.of(fit.study, state.refit is not None)
     cloud = spread_cloud(fit, look.window("spread")).including(selection)
     head = toolbar(look, MODES, "spread", _switch(fit, "spread"))
-    plot = spread_plot(fit, cloud, key, selection, head, pointer(look))
-    side = _side(state, fit, key, ranked_features(fit.study))
+    probed = rows_in_probe(fit.study, look.probe)
+    plot = spread_plot(fit, cloud, key, selection, probed, head, pointer(look))
+    side = join(why(state, fit), _matrix(state, fit, key))
     return Picture("spread", fit, plot, side, cloud, look.axes, "spread")
-
-
-def _side(state: State, fit: Fit, key: classes.Key, order: list[Hashable]) -> Html:
-    study = fit.study
-    probe = complete(study, state.look.probe)
-    found = verdict(fit, probe)
-    why = tag(
-        "section",
-        tag("div.label", "Why this prediction?"),
-        classes.vote(found, key, fit.threshold),
-        probe_fields(study, probe, order),
-        tag("p.caution", beyond_the_data(study, probe)),
-    )
-    return join(why, _matrix(state, fit, key))
 
 
 @cached

@@ -14,8 +14,8 @@ from mlwidgets.runtime.cache import cached
 from mlwidgets.views.classification.classes import Key
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html
-from mlwidgets.views.toolkit.palette import INK, MUTED
-from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Scene, band
+from mlwidgets.views.toolkit.palette import ACCENT, MUTED, PAPER
+from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Points, Scene, band
 from mlwidgets.views.toolkit.text import cell, percent, shortened
 
 CAPTION = "Each row as scored by a model that had not seen it"
@@ -47,7 +47,13 @@ def spread_cloud(fit: Fit, window: Window) -> Cloud:
 
 
 def spread_plot(
-    fit: Fit, cloud: Cloud, key: Key, selection: np.ndarray, head: Html, pointer: str
+    fit: Fit,
+    cloud: Cloud,
+    key: Key,
+    selection: np.ndarray,
+    probed: np.ndarray,
+    head: Html,
+    pointer: str,
 ) -> Plot:
     found, two = _spread(fit), len(key.names) == 2
     truth, x_axis, y_axis = fit.study.problem.y, cloud.x_axis, cloud.y_axis
@@ -65,10 +71,15 @@ def spread_plot(
     description = f"{CAPTION}, in a lane for its true class."
     if two:
         x = float(np.clip(x_axis.fraction(threshold_in_force(fit)), 0, 1))
-        layers += [Line("cut", [x, x], [0, 1], INK, 1.5), points.handle("threshold", [x], [0.5])]
+        layers += [
+            Line("cut", [x, x], [0, 1], ACCENT, 1.5),
+            Points("threshold", [x], [0.5], ACCENT, area=130, stroke=PAPER),
+        ]
         legend += _rates(fit, found, key)
         remarks.insert(1, "drag the threshold")
         description += " Arrow keys move the threshold."
+    place = cloud.find(probed)
+    layers.append(points.handle("probe", cloud.x[place], cloud.y[place]))
     cursor = "ew-resize" if two and pointer == "drag" else "crosshair"
     return Plot(Scene(x_axis, y_axis, layers), head, legend, remarks, description, pointer, cursor)
 

@@ -17,7 +17,6 @@ from mlwidgets.widgets.actions.picture import pointing, probing
 from mlwidgets.widgets.shell.actions import action
 from mlwidgets.widgets.shell.gesture import NUDGE, Gesture
 
-GRIP = 4  #: Pixels that a press must travel to drag the threshold, and not to click a row.
 NUDGES = 100  #: Presses of an arrow key that cross a whole ROC curve, at most.
 
 
@@ -29,7 +28,7 @@ def move_probe(state: State, seen: Picture, gesture: Gesture) -> State:
         coarse, place = is_coarse(seen.fit.study, name), move
         if gesture.phase == "nudge" and move:
             step = 1 / (axis.high - axis.low) if axis.levels or coarse else NUDGE
-            place = np.clip(axis.place(probe[name]) + move * step, 0, 1)
+            place = np.clip(np.nan_to_num(axis.place(probe[name]), nan=0.5) + move * step, 0, 1)
         elif not gesture.is_down:
             continue
         cell = axis.cell(place)
@@ -75,9 +74,7 @@ def drag_threshold(state: State, seen: Picture, gesture: Gesture) -> State:
         value += (gesture.x + gesture.y) * 10.0**-decimals
     elif gesture.phase == "press":
         return replace(state, drag=Drag(seen))
-    elif gesture.phase == "drag" and (
-        (state.drag and state.drag.moved) or abs(gesture.x - gesture.x0) * gesture.width >= GRIP
-    ):
+    elif gesture.phase == "drag" and (not gesture.is_still or (state.drag and state.drag.moved)):
         state, value = replace(state, drag=Drag(seen, moved=True)), float(axis.value(gesture.x))
     else:
         return state
