@@ -66,6 +66,7 @@ nav:
       - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md
       - Where it fails: weak-spots.md
+      - Wide tables: wide-tables.md
       - Large data: large-data.md
   - Models:
       - Any estimator: any-estimator.md

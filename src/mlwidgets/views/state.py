@@ -14,6 +14,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.geometry.probe import ROW, Probe
+from mlwidgets.analysis.paging import Paging
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.sandbox.refit import Refit
@@ -22,6 +23,7 @@ from mlwidgets.analysis.selection import Selection
 from mlwidgets.data.notes import Note
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.runtime.scheduler import BaseState, Result
+from mlwidgets.views.browsing.features import Ticking
 from mlwidgets.views.curve import sweepable
 from mlwidgets.views.menus import OWN, models
 from mlwidgets.views.rail import control_names
@@ -44,6 +46,7 @@ class Look:
     swept: str = ""
     quantity: str = ""  #: What the curve measures.
     standardised: bool = False
+    ticking: Ticking = field(default_factory=Ticking)
     drawer: str = ""
     tool: bool = False  #: Whether a sandbox's tool has the pointer.
     best: bool = True  #: Whether the curve marks its best value.
@@ -89,6 +92,7 @@ class State(BaseState):
     own_model: Algorithm | None = None  #: The last that the user brought, for the menu to keep.
     look: Look = field(default_factory=Look)
     selection: Selection = field(default_factory=Selection)
+    paging: Paging = field(default_factory=Paging)
     pins: tuple[Pin, ...] = ()
     pins_made: int = 0
     edits: tuple[Edit, ...] = ()

@@ -48,7 +48,7 @@ class Cloud:
 
     def including(self, rows: np.ndarray) -> "Cloud":
         """The cloud with some of ``rows`` added to its sample."""
-        if self.density is None or not len(rows):
+        if len(self.shown) == len(self.rows) or not len(rows):
             return self
         return replace(self, shown=np.union1d(self.shown, thinned(self.find(rows), RARE_POINTS)))
 
@@ -74,6 +74,7 @@ def make_cloud(
     x: np.ndarray,
     y: np.ndarray,
     groups: np.ndarray | None = None,
+    most_points: int = MOST_POINTS,
 ) -> Cloud:
     """``rows`` are sorted positions in the table, and ``x`` and ``y`` their coordinates."""
     x, y = x_axis.fraction(x).astype(np.float32), y_axis.fraction(y).astype(np.float32)
@@ -82,7 +83,7 @@ def make_cloud(
     in_view = (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
     if not in_view.all():
         rows, x, y, groups = rows[in_view], x[in_view], y[in_view], groups[in_view]
-    if len(rows) <= MOST_POINTS:
+    if len(rows) <= most_points:
         return Cloud(x_axis, y_axis, rows, x, y, groups, np.arange(len(rows)), None, with_gaps)
 
     height, width = DENSITY_SHAPE
