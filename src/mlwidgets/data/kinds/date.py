@@ -11,7 +11,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import SplineTransformer
 
 from mlwidgets.data.columns import Column
-from mlwidgets.data.kinds.kind import NUMBERS, Kind, Part, Use, calling
+from mlwidgets.data.kinds.kind import Kind, Part, Use, calling
+from mlwidgets.data.kinds.number import amount_parts
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.parsing.cleaning import to_date, to_years
 from mlwidgets.data.parsing.dates import YEAR, as_dates, conformed_dates, date_text, in_years
@@ -19,6 +20,7 @@ from mlwidgets.data.parsing.steps import Reading
 
 _SAMPLED_ROWS = 2000
 _ROWS_PER_PLACE = 3
+_TRACED = 10  #: Places to a period that show its shape. Fewer make false, slow waves.
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Date(Kind):
             compact = dated.format == "%Y%m%d" and not asked
             undo = ("Read as a number", "types", "number") if compact else None
             return years.noting("converted", text, undo=undo)
-        text += f"; a model of the target also gets their {' and '.join(cycles)}"
+        text += f"; a model of the target can also use their {' and '.join(cycles)}"
         undo = "Read as a number", "types", "number"
         return replace(years, cycles=cycles).noting("converted", text, undo=undo)
 
@@ -62,7 +64,7 @@ class Date(Kind):
         return conformed_dates(values, reading)
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
-        yield Part(NUMBERS, column)
+        yield from amount_parts(column, use)
         if use.task != "clustering":
             yield from (_cycle_part(column, name, use) for name in column.cycles)
 
@@ -80,6 +82,12 @@ class Date(Kind):
     def rounded(self, value: Any, column: Column) -> Any:
         per_year = YEAR * (1 if column.daily else 24 * 60)
         return 2000 + float(np.rint((value - 2000) * per_year)) / per_year
+
+
+def blurred_period(column: Column, years: float, places: int) -> float:
+    """In years, the longest of a day and a week that so many places cannot trace; else 0."""
+    periods = [days / YEAR for name, days in (("hour", 1), ("weekday", 7)) if name in column.cycles]
+    return max((each for each in periods if places * each < _TRACED * years), default=0)
 
 
 def _cycles(some: np.ndarray, span: float) -> tuple[str, ...]:
@@ -104,7 +112,7 @@ def _cycle_part(column: Column, name: str, use: Use) -> Part:
     if name == "weekday" or use.native:
         steps += [("exact", calling("round", 6)), ("whole", calling("floordiv", 1))]
     if use.native:
-        steps.append(("cycle", calling("mod", len(cycle.places))))
+        steps += [("cycle", calling("mod", len(cycle.places))), ("fill", calling("fillna", -1))]
         return Part(name, column, 1, steps, lambda _: [f"{column.name}: {name}"])
     spline = SplineTransformer(
         degree=1,
@@ -114,4 +122,4 @@ def _cycle_part(column: Column, name: str, use: Use) -> Part:
     )
     steps += [("impute", SimpleImputer(keep_empty_features=True)), ("cycle", spline)]
     names = [f"{column.name}: {place}" for place in cycle.places[: -1 if use.linear else None]]
-    return Part(name, column, len(names), steps, lambda _: names)
+    return Part(name, column, len(names), steps, lambda _: names, apart=True)
