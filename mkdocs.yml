@@ -62,10 +62,12 @@ nav:
       - Draw your own points: sandbox.md
   - Data:
       - Your data: your-data.md
+      - Columns: columns.md
       - Files: files.md
       - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md
       - Where it fails: weak-spots.md
+      - Wide tables: wide-tables.md
       - Large data: large-data.md
   - Models:
       - Any estimator: any-estimator.md

@@ -85,13 +85,19 @@ def _advice(state: State, shown: Fit) -> Banner | None:
     quiet = partial(Banner, "advice", "", tone="quiet")
     if (survey := state.survey) is None:
         if state.advice_paused or state.stopped:
-            return quiet("Other ideas are not being tried.", link=("Try them", "pause_advice", False))
-        return quiet("Trying other models and settings…", link=("Stop trying", "pause_advice", True))
+            return quiet(
+                "Other ideas are not being tried.", link=("Try them", "pause_advice", False)
+            )
+        return quiet(
+            "Trying other models and settings…", link=("Stop trying", "pause_advice", True)
+        )
     if not (found := on_offer(state, shown)):
         tried = f"Tried {counted(survey.tried, 'other idea')}: nothing is clearly better."
         return quiet(tried if survey.tried else "No other ideas could be tested on these rows.")
     best, metric = found[0], found[0].metric
-    scores = (score(metric, each) for each in (best.before, best.measured.score) if each is not None)
+    scores = (
+        score(metric, each) for each in (best.before, best.measured.score) if each is not None
+    )
     name = f"{metric.label} " * metric.higher_is_better
     text = f"with {best.words}: {name}{' → '.join(scores)} {best.where}"
     take = best.label, "advice", best.words
@@ -103,7 +109,12 @@ def _more_ideas(count: int) -> Click | None:
 
 
 #: Most pressing first. Each takes the state, and the fit that is shown for it.
-BANNERS: list[Callable[[State, Fit], Banner | None]] = [_not_restored, _last_tuning, _taken, _advice]
+BANNERS: list[Callable[[State, Fit], Banner | None]] = [
+    _not_restored,
+    _last_tuning,
+    _taken,
+    _advice,
+]
 
 
 def banner(state: State, shown: Fit) -> Html:

@@ -12,6 +12,7 @@ from mlwidgets.analysis.pins import Pin
 from mlwidgets.runtime.scheduler import Result
 from mlwidgets.views import drawers
 from mlwidgets.views.banner import banner
+from mlwidgets.views.browsing.rows import rows_drawer
 from mlwidgets.views.classification import picture as classification
 from mlwidgets.views.clustering import picture as clustering
 from mlwidgets.views.curve import unmarked
@@ -58,7 +59,7 @@ def page(state: State) -> Page:
     drawn = replace(drawn, side=join(drawn.side, spot_list(state)))
     return Page(
         top,
-        rail(state.fit, state.controls),
+        rail(state.fit, state.controls, state.look.ticking),
         drawn,
         _curve(state, fit),
         _drawers(state, fit),
@@ -108,8 +109,9 @@ def is_slow(state: State) -> bool:
 
 def picture(state: State, fit: Fit) -> Picture:
     views = STAGES[fit.study.task].views
-    view = views.get(state.look.view)
-    return (view if view and view.offered(fit) else next(iter(views.values()))).draw(state, fit)
+    wanted = [views[state.look.view]] if state.look.view in views else []
+    wanted += [*(view for view in views.values() if view.opens(fit)), *views.values()]
+    return next(view for view in wanted if view.offered(fit)).draw(state, fit)
 
 
 def all_drawers(state: State) -> dict[str, Drawer]:
@@ -118,7 +120,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
 
     return {
         "Notes": Drawer(_notes),
-        "Rows": Drawer(lambda state, fit: drawers.rows_drawer(fit, state.selection.rows(fit))),
+        "Rows": Drawer(rows_drawer),
         "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
         **STAGES[state.fit.study.task].drawers,
         "Effects": Drawer(effects_drawer, supervised, True),

@@ -46,11 +46,13 @@ class Offer:
             f"to {figure(found.score)} {self.where}."
         )
         changes = {n: list(v) if isinstance(v, list) else v for n, v in found.changes.items()}
-        return Note("advice", text, fix=Fix(self.label, changes, None if self.sample else found.score))
+        return Note(
+            "advice", text, fix=Fix(self.label, changes, None if self.sample else found.score)
+        )
 
 
 def offers(survey: Survey, fit: Fit) -> list[Offer]:
-    """Best first. Where the user's own slider does better than the survey's, that must be beaten."""
+    """Best first. They must beat the user's slider too, where that is placed better."""
     metric, found = fit.study.problem.metric, list(survey.found)
     if not found or survey.sample or fit.study.is_preview:
         before = survey.before if survey.sample else None

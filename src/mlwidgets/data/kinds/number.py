@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
-from sklearn.impute import MissingIndicator
+from sklearn.impute import MissingIndicator, SimpleImputer
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
@@ -53,10 +53,19 @@ class Number(Kind):
         return conformed_numbers(values, reading)
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
+        yield from amount_parts(column, use)
+
+
+def amount_parts(column: Column, use: Use) -> Iterator[Part]:
+    """Boosting fails on a column with no values, so a patchy one is filled even for it."""
+    filled = use.native and column.patchy
+    if filled:
+        yield Part("patchy", column, 1, [("impute", SimpleImputer(keep_empty_features=True))])
+    else:
         yield Part(NUMBERS, column)
-        if column.coded and use.task != "clustering" and not use.native:
-            steps = [("flag", MissingIndicator(features="all"))]
-            yield Part("gaps", column, 1, steps, lambda _: [f"{column.name} = (missing)"])
+    if filled or (column.coded and use.task != "clustering" and not use.native):
+        steps = [("flag", MissingIndicator(features="all"))]
+        yield Part("gaps", column, 1, steps, lambda _: [f"{column.name} = (missing)"])
 
 
 def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:

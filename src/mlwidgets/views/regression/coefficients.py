@@ -64,16 +64,18 @@ def _as_percent(coefficient: float) -> str:
 
 
 def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: bool) -> Html:
-    """The leading terms. ``coloured`` makes them the legend of the coefficient paths."""
+    """The leading terms, sized by standardised effect whichever units label them.
+
+    ``coloured`` makes them the legend of the coefficient paths.
+    """
     table, shown = estimates(fit, True) if standardised else per_unit(fit), leading_terms(model)
     names = [column_name(name) for name in table.index[shown]]
     values = table.to_numpy()[shown]
     written = _as_percent if fit.study.problem.logarithm else number
-    ends = values[:, 2:] if table.shape[1] > 1 else None
-    bars = _bars(names, values[:, 0], ends, coloured, written)
+    bars = _bars(names, estimates(fit, True).to_numpy()[shown], values, coloured, written)
     more = len(table) - len(shown)
     link = more > 0 and button(counted(more, "more term"), "drawer", DRAWER, "link")
-    words = references(model) or f"Change in {column_name(fit.study.table.target)} per unit."
+    words = f"Per unit; bars by effect. {references(model)}".strip()
     words = "Change per unit, from the average row." if model.terms.is_polynomial else words
     words = "Change per standard deviation." if standardised else words
     switch = segmented("Units of the coefficients", "standardised", UNITS, standardised)
@@ -91,7 +93,7 @@ def swing_bars(fit: Fit) -> Html:
     return tag(
         "section.terms",
         tag("div.line", tag("span.label", "What moves the prediction")),
-        _bars(names, sizes, None, coloured=False),
+        _bars(names, sizes[:, None], sizes[:, None], coloured=False),
         tag("p.hint", "Its swing as one feature crosses its range."),
     )
 
@@ -144,13 +146,13 @@ def references(model: LinearFit) -> str:
 
 def _bars(
     names: list[str],
-    values: np.ndarray,
-    ends: np.ndarray | None,
+    sizes: np.ndarray,
+    amounts: np.ndarray,
     coloured: bool,
     written: Callable[[float], str] = number,
 ) -> Html:
-    """Bars from a common zero, with a whisker between each pair of ``ends``."""
-    everything = np.r_[0, values, () if ends is None else ends.ravel()]
+    """Bars from a common zero, labelled with ``amounts``. Both are laid out as ``estimates``."""
+    everything = np.r_[0, sizes[:, 0], sizes[:, 2:].ravel()]
     low, high = np.nanmin(everything), np.nanmax(everything)
 
     def span(kind: str, one: float, other: float, style: str = "") -> Any:
@@ -159,15 +161,15 @@ def _bars(
         return bool(np.isfinite(left + right)) and tag(f"i.{kind}", style=place)
 
     rows = []
-    for i, (name, value) in enumerate(zip(names, values.tolist(), strict=True)):
+    for i, (name, value) in enumerate(zip(names, amounts[:, 0].tolist(), strict=True)):
         marks = [
             span("zero", 0, 0),
-            span("fill", 0, value, f"background:{term_colour(i)}" * coloured),
+            span("fill", 0, sizes[i, 0], f"background:{term_colour(i)}" * coloured),
         ]
         title = name
-        if ends is not None:
-            marks.append(span("range", *ends[i]))
-            title += f": 95% interval {written(ends[i, 0])} to {written(ends[i, 1])}"
+        if sizes.shape[1] > 1:
+            marks.append(span("range", *sizes[i, 2:]))
+            title += f": 95% interval {written(amounts[i, 2])} to {written(amounts[i, 3])}"
         parts = tag("span.name", name), tag("span.gauge", marks), tag("span.amount", written(value))
         rows.append(tag("div.term", parts, title=title))
     return tag("div", rows)

@@ -2,6 +2,7 @@
 
 from mlwidgets.widgets.actions import (
     advice,
+    browsing,
     classification,
     clustering,
     controls,
@@ -15,6 +16,7 @@ from mlwidgets.widgets.actions import (
 
 __all__ = [
     "advice",
+    "browsing",
     "classification",
     "clustering",
     "controls",
