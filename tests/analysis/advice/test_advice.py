@@ -66,20 +66,19 @@ def test_a_bowl_gets_curved_terms_wherever_the_slider_is(options, few_models):
     "options",
     [
         {},
-        {"metric": "f1_macro"},
+        {"metric": "f1_macro", "shuffle": False},
         {"metric": "roc_auc"},
-        {"metric": "average_precision", "shuffle": False},
+        {"metric": "average_precision"},
         {"metric": "log_loss"},
         {"metric": "balanced_accuracy", "groups": np.arange(400) // 4},
-        {"costs": {"false_positive": 2, "true_positive": -5}},
+        {"costs": {"false_positive": 4, "true_positive": -5}},
     ],
     ids=lambda options: str(next(iter(options.values()), "")),
 )
 def test_neighbours_lost_in_noise_get_fewer_features_or_a_line(options, few_models):
     advice = kept(lambda: mlw.explore(needle(), "y", **options), n_neighbors=1)
-    assert any("x0" in n.fix.changes.get("features", ()) for n in advice) or any(
-        n.fix.changes == {"model": "logistic"} for n in advice
-    )
+    assert "x0" in advice[0].fix.changes.get("features", ["x0"])
+    assert advice[0].fix.changes.keys() & {"features", "model"}
 
 
 def test_a_product_gets_a_logarithm_which_is_in_the_script(few_models):

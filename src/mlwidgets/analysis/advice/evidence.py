@@ -50,12 +50,10 @@ def beats(study: Study, old: Folds, new: Folds, tried: int) -> bool:
         rows, here, there = np.intersect1d(one.rows, other.rows, return_indices=True)
         one, other = one[here], other[there]
         shuffled = [replace(other[rng.permutation(len(rows))], rows=rows) for _ in range(SHUFFLES)]
-        errors += [
-            [each[block].error(study.problem) for each in (other, one, *shuffled)]
-            for block in _blocks(study, rows, ceil(blocks * len(one.rows) / total))
-        ]
-    table = np.reshape(errors, (-1, 2 + SHUFFLES))
-    own, rivals = table[:, 0], [table[:, 1], table[:, 2:].mean(axis=1)]
+        parts = list(_blocks(study, rows, ceil(blocks * len(rows) / total)))
+        errors.append([_by_block(study, each, parts) for each in (other, one, *shuffled)])
+    table = np.hstack(errors)
+    own, rivals = table[0], [table[1], table[2:].mean(axis=0)]
     return all(_chance(study, rival, own) < LEVEL / tried for rival in rivals)
 
 
@@ -68,9 +66,6 @@ def _blocks(study: Study, rows: np.ndarray, most: int) -> Iterator[np.ndarray]:
     """Places in ``rows``. Those of one group, or of one stretch of time, are not independent."""
     splitter, y = study.split.splitter, study.problem.y[rows]
     count = max(1, min(most, len(rows) // BLOCK_ROWS))
-    if study.task == "classification" and study.problem.metric.name not in ("accuracy", "cost"):
-        sizes = np.sort(np.unique(y, return_counts=True)[1])
-        count = max(1, min(count, int(sizes[:-1].sum())))
     if not splitter.shuffle:
         times = rows if splitter.times is None else splitter.times[rows]
         block = (stats.rankdata(times, "min") - 1) * count // len(rows)
@@ -80,6 +75,16 @@ def _blocks(study: Study, rows: np.ndarray, most: int) -> Iterator[np.ndarray]:
         dealt = np.argsort(y, kind="stable") if study.task == "classification" else rows.argsort()
         block = dealt.argsort() % count
     return (np.flatnonzero(block == each) for each in np.unique(block))
+
+
+def _by_block(study: Study, fold: Predictions, blocks: list[np.ndarray]) -> np.ndarray:
+    """A few rows have no AUC or F1 of their own, so classes take jackknife pseudo-values."""
+    problem, count = study.problem, len(blocks)
+    if study.task == "regression" or count == 1:
+        return np.array([fold[block].error(problem) for block in blocks])
+    rests = [fold[np.delete(np.arange(len(fold.rows)), block)].error(problem) for block in blocks]
+    mean = np.mean([rest for rest in rests if np.isfinite(rest)] or [np.nan])
+    return fold.error(problem) + (count - 1) * (mean - np.array(rests))
 
 
 def _chance(study: Study, old: np.ndarray, new: np.ndarray) -> float:

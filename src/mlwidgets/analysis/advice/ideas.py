@@ -9,7 +9,7 @@ from typing import Any
 from scipy.stats import skew
 
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.geometry.ranking import ranked_features
+from mlwidgets.analysis.geometry.ranking import relevance
 from mlwidgets.analysis.options import SCALE
 from mlwidgets.analysis.settings import public_name, same
 from mlwidgets.analysis.study import Study
@@ -56,8 +56,9 @@ def width(study: Study) -> int:
 
 
 def strongest(study: Study, count: int) -> list[Hashable]:
-    """So many of the features, in their own order."""
-    top = set(ranked_features(study)[:count])
+    """So many of the features, in their own order. Those that the user added come first."""
+    places = {name: place for place, name in enumerate(relevance(study))}
+    top = set(sorted(study.features, key=lambda name: places.get(name, -1))[:count])
     return [name for name in study.features if name in top]
 
 
