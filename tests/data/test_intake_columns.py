@@ -126,7 +126,7 @@ def test_what_is_left_out(name, values, reason):
     table = one(values, name)
     column = next(iter(table.columns.values()))
     assert column.left_out == reason
-    assert [n.column for n in table.notes if n.kind == "left_out"] == [name] * bool(reason)
+    assert [n.column for n in table.notes if n.kind == "left_out"] == [column.name] * bool(reason)
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_types_overrule():
     assert one(["1", "low", "high"], types={"x": "number"}).columns["x"].gaps == 2
     dates = one([20200101, 20200702], types={"x": "date"}).data["x"]
     assert dates.map(date_text).tolist() == ["2020-01-01", "2020-07-02"]
-    with pytest.raises(ValueError, match=r'column "x" cannot be read as a number.*"low"'):
+    with pytest.raises(ValueError, match=r'column "x" cannot be read as "number".*"low"'):
         one(["low", "high"], types={"x": "number"})
     with pytest.raises(ValueError, match='Did you mean "number"'):
         one([1, 2], types={"x": "numbr"})

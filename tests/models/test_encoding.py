@@ -15,8 +15,8 @@ from sklearn.preprocessing import OneHotEncoder
 
 import explorers
 import mlwidgets as mlw
-from mlwidgets.analysis.cautions import cautions
 from mlwidgets.analysis.geometry.axes import dimension
+from mlwidgets.analysis.reasons.cautions import cautions
 from mlwidgets.analysis.regression.coefficients import linear
 from mlwidgets.analysis.regression.response import response
 from mlwidgets.models import preprocess

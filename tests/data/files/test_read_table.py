@@ -116,7 +116,7 @@ def test_a_last_row_with_gaps_is_no_footer(save):
 def test_read_table_loses_no_text(save):
     path = save("x,y\n" + "".join(f"{i},1\n" for i in range(30)) + "<5,1\n0,1\n")
     assert read_table(path)["x"].iloc[-2] == "<5"
-    assert '"<5" in 1 row' in said(intake(path))
+    assert '"<5" counts as its limit' in said(intake(path))
 
 
 def test_faults_far_down_a_file(save):

@@ -64,7 +64,7 @@ def test_centres_are_given_in_the_users_units():
     problem = make_problem("clustering", table, scale="minmax")
     for centres in ([[3, 25], [1.5, 10]], pd.DataFrame({"y": [25, 10], "x": [3, 1.5], "n": 0})):
         model = fitted(problem, n_clusters=2, init=centres)
-        np.testing.assert_allclose(model.init, [[1, 1, 3 / 7, 4 / 7], [0.25, 0, 3 / 7, 4 / 7]])
+        np.testing.assert_allclose(model.init, [[1, 1, 4 / 7], [0.25, 0, 4 / 7]])
         assert (model.n_init, model.labels_.tolist()) == (1, [1, 1, 1, 0, 0, 0, 0])
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.cautions import cautions, warn_of_cautions
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.reasons.cautions import cautions, warn_of_cautions
 from mlwidgets.analysis.reasons.explanation import top_reasons
 from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.analysis.regression.intervals import interval
