@@ -10,6 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 
 import mlwidgets as mlw
+from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.catalogue import MODELS
 from mlwidgets.models.sweeps.shortcut import output
@@ -160,3 +161,25 @@ def test_an_explorers_curve_meets_its_score(model):
     curve = w.sweep([getattr(w, name)])
     assert curve["error"].iloc[0] == pytest.approx(w.scores.cv.rmse, rel=0.01)
     w.close()
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("logistic", {"metric": "log_loss"}),
+        ("logistic", {"costs": {"false_negative": 3, "false_positive": 1}}),
+        ("boosting", {"metric": "roc_auc"}),
+        ("forest", {"metric": "average_precision", "n_estimators": 5, "max_depth": 3}),
+        ("lasso", {"metric": "mae", "log_target": True}),
+        ("knn", {"metric": "rmsle"}),
+    ],
+)
+def test_fast_curves_serve_the_metric_in_force(model, options, monkeypatch):
+    df = mlw.datasets.houses()[:200]
+    if model not in ("lasso", "knn"):
+        df["price"] = df.price > df.price.median()
+    w = mlw.explore(df, "price", model=model, cv=2, **options)
+    expected = w._fit.study.problem.metric.as_error(w.scores.cv[w.metric])
+    monkeypatch.delattr(Recipe, "on_fold")
+    curve = w.sweep([getattr(w, w._fit.algorithm.swept)])
+    assert curve["error"].iloc[0] == pytest.approx(expected, rel=0.01)
