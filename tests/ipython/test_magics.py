@@ -217,3 +217,8 @@ def test_code_for_a_sample_needs_no_earlier_import(kernel):
 def test_any_name_survives_being_written(name):
     command = Command("df", name, "ridge", out="w")
     assert parse(written(command).removeprefix("%mlw")) == command
+
+
+def test_a_search_by_name(kernel):
+    kernel.ok("%mlw houses[:60] --target price --model auto --out best cv=2")
+    kernel.ok("assert 'search' in [note.kind for note in best.notes]; best.close()")

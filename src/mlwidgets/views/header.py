@@ -54,7 +54,7 @@ class Header:
     def html(self) -> Html:
         heading = tag("div.title", self.control or self.title), tag("div.hint", self.facts)
         badge = self.badge and tag(
-            "div.badge", self.badge, title="The scores for all rows will follow."
+            "div.badge", self.badge, title="The final scores will follow."
         )
         tiles = (tile.html for tile in self.tiles)
         tip = "Keep these settings and scores, to compare later ones against"
@@ -82,7 +82,8 @@ def header(fit: Fit, pins: Sequence[Pin] = ()) -> Header:
     scores = _clusters(fit) if study.task == "clustering" else (_threshold(fit), *_scores(fit))
     tiles = [tile for tile in scores if tile]
     if is_pending(fit):
-        return Header(title(fit), facts, tiles, "a linear model, until the search ends")
+        facts = join(facts, tag("div", "A linear model stands in until the search ends"))
+        return Header(title(fit), facts, tiles, "searching")
     if fit.algorithm.searched:
         facts = join(facts, tag("div", OPTIMISTIC, title=_WHY_OPTIMISTIC))
     if study.is_preview:

@@ -36,7 +36,8 @@ class Average(Algorithm):
         return [
             Number(
                 name=name,
-                label=member.title,
+                label=f"Weight of {member.family}",
+                hint=member.title,
                 default=self.weights[member],
                 low=0,
                 high=1,
