@@ -34,6 +34,7 @@ SCALERS: dict[str, Any] = {
 }
 RARE_LEVEL_ROWS = 5  #: Levels with fewer rows are pooled, in tables of ``POOL_FROM_ROWS`` or more.
 POOL_FROM_ROWS = 100
+_OUTLINE_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def grouped(columns: Sequence[Column], use: Use) -> Groups:
     groups: Groups = {name: [] for name in SHARED}
     for column in columns:
         for part in KINDS[column.kind].parts(column, use):
-            taken = part.flat and part.group in groups
+            taken = part.apart and part.group in groups
             groups.setdefault(f"{part.group}_{len(groups)}" if taken else part.group, []).append(
                 part
             )
@@ -87,6 +88,20 @@ def preprocessing(
         )
     dense = {"sparse_threshold": 0} if any(parts[0].flat for parts in groups.values()) else {}
     return [("prepare", ColumnTransformer(transformers, **dense))]
+
+
+def fitted_by_group(preprocessor: Pipeline, X: pd.DataFrame, rows: np.ndarray) -> Pipeline:
+    """As ``fit``, which would also build every group's output and a joined copy of them all."""
+    joiner = preprocessor[0]
+    if not isinstance(joiner, ColumnTransformer):
+        return preprocessor.fit(X.iloc[rows])
+    preprocessor.fit(X.iloc[rows[:: len(rows) // _OUTLINE_ROWS + 1]])
+    start = 0
+    for name, transformer, keys in joiner.transformers_:
+        own = X[keys] if isinstance(np.ravel(keys)[0], str) else X.iloc[:, keys]
+        width = transformer.fit(own.iloc[rows]).transform(own.iloc[rows[:1]]).shape[1]
+        joiner.output_indices_[name], start = slice(start, start + width), start + width
+    return preprocessor
 
 
 def _group_steps(parts: list[Part], rows: int, encoding: Encoding) -> Steps:

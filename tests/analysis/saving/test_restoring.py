@@ -16,7 +16,7 @@ from sklearn.svm import SVR
 
 import mlwidgets as mlw
 from explorers import act, error_shown
-from mlwidgets.analysis.saving.fingerprint import Fingerprint
+from mlwidgets.analysis.saving.fingerprint import Fingerprint, digest
 from mlwidgets.analysis.saving.values import decoded, encoded
 from mlwidgets.analysis.settings import same
 from mlwidgets.data.table import intake
@@ -91,6 +91,13 @@ def test_what_the_record_does_not_set_goes_back_to_its_default(path):
     other = mlw.explore(flats(), "rent", excluded=[2], types={"floor": "category"}, groups="owner")
     other.pin()
     assert_alike(w, other.restore(path))
+
+
+def test_a_searchs_winner_comes_back_with_its_pin(path):
+    w = mlw.explore(flats(60), "rent", model="auto", cv=2)
+    w.pin()
+    w.save(path)
+    assert_alike(w, mlw.explore(flats(60), "rent").restore(path))
 
 
 def test_observers_hear_of_it(path):
@@ -213,6 +220,22 @@ def test_a_row_is_never_taken_for_another(data):
     assert all(then.iloc[was].equals(now.iloc[at]) for was, at in found.items())
 
 
+@pytest.mark.parametrize(
+    ("values", "types"),
+    [
+        ([1, None, 3], ["float64", "Int64", "float32", "int64[pyarrow]"]),
+        (["a", None, "b"], ["object", "string", "category"]),
+        (
+            pd.to_datetime(["2020-01-01", None, "2021-03-04"]),
+            ["M8[s]", "M8[ns]", "date32[pyarrow]", "timestamp[us, tz=UTC][pyarrow]"],
+        ),
+    ],
+)
+def test_a_column_is_known_whatever_its_storage(values, types):
+    assert len({digest(pd.Series(values).astype(kind)) for kind in types}) == 1
+    assert digest(pd.Series(values)) != digest(pd.Series(values)[::-1])
+
+
 def test_cluster_names_follow_their_groups(path):
     df = mlw.datasets.customers()
     w = mlw.KMeansExplorer(df, n_clusters=5, names={0: "savers", 3: "<b>"})
@@ -294,6 +317,16 @@ def test_names_in_a_file_are_only_compared(path):
     said = partly(w := mlw.explore(flats(), "rent"), path)
     assert all(f"{name} was not restored" in said for name in ("cv", "degree", "client", "model"))
     assert (w.alpha, w.cv, w.degree, w.client) == (9, 5, 1, None)
+
+
+def test_a_file_cannot_choose_a_pipelines_cache(path, tmp_path):
+    pipeline = make_pipeline(StandardScaler(), SVR())
+    mlw.explore(flats(), "rent", model=pipeline).save(path)
+    record = json.loads(path.read_text())
+    record["settings"]["memory"] = str(tmp_path / "cache")
+    path.write_text(json.dumps(record))
+    assert "memory was not restored" in partly(mlw.explore(flats(), "rent", model=pipeline), path)
+    assert not (tmp_path / "cache").exists()
 
 
 def test_pickling_says_what_to_do_instead():

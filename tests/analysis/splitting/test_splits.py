@@ -199,8 +199,10 @@ def test_the_view_over_time():
     line = next(layer for layer in scene.layers if layer.key == "guide")
     np.testing.assert_allclose(scene.y_axis.value(line.y), w.predict(table), atol=1e-5)  # float32
     np.testing.assert_allclose(scene.y_axis.value(picture(w).cloud.y), table["price"], atol=1e-5)
-    gesture(w, "press", picture(w).cloud.x[9], picture(w).cloud.y[9])
-    assert w._state.look.probe["a"] == table["a"][9]
+    x, y = float(picture(w).cloud.x[9]), float(picture(w).cloud.y[9])
+    gesture(w, "press", x, y)
+    gesture(w, "release", x, y, x0=x, y0=y)
+    assert list(w._state.look.probe.values()) == [9]
     w.time = False
     assert picture(w).view != "time"
 

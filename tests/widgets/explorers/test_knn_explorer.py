@@ -121,7 +121,7 @@ def test_few_or_categorical_features_draw(features):
     df["shape"], df["y"] = rng.choice(list("abcdefghijklmno"), 90), df["size"] > 0
     w = mlw.KNNExplorer(df, "y", features=features)
     assert not error_shown(w)
-    act(w, "main", None, {"phase": "press", "x": 0.99, "y": 0.99})
+    act(w, "main", None, {"phase": "press", "x": 0.99, "y": 0.99, "width": 5e4, "height": 4e4})
     assert not error_shown(w)
     assert set(w._state.look.probe) == set(features)
     assert len(picture(w).cloud.rows) == 90

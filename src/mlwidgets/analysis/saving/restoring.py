@@ -1,6 +1,7 @@
 """A record on the present table: what still applies, and a note on each thing that does not."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -28,6 +29,8 @@ from mlwidgets.models.auto.stored import rebuilt, stored
 from mlwidgets.models.catalogue import NAMES, OFFERED, algorithm_for
 
 EDITS = ("excluded", "moved")
+#: Parameters such as a pipeline's ``memory``, from which pickles would be loaded.
+_PLACES = re.compile(r"(^|_)(memory|dir|file(name)?|path)$")
 _REFUSED = (ValueError, TypeError, LookupError, AttributeError, OSError, RecursionError)
 
 
@@ -121,7 +124,9 @@ class _Restorer:
         task, names = saved["task"], NAMES.get(saved["task"], [])
         if "found" in saved:
             same = (each for each in self.models if stored(each) == saved["found"])
-            return next(same, None) or rebuilt(task, saved["found"])
+            if found := next(same, None) or rebuilt(task, saved["found"]):
+                self.models.append(found)  # so that a pin of it is of the same model
+            return found
         if saved.get("name") in OFFERED.get(task, []):
             return algorithm_for(saved["name"], task)
         known = (*self.models, *(algorithm_for(name, task) for name in names))
@@ -184,6 +189,8 @@ class _Restorer:
         value = decoded(saved)
         if name == "test" and isinstance(value, str) and not self._may_open(value):
             raise ValueError(f"It names a file in another folder; pass test={literal(value)}.")
+        if isinstance(value, str) and _PLACES.search(name) and value != self._own(name):
+            raise ValueError("It would name a file or folder for the model to use.")
         if name == "features" or name in TABLE_OPTIONS:
             return self._by_column(name, value, lost)
         if name not in EDITS:
@@ -206,7 +213,7 @@ class _Restorer:
             )
 
         if gone := [column for column in value if not usable(column)]:
-            text = f"The table no longer offers {listed(gone)}, so {name} goes without."
+            text = f"Left out of {name}, as this table does not offer it: {listed(gone)}."
             lost += [text] * (text not in lost)
         kept = [column for column in value if usable(column)]
         return {column: value[column] for column in kept} if isinstance(value, dict) else kept

@@ -32,7 +32,7 @@ class Use:
 class Part:
     """Encoded columns that one feature gives: in a ``SHARED`` group, or by steps that it brings.
 
-    Parts of one group go through the same steps together, unless they are ``flat``.
+    Parts of one group go through the same steps together, unless they stand ``apart``.
     """
 
     group: str
@@ -42,6 +42,7 @@ class Part:
     terms: Callable[[Any], list[Any]] | None = None  #: Their names, from the fitted last step.
     order: tuple[Any, ...] = ()  #: The levels that become 0, 1, 2, …
     scaled: bool = False  #: Its steps are followed by the scaler.
+    apart: bool = False
     flat: bool = False  #: Its steps take a Series.
     learns_target: bool = False
 

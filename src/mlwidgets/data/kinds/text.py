@@ -62,7 +62,7 @@ def counted_part(group: str, column: Column, width: int, counter: Any) -> Part:
         return [f"{column.name}: {word}" for word in fitted.get_feature_names_out()]
 
     steps = [("fill", calling("fillna", "")), (group, counter)]
-    return Part(group, column, width, steps, terms, flat=True)
+    return Part(group, column, width, steps, terms, apart=True, flat=True)
 
 
 def words_per_text(texts: pd.Series, pattern: str) -> float:

@@ -1,5 +1,6 @@
 """Buttons, menus and sliders. Each names the action that it calls."""
 
+import base64
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,11 +19,20 @@ def button(label: Any, action: str, arg: Any = None, kind: str = "button", **mor
     return tag(f"button.{kind}", label, type="button", **on(action, arg), **more)
 
 
-def upload(label: str, action: str, most_bytes: float, tip: str) -> Html:
+def upload(label: str, action: str, most_bytes: float, tip: str, **more: Any) -> Html:
     """A button that sends a file's ``name``, ``size`` and, unless it is too large, ``data``."""
     name = label.rstrip("…")
-    chooser = tag("input.unseen", type="file", aria_label=name, data_most=most_bytes, **on(action))
+    chooser = tag(
+        "input.unseen", type="file", aria_label=name, data_most=most_bytes, **on(action), **more
+    )
     return tag("label.button.upload", chooser, label, title=tip)
+
+
+def uploaded(sent: Mapping[str, Any], instead: str) -> bytes:
+    """The file that ``upload`` sent. ``instead`` is the call that takes a larger one."""
+    if "data" not in sent:
+        raise ValueError(f"{sent['name']} is too large to upload. Call {instead} instead.")
+    return base64.b64decode(sent["data"].partition(",")[2])
 
 
 def segmented(label: str, action: str, options: Iterable[tuple[Any, str]], chosen: Any) -> Html:
@@ -61,9 +71,11 @@ def picked(text: Any, options: Iterable[T]) -> T:
     raise ValueError(f"{text} is no longer one of the choices.")
 
 
-def checkbox(label: Any, action: str, arg: Any, checked: bool, **more: Any) -> Html:
+def checkbox(
+    label: Any, action: str, arg: Any, checked: bool, after: Any = None, **more: Any
+) -> Html:
     box = tag("input", type="checkbox", checked=checked, **on(action, arg))
-    return tag("label.check", box, tag("span", label), **more)
+    return tag("label.check", box, tag("span", label), after, **more)
 
 
 def box(label: str, action: str, arg: Any, value: Any, kind: str = "value", **more: Any) -> Html:

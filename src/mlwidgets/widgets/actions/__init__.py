@@ -1,22 +1,26 @@
 """What an explorer's controls and gestures do. Importing this declares them all."""
 
 from mlwidgets.widgets.actions import (
+    browsing,
     classification,
     clustering,
     controls,
     drawers,
     picture,
+    predictions,
     regression,
     saving,
     splitting,
 )
 
 __all__ = [
+    "browsing",
     "classification",
     "clustering",
     "controls",
     "drawers",
     "picture",
+    "predictions",
     "regression",
     "saving",
     "splitting",

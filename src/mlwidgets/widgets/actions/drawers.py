@@ -11,9 +11,8 @@ from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.selection import Selection
 from mlwidgets.views.backends.downloads import DOWNLOADS
 from mlwidgets.views.state import State
+from mlwidgets.widgets.actions.predictions import check_download
 from mlwidgets.widgets.shell.actions import Reply, action
-
-MOST_DOWNLOADED_CELLS = 2_000_000
 
 
 @action
@@ -37,11 +36,8 @@ def on_copy(state: State, what: str, _: Any) -> Reply:
 
 @action
 def on_save(state: State, kind: str, _: Any) -> Reply:
-    if kind == "csv" and (cells := state.fit.study.table.data.size) > MOST_DOWNLOADED_CELLS:
-        raise ValueError(
-            f"The table has {cells:,} cells, and a download is limited to "
-            f'{MOST_DOWNLOADED_CELLS:,}. Call .to_csv("predictions.csv") on the explorer.'
-        )
+    if kind == "csv":
+        check_download(state, state.fit.study.table.data)
     finished(state.fit)
     name, content = DOWNLOADS[kind]
     return Reply(content(state), f"{name}.{kind}")

@@ -24,7 +24,7 @@ from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.runtime.atomic import write_atomically
 from mlwidgets.runtime.dask_executor import executor_for
 from mlwidgets.runtime.scheduler import Job
-from mlwidgets.views.backends.downloads import DOWNLOADS
+from mlwidgets.views.backends.downloads import DOWNLOADS, table_csv
 from mlwidgets.views.rail import control_names
 from mlwidgets.views.state import Look, State
 from mlwidgets.widgets.actions.drawers import on_pin
@@ -162,9 +162,10 @@ class BaseExplorer(Results):
         """Write the main picture."""
         self._write("svg", path)
 
-    def to_csv(self, path: str | PathLike[str]) -> None:
+    def to_csv(self, path: str | PathLike[str], rows: Any = None, *, reasons: bool = False) -> None:
         """Write `to_frame`, with an apostrophe before any text that a spreadsheet would run."""
-        self._write("csv", path)
+        file = self._destination(path, rows)
+        write_atomically(file, table_csv(self.to_frame(rows, reasons=reasons)))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model choice, settings, edits, pins and cluster names as JSON. No table."""
@@ -214,11 +215,21 @@ class BaseExplorer(Results):
         return _setting(self._state, name)
 
     def _write(self, kind: str, path: str | PathLike[str], **look: Any) -> None:
-        file, read = Path(path).expanduser(), self._fit.study.table.path
-        if read is not None and file.resolve() == read.resolve():
-            raise ValueError(f"{read.name} is the file that was read. Choose another name.")
+        file = self._destination(path)
         text = DOWNLOADS[kind][1](replace(self._state.looking(**look), source=self._origin()))
         write_atomically(file, text)
+
+    def _destination(self, path: str | PathLike[str], rows: Any = None) -> Path:
+        file = Path(path).expanduser()
+        for read in (self._fit.study.table.path, rows):
+            if (
+                isinstance(read, str | PathLike)
+                and file.resolve() == Path(read).expanduser().resolve()
+            ):
+                raise ValueError(
+                    f"{Path(read).name} is the file that was read. Choose another name."
+                )
+        return file
 
     def _needs(self, state: State) -> Iterator[Job]:
         yield from needs(state)
