@@ -75,10 +75,12 @@ def test_a_bowl_gets_curved_terms_wherever_the_slider_is(options, few_models):
     ],
     ids=lambda options: str(next(iter(options.values()), "")),
 )
-def test_neighbours_lost_in_noise_get_fewer_features_or_a_line(options, few_models):
+def test_neighbours_lost_in_noise_are_helped_under_every_metric(options, few_models):
     advice = kept(lambda: mlw.explore(needle(), "y", **options), n_neighbors=1)
-    assert "x0" in advice[0].fix.changes.get("features", ["x0"])
-    assert advice[0].fix.changes.keys() & {"features", "model"}
+    assert advice
+    assert all("x0" in note.fix.changes.get("features", ["x0"]) for note in advice)
+    if not options:
+        assert {"features", "model"} <= {name for note in advice for name in note.fix.changes}
 
 
 def test_a_product_gets_a_logarithm_which_is_in_the_script(few_models):

@@ -98,9 +98,10 @@ def _other_values(param: Param, now: Any) -> list[Any]:
 def _setting(param: Param, value: Any) -> str:
     if param.name == "degree":
         return "straight lines" if value == 1 else f"curved terms of degree {value}"
-    if isinstance(param, Choice):
+    if isinstance(param, Choice) and not isinstance(value, bool | None):
         label = next(label for option, label in param.options if option == value)
-        return f"{param.label.lower()} “{label}”"
+        noun = param.label.lower()
+        return f"{noun} {label}" if label.startswith("by ") else f"{label} {noun}"
     return f"{param.name.rpartition('__')[2]} = {value}"
 
 

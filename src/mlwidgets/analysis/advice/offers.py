@@ -6,6 +6,7 @@ from mlwidgets.analysis.advice.evidence import beats
 from mlwidgets.analysis.advice.survey import Measured, Survey, cv_score
 from mlwidgets.analysis.diagnostics.wording import amount, share
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.models.metric import Metric
 
@@ -45,6 +46,8 @@ class Offer:
             f"{self.gain} with {self.words}: the cross-validated {self.metric.label} goes{was} "
             f"to {figure(found.score)} {self.where}."
         )
+        for name in (name for name in found.changes if name not in found.idea.changes):
+            text += f" It sets {name}={literal(found.changes[name])}."
         changes = {n: list(v) if isinstance(v, list) else v for n, v in found.changes.items()}
         return Note(
             "advice", text, fix=Fix(self.label, changes, None if self.sample else found.score)
