@@ -214,3 +214,8 @@ def test_a_saved_member_cannot_name_a_folder():
     saved = {"account": "", "members": [member | {"params": {"memory": "cache"}}]}
     assert rebuilt("regression", saved).template.memory is None
     assert rebuilt("regression", {"account": "", "members": []}) is None
+
+
+def test_ames_with_no_hand_written_code(reference):
+    w = mlw.explore(reference / "ames_housing.csv", "SalePrice", model="auto", metric="rmsle")
+    assert w.scores.loc["rmsle", ["cv", "test"]].max() <= 0.125
