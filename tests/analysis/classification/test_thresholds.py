@@ -85,7 +85,8 @@ def test_test_rows_do_not_shape_the_curve():
     test = (w.to_frame()["split"] == "test").to_numpy()
     spoilt = w.data.copy()
     spoilt.loc[test, w.features] = 0.0
-    other = mlw.Explorer(spoilt, "diagnosis", estimator=LogisticRegression(), test=test)
+    split = {"test": test, "groups": False}  # or these rows would be taken for copies
+    other = mlw.Explorer(spoilt, "diagnosis", estimator=LogisticRegression(), **split)
     np.testing.assert_allclose(tradeoff(other._fit).scores, tradeoff(w._fit).scores)
 
 

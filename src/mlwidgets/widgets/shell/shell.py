@@ -1,5 +1,6 @@
 """What every widget is: a state, a table of actions on it, and a screen while it is shown."""
 
+import sys
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -51,8 +52,9 @@ class Shell(ipywidgets.Box, Generic[S]):
         """Stop the work, and free every child widget and thread. Results can still be read."""
         self._close(CLOSING_SECONDS)
 
-    def __del__(self) -> None:
-        self._close(0)
+    def __del__(self, exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not exiting():
+            self._close(0)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         raise TypeError(f"A live {self._kind} cannot be pickled. {self._instead}")
