@@ -26,7 +26,7 @@ def _predicting(fit: Fit) -> Code:
     cleaning = study.table.new_rows_code(study.features)
     name = "cluster" if study.task == "clustering" else "predicted"
     body = (
-        '"""Clean raw rows, which have the columns of the table, and predict them."""',
+        '"""Clean raw rows, read as the table was, and predict them."""',
         "data = pd.DataFrame(rows).copy()",
         *cleaning.lines,
         f'return pd.Series(model.predict(data[X.columns]), index=data.index, name="{name}")',

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from mlwidgets.analysis.auto.search import finished
 from mlwidgets.analysis.reasons.linear import additive
 from mlwidgets.data.files.reader import load
 from mlwidgets.views.backends.downloads import predictions_csv
@@ -24,6 +25,7 @@ def on_reasons(state: State, _: Any, wanted: bool) -> State:
 
 @action
 def on_score_file(state: State, _: Any, sent: dict[str, Any]) -> Reply:
+    finished(state.fit)
     content = uploaded(sent, '.to_csv("predictions.csv", rows=path)')
     name = PureWindowsPath(sent["name"]).name
     with tempfile.TemporaryDirectory() as folder:
