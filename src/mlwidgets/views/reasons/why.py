@@ -20,10 +20,12 @@ from mlwidgets.views.probe import beyond_the_data, probe_input, probe_text
 from mlwidgets.views.state import Look, State
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button
+from mlwidgets.views.toolkit.palette import ACCENT, colour
 from mlwidgets.views.toolkit.text import cell, number, percent
 
-IN_SIGHT = 5
+IN_SIGHT = {"regression": 5, "classification": 4}  #: A classifier's matrix needs room too.
 MOST_NEIGHBOURS = 10
+PAINTS = (colour(4), ACCENT)  #: Of what lowers a prediction, and of what raises it.
 
 
 def why(state: State, fit: Fit, first: Sequence[Hashable] = ()) -> Html:
@@ -32,30 +34,38 @@ def why(state: State, fit: Fit, first: Sequence[Hashable] = ()) -> Html:
     probe, row = complete(study, look.probe), probed_row(study, look.probe)
     unchanged = complete(study, {ROW: row})
     found, changed = explain_probe(fit, probe), probe != unchanged
-    caution = beyond_the_data(study, probe)
+    caution, paints = beyond_the_data(study, probe), PAINTS
     if study.task == "classification":
         key, said = Key.of(study, state.refit is not None), verdict(fit, probe)
         answer, summary = key.names[said.predicted], vote(said, key, fit.threshold)
         remark = _starting_point(found, key.names[found.column])
+        rival = key.styles[0] if len(key.styles) == 2 else -1
+        paints = colour(rival), colour(key.styles[found.column])
     else:
         answer, (summary, remark) = number(found.value, 4), _spread(fit, found)
         if changed and not caution and unusual_mix(study, probe):
             caution = "Outside the training data: no row has this mix."
 
-    order = list(range(len(probe)))
-    if len(order) > IN_SIGHT + 1:  # by the row as it was, so that lines stay put as it is changed
+    order, count = list(range(len(probe))), _in_sight(study)
+    if count < len(order):  # by the row as it was, so that lines stay put as it is changed
         order = np.argsort(-abs(explain_probe(fit, unchanged).shares), kind="stable").tolist()
-        kept = sorted(order, key=lambda place: study.features[place] not in first)[:IN_SIGHT]
+        kept = sorted(order, key=lambda place: study.features[place] not in first)[:count]
         order.sort(key=lambda place: place not in kept)
     title = tag("span.label.name", "Why ", tag("span.prediction", answer), "?", aria_live="polite")
     return tag(
         "section.why",
         tag("div.line", title, _whose(study, row, changed)),
         summary,
-        _causes(study, look, probe, found, order),
+        _causes(study, look, probe, found, order, paints),
         tag("p.caution", caution) if caution else tag("p.hint", remark),
         not look.private and _neighbours(fit, probe),
     )
+
+
+def _in_sight(study: Study) -> int:
+    """One other feature takes no more room than the line that would stand for it."""
+    count, most = len(study.features), IN_SIGHT[study.task]
+    return count if count <= most + 1 else most
 
 
 def _whose(study: Study, row: int | None, changed: bool) -> Html:
@@ -91,10 +101,17 @@ def _starting_point(found: Explanation, name: str) -> str:
     return f"Points added to the average for {name}, {percent(found.base, 0)}."
 
 
-def _causes(study: Study, look: Look, probe: Probe, found: Explanation, order: list[int]) -> Html:
+def _causes(
+    study: Study,
+    look: Look,
+    probe: Probe,
+    found: Explanation,
+    order: list[int],
+    paints: tuple[str, str],
+) -> Html:
     in_points = found.quantity in ("probability", "vote")
     shares = np.nan_to_num(found.shares) * (100 if in_points else 1)
-    count = len(order) if len(order) <= IN_SIGHT + 1 else IN_SIGHT
+    count = _in_sight(study)
     top, others = order[:count], order[count:]
     rest = float(shares[others].sum())
     low, high = min(0, rest, shares.min()), max(0, rest, shares.max())
@@ -105,7 +122,9 @@ def _causes(study: Study, look: Look, probe: Probe, found: Explanation, order: l
         left, width = 100 * np.array([min(share, 0) - low, abs(share)]) / max(high - low, size)
         rounded = round(share, decimals)
         words = f"{abs(rounded):,.{decimals}f}" if decimals <= 6 else number(abs(rounded))
-        fill = tag(f"i.{'lowers' * (share < 0)}", style=f"left:{left:.0f}%;width:{width:.0f}%")
+        fill = tag(
+            "i", style=f"left:{left:.0f}%;width:{width:.0f}%;background:{paints[share >= 0]}"
+        )
         sign = "+" if rounded > 0 else "−"
         return join(tag("span.push", fill), tag("span.share", sign + words if rounded else "0"))
 
