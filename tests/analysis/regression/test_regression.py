@@ -199,7 +199,7 @@ def test_rows_with_no_target_are_predicted(explorer):
     prices = df["price"].head(40).copy()
     df.loc[:39, "price"] = np.nan
     frame = explorer(df, "price").to_frame()
-    assert frame.columns[-3:].tolist() == ["price", "predicted", "split"]
+    assert frame.columns[-7:-3].tolist() == ["price", "predicted", "low", "high"]
     assert set(frame["split"].head(40)) == {"unused"}
     assert (frame["predicted"].head(40) - prices).abs().mean() < 30_000
 
