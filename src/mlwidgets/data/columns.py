@@ -42,6 +42,7 @@ class Column:
     cycles: tuple[str, ...] = ()  #: Those that its dates span.
     daily: bool = False  #: Its dates have no time of day.
     pattern: str = ""  #: What counts as a word, in a column that is read word by word.
+    patchy: bool = False  #: So many gaps that a fold may hold none of its values.
     unordered: bool = False  #: A target's numbers only name its classes.
 
 

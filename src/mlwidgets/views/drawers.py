@@ -1,21 +1,20 @@
 """The details under an explorer: notes, rows, columns and code."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.export.predictions import described_rows, shows_folds
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.data.kinds.catalogue import KINDS
-from mlwidgets.data.naming import column_name, counted
+from mlwidgets.data.naming import column_name
 from mlwidgets.data.notes import Note
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button, checkbox, menu, upload
 from mlwidgets.views.toolkit.text import cell, shortened
 
-MOST_ROWS = 50
+Head = Callable[[Any], tuple[Any, dict[str, Any]]]  #: A column's heading, and its attributes.
 MOST_UPLOADED_BYTES = 5_000_000
 
 
@@ -49,44 +48,31 @@ def notes_drawer(notes: Sequence[Note]) -> Html:
     return tag("ul.notes", items) if items else tag("p.hint", "Nothing to report.")
 
 
-def table(frame: pd.DataFrame) -> Html:
+def table(
+    frame: pd.DataFrame, heading: Head = lambda name: (str(name), {}), labels: Sequence[Html] = ()
+) -> Html:
+    """``labels`` stand in for the index."""
     numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
     head = tag(
         "tr",
         tag("th", frame.index.name or "row", scope="col"),
         (
-            tag(f"th.{'right' * right}", str(name), scope="col")
-            for name, right in zip(frame.columns, numeric, strict=True)
+            tag(f"th.{'right' * right}", words, scope="col", **more)
+            for (words, more), right in zip(map(heading, frame.columns), numeric, strict=True)
         ),
     )
     body = (
         tag(
             "tr",
-            tag("th", str(index), scope="row"),
+            tag("th", labels[place] if labels else str(index), scope="row"),
             (
                 tag(f"td.{'right' * right}", shortened(cell(value), 60))
                 for value, right in zip(values, numeric, strict=True)
             ),
         )
-        for index, *values in frame.itertuples(name=None)
+        for place, (index, *values) in enumerate(frame.itertuples(name=None))
     )
     return tag("table.table", tag("thead", head), tag("tbody", body))
-
-
-def rows_drawer(fit: Fit, selection: np.ndarray) -> Html:
-    """The first rows of the selection, or of the table if nothing is selected."""
-    source, selected = fit.study.table, len(selection)
-    rows = selection if selected else np.arange(len(source.data))
-    frame = described_rows(fit, rows[:MOST_ROWS])
-    features = [name for name in frame if name in source.columns and name != source.target]
-    words = counted(len(rows), "row") + " selected" * bool(selected)
-    if len(frame) < len(rows):
-        words += f"; the first {len(frame)} are shown"
-    if shows_folds(fit):
-        words += ". Each is predicted by a model that had not seen it"
-    clear = selected > 0 and button("Clear selection", "clear_selection", kind="link")
-    answers_first = frame[[*frame.columns.drop(features), *features]]
-    return join(tag("div.bar", tag("span.hint", f"{words}."), clear), table(answers_first))
 
 
 def columns_drawer(fit: Fit) -> Html:

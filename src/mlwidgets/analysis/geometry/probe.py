@@ -86,6 +86,13 @@ def probed_row(study: Study, chosen: Probe) -> int | None:
     return row if row is None or 0 <= row < len(study.problem.X) else typical_row(study.whole)
 
 
+def rows_in_probe(study: Study, chosen: Probe) -> np.ndarray:
+    """The position of the row that the probe holds unchanged, or none."""
+    row = probed_row(study, chosen)
+    real = row is not None and complete(study, chosen) == complete(study, {ROW: row})
+    return np.array([row] * real, dtype=int)
+
+
 @cached
 def typical_row(study: Study) -> int:
     """The row nearest to the middle of the table, whichever features are in use.

@@ -12,6 +12,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.saving.autosave import Autosave, is_ready, offer_of, tuning_key
 from mlwidgets.analysis.weak_spots.spots import weak_spots
 from mlwidgets.runtime.scheduler import CALM, Job
+from mlwidgets.views.browsing.rows import sorting_jobs
 from mlwidgets.views.clustering.picture import current_run
 from mlwidgets.views.header import header
 from mlwidgets.views.page import STAGES, all_drawers, needs_preview, picture
@@ -49,6 +50,7 @@ def needs(state: State) -> Iterator[Job]:
         yield curve
     if cell := state.selection.cell:
         yield Job("selection", (key, cell), lambda: state.selection.rows(fit))
+    yield from sorting_jobs(state)
     drawer = all_drawers(state).get(state.look.drawer)
     if drawer and drawer.slow and drawer.offered(state, fit):
         render = partial(drawer.render, state, fit)
