@@ -20,7 +20,7 @@ OF_ROWS = ("wild", "file")  #: The kinds of note that may quote a row.
 
 def report(state: State) -> str:
     """A whole HTML file."""
-    best = state.look.best
+    state, best = state.looking(private=True), state.look.best
     if not best and (name := state.fit.undecided):
         state = state.set(**{public_name(name): state.fit.fixed[name]})
     fit, lesson = state.fit, state.controls is not None or not best
