@@ -30,9 +30,10 @@ def spot_list(state: State) -> Html:
 
     hint = "rows · missed" if classes else "rows · error against the rest"
     return tag(
-        f"section.spots.{'outdated' * (state.result('spots', ('spots', state.fit.key)) is None)}",
-        tag("div.control-head", tag("span.label", "Where it fails"), tag("span.hint", hint)),
+        f"details.spots.{'outdated' * (state.result('spots', ('spots', state.fit.key)) is None)}",
+        tag("summary", tag("span.label", "Where it fails"), tag("span.hint", hint)),
         map(line, spots[:SHOWN]),
+        open=not classes,  # their matrix needs the room
         data_key="spots",
     )
 
