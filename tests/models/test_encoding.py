@@ -16,7 +16,6 @@ from sklearn.preprocessing import OneHotEncoder
 import explorers
 import mlwidgets as mlw
 from mlwidgets.analysis.geometry.axes import dimension
-from mlwidgets.analysis.reasons.cautions import cautions
 from mlwidgets.analysis.regression.coefficients import linear
 from mlwidgets.analysis.regression.response import response
 from mlwidgets.models import preprocess
@@ -185,8 +184,7 @@ def test_a_year_of_hours_is_drawn_without_false_waves():
 def test_strange_rows_are_named(sales):
     w = mlw.RidgeExplorer(sales, "price", features=["colour", "weight"], alpha=1)
     rows = pd.DataFrame({"colour": ["red", "teal", None, "teal"], "weight": [30, 30, None, 400]})
-    study = w._fit.study
-    found = cautions(study, study.table.conform(rows, w.features))
+    found = w.to_frame(rows)["caution"].to_numpy()
     assert found[:3].tolist() == ["", 'colour = "teal" is in no training row', ""]
     assert "teal" in found[3]
     assert "weight = 400 is far outside" in found[3]

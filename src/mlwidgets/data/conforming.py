@@ -12,6 +12,7 @@ from mlwidgets.data.headers import usable_names
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.parsing.cleaning import to_flag, to_number, to_text, without
+from mlwidgets.data.parsing.levels import level_of_gaps
 from mlwidgets.data.parsing.steps import Reading, Step, run
 from mlwidgets.data.sources import Source, open_source
 
@@ -60,9 +61,11 @@ def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]])
     return [frame.iloc[:, positions[str(name)]] for name in features]
 
 
-def for_new_rows(steps: Sequence[Step]) -> tuple[Step, ...]:
+def for_new_rows(steps: Sequence[Step], column: Column) -> tuple[Step, ...]:
     """A column's steps, for rows that may have gaps or numbers where the table had none."""
     found = []
+    if level := level_of_gaps(column):
+        found += [Step("astype", "object"), Step("fillna", level)]
     for step in steps:
         if step.action is to_number and step.keywords:  # Only objects keep their decimal point.
             found.append(Step("astype", "object"))
@@ -80,6 +83,8 @@ def conformed(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
         values = values.astype(object).infer_objects()
     if reading.step(to_text) and infer_dtype(values) == "bytes":
         values = to_text(values.astype(object))
+    if level := level_of_gaps(column):
+        values = values.astype(object).where(values.notna(), level)
     clean = KINDS[column.kind].conform(values, reading, column)
     clean = run([step for step in reading.steps if step.action is without], clean)
     if dtype == "int64" and values.dtype.kind == "i" and not clean.hasnans:

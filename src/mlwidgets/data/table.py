@@ -14,6 +14,7 @@ from mlwidgets.data.columns import Column, describe, left_out_note
 from mlwidgets.data.conforming import conformed, for_new_rows, pick
 from mlwidgets.data.headers import resolve, unused, usable_names
 from mlwidgets.data.kinds.catalogue import KINDS, read_column
+from mlwidgets.data.kinds.number import conformed_numbers
 from mlwidgets.data.naming import counted, listed, suggestion
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.data.parsing.dtypes import whole_labels
@@ -80,14 +81,29 @@ class Table:
 
     def conform(self, rows: Any, features: Iterable[Hashable]) -> pd.DataFrame:
         """The ``features`` of new rows, cleaned as the table's were, on the rows' own index."""
-        wanted, names = list(features), list(self.columns)
-        layouts = [[name for name in names if name != self.target], names]
+        wanted = list(features)
         with quietly():
             parts = [
                 conformed(values, self._readings[name], self.columns[name])
-                for name, values in zip(wanted, pick(rows, wanted, layouts), strict=True)
+                for name, values in zip(wanted, self._picked(rows, wanted), strict=True)
             ]
         return _joined(parts, wanted)
+
+    def wild_values(self, rows: Any, features: Iterable[Hashable]) -> dict[Hashable, pd.Series]:
+        """By feature, the values of ``rows`` that `conform` blanks as wild; elsewhere gaps."""
+        wanted, found = list(features), dict[Hashable, pd.Series]()
+        if not any(self._readings[name].wild for name in wanted):
+            return found
+        for name, values in zip(wanted, self._picked(rows, wanted), strict=True):
+            if (reading := self._readings[name]).wild:
+                with quietly():
+                    numbers = conformed_numbers(values, reading)
+                found[name] = numbers.where(numbers.isin(reading.wild))
+        return found
+
+    def _picked(self, rows: Any, features: list[Hashable]) -> list[pd.Series]:
+        names = list(self.columns)
+        return pick(rows, features, [[name for name in names if name != self.target], names])
 
     def code(
         self, source: str, columns: Iterable[Hashable], labels: str = "y", embed: bool = True
@@ -129,7 +145,8 @@ class Table:
             script += code(*wrapped("data.columns = ", names, ""))
         first = {name: reading.steps for name, reading in file.readings.items()} if file else {}
         steps = {name: first.get(name, ()) + self._readings[name].steps for name in wanted}
-        return script + column_code({name: for_new_rows(each) for name, each in steps.items()})
+        steps = {name: for_new_rows(each, self.columns[name]) for name, each in steps.items()}
+        return script + column_code(steps)
 
     def _target_code(self, labels: str, embed: bool) -> Code:
         assert self._labels is not None

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 
-from mlwidgets.analysis.diagnostics.classes import calibration_notes, rare_class_notes
+from mlwidgets.analysis.diagnostics.classes import calibration_notes, cost_notes, rare_class_notes
 from mlwidgets.analysis.diagnostics.clusters import choice_notes, structure_notes
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
@@ -22,6 +22,7 @@ Check = Callable[[Fit], Iterable[Note]]
 CHECKS: tuple[Check, ...] = (
     leak_notes,
     split_notes,
+    cost_notes,
     scale_notes,
     rare_class_notes,
     skill_notes,

@@ -31,9 +31,10 @@ def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = Fal
 
 
 def predict_rows(fit: Fit, rows: Any) -> pd.Series:
-    X = fit.study.table.conform(rows, list(fit.study.features))
+    source = open_rows(rows)
+    X = fit.study.table.conform(source, list(fit.study.features))
     predicted = labelled(fit, fit.predict(X), X.index)
-    warn_of_cautions(fit.study, X, stacklevel=3)
+    warn_of_cautions(fit.study, X, source, stacklevel=3)
     return predicted
 
 
@@ -73,7 +74,7 @@ def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFr
     if reasons:
         last |= top_reasons(fit, X)
     if supervised or not own:
-        last["caution"] = cautions(study, X)
+        last["caution"] = cautions(study, X, source)
     if own:
         last["split"] = study.roles()
     names, place = list(table.columns if own else frame.columns), frame.shape[1]

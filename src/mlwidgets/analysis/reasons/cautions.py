@@ -12,17 +12,22 @@ from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name, counted
+from mlwidgets.data.sources import Source
 
 FAR = 0.5  #: Beyond the training rows by this share of their range.
 MOST_NAMED = 3
 
 
-def cautions(study: Study, X: pd.DataFrame) -> np.ndarray:
-    """For each row of clean features, the reasons in words, or an empty text."""
+def cautions(study: Study, X: pd.DataFrame, source: Source) -> np.ndarray:
+    """For each row of ``X``, the clean features of ``source``: the reasons in words, if any."""
     found = np.full(len(X), "", dtype=object)
-    for name in study.features:
-        rows, reason = _strange(study, name, X[name])
-        codes, values = pd.factorize(X[name].iloc[rows])
+    doubts = [(name, X[name], *_strange(study, name, X[name])) for name in study.features]
+    doubts += [
+        (name, wild, np.flatnonzero(wild.notna()), "is wildly far out, and counted as missing")
+        for name, wild in study.table.wild_values(source, study.features).items()
+    ]
+    for name, column, rows, reason in doubts:
+        codes, values = pd.factorize(column.iloc[rows])
         start = f"{column_name(name)} ="
         texts = [f"{start} {shown_value(study, name, value)} {reason}" for value in values.tolist()]
         before = np.where(found[rows] == "", "", found[rows] + "; ")
@@ -30,9 +35,9 @@ def cautions(study: Study, X: pd.DataFrame) -> np.ndarray:
     return found
 
 
-def warn_of_cautions(study: Study, X: pd.DataFrame, stacklevel: int) -> None:
+def warn_of_cautions(study: Study, X: pd.DataFrame, source: Source, stacklevel: int) -> None:
     """One warning, which names the first few values."""
-    found = cautions(study, X)
+    found = cautions(study, X, source)
     if len(found := found[found != ""]):
         reasons = pd.unique(found)
         more = "; and more" * (len(reasons) > MOST_NAMED)

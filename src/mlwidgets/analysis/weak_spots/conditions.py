@@ -50,7 +50,8 @@ class Condition:
         if not self.relation:
             return f"{name} is missing"
         if self.relation in ("==", "!="):
-            return f"{name} {_WORDS[self.relation]} {self.value}"
+            level = f"{self.value:.15g}" if isinstance(self.value, float) else self.value
+            return f"{name} {_WORDS[self.relation]} {level}"
         if shown := KINDS[self.column.kind].shown(self.value):
             return f"{name} {_WHEN[self.relation]} {shown}"
         grouped = "," * (abs(self.value) >= 10_000)  # a year has no comma

@@ -61,7 +61,11 @@ class Category(Kind):
             yield Part(RANKS if supervised else FLAGS, column, terms=lambda _: names, order=order)
         elif supervised and column.distinct > (MOST_LEVELS if use.linear else MANY_LEVELS):
             width = use.classes if use.classes > 2 else 1
-            steps, names = [("mean", _target_encoder(use))], [f"{column.name} (mean target)"]
+            steps = [("mean", _target_encoder(use))]
+            means = [f"share of class {n + 1}" for n in range(width)]
+            names = [
+                f"{column.name} ({mean})" for mean in (means if width > 1 else ["mean target"])
+            ]
             yield Part(
                 "means", column, width, steps, lambda _: names, scaled=True, learns_target=True
             )

@@ -85,8 +85,8 @@ def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:
     if step := reading.step(to_quantity):
         clean = step(values).where(values.map(lambda v: isinstance(v, str)).astype(bool), clean)
         expected += f" in {literal(unit)}" if (unit := next(iter(step.args[0]))) else ""
-    elif step := reading.step(from_clock):
-        clean = step(values).fillna(clean)
+    elif reading.step(from_clock) or reading.step(to_seconds):
+        clean = from_clock(values).fillna(clean)
     refuse_lost(values, clean, reading, expected)
     return clean
 

@@ -38,10 +38,11 @@ def to_quantity(column: pd.Series, units: dict, decimal: str = ".") -> pd.Series
 
 
 def from_clock(column: pd.Series) -> pd.Series:
-    """Read h:mm:ss or m:ss as seconds. Anything else becomes a gap."""
-    parts = column.astype("str").str.extract(r"^\s*(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)\s*$")
-    hours, minutes, seconds = (parts[place].astype("float64") for place in range(3))
-    return hours.fillna(0) * 3600 + minutes * 60 + seconds
+    """Read m:ss or h:mm:ss, perhaps after "2 days", as seconds. Anything else becomes a gap."""
+    clock = r"^\s*(?:(\d+) days?,? )?(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)\s*$"
+    parts = column.astype("str").str.extract(clock)
+    days, hours, minutes, seconds = (parts[place].astype("float64") for place in range(4))
+    return (days.fillna(0) * 24 + hours.fillna(0)) * 3600 + minutes * 60 + seconds
 
 
 def trimmed(column: pd.Series) -> pd.Series:

@@ -85,7 +85,7 @@ def without_strays(reading: Reading) -> Reading:
         wild = tuple(dict.fromkeys(map(_plain, values[places])))
         rows = f"row{'s' * (len(places) > 1)} {listed(reading.values.index[places].tolist(), 5)}"
         text = f"has {listed(wild, 5)} in {rows}, wildly far from the rest and counted as missing"
-        reading = reading.then(Step(without, wild)).noting("wild", text, undo=undo)
+        reading = reading.then(Step(without, wild), wild=wild).noting("wild", text, undo=undo)
     return reading
 
 

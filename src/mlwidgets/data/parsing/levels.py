@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from mlwidgets.data.columns import Column
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.parsing.cleaning import respelt, trimmed, without
 from mlwidgets.data.parsing.spelling import GAPS, are_codes
@@ -78,6 +79,12 @@ def _usual_spellings(rows: dict[str, int]) -> tuple[dict[str, str], bool]:
     if len(plain) < len(twins) and len(plain) <= len(twins) / 2:
         return {}, False
     return {text: group[0] for group in plain for text in group[1:]}, True
+
+
+def level_of_gaps(column: Column) -> str | None:
+    """What a gap in new rows stands for, if the table had none: pandas reads "None" as one."""
+    lost = [] if column.gaps else [level for level in column.levels if level in ("None", "NA")]
+    return lost[0] if len(lost) == 1 else None
 
 
 def conformed_levels(values: pd.Series, reading: Reading, levels: Sequence[Any]) -> pd.Series:

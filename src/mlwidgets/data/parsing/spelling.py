@@ -118,6 +118,7 @@ def as_numbers(
     if not distinct or (stray_rows and not tolerable and not insist):
         return None
     either = texts[read & texts.str.contains("[.,]")] if mark is None else texts[:0]
+    either = either[~either.str.contains(r"^\W*[$£¥₹₩]")]  # These are written with a point.
     return Numbers(
         mark or ".",
         tuple(texts[gap]),

@@ -66,6 +66,7 @@ class Reading:
     order: tuple[Any, ...] = ()  #: Of ordered levels.
     merges: bool = False  #: Spellings that differ in case are one level.
     coded: bool = False  #: Some of its gaps were a code such as -999.
+    wild: tuple[float, ...] = ()  #: Lone values far from the rest, which became gaps.
     cycles: tuple[str, ...] = ()  #: Those that its dates span.
     daily: bool = False  #: Its dates have no time of day.
     pattern: str = ""  #: What counts as a word of its text.

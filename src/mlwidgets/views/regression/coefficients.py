@@ -60,7 +60,7 @@ def _fitted_name(fit: Fit) -> str:
 
 def _as_percent(coefficient: float) -> str:
     """The change in a target whose logarithm changes by so much."""
-    return f"{'+' * (coefficient > 0)}{number(100 * np.expm1(min(coefficient, 700)))}%"
+    return f"{'+' * bool(coefficient > 0)}{number(100 * np.expm1(min(coefficient, 700)))}%"
 
 
 def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: bool) -> Html:

@@ -1,0 +1,92 @@
+"""Features that work alone must work together."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mlwidgets as mlw
+from explorers import act, error_shown, run_script
+
+
+@pytest.fixture
+def table():
+    rng, n = np.random.default_rng(0), 240
+    found = pd.DataFrame(
+        {"area": rng.normal(80, 15, n).round(), "garage": rng.choice(["None", "one", "two"], n)}
+    )
+    effect = 0.01 * found["area"] - 0.5 * (found["garage"] == "None")
+    return found.assign(rent=np.exp(6 + effect + rng.normal(0, 0.1, n)).round())
+
+
+def through_csv(frame):
+    return pd.read_csv(io.StringIO(frame.to_csv(index=False)))
+
+
+def test_a_log_target_has_a_table_of_percentages(table):
+    w = mlw.RidgeExplorer(table, "rent", alpha=1, log_target=True)
+    screen = act(w, "drawer", "Coefficients")
+    assert not error_shown(w)
+    assert any("change per unit" in panel.html for panel in screen.panels)
+
+
+def test_many_levels_and_many_classes_have_coefficients(table):
+    table["street"] = [f"street {n % 60}" for n in range(len(table))]
+    table["rent"] = pd.qcut(table["rent"], 3, labels=["cheap", "fair", "dear"])
+    w = mlw.explore(table, "rent", model="logistic", features=["area", "street"], C=1)
+    assert len(w.coefficients) == 4
+    rows = table.head()
+    np.testing.assert_allclose(w.explain(rows).sum(axis=1), w.to_frame(rows)["probability"])
+
+
+def test_a_level_that_pandas_reads_as_a_gap_is_predicted_as_itself(table):
+    w = mlw.RidgeExplorer(table, "rent", alpha=1)
+    script = run_script(w, table)["predict"]
+    for rows in (table.head(9), table[table["garage"] == "None"]):
+        assert through_csv(rows)["garage"].hasnans
+        np.testing.assert_allclose(w.predict(through_csv(rows)), w.predict(rows))
+        np.testing.assert_allclose(script(through_csv(rows)), w.predict(rows))
+
+
+def test_a_gap_stays_one_where_the_table_has_gaps(table):
+    table.loc[::5, "garage"] = None
+    w = mlw.RidgeExplorer(table, "rent", alpha=1)
+    assert w.predict({"area": [80, 80], "garage": ["None", None]}).nunique() == 2
+
+
+def test_a_wild_value_earns_a_caution(table):
+    table.loc[7, "area"] = 8100
+    w = mlw.RidgeExplorer(table, "rent", alpha=1)
+    assert np.flatnonzero(w.to_frame()["caution"]).tolist() == [7]
+    with pytest.warns(UserWarning, match="1 prediction: area = 8100 .* counted as missing"):
+        w.predict(table.head(9))
+
+
+def test_durations_survive_a_csv(table):
+    table["vacant"] = pd.to_timedelta(np.random.default_rng(1).integers(0, 9**6, len(table)), "s")
+    w = mlw.RidgeExplorer(table, "rent", alpha=1)
+    np.testing.assert_allclose(w.predict(through_csv(table)), w.predict(table))
+    again = mlw.RidgeExplorer(through_csv(table), "rent", alpha=1)
+    np.testing.assert_allclose(again.data["vacant"], table["vacant"].dt.total_seconds())
+
+
+@pytest.mark.parametrize(("sign", "doubted"), [("$", False), ("£", False), ("", True)])
+def test_a_currency_settles_what_a_comma_means(table, sign, doubted):
+    table["rent"] = [f"{sign}{rent:,.0f}" for rent in table["rent"]]
+    kinds = [note.kind for note in mlw.RidgeExplorer(table, "rent", alpha=1).notes]
+    assert ("ambiguous" in kinds) == doubted
+
+
+def test_costs_on_the_wrong_class_can_be_swapped(table):
+    def warnings(w):
+        return [note for note in w.notes if note.kind == "costs"]
+
+    left, costs = table.pop("rent") > 1000, {"false_negative": 9, "false_positive": 1}
+    w = mlw.explore(table.assign(y=np.where(left, "left", "stayed")), "y", costs=costs)
+    (note,) = warnings(w)
+    w.set_params(**note.fix.changes)
+    assert w.costs == {"false_negative": 1, "false_positive": 9}
+    assert not warnings(w)
+    for labels in (left, ~left):
+        assert not warnings(mlw.explore(table.assign(y=labels), "y", costs=costs))
