@@ -33,7 +33,7 @@ def test_features_are_found_and_ticked_and_the_slice_is_one_click_away(lab):
     assert root.locator(".mlw-ticks").bounding_box() == links
     search.press("Escape")
     expect(listed).to_have_count(17)
-    press(root, "none")
+    press(root, "Tick none")
     expect(root.locator(".mlw-check input:checked")).to_have_count(0)
     root.get_by_role("checkbox", name="area").click()
     lab.until("w.features == ['area']")

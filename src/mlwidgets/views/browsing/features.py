@@ -87,8 +87,8 @@ def feature_list(study: Study, ticking: Ticking) -> tuple[Html, Html]:
         "Find a feature", "find", None, ticking.search, "search", placeholder=hint, data_live=True
     )
     links = (
-        button("all", "tick", "all", "link", title="Tick the usual features that are listed"),
-        button("none", "tick", "none", "link", title="Untick those that are listed"),
+        button("all", "tick", "all", "link", aria_label="Tick all"),
+        button("none", "tick", "none", "link", aria_label="Tick none"),
         bool(best) and button(f"keep the top {len(best)}", "tick", "top", "link", title=RANKED),
     )
     return beside, join(search, checks, tag("div.ticks", links))
