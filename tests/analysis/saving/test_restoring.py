@@ -93,6 +93,13 @@ def test_what_the_record_does_not_set_goes_back_to_its_default(path):
     assert_alike(w, other.restore(path))
 
 
+def test_a_searchs_winner_comes_back_with_its_pin(path):
+    w = mlw.explore(flats(60), "rent", model="auto", cv=2)
+    w.pin()
+    w.save(path)
+    assert_alike(w, mlw.explore(flats(60), "rent").restore(path))
+
+
 def test_observers_hear_of_it(path):
     mlw.explore(flats(), "rent", alpha=7).save(path)
     w, heard = mlw.explore(flats(), "rent", alpha=1), []
@@ -310,6 +317,16 @@ def test_names_in_a_file_are_only_compared(path):
     said = partly(w := mlw.explore(flats(), "rent"), path)
     assert all(f"{name} was not restored" in said for name in ("cv", "degree", "client", "model"))
     assert (w.alpha, w.cv, w.degree, w.client) == (9, 5, 1, None)
+
+
+def test_a_file_cannot_choose_a_pipelines_cache(path, tmp_path):
+    pipeline = make_pipeline(StandardScaler(), SVR())
+    mlw.explore(flats(), "rent", model=pipeline).save(path)
+    record = json.loads(path.read_text())
+    record["settings"]["memory"] = str(tmp_path / "cache")
+    path.write_text(json.dumps(record))
+    assert "memory was not restored" in partly(mlw.explore(flats(), "rent", model=pipeline), path)
+    assert not (tmp_path / "cache").exists()
 
 
 def test_pickling_says_what_to_do_instead():

@@ -90,6 +90,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
     hidden = [other for other in ranked if other != name]
     remark = slice_remark(study, probe, hidden) if view == "fit" else ""
+    averaged = "line averaged over quick cycles: zoom in for them" * drawn.guide.averaged
     remark = CAPTIONS[view].rstrip(".") if view == "predicted" else remark
     jitter = "jittered" * (view == "fit" and is_tied(study, name))
     words = coefficients.equation(fit, model) if model else CAPTIONS[view]
@@ -103,7 +104,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     plot = Plot(
         Scene(cloud.x_axis, cloud.y_axis, layers),
         tag("div.stack", tools, caption),
-        *regression_legend(fit, drawn, "drag a row to move it" * moving, remark, jitter),
+        *regression_legend(fit, drawn, "drag a row to move it" * moving, remark, averaged, jitter),
         f"{CAPTIONS[view]} Arrow keys move the {'selected row' if moving else 'probe'}.",
         pointer(look),
         "grab" if moving else "crosshair",
