@@ -92,3 +92,17 @@ def test_nothing_is_cut_in_a_small_window_after_a_zoom_and_a_pin(lab):
             assert menu.bounding_box()["width"] > 65
         tops = {root.locator(part).bounding_box()["y"] for part in (".mlw-main", ".mlw-curve")}
         assert len(tops) == (1 if width > 800 else 2)
+
+
+def test_the_curve_is_in_sight_on_a_small_laptop_with_the_file_browser_open(lab):
+    root = opened(lab, 'RidgeExplorer(prices(), "price", alpha=1)')
+    collapsed = lab.page.evaluate("jupyterapp.shell.leftCollapsed")
+    lab.page.evaluate("jupyterapp.shell.activateById('filebrowser')")
+    lab.page.set_viewport_size({"width": 1280, "height": 720})
+    lab.settle()
+    root.evaluate("(node) => node.scrollIntoView({block: 'start'})")
+    frame, curve = root.bounding_box(), root.locator(".mlw-curve").bounding_box()
+    if collapsed:
+        lab.page.evaluate("jupyterapp.shell.collapseLeft()")
+    assert frame["width"] < 950
+    assert curve["y"] + curve["height"] < 600

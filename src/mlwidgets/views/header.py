@@ -53,9 +53,7 @@ class Header:
     @property
     def html(self) -> Html:
         heading = tag("div.title", self.control or self.title), tag("div.hint", self.facts)
-        badge = self.badge and tag(
-            "div.badge", self.badge, title="The final scores will follow."
-        )
+        badge = self.badge and tag("div.badge", self.badge, title="The final scores will follow.")
         tiles = (tile.html for tile in self.tiles)
         tip = "Keep these settings and scores, to compare later ones against"
         buttons = (

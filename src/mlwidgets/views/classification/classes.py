@@ -15,7 +15,7 @@ from mlwidgets.views.toolkit.text import cell, number, percent
 DRAWER = "Matrix"
 MOST_BESIDE = 12  #: The matrix of more classes is in a drawer, and its largest cells stand for it.
 MOST_IN_MATRIX = 50
-LISTED_MISTAKES = 6
+LISTED_MISTAKES = 4
 
 
 @dataclass(frozen=True)

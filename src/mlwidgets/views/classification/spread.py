@@ -11,7 +11,7 @@ from mlwidgets.analysis.geometry.cloud import MOST_POINTS, Cloud, make_cloud, th
 from mlwidgets.analysis.predictions import USUAL_THRESHOLDS
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
-from mlwidgets.views.classification.classes import Key
+from mlwidgets.views.classification.classes import MOST_BESIDE, Key
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html
 from mlwidgets.views.toolkit.palette import ACCENT, MUTED, PAPER
@@ -66,6 +66,8 @@ def spread_plot(
     weights = np.where(right, 0.3 if len(right) > 400 else 0.7, 1)
     layers += points.cloud_layers(fit.study, cloud, key.styles, selection, weights, crowded=True)
     legend = [Caption("predicted:"), *points.legend(zip(key.styles, key.names, strict=True))]
+    if len(key.names) > MOST_BESIDE:
+        legend = [Caption("colour: predicted class", tip="Most of a lane has its own class's")]
     sampled = fit.study.is_preview or len(cloud.shown) < len(cloud.rows)
     remarks = [CAPTION, "jittered" * found.jittered, "a sample" * sampled]
     description = f"{CAPTION}, in a lane for its true class."

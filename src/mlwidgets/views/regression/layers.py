@@ -7,14 +7,14 @@ import numpy as np
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.regression.diagrams import INSIDE, Diagram
-from mlwidgets.analysis.regression.intervals import LEVEL, coverage
+from mlwidgets.analysis.regression.intervals import LEVEL
 from mlwidgets.analysis.regression.response import EXCLUDED, TEST, TRAIN, residuals, tube
 from mlwidgets.data.naming import counted
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import tag
 from mlwidgets.views.toolkit.palette import INK, MUTED, colour
 from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Points, band, segments
-from mlwidgets.views.toolkit.text import number, percent
+from mlwidgets.views.toolkit.text import number
 
 STYLES = (0, 1, -1)  #: The palette places of training, test and excluded rows.
 HALF_LEVEL = 0.42  #: How far a category's line reaches to each side of its place.
@@ -67,7 +67,7 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
     keys = [Caption(name, STYLES[role]) for name, role in roles.items()]
     drawn = np.count_nonzero(cloud.groups != EXCLUDED) + diagram.out_of_view + cloud.with_gaps
     if diagram.interval is not None:
-        keys, found = _interval_keys(fit), None
+        keys, found = _interval_keys(), None
     elif diagram.guide.confidence is not None:
         keys += [
             _key("narrow", "95% confidence", "Where the true average is likely to lie"),
@@ -94,15 +94,12 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
     return keys, [*remarks, *points.remarks(cloud)]
 
 
-def _interval_keys(fit: Fit) -> list[Caption]:
+def _interval_keys() -> list[Caption]:
     why = "From the errors of cross-validation, at each size of prediction"
-    keys = [
+    return [
         _key("narrow", f"{LEVEL:.0%} interval", why, colour(0)),
         _key("dot", "outside it", "", OUTSIDE),
     ]
-    if (held := coverage(fit)) is not None:
-        keys.append(Caption(f"it holds {percent(held, 0)} of test rows"))
-    return keys
 
 
 def _key(kind: str, words: str, tip: str, paint: str = MUTED) -> Caption:
