@@ -130,7 +130,7 @@ def test_a_matrix_cell_selects_its_rows(lab, out):
     )
     assert chosen == [[true, guess, "test"]] * int(count)
     out.get_by_role("button", name="Rows").click()
-    expect(out.locator(".mlw-drawer tbody tr")).to_have_count(int(count))
+    expect(out.locator(".mlw-drawer tbody tr")).to_have_count(min(int(count), 10))
 
 
 def test_select_zoom_hover_and_axes(lab, out):

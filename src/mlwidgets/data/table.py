@@ -46,6 +46,7 @@ class Table:
     _labels: Labels | None
     _readings: dict[Hashable, Reading] = field(default_factory=dict)
     _alone: dict[Hashable, Column] = field(default_factory=dict)  #: As each looks by itself.
+    sketched: bool = False  #: Its rows are drawn by hand, so its axes must stay plain.
 
     @property
     def original(self) -> pd.DataFrame:

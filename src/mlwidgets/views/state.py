@@ -8,6 +8,7 @@ import numpy as np
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.advice.survey import Survey, survey_key
+from mlwidgets.analysis.browsing.paging import Paging
 from mlwidgets.analysis.clustering.colouring import Colouring
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.export.source import Source
@@ -15,7 +16,6 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.geometry.probe import ROW, Probe
-from mlwidgets.analysis.paging import Paging
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.sandbox.refit import Refit

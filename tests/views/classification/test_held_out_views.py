@@ -1,5 +1,7 @@
 """The pictures of held-out predictions, the axes of slices, and many classes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,8 @@ from sklearn.svm import SVC, LinearSVC
 import mlwidgets as mlw
 from explorers import act, drawer_names, gesture, picture
 from mlwidgets.analysis.geometry.axes import spread_out
+from mlwidgets.analysis.sandbox.refit import LABEL, first_fit
+from mlwidgets.models.catalogue import algorithm_for
 from mlwidgets.views.toolkit import palette
 from mlwidgets.views.toolkit.ticks import ticks
 from wide import letters, prices, sales
@@ -119,3 +123,11 @@ def test_a_category_takes_an_axis_only_if_it_tells_more():
     assert picture(mlw.KNNExplorer(frame, "sold", n_neighbors=5)).axes[1] == "town"
     frame["sold"] = frame["area"] + 20 * frame["noise 0"] > 100
     assert "town" not in picture(mlw.KNNExplorer(frame, "sold", n_neighbors=5)).axes
+
+
+def test_points_that_are_drawn_by_hand_keep_plain_axes():
+    sketch = mlw.Sandbox()._state.sketch
+    skewed = replace(sketch, X=RNG.lognormal(3, 1.5, sketch.X.shape))
+    fit = first_fit(skewed, algorithm_for("knn", "classification"), ("x1", "x2"), False).fit
+    assert not spread_out(fit.study, "x1").axis.log
+    assert spread_out(mlw.KNNExplorer(skewed.to_frame(), LABEL)._fit.study, "x1").axis.log

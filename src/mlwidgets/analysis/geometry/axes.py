@@ -202,7 +202,7 @@ def spread_out(study: Study, name: Hashable | None) -> Dimension:
         step = float(min(np.median(steps), 2 * steps.min())) if len(steps) else 1.0
         axis = replace(axis, low=axis.low - JITTER * step, high=axis.high + JITTER * step)
         return Dimension(axis, plain.values + 0.8 * step * _jitter(study, name))
-    if not axis.dates and _is_skewed(given):
+    if not (axis.dates or study.table.sketched) and _is_skewed(given):
         return replace(plain, axis=Axis.logarithmic(axis.label, given, whole=axis.whole))
     return plain
 

@@ -53,7 +53,7 @@ def first_fit(
     A sketch is ``growing`` if a stroke has only just made it enough for a model.
     """
     regression = algorithm.task == "regression"
-    table = intake(sketch.to_frame(), names[1] if regression else LABEL)
+    table = _table(sketch, names[1] if regression else LABEL)
     features = [names[0]] if regression else sketch.names
     fit = settings.start(table, algorithm, {"features": features, **_PLAIN})
     return _holding(Refit(sketch, fit, held=fit.undecided, by_default=growing))
@@ -76,9 +76,13 @@ def next_fit(last: Refit, now: Fit, sketch: Sketch, growing: bool) -> Refit:
         kept += sketch.names[len(last.sketch.names) :]
     spare = [name for name in sketch.names if name != target][:1]
     wanted["features"] = [name for name in kept if name != target] or spare
-    fit, eased = _eased(intake(sketch.to_frame(), target), now.algorithm, wanted)
+    fit, eased = _eased(_table(sketch, target), now.algorithm, wanted)
     fit = replace(fit, executor=now.executor, namings=now.namings)
     return _holding(Refit(sketch, fit, eased, held, by_default))
+
+
+def _table(sketch: Sketch, target: Any) -> Table:
+    return replace(intake(sketch.to_frame(), target), sketched=True)
 
 
 def _asked(fit: Fit) -> dict[str, Any]:

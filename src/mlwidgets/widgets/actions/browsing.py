@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
-from mlwidgets.analysis.paging import PAGE_COLUMNS, PAGE_ROWS, other_columns
+from mlwidgets.analysis.browsing.paging import PAGE_COLUMNS, PAGE_ROWS, other_columns
 from mlwidgets.views.browsing.features import MOST_PLAIN, Ticking, listed, top
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.inputs import read_number

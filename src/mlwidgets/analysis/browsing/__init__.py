@@ -1,0 +1,1 @@
+"""Finding one's way through a table's columns and rows."""
