@@ -78,7 +78,7 @@ def test_a_lit_cell_and_the_selection_follow_the_model(test):
         words = f"{count} of didntLike predicted as smallDoses"
         assert f'aria-label="{words}" aria-pressed="true"' in screen.side.html
         assert heard[-1].index.equals(w.selection.index)
-        assert screen.drawers.html.count("<td>didntLike</td><td>smallDoses</td>") == min(count, 50)
+        assert screen.drawers.html.count("<td>didntLike</td><td>smallDoses</td>") == min(count, 10)
         if test:
             assert (w.predict(w.selection) == "smallDoses").all()
     assert len({len(rows) for rows in heard}) > 1
