@@ -83,6 +83,14 @@ def test_neighbours_lost_in_noise_are_helped_under_every_metric(options, few_mod
         assert {"features", "model"} <= {name for note in advice for name in note.fix.changes}
 
 
+def test_a_slider_that_no_curve_sets_is_advice_until_it_is_moved(few_models):
+    w = mlw.explore(bowl(), "y", model="least_squares")
+    best = w.advice[0]
+    assert best.fix.changes.keys() == {"degree"}
+    assert w.set_params(**best.fix.changes).scores.loc["rmse", "cv"] == best.fix.score
+    assert w.advice == []
+
+
 def test_a_product_gets_a_logarithm_which_is_in_the_script(few_models):
     rng, df = columns(200, 3)
     df["y"] = np.exp(df.sum(axis=1) * 0.7 + 0.05 * rng.normal(size=200))

@@ -81,7 +81,7 @@ def _pairs(fit: Fit) -> Iterator[Idea]:
         both = product(*(tried[name] for name in choices))
         found += [dict(zip(choices, values, strict=True)) for values in both]
     for values in islice(found, MOST_PAIRS):
-        words = " and ".join(_setting(fit.params[name], value) for name, value in values.items())
+        words = " and ".join(in_words(fit.params[name], value) for name, value in values.items())
         changes = {public_name(name): value for name, value in values.items()}
         yield Idea("degree" if "degree" in values else "pair", words, changes, retuned=True)
 
@@ -95,7 +95,7 @@ def _other_values(param: Param, now: Any) -> list[Any]:
     return [value for value in grid if not same(value, now)]
 
 
-def _setting(param: Param, value: Any) -> str:
+def in_words(param: Param, value: Any) -> str:
     if param.name == "degree":
         return "straight lines" if value == 1 else f"curved terms of degree {value}"
     if isinstance(param, Choice) and not isinstance(value, bool | None):

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from mlwidgets.analysis.advice.evidence import beats
-from mlwidgets.analysis.advice.survey import Measured, Survey, cv_score
+from mlwidgets.analysis.advice.evidence import gains
+from mlwidgets.analysis.advice.survey import SLIDER, Measured, Survey, cv_score
 from mlwidgets.analysis.diagnostics.wording import amount, share
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.settings import same
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.models.metric import Metric
@@ -55,12 +56,14 @@ class Offer:
 
 
 def offers(survey: Survey, fit: Fit) -> list[Offer]:
-    """Best first. They must beat the user's slider too, where that is placed better."""
-    metric, found = fit.study.problem.metric, list(survey.found)
-    if not found or survey.sample or fit.study.is_preview:
-        before = survey.before if survey.sample else None
-        return [Offer(each, metric, before, survey.sample) for each in found]
-    now = cv_score(fit)
-    if metric.as_error(now) < metric.as_error(survey.before):
-        found = [each for each in found if beats(fit.study, fit.folds, each.folds, survey.tried)]
-    return [Offer(each, metric, now, None) for each in found]
+    """Best first, without those that the main slider has since caught up with."""
+    metric, name = fit.study.problem.metric, str(fit.algorithm.swept)
+    if survey.sample or fit.study.is_preview:
+        moved = name in fit.given and not same(fit.given[name], fit.params[name].default)
+        return [
+            Offer(each, metric, each.beaten if survey.sample else None, survey.sample)
+            for each in survey.found
+            if not (moved and each.idea.group == SLIDER)
+        ]
+    found = (each for each in survey.found if gains(fit.study, fit.folds, each.folds))
+    return [Offer(each, metric, cv_score(fit), None) for each in found]

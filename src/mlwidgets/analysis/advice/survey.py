@@ -11,18 +11,20 @@ import numpy as np
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.advice.evidence import Folds, beats, gains
-from mlwidgets.analysis.advice.ideas import Idea, ideas, strongest, width
+from mlwidgets.analysis.advice.ideas import Idea, ideas, in_words, strongest, width
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.predictions import Predictions, mean_error
 from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis.scores import fold_scores
 from mlwidgets.analysis.study import Study
+from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.executor import ThreadExecutor
 from mlwidgets.runtime.progress import checkpoint
 
 T = TypeVar("T")
+SLIDER = "slider"  #: The group of the idea that only moves the main parameter.
 FEWEST_ROWS = 20
 SAMPLED_CELLS, SAMPLED_ROWS = 250_000, (1_000, 3_000)
 #: Training rows times ``width`` that may be spent on scoring a sample's best ideas on all rows.
@@ -38,6 +40,7 @@ class Measured:
     changes: Mapping[str, Any]
     score: float
     folds: Folds  #: What it is judged by.
+    beaten: float = np.nan  #: The score that it passed the test against.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +48,6 @@ class Survey:
     key: Hashable
     tried: int = 0
     found: tuple[Measured, ...] = ()  #: Best first.
-    before: float = np.nan  #: The score that they beat: the model's, with its slider well placed.
     sample: int | None = None  #: The rows that the scores are from, if not all.
 
 
@@ -83,12 +85,19 @@ def _survey(fit: Fit) -> Survey:
         judge, few = start, found[: min(affordable, MOST_CONFIRMED)]
         again = (_step(fit, ("all rows", f.idea.words), partial(_confirmed, start, f)) for f in few)
         found = [each for each in again if each]
-    found = [each for each in found if beats(judge.study, judge.folds, each.folds, len(tried))]
+    rivals = [(each, judge) for each in found]
+    if own := _step(fit, "slider", partial(_slider, judge)):
+        rivals.append(own)
+    count = len(tried) + bool(own)
+    found = [
+        replace(each, beaten=cv_score(rival))
+        for each, rival in rivals
+        if beats(judge.study, rival.folds, each.folds, count)
+    ]
     return Survey(
         survey_key(fit),
-        sum(each is not None for each in results),
+        sum(each is not None for each in results) + bool(own),
         tuple(sorted(found, key=lambda each: problem.metric.as_error(each.score))),
-        cv_score(judge) if found else np.nan,
         len(judge.study.problem.train) if judge.study.is_preview else None,
     )
 
@@ -116,6 +125,20 @@ def _placed(fit: Fit) -> Fit:
     return replace(free, given={**free.given, name: value})
 
 
+def _slider(placed: Fit) -> tuple[Measured, Fit] | None:
+    """Where no curve chooses the main parameter, moving it off its default is an idea too."""
+    name = placed.algorithm.swept
+    if name is None or placed.algorithm.tuned:
+        return None
+    param, value = placed.params[name], placed.values[name]
+    if settings.same(value, param.default):
+        return None
+    idea = Idea(SLIDER, in_words(param, value), {settings.public_name(name): value})
+    usual = replace(placed, given={**placed.given, name: param.default})
+    _ = usual.folds  # which may be refused
+    return Measured(idea, idea.changes, cv_score(placed), placed.folds), usual
+
+
 def _is_affordable(fit: Fit) -> bool:
     return len(fit.study.problem.train) * max(width(fit.study), NARROWEST) <= CONFIRMED_CELLS
 
@@ -125,7 +148,7 @@ def _best(fit: Fit) -> Any:
     name, small = str(fit.algorithm.swept), _on_sample(fit)
     param = fit.params[name]
     values = None
-    if not fit.algorithm.tuned:
+    if isinstance(fit.algorithm, EstimatorAlgorithm):
         grid, usual = param.grid(), param.default
         at = len(grid) - 1
         with suppress(TypeError):  # a default such as None has no place among the numbers
