@@ -70,13 +70,26 @@ class BaseExplorer(Results):
     )
     cv = Setting("The number of folds over the training rows, or a scikit-learn splitter.")
     groups = Setting(
-        "A column or array whose groups stay on one side of every split, or ``False``."
+        "A column or array whose groups stay on one side of every split, or ``False`` for none. "
+        "Default: found from the table; it reads ``None`` if there are none."
     )
-    time = Setting("A column by which models are scored on later rows, or ``False``.")
+    time = Setting(
+        "A column, or a list of date parts, by which models are scored on later rows; or "
+        "``False``. Default: found from the table; it reads ``None`` if there is none."
+    )
     shuffle = Setting("``False`` keeps the rows' order: train on the first, score on what follows.")
     random_state = Setting("The seed of every random choice.")
-    metric = Setting("The score that drives every choice. Default: accuracy or RMSE, as a rule.")
-    costs = Setting('With two classes, what outcomes cost, such as ``{"false_negative": 5}``.')
+    metric = Setting(
+        "The score behind every choice. For classes: ``accuracy``, ``balanced_accuracy``, "
+        "``f1_macro``, ``roc_auc``, ``average_precision`` or ``log_loss``. For a number: ``rmse``, "
+        "``mae``, ``r2``, ``rmsle`` or ``mape``. Default: the first, or balanced accuracy with a "
+        "rare class."
+    )
+    costs = Setting(
+        "With two classes: a dict of what a ``false_positive``, ``false_negative``, "
+        "``true_positive`` and ``true_negative`` cost, each 0 if left out. The cost becomes the "
+        "metric, and chooses the threshold."
+    )
     log_target = Setting("Whether to fit the logarithm of a number. Scores stay in its units.")
     calibrate = Setting('``"sigmoid"`` or ``"isotonic"`` corrects a classifier\'s probabilities.')
     types = Setting('Column types to enforce, such as ``{"zip": "category"}``.')
@@ -146,7 +159,7 @@ class BaseExplorer(Results):
         """A scikit-learn script that leaves ``model``, ``X`` and, with test rows, ``test_score``.
 
         It starts from the file that the explorer read, from the expression ``data``, or from the
-        table as you wrote it.
+        table as you wrote it. It defines ``predict(rows)``, which cleans and predicts raw rows.
         """
         source = self._origin()
         return script(self._fit, source if data is None else source.of(data))

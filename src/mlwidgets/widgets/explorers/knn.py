@@ -19,7 +19,8 @@ class KNNExplorer(BaseExplorer):
     n_neighbors = Setting("How many neighbours vote. Default: the best by cross-validation.")
     weights = Setting('``"uniform"``, or ``"distance"`` for nearer rows to count more.')
     p = Setting("The Minkowski power: 2 is Euclidean distance, 1 is Manhattan.")
-    balanced = Setting("Whether the curve and the headline score weigh every class equally.")
+    balanced = Setting("``True`` makes balanced accuracy the metric, and ``False`` accuracy.")
     threshold = Setting(
-        "With two classes: the score from which the second is predicted. Default: the model's."
+        "With two classes: the score from which the second is predicted. Default: chosen on the "
+        "folds with costs or a rare class, and otherwise the model's own rule."
     )

@@ -42,7 +42,7 @@ class Sandbox(Shell[SandboxState]):
         ``"blank"``.
     model : str or estimator, optional
         ``"knn"``, ``"least_squares"``, ``"ridge"``, ``"svr"``, ``"kmeans"``, any other name that
-        `explore` takes, or any estimator.
+        `explore` takes but ``"auto"``, or any estimator.
         Default: least squares for a line or a curve, and otherwise k-nearest neighbours.
     **generator_params
         Any of the traits that the generator takes.
