@@ -109,11 +109,9 @@ def test_rows_are_partial_residuals_of_the_slice_through_the_probe(show, feature
     assert "slice through the probe" in page.words
 
 
-def test_predicted_and_residual_views_tell_training_rows_from_test_rows(show):
+def test_the_residual_view_tells_training_rows_from_test_rows(show):
     page = show(mlw.RidgeExplorer(HOUSES, "price"))
     frame = page.w.to_frame()
-    page.act("view", value="predicted")
-    np.testing.assert_allclose(page.rows(), frame[["price", "predicted"]].T, atol=0.1)
     page.act("view", value="residuals")
     residual = frame["price"] - frame["predicted"]
     np.testing.assert_allclose(page.rows(), [frame["predicted"], residual], atol=0.1)
@@ -316,6 +314,7 @@ def test_every_view_draws_and_the_probe_shows_the_models_prediction(show, case):
         row = page.picture.cloud.rows[-1]
         page.drag(page.place(row), page.place(row))
     probe = pd.DataFrame([complete(w._fit.study, w._state.look.probe)])
+    page.act("view", value="fit")
     assert page.layer("probe")[1] == pytest.approx(w.model.predict(probe), rel=1e-6)
 
 
@@ -326,3 +325,11 @@ def test_excluding_rows_keeps_the_what_if_row(show):
     page.act("exclude")
     assert complete(page.w._fit.study, {}) != before
     assert complete(page.w._fit.study, page.w._state.look.probe) == before
+
+
+def test_bars_are_as_long_in_any_unit_and_labelled_in_the_users(show):
+    tables = HOUSES, HOUSES.assign(area=HOUSES["area"] * 100)
+    pages = [show(mlw.LeastSquaresExplorer(table, "price")) for table in tables]
+    lengths = [re.findall(r'style="([^"]*)" class="mlw-fill', p.picture.side) for p in pages]
+    assert lengths[0] == lengths[1] != []
+    assert f" {pages[1].w.coefficients['area']:.3g} " in pages[1].words

@@ -99,8 +99,7 @@ def _held_out(fit: Fit, predicted: np.ndarray) -> Any:
     """A training row's comes from its fold. One that no fold held back has a gap."""
     values, known = predicted.copy(), np.ones(len(predicted), dtype=bool)
     known[fit.study.problem.train] = False
-    for fold in reversed(fit.folds):
-        values[fold.rows], known[fold.rows] = fold.predicted, True
+    values[fit.unseen.rows], known[fit.unseen.rows] = fit.unseen.predicted, True
     column = labelled(fit, values, pd.RangeIndex(len(values)))
     if column.dtype.kind in "biu" and not known.all():
         column = column.convert_dtypes()
@@ -116,7 +115,11 @@ def _free_name(frame: pd.DataFrame, wanted: str) -> Hashable:
 
 
 def described_rows(
-    fit: Fit, rows: np.ndarray, most_columns: int = 30, first: Sequence[Hashable] = ()
+    fit: Fit,
+    rows: np.ndarray,
+    most_columns: int = 30,
+    first: Sequence[Hashable] = (),
+    held_out: bool = False,
 ) -> pd.DataFrame:
     """A few rows of the table as understood, with their predictions and roles, for reading."""
     study, table = fit.study, fit.study.table
@@ -137,6 +140,12 @@ def described_rows(
     else:
         return frame
     frame[_free_name(frame, str(predicted.name))] = predicted.array
+    if held_out and study.task != "clustering" and not shows_folds(fit):
+        unseen = labelled(fit, fit.unseen.predicted, pd.Index(fit.unseen.rows))
+        unseen = unseen.astype(float if study.task == "regression" else object).reindex(rows)
+        frame[_free_name(frame, "held_out")] = unseen.array
+        if study.task == "regression":
+            frame[_free_name(frame, "error")] = (unseen - study.problem.y[rows]).array
     frame[_free_name(frame, "split")] = study.roles(rows)
     return frame
 

@@ -32,4 +32,7 @@ class Ordered(Category):
         return clean.noting("ordered", text, undo=("Ignore the order", "types", "category"))
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
-        yield Part(RANKS, column, terms=lambda _: [column.name], order=column.order)
+        if use.native and column.patchy:
+            yield from super().parts(column, use)
+        else:
+            yield Part(RANKS, column, terms=lambda _: [column.name], order=column.order)

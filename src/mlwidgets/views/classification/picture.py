@@ -10,6 +10,7 @@ import numpy as np
 from mlwidgets.analysis.classification.calibration import calibration, has_probabilities
 from mlwidgets.analysis.classification.odds import linear_scores, may_be_linear
 from mlwidgets.analysis.classification.over_time import shares_over_time
+from mlwidgets.analysis.classification.spread import can_spread, spread
 from mlwidgets.analysis.classification.surface import (
     Slice,
     Verdict,
@@ -19,9 +20,9 @@ from mlwidgets.analysis.classification.surface import (
 )
 from mlwidgets.analysis.classification.thresholds import score_method, tradeoff
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.geometry.axes import Plane, is_coarse, spread_out
+from mlwidgets.analysis.geometry.axes import Plane, is_tied, spread_out
 from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud, thinned
-from mlwidgets.analysis.geometry.probe import Probe, closeness, complete
+from mlwidgets.analysis.geometry.probe import Probe, closeness, complete, rows_in_probe
 from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
 from mlwidgets.analysis.geometry.timeline import is_ordered
 from mlwidgets.analysis.metrics import confusion
@@ -35,6 +36,7 @@ from mlwidgets.views.classification.calibration import calibration_plot, calibra
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.classification.odds import odds_table
 from mlwidgets.views.classification.over_time import shares_plot
+from mlwidgets.views.classification.spread import spread_cloud, spread_plot
 from mlwidgets.views.probe import slice_remark
 from mlwidgets.views.reasons.why import why
 from mlwidgets.views.stage import (
@@ -44,19 +46,27 @@ from mlwidgets.views.stage import (
     View,
     axis_menu,
     error_curve,
+    is_wide,
     pointer,
     toolbar,
     training_jobs,
+    view_switch,
 )
 from mlwidgets.views.state import Look, Picture, State
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.inputs import segmented
 from mlwidgets.views.toolkit.palette import INK
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 
 MODES = {"probe": "Probe", **BOXES}
-LABELS = {"regions": "Regions", "shares": "Time", "roc": "ROC", "pr": "PR", "cost": "Cost"}
+LABELS = {
+    "regions": "Regions",
+    "spread": "Predicted",
+    "shares": "Time",
+    "roc": "ROC",
+    "pr": "PR",
+    "cost": "Cost",
+}
 FURTHER = {"gains": "Gains", "calibration": "Calibration"}  #: Beside the axes, they have no room.
 MOST_LINES = 200
 
@@ -103,11 +113,11 @@ def _regions(state: State, fit: Fit) -> Picture:
         ),
     ]
     judged = "test" if len(problem.test) else "cross-validation"
-    jitter = "jittered" * any(is_coarse(study, name) for name in plane.names)
+    jitter = "jittered" * any(is_tied(study, name) for name in plane.names)
     menus = (axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
     plot = Plot(
         Scene(*plane.axes, layers),
-        toolbar(look, MODES, plane.named, _switch(fit, "regions"), *menus),
+        toolbar(look, MODES, plane.named, _switch(fit, "regions"), tag("div.axes", menus)),
         points.legend(zip(key.styles, key.names, strict=True)),
         [
             f"ringed: {judged} mistakes",
@@ -120,6 +130,17 @@ def _regions(state: State, fit: Fit) -> Picture:
     )
     side = join(why(state, fit, plane.named), _matrix(state, fit, key))
     return Picture("regions", fit, plot, side, cloud, plane.named, plane.named)
+
+
+def _spread(state: State, fit: Fit) -> Picture:
+    look, selection = state.look, state.selection.rows(fit)
+    key = classes.Key.of(fit.study, state.refit is not None)
+    cloud = spread_cloud(fit, look.window("spread")).including(selection)
+    head = toolbar(look, MODES, "spread", _switch(fit, "spread"))
+    probed = rows_in_probe(fit.study, look.probe)
+    plot = spread_plot(fit, cloud, key, selection, probed, head, pointer(look))
+    side = join(why(state, fit), _matrix(state, fit, key))
+    return Picture("spread", fit, plot, side, cloud, look.axes, "spread")
 
 
 @cached
@@ -144,11 +165,20 @@ def _matrix(state: State, fit: Fit, key: classes.Key) -> Html:
     study = fit.study
     rows = "Test rows" if len(study.problem.test) else "Cross-validated rows"
     rows += " (sample)" * (study.is_preview or len(fit.trained.test.rows) < len(study.split.test))
+    many = len(key.names) > classes.MOST_BESIDE
+    words, draw = (
+        ("commonest mistakes", classes.mistakes) if many else ("click a cell", classes.matrix)
+    )
     return tag(
         "section",
-        tag("div", tag("span.label", rows), tag("span.hint.invitation", " · click a cell")),
-        classes.matrix(confusion(study.problem, fit.held_out), key, state.selection.cell),
+        tag("div", tag("span.label", rows), tag("span.hint.invitation", f" · {words}")),
+        draw(confusion(study.problem, fit.held_out), key, state.selection.cell),
     )
+
+
+def _whole_matrix(state: State, fit: Fit) -> Html:
+    key = classes.Key.of(fit.study, state.refit is not None)
+    return classes.matrix(confusion(fit.study.problem, fit.held_out), key, state.selection.cell)
 
 
 def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
@@ -188,13 +218,11 @@ def _shares(state: State, fit: Fit) -> Picture:
 
 
 def _switch(fit: Fit, view: str) -> Html:
-    labels = LABELS if view == "regions" else LABELS | FURTHER
+    labels = LABELS if view in ("regions", "spread") else LABELS | FURTHER
     offered = {"regions": True, "shares": is_ordered(fit), "calibration": has_probabilities(fit)}
-    choices = [item for item in labels.items() if offered.get(item[0], score_method(fit))]
-    if len(choices) == 1:
-        return Html()
-    label = "What the picture shows"
-    return tag("div.views", segmented(label, "view", choices, view), title=label)
+    offered["spread"] = can_spread(fit)
+    choices = {name: text for name, text in labels.items() if offered.get(name, score_method(fit))}
+    return view_switch(choices, view) if len(choices) > 1 else Html()
 
 
 def _coefficients(_: State, fit: Fit) -> Html:
@@ -214,11 +242,17 @@ def _jobs(state: State) -> Iterator[Job]:
 STAGE = Stage(
     {
         "regions": View(_regions),
+        "spread": View(_spread, spread, is_wide),
         **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr", "cost", "gains")},
         "shares": View(_shares, is_ordered),
         "calibration": View(_calibration, calibration),
     },
     error_curve,
-    {"Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit))},
+    {
+        "Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit)),
+        classes.DRAWER: Drawer(
+            _whole_matrix, lambda _, fit: len(fit.study.problem.classes) > classes.MOST_BESIDE
+        ),
+    },
     _jobs,
 )
