@@ -1,11 +1,12 @@
 # Every target sets up what it needs. Only lint and js need Node.
 PYTHON ?= python3
 BIN := .venv/bin
+FLOORS := .venv-floors
 BUNDLE := panel.js live.js style.css
 NODE := node_modules/.package-lock.json
 FIND_CHROMIUM := $(BIN)/python tests/browser/lab.py
 
-.PHONY: demo test lint js bench docs chromium
+.PHONY: demo test floors lint js bench docs chromium
 
 demo: .venv/.demo
 	$(BIN)/jupyter lab examples/tour.ipynb --ip=127.0.0.1 --ServerApp.root_dir=. \
@@ -17,6 +18,13 @@ demo: .venv/.demo
 test: .venv/.dev chromium
 	@if command -v npm >/dev/null; then $(MAKE) -s $(NODE) || true; fi
 	$(BIN)/pytest -n auto --maxprocesses=4 --dist=loadfile $(ARGS)
+
+# The oldest libraries that pyproject.toml allows. The tests left out need a browser, large
+# optional packages or build tools.
+floors: $(FLOORS)/.installed
+	$(FLOORS)/bin/pytest -n auto --maxprocesses=4 --dist=loadfile --ignore=tests/browser \
+		--ignore=tests/models/any_estimator/test_other_libraries.py \
+		--ignore=tests/test_architecture.py --ignore=tests/test_packaging.py $(ARGS)
 
 lint: .venv/.dev $(NODE)
 	$(BIN)/ruff check .
@@ -49,6 +57,13 @@ $(BIN)/python:
 
 .venv/.demo .venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@touch $@
+
+$(FLOORS)/.installed: pyproject.toml scripts/floors.py
+	$(PYTHON) -m venv --clear $(FLOORS)
+	$(FLOORS)/bin/python scripts/floors.py > $(FLOORS)/requirements.txt
+	$(FLOORS)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+		--requirement $(FLOORS)/requirements.txt --editable .
 	@touch $@
 
 $(NODE): package.json package-lock.json

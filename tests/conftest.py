@@ -1,6 +1,8 @@
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -38,6 +40,14 @@ def state_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("MLWIDGETS_STATE_DIR", str(tmp_path / "state"))
     monkeypatch.delenv("MLWIDGETS_AUTOSAVE")
     return tmp_path / "state"
+
+
+@pytest.fixture
+def copy_on_write():
+    """pandas 3 always copies on write. In pandas 2 it is an option."""
+    optional = pd.__version__.startswith("2.")
+    with pd.option_context("mode.copy_on_write", True) if optional else nullcontext():
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,7 @@ def frame():
     return pd.DataFrame(columns, index=[9, 4, 7, 1])
 
 
+@pytest.mark.usefixtures("copy_on_write")
 def test_a_clean_frame_needs_no_notes_copies_or_code(frame):
     table = intake(frame, "price")
     assert_same(table.data, frame)

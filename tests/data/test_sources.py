@@ -4,6 +4,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import mlwidgets as mlw
+from intake_checks import scripted
 from mlwidgets.data.sources import open_source
 from mlwidgets.data.table import intake
 
@@ -43,6 +45,7 @@ def test_what_pandas_cannot_hold_is_named(data, target, message):
     ],
 )
 @pytest.mark.parametrize("make", [np.ones, lambda shape, dtype: np.ones(12, dtype).reshape(shape)])
+@pytest.mark.usefixtures("copy_on_write")
 def test_edits_to_an_array_under_the_frame_are_not_followed(build, make):
     array = make((4, 3), "int64")
     frame = build(array)
@@ -61,6 +64,7 @@ def test_edits_to_an_array_under_the_frame_are_not_followed(build, make):
         lambda frame: frame.iloc[1:],
     ],
 )
+@pytest.mark.usefixtures("copy_on_write")
 def test_what_only_pandas_holds_is_not_copied(build):
     whole = pd.DataFrame(np.ones((4, 3)))
     frame, column = build(whole), whole[0]
@@ -68,8 +72,36 @@ def test_what_only_pandas_holds_is_not_copied(build):
     assert all(np.shares_memory(source.frame[0], column) for source in sources)
 
 
+@pytest.mark.usefixtures("copy_on_write")
 def test_only_the_shared_columns_are_copied():
     array = np.ones(4)
     frame = pd.DataFrame({"shared": array, "own": np.ones(4)}, copy=False)
     source = open_source(frame)
     assert [np.shares_memory(source.frame[name], frame[name]) for name in frame] == [False, True]
+
+
+def test_the_table_is_held_once():
+    table = intake(pd.DataFrame({"a": [1.5, 2.5, 4], "b": ["1", "2", "?"]}))
+    assert np.shares_memory(table.data["a"], table.source.frame["a"])
+
+
+def test_edits_pass_neither_into_an_explorer_nor_out_of_it():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.normal(size=40), "b": list("xy") * 20, "y": rng.normal(size=40)})
+    before, w = frame.copy(), mlw.explore(frame, "y")
+    data, results = w.data.copy(), w.to_frame().copy()
+    for handed in (w.data, w.to_frame(), w.to_frame(frame)):
+        handed.iloc[0, :2] = [99.0, "z"]
+    pd.testing.assert_frame_equal(frame, before)
+    frame.iloc[1, :2] = [99.0, "z"]
+    pd.testing.assert_frame_equal(w.data, data)
+    pd.testing.assert_frame_equal(w.to_frame(), results)
+    w.close()
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA])
+def test_gaps_among_text_objects_stay_gaps(gap):
+    frame = pd.DataFrame({"a": ["x", "y", gap, "x"]}, dtype=object)
+    table = intake(frame)
+    assert (set(table.columns["a"].levels), table.columns["a"].gaps) == ({"x", "y"}, 1)
+    assert scripted(table, df=frame)["a"].to_numpy(object)[2] is np.nan

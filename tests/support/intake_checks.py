@@ -1,6 +1,8 @@
 """Checks shared by the tests of the intake."""
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 
 def scripted(table, **variables):
@@ -9,7 +11,17 @@ def scripted(table, **variables):
     return variables["data"]
 
 
+def with_text_dtype(frame):
+    """Text that is held as pandas holds it by default, in the dtype that pandas 3 uses."""
+    frame, usual = frame.copy(deep=False), pd.Series([""]).dtype
+    for place, (_, column) in enumerate(frame.items()):
+        if column.dtype == usual and infer_dtype(column) == "string":
+            frame.isetitem(place, column.astype(pd.StringDtype(na_value=np.nan)))
+    return frame
+
+
 def assert_same(left, right):
+    left, right = with_text_dtype(left), with_text_dtype(right)
     pd.testing.assert_frame_equal(left, right, check_exact=True, check_column_type=False)
 
 

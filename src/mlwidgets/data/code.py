@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ class Code:
     """Lines of Python, with the imports and helper functions that they need.
 
     A helper is printed from its own source, so the script runs the very code that the widget ran.
-    It may use only ``pd``, ``np``, built-ins and the names in ``imports``.
+    It may use only ``pd``, ``np``, built-ins, the names in ``imports`` and functions of its module.
     """
 
     lines: tuple[str, ...] = ()
@@ -26,7 +26,7 @@ class Code:
         return Code(self.lines + other.lines, self.imports | other.imports, helpers)
 
     def __str__(self) -> str:
-        helpers = [f"\n{inspect.getsource(helper)}\n" for helper in self.helpers]
+        helpers = [f"\n{inspect.getsource(helper)}\n" for helper in _with_callees(self.helpers)]
         body = "\n".join([*helpers, *self.lines])
         aliases = [
             f"import {module} as {alias}"
@@ -39,6 +39,16 @@ class Code:
             names.setdefault(module, []).append(name)
         imports = [f"from {module} import {', '.join(found)}" for module, found in names.items()]
         return "\n".join([*aliases, *imports, "", body, ""])
+
+
+def _with_callees(helpers: Iterable[Callable[..., Any]]) -> list[Callable[..., Any]]:
+    """Each helper once, after the functions of its own module that it calls."""
+    found = []
+    for helper in helpers:
+        used = (helper.__globals__.get(name) for name in helper.__code__.co_names)
+        own = [f for f in used if inspect.isfunction(f) and f.__module__ == helper.__module__]
+        found += [*_with_callees(f for f in own if f is not helper), helper]
+    return list(dict.fromkeys(found))
 
 
 def code(*lines: str, imports: tuple[str, ...] = ()) -> Code:

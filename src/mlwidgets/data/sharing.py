@@ -1,8 +1,8 @@
 """Keep a table from following later edits, without copying what pandas already protects.
 
-pandas copies on write between its own objects. It knows nothing of an array that a frame was built
-on with ``copy=False``, and has no public way to tell. So the references to the memory under each
-block are counted, and any that pandas does not account for is taken to be someone else's.
+Where pandas copies on write, it does so between its own objects. It knows nothing of an array that
+a frame was built on with ``copy=False``, and has no public way to tell. So the references to the
+memory under each block are counted, and any that pandas does not account for is someone else's.
 """
 
 import sys
@@ -12,15 +12,25 @@ import numpy as np
 import pandas as pd
 
 
+def lent(frame: pd.DataFrame) -> pd.DataFrame:
+    """A copy of a frame of ours that the user may edit."""
+    return frame.copy(deep=not _guards_views())
+
+
 def detached(frame: pd.DataFrame) -> pd.DataFrame:
     """A copy that shares with ``frame`` only the memory that nothing outside pandas can reach."""
     shared = [n for block in frame._mgr.blocks if _is_foreign(block) for n in block.mgr_locs]
-    if len(shared) == frame.shape[1]:
+    if len(shared) == frame.shape[1] or not _guards_views():
         return frame.copy()
     result = frame.copy(deep=False)
     for position in shared:
         result.isetitem(position, frame.iloc[:, position].copy())
     return result
+
+
+def _guards_views() -> bool:
+    """Whether pandas copies on write, which in pandas 2 is the user's choice."""
+    return not pd.Series([0]).to_numpy().flags.writeable
 
 
 def _is_foreign(block: Any) -> bool:

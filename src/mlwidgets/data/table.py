@@ -235,7 +235,7 @@ def _build(
         if any(reading.steps for reading in readings.values()) or labels:
             data = _joined([reading.values for reading in readings.values()], names)
         else:
-            data = frame.set_axis(pd.Index(names), axis=1)
+            data = _named(frame, names)
         alone, columns = columns, weighed(data, columns, target, set(types))
     notes = [*(source.file.notes if source.file else ()), *(labels.notes if labels else ())]
     if changed := _differ(given, names):
@@ -278,7 +278,14 @@ def _differ(given: list[Hashable], names: list[Hashable]) -> list[Hashable]:
 
 
 def _joined(parts: list[pd.Series], names: list[Hashable]) -> pd.DataFrame:
-    return pd.concat(parts, axis=1, ignore_index=True).set_axis(pd.Index(names), axis=1)
+    return _named(pd.DataFrame(dict(enumerate(parts)), copy=False), names)
+
+
+def _named(frame: pd.DataFrame, names: list[Hashable]) -> pd.DataFrame:
+    """The same memory under other names."""
+    frame = frame.copy(deep=False)
+    frame.columns = pd.Index(names)
+    return frame
 
 
 def _by_column(

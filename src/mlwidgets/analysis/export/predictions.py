@@ -14,6 +14,7 @@ from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.analysis.regression.intervals import interval
 from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.kinds.catalogue import KINDS
+from mlwidgets.data.sharing import lent
 from mlwidgets.runtime.cache import cached
 
 
@@ -61,7 +62,7 @@ def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFr
         raise ValueError("A clustering has no reasons to give. Its profile describes each cluster.")
     source = table.source if own else open_rows(rows)
     X = table.data[features] if own else table.conform(source, features)
-    frame = source.frame.copy(deep=False)
+    frame = lent(source.frame)
     if supervised:
         predicted, beside = _with_doubt(fit, X)
     else:

@@ -17,7 +17,7 @@ from mlwidgets.data.files.plan import Plan, Settings, UnreadableError
 from mlwidgets.data.files.quotes import stray_quote
 from mlwidgets.data.limits import check_size
 from mlwidgets.data.notes import Note
-from mlwidgets.data.parsing.cleaning import to_number
+from mlwidgets.data.parsing.cleaning import as_text, to_number
 from mlwidgets.data.parsing.spelling import decimal_mark
 
 _BLANKS = r"\s+"
@@ -174,7 +174,7 @@ def _check_lengths(rows: Rows, layout: Layout, sep: str) -> None:
 
 
 def _decimal(cells: list[str], sep: str) -> str:
-    texts = pd.Series([cell for cell in cells if "," in cell or "." in cell], dtype="str")
+    texts = as_text(pd.Series([cell for cell in cells if "," in cell or "." in cell]))
     if mark := decimal_mark(texts):
         return mark
     # Semicolons come with either convention. Elsewhere a point is a decimal point.

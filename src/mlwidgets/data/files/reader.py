@@ -20,6 +20,7 @@ from mlwidgets.data.files.tidying import Draft, flatten, is_padded, tidy_column,
 from mlwidgets.data.limits import LimitError, check_size
 from mlwidgets.data.naming import listed, suggestion
 from mlwidgets.data.notes import Note
+from mlwidgets.data.parsing.dtypes import is_text
 from mlwidgets.data.parsing.spelling import are_codes
 from mlwidgets.data.parsing.steps import Reading, column_code, wrapped
 from mlwidgets.runtime.quiet import quietly
@@ -234,7 +235,7 @@ def _call(form: Format, path: Path, plan: Plan) -> tuple[pd.DataFrame, dict[str,
     if not form.laid_out:
         return frame, options
     more: dict[str, Any] = {}
-    texts = (column for _, column in frame.items() if column.dtype == "str" and column.hasnans)
+    texts = (column for _, column in frame.items() if is_text(column) and column.hasnans)
     if any(are_codes(column.dropna().unique()) for column in texts):
         more |= {"keep_default_na": False, "na_values": [v for v in _NA_VALUES if v != "NA"]}
     numbers = frame.select_dtypes("number") if plan.has_zeros else {}

@@ -14,7 +14,8 @@ from mlwidgets.data.files.plan import Plan, UnreadableError
 from mlwidgets.data.files.totals import find_totals, shared_words
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
-from mlwidgets.data.parsing.cleaning import to_date
+from mlwidgets.data.parsing.cleaning import as_text, to_date
+from mlwidgets.data.parsing.dtypes import is_text
 from mlwidgets.data.parsing.spelling import (
     NUMBER_GAPS,
     as_numbers,
@@ -72,7 +73,7 @@ def tidy_frame(draft: Draft, plan: Plan) -> None:
     Numbered columns keep their numbers, unless the empty ones come from doubled tabs.
     """
     rows = len(draft.frame)
-    texts = [column for _, column in draft.frame.items() if column.dtype == "str"]
+    texts = [column for _, column in draft.frame.items() if is_text(column)]
     if any(column.str.isspace().any() for column in texts):
         draft.apply("replace", r"^\s+$", np.nan, regex=True)
     for position, covered in plan.merged.items():
@@ -155,7 +156,7 @@ def _repeated_headers(frame: pd.DataFrame) -> list[int]:
     named = [name for name in frame if isinstance(name, str) and not name.startswith("Unnamed: ")]
     if len(named) < 2 or any(frame[name].dtype.kind != "O" for name in named):
         return []
-    same = [frame[name].astype("str").str.strip() == name for name in named]
+    same = [as_text(frame[name]).str.strip() == name for name in named]
     return frame.index[np.all(same, axis=0)].tolist()
 
 
@@ -163,7 +164,7 @@ def _footer(frame: pd.DataFrame) -> int:
     """How many of the last rows are totals or remarks."""
     if frame.shape[1] < 2 or len(frame) < 3 or frame.iloc[:, 0].dtype.kind != "O":
         return 0
-    first = frame.iloc[:, 0].astype("str").str.strip()
+    first = as_text(frame.iloc[:, 0]).str.strip()
     head = first.iloc[: min(len(first) // 2 + 1, 50)].dropna()
     figures = sum(bool(FIGURE.fullmatch(text)) for text in head) > len(head) / 2
     for count in range(min(_MOST_FOOTER_ROWS, len(frame) - 2)):
@@ -182,7 +183,7 @@ def tidy_column(
 ) -> Reading:
     """Trim a column of text, and read it as numbers or dates if that loses nothing but gaps."""
     reading = Reading(name, values)
-    if values.dtype == object:
+    if values.dtype == object and not is_text(values):
         reading = reading.then(Step("infer_objects"))
         if reading.values.dtype.kind != "O":
             return reading
@@ -198,5 +199,5 @@ def tidy_column(
                 "Mend that, or leave out dayfirst="
             )
         return reading.then(Step(to_date, formats[0]))
-    padded = reading.values.dtype == "str" and (texts != texts.str.strip()).any()
+    padded = is_text(reading.values) and (texts != texts.str.strip()).any()
     return reading.then(Step("str.strip")) if padded else reading

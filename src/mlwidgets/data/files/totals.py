@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlwidgets.data.parsing.cleaning import to_number
+from mlwidgets.data.parsing.cleaning import as_text, to_number
+from mlwidgets.data.parsing.dtypes import is_text
 
 _SUMS = (
     "(?:sub|sous|grand)?[- ]?tota(?:ls?|le|les|li|al|ux)|sum|summa|suma|somme|somma|soma"
@@ -48,7 +49,7 @@ def shared_words(frame: pd.DataFrame, totals: np.ndarray) -> tuple[Hashable, str
     for name, labels in _labels(frame).items():
         matches = [re.search(_LABEL, label, re.I) for label in labels[totals].dropna().unique()]
         pattern = "|".join(sorted({match[0].strip(" \t\n():*._-") for match in matches if match}))
-        usable = pattern and frame[name].dtype == "str"
+        usable = pattern and is_text(frame[name])
         if usable and np.array_equal(labels.str.contains(pattern, na=False), totals):
             return name, pattern
     return None
@@ -62,7 +63,7 @@ def _matches(labels: pd.Series, pattern: str) -> np.ndarray:
 
 def _labels(frame: pd.DataFrame) -> dict[Hashable, pd.Series]:
     names = [name for name, dtype in frame.dtypes.items() if dtype.kind == "O"]
-    return {name: frame[name].astype("str") for name in names[:_LABEL_COLUMNS]}
+    return {name: as_text(frame[name]) for name in names[:_LABEL_COLUMNS]}
 
 
 def _adding_up(

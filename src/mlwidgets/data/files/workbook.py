@@ -16,6 +16,7 @@ from mlwidgets.data.files.xlsx import measure
 from mlwidgets.data.limits import check_growth, check_size
 from mlwidgets.data.naming import listed
 from mlwidgets.data.notes import Note
+from mlwidgets.data.parsing.cleaning import as_text
 from mlwidgets.data.parsing.spelling import decimal_mark
 
 _ROOMY = 2_000_000  #: Empty cells that a reader may lay out at no great cost.
@@ -73,7 +74,7 @@ def plan_workbook(path: Path, given: Settings) -> Plan:
         text = f"The sheet {literal(sheet.name)} was read, of {listed(visible)}; "
         notes = (Note("file", text + "choose another with sheet= in read_table."), *notes)
     texts = [cell for row in head[layout.start :] for cell in row if isinstance(cell, str)]
-    decimal = given.decimal or decimal_mark(pd.Series(texts, dtype="str")) or "."
+    decimal = given.decimal or decimal_mark(as_text(pd.Series(texts))) or "."
     if decimal == ",":
         options["dtype"] = "object"  # pandas would read the text 2.954 with a decimal point.
     words = {cell for row in cells for cell in row if isinstance(cell, str)}

@@ -15,6 +15,7 @@ from mlwidgets.data.kinds.number import Number
 from mlwidgets.data.kinds.ordered import Ordered
 from mlwidgets.data.kinds.text import Text
 from mlwidgets.data.naming import listed
+from mlwidgets.data.parsing.cleaning import as_text
 from mlwidgets.data.parsing.dates import doubting_dates
 from mlwidgets.data.parsing.dtypes import as_labels, unwrapped
 from mlwidgets.data.parsing.gaps import blanked, without_strays
@@ -47,7 +48,7 @@ def read_column(
     else:
         raise ValueError(
             f"types: column {literal(name)} cannot be read as {literal(kind)}, because it holds "
-            f'values such as {listed(values.dropna().iloc[:3].astype("str"))}. Use "category", or '
+            f'values such as {listed(as_text(values.dropna().iloc[:3]))}. Use "category", or '
             "convert the column first."
         )
     if not (kind or plain.declared or KINDS[reading.kind].numeric):

@@ -30,7 +30,7 @@ class Category(Kind):
         if is_flag(values):
             return plain_flags(reading)
         if values.dtype.kind in "mM":
-            return reading.cast("str")
+            return reading.as_text()
         if values.dtype.kind in "iuf":
             reading = plain_numbers(reading)
             coded = are_numbered_levels(reading)

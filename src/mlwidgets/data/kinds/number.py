@@ -12,6 +12,7 @@ from mlwidgets.data.columns import Column
 from mlwidgets.data.identifiers import are_numbered_levels
 from mlwidgets.data.kinds.kind import NUMBERS, Kind, Part, Use
 from mlwidgets.data.parsing.cleaning import (
+    as_text,
     from_clock,
     to_flag,
     to_number,
@@ -79,8 +80,8 @@ def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:
         return to_seconds(values)
     if held == "boolean":
         return to_flag(values).astype("float64")
-    decimal = reading.decimal or decimal_mark(values.dropna().astype("str")) or "."
-    clean = to_number(values if values.dtype == object else values.astype("str"), decimal)
+    decimal = reading.decimal or decimal_mark(as_text(values.dropna())) or "."
+    clean = to_number(values if values.dtype == object else as_text(values), decimal)
     expected = "numbers"
     if step := reading.step(to_quantity):
         clean = step(values).where(values.map(lambda v: isinstance(v, str)).astype(bool), clean)

@@ -37,7 +37,7 @@ class Text(Kind):
         if not (asked or distinct > filled / 2 or (prose and distinct > 50)):
             return None
         reason = None if asked else "free text" if spaced else "identifier"
-        clean = reading.cast("str") if distinct > _MOST_TIDIED else tidied(reading, merge=False)
+        clean = reading.as_text() if distinct > _MOST_TIDIED else tidied(reading, merge=False)
         return replace(clean, left_out=reason, pattern=pattern)
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:

@@ -1,7 +1,12 @@
-"""The functions that clean a column. Exported scripts print them, so each stands alone."""
+"""The functions that clean a column. Exported scripts print them, so they need only each other."""
 
 import numpy as np
 import pandas as pd
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Any values as text. Gaps stay gaps."""
+    return column.astype(pd.StringDtype(na_value=np.nan))
 
 
 def to_number(column: pd.Series, decimal: str = ".") -> pd.Series:
@@ -9,7 +14,7 @@ def to_number(column: pd.Series, decimal: str = ".") -> pd.Series:
     if column.dtype == object:
         column = column.map(lambda v: v if isinstance(v, str) else str(v).replace(".", decimal))
     codes, values = pd.factorize(column)
-    text = pd.Series(values).astype("str")
+    text = as_text(pd.Series(values))
     plain = text.str.fullmatch(f"-?[0-9]+(?:[{decimal}][0-9]+)?")
     odd = text[~plain].str.replace("\u2212", "-").str.replace("[\xa0\u202f]", " ", regex=True)
     odd = odd.str.replace(r"\s*(?:(?:US|R)?\$|[€£¥₹₩%]|USD|EUR|GBP|CHF)\s*", "", regex=True)
@@ -27,7 +32,7 @@ def to_number(column: pd.Series, decimal: str = ".") -> pd.Series:
 
 def to_quantity(column: pd.Series, units: dict, decimal: str = ".") -> pd.Series:
     """Read text such as "74 bhp" or "<0.8", times its unit's factor. Other units become gaps."""
-    codes, values = pd.factorize(column.astype("str"))
+    codes, values = pd.factorize(as_text(column))
     narrow = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x2212: "-"}
     text = pd.Series(values, dtype=object).str.translate(narrow).str.strip()
     parts = text.str.extract(r"^[<>≤≥~= ]*([$€£¥₹₩]?) *([-+]?[\d.,]*\d)\+?\s*(.*)$")
@@ -39,31 +44,31 @@ def to_quantity(column: pd.Series, units: dict, decimal: str = ".") -> pd.Series
 
 def from_clock(column: pd.Series) -> pd.Series:
     """Read h:mm:ss or m:ss as seconds. Anything else becomes a gap."""
-    parts = column.astype("str").str.extract(r"^\s*(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)\s*$")
+    parts = as_text(column).str.extract(r"^\s*(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)\s*$")
     hours, minutes, seconds = (parts[place].astype("float64") for place in range(3))
     return hours.fillna(0) * 3600 + minutes * 60 + seconds
 
 
 def trimmed(column: pd.Series) -> pd.Series:
     """Text without stray spaces or invisible marks."""
-    codes, values = pd.factorize(column.astype("str"))
+    codes, values = pd.factorize(as_text(column))
     texts = [" ".join(text.strip("\0\u200b\ufeff").split()) for text in values.tolist()]
-    return pd.Series(pd.array(texts, dtype="str").take(codes, allow_fill=True), index=column.index)
+    return pd.Series(pd.array(texts, values.dtype).take(codes, allow_fill=True), index=column.index)
 
 
 def respelt(column: pd.Series, usual: dict) -> pd.Series:
     """Replace many spellings at once."""
-    return column.map(usual).fillna(column).astype("str")
+    return as_text(column.map(usual)).fillna(column)
 
 
 def to_text(column: pd.Series) -> pd.Series:
     """Bytes as text."""
-    return column.str.decode("utf-8", errors="backslashreplace").astype("str")
+    return as_text(column.str.decode("utf-8", errors="backslashreplace"))
 
 
 def to_date(column: pd.Series, format: str) -> pd.Series:
     """Read text as dates. Anything else becomes a gap."""
-    text = column.astype("str").str.strip()
+    text = as_text(column).str.strip()
     return pd.to_datetime(text, format=format, errors="coerce", utc=True).dt.tz_localize(None)
 
 
@@ -89,7 +94,7 @@ def to_seconds(column: pd.Series) -> pd.Series:
 def to_flag(column: pd.Series) -> pd.Series:
     """True, False or a gap, from booleans, their names, or 1 and 0."""
     flags = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
-    return column.astype("str").str.strip().str.lower().map(flags).astype(object)
+    return as_text(column).str.strip().str.lower().map(flags).astype(object)
 
 
 def without(column: pd.Series, values: tuple) -> pd.Series:

@@ -8,7 +8,7 @@ from pandas.api.types import infer_dtype
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
-from mlwidgets.data.parsing.cleaning import from_year, to_date, to_number, to_years
+from mlwidgets.data.parsing.cleaning import as_text, from_year, to_date, to_number, to_years
 from mlwidgets.data.parsing.gaps import refuse_lost
 from mlwidgets.data.parsing.spelling import date_formats, is_gap
 from mlwidgets.data.parsing.steps import Reading, Step
@@ -110,7 +110,7 @@ def conformed_dates(values: pd.Series, reading: Reading) -> pd.Series:
         dates = century(dates)
     clean = to_years(dates).fillna(to_years(to_date(text, "ISO8601")))
     if infer_dtype(values) != "string":
-        clean = clean.fillna(to_number(values.astype("str")).where(lambda year: year < 1e4))
+        clean = clean.fillna(to_number(as_text(values)).where(lambda year: year < 1e4))
     refuse_lost(values, clean, reading, f"dates ({reading.format or 'ISO8601'})")
     return clean
 

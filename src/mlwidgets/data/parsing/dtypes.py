@@ -23,13 +23,17 @@ def unwrapped(reading: Reading, kind: str | None) -> Reading:
     if isinstance(dtype, np.dtype) and dtype.kind in "biufmM":
         return reading
     if isinstance(dtype, pd.PeriodDtype):
-        return reading.cast("str" if kind not in (None, "date", "number") else "datetime64[us]")
+        return (
+            reading.cast("datetime64[us]")
+            if kind in (None, "date", "number")
+            else reading.as_text()
+        )
     if isinstance(dtype, pd.CategoricalDtype):
         order = tuple(dtype.categories.tolist()) if dtype.ordered else ()
         reading, inner = replace(reading, declared=True, order=order), dtype.categories.dtype
         if inner.kind in "iu":
             return reading.cast("Int64")
-        reading = reading.cast("str" if inner == "str" else "object")
+        reading = reading.as_text() if is_text(dtype.categories) else reading.cast("object")
     elif isinstance(dtype, pd.SparseDtype) or (
         dtype.kind not in "biufmM" and dtype.type is not str
     ):
@@ -41,7 +45,7 @@ def unwrapped(reading: Reading, kind: str | None) -> Reading:
         small = held == "integer" and reading.values.dropna().abs().max() < 2**63
         if small:
             return reading.cast("Int64")
-        return reading.then(Step("fillna", np.nan)).cast("float64")
+        return reading.then(Step(pd.to_numeric, errors="coerce")).cast("float64")
     if held in ("date", "datetime", "datetime64"):
         return reading.then(Step(to_date, "ISO8601"))
     if held == "bytes":
@@ -49,6 +53,11 @@ def unwrapped(reading: Reading, kind: str | None) -> Reading:
     if held == "timedelta":
         return reading.cast("timedelta64[us]")
     return reading
+
+
+def is_text(values: pd.Series | pd.Index) -> bool:
+    """Whether it holds nothing but text and gaps, as objects or in a dtype for text."""
+    return infer_dtype(values) == "string"
 
 
 def is_flag(values: pd.Series) -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.parsing.cleaning import (
+    as_text,
     from_clock,
     to_date,
     to_number,
@@ -134,7 +135,7 @@ def _plain(value: float) -> float:
 
 def refuse_lost(values: pd.Series, clean: pd.Series, reading: Reading, expected: str) -> None:
     """Refuse new text that was lost in cleaning, unless it is a known way to write a gap."""
-    lost = values[clean.isna().to_numpy()].dropna().astype("str").drop_duplicates()
+    lost = as_text(values[clean.isna().to_numpy()].dropna()).drop_duplicates()
     strays = lost[~is_gap(lost) & ~lost.isin(reading.gaps)]
     if len(strays):
         raise ValueError(

@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import respelt, trimmed, without
+from mlwidgets.data.parsing.cleaning import as_text, respelt, trimmed, without
 from mlwidgets.data.parsing.spelling import GAPS, are_codes
 from mlwidgets.data.parsing.steps import Reading, Step
 
@@ -26,9 +26,9 @@ def tidied(reading: Reading, merge: bool) -> Reading:
     trims = trimmed(texts).tolist()
     codes = are_codes(set(trims) - {""})
     blank = np.array([t.lower() in GAPS and not (codes and t == "NA") for t in trims], dtype=bool)
-    gaps, reading = texts[blank].tolist(), reading.cast("str")
+    gaps, reading = texts[blank].tolist(), reading.as_text()
     if gaps:
-        reading = reading.then(Step("replace", gaps, np.nan), gaps=tuple(gaps)).cast("str")
+        reading = reading.then(Step("replace", gaps, np.nan), gaps=tuple(gaps)).as_text()
         reading = reading.noting("gaps", f"has {listed(gaps, 4)}, counted as missing")
     if not merge:
         return reading
@@ -86,7 +86,7 @@ def conformed_levels(values: pd.Series, reading: Reading, levels: Sequence[Any])
         values = values.fillna(np.nan).astype("float64")
     if levels and (blanking := reading.step(without)):
         levels = [*levels, *blanking.args[0]]
-    known, texts = set(levels), values.astype("str")
+    known, texts = set(levels), as_text(values)
     by_key: dict[str, Any] = {}
     for level in levels:
         key = _key(level) if reading.merges else level
@@ -105,4 +105,4 @@ def conformed_levels(values: pd.Series, reading: Reading, levels: Sequence[Any])
 
     codes, found = pd.factorize(texts)
     clean = list(map(level_of, found.tolist(), trimmed(pd.Series(found)).tolist()))
-    return pd.Series(pd.array(clean, dtype="str").take(codes, allow_fill=True), index=values.index)
+    return pd.Series(pd.array(clean, texts.dtype).take(codes, allow_fill=True), index=values.index)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.parsing.cleaning import to_date, to_number
+from mlwidgets.data.parsing.dtypes import is_text
 from mlwidgets.data.parsing.steps import Reading, Step
 
 #: Text that is a gap in any column, in lower case.
@@ -131,7 +132,7 @@ def parsed(reading: Reading, numbers: Numbers) -> Reading:
     """Turn a column of text into the numbers that were found in it."""
     step = Step(to_number) if numbers.decimal == "." else Step(to_number, decimal=",")
     plain, texts = Step(pd.to_numeric, errors="coerce"), reading.tally[0]
-    if reading.values.dtype == "str" and plain(texts).astype("float64").equals(step(texts)):
+    if is_text(reading.values) and plain(texts).astype("float64").equals(step(texts)):
         step = plain
     unread = numbers.strays + numbers.gaps
     reading = reading.then(step, decimal=numbers.decimal, gaps=unread)

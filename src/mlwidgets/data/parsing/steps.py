@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.headers import subject
 from mlwidgets.data.notes import Fix, Note
+from mlwidgets.data.parsing.cleaning import as_text
 
 
 class Step:
@@ -73,7 +75,7 @@ class Reading:
     @cached_property
     def tally(self) -> tuple[pd.Series, np.ndarray]:
         """The distinct texts in order of appearance, and how many rows hold each."""
-        codes, values = pd.factorize(self.values.astype("str"))
+        codes, values = pd.factorize(as_text(self.values))
         return pd.Series(values), np.bincount(codes + 1, minlength=len(values) + 1)[1:]
 
     def step(self, action: Callable[..., Any]) -> Step | None:
@@ -98,6 +100,19 @@ class Reading:
 
     def cast(self, dtype: str) -> "Reading":
         return self if self.values.dtype == dtype else self.then(Step("astype", dtype))
+
+    def as_text(self) -> "Reading":
+        """With no step for text as pandas itself reads it, which a script can use as it is."""
+        if self.values.dtype == "str":
+            return self
+        text = self.then(Step(as_text))
+        return replace(text, steps=self.steps) if _is_plain_text(self.values) else text
+
+
+def _is_plain_text(values: pd.Series) -> bool:
+    if values.dtype != pd.Series([""]).dtype or infer_dtype(values) != "string":
+        return False
+    return all(isinstance(gap, float) for gap in values[values.isna()])
 
 
 def chained(steps: Iterable[Step], value: str) -> str:

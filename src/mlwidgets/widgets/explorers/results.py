@@ -22,6 +22,7 @@ from mlwidgets.analysis.regression import coefficients
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.analysis.weak_spots.spots import spot_frame
 from mlwidgets.data.notes import Note
+from mlwidgets.data.sharing import lent
 from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.views.clustering.picture import is_steppable
 from mlwidgets.views.state import State
@@ -39,7 +40,7 @@ class Results(Shell[State]):
     @property
     def data(self) -> pd.DataFrame:
         """The table as understood: typed, with every row, on the user's index."""
-        return self._fit.study.table.data.copy(deep=False)
+        return lent(self._fit.study.table.data)
 
     @property
     def target(self) -> Any:
