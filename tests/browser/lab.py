@@ -34,20 +34,6 @@ FLAGS = [
     "--disable-sync",
     f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}",
 ]
-FIREFOX_PREFERENCES = {
-    "app.update.disabledForTesting": True,
-    "datareporting.policy.dataSubmissionEnabled": False,
-    "toolkit.telemetry.enabled": False,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "network.dns.disabled": True,
-    # Every host but this one goes to a proxy that takes no calls, with no way round it.
-    "network.proxy.type": 1,
-    "network.proxy.socks": HOST,
-    "network.proxy.failover_direct": False,
-    "network.proxy.allow_bypass": False,
-    "dom.events.testing.asyncClipboard": True,  # Reading it needs no click on "Paste".
-}
 # JupyterLab may start the kernel's debugger after a reload, which would write to stderr.
 QUIET_DEBUGGER = {"PYDEVD_DISABLE_FILE_VALIDATION": "1"}
 NO_OFFERS = {"MLWIDGETS_AUTOSAVE": "0"}  # One explorer's tuning must not show in the next.
@@ -74,27 +60,15 @@ get_ipython().run_line_magic("reset", "-f")
 """
 
 
-_drivers = []
-
-
 class KernelError(Exception):
     """Code raised in the kernel."""
 
 
-@contextmanager
-def driving():
-    """Playwright, which can run only once in a thread, and which tests of a kernel alone lack."""
+def sync_playwright():
+    """Imported late: tests that need only a kernel also run where Playwright is not installed."""
     from playwright.sync_api import sync_playwright
 
-    if _drivers:
-        yield _drivers[0]
-        return
-    with sync_playwright() as playwright:
-        _drivers.append(playwright)
-        try:
-            yield playwright
-        finally:
-            _drivers.clear()
+    return sync_playwright()
 
 
 def find_chromium():
@@ -102,7 +76,7 @@ def find_chromium():
     names = [os.environ.get("MLWIDGETS_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
     if found := next(filter(None, map(shutil.which, filter(None, names))), None):
         return found
-    with driving() as playwright:
+    with sync_playwright() as playwright:
         return shutil.which(playwright.chromium.executable_path)
 
 
@@ -111,28 +85,10 @@ def chromium():
     """A headless browser that can reach this machine only."""
     path = find_chromium()
     with (
-        driving() as playwright,
+        sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=path, args=FLAGS) as browser,
     ):
         yield browser
-
-
-def find_firefox():
-    return shutil.which("firefox-esr") or shutil.which("firefox")
-
-
-@contextmanager
-def firefox():
-    """The system's own Firefox, headless, which can reach this machine only."""
-    with socket.socket() as deaf, driving() as playwright:
-        deaf.bind((HOST, 0))
-        with playwright.firefox.launch(
-            channel="moz-firefox",
-            executable_path=find_firefox(),
-            firefox_user_prefs=FIREFOX_PREFERENCES
-            | {"network.proxy.socks_port": deaf.getsockname()[1]},
-        ) as browser:
-            yield browser
 
 
 def watched_page(browser, **options):

@@ -1,47 +1,58 @@
-"""A smoke test in Firefox, driven over WebDriver BiDi."""
+"""A smoke test in Firefox: the slider, copying and a download."""
+
+import json
 
 import pytest
-from playwright.sync_api import expect
 
-from lab import Lab, Server, find_firefox, firefox
+from firefox import find_firefox, firefox, waited
+from lab import Server
 from needs import lacking
+
+ARROW_LEFT = "\ue012"
+CONTROL = ".mlw-param-n_neighbors"
+REGIONS = "document.querySelector('.mlw-main image')?.getAttribute('href')"
 
 
 @pytest.fixture
-def firefox_lab():
+def tab(tmp_path, tmp_path_factory):
     if not find_firefox():
         lacking("Firefox: put firefox-esr or firefox on PATH")
-    with firefox() as browser, Server() as server, Lab(browser, server) as lab:
-        yield lab
+    with Server() as server, firefox(tmp_path_factory.mktemp("profile"), tmp_path) as tab:
+        tab.open_notebook(server.notebook())
+        yield tab
 
 
-def test_slider_copy_and_download(firefox_lab):
-    lab = firefox_lab
-    assert "Firefox/" in lab.page.evaluate("navigator.userAgent")
-    out = lab.run("import mlwidgets as mlw\nw = mlw.explore(n_neighbors=9)\nw")
-    lab.settle()
+def holds(tab, condition):
+    return tab.call("execute", f"assert {condition}", {})["status"] == "ok"
 
-    slider = out.locator(".mlw-param-n_neighbors .mlw-slider")
-    regions = out.locator(".mlw-main image").first
-    before = regions.get_attribute("href")
-    slider.press("ArrowRight")
-    assert lab.until("w.n_neighbors == 10")
-    lab.drag(slider, (0.45, 0.5), (1, 0.5))
-    assert lab.until("w.n_neighbors == 200")
-    lab.settle()
-    assert regions.get_attribute("href") != before
-    score = lab.eval("w.scores.loc['accuracy', 'cv']")
-    expect(out.locator(".mlw-scores")).to_contain_text(f"{100 * score:.1f}%")
 
-    out.get_by_role("button", name="Copy code").click()
-    script = lab.eval("w.to_code('mlw.datasets.dating()')")
-    lab.page.wait_for_function("!!document.querySelector('.mlw [data-flash=Copied]')")
-    assert lab.page.evaluate("navigator.clipboard.readText()").endswith(script)
+def test_slider_copy_and_download(tab, tmp_path):
+    _, reply = tab.call("run", "import mlwidgets as mlw\nw = mlw.explore(n_neighbors=9)\nw")
+    assert reply["status"] == "ok"
+    tab.call("settle")
+    tab.evaluate("document.querySelector('.mlw').scrollIntoView()")
+    before = tab.until(REGIONS)
 
-    out.get_by_role("button", name="Save").click()
-    with lab.page.expect_download() as download:
-        out.get_by_role("button", name="PNG").click()
-    content = download.value.path().read_bytes()
-    assert content.startswith(b"\x89PNG")
-    assert len(content) > 20_000
-    assert lab.faults() == []
+    tab.drag(f"{CONTROL} .mlw-slider", 0.45, 0.7, 1)
+    waited(lambda: holds(tab, "w.n_neighbors == 200"), "the drag")
+    tab.press(ARROW_LEFT)
+    waited(lambda: holds(tab, "9 < w.n_neighbors < 200"), "the key")
+    tab.call("settle")
+    tab.until(f"{REGIONS} !== {json.dumps(before)}")
+    shown = tab.evaluate(f"document.querySelector('{CONTROL} .mlw-value').value")
+    assert holds(tab, f"w.n_neighbors == {shown}")
+
+    tab.click("Copy code")
+    copied = tab.until("navigator.clipboard.readText()")
+    assert holds(tab, f"{copied!r}.endswith(w.to_code('mlw.datasets.dating()'))")
+
+    tab.click("Save")
+    tab.click("PNG")
+    ending = b"IEND\xaeB`\x82"
+    [picture] = waited(
+        lambda: [data for f in tmp_path.glob("*.png") if (data := f.read_bytes()).endswith(ending)],
+        "the download",
+    )
+    assert picture.startswith(b"\x89PNG")
+    assert len(picture) > 20_000
+    assert tab.faults == []

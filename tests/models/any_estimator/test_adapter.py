@@ -72,7 +72,8 @@ def large(task, rows):
 
 
 def test_every_estimator_in_scikit_learn_works_or_says_why_not():
-    kinds = [kind for _, kind in all_estimators(["classifier", "regressor", "cluster"])]
+    found = all_estimators(["classifier", "regressor", "cluster"])
+    kinds = [kind for name, kind in found if not name.endswith("Chain")]  # of several targets
     worked, refused = set(), set()
     for kind in [*kinds, GaussianMixture, BayesianGaussianMixture]:
         try:
@@ -295,7 +296,7 @@ def test_controls_are_inferred_for_an_unknown_estimator():
         (SVC(), {"C": -1}, "'C' parameter"),
         (SVC(), {"C": "large"}, "'C' parameter"),
         (GradientBoostingClassifier(), {"n_estimators": 0}, "'n_estimators' parameter"),
-        (LogisticRegression(solver="lbfgs"), {"l1_ratio": 0.5}, "lbfgs"),
+        (LogisticRegression(solver="lbfgs"), {"dual": True}, "lbfgs"),
         (AgglomerativeClustering(), {"metric": "manhattan"}, "Ward"),
         (KNeighborsRegressor(), {"n_neighbors": 161}, "n_neighbors = 161, n_samples_fit = 160"),
     ],

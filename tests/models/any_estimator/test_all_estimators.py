@@ -26,6 +26,7 @@ KINDS = {
     kind.__name__: kind
     for kind in [*dict(FOUND).values(), GaussianMixture, BayesianGaussianMixture]
     if all(p.default is not p.empty for p in inspect.signature(kind).parameters.values())
+    and not kind.__name__.endswith("Chain")  # Before 1.9, the inner estimator only looks optional.
 }
 #: Each refusal, and the words in which it gives its reason.
 REFUSED = {

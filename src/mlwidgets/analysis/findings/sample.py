@@ -46,7 +46,7 @@ def numbers(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
 
 
 def codes(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
-    return pd.factorize(key_column(table, name).array.take(rows))[0]
+    return pd.factorize(key_column(table, name).iloc[rows])[0]
 
 
 def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:

@@ -240,6 +240,8 @@ class EstimatorAlgorithm(Algorithm):
             name = self._prefix + short
             if offer is None or name in controls or name not in self._defaults:
                 continue
+            if short == "l1_ratio" and self._defaults[name] is None:  # Its penalty has no such mix.
+                continue
             if control := fitted_to(offer, self._defaults[name]):
                 full = sum(not other.advanced for other in controls.values()) >= MAIN_CONTROLS
                 controls[name] = replace(control, name=name, advanced=advanced or full)
