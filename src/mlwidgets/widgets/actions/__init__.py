@@ -1,6 +1,7 @@
 """What an explorer's controls and gestures do. Importing this declares them all."""
 
 from mlwidgets.widgets.actions import (
+    advice,
     browsing,
     classification,
     clustering,
@@ -14,6 +15,7 @@ from mlwidgets.widgets.actions import (
 )
 
 __all__ = [
+    "advice",
     "browsing",
     "classification",
     "clustering",
