@@ -21,8 +21,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.sync_api import sync_playwright
-
 HOST = "127.0.0.1"
 TIMEOUT = 90  # seconds
 WIDTH, HEIGHT = 1150, 1400
@@ -64,6 +62,13 @@ get_ipython().run_line_magic("reset", "-f")
 
 class KernelError(Exception):
     """Code raised in the kernel."""
+
+
+def sync_playwright():
+    """Imported late: tests that need only a kernel also run where Playwright is not installed."""
+    from playwright.sync_api import sync_playwright
+
+    return sync_playwright()
 
 
 def find_chromium():
