@@ -33,7 +33,7 @@ def test_features_are_found_and_ticked_and_the_slice_is_one_click_away(lab):
     assert root.locator(".mlw-ticks").bounding_box() == links
     search.press("Escape")
     expect(listed).to_have_count(17)
-    press(root, "none")
+    press(root, "Tick none")
     expect(root.locator(".mlw-check input:checked")).to_have_count(0)
     root.get_by_role("checkbox", name="area").click()
     lab.until("w.features == ['area']")
@@ -92,3 +92,17 @@ def test_nothing_is_cut_in_a_small_window_after_a_zoom_and_a_pin(lab):
             assert menu.bounding_box()["width"] > 65
         tops = {root.locator(part).bounding_box()["y"] for part in (".mlw-main", ".mlw-curve")}
         assert len(tops) == (1 if width > 800 else 2)
+
+
+def test_the_curve_is_in_sight_on_a_small_laptop_with_the_file_browser_open(lab):
+    root = opened(lab, 'RidgeExplorer(prices(), "price", alpha=1)')
+    collapsed = lab.page.evaluate("jupyterapp.shell.leftCollapsed")
+    lab.page.evaluate("jupyterapp.shell.activateById('filebrowser')")
+    lab.page.set_viewport_size({"width": 1280, "height": 720})
+    lab.settle()
+    root.evaluate("(node) => node.scrollIntoView({block: 'start'})")
+    frame, curve = root.bounding_box(), root.locator(".mlw-curve").bounding_box()
+    if collapsed:
+        lab.page.evaluate("jupyterapp.shell.collapseLeft()")
+    assert frame["width"] < 950
+    assert curve["y"] + curve["height"] < 600

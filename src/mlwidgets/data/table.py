@@ -47,6 +47,7 @@ class Table:
     _labels: Labels | None
     _readings: dict[Hashable, Reading] = field(default_factory=dict)
     _alone: dict[Hashable, Column] = field(default_factory=dict)  #: As each looks by itself.
+    sketched: bool = False  #: Its rows are drawn by hand, so its axes must stay plain.
 
     @property
     def original(self) -> pd.DataFrame:
@@ -252,7 +253,7 @@ def _build(
         if any(reading.steps for reading in readings.values()) or labels:
             data = _joined([reading.values for reading in readings.values()], names)
         else:
-            data = frame.set_axis(pd.Index(names), axis=1)
+            data = _named(frame, names)
         alone, columns = columns, weighed(data, columns, target, set(types))
     notes = [*(source.file.notes if source.file else ()), *(labels.notes if labels else ())]
     if changed := _differ(given, names):
@@ -295,7 +296,14 @@ def _differ(given: list[Hashable], names: list[Hashable]) -> list[Hashable]:
 
 
 def _joined(parts: list[pd.Series], names: list[Hashable]) -> pd.DataFrame:
-    return pd.concat(parts, axis=1, ignore_index=True).set_axis(pd.Index(names), axis=1)
+    return _named(pd.DataFrame(dict(enumerate(parts)), copy=False), names)
+
+
+def _named(frame: pd.DataFrame, names: list[Hashable]) -> pd.DataFrame:
+    """The same memory under other names."""
+    frame = frame.copy(deep=False)
+    frame.columns = pd.Index(names)
+    return frame
 
 
 def _by_column(
