@@ -35,7 +35,7 @@ def model_columns(
         reasons = [f"{c.name} ({c.left_out})" for c in table.columns.values() if c.left_out]
         left_out = f" Left out: {', '.join(reasons[:8])}." if reasons else ""
         raise ValueError(f"No column can serve as a feature.{left_out} Name some with features=.")
-    X, y = table.data[list(features)], target.y
+    X, y = table.data[list(features)].copy(deep=False), target.y
     for row, cells in options.moved.items():
         for name, value in cells.items():
             if name in features:

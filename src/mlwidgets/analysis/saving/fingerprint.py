@@ -75,7 +75,9 @@ class Fingerprint:
         for kind, hashes in enumerate(self._hashes(list(saved["columns"]))):
             wanted = {int(h, 16): int(row) for row, mark in marks.items() if (h := mark[kind])}
             wanted.pop(0, None)
-            rows = np.flatnonzero(np.isin(hashes, np.array(list(wanted), dtype=np.uint64)))
+            rows = np.flatnonzero(
+                np.isin(hashes, np.array(list(wanted), dtype=np.uint64), kind="sort")
+            )
             found = {wanted[int(hashes[row])]: int(row) for row in rows} | found
         return found
 
