@@ -20,6 +20,7 @@ from mlwidgets.analysis.reasons.cautions import cautions
 from mlwidgets.analysis.regression.coefficients import linear
 from mlwidgets.analysis.regression.response import response
 from mlwidgets.models import preprocess
+from regressions import contributions
 
 ROWS = 500
 GRADES = ["worn", "fair", "fine", "mint"]
@@ -60,7 +61,7 @@ def test_coefficients_are_in_the_users_terms(sales):
     assert found["remark: clean"] > found["remark: torn"]
     assert {"seller (mean target)", "weight = (missing)"} <= set(found.index)
     model, rows = linear(w._fit), w.data[w.features].head()
-    parts = model.contributions(rows)
+    parts = contributions(model, rows)
     assert list(parts) == w.features == list(sales.columns[:-1])
     np.testing.assert_allclose(parts.sum(axis=1) + model.base, w.model.predict(rows))
     assert [note.kind for note in w.notes].count("gaps") == 2  # Blank answers, and the summary.

@@ -100,3 +100,9 @@ def searched(algorithm, problem, name, grid, **changes):
     with quietly():
         results = search.fit(problem.X, problem.y).cv_results_
     return -np.array([results[f"split{fold}_test_score"] for fold in range(len(problem.folds))])
+
+
+def contributions(fit, rows):
+    """A linear fit's shares, by the names of the rows and features."""
+    columns = fit.terms.columns
+    return pd.DataFrame(fit.shares(fit.terms.centred_values(rows[columns])), rows.index, columns)

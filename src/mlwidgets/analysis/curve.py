@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.clustering.choice import MOSTLY_NOISE, Choice, choose
+from mlwidgets.analysis.clustering.choice import MOSTLY_NOISE, Recommendation, choose
 from mlwidgets.analysis.clustering.quality import cluster_inertia, measured
 from mlwidgets.analysis.predictions import (
     CANDIDATES,
@@ -35,7 +35,7 @@ class Curve:
     name: str
     values: list[Any]
     columns: dict[str, np.ndarray]
-    choice: Choice | None = None  #: Of a clustering.
+    choice: Recommendation | None = None  #: Of a clustering.
 
     def to_frame(self) -> pd.DataFrame:
         mixed = len({type(value) for value in self.values}) > 1

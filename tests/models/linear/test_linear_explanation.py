@@ -13,7 +13,17 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from mlwidgets.models.linear.inference import collinear, inference
 from mlwidgets.models.linear.weights import linear_fit
 from mlwidgets.models.preprocess import Encoding
-from regressions import OLS, RIDGE, SVR, fitted, mixed_table, regression, shuffled, six_houses
+from regressions import (
+    OLS,
+    RIDGE,
+    SVR,
+    contributions,
+    fitted,
+    mixed_table,
+    regression,
+    shuffled,
+    six_houses,
+)
 
 
 def houses():
@@ -49,7 +59,7 @@ def test_the_equation_gives_the_predictions(algorithm, scale):
 def test_contributions_add_up(scale, degree):
     X, y = mixed_table()
     model, fit, _ = fitted(RIDGE, regression(X, y, shuffled(), scale=scale), degree=degree)
-    parts = fit.contributions(X.iloc[::-1, ::-1])
+    parts = contributions(fit, X.iloc[::-1, ::-1])
     assert list(parts.columns) == list(X.columns)
     assert_allclose(parts.sum(axis=1).sort_index() + fit.base, model.predict(X))
 
@@ -58,7 +68,7 @@ def test_the_average_row_contributes_nothing():
     problem = six_houses()
     model, fit, _ = fitted(RIDGE, problem, degree=2)
     average = problem.X.mean().to_frame().T
-    assert_allclose(fit.contributions(average), 0, atol=1e-9)
+    assert_allclose(contributions(fit, average), 0, atol=1e-9)
     assert_allclose(fit.base, model.predict(average))
 
 
@@ -94,7 +104,7 @@ def test_any_linear_estimator_is_read(estimator):
     fit, model, X = explain(estimator)
     assert fit.reference_levels == {}
     assert fit.coefficients["area"] == pytest.approx(3, abs=0.2)
-    assert_allclose(fit.contributions(X).sum(axis=1) + fit.base, model.predict(X))
+    assert_allclose(contributions(fit, X).sum(axis=1) + fit.base, model.predict(X))
 
 
 @pytest.mark.parametrize(

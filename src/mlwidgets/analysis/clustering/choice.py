@@ -18,7 +18,7 @@ ALIKE_NUMBER, ALIKE_LEVELS, PARTED_LEVELS = 0.5, 0.35, 0.8
 
 
 @dataclass(frozen=True)
-class Choice:
+class Recommendation:
     """Positions on a curve. ``why`` ends the sentence "The highest was passed over, because"."""
 
     best: int | None = None
@@ -28,13 +28,13 @@ class Choice:
 
 def choose(
     problem: Problem, labelings: Sequence[np.ndarray], silhouettes: np.ndarray, open_ended: bool
-) -> Choice:
+) -> Recommendation:
     """``open_ended`` marks rising numbers of clusters, and that more could follow."""
     noise = np.array([np.mean(labels == -1) for labels in labelings])
     merit = np.where(noise < MOSTLY_NOISE, silhouettes - noise * np.abs(silhouettes), np.nan)
     ranked = np.argsort(-merit.round(12), kind="stable")[: np.isfinite(merit).sum()].tolist()
     if not ranked:
-        return Choice()
+        return Recommendation()
     twins = _Twins(problem)
     faults = {at: _strays(labelings[at]) or twins.fault(labelings[at]) for at in ranked}
     sound = [at for at in ranked if not faults[at]] or ranked
@@ -43,7 +43,7 @@ def choose(
         near = [at for at in sound[1:] if merit[at] >= NEARLY * merit[best]]
         best = min(near, default=sound[1])
         why = why or "it is only where the curve ends, and more clusters would score higher still"
-    return Choice(best, ranked[0], why * (best != ranked[0]))
+    return Recommendation(best, ranked[0], why * (best != ranked[0]))
 
 
 def _strays(labels: np.ndarray) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.models.kmeans.clusterer import decode_centres, encode_centres
-from mlwidgets.models.kmeans.lloyd import Step, first_step, next_step, start_centres
+from mlwidgets.models.kmeans.lloyd import HalfStep, first_step, next_step, start_centres
 from mlwidgets.models.problem import Encoded
 
 WORSE = 1e-3  #: Inertias that differ by less than this share are as good as each other.
@@ -21,7 +21,7 @@ class Run:
     data: Encoded
     how: str | None
     seed: int
-    steps: tuple[Step, ...]
+    steps: tuple[HalfStep, ...]
     position: int = 0
 
     @classmethod
@@ -38,11 +38,11 @@ class Run:
         return cls(fit, data, how, seed, (first_step(data.X_fit, centres),))
 
     @property
-    def step(self) -> Step:
+    def step(self) -> HalfStep:
         return self.steps[self.position]
 
     @property
-    def taken(self) -> tuple[Step, ...]:
+    def taken(self) -> tuple[HalfStep, ...]:
         return self.steps[: self.position + 1]
 
     def forward(self) -> "Run":

@@ -13,6 +13,7 @@ from mlwidgets.analysis.reasons.explanation import top_reasons
 from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.analysis.regression.intervals import interval
 from mlwidgets.data.conforming import open_rows
+from mlwidgets.data.headers import unused
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.sharing import lent
 from mlwidgets.runtime.cache import cached
@@ -81,9 +82,9 @@ def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFr
     if supervised and table.target in names:
         place = min(place, names.index(table.target) + 1)
     for offset, (name, values) in enumerate(beside.items()):
-        frame.insert(place + offset, _free_name(frame, name), values)
+        frame.insert(place + offset, unused(name, frame.columns), values)
     for name, values in last.items():
-        frame[_free_name(frame, name)] = values
+        frame[unused(name, frame.columns)] = values
     return frame
 
 
@@ -105,14 +106,6 @@ def _held_out(fit: Fit, predicted: np.ndarray) -> Any:
     if column.dtype.kind in "biu" and not known.all():
         column = column.convert_dtypes()
     return column.where(known).array
-
-
-def _free_name(frame: pd.DataFrame, wanted: str) -> Hashable:
-    name, count = wanted, 1
-    while name in frame.columns:
-        count += 1
-        name = f"{wanted}_{count}"
-    return name
 
 
 def described_rows(
@@ -140,14 +133,14 @@ def described_rows(
         predicted = labelled(fit, _as_scored(fit, rows), frame.index, named=True)
     else:
         return frame
-    frame[_free_name(frame, str(predicted.name))] = predicted.array
+    frame[unused(str(predicted.name), frame.columns)] = predicted.array
     if held_out and study.task != "clustering" and not shows_folds(fit):
         unseen = labelled(fit, fit.unseen.predicted, pd.Index(fit.unseen.rows))
         unseen = unseen.astype(float if study.task == "regression" else object).reindex(rows)
-        frame[_free_name(frame, "held_out")] = unseen.array
+        frame[unused("held_out", frame.columns)] = unseen.array
         if study.task == "regression":
-            frame[_free_name(frame, "error")] = (unseen - study.problem.y[rows]).array
-    frame[_free_name(frame, "split")] = study.roles(rows)
+            frame[unused("error", frame.columns)] = (unseen - study.problem.y[rows]).array
+    frame[unused("split", frame.columns)] = study.roles(rows)
     return frame
 
 

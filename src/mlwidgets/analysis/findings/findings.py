@@ -8,7 +8,7 @@ import numpy as np
 
 from mlwidgets.analysis.features import default_features
 from mlwidgets.analysis.findings.copies import has_copies
-from mlwidgets.analysis.findings.groups import Grouping, candidates, groupings
+from mlwidgets.analysis.findings.groups import GroupColumn, candidates, groupings
 from mlwidgets.analysis.findings.leaks import Leaks, find_leaks
 from mlwidgets.analysis.findings.time import clocks, flattering_time
 from mlwidgets.analysis.splitting.keys import Time
@@ -47,13 +47,13 @@ class Findings:
         return [name for name in candidates(self.table) if name not in parts][:MOST_CANDIDATES]
 
     @cached_property
-    def groups(self) -> Grouping | None:
+    def groups(self) -> GroupColumn | None:
         names = self.group_columns[:QUICK_CANDIDATES]
         found = groupings(self.table, self._features, self.rows, names)
         return next((grouping for grouping in found if grouping.certain), None)
 
     @cached_property
-    def possible_groups(self) -> Grouping | None:
+    def possible_groups(self) -> GroupColumn | None:
         return next(groupings(self.table, self._features, self.rows, self.group_columns), None)
 
     @cached_property

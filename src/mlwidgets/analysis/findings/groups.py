@@ -34,7 +34,7 @@ _SHARED |= {"airport", "province", "borough", "tract", "route", "plz"}
 
 
 @dataclass(frozen=True)
-class Grouping:
+class GroupColumn:
     name: Hashable
     certain: bool  #: Otherwise only the user can know whether new rows will share its groups.
     long: bool  #: A group has more rows than there are groups.
@@ -59,7 +59,7 @@ def candidates(table: Table) -> list[Hashable]:
 
 def groupings(
     table: Table, features: Sequence[Hashable], rows: np.ndarray, names: Sequence[Hashable]
-) -> Iterator[Grouping]:
+) -> Iterator[GroupColumn]:
     """Those of ``names`` whose rows the other features tell apart from the rest."""
     for name in names if len(rows) >= FEWEST_ROWS else ():
         if _SHARED.intersection(sample.words(name)):
@@ -101,7 +101,7 @@ def groupings(
             panel = (is_panel(labels, time_values(table, c, picked)) for c in clocks(table)[:1])
             certain = coded or (count >= MANY_GROUPS and (_is_even(labels) or any(panel)))
         if certain or recognised >= RECOGNISED:
-            yield Grouping(name, certain, long)
+            yield GroupColumn(name, certain, long)
 
 
 def _is_named(name: Hashable) -> bool:

@@ -19,6 +19,7 @@ from mlwidgets.analysis.settings import departures, is_known, public_name, setti
 from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.any_estimator.inspection import parts_of
 from mlwidgets.models.auto.stored import stored
 from mlwidgets.models.catalogue import OFFERED, algorithm_for
 from mlwidgets.models.param import Param
@@ -86,14 +87,13 @@ def model_of(algorithm: Algorithm) -> dict[str, Any]:
     if found := stored(algorithm):
         return about | {"found": found}
     name = catalogue_name(algorithm)
-    return about | ({"name": name} if name else {"parts": parts_of(algorithm)})
+    return about | ({"name": name} if name else {"parts": part_names(algorithm)})
 
 
-def parts_of(algorithm: Algorithm) -> list[str]:
+def part_names(algorithm: Algorithm) -> list[str]:
     if (template := getattr(algorithm, "template", None)) is None:
         return [algorithm.name]
-    inner = (part for part in template.get_params(deep=True).values() if hasattr(part, "fit"))
-    return [type(part).__name__ for part in (template, *inner)]
+    return [type(part).__name__ for part in parts_of(template)]
 
 
 def written(record: Record) -> str:

@@ -17,7 +17,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.options import Options
 from mlwidgets.analysis.pins import Pin, pinned_settings
 from mlwidgets.analysis.saving.fingerprint import Fingerprint
-from mlwidgets.analysis.saving.record import Record, parts_of
+from mlwidgets.analysis.saving.record import Record, part_names
 from mlwidgets.analysis.saving.values import BY_ROW, decoded, encoded_option, kind_of
 from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.study import TABLE_OPTIONS
@@ -130,7 +130,9 @@ class _Restorer:
         if saved.get("name") in OFFERED.get(task, []):
             return algorithm_for(saved["name"], task)
         known = (*self.models, *(algorithm_for(name, task) for name in names))
-        return next((a for a in known if (a.task, parts_of(a)) == (task, saved.get("parts"))), None)
+        return next(
+            (a for a in known if (a.task, part_names(a)) == (task, saved.get("parts"))), None
+        )
 
     def _started(self, algorithm: Algorithm, values: dict[str, Any], lost: list[str]) -> Fit:
         """With all the values or else as many as will go, some of which may need one another."""

@@ -94,7 +94,7 @@ def find_layout(raw: Rows, header: bool | None, skiprows: int | None, spans: Spa
     first, below = rows[filled[0]], [rows[position] for position in filled[1:]]
     if first[0] == "#" and len(first) == width + 1:
         first = first[1:]
-    if not (_is_header(first, below, width, figures) if header is None else header):
+    if not (_is_header(first, below, figures) if header is None else header):
         return Layout(None, filled[0], None, False)
 
     start = filled[0] + 1
@@ -202,7 +202,7 @@ def _is_title(rows: Rows, width: int, typical: int, figures: set[int]) -> bool:
     return bool(row[0]) if count == 1 and typical == 2 else count <= typical / 2
 
 
-def _is_header(first: list[str], below: Rows, width: int, figures: set[int]) -> bool:
+def _is_header(first: list[str], below: Rows, figures: set[int]) -> bool:
     if not below:
         return any(map(is_word, first))
     words = [column for column, cell in enumerate(first) if is_word(cell)]

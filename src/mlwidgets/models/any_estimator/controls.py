@@ -33,7 +33,7 @@ class Slider(Number):
         return float(value) if in_range and not self.integer else value
 
 
-class Menu(Choice):
+class Suggestions(Choice):
     """Suggested values. Others pass unchanged: to scikit-learn, 1 and 1.0 can differ."""
 
     def check(self, value: Any) -> Any:
@@ -61,11 +61,11 @@ def slider(label: str, low: float, high: float, *, log: bool = True, **more: Any
     return Slider(name="", label=label, low=low, high=high, integer=integer, log=log, **more)
 
 
-def menu(label: str, options: Mapping[Any, str], **more: Any) -> Menu:
-    return Menu(name="", label=label, options=tuple(options.items()), strict=False, **more)
+def menu(label: str, options: Mapping[Any, str], **more: Any) -> Suggestions:
+    return Suggestions(name="", label=label, options=tuple(options.items()), strict=False, **more)
 
 
-def yes_or_no(label: str) -> Menu:
+def yes_or_no(label: str) -> Suggestions:
     return menu(label, {True: "yes", False: "no"})
 
 
@@ -145,7 +145,7 @@ def requested(name: str, spec: Any, value: Any, usual: Param | None) -> Param:
     if not values:
         raise ValueError(f"params[{literal(name)}] is empty. List at least one value.")
     options = tuple((option, _caption(option)) for option in values)
-    choice = Menu(name="", label=label, options=options, strict=False)
+    choice = Suggestions(name="", label=label, options=options, strict=False)
     return fitted_to(choice, value) or replace(choice, default=value)
 
 

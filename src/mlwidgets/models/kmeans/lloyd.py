@@ -14,7 +14,7 @@ Stop = Literal["no row moved", "centres within tol", "max_iter"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Step:
+class HalfStep:
     """The state after one half-step. Its arrays are read-only."""
 
     phase: Phase
@@ -50,7 +50,7 @@ def start_centres(X: np.ndarray, k: int, how: str, random_state: int) -> np.ndar
     raise ValueError(f'init must be "k-means++" or "random"; got {how!r}.')
 
 
-def first_step(X: np.ndarray, centres: np.ndarray) -> Step:
+def first_step(X: np.ndarray, centres: np.ndarray) -> HalfStep:
     """The start: centres, and no row assigned yet."""
     centres = np.array(centres, dtype=float)
     if centres.shape[1:] != X.shape[1:] or not 1 <= len(centres) <= len(X):
@@ -62,10 +62,10 @@ def first_step(X: np.ndarray, centres: np.ndarray) -> Step:
         raise ValueError("centres must be finite numbers; got a missing or infinite value.")
     unassigned = np.full(len(X), -1, dtype=np.min_scalar_type(-len(centres)))
     centred = centres - np.ascontiguousarray(X, dtype=float).mean(axis=0)
-    return Step(phase="start", centres=centres, _centred=centred, _assigned=unassigned)
+    return HalfStep(phase="start", centres=centres, _centred=centred, _assigned=unassigned)
 
 
-def next_step(X: np.ndarray, step: Step, tol: float, max_iter: int) -> Step:
+def next_step(X: np.ndarray, step: HalfStep, tol: float, max_iter: int) -> HalfStep:
     """The following half-step, or ``step`` itself if the run has ended."""
     if step.stop:
         return step
@@ -75,7 +75,7 @@ def next_step(X: np.ndarray, step: Step, tol: float, max_iter: int) -> Step:
     return _update(X, mean, step, tol, max_iter) if step.phase == "assign" else _assign(X, step)
 
 
-def _assign(X: np.ndarray, step: Step) -> Step:
+def _assign(X: np.ndarray, step: HalfStep) -> HalfStep:
     centres = step._centred
     norms = np.einsum("ij,ij->i", centres, centres)
     nearest = [(norms - 2 * (X[part] @ centres.T)).argmin(axis=1) for part in _parts(X)]
@@ -95,7 +95,7 @@ def _assign(X: np.ndarray, step: Step) -> Step:
     )
 
 
-def _update(X: np.ndarray, mean: np.ndarray, step: Step, tol: float, max_iter: int) -> Step:
+def _update(X: np.ndarray, mean: np.ndarray, step: HalfStep, tol: float, max_iter: int) -> HalfStep:
     k, labels = len(step.centres), step._assigned.copy() if step.emptied else step._assigned
     sizes = np.bincount(labels, minlength=k)
     centres = np.column_stack([np.bincount(labels, column, k) for column in X.T])

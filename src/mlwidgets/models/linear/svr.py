@@ -17,7 +17,7 @@ from mlwidgets.models.linear.base import (
     variance_range,
 )
 from mlwidgets.models.linear.design import Design
-from mlwidgets.models.linear.svr_path import Setting, svr_fits
+from mlwidgets.models.linear.svr_path import SVRSetting, svr_fits
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
@@ -89,7 +89,9 @@ class LinearSupportVector(LinearAlgorithm):
         return {**values, "C": stricter(values["C"], problem, enough)}
 
     def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
-        path = [Setting(each["loss"] == SQUARED, each["C"], each["epsilon"]) for each in settings]
+        path = [
+            SVRSetting(each["loss"] == SQUARED, each["C"], each["epsilon"]) for each in settings
+        ]
         short = _stops_short(design, settings)
         if short.any() and len(settings) <= FEW_SETTINGS:
             return None

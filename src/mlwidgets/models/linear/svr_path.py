@@ -22,13 +22,13 @@ MOST_ROUNDS = 40
 MOST_STEPS = 200
 
 
-class Setting(NamedTuple):
+class SVRSetting(NamedTuple):
     squared: bool
     C: float
     epsilon: float
 
 
-def svr_fits(design: Design, settings: Sequence[Setting], intercept: bool) -> np.ndarray | None:
+def svr_fits(design: Design, settings: Sequence[SVRSetting], intercept: bool) -> np.ndarray | None:
     """The fit at each setting in the target's units, or None if one does not converge."""
     X, centre = design.matrix(), design.means[-1]
     spread = X[:, -1].std()

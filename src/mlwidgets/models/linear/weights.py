@@ -49,18 +49,11 @@ class LinearFit:
         """The prediction for the average training row."""
         return float((self.terms.centred @ self.weights)[-1])
 
-    def contributions(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """What each feature adds to ``base`` to make each row's prediction.
+    def shares(self, centred_values: np.ndarray) -> np.ndarray:
+        """What each feature adds to ``base``, by row and feature, from the terms' values.
 
         A product of features is shared equally between them, which gives their Shapley values.
         """
-        columns = self.terms.columns
-        return pd.DataFrame(
-            self.shares(self.terms.centred_values(rows[columns])), rows.index, columns
-        )
-
-    def shares(self, centred_values: np.ndarray) -> np.ndarray:
-        """The same from the terms' values, by row and feature."""
         return (centred_values * (self.terms.centred @ self.weights)[:-1]) @ self.terms.sharing
 
     def _by_term(self, restated: np.ndarray, name: str) -> pd.Series:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mlwidgets.analysis.diagnostics.notes import notes
-from mlwidgets.analysis.export.sharing import shared_code
+from mlwidgets.analysis.export.redacting import shared_code
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.analysis.settings import public_name
 from mlwidgets.views.backends.static import STYLE

@@ -40,7 +40,7 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
         Default: a generated sample table.
     target : column name or 1-D array, optional
         Classes get k-nearest neighbours, a number gets ridge, and no target gets k-means. Whole
-        numbers are classes if they repeat at most 12 values, or the features find no order in them.
+        numbers are classes if they have at most 12 values, or the features find no order in them.
     model : str or estimator, optional
         Any estimator, or a name. For classes: ``"knn"``, ``"logistic"``, ``"svc"``,
         ``"naive_bayes"``, ``"tree"``, ``"forest"`` or ``"boosting"``. For a number:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from mlwidgets.analysis.estimates import estimated
+from mlwidgets.analysis.classification.estimates import estimated
 from mlwidgets.analysis.settings import public_name
 from mlwidgets.runtime.scheduler import Job, since
 from mlwidgets.views.frames import Reel

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mlwidgets as mlw
-from mlwidgets.analysis.estimates import estimated
+from mlwidgets.analysis.classification.estimates import estimated
 from mlwidgets.analysis.scores import headline
 from mlwidgets.views.header import header
 
