@@ -43,10 +43,11 @@ def to_quantity(column: pd.Series, units: dict, decimal: str = ".") -> pd.Series
 
 
 def from_clock(column: pd.Series) -> pd.Series:
-    """Read h:mm:ss or m:ss as seconds. Anything else becomes a gap."""
-    parts = as_text(column).str.extract(r"^\s*(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)\s*$")
-    hours, minutes, seconds = (parts[place].astype("float64") for place in range(3))
-    return hours.fillna(0) * 3600 + minutes * 60 + seconds
+    """Read m:ss or h:mm:ss, perhaps after "2 days", as seconds. Anything else becomes a gap."""
+    clock = r"^\s*(?:(\d+) days?,? )?(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)\s*$"
+    parts = as_text(column).str.extract(clock)
+    days, hours, minutes, seconds = (parts[place].astype("float64") for place in range(4))
+    return (days.fillna(0) * 24 + hours.fillna(0)) * 3600 + minutes * 60 + seconds
 
 
 def trimmed(column: pd.Series) -> pd.Series:
@@ -95,6 +96,12 @@ def to_flag(column: pd.Series) -> pd.Series:
     """True, False or a gap, from booleans, their names, or 1 and 0."""
     flags = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
     return as_text(column).str.strip().str.lower().map(flags).astype(object)
+
+
+def with_level(column: pd.Series, level: str) -> pd.Series:
+    """Put back a level such as "None", which pandas reads from a file as NaN."""
+    values = column.astype(object)
+    return values.mask([isinstance(v, float) and np.isnan(v) for v in values], level)
 
 
 def without(column: pd.Series, values: tuple) -> pd.Series:
