@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mlwidgets.analysis.advice.evidence import gains
 from mlwidgets.analysis.advice.survey import SLIDER, Measured, Survey, cv_score
-from mlwidgets.analysis.diagnostics.wording import amount, share
+from mlwidgets.analysis.diagnostics.wording import figure
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.settings import same
 from mlwidgets.data.code import literal
@@ -41,11 +41,11 @@ class Offer:
 
     @property
     def note(self) -> Note:
-        found, figure = self.measured, share if self.metric.percent else amount
-        was = "" if self.before is None else f" from {figure(self.before)}"
+        found, metric = self.measured, self.metric
+        was = "" if self.before is None else f" from {figure(metric, self.before)}"
         text = (
             f"{self.gain} with {self.words}: the cross-validated {self.metric.label} goes{was} "
-            f"to {figure(found.score)} {self.where}."
+            f"to {figure(metric, found.score)} {self.where}."
         )
         for name in (name for name in found.changes if name not in found.idea.changes):
             text += f" It sets {name}={literal(found.changes[name])}."

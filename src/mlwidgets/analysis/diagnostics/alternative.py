@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mlwidgets.analysis import settings
-from mlwidgets.analysis.diagnostics.wording import amount, share
+from mlwidgets.analysis.diagnostics.wording import figure
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import headline
 from mlwidgets.analysis.study import Study
@@ -28,8 +28,8 @@ class Score:
     def of(cls, fit: Fit) -> "Score":
         metric = fit.study.problem.metric
         value = float(headline(fit).cv[metric.name])
-        figure = (share if metric.percent else amount)(value)
-        return cls(value, "about " * fit.study.is_preview + figure, not fit.study.is_preview)
+        rough = fit.study.is_preview
+        return cls(value, "about " * rough + figure(metric, value), not rough)
 
 
 def score_under(fit: Fit, changes: Mapping[str, Any]) -> Score | None:

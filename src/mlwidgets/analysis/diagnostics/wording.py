@@ -3,6 +3,7 @@
 import numpy as np
 
 from mlwidgets.analysis.study import Study
+from mlwidgets.models.metric import Metric
 
 
 def share(value: float) -> str:
@@ -19,10 +20,14 @@ def amount(value: float) -> str:
     return f"{rounded:,.0f}" if 1000 <= np.abs(rounded) < 1e12 else f"{rounded:g}"
 
 
+def figure(metric: Metric, value: float) -> str:
+    return (share if metric.percent else amount)(value)
+
+
 def error_name(study: Study) -> str:
     return study.problem.metric.error_label
 
 
 def error(study: Study, value: float, rough: bool = False) -> str:
     """The metric's error."""
-    return "about " * rough + (share if study.problem.metric.percent else amount)(value)
+    return "about " * rough + figure(study.problem.metric, value)
