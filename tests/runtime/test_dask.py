@@ -89,9 +89,9 @@ def test_the_table_is_sent_once(client, monkeypatch):
 def test_results_stream_in_and_stale_work_is_cancelled(client):
     w, curves, before = forest(client=client), [], tasks_run(client)
     with watching(Watcher(lambda: not curves, partial=curves.append)), pytest.raises(Cancelled):
-        w.sweep(range(1, 41), param="max_depth")
+        w.sweep(range(1, 41), param="min_samples_leaf")
     assert 0 < curves[0].to_frame()["error"].count() < 40
-    assert len(w.sweep([2], param="max_depth")) == 1
+    assert len(w.sweep([2], param="min_samples_leaf")) == 1
     assert tasks_run(client) - before < 100
     w.close()
 

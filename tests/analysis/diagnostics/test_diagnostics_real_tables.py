@@ -40,11 +40,12 @@ def test_one_line_gives_a_sound_model(reference, name, target, rows, low, high):
     assert_script_agrees(w)
 
 
-def test_air_quality_is_mended_by_its_notes(reference):
+def test_air_quality_has_its_gap_codes_read_as_gaps(reference):
     w = mlw.explore(reference / "AirQualityUCI.csv", target="CO(GT)", time=False)
+    [note] = [note for note in w.notes if note.kind == "sentinel"]
+    w.set_params(**note.fix.changes)
     assert 0.5 < w.scores["cv"]["r2"] <= 0.65
-    w.time = None
-    w.set_params(**w.notes[0].fix.changes)
+    w.set_params(time=None, missing={})
     assert w.scores["cv"]["r2"] > 0.88
     assert_script_agrees(w)
     assert w.time == "Date"

@@ -88,7 +88,7 @@ def test_names_of_missing_pooled_and_numbered_terms():
 def test_categories_alone():
     X, y = houses()
     fit = fitted(OLS, regression(X[["size"]], y))[1]
-    means = pd.Series(y).groupby(X["size"]).mean()
+    means = pd.Series(y).groupby(X["size"], observed=True).mean()
     assert_allclose([fit.intercept, *fit.coefficients], [means.L, *(means[["M", "S"]] - means.L)])
 
 

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, ShuffleSplit, TimeSeriesSplit
 
+from mlwidgets.data.parsing.cleaning import as_text
 from mlwidgets.models.linear.design import design
 from mlwidgets.models.linear.svr import ABSOLUTE, SQUARED
 from mlwidgets.models.preprocess import Encoding
@@ -106,6 +107,7 @@ def test_shared_sums_encode_as_scikit_learn_does(seed):
 
 def test_ridge_sweep_neither_encodes_nor_copies_the_table(monkeypatch):
     X, y = mixed_table(rows=600_000)
+    X["city"] = as_text(X["city"])  # as the intake leaves it
     problem = regression(X, y, shuffled(5))
     monkeypatch.delattr(Problem, "encoded")
     tracemalloc.start()
