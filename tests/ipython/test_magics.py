@@ -133,10 +133,10 @@ def test_a_path_is_taken_as_typed(kernel):
 )
 def test_a_mistake_is_one_line(kernel, line, words):
     reply = kernel.run(line)
-    [output] = reply["outputs"]
+    text = "".join(output["text"] for output in reply["outputs"])  # A stream may come in pieces.
     assert reply["ename"] == "UsageError"
-    assert words in output["text"]
-    assert output["text"].count("\n") == 1
+    assert words in text
+    assert text.count("\n") == 1
 
 
 @pytest.mark.parametrize(
