@@ -34,7 +34,10 @@ def model_columns(
     if not features:
         reasons = [f"{c.name} ({c.left_out})" for c in table.columns.values() if c.left_out]
         left_out = f" Left out: {', '.join(reasons[:8])}." if reasons else ""
-        raise ValueError(f"No column can serve as a feature.{left_out} Name some with features=.")
+        remedy = "Name some with features=."
+        if not reasons and not isinstance(table.data.index, pd.RangeIndex):
+            remedy = "To use the index as one, pass df.reset_index()."
+        raise ValueError(f"No column can serve as a feature.{left_out} {remedy}")
     X, y = table.data[list(features)], target.y
     for row, cells in options.moved.items():
         for name, value in cells.items():

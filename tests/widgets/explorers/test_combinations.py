@@ -8,6 +8,7 @@ import pytest
 
 import mlwidgets as mlw
 from explorers import act, error_shown, run_script
+from mlwidgets.analysis.reasons.dependence import dependence
 
 
 @pytest.fixture
@@ -90,3 +91,35 @@ def test_costs_on_the_wrong_class_can_be_swapped(table):
     assert not warnings(w)
     for labels in (left, ~left):
         assert not warnings(mlw.explore(table.assign(y=labels), "y", costs=costs))
+
+
+@pytest.fixture
+def daily():
+    rng, days = np.random.default_rng(0), pd.date_range("2022", periods=400)
+    sold = 50 + 30 * (days.day_of_week > 4) + rng.normal(size=400)
+    return pd.DataFrame({"day": days, "price": rng.normal(size=400), "sold": sold})
+
+
+def test_weekends_are_no_slow_wave_in_the_effect_of_a_date(daily):
+    w = mlw.RidgeExplorer(daily, "sold", alpha=0.01, time="day")
+    assert np.ptp(dependence(w._fit, "day").means) < 1
+
+
+@pytest.mark.parametrize("jump", [0, 10])
+def test_intervals_that_miss_the_later_rows_earn_a_warning(daily, jump):
+    daily.loc[320:, "sold"] += jump
+    w = mlw.RidgeExplorer(daily, "sold", alpha=0.01, time="day")
+    assert any(note.kind == "drift" and note.warning for note in w.notes) == bool(jump)
+
+
+def test_a_series_with_only_an_index_is_told_how_to_use_it(daily):
+    with pytest.raises(ValueError, match="reset_index"):
+        mlw.explore(daily.set_index("day")[["sold"]], "sold")
+
+
+@pytest.mark.parametrize(("wander", "time"), [(0.3, "day"), (0, None)])
+def test_series_that_rise_together_are_split_by_time_and_a_law_is_not(daily, wander, time):
+    rng = np.random.default_rng(1)
+    daily["price"] = rng.normal(1, 1, 400).cumsum()
+    daily["sold"] = 2 * daily["price"] + wander * rng.normal(size=400).cumsum()
+    assert mlw.RidgeExplorer(daily, "sold", alpha=1, features=["price"]).time == time

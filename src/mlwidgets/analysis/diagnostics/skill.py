@@ -7,10 +7,11 @@ import numpy as np
 
 from mlwidgets.analysis.diagnostics.promise import Promise, cv_error, fold_errors, promise
 from mlwidgets.analysis.diagnostics.trial import Outcome, best_value, trial
-from mlwidgets.analysis.diagnostics.wording import amount, error, error_name
+from mlwidgets.analysis.diagnostics.wording import amount, error, error_name, share
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import baseline_scores, guess
 from mlwidgets.analysis.predictions import Predictions
+from mlwidgets.analysis.regression.intervals import LEVEL, coverage, is_reliable
 from mlwidgets.analysis.scores import headline
 from mlwidgets.analysis.settings import changed, public_name, same
 from mlwidgets.analysis.study import Study
@@ -23,6 +24,7 @@ FEWEST_ROWS = 8
 FEWEST_BASELINE_ROWS = 20
 GAIN = 0.15  #: The share of the error that a remedy for overfitting must remove.
 STIFF_GAIN = 0.25  #: The same for underfitting.
+LEAST_COVERAGE = 0.75
 FITTED_ROWS = 200  #: Predicted to measure the training error.
 
 
@@ -36,6 +38,8 @@ def skill_notes(fit: Fit) -> Iterator[Note]:
         yield note
     if not (note and note.kind == "baseline") and (tested := _fails_the_test(fit)):
         yield tested
+    if drifted := _drift(fit):
+        yield drifted
 
 
 def _underfitting(fit: Fit, cv: float) -> Note | None:
@@ -103,6 +107,23 @@ def _fails_the_test(fit: Fit) -> Note | None:
         f"{error(study, guessed)}"
     )
     return _note("baseline", fit, text, None)
+
+
+def _drift(fit: Fit) -> Note | None:
+    """Errors on the test rows that those of the folds had not led one to expect."""
+    study, metric, top = fit.study, fit.study.problem.metric, headline(fit)
+    if study.task != "regression" or not is_reliable(fit) or (held := coverage(fit)) is None:
+        return None
+    rows = np.array([len(fit.trained.test.rows), len(study.problem.train)])
+    if held >= min(LEAST_COVERAGE, LEVEL - 4 * np.sqrt(LEVEL * (1 - LEVEL) * (1 / rows).sum())):
+        return None
+    test, cv = (error(study, metric.as_error(scores[metric.name])) for scores in (top.test, top.cv))
+    text = (
+        f"The test rows are unlike the training rows: the {share(LEVEL)} intervals hold only "
+        f"{share(held)} of them, and the {error_name(study)} is {test} there against {cv} on the "
+        "folds. Judge the model by the test score"
+    )
+    return _note("drift", fit, text, None)
 
 
 def _note(kind: str, fit: Fit, text: str, found: tuple[Promise, str] | None) -> Note:

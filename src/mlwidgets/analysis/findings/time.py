@@ -171,9 +171,12 @@ def _lingers(X: np.ndarray, Y: np.ndarray, series: np.ndarray, times: np.ndarray
     both = pd.DataFrame(np.column_stack([X, Y]))
     within = (both - both.groupby(series).transform("mean")).to_numpy()
     order = np.lexsort((times, series))
-    errors = sample.unexplained(within[:, : X.shape[1]], within[:, X.shape[1] :])[order]
+    known, sought = np.hsplit(within[order], [X.shape[1]])
+    errors = sample.unexplained(known, sought)
+    if np.sum(errors**2) <= 1e-3 * np.sum(Y**2):  # Tell a law from series that rise together.
+        errors = sought - known @ np.linalg.lstsq(known, sought, rcond=None)[0]
     steps = np.diff(errors, axis=0)[np.diff(series[order]) == 0]
-    if len(steps) < FEWEST_ROWS - 1 or np.sum(errors**2) <= 1e-3 * np.sum(Y**2):
+    if len(steps) < FEWEST_ROWS - 1 or np.sum(errors**2) <= 1e-5 * np.sum(Y**2):
         return False
     if Y.shape[1] > 1 and np.count_nonzero(np.diff(Y[order], axis=0).any(axis=1)) < Y.shape[1]:
         return False  # the classes were entered one after another

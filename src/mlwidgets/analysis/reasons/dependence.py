@@ -11,6 +11,7 @@ from mlwidgets.analysis.geometry.probe import SAMPLED_ROWS, ranges
 from mlwidgets.analysis.reasons.explanation import explain
 from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.analysis.study import Study
+from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.runtime.cache import cached
 
 LEADING_FEATURES = 6
@@ -24,6 +25,7 @@ class Dependence:
     grid: np.ndarray  #: Numbers, or levels.
     means: np.ndarray  #: By place on the grid, and by class.
     quantity: str  #: As in ``Outputs``.
+    averaged: bool  #: Whether it leaves out a date's quick cycles.
 
 
 @cached
@@ -39,10 +41,15 @@ def dependence(fit: Fit, name: Hashable) -> Dependence:
     problem, grid = fit.study.problem, _grid(fit.study, name)
     rows = problem.sample(problem.train, AVERAGED_ROWS)
     X = problem.X.iloc[np.tile(rows, len(grid))].reset_index(drop=True)
-    X[name] = pd.Series(np.repeat(grid, len(rows)), dtype=grid.dtype)
+    values, column = np.repeat(grid, len(rows)), problem.columns[name]
+    period = blurred_period(column, np.ptp(grid), len(grid)) if column.cycles else 0
+    if period:  # Each row keeps its hour and weekday, or these would show as slow waves.
+        own = X[name].to_numpy(dtype=float)
+        values = np.where(np.isnan(own), values, own + np.rint((values - own) / period) * period)
+    X[name] = pd.Series(values, dtype=grid.dtype)
     found = outputs(fit, X)
     means = found.values.reshape(len(grid), len(rows), -1).mean(axis=1)
-    return Dependence(name, grid, means, found.quantity)
+    return Dependence(name, grid, means, found.quantity, bool(period))
 
 
 def _grid(study: Study, name: Hashable) -> np.ndarray:

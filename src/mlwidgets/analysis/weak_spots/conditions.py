@@ -50,12 +50,15 @@ class Condition:
         if not self.relation:
             return f"{name} is missing"
         if self.relation in ("==", "!="):
-            level = f"{self.value:.15g}" if isinstance(self.value, float) else self.value
-            return f"{name} {_WORDS[self.relation]} {level}"
+            return f"{name} {_WORDS[self.relation]} {level_words(self.value)}"
         if shown := KINDS[self.column.kind].shown(self.value):
             return f"{name} {_WHEN[self.relation]} {shown}"
         grouped = "," * (abs(self.value) >= 10_000)  # a year has no comma
         return f"{name} {_WORDS[self.relation]} {self.value:{grouped}.12g}"
+
+
+def level_words(value: Any) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def conditions(column: Column, values: pd.Series) -> Iterator[Condition]:

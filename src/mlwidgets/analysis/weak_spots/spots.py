@@ -9,7 +9,7 @@ from scipy.stats import chi2_contingency
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.predictions import Predictions
-from mlwidgets.analysis.weak_spots.conditions import Condition, conditions
+from mlwidgets.analysis.weak_spots.conditions import Condition, conditions, level_words
 from mlwidgets.analysis.weak_spots.search import DOMINANT, FEW, Losses, segments
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import column_name
@@ -100,7 +100,7 @@ def _spot(fit: Fit, held: Predictions, parts: list[Condition], label: int | None
     if label is not None:
         value = problem.classes.tolist()[label]
         queries.insert(0, Condition(table.columns[table.target], "==", value).query)
-        words = f"{column_name(table.target)} = {value}, where {words}"
+        words = f"{column_name(table.target)} = {level_words(value)}, where {words}"
         inside &= problem.y == label
         held = held[problem.y[held.rows] == label]
     own, metric, actual = inside[held.rows], spot_metric(problem), problem.y[held.rows]

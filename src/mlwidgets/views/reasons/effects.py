@@ -33,10 +33,11 @@ def effects_drawer(state: State, fit: Fit) -> Html:
             legend = tag("p.classes", (tag("span", key.swatch(i), key.names[i]) for i in shown))
     means = np.concatenate([each.means[:, list(paints)] for each in found])
     axis = Axis.around("", means, 0.06, percent=quantity in ("probability", "vote"))
+    averaged = tag("span.hint", " · averaged over quick cycles")
     cards = (
         tag(
             "figure",
-            tag("figcaption.label.name", column_name(each.name)),
+            tag("figcaption.label.name", column_name(each.name), each.averaged and averaged),
             _dots(each, axis, paints)
             if each.grid.dtype == object
             else _lines(study, each, axis, paints),

@@ -81,7 +81,7 @@ class Scene:
 
     @property
     def most_ticks(self) -> tuple[int, int]:
-        return (5, 4) if self.compact else (7, 6)
+        return (3 if self.x_axis.dates else 5, 4) if self.compact else (7, 6)
 
     @property
     def window(self) -> Window:
