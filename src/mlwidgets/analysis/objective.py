@@ -94,7 +94,8 @@ def objective(
 ) -> dict[str, Any]:
     """The fields of a ``Problem`` that say how it is judged."""
     if options.costs and classes != 2:
-        raise ValueError(f"costs needs a target of two classes, and this one has {classes}.")
+        found = f"has {classes}" if classes else "is not classified"
+        raise ValueError(f"costs needs a target of two classes, and this one {found}.")
     if options.calibrate and task != "classification":
         raise ValueError("calibrate needs a target of classes. Leave it out.")
     cost = cost_metric(options.costs) if options.costs else None

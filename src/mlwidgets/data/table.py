@@ -133,9 +133,9 @@ class Table:
         }[self._source.form]
         return script if start == "data" else code(f"data = {start}") + script
 
-    def new_rows_code(self, features: Iterable[Hashable]) -> Code:
-        """Lines that clean the ``features`` of new rows in ``data``, under the user's names."""
-        wanted, file = list(features), self._source.file
+    def new_rows_code(self, features: Iterable[Hashable], origin: Source) -> Code:
+        """Lines that clean the ``features`` of new rows in ``data``, read as ``origin`` was."""
+        wanted, file = list(features), origin.file
         given, script = self._source.frame.columns, Code()
         names = list(self.columns)[: len(given)]
         if _differ(given.tolist(), names):

@@ -123,3 +123,24 @@ def test_series_that_rise_together_are_split_by_time_and_a_law_is_not(daily, wan
     daily["price"] = rng.normal(1, 1, 400).cumsum()
     daily["sold"] = 2 * daily["price"] + wander * rng.normal(size=400).cumsum()
     assert mlw.RidgeExplorer(daily, "sold", alpha=1, features=["price"]).time == time
+
+
+def test_the_script_of_two_files_cleans_new_rows(table, tmp_path):
+    table["area"] = [f"${area:,.2f}" for area in 20 * table["area"]]
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    table[:180].to_csv(first, index=False)
+    table[180:].to_csv(second, index=False)
+    w, left = mlw.RidgeExplorer(first, "rent", alpha=1, test=second), {}
+    exec(w.to_code(), left)
+    np.testing.assert_allclose(left["predict"](pd.read_csv(second)), w.predict(second))
+
+
+def test_a_second_table_keeps_the_notes_on_the_file(table, tmp_path):
+    path = tmp_path / "first.csv"
+    table[:180].assign(area=[f"${area:,.2f}" for area in 20 * table["area"][:180]]).to_csv(
+        path, index=False
+    )
+    alone, both = (mlw.explore(path, "rent", alpha=1, test=test) for test in (0.2, table[180:]))
+    read = {note.text for note in alone.notes if note.kind == "converted"}
+    assert read
+    assert read <= {note.text for note in both.notes}

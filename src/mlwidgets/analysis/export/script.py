@@ -23,7 +23,7 @@ def _predicting(fit: Fit) -> Code:
     study = fit.study
     if not hasattr(fit.recipe.pipeline(study.problem), "predict"):
         return Code()
-    cleaning = study.table.new_rows_code(study.features)
+    cleaning = study.table.new_rows_code(study.features, study.found.table.source)
     name = "cluster" if study.task == "clustering" else "predicted"
     body = (
         '"""Clean raw rows, read as the table was, and predict them."""',

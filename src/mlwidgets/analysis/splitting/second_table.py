@@ -1,6 +1,6 @@
 """Test rows that come as a table of their own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,10 @@ class SecondTable:
                 )
             second = second[first.columns]
         both = pd.concat([first, second], ignore_index=self._renumbered(table))
-        return intake(both, table.target, types=table.types, missing=table.missing)
+        joined = intake(both, table.target, types=table.types, missing=table.missing)
+        files = filter(None, [table.source.file, self.source.file])
+        read = {note.text: note for file in files for note in file.notes}
+        return replace(joined, notes=(*read.values(), *joined.notes))
 
     def mask(self, both: Table) -> np.ndarray:
         return np.arange(len(both.data)) >= len(both.data) - len(self.source.frame)

@@ -73,6 +73,8 @@ def _results(fit: Fit) -> Iterator[Any]:
 def _testing(fit: Fit) -> str:
     study, metric = fit.study, fit.study.problem.metric
     split, rows = study.split, described(study, study.split.basis)
+    if split.basis.time or split.basis.groups is not None:
+        rows = f"those with {rows} values"
     folds = (
         f"{len(study.problem.folds)} rounds of cross-validation within them gave "
         f"{score(metric, headline(fit).cv[metric.name])}"
