@@ -48,11 +48,11 @@ def drawn_rows(root):
     """The colour and the place on the page of each row in the main picture, by its strokes."""
     return root.locator(".mlw-main .mlw-layers path").evaluate_all(
         """(paths) => paths
-            .filter(({ style }) => style.stroke.startsWith("rgb"))
+            .filter(({ style }) => /^(rgb|var\\(--mlw-blue)/.test(style.stroke))
             .filter(({ style }) => parseFloat(style.strokeWidth) > 2)
             .flatMap((path) => [...(path.getAttribute("d") ?? "").matchAll(/M([\\d.]+),([\\d.]+)/g)]
                 .map(([, x, y]) => new DOMPoint(x, y).matrixTransform(path.getScreenCTM()))
-                .map(({ x, y }) => ({ colour: path.style.stroke, x, y })))"""
+                .map(({ x, y }) => ({ colour: getComputedStyle(path).stroke, x, y })))"""
     )
 
 

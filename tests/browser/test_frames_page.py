@@ -15,8 +15,13 @@ pathlib.Path("go").unlink()
 
 
 def shown(out):
+    """But for what the kernel adds in the background."""
     return out.locator(PARTS).evaluate_all(
-        "(parts) => parts.map((part) => part.matches('svg') ? part.innerHTML : part.textContent)"
+        """(parts) => parts.map((part) => {
+            const copy = part.cloneNode(true);
+            for (const later of copy.querySelectorAll(".mlw-spots, .mlw-stable")) later.remove();
+            return part.matches("svg") ? copy.innerHTML : copy.textContent;
+        })"""
     )
 
 

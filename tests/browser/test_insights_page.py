@@ -50,4 +50,4 @@ def test_the_threshold_is_dragged_typed_and_reset(lab):
     lab.until("w.threshold is None")
     expect(field).to_have_value("0.5")
     main.get_by_role("button", name="Regions").click()
-    expect(output).to_contain_text("Why this prediction?")
+    expect(output).to_contain_text("Why benign?")

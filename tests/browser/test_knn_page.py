@@ -30,7 +30,8 @@ def test_one_line_on_the_real_file(lab, reference):
     path = str(reference / "datingTestSet2.txt")
     out = lab.run(f"import mlwidgets as mlw\nmlw.explore({path!r}, target=3)")
     lab.settle()
-    expect(out.locator(".mlw-header")).to_contain_text("1,000 rows · 750 train, 250 test")
+    expect(out.locator(".mlw-header")).to_contain_text("1,000 rows")
+    expect(out.locator(".mlw-tested-on")).to_have_attribute("title", "750 train, 250 test")
     assert len(drawn_rows(out)) == 1000
     assert out.locator(".mlw").bounding_box()["height"] < 680
     expect(out.locator("[class^=mlw-saved]")).to_be_hidden()
