@@ -39,7 +39,9 @@ window.stopwatch = (startsNow) =>
       });
     const mutations = new MutationObserver((found) => {
       pictured ||= found.some((change) => touches(change, PICTURE));
-      if (!pictured || !found.some((change) => touches(change, WATCHED))) return;
+      // Taking the mark off an estimate that was right changes no figure.
+      const drawn = found.filter(({ target }) => !target.matches?.(".mlw-tile"));
+      if (!pictured || !drawn.some((change) => touches(change, WATCHED))) return;
       clearTimeout(timer);
       pixel.style.width = `${++changes}px`;
     });

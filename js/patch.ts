@@ -6,11 +6,19 @@ const isField = (node: Element) =>
   node instanceof HTMLInputElement || node instanceof HTMLSelectElement;
 const meaning = ({ dataset }: HTMLElement) => `${dataset.action} ${dataset.arg}`;
 
+/** Whether a field shows something else than its markup says. */
+function isAltered(field: HTMLInputElement | HTMLSelectElement): boolean {
+  if (field instanceof HTMLSelectElement) return !field.selectedOptions[0]?.defaultSelected;
+  if (field.type === "checkbox") return field.checked !== field.defaultChecked;
+  return field.value !== field.defaultValue;
+}
+
 /** While the kernel is `behind`, fields keep the newer values that the user gave them. */
 export function patch(root: HTMLElement, html: string, behind: boolean): void {
   const next = document.createElement("div");
   next.innerHTML = html;
   const holders = focusHolders(root);
+  const altered = [...root.querySelectorAll<HTMLInputElement>("input, select")].filter(isAltered);
   morphdom(root, next, {
     childrenOnly: true,
     getNodeKey: (node) => (node instanceof HTMLElement ? node.dataset.key : undefined),
@@ -19,6 +27,7 @@ export function patch(root: HTMLElement, html: string, behind: boolean): void {
       if (from instanceof HTMLDetailsElement) to.toggleAttribute("open", from.open);
       if (from.dataset.flash) to.dataset.flash = from.dataset.flash;
       if (from === holders[0] && from.tabIndex < 0) to.tabIndex = -1;
+      if (from.isEqualNode(to) && !altered.some((field) => from.contains(field))) return false;
       const inUse = "editing" in from.dataset || from.matches(".mlw-slider:active");
       return !(isField(from) && (behind || inUse) && meaning(from) === meaning(to));
     },
