@@ -110,13 +110,15 @@ def test_closing_during_a_fit_stops_the_work(gated):
 def test_a_hundred_explorers_leave_nothing_behind():
     df, sessions = mlw.datasets.iris(), []
 
+    def use():  # A frame whose variables have been read keeps them until it ends.
+        w = mlw.explore(df, df.columns[-1], n_neighbors=5)
+        w._show()
+        sessions.append(weakref.ref(w._scheduler))
+        w.close()
+
     def cycle(count):
         for _ in range(count):
-            w = mlw.explore(df, df.columns[-1], n_neighbors=5)
-            w._show()
-            sessions.append(weakref.ref(w._scheduler))
-            w.close()
-        del w
+            use()
         gc.collect()
 
     cycle(3)
