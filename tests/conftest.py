@@ -12,6 +12,8 @@ settings.register_profile(
     "repeatable", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("repeatable")
+# Tests run side by side, so the threads of their own scikit-learn fits must not spin.
+os.environ["OMP_WAIT_POLICY"] = "passive"
 # Kernels inherit this. A test that turns it on again gives it a folder of its own.
 os.environ["MLWIDGETS_AUTOSAVE"] = "0"
 # Only its own tests spend time on the page's advice.

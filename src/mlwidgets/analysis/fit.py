@@ -28,6 +28,7 @@ from mlwidgets.data.naming import suggestion
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.param import Param
 from mlwidgets.runtime.cache import Cache, cached
+from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.executor import Executor, ThreadExecutor
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.progress import checkpoint
@@ -205,7 +206,7 @@ class Fit:
                 "predict others. Read its labels from to_frame()."
             )
         blocks = []
-        with isolated():
+        with isolated(), threads_for(pipeline, len(X)):
             for start in range(0, len(X), BLOCK_ROWS):
                 checkpoint()
                 predicted = pipeline.predict(X.iloc[start : start + BLOCK_ROWS])

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.models.metric import Metric, Tally
 from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.cores import threads_for
 
 USUAL_THRESHOLDS = {"predict_proba": 0.5, "decision_function": 0.0}
 _SMALL = np.array([float(f"{value:.2g}") for value in np.geomspace(1e-4, 0.1, 61)[:-1]])
@@ -94,7 +95,13 @@ def ask(
     indices: bool = False,
 ) -> Predictions:
     """With scores if ``scored`` or the metric needs them. ``indices``: it was fitted on those."""
+    with threads_for(model, len(rows)):
+        return _asked(problem, model, X, rows, scored, indices)
 
+
+def _asked(
+    problem: Problem, model: Any, X: Any, rows: np.ndarray, scored: bool, indices: bool
+) -> Predictions:
     def read(output: Any) -> np.ndarray:
         return np.ravel(output) if indices else coded(problem, output)
 

@@ -20,6 +20,7 @@ from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.problem import Encoded, Problem
+from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.quiet import quietly
 
@@ -177,7 +178,7 @@ def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
     """A bulky table is encoded for each fit, so the estimator need not copy it once more."""
     copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(estimator, n, False)]
     vars(estimator).update(dict.fromkeys(copying, False))
-    with repeatable(estimator), plain_errors():
+    with repeatable(estimator), plain_errors(), threads_for(estimator, len(problem.train)):
         yield
     vars(estimator).update(dict.fromkeys(copying, True))
 

@@ -3,13 +3,15 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
+from typing import Any
 
 import sklearn  # noqa: F401  # Loads the libraries that ``pools`` looks for.
 from threadpoolctl import ThreadpoolController
 
 THREAD_NAME = "mlwidgets"
+TEAM_ROWS = 50_000
 
 _lock = threading.RLock()
 _claims = Counter[str]()
@@ -60,6 +62,22 @@ def one_core() -> Iterator[None]:
     """For a task that runs beside others, each on a thread of its own."""
     with serial_blas(), pools("openmp").limit(limits=1):
         yield
+
+
+def threads_for(model: Any, rows: int) -> AbstractContextManager[Any]:
+    """One for few rows. Boosting's threads wait for each other at every split, and are then a
+    hundred times slower if a core is busy. A neighbour search keeps its own, which order its ties.
+    """
+    while (inner := _inner(model)) is not None:
+        model = inner
+    alone = rows < TEAM_ROWS and not hasattr(model, "kneighbors")
+    return pools("openmp").limit(limits=1 if alone else None)
+
+
+def _inner(model: Any) -> Any:
+    if hasattr(model, "steps"):
+        return model.steps[-1][1]
+    return getattr(model, "estimator", getattr(model, "regressor", None))
 
 
 def set_idle(idle: bool) -> None:

@@ -17,6 +17,7 @@ from mlwidgets.models.algorithm import fewer_rows
 from mlwidgets.models.knn.votes import Votes, distance_weights, without_fixed_columns
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.runtime.cache import cached
+from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 
 GRID = (108, 144)
@@ -176,7 +177,7 @@ def _encode(fit: Fit, cells: Probe, count: int) -> np.ndarray:
 def _ask(fit: Fit, X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     """The estimator's classes, and a share for each class if it can give one."""
     problem, estimator = fit.study.problem, fit.trained.estimator
-    with isolated():
+    with isolated(), threads_for(estimator, len(X)):
         classes = coded(problem, estimator.predict(X))
         if hasattr(estimator, "predict_proba"):
             found = estimator.predict_proba(X)

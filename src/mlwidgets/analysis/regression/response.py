@@ -19,6 +19,7 @@ from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.data.parsing.dates import YEAR
 from mlwidgets.models.linear.terms import affine
 from mlwidgets.runtime.cache import cached
+from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 
 TRAIN, TEST, EXCLUDED = range(3)
@@ -66,7 +67,7 @@ class Tube:
 def predict_again(fit: Fit, key: Hashable, rows: Callable[[], pd.DataFrame]) -> np.ndarray:
     """Predict rows that the next fit is likely to be asked about, encoding them only once."""
     trained, encoding = fit.trained, fit.algorithm.encoding(fit.study.problem, fit.values)
-    with isolated():
+    with isolated(), threads_for(trained.estimator, 0):
         X = fit.cache.get(
             ("encoded", key, encoding), lambda: trained.pipeline[:-1].transform(rows())
         )
