@@ -16,7 +16,8 @@ PAPERS = {"dark": "#16191d", "light": "#fff"}
 
 
 # bqplot redraws a moment after a resize.
-IN_PLACE = "([root, was]) => audit.marks(root).every((at, i) => Math.abs(at - was[i]) < 0.02)"
+IN_PLACE = """([root, was]) => audit.axesFit(root)
+    && audit.marks(root).every((at, i) => Math.abs(at - was[i]) < 0.02)"""
 
 
 def opened(lab, name):
@@ -125,7 +126,8 @@ def test_classes_are_painted_in_different_shapes(lab, width):
     lab.width(width)
     out = lab.run(
         "import mlwidgets as mlw, pandas as pd\n"
-        "places = [(2.5 * n, n % 3 + 0.5, f'class {n}') for n in range(7)] * 5\n"
+        "places = [(2.5 * n + e, n % 3 + 0.5 + e, f'class {n}') for n in range(7)\n"
+        "          for e in (0, 1e-5, 2e-5, 3e-5, 4e-5)]  # tied values would be spread out\n"
         "mlw.KNNExplorer(pd.DataFrame(places, columns=[*'xyc']), 'c', n_neighbors=1, test=0)"
     )
     lab.settle()
