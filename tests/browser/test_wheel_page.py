@@ -28,7 +28,7 @@ def assert_answers_its_slider(lab, python, name):
     out, param = lab.run(cell(name)), EXPLORERS[name][1]
     lab.settle()
     assert Path(lab.eval("mlw.__file__")).is_relative_to(python.parents[1])
-    figure = out.locator(".mlw-main .mlw-figure")
+    figure = out.locator(".mlw-main .mlw-layers")
     value, picture = lab.eval(f"w.{param}"), figure.inner_html()
     out.locator(f".mlw-param-{param} .mlw-slider").press("ArrowRight")
     lab.settle()
