@@ -89,7 +89,7 @@ def test_themes(page, kind):
 
 def test_keys_stay_in_the_widget(page):
     page.evaluate("vscode.escaped = []")
-    for control in (".mlw-slider", ".mlw-value", ".mlw-pad", ".mlw-menu", ".mlw-segment"):
+    for control in (".mlw-slider", ".mlw-value", ".mlw-pad", ".mlw-main .mlw-menu", ".mlw-segment"):
         for key in ("ArrowDown", "ArrowUp", "End", "b", "Backspace", "Delete"):
             page.locator(control).first.press(key)
     assert page.evaluate("vscode.escaped") == []
