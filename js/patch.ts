@@ -2,6 +2,7 @@
 
 import morphdom from "morphdom";
 
+const OUTDATED = "mlw-outdated";
 const isField = (node: Element) =>
   node instanceof HTMLInputElement || node instanceof HTMLSelectElement;
 const meaning = ({ dataset }: HTMLElement) => `${dataset.action} ${dataset.arg}`;
@@ -24,6 +25,11 @@ export function patch(root: HTMLElement, html: string, behind: boolean): void {
     getNodeKey: (node) => (node instanceof HTMLElement ? node.dataset.key : undefined),
     onBeforeNodeDiscarded: (node) => !(node instanceof HTMLElement && "local" in node.dataset),
     onBeforeElUpdated(from, to) {
+      if (to.classList.contains(OUTDATED)) {
+        // One outdated result is as good as another, and swapping them would flicker.
+        if (!from.classList.contains(OUTDATED)) from.classList.add(OUTDATED);
+        return false;
+      }
       if (from instanceof HTMLDetailsElement) to.toggleAttribute("open", from.open);
       if (from.dataset.flash) to.dataset.flash = from.dataset.flash;
       if (from === holders[0] && from.tabIndex < 0) to.tabIndex = -1;
