@@ -109,6 +109,6 @@ def run(lab):
             peer = pressing(lab, out.locator(".noUi-handle"), len(values) - 1)
             yield Result(what, warm, PEER, peer, at_least=8, column="Jump")
             yield Result(what, drag[0], "", drag[1], 0.95, unit="share", column="Drag, hindered")
-            yield Result(what, ahead, column="Frames in after")
+            yield Result(what, ahead, column="Work done ahead")
             yield Result(what, cold, PEER, peer, column="Jump, cold")
             yield Result(what, cold_drag[0], "", cold_drag[1], unit="share", column="Drag, cold")
