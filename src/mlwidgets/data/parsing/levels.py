@@ -29,7 +29,9 @@ def tidied(reading: Reading, merge: bool) -> Reading:
     blank = np.array([t.lower() in GAPS and not (codes and t == "NA") for t in trims], dtype=bool)
     gaps, reading = texts[blank].tolist(), reading.as_text()
     if gaps:
-        reading = reading.then(Step("replace", gaps, np.nan), gaps=tuple(gaps)).as_text()
+        # pandas 2 warns of a replacement that leaves no text at all.
+        step = Step("map", {}) if blank.all() else Step("replace", gaps, np.nan)
+        reading = reading.then(step, gaps=tuple(gaps)).as_text()
         reading = reading.noting("gaps", f"has {listed(gaps, 4)}, counted as missing")
     if not merge:
         return reading
