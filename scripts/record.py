@@ -13,8 +13,9 @@ from PIL import Image
 
 ROOT = Path(__file__).parent.parent
 IMAGES = ROOT / "docs/images"
-sys.path.insert(0, str(ROOT / "tests/browser"))
+sys.path[:0] = [str(ROOT / "tests" / folder) for folder in ("browser", "support")]
 
+from gallery import wait_for_frames  # noqa: E402
 from lab import open_lab  # noqa: E402
 
 CALLS = {
@@ -86,7 +87,8 @@ def record(lab, widget):
 def main():
     with open_lab() as lab:
         for name, call in CALLS.items():
-            widget = lab.run(f"import mlwidgets as mlw\n{call}").locator(".mlw")
+            widget = lab.run(f"import mlwidgets as mlw\nw = {call}\nw").locator(".mlw")
+            wait_for_frames(lab)
             if name == "classify":
                 record(lab, widget)
             else:
