@@ -58,6 +58,7 @@ def jumping(lab, slider):
 
 def dragging(lab, slider):
     """How many values were painted, and how many crossed, in a drag of a second or two."""
+    slider.scroll_into_view_if_needed()
     box, mouse = slider.bounding_box(), lab.page.mouse
     left, middle = box["x"] + 4, box["y"] + box["height"] / 2
     mouse.click(left, middle)
@@ -100,9 +101,8 @@ def run(lab):
             drag = hindered(lab, slider)
 
             lab.exec(f"w.close(); {NO_FRAMES}")
-            cold, _ = jumping(lab, opened(lab, model))
-            lab.exec("w.close()")
-            cold_drag = dragging(lab, opened(lab, model))
+            cold, _ = jumping(lab, slider := opened(lab, model))
+            cold_drag = dragging(lab, slider)
             lab.exec(f"w.close(); {FRAMES}")
 
             out = lab.run(f"peers.stepping({model!r}, df, [{', '.join(values)}])")

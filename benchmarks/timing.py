@@ -25,7 +25,7 @@ class Result:
     @property
     def ratio(self):
         inverse = self.at_most is None and self.unit != "share"
-        return self.peer / self.ours if inverse else self.ours / self.peer
+        return self.peer / self.ours if inverse else self.ours / (self.peer or math.nan)
 
     @property
     def target(self):

@@ -41,7 +41,8 @@ function render({ model, el }: RenderProps<PanelState>) {
   const draw = () => {
     queued = false;
     patch(el, model.get("html"), behind() && connected());
-    el.dataset.busy = String(behind() && connected());
+    const busy = String(behind() && connected());
+    if (el.dataset.busy !== busy) el.dataset.busy = busy;
     if (!connected()) disconnect(el);
     watchSize();
   };
