@@ -44,7 +44,7 @@ class Result:
         if self.peer is None:
             return self._amount(self.ours)
         if self.unit == "share":
-            return f"{self.verdict} of {self.peer}"
+            return f"{self.verdict} of {self.peer}" if self.peer else "the pointer missed"
         return f"{self.verdict} ({self._amount(self.ours)})"
 
     def cells(self):
