@@ -72,7 +72,7 @@ def task_of(estimator: Any) -> Task:
         return "clustering"
     if hasattr(estimator, "transform"):
         fix = "which only transforms. Put it in a Pipeline that ends with a model"
-    elif getattr(estimator, "estimator", estimator) is None:
+    elif estimator.get_params(deep=False).get("estimator", estimator) is None:
         fix = "which has nothing to fit. Give a wrapper its inner estimator"
     elif kind is None:
         fix = "which does not say. Inherit from ClassifierMixin, RegressorMixin or ClusterMixin"
