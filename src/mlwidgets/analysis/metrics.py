@@ -1,5 +1,7 @@
 """Predictions against the truth."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from mlwidgets.analysis.predictions import Predictions
@@ -35,6 +37,19 @@ def baseline_scores(problem: Problem, rows: np.ndarray) -> dict[str, float]:
         answers = (Predictions(rows, np.full(len(rows), answer)) for answer in (0, 1))
         found["cost"] = min(answer.score(problem, problem.cost) for answer in answers)
     return found
+
+
+def guessed_error(problem: Problem, folds: Iterable[np.ndarray]) -> float:
+    """The baseline's mean error over these sets of rows."""
+    scores = [baseline_scores(problem, rows)[problem.metric.name] for rows in folds]
+    return float(problem.metric.as_error(np.mean(scores)))
+
+
+def perfect_error(problem: Problem) -> float:
+    """The error with no mistakes. Only a cost's can be other than 0."""
+    if problem.metric is not problem.cost:
+        return 0
+    return Predictions(problem.train, problem.y[problem.train]).error(problem)
 
 
 def guess(problem: Problem) -> str:

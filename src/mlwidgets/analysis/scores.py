@@ -59,6 +59,16 @@ def fold_scores(fit: Fit) -> np.ndarray:
     return np.array([list(measure(fit.study.problem, fold).values()) for fold in fit.folds])
 
 
+def cv_score(fit: Fit) -> float:
+    """As in the header, with no fit on all the training rows and no look at the test rows."""
+    names = [metric.name for metric in fit.study.problem.metrics]
+    return float(fold_scores(fit).mean(axis=0)[names.index(fit.study.problem.metric.name)])
+
+
+def cv_error(fit: Fit) -> float:
+    return float(fit.study.problem.metric.as_error(cv_score(fit)))
+
+
 @cached
 def training_scores(fit: Fit) -> Metrics:
     problem = fit.study.problem

@@ -8,7 +8,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import mlwidgets as mlw
 from dependent_rows import walk
-from mlwidgets.analysis.diagnostics import notes, trial
+from mlwidgets.analysis import curve
+from mlwidgets.analysis.diagnostics import notes
 from mlwidgets.runtime.progress import Cancelled, Watcher, watching
 
 
@@ -272,7 +273,7 @@ def test_test_rows_change_no_note():
 def test_a_slider_repeats_no_trial(monkeypatch):
     w = mlw.explore(mlw.datasets.dating(), "liking", scale=None, n_neighbors=20)
     first = warnings_of(w)["scale"]
-    monkeypatch.setattr(trial, "sweep", None)
+    monkeypatch.setattr(curve, "_fast_fold", None)
     w.n_neighbors = 30
     assert warnings_of(w)["scale"].fix == first.fix
 

@@ -13,7 +13,7 @@ import mlwidgets as mlw
 from dependent_rows import assert_apart, assert_later, panel, visits, walk
 from explorers import act, assert_script_agrees, drawn, gesture, picture
 from mlwidgets.analysis.classification.over_time import shares_over_time
-from mlwidgets.analysis.diagnostics.alternative import Score
+from mlwidgets.analysis.diagnostics.wording import score_words
 from mlwidgets.analysis.geometry.timeline import timeline
 from mlwidgets.analysis.pins import Pin
 
@@ -100,9 +100,9 @@ def test_a_note_gives_both_scores_and_its_fix_keeps_its_word(make, target, kind)
     w = mlw.explore(table, target)
     assert_script_agrees(w, table)
     note, before = next(note for note in w.notes if note.kind == kind), Pin.of(w._fit)
-    words = Score.of(w._fit).words
+    words = score_words(w._fit)
     w.set_params(**note.fix.changes)
-    assert f"is {words}, and would be {Score.of(w._fit).words} " in note.text
+    assert f"is {words}, and would be {score_words(w._fit)} " in note.text
     assert before.judged_alike(Pin.of(w._fit)) == (kind == "leak")
     assert_script_agrees(w, table)
     for again in (

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 from scipy import stats
 
-from mlwidgets.analysis.metrics import baseline_scores
+from mlwidgets.analysis.metrics import guessed_error, perfect_error
 from mlwidgets.analysis.predictions import Predictions, joined, mean_error
 from mlwidgets.analysis.study import Study
 
@@ -24,12 +24,9 @@ SHUFFLES = 5
 
 def gains(study: Study, old: Folds, new: Folds) -> bool:
     """Whether the mean error falls by enough to be worth a click."""
-    problem, rows = study.problem, study.problem.train
-    costed = problem.metric is problem.cost  # only a cost is not 0 with no mistakes
-    perfect = Predictions(rows, problem.y[rows]).error(problem) if costed else 0
+    problem = study.problem
     before, after = mean_error(problem, old), mean_error(problem, new)
-    scores = [baseline_scores(problem, fold.rows)[problem.metric.name] for fold in new]
-    guessed = problem.metric.as_error(float(np.mean(scores)))
+    guessed, perfect = guessed_error(problem, (fold.rows for fold in new)), perfect_error(problem)
     least = max(LEAST_GAIN * (before - perfect), ROUNDING * (guessed - perfect))
     return bool(after < guessed and before - after > least)
 

@@ -15,7 +15,7 @@ from mlwidgets.analysis.advice.ideas import Idea, ideas, in_words, strongest, wi
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.predictions import Predictions, mean_error
 from mlwidgets.analysis.recipe import Recipe
-from mlwidgets.analysis.scores import fold_scores
+from mlwidgets.analysis.scores import cv_score
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.problem import Problem
@@ -62,12 +62,6 @@ def survey(fit: Fit) -> Survey:
     if fit.study.task == "clustering" or len(fit.study.problem.train) < FEWEST_ROWS:
         return Survey(survey_key(fit))
     return _step(fit, "all", partial(_survey, fit)) or Survey(survey_key(fit))
-
-
-def cv_score(fit: Fit) -> float:
-    """As in the header, with no fit on all the training rows and no look at the test rows."""
-    names = [metric.name for metric in fit.study.problem.metrics]
-    return float(fold_scores(fit).mean(axis=0)[names.index(fit.study.problem.metric.name)])
 
 
 def _survey(fit: Fit) -> Survey:

@@ -17,6 +17,7 @@ from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import training_silhouettes
 from mlwidgets.data.columns import Column
 from mlwidgets.data.naming import column_name
+from mlwidgets.data.parsing.levels import is_yes
 from mlwidgets.models.kmeans.clusterer import decode_centres
 from mlwidgets.runtime.cache import cached
 
@@ -24,7 +25,6 @@ NOTABLE = 0.5  #: Standard deviations from the mean at which a feature sets a cl
 NOTABLE_UNUSED = 0.25  #: The same for a column that had no part in forming the clusters.
 MOST_TRAITS = 3
 MOST_LEVELS = 50  #: An unused category with more is not described.
-_YES = ("yes", "y", "true", "t", "1", "1.0")
 OUTLINE_POINTS = 24
 
 
@@ -169,11 +169,9 @@ def _unused(
         (0, 1) if column.distinct == 2 and values.dropna().isin([0, 1]).all() else column.levels
     )
     if len(levels) == 2:
-        level = next((v for v in levels if str(v).lower() in _YES), levels[1])
+        level = next((v for v in levels if is_yes(v)), levels[1])
         hits = values.eq(level).astype(float).where(values.notna()).to_numpy()
-        name = (
-            column.name if str(level).lower() in _YES else f"{column_name(column.name)} = {level}"
-        )
+        name = column.name if is_yes(level) else f"{column_name(column.name)} = {level}"
         return replace(_number(name, hits, slots, sizes, None), rate=True)
     if column.levels:
         few = len(column.levels) <= MOST_LEVELS

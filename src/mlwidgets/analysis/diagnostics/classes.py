@@ -7,7 +7,7 @@ import numpy as np
 
 from mlwidgets.analysis.classification.calibration import calibration
 from mlwidgets.analysis.classification.thresholds import tradeoff
-from mlwidgets.analysis.diagnostics.promise import Promise, promise, retuned
+from mlwidgets.analysis.diagnostics.trial import Trial, retuned, trial
 from mlwidgets.analysis.diagnostics.wording import share
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import confusion
@@ -16,12 +16,12 @@ from mlwidgets.analysis.predictions import least
 from mlwidgets.analysis.scores import headline
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
+from mlwidgets.data.parsing.levels import is_yes
 from mlwidgets.models.metric import METRICS, OUTCOMES
 
 RARE = 0.25  #: A rare class has at most this many rows for each of the commonest.
 HIDDEN = 0.15  #: How far accuracy must stand above balanced accuracy.
 MISLEADING = 0.1  #: The gap between probabilities and outcomes that earns a warning.
-_AFFIRMATIVE = {"1", "1.0", "true", "yes", "y", "positive"}
 
 
 class Missed(NamedTuple):
@@ -69,14 +69,14 @@ def _warning(fit: Fit, missed: Missed) -> Note:
     return Note("rare_class", f"{text}.", target, fix, warning=True)
 
 
-def _remedies(fit: Fit) -> Iterator[tuple[str, Promise]]:
+def _remedies(fit: Fit) -> Iterator[tuple[str, Trial]]:
     """The lightest first."""
     metric, balanced = fit.study.problem.metric, METRICS["balanced_accuracy"]
     changes: dict[str, Any] = {} if metric.needs_scores else {"metric": balanced.name}
     changes |= {} if fit.given_threshold is None else {"threshold": None}
     if metric.needs_scores and (found := tradeoff(fit)):
         threshold = found.threshold(least(-found.measured(balanced)))
-        yield f"Use a threshold of {threshold:g}", promise(fit, {"threshold": threshold})
+        yield f"Use a threshold of {threshold:g}", trial(fit, {"threshold": threshold})
     elif metric != balanced or fit.given_threshold is not None:
         yield "Count classes equally", retuned(fit, changes)
     if weights := {name: "balanced" for name in fit.params if name.endswith("class_weight")}:
@@ -102,7 +102,7 @@ def cost_notes(fit: Fit) -> Iterator[Note]:
     if not costs or costs.get("false_negative", 0) <= costs.get("false_positive", 0):
         return
     positives = problem.y[problem.train].mean()
-    if positives > 0.5 and str(problem.classes[1]).lower() not in _AFFIRMATIVE:
+    if positives > 0.5 and not is_yes(problem.classes[1]):
         negative, positive = map(literal, problem.classes)
         opposite = dict(zip(np.ravel(OUTCOMES).tolist(), np.ravel(OUTCOMES)[::-1], strict=True))
         swapped = {str(opposite[outcome]): cost for outcome, cost in costs.items()}
@@ -123,7 +123,7 @@ def calibration_notes(fit: Fit) -> Iterator[Note]:
     for method in () if fit.has_own_threshold else ("sigmoid", "isotonic"):
         # A threshold means something else on the corrected scale.
         reset = {} if fit.given_threshold is None else {"threshold": None}
-        remedy = promise(fit, {"calibrate": method, **reset})
+        remedy = trial(fit, {"calibrate": method, **reset})
         if (after := calibration(remedy.fit)) and not after.is_poor and after.gap < found.gap:
             text += f", and would be off by {100 * after.gap:.1f} once calibrated"
             fix = remedy.fix("Calibrate")

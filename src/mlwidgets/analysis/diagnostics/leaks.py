@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from mlwidgets.analysis.diagnostics.alternative import both_scores, scored_fix
+from mlwidgets.analysis.diagnostics.trial import both_scores
 from mlwidgets.analysis.findings.leaks import Leaks, find_leaks
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.study import Study
@@ -22,19 +22,16 @@ def leak_notes(fit: Fit) -> Iterator[Note]:
         named, them, s = _wording(left_out)
         features = [name for name in study.table.columns if name in (*study.features, *left_out)]
         text = f"{named} give{s} {target} away, and {'is' if s else 'are'} left out"
-        text += both_scores(fit, {"features": features}, f"with {them}")
-        yield Note(
-            "leak", text, left_out[0], scored_fix(fit, f"Use {them}", {"features": features})
-        )
+        scores, fix = both_scores(fit, f"Use {them}", {"features": features}, f"with {them}")
+        yield Note("leak", text + scores, left_out[0], fix)
 
     found = _among_features(study)
     leaks = [name for name in study.features if name in (*found.certain, *found.suspected)]
     if leaks and (kept := [name for name in study.features if name not in leaks]):
         named, them, s = _wording(leaks)
         text = f"{named} seem{s} to give {target} away"
-        text += both_scores(fit, {"features": kept}, f"without {them}")
-        fix = scored_fix(fit, f"Leave {them} out", {"features": kept})
-        yield Note("leak", text, leaks[0], fix, warning=True)
+        scores, fix = both_scores(fit, f"Leave {them} out", {"features": kept}, f"without {them}")
+        yield Note("leak", text + scores, leaks[0], fix, warning=True)
 
 
 @cached

@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from mlwidgets.analysis.diagnostics.alternative import Score, both_scores, score_under, scored_fix
+from mlwidgets.analysis.diagnostics.trial import alternative, both_scores
 from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.scores import cv_error
 from mlwidgets.analysis.splitting.basis import basis_of
 from mlwidgets.analysis.splitting.keys import has_stems
 from mlwidgets.analysis.study import Study
@@ -51,9 +52,8 @@ def _decided(fit: Fit, kind: str, text: str, column: Hashable, option: str) -> N
     label, how = "Shuffle the rows", "shuffled"
     if not (after.shuffle or after.time):
         label, how = "Keep the rows' order", "in the rows' own order"
-    return Note(
-        kind, text + both_scores(fit, changes, how), column, scored_fix(fit, label, changes)
-    )
+    scores, fix = both_scores(fit, label, changes, how)
+    return Note(kind, text + scores, column, fix)
 
 
 def _offer(fit: Fit) -> Iterator[Note]:
@@ -61,16 +61,16 @@ def _offer(fit: Fit) -> Iterator[Note]:
     study, metric = fit.study, fit.study.problem.metric
     if (grouping := study.found.groups or study.found.possible_groups) is None:
         return
-    changes, now = {"groups": grouping.name} | _chosen_again(fit), Score.of(fit).value
-    if (other := score_under(fit, changes)) is None:
+    changes = {"groups": grouping.name} | _chosen_again(fit)
+    try:
+        unseen = alternative(fit, changes).error
+    except ValueError:
         return
-    errors = (1 - now, 1 - other.value) if metric.higher_is_better else (now, other.value)
-    if errors[1] > FLATTERY * errors[0] + 0.02 * metric.higher_is_better:
+    if unseen > FLATTERY * cv_error(fit) + 0.02 * metric.higher_is_better:
         named = _named(study, grouping.name)
         text = f"Rows with the same {named} resemble each other, which flatters the score"
-        text += both_scores(fit, changes, f"on an unseen {named}")
-        fix = scored_fix(fit, "Test on unseen groups", changes)
-        yield Note("groups", text, grouping.name, fix, warning=True)
+        scores, fix = both_scores(fit, "Test on unseen groups", changes, f"on an unseen {named}")
+        yield Note("groups", text + scores, grouping.name, fix, warning=True)
 
 
 def _chosen_again(fit: Fit) -> dict[str, Any]:

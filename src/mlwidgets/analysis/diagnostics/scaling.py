@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.diagnostics.promise import cv_error, retuned
-from mlwidgets.analysis.diagnostics.trial import SAMPLED_ROWS, trial
+from mlwidgets.analysis.diagnostics.trial import QUICK_ROWS, quick_error, retuned
 from mlwidgets.analysis.diagnostics.wording import error, error_name, share
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import baseline
+from mlwidgets.analysis.scores import cv_error
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.headers import subject
@@ -39,8 +39,8 @@ def scale_notes(fit: Fit) -> Iterator[Note]:
             yield Note("scale", text, name, Fix(LABEL, scaled), warning=True)
         return
     # The harm is judged with the slider at its best, and the promise where the click leads.
-    now = trial(fit).error
-    if not now - trial(fit, **scaled).error > max(GAIN * abs(now), _least(study)):
+    now = quick_error(fit)
+    if not now - quick_error(fit, **scaled) > max(GAIN * abs(now), _least(study)):
         return
     remedy, before = retuned(fit, scaled), cv_error(fit)
     if not remedy.error < before:
@@ -62,13 +62,13 @@ def _least(study: Study) -> float:
     problem = study.problem
     if problem.task == "classification":
         return LEAST_POINTS
-    return 0.01 * baseline(problem, problem.sample(problem.train, SAMPLED_ROWS)).error(problem)
+    return 0.01 * baseline(problem, problem.sample(problem.train, QUICK_ROWS)).error(problem)
 
 
 @cached
 def _widest(study: Study) -> tuple[Hashable, float]:
     """The number that varies most, and its share of the squared distance between rows."""
-    X = study.problem.X.iloc[study.problem.sample(study.problem.train, SAMPLED_ROWS)]
+    X = study.problem.X.iloc[study.problem.sample(study.problem.train, QUICK_ROWS)]
     variances = X[list(study.numbers)].astype(float).var().fillna(0).to_numpy()
     levels = (
         X[name].value_counts(normalize=True, dropna=False) for name in study.problem.categories

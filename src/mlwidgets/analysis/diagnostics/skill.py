@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.diagnostics.promise import Promise, cv_error, fold_errors, promise
-from mlwidgets.analysis.diagnostics.trial import Outcome, best_value, trial
+from mlwidgets.analysis.diagnostics.trial import Trial, quick_curve, quick_error, trial
 from mlwidgets.analysis.diagnostics.wording import amount, error, error_name, share
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.metrics import baseline_scores, guess
-from mlwidgets.analysis.predictions import Predictions
+from mlwidgets.analysis.metrics import guess, guessed_error, perfect_error
 from mlwidgets.analysis.regression.intervals import LEVEL, coverage, is_reliable
-from mlwidgets.analysis.scores import headline
+from mlwidgets.analysis.scores import cv_error, headline
 from mlwidgets.analysis.settings import changed, public_name, same
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.code import literal
@@ -83,7 +81,7 @@ def _no_skill(fit: Fit, cv: float) -> Note | None:
     study, problem = fit.study, fit.study.problem
     if len(problem.train) < FEWEST_BASELINE_ROWS:
         return None
-    guessed, perfect = _guessed(study), _perfect(study)
+    guessed, perfect = _guessed(study), perfect_error(problem)
     goal = guessed - _noise(fit, guessed) if len(problem.classes) else 0.99 * guessed
     if cv < goal or cv < (guessed + perfect) / 2 or guessed == perfect:
         return None
@@ -126,7 +124,7 @@ def _drift(fit: Fit) -> Note | None:
     return _note("drift", fit, text, None)
 
 
-def _note(kind: str, fit: Fit, text: str, found: tuple[Promise, str] | None) -> Note:
+def _note(kind: str, fit: Fit, text: str, found: tuple[Trial, str] | None) -> Note:
     fix: Fix | None = None
     if found:
         remedy, words = found
@@ -142,27 +140,17 @@ def _fitted(fit: Fit) -> float:
 
 
 def _is_memorised(fit: Fit, cv: float) -> bool:
-    return _fitted(fit) <= (cv + _perfect(fit.study)) / 2
+    return _fitted(fit) <= (cv + perfect_error(fit.study.problem)) / 2
 
 
 @cached
 def _guessed(study: Study) -> float:
-    problem, metric = study.problem, study.problem.metric
-    scores = [baseline_scores(problem, rows)[metric.name] for _, rows in problem.folds]
-    return float(metric.as_error(np.mean(scores)))
-
-
-def _perfect(study: Study) -> float:
-    """The error with no mistakes. Only a cost's can be other than 0."""
-    problem, rows = study.problem, study.problem.train
-    return (
-        Predictions(rows, problem.y[rows]).error(problem) if problem.metric is problem.cost else 0
-    )
+    return guessed_error(study.problem, (rows for _, rows in study.problem.folds))
 
 
 def _goal(fit: Fit, cv: float, gain: float) -> float | None:
     """The error that a remedy must beat, if any could."""
-    perfect = _perfect(fit.study)
+    perfect = perfect_error(fit.study.problem)
     goal = cv - max(gain * (cv - perfect), _noise(fit, cv))
     return goal if goal > perfect else None
 
@@ -174,36 +162,35 @@ def _noise(fit: Fit, found: float) -> float:
     if problem.task == "regression":
         return float(max(found * np.sqrt(2 / rows), 1e-3 * _guessed(fit.study)))
     if not metric.higher_is_better:
-        errors = fold_errors(fit)
-        return float(2 * errors.std() / np.sqrt(len(errors)))
+        return float(2 * headline(fit).spread[metric.name] / np.sqrt(len(problem.folds)))
     if metric.name != "accuracy":  # every class counts, so the smallest sets the doubt
         sizes = np.bincount(problem.y[problem.train])
         rows = np.count_nonzero(sizes) ** 2 / np.sum(1 / sizes[sizes > 0])
     return float(2 * np.sqrt(found * (1 - found) / rows))
 
 
-def _remedy(fit: Fit, goal: float, only: str | None = None) -> tuple[Promise, str] | None:
+def _remedy(fit: Fit, goal: float, only: str | None = None) -> tuple[Trial, str] | None:
     """The one change that brings the error under ``goal``, and its name.
 
     A sample may suggest it, but its figure comes from all the rows.
     """
-    for outcome, words, changes in _candidates(fit, only):
-        if outcome.error < goal and (remedy := promise(fit, changes)).error < goal:
+    for hoped, words, changes in _candidates(fit, only):
+        if hoped < goal and (remedy := trial(fit, changes)).error < goal:
             return remedy, words
     return None
 
 
-def _candidates(fit: Fit, only: str | None) -> Iterator[tuple[Outcome, str, dict[str, Any]]]:
+def _candidates(fit: Fit, only: str | None) -> Iterator[tuple[float, str, dict[str, Any]]]:
     names = [fit.algorithm.swept, *(["degree"] if fit.values.get("degree", 1) != 1 else [])]
     for name in [only] if only else dict.fromkeys(names):
         if name is not None and isinstance(fit.params.get(name), Number):
-            best = best_value(fit, name)
-            if best.value is not None and not same(best.value, fit.values[name]):
-                value = best.value if isinstance(best.value, int) else amount(best.value)
-                yield best, f"{name.rpartition('__')[2]}={value}", {public_name(name): best.value}
+            curve = quick_curve(fit, name)
+            best = None if curve.best is None else curve.values[curve.best]
+            if best is not None and not same(best, fit.values[name]):
+                words = (
+                    f"{name.rpartition('__')[2]}={best if isinstance(best, int) else amount(best)}"
+                )
+                yield np.nanmin(curve.columns["error"]), words, {public_name(name): best}
     if fit.algorithm.name == "least_squares" and not only:
-        yield (
-            trial(changed(fit, {"model": "ridge", "alpha": 1.0})),
-            "ridge regression",
-            {"model": "ridge"},
-        )
+        ridge = changed(fit, {"model": "ridge", "alpha": 1.0})
+        yield quick_error(ridge), "ridge regression", {"model": "ridge"}

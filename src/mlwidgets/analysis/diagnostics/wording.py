@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from mlwidgets.analysis.fit import Fit
+from mlwidgets.analysis.scores import cv_score
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.metric import Metric
 
@@ -31,3 +33,8 @@ def error_name(study: Study) -> str:
 def error(study: Study, value: float, rough: bool = False) -> str:
     """The metric's error."""
     return "about " * rough + figure(study.problem.metric, value)
+
+
+def score_words(fit: Fit) -> str:
+    """The cross-validated score."""
+    return error(fit.study, cv_score(fit), rough=fit.study.is_preview)

@@ -83,6 +83,10 @@ def _usual_spellings(rows: dict[str, int]) -> tuple[dict[str, str], bool]:
     return {text: group[0] for group in plain for text in group[1:]}, True
 
 
+def is_yes(level: Any) -> bool:
+    return str(level).lower() in ("1", "1.0", "true", "t", "yes", "y", "positive")
+
+
 def level_of_gaps(column: Column) -> str | None:
     """What a gap in new rows stands for, if the table had none: pandas reads "None" as one."""
     lost = [] if column.gaps else [level for level in column.levels if level in ("None", "NA")]
