@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 #: What the tests need besides, at the versions of the ``dev`` extra.
-TOOLS = {"hypothesis", "nbconvert", "polars", "pytest", "pytest-xdist", "statsmodels"}
+TOOLS = {"hypothesis", "nbconvert", "polars", "pytest", "pytest-xdist", "statsmodels", "xlwt"}
 
 
 def oldest(requirement):

@@ -6,6 +6,7 @@ MOST_CELLS = 1_000_000_000
 MOST_FILE_BYTES = 2_000_000_000
 MOST_GROWTH = 200  #: How many times its size a file may take once it is unpacked.
 FREE_BYTES = 250_000_000  #: Any file may unpack to this much.
+CELL_BYTES = 32  #: What a reader spends on a cell of a sheet, even an empty one.
 
 
 class LimitError(ValueError):

@@ -7,6 +7,7 @@ import zipfile
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlwt
 from pyarrow import feather
 
 from mlwidgets.data import limits
@@ -74,3 +75,24 @@ def test_a_far_away_cell_in_opendocument(tmp_path):
         book.writestr("content.xml", f"<table:table>{cell}{gap}{cell}</table:table>")
     with pytest.raises(ValueError, match="stray cells"):
         read_table(tmp_path / "t.ods")
+
+
+def old_workbook(path, cells):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("one")
+    for (row, column), value in cells.items():
+        sheet.write(row, column, value)
+    book.save(path)
+    return path
+
+
+def test_an_old_workbook_is_measured_before_it_is_read(tmp_path):
+    path, table = tmp_path / "t.xls", {(0, 0): "a", (0, 1): "b"}
+    table |= {(row, column): row * 10 + column for row in range(1, 9) for column in (0, 1)}
+    assert read_table(old_workbook(path, table))["b"].tolist() == list(range(11, 90, 10))
+    assert read_table(old_workbook(path, table | {(65_535, 3): "x"})).shape == (8, 2)
+    refused(old_workbook(path, table | {(65_535, 255): "x"}))
+    refused(old_workbook(path, {divmod(n, 100): LONG for n in range(10_000)}))
+    path.write_bytes(path.read_bytes()[:600])
+    with pytest.raises(ValueError, match="damaged"):
+        read_table(path)

@@ -12,8 +12,9 @@ import pandas as pd
 from mlwidgets.data.code import literal
 from mlwidgets.data.files.layout import HEAD_ROWS, find_layout
 from mlwidgets.data.files.plan import Plan, Settings, UnreadableError, chosen
+from mlwidgets.data.files.xls import check_xls
 from mlwidgets.data.files.xlsx import measure
-from mlwidgets.data.limits import check_growth, check_size
+from mlwidgets.data.limits import CELL_BYTES, check_growth, check_size
 from mlwidgets.data.naming import listed
 from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.cleaning import as_text
@@ -102,6 +103,8 @@ def _choose(path: Path, wanted: str | int | None) -> tuple[Sheet, list[str], lis
                 archive.read("content.xml")
             ):
                 raise UnreadableError("it has stray cells far below the table. Delete them")
+    else:
+        check_xls(path)
     try:
         book = CalamineWorkbook.from_path(path)
     except PasswordError:
@@ -141,7 +144,7 @@ def _streamed(path: Path, name: str, merged: tuple[str, ...]) -> Sheet:
         sheet = load_workbook(file, read_only=True, data_only=True)[name]
         sheet.reset_dimensions()
         for row in sheet.values:
-            check_growth(size := size + 32 * len(row), packed)
+            check_growth(size := size + CELL_BYTES * len(row), packed)
             rows.append(tuple("" if cell is None else cell for cell in row) if row else ())
     boxes = map(range_boundaries, merged)
     ranges = [((top - 1, left - 1), (bottom - 1, right - 1)) for left, top, right, bottom in boxes]
