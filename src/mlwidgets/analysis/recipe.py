@@ -10,7 +10,6 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
@@ -19,7 +18,7 @@ from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scoring_m
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
-from mlwidgets.models.problem import Encoded, Problem
+from mlwidgets.models.problem import Encoded, Problem, through
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.quiet import quietly
@@ -85,14 +84,9 @@ class Recipe:
 
     def _uncut(self, problem: Problem) -> BaseEstimator:
         estimator = self.algorithm.estimator(problem, self.values_on(problem))
-        if problem.logarithm:
-            there, back = problem.logarithm
-            return TransformedTargetRegressor(
-                estimator, func=there, inverse_func=back, check_inverse=False
-            )
         if problem.calibration:
             return CalibratedClassifierCV(estimator, method=problem.calibration, ensemble=False)
-        return estimator
+        return through(problem.logarithm, estimator)
 
     def scoring(self, problem: Problem) -> str | None:
         """The method that gives a classifier's scores, if it has one."""
@@ -106,24 +100,18 @@ class Recipe:
         wanted = problem.seeks_threshold and self.threshold is None
         return wanted and bool(self.scoring(problem)) and not self.has_own_threshold(problem)
 
-    def encoded(
-        self, problem: Problem, fold: int | None = None, most: int | None = None
-    ) -> Encoded:
-        if most and len(problem.folds[fold or 0][1]) <= most:
-            most = None
+    def encoded(self, problem: Problem, fold: int | None = None) -> Encoded:
         encoding = self.algorithm.encoding(problem, self.values)
-        return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem) or most)
+        return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem))
 
-    def on_fold(
-        self, problem: Problem, fold: int, scored: bool = False, most: int | None = None
-    ) -> Predictions:
-        """Fit one fold, and predict at ``most`` so many of the rows that it holds back.
+    def on_fold(self, problem: Problem, fold: int, scored: bool = False) -> Predictions:
+        """Fit one fold, and predict the rows that it holds back.
 
         Two classes always come with their scores, and more do if ``scored``.
         """
-        if most is None and (kept := self._kept(problem, fold)):
+        if kept := self._kept(problem, fold):
             return _complete(kept).cut(self.threshold)
-        encoded = self.encoded(problem, fold, most)
+        encoded = self.encoded(problem, fold)
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
         estimator, scored = self._uncut(problem), scored or len(problem.classes) == 2

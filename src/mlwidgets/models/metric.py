@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 Task = Literal["classification", "regression", "clustering"]
+RELATIVE = ("rmsle", "mape")  #: The metrics by which a miss counts in proportion to the value.
 EPSILON = np.finfo(float).eps
 #: The keys of ``costs``, by true class and then predicted class.
 OUTCOMES = (("true_negative", "false_positive"), ("false_negative", "true_positive"))

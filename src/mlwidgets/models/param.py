@@ -107,7 +107,7 @@ class Number(Param):
         return self.grid()
 
 
-def switch(name: str, label: str, default: bool, *, advanced: bool = True) -> Choice:
+def switch(name: str, label: str, default: bool) -> Choice:
     """A yes-or-no parameter."""
     options = ((True, "yes"), (False, "no"))
-    return Choice(name=name, label=label, default=default, options=options, advanced=advanced)
+    return Choice(name=name, label=label, default=default, options=options, advanced=True)

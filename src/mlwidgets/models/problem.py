@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import skew
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.kinds.kind import Use
-from mlwidgets.models.metric import Metric, Task, metrics_of
+from mlwidgets.models.metric import RELATIVE, Metric, Task, metrics_of
 from mlwidgets.models.preprocess import Encoding, Groups, fitted_by_group, grouped, preprocessing
 from mlwidgets.runtime.cache import Cache, cached
 from mlwidgets.runtime.isolation import isolated
@@ -23,9 +25,18 @@ Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the rows to fit on, and of
 Logarithm = tuple[np.ufunc, np.ufunc]  #: There and back.
 LOG: Logarithm = np.log, np.exp
 LOG_OF_ONE_MORE: Logarithm = np.log1p, np.expm1  #: For a target with zeros.
+SKEWED = 0.5  #: From this skewness on, a target's logarithm is worth a try.
 
 CACHED_CELLS = 2_000_000  #: Larger tables are encoded again for each fold, to save memory.
 CACHED_BYTES = 64 * CACHED_CELLS  #: Five folds and the whole at that size, and some to spare.
+
+
+def through(logarithm: Logarithm | None, model: Any) -> Any:
+    """The model, fitted on that logarithm of the target."""
+    if logarithm is None:
+        return model
+    there, back = logarithm
+    return TransformedTargetRegressor(model, func=there, inverse_func=back, check_inverse=False)
 
 
 class NeedsScoresError(Exception):
@@ -166,6 +177,14 @@ class Problem:
         """The rows of ``scores``."""
         found = [*metrics_of(self.task), self.metric, self.cost]
         return list({metric.name: metric for metric in found if metric}.values())
+
+    @property
+    def may_suit_logarithm(self) -> bool:
+        """Whether one is worth a try: the target is skewed, or its misses count in proportion."""
+        y = self.y[self.train]
+        if self.task != "regression" or self.logarithm or not 0 <= y.min() < y.max():
+            return False
+        return self.metric.name in RELATIVE or bool(skew(y) > SKEWED)
 
     @property
     def as_fitted(self) -> "Problem":

@@ -6,8 +6,6 @@ from itertools import islice, product
 from math import ceil
 from typing import Any
 
-from scipy.stats import skew
-
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.ranking import relevance
 from mlwidgets.analysis.options import SCALE
@@ -32,7 +30,6 @@ MODELS: dict[str, dict[str, tuple[str, float, float]]] = {
         "forest": ("a random forest", 1_000, 20),
     },
 }
-SKEWED = 0.5  #: From here on, a target's logarithm is worth a try.
 FEWEST_FEATURES, TOP_FEATURES = 4, 10
 MOST_PAIRS = 4
 
@@ -64,10 +61,9 @@ def strongest(study: Study, count: int) -> list[Hashable]:
 
 def _log_target(fit: Fit) -> Iterator[Idea]:
     problem = fit.study.problem
-    y = problem.y[problem.train]
     if problem.logarithm:
         yield Idea("log", "no logarithm of the target", {"log_target": False})
-    elif problem.task == "regression" and 0 <= y.min() < y.max() and skew(y) > SKEWED:
+    elif problem.may_suit_logarithm:
         yield Idea("log", "the target's logarithm", {"log_target": True})
 
 

@@ -5,29 +5,26 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.stats import skew
 from sklearn import ensemble
 from sklearn.base import clone
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.auto.member import Member
+from mlwidgets.models.metric import RELATIVE
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Logarithm, Problem, Task
+from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem, Task, through
 
 FOREST_ROWS = 30_000  #: On more training rows a forest is slow, large and seldom the best.
 KERNEL_ROWS = 30_000
 LANDMARKS = 300  #: Rows that stand for all the others in a kernel.
-SKEWED = 1.0  #: A target with more skewness is tried as a logarithm too.
 WIDE = 30  #: With more features, boosting uses fewer bins.
 STUBBY, SHALLOW, DEEPEST = 3, 8, 90  #: Leaves of a boosted tree.
 TREES = (10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250, 300, 400, 500)
 FEWEST_TREES = 50
 WORK_ROWS = 10_000  #: The work allowed to a fit grows with the rows, up to this many.
-_RELATIVE = ("rmsle", "mape")
 _KINDS = {
     "linear": (Ridge, LogisticRegression),
     "forest": (ensemble.ExtraTreesRegressor, ensemble.ExtraTreesClassifier),
@@ -40,13 +37,6 @@ def blank(task: Task, family: str) -> Any:
     if family == "kernel":
         return Pipeline([("kernel", Nystroem()), ("linear", blank(task, "linear"))])
     return _KINDS[family][task == "classification"]()
-
-
-def through(logarithm: Logarithm | None, model: Any) -> Any:
-    if logarithm is None:
-        return model
-    there, back = logarithm
-    return TransformedTargetRegressor(model, func=there, inverse_func=back, check_inverse=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +73,7 @@ class Portfolio:
         """The quick and the likely. A skewed target is tried both ways."""
         plain, logarithm = [self._linear(), self._boosting(SHALLOW)], self._logarithm
         logged = [replace(each, logarithm=logarithm) for each in plain if logarithm]
-        return logged if logged and self.problem.metric.name in _RELATIVE else plain + logged
+        return logged if logged and self.problem.metric.name in RELATIVE else plain + logged
 
     def second(self, linear: Candidate, boosting: Candidate, deeper: bool) -> Iterator[Candidate]:
         """Each on the scale that suited the nearer of the first."""
@@ -122,12 +112,13 @@ class Portfolio:
     @property
     def _logarithm(self) -> Any:
         problem = self.problem
-        y = problem.y[problem.train]
-        if problem.task != "regression" or problem.logarithm or y.min() < 0 or not np.ptp(y):
+        if not problem.may_suit_logarithm:
             return None
-        if problem.metric.name not in _RELATIVE and skew(y) < SKEWED:
-            return None
-        return LOG if y.min() > 0 and problem.metric.name != "rmsle" else LOG_OF_ONE_MORE
+        return (
+            LOG
+            if problem.y[problem.train].all() and problem.metric.name != "rmsle"
+            else LOG_OF_ONE_MORE
+        )
 
     def _linear(self) -> Candidate:
         if self.problem.task == "regression":

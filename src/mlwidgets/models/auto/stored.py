@@ -8,8 +8,8 @@ from sklearn.compose import TransformedTargetRegressor
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.average import Average
 from mlwidgets.models.auto.member import Member
-from mlwidgets.models.auto.portfolio import blank, through
-from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Task
+from mlwidgets.models.auto.portfolio import blank
+from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Task, through
 
 _LOGARITHMS = {None: None, "log": LOG, "log1p": LOG_OF_ONE_MORE}
 _WORDS = ("loss", "class_weight")  #: No other text is taken from a file: some would name a folder.

@@ -81,8 +81,8 @@ class Sheet:
         return buffer.getvalue()
 
 
-def width_of(words: str, size: int = 12) -> float:
-    return _font(size).getlength(_one_line(words)) / ZOOM
+def width_of(words: str) -> float:
+    return _font(12).getlength(_one_line(words)) / ZOOM
 
 
 def _one_line(words: str) -> str:
