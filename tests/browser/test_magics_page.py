@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from mlwidgets import datasets
-from mlwidgets.widgets.launcher.choices import MOST_UPLOAD_BYTES
+from mlwidgets.views.toolkit.inputs import MOST_UPLOAD_BYTES
 
 START = "%load_ext mlwidgets\nfrom mlwidgets import datasets\nflowers = datasets.iris()"
 

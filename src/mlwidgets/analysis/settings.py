@@ -15,7 +15,7 @@ from mlwidgets.analysis.options import OPTION_NAMES, Options
 from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.splitting.split import default_test
 from mlwidgets.analysis.study import TABLE_OPTIONS, Study
-from mlwidgets.analysis.target import possible_tasks
+from mlwidgets.analysis.target import guess_task, possible_tasks
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table
@@ -96,7 +96,8 @@ def algorithm_of(fit: Fit, model: Any) -> Algorithm:
     own = BUILT_IN.get(model) if isinstance(model, str) else None
     if own and own.task in possible_tasks(fit.study.table):
         return own
-    return algorithm_for(model, fit.study.task)
+    task = fit.study.task
+    return algorithm_for(model, guess_task(fit.study.table) if task == "clustering" else task)
 
 
 def _switched(fit: Fit, algorithm: Algorithm, options: Mapping[str, Any]) -> Fit:

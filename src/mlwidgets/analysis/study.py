@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -94,6 +95,13 @@ class Study:
     def usual_features(self) -> tuple[Hashable, ...]:
         """Those that it has when none are named."""
         return usual_features(self.found, self.task, self.split.basis)
+
+    @property
+    def paths(self) -> list[Path]:
+        """Of the files that the table and its test rows were read from."""
+        test = self.options.test
+        files = [self.found.table.source.file, isinstance(test, SecondTable) and test.source.file]
+        return [file.path for file in files if file]
 
     @property
     def leaks_left_out(self) -> list[Hashable]:

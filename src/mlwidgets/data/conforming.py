@@ -11,7 +11,14 @@ from mlwidgets.data.columns import Column
 from mlwidgets.data.headers import usable_names
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import to_flag, to_number, to_text, with_level, without
+from mlwidgets.data.parsing.cleaning import (
+    to_codes,
+    to_flag,
+    to_number,
+    to_text,
+    with_level,
+    without,
+)
 from mlwidgets.data.parsing.levels import level_of_gaps
 from mlwidgets.data.parsing.steps import Reading, Step, run
 from mlwidgets.data.sources import Source, open_source
@@ -64,6 +71,8 @@ def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]])
 def for_new_rows(steps: Sequence[Step], column: Column) -> tuple[Step, ...]:
     """A column's steps, for rows that may have gaps or numbers where the table had none."""
     found = []
+    if digits := [level for level in column.levels if isinstance(level, str) and level.isdecimal()]:
+        found.append(Step(to_codes, min(map(len, digits))))
     if level := level_of_gaps(column):
         found.append(Step(with_level, level))
     for step in steps:

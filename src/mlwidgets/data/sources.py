@@ -1,13 +1,14 @@
 """Whatever the user passed as ``data`` or ``target``, as pandas objects."""
 
 import os
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlwidgets.data.code import literal
+from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.files.reader import File, load
 from mlwidgets.data.limits import check_size
 from mlwidgets.data.naming import listed
@@ -24,6 +25,13 @@ class Source:
     frame: pd.DataFrame
     form: str  #: "pandas", "polars", "array" or "file".
     file: File | None = None
+
+    def code(self, name: str, columns: Iterable[Hashable]) -> Code:
+        """Lines that leave it in ``data``, from its file or from the variable ``name``."""
+        if self.file:
+            return self.file.code(columns)
+        forms = {"pandas": name, "polars": f"{name}.to_pandas()", "array": f"pd.DataFrame({name})"}
+        return Code() if forms[self.form] == "data" else code(f"data = {forms[self.form]}")
 
 
 @dataclass(frozen=True, eq=False)

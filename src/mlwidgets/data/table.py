@@ -124,14 +124,8 @@ class Table:
             script += self._target_code(labels, embed)
         own = [name for name in wanted if not (apart and name == self.target)]
         script += column_code({name: self._readings[name].steps for name in own})
-        if self._source.file:
-            return self._source.file.code(wanted) + script
-        start = {
-            "pandas": f"{source}.copy()" if script.lines else source,
-            "polars": f"{source}.to_pandas()",
-            "array": f"pd.DataFrame({source})",
-        }[self._source.form]
-        return script if start == "data" else code(f"data = {start}") + script
+        edited = self._source.form == "pandas" and script.lines
+        return self._source.code(f"{source}.copy()" if edited else source, wanted) + script
 
     def new_rows_code(self, features: Iterable[Hashable], origin: Source) -> Code:
         """Lines that clean the ``features`` of new rows in ``data``, read as ``origin`` was."""

@@ -146,7 +146,7 @@ def test_any_linear_estimator_has_coefficients():
 @pytest.mark.parametrize("estimator", [RandomForestRegressor(3), PoissonRegressor()])
 def test_other_estimators_say_that_they_have_none(estimator):
     w = mlw.Explorer(mlw.datasets.houses(), "price", estimator=estimator)
-    with pytest.raises(AttributeError, match="not a linear regression"):
+    with pytest.raises(AttributeError, match="not linear in the table"):
         _ = w.coefficients
 
 

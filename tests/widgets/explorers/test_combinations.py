@@ -8,6 +8,8 @@ import pytest
 
 import mlwidgets as mlw
 from explorers import act, error_shown, run_script
+from mlwidgets.analysis.export.redacting import shared_code
+from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.reasons.dependence import dependence
 
 
@@ -144,3 +146,85 @@ def test_a_second_table_keeps_the_notes_on_the_file(table, tmp_path):
     read = {note.text for note in alone.notes if note.kind == "converted"}
     assert read
     assert read <= {note.text for note in both.notes}
+
+
+def test_no_new_rows_get_no_predictions(table):
+    w = mlw.RidgeExplorer(table, "rent", alpha=1)
+    assert w.to_frame(table[:0], reasons=True).empty
+    assert w.explain(table[:0]).empty
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%b %d, %Y"])
+def test_written_dates_can_be_read_as_a_plain_trend(daily, form):
+    written = daily.assign(day=daily["day"].dt.strftime(form))
+    w = mlw.RidgeExplorer(written, "sold", alpha=1, time="day")
+    (note,) = (note for note in w.notes if note.kind == "converted")
+    w.set_params(**note.fix.changes)
+    assert w.coefficients.index.tolist() == ["day", "price"]
+    assert w.data["day"].iloc[0] == pytest.approx(2022, abs=0.01)
+    np.testing.assert_allclose(run_script(w, written)["predict"](written), w.predict(written))
+
+
+def test_neither_of_two_files_is_written_over(table, tmp_path):
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    table[:180].to_csv(first, index=False)
+    table[180:].to_csv(second, index=False)
+    w = mlw.RidgeExplorer(first, "rent", alpha=1, test=second)
+    for path in (first, second):
+        with pytest.raises(ValueError, match="the file that was read"):
+            w.to_csv(path)
+
+
+def test_a_script_leaves_the_table_alone_whatever_its_name(table):
+    table["rent"] = pd.qcut(table["rent"], 3, labels=["cheap", "fair", "dear"])
+    table["area"], table["deposit"] = (table["area"].map(f"${{:,.{n}f}}".format) for n in (0, 2))
+    w = mlw.explore(table, "rent", metric="roc_auc", n_neighbors=9, drop_duplicates=True)
+    left = run_script(w, table)
+    for name in {"table", "model", "name"} | {n for n in left if n.islower() and n[0] != "_"}:
+        if name not in ("df", "np", "pd", "test_score") and not callable(left.get(name)):
+            variables = {name: table}
+            exec(w.to_code(name), variables)
+            assert variables[name] is table, name
+
+
+@pytest.mark.parametrize("codes", [["00501", "02210", "90210"], ["1", "2", "3+"]])
+def test_the_script_knows_codes_that_pandas_has_read_as_numbers(table, codes):
+    table["zone"] = np.resize(codes, len(table))
+    w, rows = mlw.RidgeExplorer(table, "rent", alpha=1), table.iloc[[0, 1, 3]]
+    predict = run_script(w, table)["predict"]
+    for new in (rows, through_csv(rows)):
+        np.testing.assert_allclose(predict(new), w.predict(rows))
+
+
+def test_a_gap_earns_a_caution_only_in_a_column_that_had_none(table):
+    table.loc[::5, "garage"] = None
+    w = mlw.RidgeExplorer(table, "rent", alpha=1)
+    found = w.to_frame({"area": [None, 80, np.inf], "garage": ["one", None, "one"]})["caution"]
+    assert found.tolist() == [found[0], "", found[0]]
+    assert found[0] == "area = (missing) is in no training row"
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.csv.gz", "out.ZIP"])
+def test_a_csv_is_not_written_under_the_name_of_another_format(table, tmp_path, name):
+    with pytest.raises(ValueError, match="writes plain text"):
+        mlw.RidgeExplorer(table, "rent", alpha=1).to_csv(tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_clustering_switches_to_the_task_of_its_target(table):
+    w = mlw.KMeansExplorer(table, "rent", n_clusters=2)
+    with pytest.raises(AttributeError, match="set_params"):
+        w.model = "tree"
+    assert w.set_params(model="tree").metric == "rmse"
+
+
+def test_a_report_holds_no_row_that_k_means_started_from(table, tmp_path):
+    table["area"] += np.arange(len(table)) / 1024
+    start = table.loc[[7, 101], ["area", "rent"]]
+    w = mlw.KMeansExplorer(table, init=start, controls=[])
+    w.to_html(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert not any(str(area) in page for area in start["area"])
+    left = {"df": table}
+    exec(shared_code(w._fit, Source())[1], left)
+    np.testing.assert_array_equal(left["labels"], w.labels)

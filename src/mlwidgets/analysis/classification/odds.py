@@ -1,11 +1,10 @@
-"""A linear classifier's coefficients and odds ratios, in the user's names and units."""
+"""A linear classifier's scores as sums of terms, and whether they are logarithms of odds."""
 
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import softmax
 
 from mlwidgets.analysis.fit import Fit
@@ -57,35 +56,3 @@ def linear_scores(fit: Fit) -> LinearScores | None:
     labels = model.classes_[-len(weights) :].tolist()
     fits = {label: LinearFit(terms, row) for label, row in zip(labels, weights, strict=True)}
     return LinearScores(fits, bool(log_odds))
-
-
-def coefficients(fit: Fit) -> Any:
-    columns = {label: each.coefficients for label, each in _required(fit).by_class.items()}
-    return pd.DataFrame(columns) if len(columns) > 1 else columns.popitem()[1]
-
-
-def intercept(fit: Fit) -> Any:
-    found = {label: each.intercept for label, each in _required(fit).by_class.items()}
-    return pd.Series(found, name="intercept") if len(found) > 1 else found.popitem()[1]
-
-
-def odds_ratios(fit: Fit) -> Any:
-    """Against the first class."""
-    if not _required(fit).log_odds:
-        raise AttributeError(
-            f'{fit.algorithm.title} does not model odds. Use model="logistic" for odds ratios.'
-        )
-    found = coefficients(fit)
-    with np.errstate(over="ignore"):
-        if found.ndim == 1:
-            return np.exp(found).rename("odds_ratio")
-        return np.exp(found.iloc[:, 1:].sub(found.iloc[:, 0], axis=0))
-
-
-def _required(fit: Fit) -> LinearScores:
-    if (found := linear_scores(fit)) is None:
-        raise AttributeError(
-            f"{fit.algorithm.title} is not a linear classifier on the table's columns, so it has "
-            "no coefficients in their units. Its fitted estimator is model[-1]."
-        )
-    return found

@@ -7,26 +7,36 @@ import tokenize
 from dataclasses import replace
 from pathlib import PurePath
 
+import numpy as np
+
+from mlwidgets.analysis import settings
 from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.data.code import literal
+from mlwidgets.models.kmeans.clusterer import KMeansClustering, decode_centres
 
 
 def shared_code(fit: Fit, source: Source) -> tuple[str, str]:
     """The call and the script. A table that was written out in the cell gets a plain name."""
-    table, second = fit.study.found.table, fit.study.options.test
-    files = [table.source.file, isinstance(second, SecondTable) and second.source.file]
-    paths = {str(file.path) for file in files if file}
+    paths = set(map(str, fit.study.paths))
     plain = {
         name: getattr(Source(), name)
         for name in ("table", "labels", "test", "groups")
         if not _is_reference(getattr(source, name))
     }
-    source = replace(source, **plain, private=True)
+    fit, source = _without_starting_rows(fit), replace(source, **plain, private=True)
     return _unplaced(call(fit, source), paths), _unplaced(script(fit, source), paths)
+
+
+def _without_starting_rows(fit: Fit) -> Fit:
+    """Given centres are mostly rows of the table. Those that they end at give the same clusters."""
+    if not isinstance(fit.algorithm, KMeansClustering) or isinstance(fit.values["init"], str):
+        return fit
+    centres = fit.trained.estimator.cluster_centers_
+    numbers = decode_centres(fit.study.problem, fit.trained.pipeline[:-1], centres)
+    return settings.changed(fit, {"init": np.hstack([numbers, centres[:, numbers.shape[1] :]])})
 
 
 def _is_reference(expression: str) -> bool:

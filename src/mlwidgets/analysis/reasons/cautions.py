@@ -23,11 +23,16 @@ def cautions(study: Study, X: pd.DataFrame, source: Source) -> np.ndarray:
     found = np.full(len(X), "", dtype=object)
     doubts = [(name, X[name], *_strange(study, name, X[name])) for name in study.features]
     doubts += [
+        (name, X[name], np.flatnonzero(X[name].isna()), "is in no training row")
+        for name in study.features
+        if not study.table.columns[name].gaps
+    ]
+    doubts += [
         (name, wild, np.flatnonzero(wild.notna()), "is wildly far out, and counted as missing")
         for name, wild in study.table.wild_values(source, study.features).items()
     ]
     for name, column, rows, reason in doubts:
-        codes, values = pd.factorize(column.iloc[rows])
+        codes, values = pd.factorize(column.iloc[rows], use_na_sentinel=False)
         start = f"{column_name(name)} ="
         texts = [f"{start} {shown_value(study, name, value)} {reason}" for value in values.tolist()]
         before = np.where(found[rows] == "", "", found[rows] + "; ")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.classification import odds
+from mlwidgets.analysis.classification.odds import linear_scores
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.recipe import Recipe, Trained
 from mlwidgets.models.linear.base import LinearAlgorithm
@@ -33,15 +33,27 @@ def linear(fit: Fit) -> LinearFit | None:
 
 def coefficients(fit: Fit) -> Any:
     """By term, in the user's units; of more than two classes, with a column for each."""
-    if fit.study.task == "classification":
-        return odds.coefficients(fit)
-    return _required(fit).coefficients.copy()
+    columns = {label: each.coefficients for label, each in _sums(fit).items()}
+    return pd.DataFrame(columns) if len(columns) > 1 else columns.popitem()[1]
 
 
 def intercept(fit: Fit) -> Any:
-    if fit.study.task == "classification":
-        return odds.intercept(fit)
-    return _required(fit).intercept
+    found = {label: each.intercept for label, each in _sums(fit).items()}
+    return pd.Series(found, name="intercept") if len(found) > 1 else found.popitem()[1]
+
+
+def odds_ratios(fit: Fit) -> Any:
+    """Against the first class."""
+    if not ((scores := linear_scores(fit)) and scores.log_odds):
+        raise AttributeError(
+            f"{fit.algorithm.title} has no odds ratios. They come from a logistic regression on "
+            'the table\'s columns: use model="logistic", with no calibrate.'
+        )
+    found = coefficients(fit)
+    with np.errstate(over="ignore"):
+        if found.ndim == 1:
+            return np.exp(found).rename("odds_ratio")
+        return np.exp(found.iloc[:, 1:].sub(found.iloc[:, 0], axis=0))
 
 
 def summary(fit: Fit) -> pd.DataFrame:
@@ -55,7 +67,7 @@ def uncertainty(fit: Fit) -> Inference | None:
     """The intervals to draw: those of least squares, if it has rows to spare."""
     if not isinstance(fit.algorithm, LeastSquares):
         return None
-    if len(_required(fit).terms.names) > MOST_DRAWN_INTERVALS:
+    if len(_sums(fit)[None].terms.names) > MOST_DRAWN_INTERVALS:
         return None
     return found if (found := _inference(fit)).freedom else None
 
@@ -66,7 +78,7 @@ def estimates(fit: Fit, standardised: bool) -> pd.DataFrame:
 
     if sure := uncertainty(fit):
         return sure.standardised if standardised else sure.coefficients
-    model = _required(fit)
+    model = _sums(fit)[None]
     return (model.standardised if standardised else model.coefficients).to_frame("estimate")
 
 
@@ -75,7 +87,7 @@ def per_unit(fit: Fit) -> pd.DataFrame:
 
     Above degree 1 a plain coefficient is the slope at zero, which may be far from every row.
     """
-    terms = _required(fit).terms
+    terms = _sums(fit)[None].terms
     if not terms.is_polynomial:
         return estimates(fit, False)
     return estimates(fit, True).div(np.where(terms.spreads > 0, terms.spreads, 1), axis=0)
@@ -83,7 +95,7 @@ def per_unit(fit: Fit) -> pd.DataFrame:
 
 def needed_digits(fit: Fit) -> np.ndarray:
     """The significant figures of each coefficient, then of the intercept, that keep predictions."""
-    problem, model = fit.study.problem.as_fitted, _required(fit)
+    problem, model = fit.study.problem.as_fitted, _sums(fit)[None]
     values = model.terms.original @ model.weights
     allowed = ROUNDING * problem.y[problem.train].std() / np.sqrt(len(values))
     powers = np.floor(np.log10(np.maximum(abs(values), 1e-280)))
@@ -141,17 +153,20 @@ def _read(problem: Problem, recipe: Recipe, trained: Trained) -> LinearFit | Non
     return linear_fit(problem, recipe.algorithm.encoding(problem, recipe.values), model)
 
 
-def _required(fit: Fit) -> LinearFit:
-    if (model := linear(fit)) is None:
-        raise AttributeError(
-            f"{fit.algorithm.title} is not a linear regression on the table's columns, so it has "
-            "no coefficients in their units. Its fitted estimator is model[-1]."
-        )
-    return model
+def _sums(fit: Fit) -> dict[Any, LinearFit]:
+    """By class. A regression has one."""
+    if model := linear(fit):
+        return {None: model}
+    if scores := linear_scores(fit):
+        return scores.by_class
+    raise AttributeError(
+        f"{fit.algorithm.title} is not linear in the table's columns, so it has no coefficients "
+        "in their units. Its fitted estimator is model[-1]."
+    )
 
 
 @cached
 def _inference(fit: Fit) -> Inference:
     problem = fit.study.problem
     encoding = fit.algorithm.encoding(problem, fit.values)
-    return inference(problem.as_fitted, encoding, _required(fit))
+    return inference(problem.as_fitted, encoding, _sums(fit)[None])

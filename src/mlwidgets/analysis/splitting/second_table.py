@@ -47,22 +47,15 @@ class SecondTable:
         second = "test_rows" if same else f"test_rows[{literal(names.tolist())}]"
         options = ", ignore_index=True" * self._renumbered(table)
         return (
-            _opened(self.source, "TEST_TABLE")
+            self.source.code("TEST_TABLE", self.source.frame.columns)
             + code("test_rows = data")
-            + _opened(table.source, "TABLE")
+            + table.source.code("TABLE", names)
             + code(f"data = pd.concat([data, {second}]{options})")
         )
 
     def _renumbered(self, table: Table) -> bool:
         index = table.data.index
         return index.dtype.kind == "i" and index.name is None
-
-
-def _opened(source: Source, name: str) -> Code:
-    if source.file:
-        return source.file.code(source.frame.columns.tolist())
-    forms = {"pandas": name, "polars": f"{name}.to_pandas()", "array": f"pd.DataFrame({name})"}
-    return code(f"data = {forms[source.form]}")
 
 
 def second_table(value: Any) -> SecondTable:

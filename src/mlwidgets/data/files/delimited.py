@@ -35,7 +35,7 @@ def plan_text(path: Path, given: Settings) -> Plan:
     if not any(map(str.strip, lines)):
         raise UnreadableError("it is empty")
     start = lines[0].lstrip().lower()
-    if start.startswith(("<!doctype", "<html", "<?xml")):
+    if start.startswith(("<!doctype", "<html", "<table", "<?xml")):
         raise UnreadableError("it holds HTML or XML. Save the table as CSV, or pass a DataFrame")
     if start.startswith(('{"', "[{", "{\n", "[\n")):
         raise UnreadableError("it holds JSON. Give its name the suffix .json")

@@ -62,3 +62,9 @@ def format_of(name: str) -> Format | None:
     path = Path(name.lower())
     suffix = Path(path.stem).suffix if path.suffix in COMPRESSED else path.suffix
     return next((form for form in FORMATS if suffix in form.suffixes), None)
+
+
+def is_plain_text(name: str) -> bool:
+    """Whether a file of this name would be read as text, with no unpacking."""
+    packed = name.lower().endswith((".zip", *COMPRESSED))
+    return not packed and format_of(name) in (None, TEXT)

@@ -150,6 +150,13 @@ def load(path: str | os.PathLike[str], **overrides: Any) -> File:
     raise ValueError(f"Cannot read {literal(file.name)}: {text}{stop}") from None
 
 
+def load_bytes(name: str, content: bytes, **overrides: Any) -> File:
+    """As ``load``, for a file that came as its content. Its path is only its name."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, name)).write_bytes(content)
+        return replace(load(path, **overrides), path=Path(name))
+
+
 def _located(path: Any) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a str or a Path, not {type(path).__name__}.")

@@ -21,7 +21,7 @@ from mlwidgets.data.parsing.cleaning import (
     to_years,
     without,
 )
-from mlwidgets.data.parsing.dates import conformed_dates, in_years
+from mlwidgets.data.parsing.dates import as_dates, conformed_dates, in_years
 from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
 from mlwidgets.data.parsing.gaps import refuse_lost
 from mlwidgets.data.parsing.quantities import with_clock, with_units
@@ -46,6 +46,8 @@ class Number(Kind):
             text = "holds durations, which were turned into seconds"
             return reading.then(Step(to_seconds)).noting("converted", text)
         found = plain_numbers(reading) if values.dtype.kind in "iuf" else _written(reading, asked)
+        if asked and not found and (dated := as_dates(reading, asked)):
+            return in_years(dated)
         return None if found and not asked and are_numbered_levels(found) else found
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:

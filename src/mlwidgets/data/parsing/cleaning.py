@@ -101,7 +101,15 @@ def to_flag(column: pd.Series) -> pd.Series:
 def with_level(column: pd.Series, level: str) -> pd.Series:
     """Put back a level such as "None", which pandas reads from a file as NaN."""
     values = column.astype(object)
-    return values.mask([isinstance(v, float) and np.isnan(v) for v in values], level)
+    lost = np.array([isinstance(v, float) and np.isnan(v) for v in values], dtype=bool)
+    return values.mask(lost, level)
+
+
+def to_codes(column: pd.Series, width: int) -> pd.Series:
+    """Put back codes such as "007", which pandas reads from a file as numbers."""
+    if column.dtype.kind not in "iuf":
+        return column
+    return as_text(column).str.removesuffix(".0").str.zfill(width)
 
 
 def without(column: pd.Series, values: tuple) -> pd.Series:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.inputs import box, button, menu, upload
+from mlwidgets.views.toolkit.inputs import MOST_UPLOAD_BYTES, box, button, menu, upload
 
 _READING = {
     "sheet": "Sheet",
@@ -31,11 +31,10 @@ def form(
     line: str,
     caption: str,
     error: str,
-    most_bytes: int,
     reading: Html | None,
 ) -> Html:
     """``menus`` are those of the table, the target and the model."""
-    tip = f"Text, Excel or Parquet, up to {most_bytes / 1e6:g} MB"
+    tip = f"Text, Excel or Parquet, up to {MOST_UPLOAD_BYTES / 1e6:g} MB"
     heading = tag(
         "div.heading",
         tag("div.title", "Open an explorer"),
@@ -51,7 +50,7 @@ def form(
         _field("Keep as", box("Keep as", "variable", None, variable, "word"), "a variable")
     )
     return join(
-        tag("div.top", heading, upload("Upload a file…", "upload", most_bytes, tip)),
+        tag("div.top", heading, upload("Upload a file…", "upload", tip)),
         tag("div.choices", fields, button("Open", "open", kind="button.primary")),
         reading,
         tag(

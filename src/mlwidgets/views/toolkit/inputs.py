@@ -4,6 +4,7 @@ import base64
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PureWindowsPath
 from typing import Any, TypeVar
 
 from mlwidgets.models.param import Number
@@ -13,26 +14,38 @@ from mlwidgets.views.toolkit.ticks import round_step
 
 T = TypeVar("T")
 
+#: Base64 adds a third, and Jupyter drops the connection on a message above 10 MiB.
+MOST_UPLOAD_BYTES = 7_000_000
+
 
 def button(label: Any, action: str, arg: Any = None, kind: str = "button", **more: Any) -> Html:
     """``kind`` is ``"button"``, ``"link"`` or a class of one's own."""
     return tag(f"button.{kind}", label, type="button", **on(action, arg), **more)
 
 
-def upload(label: str, action: str, most_bytes: float, tip: str, **more: Any) -> Html:
+def upload(label: str, action: str, tip: str, **more: Any) -> Html:
     """A button that sends a file's ``name``, ``size`` and, unless it is too large, ``data``."""
     name = label.rstrip("…")
     chooser = tag(
-        "input.unseen", type="file", aria_label=name, data_most=most_bytes, **on(action), **more
+        "input.unseen",
+        type="file",
+        aria_label=name,
+        data_most=MOST_UPLOAD_BYTES,
+        **on(action),
+        **more,
     )
     return tag("label.button.upload", chooser, label, title=tip)
 
 
-def uploaded(sent: Mapping[str, Any], instead: str) -> bytes:
-    """The file that ``upload`` sent. ``instead`` is the call that takes a larger one."""
+def uploaded(sent: Mapping[str, Any], instead: str) -> tuple[str, bytes]:
+    """The name and content that ``upload`` sent. ``instead`` says how to give a larger file."""
+    name = PureWindowsPath(sent["name"]).name
     if "data" not in sent:
-        raise ValueError(f"{sent['name']} is too large to upload. Call {instead} instead.")
-    return base64.b64decode(sent["data"].partition(",")[2])
+        raise ValueError(
+            f"{name} is {sent['size'] / 1e6:,.1f} MB, and the limit for an upload is "
+            f"{MOST_UPLOAD_BYTES / 1e6:g} MB. {instead}"
+        )
+    return name, base64.b64decode(sent["data"].partition(",")[2])
 
 
 def segmented(label: str, action: str, options: Iterable[tuple[Any, str]], chosen: Any) -> Html:

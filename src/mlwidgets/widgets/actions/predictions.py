@@ -1,14 +1,12 @@
 """Predictions as a download: for the table, or for a file of new rows."""
 
-import tempfile
-from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import pandas as pd
 
 from mlwidgets.analysis.auto.search import finished
 from mlwidgets.analysis.reasons.linear import additive
-from mlwidgets.data.files.reader import load
+from mlwidgets.data.files.reader import load_bytes
 from mlwidgets.views.backends.downloads import predictions_csv
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.inputs import uploaded
@@ -26,19 +24,13 @@ def on_reasons(state: State, _: Any, wanted: bool) -> State:
 @action
 def on_score_file(state: State, _: Any, sent: dict[str, Any]) -> Reply:
     finished(state.fit)
-    content = uploaded(sent, '.to_csv("predictions.csv", rows=path)')
-    name = PureWindowsPath(sent["name"]).name
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, name)).write_bytes(content)
-        file = load(path)
+    file = load_bytes(*uploaded(sent, _in_python(state, ", rows=path")))
     check_download(state, file.frame, ", rows=path")
-    return Reply(predictions_csv(state, file), f"{path.stem}-predictions.csv")
+    return Reply(predictions_csv(state, file), f"{file.path.stem}-predictions.csv")
 
 
 def check_download(state: State, table: pd.DataFrame, rows: str = "") -> None:
-    call = (
-        f'Call .to_csv("predictions.csv"{rows}{", reasons=True" * state.reasons}) on the explorer.'
-    )
+    call = _in_python(state, rows)
     if table.size > MOST_DOWNLOADED_CELLS:
         raise ValueError(
             f"The table has {table.size:,} cells, and a download is limited to "
@@ -46,3 +38,8 @@ def check_download(state: State, table: pd.DataFrame, rows: str = "") -> None:
         )
     if state.reasons and len(table) > MOST_ESTIMATED_ROWS and not additive(state.fit):
         raise ValueError(f"This model's reasons for {len(table):,} rows take a while. {call}")
+
+
+def _in_python(state: State, rows: str) -> str:
+    reasons = ", reasons=True" * state.reasons
+    return f'Call .to_csv("predictions.csv"{rows}{reasons}) on the explorer.'

@@ -31,8 +31,8 @@ def on_last_tuning(state: State, *_: Any) -> State:
 
 @action
 def on_open_tuning(state: State, _: Any, sent: dict[str, Any]) -> State:
-    content = uploaded(sent, ".restore(path)")
-    return restoring(state, parsed(content, sent["name"]))
+    name, content = uploaded(sent, "Call .restore(path) on the explorer.")
+    return restoring(state, parsed(content, name))
 
 
 @action

@@ -18,6 +18,7 @@ from mlwidgets.analysis.saving.autosave import Autosave, folder, offer_of, tunin
 from mlwidgets.analysis.saving.record import MOST_BYTES, parsed
 from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.study import TABLE_OPTIONS
+from mlwidgets.data.files.formats import is_plain_text
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table, intake
 from mlwidgets.models.algorithm import Algorithm
@@ -179,6 +180,11 @@ class BaseExplorer(Results):
     def to_csv(self, path: str | PathLike[str], rows: Any = None, *, reasons: bool = False) -> None:
         """Write `to_frame`, with an apostrophe before any text that a spreadsheet would run."""
         file = self._destination(path, rows)
+        if not is_plain_text(file.name):
+            raise ValueError(
+                f"to_csv writes plain text, which {file.name} does not suggest. End the name in "
+                ".csv, or save to_frame() with pandas."
+            )
         write_atomically(file, table_csv(self.to_frame(rows, reasons=reasons)))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -235,7 +241,7 @@ class BaseExplorer(Results):
 
     def _destination(self, path: str | PathLike[str], rows: Any = None) -> Path:
         file = Path(path).expanduser()
-        for read in (self._fit.study.table.path, rows):
+        for read in (*self._fit.study.paths, rows):
             if (
                 isinstance(read, str | PathLike)
                 and file.resolve() == Path(read).expanduser().resolve()

@@ -11,7 +11,6 @@ from mlwidgets.analysis import settings
 from mlwidgets.analysis.advice.offers import offers
 from mlwidgets.analysis.advice.survey import survey, survey_key
 from mlwidgets.analysis.auto.search import is_pending, settled
-from mlwidgets.analysis.classification import odds
 from mlwidgets.analysis.clustering.profile import centre_frame, label_series, profile_frame
 from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
@@ -53,6 +52,10 @@ class Results(Shell[State]):
     def model(self) -> Pipeline:
         """The fitted scikit-learn pipeline. It predicts from ``w.data[w.features]``."""
         return self._fit.model
+
+    @model.setter
+    def model(self, _: Any) -> None:
+        raise AttributeError("model is the fitted pipeline. To switch, call set_params(model=…).")
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -169,7 +172,7 @@ class Results(Shell[State]):
     @property
     def odds_ratios(self) -> pd.Series:
         """Of logistic regression: what one unit multiplies the odds against the first class by."""
-        return odds.odds_ratios(self._fit)
+        return coefficients.odds_ratios(self._fit)
 
     @property
     def intercept(self) -> float:

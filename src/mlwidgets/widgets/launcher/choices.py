@@ -1,10 +1,8 @@
 """What has been chosen in the launcher, and its actions."""
 
-import base64
 import itertools
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from pathlib import PureWindowsPath
 from typing import Any
 
 import mlwidgets
@@ -18,7 +16,7 @@ from mlwidgets.data.table import Table, intake
 from mlwidgets.models.catalogue import OFFERED, USUAL
 from mlwidgets.models.problem import Task
 from mlwidgets.runtime.scheduler import BaseState
-from mlwidgets.views.toolkit.inputs import picked
+from mlwidgets.views.toolkit.inputs import picked, uploaded
 from mlwidgets.widgets.explorers.base import BaseExplorer
 from mlwidgets.widgets.explorers.explore import explored
 from mlwidgets.widgets.launcher.upload import Upload
@@ -26,8 +24,6 @@ from mlwidgets.widgets.notebook.origin import Expression, Origin
 from mlwidgets.widgets.notebook.variables import user_tables
 from mlwidgets.widgets.shell.actions import Reply, action
 
-#: Base64 adds a third, and Jupyter drops the connection on a message above 10 MiB.
-MOST_UPLOAD_BYTES = 7_000_000
 SAMPLES = {f"mlw.datasets.{name}()": name for name in datasets.SAMPLES}
 NO_TARGET = "(no target)"
 AUTOMATIC = "(automatic)"
@@ -114,15 +110,8 @@ def on_variable(state: Choices, _: Any, name: str) -> Choices:
 
 @action
 def on_upload(state: Choices, _: Any, sent: dict[str, Any]) -> Choices:
-    name = PureWindowsPath(sent["name"]).name
-    source = quoted(name, always=True)
-    if "data" not in sent:
-        raise ValueError(
-            f"{source} is {sent['size'] / 1e6:,.1f} MB, and the limit for an upload is "
-            f"{MOST_UPLOAD_BYTES / 1e6:g} MB. Put it beside the notebook and run: %mlw {source}"
-        )
-    upload = Upload(name, base64.b64decode(sent["data"].partition(",")[2]))
-    return _uploaded(state, upload.read({}))
+    instead = f"Put it beside the notebook and run: %mlw {quoted(sent['name'], always=True)}"
+    return _uploaded(state, Upload(*uploaded(sent, instead)).read({}))
 
 
 @action

@@ -7,7 +7,6 @@ from mlwidgets.views.launcher.form import Menu, form, reading_form
 from mlwidgets.views.toolkit.html import Html
 from mlwidgets.widgets.launcher.choices import (
     AUTOMATIC,
-    MOST_UPLOAD_BYTES,
     NO_TARGET,
     SAMPLES,
     Choices,
@@ -30,7 +29,6 @@ class LauncherScreen(PanelScreen):
             state.line,
             f"{caption} line opens it again:",
             state.error or (state.upload.problem if state.upload else ""),
-            MOST_UPLOAD_BYTES,
             _reading(state),
         )
 

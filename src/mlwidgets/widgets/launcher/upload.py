@@ -1,16 +1,14 @@
 """An uploaded file, and what the user has said about how to read it."""
 
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from mlwidgets.analysis.launcher.command import quoted
 from mlwidgets.data.code import literal
 from mlwidgets.data.files.decoding import ENCODINGS
 from mlwidgets.data.files.formats import TEXT, format_of
-from mlwidgets.data.files.reader import KEYWORD_ADVICE, File, load
+from mlwidgets.data.files.reader import KEYWORD_ADVICE, File, load_bytes
 
 #: The kernel does not know where an upload came from, and a file of its name may be another.
 UPLOAD_FOLDER = "folder_of_your_upload"
@@ -52,16 +50,14 @@ class Upload:
 
     def read(self, overrides: Mapping[str, Any]) -> "Upload":
         """Raises if the file was readable before, or if no keyword can help."""
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, self.name)
-            path.write_bytes(self.content)
-            try:
-                file = replace(load(path, **overrides), path=Path(UPLOAD_FOLDER, self.name))
-            except ValueError as error:
-                problem, advice, _ = str(error).partition(KEYWORD_ADVICE)
-                if self.file or not (advice or overrides):
-                    raise
-                return replace(self, overrides=overrides, problem=problem.rstrip(".") + ".")
+        try:
+            file = load_bytes(self.name, self.content, **overrides)
+        except ValueError as error:
+            problem, advice, _ = str(error).partition(KEYWORD_ADVICE)
+            if self.file or not (advice or overrides):
+                raise
+            return replace(self, overrides=overrides, problem=problem.rstrip(".") + ".")
+        file = replace(file, path=UPLOAD_FOLDER / file.path)
         return replace(self, overrides=overrides, file=file, problem="")
 
     def expression(self, path: str) -> str:
