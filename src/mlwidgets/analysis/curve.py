@@ -86,7 +86,8 @@ def sweep(
     seeking, method = recipe.seeks_threshold(problem), recipe.scoring(problem)
     cut = seeking or recipe.threshold is not None
     if not problem.calibration and (not cut or method == "predict_proba"):
-        fast = executor.all(partial(_fast_fold, recipe, name, grid, seeking), problem, folds)
+        tried = [recipe.trying(name, value).values_on(problem)[name] for value in grid]
+        fast = executor.all(partial(_fast_fold, recipe, name, tried, seeking), problem, folds)
         if all(found is not None for found in fast):
             errors[:] = _at_best_thresholds(np.array(fast)) if seeking else fast
             errors[np.isinf(errors)] = np.nan
@@ -133,7 +134,6 @@ def _fast_fold(
     recipe: Recipe, name: str, grid: Sequence[Any], seeking: bool, problem: Problem, fold: int
 ) -> np.ndarray | None:
     """The error at each value; if ``seeking``, at each value and candidate threshold."""
-    grid = [recipe.trying(name, value).values_on(problem)[name] for value in grid]
     kept = [np.full(len(CANDIDATES), np.nan)]
 
     def cut(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

@@ -228,7 +228,7 @@ class Fit:
             raise ValueError(f"values is empty. Give at least one value of {name}.")
         recipe, strict = self._recipe(self._others(name)), values is not None
         return self.cache.get(
-            (self.curve_key(name, wait=True), fingerprint(grid) if strict else None),
+            (self.curve_key(name, wait=True), tuple(map(fingerprint, grid)) * strict),
             lambda: sweep(self.study.problem, recipe, name, grid, self.executor, strict),
         )
 

@@ -19,6 +19,7 @@ from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scoring_m
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
+from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
@@ -106,13 +107,9 @@ class Recipe:
         wanted = problem.seeks_threshold and self.threshold is None
         return wanted and bool(self.scoring(problem)) and not self.has_own_threshold(problem)
 
-    def encoded(
-        self, problem: Problem, fold: int | None = None, most: int | None = None
-    ) -> Encoded:
-        if most and len(problem.folds[fold or 0][1]) <= most:
-            most = None
+    def encoded(self, problem: Problem, fold: int | None = None) -> Encoded:
         encoding = self.algorithm.encoding(problem, self.values)
-        return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem) or most)
+        return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem))
 
     def on_fold(
         self, problem: Problem, fold: int, scored: bool = False, most: int | None = None
@@ -123,7 +120,11 @@ class Recipe:
         """
         if most is None and (kept := self._kept(problem, fold)):
             return _complete(kept).cut(self.threshold)
-        encoded = self.encoded(problem, fold, most)
+        if most and len(problem.folds[fold][1]) <= most:
+            most = None
+        encoding = self.algorithm.encoding(problem, self.values)
+        most = self.algorithm.scored_rows(problem) or most
+        encoded = fold_matrices(problem, encoding, fold, most)
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
         estimator, scored = self._uncut(problem), scored or len(problem.classes) == 2

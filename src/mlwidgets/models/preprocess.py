@@ -76,7 +76,7 @@ def preprocessing(
     keys: dict[Hashable, Any] = {c.name: c.name if by_name else n for n, c in enumerate(columns)}
     transformers = []
     for name, parts in groups.items():
-        steps = _group_steps(parts, rows, encoding) or [(name, "passthrough")]
+        steps = group_steps(parts, rows, encoding) or [(name, "passthrough")]
         alone = len(steps) == 1 and (name != NUMBERS or encoding.native)
         chosen = [keys[part.column.name] for part in parts]
         transformers.append(
@@ -104,7 +104,7 @@ def fitted_by_group(preprocessor: Pipeline, X: pd.DataFrame, rows: np.ndarray) -
     return preprocessor
 
 
-def _group_steps(parts: list[Part], rows: int, encoding: Encoding) -> Steps:
+def group_steps(parts: list[Part], rows: int, encoding: Encoding) -> Steps:
     first = parts[0]
     unknown = {"handle_unknown": "use_encoded_value", "unknown_value": np.nan}
     if first.group == NUMBERS:

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
 from mlwidgets.models.auto.portfolio import Candidate
+from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.boosting import stages
 from mlwidgets.models.sweeps.shortcut import with_every_class
@@ -37,7 +38,8 @@ def heat(problem: Problem, item: tuple[Candidate, int]) -> Heat | ValueError:
 def _boosted(problem: Problem, candidate: Candidate, fold: int) -> Heat:
     """It grows trees only for as long as they help the held-back rows."""
     member = candidate.member(candidate.grid[-1])
-    data, model = problem.encoded(member.encoding(problem, {}), fold), member.estimator(problem, {})
+    data = fold_matrices(problem, member.encoding(problem, {}), fold)
+    model = member.estimator(problem, {})
     there, back = candidate.logarithm or (np.asarray, np.asarray)
     model = model.regressor if candidate.logarithm else model
     y, y_check = there(problem.y[data.fit_rows]), there(problem.y[data.check_rows])

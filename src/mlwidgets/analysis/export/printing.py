@@ -110,6 +110,8 @@ class Printer:
 
 def fingerprint(value: Any) -> str:
     """Text that tells values apart, since a ``repr`` may round, shorten or omit arguments."""
+    if type(value) in (int, float):
+        return repr(value)
     try:
         return literal(value) + Printer().source(value)
     except ValueError:

@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.models.any_estimator.inspection import encoding_for, parts_of
 from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.matrices import matrices
 from mlwidgets.models.problem import Problem
 
 MEASURED_ROWS = 300
@@ -39,7 +40,10 @@ def growing_rows(problem: Problem, size: int) -> Iterator[np.ndarray]:
 
 def sample(problem: Problem, encoding: Encoding, rows: np.ndarray) -> tuple[Any, np.ndarray]:
     """The rows encoded, and their targets."""
-    X = Pipeline(problem.steps(encoding)).fit_transform(problem.X.iloc[rows], problem.y[rows])
+    if encoding.raw:
+        X = Pipeline(problem.steps(encoding)).fit_transform(problem.X.iloc[rows], problem.y[rows])
+    else:
+        X = matrices(problem, encoding, rows, rows[:0]).X_fit
     return X, problem.classes[problem.y[rows]] if len(problem.classes) else problem.y[rows]
 
 

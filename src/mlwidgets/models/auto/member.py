@@ -9,6 +9,7 @@ from sklearn.compose import TransformedTargetRegressor
 from mlwidgets.models.algorithm import Values
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.any_estimator.inspection import core_of
+from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.shortcut import output, with_every_class
 
@@ -45,7 +46,7 @@ class Member(EstimatorAlgorithm):
         """Its numbers or probabilities for the held-back rows; ``known`` saves the fit."""
 
         def fitted() -> np.ndarray:
-            data = problem.encoded(self.encoding(problem, {}), fold)
+            data = fold_matrices(problem, self.encoding(problem, {}), fold)
             y = problem.y[data.fit_rows]
             found = output(self.estimator(problem, {}).fit(data.X_fit, y), data.X_check)
             return with_every_class(found, y, len(problem.classes))

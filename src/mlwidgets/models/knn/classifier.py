@@ -8,8 +8,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from mlwidgets.models.algorithm import Algorithm, Values, fewer_rows
 from mlwidgets.models.knn.every_k import predictions, probabilities
-from mlwidgets.models.knn.search import rows_searched
+from mlwidgets.models.knn.search import BLOCK_CELLS, rows_searched
 from mlwidgets.models.param import Choice, Number, Param
+from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Problem
 
 MOST_K = 200  #: The end of the slider and of the default sweep.
@@ -86,7 +87,7 @@ class NearestNeighbours(Algorithm):
     ) -> np.ndarray | None:
         if name != "n_neighbors":
             return None
-        data = problem.encoded(self.encoding(problem, values), fold, most=self.scored_rows(problem))
+        data = fold_matrices(problem, self.encoding(problem, values), fold, self.scored_rows(problem))
         y = problem.y[data.fit_rows]
         if problem.needs_scores:
             found = probabilities(
@@ -101,4 +102,5 @@ class NearestNeighbours(Algorithm):
             errors = {k: problem.probability_errors(data.check_rows, each) for k, each in found}
             return np.array([errors[k] for k in grid])
         predicted = predictions(data.X_fit, y, data.X_check, grid, values["weights"], values["p"])
-        return np.array([problem.errors(data.check_rows, row) for row in predicted])
+        blocks = np.array_split(predicted, min(len(grid), 1 + predicted.size // BLOCK_CELLS))
+        return np.concatenate([problem.errors(data.check_rows, block) for block in blocks])

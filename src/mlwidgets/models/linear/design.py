@@ -13,6 +13,7 @@ from mlwidgets.models.linear.moments import (
     has_base,
 )
 from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.isolation import isolated
 
@@ -74,7 +75,7 @@ class _Encoded(Design):
 
     def __init__(self, problem: Problem, encoding: Encoding, fold: int | None) -> None:
         with isolated():
-            self._encoded = problem.encoded(encoding, fold)
+            self._encoded = fold_matrices(problem, encoding, fold)
         self.problem = problem
         self._y = problem.y[self._encoded.fit_rows]
         self.rows = len(self._y)

@@ -10,6 +10,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyRegressor
 from sklearn.pipeline import Pipeline
 
+from mlwidgets.models.matrices import Matrices
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.models.sweeps import boosting, logistic, neighbours, penalised, trees
 from mlwidgets.models.sweeps.shortcut import Rows, Shortcut, with_every_class
@@ -39,7 +40,7 @@ def shortcut_for(estimator: Any, name: str, grid: Sequence[Any]) -> Shortcut | N
 
 
 def outputs(
-    shortcut: Shortcut, estimator: Any, problem: Problem, data: Encoded, grid: Sequence[Any]
+    shortcut: Shortcut, estimator: Any, problem: Problem, data: Matrices | Encoded, grid: Sequence[Any]
 ) -> np.ndarray | None:
     """For each value, the held-back rows' numbers, or their probabilities of every class."""
     y = problem.y[data.fit_rows]

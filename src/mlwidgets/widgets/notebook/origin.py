@@ -144,12 +144,15 @@ def _arguments(frame: FrameType, entry: Any, scope: Mapping[str, Any]) -> dict[s
     nodes = dict(zip(("data", "target"), call.args, strict=False))
     if any(isinstance(node, ast.Starred | ast.NamedExpr) for node in nodes.values()):
         return {}
-    nodes |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+    nodes |= {each.arg: each.value for each in call.keywords if each.arg in ("data", "target")}
     cell = executing.Source.for_frame(frame).text
-    typed = {name: ast.get_source_segment(cell, node) or "\n" for name, node in nodes.items()}
-    return {
-        name: ast.unparse(nodes[name]) if "\n" in text else text for name, text in typed.items()
-    }
+    return {name: _typed(cell, node) for name, node in nodes.items()}
+
+
+def _typed(cell: str, node: ast.expr) -> str:
+    """On one line. Finding the text itself takes a slow pass over the whole cell."""
+    text = None if isinstance(node, ast.Name | ast.Constant) else ast.get_source_segment(cell, node)
+    return text if text and "\n" not in text else ast.unparse(node)
 
 
 def _looked_up(node: ast.expr, scope: Mapping[str, Any]) -> Any:
