@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,11 @@ class Table:
     def original(self) -> pd.DataFrame:
         """The user's table as it was given or read."""
         return self._source.frame.copy(deep=False)
+
+    @cached_property
+    def arrays(self) -> dict[Hashable, Any]:
+        """The values of each column of ``data``, without the cost of making a Series."""
+        return {name: values.array for name, values in self.data.items()}
 
     @property
     def source(self) -> Source:

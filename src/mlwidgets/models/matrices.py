@@ -1,7 +1,7 @@
 """A fold's encoded rows, for work that has no use for the fitted preprocessor.
 
-They equal the preprocessor's to the last bit. It looks up each row's level in Python, which on most
-tables takes longer than the fit; here levels are counted in arrays, and all other steps are its own.
+They equal the preprocessor's to the last bit. It looks up each row's level in Python, which often
+takes longer than the fit. Here levels are counted in arrays; all other steps are scikit-learn's.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, Part
-from mlwidgets.models.preprocess import Encoding, group_steps, level_columns
+from mlwidgets.models.preprocess import Encoding, group_steps, level_columns, sorted_codes
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.runtime.cache import cached
 
@@ -82,15 +82,16 @@ def _through(steps: list[Any], fit: Any, check: Any, y: np.ndarray) -> Pair:
     for step in steps:
         fit = step.fit_transform(fit, y)
         check = step.transform(check) if checked else fit[:0]
-    return tuple(each.toarray() if issparse(each) else np.asarray(each) for each in (fit, check))
+    fit, check = (each.toarray() if issparse(each) else np.asarray(each) for each in (fit, check))
+    return fit, check
 
 
 def _levels(values: pd.Series, fitted: int, rows: int, encoding: Encoding) -> np.ndarray:
-    """A category's indicators, or its one column of codes. A gap sorts last."""
-    codes, levels = pd.factorize(values, sort=True)
-    counts = np.bincount(codes[:fitted] % (len(levels) + 1), minlength=len(levels) + 1)
+    """A category's indicators, or its one column of codes."""
+    codes, count = sorted_codes(values)
+    counts = np.bincount(codes[:fitted], minlength=count)
     if encoding.native:
         seen = np.append(counts[:-1] > 0, False)
         return np.where(seen, np.cumsum(seen) - 1, np.nan)[codes, None]
     columns = level_columns(counts, rows) - encoding.reference_level
-    return (columns[:, None] == np.arange(columns.max() + 1)).astype(float)[codes]
+    return (columns[:, None] == np.arange(columns.max() + 1)).astype(float).take(codes, axis=0)

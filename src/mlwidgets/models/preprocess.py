@@ -154,6 +154,13 @@ def _handing_over(columns: Sequence[Column], flat: bool) -> Steps:
     return [("prepare", calling("astype", dtypes) if dtypes else "passthrough")]
 
 
+def sorted_codes(values: pd.Series) -> tuple[np.ndarray, int]:
+    """Each row's level in the encoders' order, and how many there are. The last is for gaps."""
+    codes, found = values.array.factorize()
+    places = np.argsort(np.argsort(np.asarray(found, dtype=object)))
+    return np.append(places, len(found))[codes], len(found) + 1
+
+
 def level_columns(counts: np.ndarray, rows: int) -> np.ndarray:
     """The column that the one-hot encoder gives each level of a category, or -1 for none.
 

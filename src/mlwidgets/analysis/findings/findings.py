@@ -8,7 +8,7 @@ import numpy as np
 
 from mlwidgets.analysis.features import default_features
 from mlwidgets.analysis.findings.copies import has_copies
-from mlwidgets.analysis.findings.groups import GroupColumn, candidates, groupings
+from mlwidgets.analysis.findings.groups import GroupColumn, candidates, groupings, may_be_certain
 from mlwidgets.analysis.findings.leaks import Leaks, find_leaks
 from mlwidgets.analysis.findings.time import clocks, flattering_time
 from mlwidgets.analysis.splitting.keys import Time
@@ -39,7 +39,7 @@ class Findings:
 
     @cached_property
     def time(self) -> Time | None:
-        return flattering_time(self.table, self._features, self.rows)
+        return flattering_time(self.table, self._features, self.rows, self.clocks)
 
     @cached_property
     def group_columns(self) -> list[Hashable]:
@@ -48,7 +48,7 @@ class Findings:
 
     @cached_property
     def groups(self) -> GroupColumn | None:
-        names = self.group_columns[:QUICK_CANDIDATES]
+        names = [n for n in self.group_columns[:QUICK_CANDIDATES] if may_be_certain(self.table, n)]
         found = groupings(self.table, self._features, self.rows, names)
         return next((grouping for grouping in found if grouping.certain), None)
 

@@ -57,6 +57,12 @@ def candidates(table: Table) -> list[Hashable]:
     return list(dict.fromkeys(levels + found + text_index(table)))
 
 
+def may_be_certain(table: Table, name: Hashable) -> bool:
+    """A few levels are taken for groups only on the word of their name."""
+    few = name in table.columns and table.columns[name].distinct < MANY_GROUPS / 2
+    return _is_named(name) or not few
+
+
 def groupings(
     table: Table, features: Sequence[Hashable], rows: np.ndarray, names: Sequence[Hashable]
 ) -> Iterator[GroupColumn]:

@@ -76,7 +76,9 @@ def find_leaks(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> 
 
 def _determines(x: np.ndarray, y: np.ndarray, classify: bool) -> bool:
     """Whether, sorted by ``x``, each row's target is told by the row before it."""
-    order = np.argsort(x, kind="stable")
+    order = np.argsort(x)
+    if not (np.diff(x[order]) > 0).all():  # Only ties need the slower sort.
+        order = np.argsort(x, kind="stable")
     x, steps = x[order], np.diff(y[order])
     tied = (x[1:] == x[:-1]) | np.isnan(x[:-1])
     coarse = x.dtype.kind == "i" or tied.mean() > 0.8

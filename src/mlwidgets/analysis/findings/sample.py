@@ -38,15 +38,16 @@ def whole_groups(values: pd.Series, rows: np.ndarray, most: int, fewest: int) ->
 
 
 def is_number(table: Table, name: Hashable) -> bool:
-    return table.columns[name].kind in ("number", "date") and table.data[name].dtype.kind in "iuf"
+    return table.columns[name].kind in ("number", "date") and table.arrays[name].dtype.kind in "iuf"
 
 
 def numbers(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
-    return table.data[name].array.take(rows).to_numpy(dtype=float, na_value=np.nan)
+    return table.arrays[name].take(rows).to_numpy(dtype=float, na_value=np.nan)
 
 
 def codes(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
-    return pd.factorize(key_column(table, name).iloc[rows])[0]
+    values = table.arrays[name] if name in table.columns else key_column(table, name).array
+    return values.take(rows).factorize()[0]
 
 
 def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:

@@ -85,11 +85,13 @@ def _date_parts(table: Table) -> Iterator[Time]:
             yield tuple(family[part] for part in PARTS if part in family)
 
 
-def flattering_time(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> Time | None:
-    """The first clock along which what the features leave unexplained lingers."""
+def flattering_time(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, found: list[Time]
+) -> Time | None:
+    """The first clock ``found`` along which what the features leave unexplained lingers."""
     if len(rows) < FEWEST_ROWS:
         return None
-    tried = clocks(table)[:MOST_TRIED]
+    tried = found[:MOST_TRIED]
     return next((clock for clock in tried if _flatters(table, features, rows, clock)), None)
 
 

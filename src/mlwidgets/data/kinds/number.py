@@ -25,7 +25,14 @@ from mlwidgets.data.parsing.dates import conformed_dates, in_years
 from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
 from mlwidgets.data.parsing.gaps import refuse_lost
 from mlwidgets.data.parsing.quantities import with_clock, with_units
-from mlwidgets.data.parsing.spelling import as_numbers, decimal_mark, is_gap, is_padded, parsed
+from mlwidgets.data.parsing.spelling import (
+    as_numbers,
+    decimal_mark,
+    has_digits,
+    is_gap,
+    is_padded,
+    parsed,
+)
 from mlwidgets.data.parsing.steps import Reading, Step
 
 _MOST_DIGIT_LABELS = 20
@@ -94,6 +101,8 @@ def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:
 
 def _written(reading: Reading, asked: bool) -> Reading | None:
     texts, counts = reading.tally
+    if not (asked or has_digits(texts)):
+        return None
     if not asked and (_are_digit_labels(texts, counts) if reading.target else is_padded(texts)):
         return None
     numbers = as_numbers(texts, counts, insist=asked)

@@ -24,9 +24,9 @@ def as_dates(reading: Reading, asked: bool) -> Reading | None:
     code = reading.values.dtype.kind
     if code == "M":
         return reading
-    if code not in "iufO" or not reading.values.count():
+    if code not in "iufO" or (first := _first_text(reading.values)) is None:
         return None
-    if (asked or not reading.target) and (compact := _compact(reading, asked)):
+    if (asked or not reading.target) and (compact := _compact(reading, first, asked)):
         return compact
     if code != "O":
         return None
@@ -59,11 +59,17 @@ def _doubt(texts: pd.Series) -> str:
     )
 
 
-def _compact(reading: Reading, asked: bool) -> Reading | None:
+def _first_text(values: pd.Series) -> str | None:
+    """The first value that is no gap. It is seldom far down."""
+    for part in (values.array[:100], values.array):
+        if len(known := part.dropna()):
+            return str(known[0]).removesuffix(".0")
+    return None
+
+
+def _compact(reading: Reading, first: str, asked: bool) -> Reading | None:
     """Digits such as 20140501, if every one of them is a date."""
-    values = reading.values
-    first = str(values.iloc[int(values.notna().argmax())]).removesuffix(".0")
-    form = _COMPACT.get(len(first))
+    values, form = reading.values, _COMPACT.get(len(first))
     if not form or not first.isdecimal() or not (asked or 1800 <= int(first[:4]) <= 2100):
         return None
     if values.dtype.kind == "f":

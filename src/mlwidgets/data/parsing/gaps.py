@@ -67,7 +67,8 @@ def without_strays(reading: Reading) -> Reading:
     """Turn codes for a gap into gaps, and in a feature lone wild values too."""
     values = reading.values.to_numpy(dtype=float, na_value=np.nan)
     undo: tuple[str, str, Any] = "Keep as numbers", "missing", []
-    codes = gap_codes(values)
+    ends = _ends(values)
+    codes = _gap_codes(values, *ends)
     if reading.target:  # Its high code may be a cap, and among few labels -1 is a class.
         codes = [code for code in codes if code != -1 and len(pd.unique(values)) > 20]
         if high := [code for code in codes if code > 0]:
@@ -78,11 +79,12 @@ def without_strays(reading: Reading) -> Reading:
     if codes:
         coded = np.isin(values, codes)
         rows, values = counted(int(coded.sum()), "row"), np.where(coded, np.nan, values)
+        ends = _ends(values)
         text = f"has {listed(codes)} in {rows}, far from its other values and taken for a gap"
         text += " that the model is told about" * (not reading.target)
         reading = replace(reading.then(Step(without, tuple(codes))), coded=True)
         reading = reading.noting("sentinel", text, undo=undo)
-    if not reading.target and len(places := _wild_rows(values)):
+    if not reading.target and len(places := _wild_rows(values, *ends)):
         wild = tuple(dict.fromkeys(map(_plain, values[places])))
         rows = f"row{'s' * (len(places) > 1)} {listed(reading.values.index[places].tolist(), 5)}"
         text = f"has {listed(wild, 5)} in {rows}, wildly far from the rest and counted as missing"
@@ -90,10 +92,14 @@ def without_strays(reading: Reading) -> Reading:
     return reading
 
 
-def gap_codes(values: np.ndarray) -> list[float]:
+def _ends(values: np.ndarray) -> tuple[float, float]:
+    return np.fmin.reduce(values), np.fmax.reduce(values)
+
+
+def _gap_codes(values: np.ndarray, least: float, greatest: float) -> list[float]:
     """The least and greatest values, where they look like codes, repeat and lie far out."""
     codes = []
-    for end, sign in ((np.fmin.reduce(values), 1), (np.fmax.reduce(values), -1)):
+    for end, sign in ((least, 1), (greatest, -1)):
         if not (end * sign < 0 and _CODE.fullmatch(f"{end:.10g}")):
             continue
         others = sign * values[(values != end) & ~np.isnan(values)]
@@ -108,14 +114,14 @@ def gap_codes(values: np.ndarray) -> list[float]:
     return codes
 
 
-def _wild_rows(values: np.ndarray) -> np.ndarray:
+def _wild_rows(values: np.ndarray, least: float, greatest: float) -> np.ndarray:
     """The few rows that lie further out than the tail of the others could plausibly reach."""
     some, none = values[:: len(values) // SAMPLED_ROWS + 1], np.empty(0, dtype=int)
     if len(some := np.sort(some[~np.isnan(some)])) < FEWEST_ROWS:
         return none
     middle, trim = some[len(some) // 2], min(3 + len(some) // 500, len(some) // 20)
     usual = max(middle - some[trim], some[-1 - trim] - middle)
-    if max(np.fmax.reduce(values) - middle, middle - np.fmin.reduce(values)) <= WILD * usual:
+    if max(greatest - middle, middle - least) <= WILD * usual:
         return none
     away, most = np.nan_to_num(abs(values - middle)), min(3 + len(values) // 500, len(values) // 20)
     size = min(most + _TAIL + 1, len(away) // 2)

@@ -1,5 +1,6 @@
 """Recognise gaps, numbers and dates that are written as text."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,6 +55,11 @@ def is_gap(texts: pd.Series) -> np.ndarray:
     return (texts.isna() | texts.str.strip().str.lower().isin(NUMBER_GAPS)).to_numpy()
 
 
+def has_digits(texts: pd.Series) -> bool:
+    """Whether the first texts have any. Without them there is no number, amount or date to find."""
+    return bool(re.search(r"\d", "".join(texts.array[:_SAMPLE].dropna().tolist())))
+
+
 def are_codes(levels: Any) -> bool:
     """Whether levels are the likes of "EU" and "AS", among which "NA" is no gap."""
     codes = all(len(level) == 2 and level.isalpha() and level.isupper() for level in levels)
@@ -97,7 +103,7 @@ def as_numbers(
     ``decimal`` is used where the column itself does not show its mark. With ``insist``, one number
     is enough.
     """
-    if not insist and not texts.iloc[:_SAMPLE].str.contains("[0-9]").any():
+    if not insist and not has_digits(texts):
         return None
     if not insist and len(texts) > 10 * _SAMPLE:
         sample = texts.iloc[:: len(texts) // _SAMPLE]
@@ -148,6 +154,8 @@ def parsed(reading: Reading, numbers: Numbers) -> Reading:
 
 def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
     """The formats that best read these distinct texts: none, one, or two that disagree."""
+    if not has_digits(texts):
+        return []
     sample = texts.iloc[:_SAMPLE]
     sample = sample[~is_gap(sample)].str.strip()
     sample = sample[sample.str.fullmatch(_DATE_SHAPE)] if len(sample) else sample

@@ -38,9 +38,9 @@ from mlwidgets.models.any_estimator.libraries import copyable, library_of
 from mlwidgets.models.any_estimator.ranges import known_controls
 from mlwidgets.models.any_estimator.sample import Shape, growing_rows, measure, sample, some_rows
 from mlwidgets.models.linear.liblinear import repeatable
+from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.param import Number, Param
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.lookup import outputs, shortcut_for
 from mlwidgets.runtime.isolation import isolated
@@ -160,7 +160,9 @@ class EstimatorAlgorithm(Algorithm):
         estimator = self._tuned(problem, values)
         if (shortcut := shortcut_for(estimator, name, grid)) is None:
             return None
-        data = fold_matrices(problem, self.encoding(problem, values), fold, self.scored_rows(problem))
+        data = fold_matrices(
+            problem, self.encoding(problem, values), fold, self.scored_rows(problem)
+        )
         found = outputs(shortcut, estimator, problem, data, grid)
         return None if found is None else (data.check_rows, found)
 

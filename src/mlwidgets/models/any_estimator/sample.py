@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,8 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.models.any_estimator.inspection import encoding_for, parts_of
-from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.matrices import matrices
+from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 
 MEASURED_ROWS = 300
@@ -60,8 +61,13 @@ class Shape:
 
     def distance(self, share: float) -> float:
         """The distance within which this share of the pairs of distinct rows lies."""
-        apart = self.distances[self.distances > 0]
-        return float(np.quantile(apart, share)) if len(apart) else 1.0
+        below, beyond = divmod(share * (len(self._apart) - 1), 1)
+        pair = self._apart[int(below) : int(below) + 2]
+        return float(pair[0] + beyond * (pair[-1] - pair[0])) if len(pair) else 1.0
+
+    @cached_property
+    def _apart(self) -> np.ndarray:
+        return np.sort(self.distances[self.distances > 0])
 
 
 def measure(problem: Problem, estimator: Any) -> Shape:

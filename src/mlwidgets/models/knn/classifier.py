@@ -9,8 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from mlwidgets.models.algorithm import Algorithm, Values, fewer_rows
 from mlwidgets.models.knn.every_k import predictions, probabilities
 from mlwidgets.models.knn.search import BLOCK_CELLS, rows_searched
-from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.matrices import fold_matrices
+from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.problem import Problem
 
 MOST_K = 200  #: The end of the slider and of the default sweep.
@@ -87,7 +87,9 @@ class NearestNeighbours(Algorithm):
     ) -> np.ndarray | None:
         if name != "n_neighbors":
             return None
-        data = fold_matrices(problem, self.encoding(problem, values), fold, self.scored_rows(problem))
+        data = fold_matrices(
+            problem, self.encoding(problem, values), fold, self.scored_rows(problem)
+        )
         y = problem.y[data.fit_rows]
         if problem.needs_scores:
             found = probabilities(

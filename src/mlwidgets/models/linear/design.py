@@ -12,8 +12,8 @@ from mlwidgets.models.linear.moments import (
     fit_rows,
     has_base,
 )
-from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.matrices import fold_matrices
+from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.isolation import isolated
 

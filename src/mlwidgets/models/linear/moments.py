@@ -10,10 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import OrdinalEncoder
 
 from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, RANKS
-from mlwidgets.models.preprocess import Encoding, level_columns
+from mlwidgets.models.preprocess import Encoding, level_columns, sorted_codes
 from mlwidgets.models.problem import Problem
 
 BLOCK_CELLS = 400_000
@@ -190,13 +189,11 @@ def _group_levels(problem: Problem, column: pd.Series) -> tuple[np.ndarray, np.n
 
     Levels that every fold treats alike share a group, so pooled levels add no width.
     """
-    codes, levels = pd.factorize(column, use_na_sentinel=False)
-    ranks = OrdinalEncoder().fit_transform(np.asarray(levels, dtype=object)[:, None])
-    order = np.argsort(ranks[:, 0])
+    codes = sorted_codes(column)[0]
+    count = int(codes.max()) + 1  # With no gaps, they need no column.
     fits = [*(rows for rows, _ in problem.folds), problem.train]
-    columns = np.empty((len(fits), len(levels)), dtype=np.int8)
+    columns = np.empty((len(fits), count), dtype=np.int8)
     for fold, rows in enumerate(fits):
-        counts = np.bincount(codes[rows], minlength=len(levels))[order]
-        columns[fold, order] = level_columns(counts, len(problem.train))
+        columns[fold] = level_columns(np.bincount(codes[rows], minlength=count), len(problem.train))
     by_fold, groups = np.unique(columns, axis=1, return_inverse=True)
     return groups.ravel().astype(np.min_scalar_type(by_fold.shape[1]))[codes], by_fold.astype(int)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, helmert
+from scipy.linalg import helmert
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
@@ -76,20 +76,19 @@ def _newton(model: Any, rows: Rows, costs: Sequence[float]) -> Iterator[np.ndarr
     chances = objective.probabilities(coefficients, objective.columns)
     slope, bend, steady = objective.gradient(chances), objective.hessian(chances), True
     for cost in costs:
-        penalty, last, factor = objective.penalised / cost, np.inf, None
+        penalty, last = objective.penalised / cost, np.inf
+        ridge = np.diag(np.tile(penalty + 1e-10, len(coefficients)))
         for _ in range(MOST_STEPS * steady):
             gradient = slope + penalty * coefficients
             if (size := np.abs(gradient).max()) <= total * model.tol / 4:
                 break
             if size > last / 4:  # The curvature serves for as long as the steps gain quickly.
-                bend, factor = objective.hessian(chances), None
-            if factor is None:
-                ridge = np.diag(np.tile(penalty + 1e-10, len(coefficients)))
-                factor = cho_factor(bend + ridge, check_finite=False)
-            step = cho_solve(factor, gradient.ravel(), check_finite=False).reshape(objective.shape)
-            coefficients, last = coefficients - step, size
+                bend = objective.hessian(chances)
+            step = np.linalg.solve(bend + ridge, gradient.ravel())
+            coefficients, last = coefficients - step.reshape(objective.shape), size
             chances = objective.probabilities(coefficients, objective.columns)
-            slope = objective.gradient(chances)
+            before, slope = slope, objective.gradient(chances)
+            bend = _corrected(bend, step, (before - slope).ravel())
         else:
             steady = False
         doubt = total - np.square(chances).sum()
@@ -99,6 +98,18 @@ def _newton(model: Any, rows: Rows, costs: Sequence[float]) -> Iterator[np.ndarr
             yield output(
                 model.set_params(C=cost, warm_start=False).fit(rows.X, rows.y), rows.X_check
             )
+
+
+def _corrected(bend: np.ndarray, step: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """The curvature, brought in line with how a step changed the slope (BFGS)."""
+    expected = bend @ step
+    if min(step @ change, step @ expected) <= 0:
+        return bend
+    return (
+        bend
+        + np.outer(change, change / (step @ change))
+        - np.outer(expected, expected / (step @ expected))
+    )
 
 
 COST = Shortcut((LogisticRegression,), "C", _path)

@@ -40,7 +40,11 @@ def shortcut_for(estimator: Any, name: str, grid: Sequence[Any]) -> Shortcut | N
 
 
 def outputs(
-    shortcut: Shortcut, estimator: Any, problem: Problem, data: Matrices | Encoded, grid: Sequence[Any]
+    shortcut: Shortcut,
+    estimator: Any,
+    problem: Problem,
+    data: Matrices | Encoded,
+    grid: Sequence[Any],
 ) -> np.ndarray | None:
     """For each value, the held-back rows' numbers, or their probabilities of every class."""
     y = problem.y[data.fit_rows]
