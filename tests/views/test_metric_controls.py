@@ -98,3 +98,19 @@ def test_an_explorer_keeps_its_log_target_on_a_leaderboard():
     w = mlw.explore(houses, "price", log_target=True)
     scores = mlw.compare(houses, "price", models={"mine": w}).scores
     assert scores.loc["mine", "rmse"] == pytest.approx(w.scores.loc["rmse", "cv"])
+
+
+@pytest.mark.parametrize(
+    ("model", "target", "label", "named"),
+    [
+        ("ridge", "age", "Penalty", "penalty"),
+        ("lasso", "age", "Penalty (alpha)", "penalty"),
+        ("tree", "left", "Fewest rows per leaf", "fewest rows per leaf"),
+        ("knn", "left", "Neighbours (k)", "k"),
+        ("logistic", "left", "Flexibility (C)", "C"),
+    ],
+)
+def test_the_curve_names_a_parameter_as_its_control_does(model, target, label, named):
+    page = drawn(mlw.explore(churn(), target, model=model)).page
+    assert f">{label}<" in page.rail
+    assert f">{named}</option>" in page.curve.head

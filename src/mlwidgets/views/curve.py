@@ -16,8 +16,6 @@ from mlwidgets.views.toolkit.palette import ACCENT, INK, MUTED, PAPER
 from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Points, Scene, band
 from mlwidgets.views.toolkit.text import number, percent
 
-_SHORT = {"n_neighbors": "k", "n_clusters": "k"}
-
 
 def sweepable(fit: Fit) -> list[str]:
     """The parameters that the curve can show."""
@@ -30,7 +28,11 @@ def sweepable(fit: Fit) -> list[str]:
 
 
 def short_name(param: Param) -> str:
-    return _SHORT.get(param.name, param.name.rpartition("__")[2])
+    """Its control's label, to stand in a sentence: ``penalty``, or ``k`` for "Neighbours (k)"."""
+    words, _, symbol = (param.label or param.name).removesuffix(")").partition(" (")
+    if len(symbol) == 1:
+        return symbol
+    return words[0].lower() + words[1:] if words[1:2].islower() else words
 
 
 def sweep_axis(param: Param) -> Axis:

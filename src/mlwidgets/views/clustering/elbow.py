@@ -28,7 +28,7 @@ def cluster_curve(fit: Fit, name: str, curve: Curve | None, value: Any, measured
     x = places(param, values)
     axes = {quantity: Axis.around("", columns[quantity], 0.1) for quantity in QUANTITIES}
     y = {quantity: axis.fraction(columns[quantity]) for quantity, axis in axes.items()}
-    bend = elbow(x, columns["inertia"]) if short_name(param) == "k" else None
+    bend = elbow(x, columns["inertia"]) if param.name == "n_clusters" else None
     best = None if curve is None else curve.best
     marked = [
         (at, y[q][at]) for at, q in zip((best, bend), QUANTITIES, strict=True) if at is not None
