@@ -18,6 +18,7 @@ from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scoring_m
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
+from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Encoded, Problem, through
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
@@ -111,7 +112,8 @@ class Recipe:
         """
         if kept := self._kept(problem, fold):
             return _complete(kept).cut(self.threshold)
-        encoded = self.encoded(problem, fold)
+        encoding = self.algorithm.encoding(problem, self.values)
+        encoded = fold_matrices(problem, encoding, fold, self.algorithm.scored_rows(problem))
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
         estimator, scored = self._uncut(problem), scored or len(problem.classes) == 2
