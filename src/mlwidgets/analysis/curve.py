@@ -139,16 +139,14 @@ def _fast_fold(
     def cut(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         return problem.errors(rows, probabilities[..., 1] >= recipe.threshold)
 
-    def keep(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-        """One fold cannot choose for all. So each error is a place in ``kept``, until they can."""
-        first, shape = len(kept), probabilities.shape[:-2]
-        for scores in probabilities[..., 1].reshape(-1, len(rows)):
-            kept.append(errors_by_threshold(problem, rows, scores, CANDIDATES))
-        return np.arange(first, len(kept), dtype=float).reshape(shape)
+    def by_threshold(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        return errors_by_threshold(problem, rows, probabilities[:, 1], CANDIDATES)
 
     seen = problem.as_fitted
-    if seeking or (recipe.threshold is not None and not problem.needs_scores):
-        seen = seen.judged_by(keep if seeking else cut)
+    if seeking:  # One fold cannot choose the threshold for all.
+        seen = seen.keeping(kept, by_threshold)
+    elif recipe.threshold is not None and not problem.needs_scores:
+        seen = seen.judged_by(cut)
     try:
         found = recipe.algorithm.sweep_fold(seen, fold, recipe.values_on(problem), name, grid)
     except NeedsScoresError:

@@ -260,6 +260,13 @@ class Fit:
         given = self.values if self.decided else self.given
         return replace(self, study=self.study.preview, given=given, executor=ThreadExecutor())
 
+    @cached_property
+    def stand_in(self) -> "Fit | None":
+        """The same model from work that every value of its main parameter shares."""
+        if (twin := self.algorithm.stand_in(self.study.problem)) is None:
+            return None
+        return replace(self, algorithm=twin, given=self.values, executor=Executor())
+
     def _others(self, name: str) -> Values:
         return self.fixed if name == self.undecided else self.values
 

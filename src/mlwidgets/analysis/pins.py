@@ -57,7 +57,7 @@ class Pin:
 
 def pinned_settings(fit: Fit) -> dict[str, Any]:
     values = {name: as_given(fit, name) for name in setting_names(fit) if name != "names"}
-    return {"model": fit.algorithm, **values}
+    return {"model": fit.algorithm.stands_for or fit.algorithm, **values}
 
 
 def varied(pins: Sequence[Pin]) -> list[str]:

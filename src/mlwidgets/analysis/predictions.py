@@ -14,6 +14,7 @@ from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cores import threads_for
 
 USUAL_THRESHOLDS = {"predict_proba": 0.5, "decision_function": 0.0}
+FREE_CELLS = 500_000  #: Rows times classes, whose probabilities take little memory.
 _SMALL = np.array([float(f"{value:.2g}") for value in np.geomspace(1e-4, 0.1, 61)[:-1]])
 #: The probabilities that a threshold is chosen from.
 CANDIDATES = np.r_[0, _SMALL, np.arange(10, 91) / 100, (1 - _SMALL[::-1]).round(6), 1]
@@ -21,6 +22,7 @@ CANDIDATES = np.r_[0, _SMALL, np.arange(10, 91) / 100, (1 - _SMALL[::-1]).round(
 _HIGHEST_WINS = {
     "predict_proba": (
         "KNeighborsClassifier",
+        "SharedSearchClassifier",
         "LogisticRegression",
         "GaussianNB",
         "DecisionTreeClassifier",
@@ -121,6 +123,14 @@ def _asked(
     if type(last).__name__ in _HIGHEST_WINS[method] and (len(known) == 2 or absent == 0):
         return Predictions(rows, known[found.argmax(axis=1)], scores)
     return Predictions(rows, read(model.predict(X)), scores)
+
+
+def scores_freely(problem: Problem, estimator: Any) -> bool:
+    """Whether to keep its scores unasked: they are needed for two classes, and may cost nothing."""
+    free = type(_last(estimator)).__name__ in _HIGHEST_WINS["predict_proba"]
+    return len(problem.classes) == 2 or (
+        free and len(problem.classes) * len(problem.y) < FREE_CELLS
+    )
 
 
 def scoring_method(estimator: Any) -> str | None:

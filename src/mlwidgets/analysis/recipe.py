@@ -15,7 +15,7 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.export.printing import fingerprint
-from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scoring_method
+from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scores_freely, scoring_method
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
@@ -126,7 +126,8 @@ class Recipe:
         encoded = self.encoded(problem, fold, most)
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
-        estimator, scored = self._uncut(problem), scored or len(problem.classes) == 2
+        estimator = self._uncut(problem)
+        scored = scored or scores_freely(problem, estimator)
         # The algorithm has checked these values, and checking again slows a small fit.
         with config_context(skip_parameter_validation=True):
             try:
@@ -167,7 +168,7 @@ class Recipe:
         test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
             with isolated():
-                scored = len(problem.classes) == 2
+                scored = scores_freely(problem, estimator)
                 test = _complete(ask(problem, estimator, encoded.X_check, test.rows, scored))
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
         return Trained(pipeline, test, labels, tuple(heard)).cut(self.threshold)

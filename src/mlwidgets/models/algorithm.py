@@ -24,6 +24,7 @@ class Algorithm:
     tuned = True  #: Whether the swept parameter, when left out, is chosen from the curve.
     quick_cells = 40_000  #: Training rows times features that it fits in a moment, with no preview.
     label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
+    stands_for: "Algorithm | None" = None  #: If it is another's ``stand_in``.
     searched = ""  #: If a search chose it, on the folds that score it: what else that tried.
 
     def params(self, problem: Problem) -> Sequence[Param]:
@@ -59,6 +60,10 @@ class Algorithm:
 
     def scored_rows(self, problem: Problem) -> int | None:
         """The most rows to score per fold, where scoring them all would take minutes."""
+        return None
+
+    def stand_in(self, problem: Problem) -> "Algorithm | None":
+        """A twin that shares its work between the values of ``swept``, and may differ slightly."""
         return None
 
     def fold_outputs(self, problem: Problem, fold: int, values: Values) -> np.ndarray | None:

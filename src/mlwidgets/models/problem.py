@@ -184,6 +184,16 @@ class Problem:
         object.__setattr__(problem, "judge", judge)
         return problem
 
+    def keeping(self, kept: list[Any], part: Callable[[np.ndarray, np.ndarray], Any]) -> "Problem":
+        """A sweep's errors become places in ``kept``, which takes a ``part`` of each prediction."""
+
+        def keep(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+            first, each = len(kept), probabilities.reshape(-1, *probabilities.shape[-2:])
+            kept.extend(part(rows, scores) for scores in each)
+            return np.arange(first, len(kept), dtype=float).reshape(probabilities.shape[:-2])
+
+        return self.judged_by(keep)
+
     def errors(self, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         """The metric's error on ``rows``, along the last axis of ``predicted``."""
         if self.unlogged and self.unlogged.logarithm:

@@ -97,7 +97,7 @@ def weight(value: Any, seen: set[int]) -> int:
     if isinstance(value, dict | list | tuple):
         items = list(value.values()) if isinstance(value, dict) else value
         return sum(weight(item, seen) for item in items)
-    if isinstance(getattr(value, "cache", None), Cache):
+    if isinstance(getattr(value, "cache", value), Cache):
         return 0
     state = getattr(value, "__dict__", None)
     if state is None and type(value).__module__.startswith("sklearn."):  # a compiled tree

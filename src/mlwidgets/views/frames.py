@@ -11,7 +11,7 @@ from mlwidgets.analysis.settings import setting
 from mlwidgets.models.param import Number, Param
 from mlwidgets.runtime.progress import checkpoint
 from mlwidgets.views.curve import places
-from mlwidgets.views.page import Page, is_slow
+from mlwidgets.views.page import Page
 from mlwidgets.views.state import State
 
 
@@ -25,6 +25,7 @@ class Reel:
     pieces: Mapping[str, int] = field(default_factory=dict)
     frames: Mapping[int, list[list[int]]] = field(default_factory=dict)  #: By stop.
     done: Mapping[int, Colouring | None] = field(default_factory=dict)  #: Failures too.
+    whole: frozenset[Hashable] = frozenset()  #: The fits that were drawn from all their rows.
     size: int = 0  #: Roughly, in bytes.
     seconds: float = 0
 
@@ -44,7 +45,7 @@ class Reel:
         beside = self.done.get(stop - 1) or self.done.get(stop + 1) or state.colouring
         state = replace(state.looking(drawer=""), colouring=beside, planned={}, drag=None)
         try:
-            shown = draw(state.set(**{self.name: self.param.stops()[stop]}))
+            shown = draw(state := state.set(**{self.name: self.param.stops()[stop]}))
         except Exception:  # The kernel says why, if the user does go there.
             return replace(self, done={**self.done, stop: None})
         pieces = dict(self.pieces)
@@ -58,6 +59,9 @@ class Reel:
             pieces=pieces,
             frames={**self.frames, stop: frame},
             done={**self.done, stop: shown.picture.colouring},
+            whole=self.whole
+            if shown.picture.fit.study.is_preview
+            else self.whole | {state.fit.key},
             size=self.size + added,
         )
 
@@ -93,4 +97,4 @@ def reel_key(state: State) -> Hashable | None:
         return None
     seen = repr(replace(look, drawer="")), state.selection, state.pins, state.edits
     waiting = state.result("training", ("training", curve)) is None
-    return curve, *seen, waiting, repr(state.controls), tuple(map(id, fit.namings)), is_slow(state)
+    return curve, *seen, waiting, repr(state.controls), tuple(map(id, fit.namings))

@@ -21,6 +21,7 @@ from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.views.toolkit.text import deviation, fixed, number, percent, score
 
 OPTIMISTIC = "Won a search, so its cross-validated score is slightly optimistic"
+_ESTIMATED = "From work that every value shares, until scikit-learn's own figure arrives"
 _WHY_OPTIMISTIC = "It was chosen on the folds that score it. The test rows played no part."
 
 
@@ -144,14 +145,17 @@ def _scores(fit: Fit) -> tuple[Any, ...]:
         second = scored(top.test, "on test rows")
     elif of_numbers:
         second = scored(training_scores(fit), "on training rows")
+    if second and fit.algorithm.stands_for:
+        second = replace(second, kind="estimated", tip=_ESTIMATED)
+    estimated = bool(fit.estimate or fit.algorithm.stands_for)
     return (
         Tile(
             score(metric, top.cv[metric.name]),
             f"cross-validated {metric.label}",
             f"± {deviation(metric, top.spread[metric.name])}",
-            "chief" + ".estimated" * bool(fit.estimate),
-            "From the curve, until scikit-learn's own figure arrives"
-            if fit.estimate
+            "chief" + ".estimated" * estimated,
+            _ESTIMATED
+            if estimated
             else "Mean and standard deviation over the folds of the training rows",
         ),
         second,

@@ -54,7 +54,7 @@ class Page:
 
 
 def page(state: State) -> Page:
-    fit = state.fit.preview if needs_preview(state) else state.fit
+    fit = shown_fit(state)
     drawn, top = picture(state, fit), with_menus(header(fit, state.pins), state)
     drawn = replace(drawn, side=join(drawn.side, spot_list(state)))
     return Page(
@@ -88,12 +88,31 @@ def noted(drawn: Page, look_was: object, state: State) -> State:
     if state.look is look_was and seen.axes != state.look.axes:
         follows_features = seen.fit.study.task == "clustering" and not state.look.axes
         state = state if follows_features else state.looking(axes=seen.axes)
-    cost = state.cost if seen.fit.study.is_preview else seen.fit.seconds
+    passing = seen.fit.study.is_preview or seen.fit.algorithm.stands_for
+    cost = state.cost if passing else seen.fit.seconds
     return replace(state, seen=seen, colouring=seen.colouring or state.colouring, cost=cost)
 
 
-def needs_preview(state: State) -> bool:
-    return not state.complete and is_slow(state)
+def shown_fit(state: State) -> Fit:
+    """The state's own, or what takes its place until that is computed."""
+    if not is_passing(state):
+        return state.fit
+    return (has_stand_in(state) and state.fit.stand_in) or state.fit.preview
+
+
+def is_passing(state: State) -> bool:
+    """Whether something quicker is shown first."""
+    if state.complete:
+        return False
+    return has_stand_in(state) or (is_slow(state) and state.fit.key not in state.framed)
+
+
+def has_stand_in(state: State) -> bool:
+    """Whether the work that the values of the main parameter share is done."""
+    fit, name = state.fit, state.fit.algorithm.swept
+    return bool(
+        name and fit.decided and state.result("stand-in", ("stand-in", fit.curve_key(name)))
+    )
 
 
 def is_slow(state: State) -> bool:

@@ -125,6 +125,7 @@ class State(BaseState):
     seen: Picture | None = None  #: What is on screen. Gestures are read against it.
     colouring: Colouring | None = None  #: The last that was seen, for the next to follow.
     planned: Mapping[Hashable, Colouring] = field(default_factory=dict)  #: The frames', by fit.
+    framed: frozenset[Hashable] = frozenset()  #: The fits whose frames are not previews.
     listeners: int = 0  #: How often a browser has connected.
     cost: float | None = None  #: Seconds that the last fit on all rows took.
 

@@ -31,17 +31,9 @@ def _fold(
     recipe: Recipe, name: str, grid: list[object], problem: Problem, fold: int
 ) -> list[Predictions]:
     kept: list[Predictions] = []
-
-    def keep(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-        """In place of each error, its place in ``kept``."""
-        first, each = len(kept), probabilities.reshape(-1, *probabilities.shape[-2:])
-        kept.extend(Predictions(rows, scores.argmax(axis=1), scores.copy()) for scores in each)
-        return np.arange(first, len(kept), dtype=float).reshape(probabilities.shape[:-2])
-
+    seen = problem.keeping(kept, lambda rows, odds: Predictions(rows, odds.argmax(1), odds.copy()))
     try:
-        found = recipe.algorithm.sweep_fold(
-            problem.judged_by(keep), fold, recipe.values, name, grid
-        )
+        found = recipe.algorithm.sweep_fold(seen, fold, recipe.values, name, grid)
     except NeedsScoresError:
         return []
     complete = found is not None and len(kept) >= len(grid) and np.isfinite(found).all()

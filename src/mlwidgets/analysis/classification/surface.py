@@ -14,6 +14,7 @@ from mlwidgets.analysis.geometry.probe import Probe, probe_rows, ranges
 from mlwidgets.analysis.predictions import coded, without_rule
 from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.models.algorithm import fewer_rows
+from mlwidgets.models.knn.shared_search import SharedSearchClassifier
 from mlwidgets.models.knn.votes import Votes, distance_weights, without_fixed_columns
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.runtime.cache import cached
@@ -108,7 +109,8 @@ def verdict(fit: Fit, probe: Probe) -> Verdict:
 def _voter(fit: Fit) -> KNeighborsClassifier | None:
     """The fitted estimator, if it is plain kNN, whose votes can be counted for every k at once."""
     estimator = without_rule(fit.trained.estimator)
-    plain = type(estimator) is KNeighborsClassifier and estimator.metric == "minkowski"
+    plain = type(estimator) in (KNeighborsClassifier, SharedSearchClassifier)
+    plain = plain and estimator.metric == "minkowski"
     plain = plain and estimator.weights in ("uniform", "distance") and not estimator.metric_params
     return estimator if plain and _encoding(fit).degree == 1 else None
 

@@ -1,6 +1,7 @@
 """k-nearest neighbours."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from mlwidgets.models.algorithm import Algorithm, Values, fewer_rows
 from mlwidgets.models.knn.every_k import predictions, probabilities
 from mlwidgets.models.knn.search import rows_searched
+from mlwidgets.models.knn.shared_search import SharedSearchClassifier
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.problem import Problem
 
@@ -72,6 +74,16 @@ class NearestNeighbours(Algorithm):
     def estimator(self, problem: Problem, values: Values) -> KNeighborsClassifier:
         return KNeighborsClassifier(values["n_neighbors"], weights=values["weights"], p=values["p"])
 
+    def stand_in(self, problem: Problem) -> Algorithm | None:
+        """Not for a subclass, which may fit otherwise, nor where it is wrapped or sampled."""
+        own = type(self) is NearestNeighbours and not problem.calibration
+        small = not (problem.is_bulky or self.scored_rows(problem))
+        return self._twin if own and small else None
+
+    @cached_property
+    def _twin(self) -> Algorithm:
+        return _Sharing(self)
+
     def for_sample(self, problem: Problem, values: Values) -> Values:
         return {**values, "n_neighbors": fewer_rows(values["n_neighbors"], problem)}
 
@@ -102,3 +114,13 @@ class NearestNeighbours(Algorithm):
             return np.array([errors[k] for k in grid])
         predicted = predictions(data.X_fit, y, data.X_check, grid, values["weights"], values["p"])
         return np.array([problem.errors(data.check_rows, row) for row in predicted])
+
+
+class _Sharing(NearestNeighbours):
+    def __init__(self, original: Algorithm) -> None:
+        self.stands_for = original
+
+    def estimator(self, problem: Problem, values: Values) -> KNeighborsClassifier:
+        estimator = SharedSearchClassifier(**super().estimator(problem, values).get_params())
+        estimator.searches, estimator.depth = problem.cache, MOST_K
+        return estimator

@@ -14,7 +14,8 @@ from mlwidgets.runtime.progress import Cancelled, checkpoint, watcher, watching
 from mlwidgets.runtime.scheduler import Job, since
 from mlwidgets.views.state import State
 
-HEAD_START = 2.0  #: Seconds for which frames wait.
+HEAD_START = 2.0  #: Seconds for which frames wait, unless the main slider is already in use.
+PAUSE = 1.0  #: Seconds without a change before it goes on. A fit in hand slows the next picture.
 
 
 def can_advise() -> bool:
@@ -32,9 +33,12 @@ def with_advice(state: State, frames: Iterable[Job]) -> Iterator[Job]:
         yield from frames
         return
     key = survey_key(fit)
-    yield Job("head start", ("head start", key), partial(_briefly, fit), idle=True, then=_surveyed)
+    yield Job("untouched", (first := ("untouched", key)), lambda: fit.key, idle=True, silent=True)
+    if state.result("untouched", first) == fit.key:
+        briefly = partial(_briefly, fit)
+        yield Job("head start", ("head start", key), briefly, idle=True, then=_surveyed)
     yield from frames
-    yield Job("advice", key, partial(survey, fit), idle=True, then=_surveyed)
+    yield Job("advice", key, partial(survey, fit), delay=PAUSE, idle=True, then=_surveyed)
 
 
 def _briefly(fit: Fit) -> Survey | None:

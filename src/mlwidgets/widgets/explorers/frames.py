@@ -11,7 +11,7 @@ from mlwidgets.analysis.classification.estimates import estimated
 from mlwidgets.analysis.settings import public_name
 from mlwidgets.runtime.scheduler import Job, since
 from mlwidgets.views.frames import Reel
-from mlwidgets.views.page import Page, is_slow, page
+from mlwidgets.views.page import Page, has_stand_in, is_slow, page
 from mlwidgets.views.state import State
 
 MOST_BYTES, MOST_SECONDS = 8e6, 40  #: For the frames of one state.
@@ -31,8 +31,10 @@ def frame_jobs(state: State, screen: Any) -> Iterator[Job]:
 
 def _batch(state: State, old: Reel, screen: Any) -> Reel:
     reel, start = old, time.perf_counter()
-    for stop in old.nearest_first(state):
-        reel = reel.adding(state, stop, screen.texts, _quick_page)
+    stops = old.nearest_first(state)
+    draw = _whole_page if _can_afford(state, old, len(stops)) else page
+    for stop in stops:
+        reel = reel.adding(state, stop, screen.texts, draw)
         if since(start) > BATCH_SECONDS:
             break
     batch = reel.batch(old) | {"targets": [widget.model_id for widget in screen.targets]}
@@ -40,11 +42,23 @@ def _batch(state: State, old: Reel, screen: Any) -> Reel:
     return replace(reel, seconds=old.seconds + since(start))
 
 
-def _quick_page(state: State) -> Page:
-    if is_slow(state) or state.complete:
+def _can_afford(state: State, reel: Reel, stops: int) -> bool:
+    """Whether so many more frames can be of all the rows. Otherwise they are previews."""
+    if not is_slow(state):
+        return True
+    if state.cost is None or state.fit.study.problem.is_bulky:
+        return False
+    each = reel.seconds / len(reel.done) if reel.whole else state.cost
+    return len(reel.whole) == len(reel.frames) and reel.seconds + each * stops < MOST_SECONDS
+
+
+def _whole_page(state: State) -> Page:
+    if state.complete or has_stand_in(state):
         return page(state)
-    return page(replace(state, fit=estimated(state.fit, str(state.swept))))
+    fit = estimated(state.fit, str(state.swept))
+    return page(replace(state, fit=fit, framed=frozenset({fit.key})))
 
 
 def _planned(state: State, reel: Reel) -> State:
-    return replace(state, planned={each.of: each for each in reel.done.values() if each})
+    planned = {each.of: each for each in reel.done.values() if each}
+    return replace(state, planned=planned, framed=reel.whole)

@@ -15,7 +15,7 @@ from mlwidgets.runtime.scheduler import CALM, Job
 from mlwidgets.views.browsing.rows import sorting_jobs
 from mlwidgets.views.clustering.picture import current_run
 from mlwidgets.views.header import header
-from mlwidgets.views.page import STAGES, all_drawers, needs_preview, picture
+from mlwidgets.views.page import STAGES, all_drawers, has_stand_in, is_passing, picture
 from mlwidgets.views.state import State
 from mlwidgets.widgets.actions.clustering import running
 
@@ -44,8 +44,9 @@ def needs(state: State) -> Iterator[Job]:
         yield replace(curve, doing="choosing") if curve and name == fit.undecided else choice
     if large:  # whose other work may outlast the kernel
         yield from _keeping(state)
-    if needs_preview(state):
-        yield Job("exact", key, partial(_drawn, state, fit), "fitting all rows", True, CALM)
+    if is_passing(state):
+        long = not has_stand_in(state)
+        yield Job("exact", key, partial(_drawn, state, fit), "fitting all rows", long, CALM)
     if curve:
         yield curve
     if cell := state.selection.cell:
@@ -67,6 +68,13 @@ def needs(state: State) -> Iterator[Job]:
     yield Job("notes", ("notes", key), lambda: notes(fit, state.guessed))
     if fit.study.task != "clustering" and state.controls is None and state.refit is None:
         yield Job("spots", ("spots", key), partial(weak_spots, fit))
+    if (
+        state.listeners
+        and (main := fit.algorithm.swept)
+        and fit.algorithm.stand_in(fit.study.problem)
+    ):
+        work = partial(_stood_in, state)
+        yield Job("stand-in", ("stand-in", fit.curve_key(main)), work, silent=True)
 
 
 def _keeping(state: State) -> Iterator[Job]:
@@ -107,6 +115,10 @@ def _curve(fit: Fit, name: str) -> object:
 def _drawn(state: State, fit: Fit) -> Fit:
     picture(state, fit), header(fit)
     return fit
+
+
+def _stood_in(state: State) -> bool:
+    return bool((twin := state.fit.stand_in) and _drawn(state, twin))
 
 
 def _played(before: State, state: State, run: Run) -> State:
