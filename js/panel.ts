@@ -3,6 +3,7 @@
 import type { InitializeProps, RenderProps } from "@anywidget/types";
 import { listenToInputs } from "./inputs.ts";
 import { shieldKeys } from "./keys.ts";
+import { post } from "./outbox.ts";
 import { listenToPad, watchPadSize } from "./pad.ts";
 import { disconnect, patch } from "./patch.ts";
 import type { Answer, PanelState, Report } from "./protocol.ts";
@@ -31,8 +32,8 @@ function render({ model, el }: RenderProps<PanelState>) {
     }
     if (reply !== undefined) waiting.set(stamp, element);
     const message = { action, arg: arg && JSON.parse(arg), value };
-    players.get(model.get("group"))?.(message, stamp);
-    model.send({ ...message, stamp });
+    const played = players.get(model.get("group"))?.(message, stamp) ?? false;
+    post(() => model.send({ ...message, stamp }), played);
     return stamp;
   };
 

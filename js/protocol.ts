@@ -18,7 +18,7 @@ export interface PanelState {
 /** Mirrors views/backends/relay.py: JSON of each widget's id and its changed state. */
 export interface Relayed {
   updates?: string;
-  /** Whether the buffer holds frames. */
+  /** Whether the buffer holds frames, as deflated JSON. */
   batch?: boolean;
 }
 

@@ -11,7 +11,8 @@ type Target = {
   set_state(state: State): void;
   constructor: { serializers?: Serializers };
 };
-type Player = (action: Action, stamp: number) => void;
+/** Shows the frame for an action, if it has one. */
+type Player = (action: Action, stamp: number) => boolean;
 
 /** Each panel loads a copy of this module, so the couriers' players are kept on the window. */
 const shared = globalThis as { mlwPlayers?: Map<string, Player> };
@@ -66,14 +67,18 @@ export function relay(model: AnyModel<PanelState>): () => void {
     if (caughtUp || !ahead) release();
   };
 
-  const extend = async (batch: Batch & { targets: string[] }) => {
+  const extend = async (packed: DataView) => {
+    const text = new Blob([packed as BlobPart])
+      .stream()
+      .pipeThrough(new DecompressionStream("deflate"));
+    const batch: Batch & { targets: string[] } = await new Response(text).json();
     targets = await Promise.all(batch.targets.map(find));
     reel = extended(reel, batch);
   };
 
   const play: Player = (action, stamp) => {
     const frame = reel?.key === trueReel && frameFor(reel, action);
-    if (!frame) return;
+    if (!frame) return false;
     ahead = stamp;
     frame.map(stateOf).forEach((state, index) => {
       const target = targets[index];
@@ -81,12 +86,13 @@ export function relay(model: AnyModel<PanelState>): () => void {
       withheld.set(target, { ...Object.fromEntries(before), ...withheld.get(target) });
       target.set_state(state);
     });
+    return true;
   };
 
   model.on("msg:custom", ({ updates, batch }: Relayed, buffers: DataView[]) => {
     const next = () => {
       if (updates) return update(updates, buffers);
-      if (batch) return extend(JSON.parse(new TextDecoder().decode(buffers[0])));
+      if (batch) return extend(buffers[0]);
     };
     queue = queue.then(next).catch(console.error);
   });

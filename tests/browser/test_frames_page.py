@@ -76,3 +76,21 @@ def test_a_drag_paints_as_it_goes_and_other_changes_void_the_frames(lab):
     finally:
         release()
     expect(out.locator(".mlw-verdict")).to_contain_text("of 1 neighbour")
+
+
+def test_a_frame_leaves_the_weak_spots_in_sight(lab):
+    out = lab.run(
+        "import mlwidgets as mlw, numpy as np, pandas as pd\n"
+        "a, b, noise = np.random.default_rng(0).normal(size=(3, 400))\n"
+        "df = pd.DataFrame({'a': a, 'b': b, 'y': 9 * a + noise * np.where(b > 1, 6, 1)})\n"
+        "w = mlw.explore(df, 'y', alpha=1)\nw"
+    )
+    wait_for_frames(lab)
+    slider = out.locator(".mlw-param-alpha .mlw-slider")
+    release = hold_the_kernel(lab)
+    try:
+        slider.press("ArrowRight")
+        expect(out.locator(".mlw-spots.mlw-outdated")).to_be_visible()
+    finally:
+        release()
+    expect(out.locator(".mlw-spots:not(.mlw-outdated)")).to_be_visible()

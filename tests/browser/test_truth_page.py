@@ -33,6 +33,8 @@ def test_a_double_click_removes_one_pin(lab):
 def test_the_full_fit_arrives_without_disturbing_a_typist(lab):
     out = lab.run(LATE)
     expect(out.locator(".mlw-badge")).to_be_visible()
+    badge, scores = (out.locator(f".mlw-{part}").bounding_box() for part in ("badge", "scores"))
+    assert badge["y"] >= scores["y"] + scores["height"] - 1  # It takes no room from them.
     box = out.get_by_label("Probe x3, typed")
     box.fill("1.")
     lab.exec("gate.set()")

@@ -153,7 +153,8 @@ def test_what_is_sent_does_not_grow_with_the_rows(model):
     sizes = []
     for rows in (80_000, 640_000):
         w = large(rows, model)
-        page = w._show().page
+        w._act("stop", None, None)
+        page = drawn(w).page
         assert "preview from" in page.header.badge
         layers = page.main.scene.layers
         sizes.append(

@@ -11,10 +11,16 @@ SHOWN = 3
 
 
 def spot_list(state: State) -> Html:
-    """Those of the last fit stand faded until this one's are in."""
+    """Those of the last fit stand faded until this one's are in.
+
+    With none it keeps their place, so that a frame leaves in sight whichever the page has.
+    """
     spots: list[Spot] = state.result("spots") or []
-    if not spots or state.fit.study.task == "clustering" or state.controls is not None:
+    if state.fit.study.task == "clustering" or state.controls is not None:
         return Html()
+    outdated = "outdated" * (state.result("spots", ("spots", state.fit.key)) is None)
+    if not spots:
+        return tag(f"details.{outdated}", hidden=True, data_key="spots")
     classes = state.fit.study.task == "classification"
 
     def line(spot: Spot) -> Html:
@@ -30,7 +36,7 @@ def spot_list(state: State) -> Html:
 
     hint = "rows · missed" if classes else "rows · error against the rest"
     return tag(
-        f"details.spots.{'outdated' * (state.result('spots', ('spots', state.fit.key)) is None)}",
+        f"details.spots.{outdated}",
         tag("summary", tag("span.label", "Where it fails"), tag("span.hint", hint)),
         map(line, spots[:SHOWN]),
         open=not classes,  # their matrix needs the room

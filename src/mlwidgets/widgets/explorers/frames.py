@@ -2,6 +2,7 @@
 
 import json
 import time
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -14,8 +15,9 @@ from mlwidgets.views.frames import Reel
 from mlwidgets.views.page import Page, has_stand_in, is_slow, page
 from mlwidgets.views.state import State
 
-MOST_BYTES, MOST_SECONDS = 8e6, 40  #: For the frames of one state.
+MOST_BYTES, MOST_SECONDS = 20e6, 40  #: For the frames of one state, before they are packed.
 BATCH_SECONDS = 0.2
+SLOWEST = 2.0  #: Seconds. Frames of a fit that takes longer are previews.
 
 
 def frame_jobs(state: State, screen: Any) -> Iterator[Job]:
@@ -31,25 +33,21 @@ def frame_jobs(state: State, screen: Any) -> Iterator[Job]:
 
 def _batch(state: State, old: Reel, screen: Any) -> Reel:
     reel, start = old, time.perf_counter()
-    stops = old.nearest_first(state)
-    draw = _whole_page if _can_afford(state, old, len(stops)) else page
-    for stop in stops:
+    draw = _whole_page if _can_afford(state, old) else page
+    for stop in old.nearest_first(state):
         reel = reel.adding(state, stop, screen.texts, draw)
         if since(start) > BATCH_SECONDS:
             break
     batch = reel.batch(old) | {"targets": [widget.model_id for widget in screen.targets]}
-    screen.status.send({"batch": True}, [json.dumps(batch, separators=(",", ":")).encode()])
+    text = json.dumps(batch, separators=(",", ":"))
+    screen.status.send({"batch": True}, [zlib.compress(text.encode(), 1)])
     return replace(reel, seconds=old.seconds + since(start))
 
 
-def _can_afford(state: State, reel: Reel, stops: int) -> bool:
-    """Whether so many more frames can be of all the rows. Otherwise they are previews."""
-    if not is_slow(state):
-        return True
-    if state.cost is None or state.fit.study.problem.is_bulky:
-        return False
-    each = reel.seconds / len(reel.done) if reel.whole else state.cost
-    return len(reel.whole) == len(reel.frames) and reel.seconds + each * stops < MOST_SECONDS
+def _can_afford(state: State, reel: Reel) -> bool:
+    """Whether the next frames can be of all the rows. Otherwise they are previews."""
+    quick = state.cost is not None and state.cost < SLOWEST and not state.fit.study.problem.is_bulky
+    return not is_slow(state) or (quick and reel.seconds < 0.75 * MOST_SECONDS)
 
 
 def _whole_page(state: State) -> Page:
