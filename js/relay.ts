@@ -19,6 +19,8 @@ const shared = globalThis as { mlwPlayers?: Map<string, Player> };
 shared.mlwPlayers ??= new Map();
 export const players = shared.mlwPlayers;
 
+const CLOSED = { get() {}, set_state() {} };
+
 function stateOf(text: string): State {
   if (!text.startsWith("{")) return { html: text };
   return JSON.parse(text, (name, value) =>
@@ -28,7 +30,9 @@ function stateOf(text: string): State {
 
 export function relay(model: AnyModel<PanelState>): () => void {
   const manager = model.widget_manager;
-  const find = async (id: string) => (await manager.get_model(id)) as unknown as Target;
+  /** A widget may be closed while a message about it is on its way. */
+  const find = async (id: string) =>
+    (await manager.get_model(id).catch(() => CLOSED)) as unknown as Target;
   let queue = Promise.resolve();
   let reel: Batch | undefined;
   let targets: Target[] = [];
