@@ -94,3 +94,14 @@ def test_code_lands_in_a_new_cell_and_a_rerun_frees_the_widget(lab):
     assert "data = flowers" in cells[-1] and "n_neighbors=9" in cells[-1]
     lab.run(cells[-1])
     assert lab.eval("test_score == w.scores.test.accuracy")
+
+
+def test_closing_the_launched_explorer_leaves_a_notebook_that_reloads(lab):
+    lab.run(START)
+    output = lab.run("%mlw")
+    press_open(lab, output)
+    lab.exec("w.close()")
+    lab.reload()
+    expect(output.locator(".mlw-frame")).to_have_count(0)
+    press_open(lab, output)
+    expect(output.locator(".mlw-title option:checked")).to_have_text("k-nearest neighbours")

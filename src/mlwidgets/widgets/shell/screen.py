@@ -55,6 +55,13 @@ class Screen:
         self.owned.append(part)
         return part
 
+    def drop(self, inner: ipywidgets.Widget) -> None:
+        """A closed widget that is left in a box keeps every widget from loading after a reload."""
+        with self._lock:
+            for box in (self.shell, *self.owned):
+                if inner in getattr(box, "children", ()):
+                    box.children = [child for child in box.children if child is not inner]
+
     def act(self, *action: Any) -> Reply | None:
         return self.shell._act(*action)
 

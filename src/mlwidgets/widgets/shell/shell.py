@@ -50,6 +50,8 @@ class Shell(ipywidgets.Box, Generic[S]):
 
     def close(self) -> None:
         """Stop the work, and free every child widget and thread. Results can still be read."""
+        if (outer := self._outer()) and (screen := outer._screen):
+            screen.drop(self)
         self._close(CLOSING_SECONDS)
 
     def __del__(self, exiting: Callable[[], bool] = sys.is_finalizing) -> None:
