@@ -68,3 +68,10 @@ def test_it_holds_no_row_and_no_path(staff, tmp_path):
         assert "private-folder" not in page
         assert "71234.5" not in page
         assert not [cell for cell in staff[["bonus", "salary"]].stack() if f"{cell:.2f}" in page]
+
+
+def test_the_typical_row_has_a_gap_where_most_rows_do(staff, tmp_path):
+    staff["car"] = ["estate", "estate", "coupe", *[None] * 7] * 8
+    staff["desk"] = ["window", "window", "window", "door", None] * 16
+    page = report(mlw.explore(staff, "salary", model="least_squares"), tmp_path)
+    assert re.findall('mlw-given">(.*?)<', page)[2:4] == ["(missing)", "window"]

@@ -33,7 +33,7 @@ ROW = _Key.ROW
 class Range:
     """What the training rows hold in one feature. Categories have ``levels``, commonest first."""
 
-    typical: Any  #: The commonest level, or the median in round figures.
+    typical: Any  #: The commonest level, which may be a gap, or the median in round figures.
     low: float = 0
     high: float = 0
     spread: float = 1
@@ -52,7 +52,8 @@ def ranges(study: Study) -> dict[Hashable, Range]:
         if name in problem.categories:
             counts = column.iloc[sampled].value_counts()
             levels = tuple(counts[counts > 0].index[:MOST_LEVELS].tolist()) or (np.nan,)
-            found[name] = Range(levels[0], levels=known.order or levels)
+            mostly_gaps = len(sampled) - counts.sum() > counts.max()
+            found[name] = Range(np.nan if mostly_gaps else levels[0], levels=known.order or levels)
             continue
         values = column.to_numpy(dtype=float)
         some = values[sampled]
