@@ -8,7 +8,7 @@ import { listenToPad, watchPadSize } from "./pad.ts";
 import { disconnect, patch } from "./patch.ts";
 import type { Answer, PanelState, Report } from "./protocol.ts";
 import { players, relay } from "./relay.ts";
-import { deliver } from "./reply.ts";
+import { deliver, showWaiting } from "./reply.ts";
 import { writeSnapshots } from "./snapshot.ts";
 
 /** The widget manager marks each view whose kernel has gone. */
@@ -31,6 +31,7 @@ function render({ model, el }: RenderProps<PanelState>) {
       el.dataset.busy = "true";
     }
     if (reply !== undefined) waiting.set(stamp, element);
+    showWaiting(element, true);
     const message = { action, arg: arg && JSON.parse(arg), value };
     const played = players.get(model.get("group"))?.(message, stamp) ?? false;
     post(() => model.send({ ...message, stamp }), played);
@@ -41,6 +42,9 @@ function render({ model, el }: RenderProps<PanelState>) {
   const watchSize = watchPadSize(el, report, listening.signal);
   const draw = () => {
     queued = false;
+    for (const [stamp, button] of waiting) {
+      showWaiting(button, stamp > model.get("seen") && connected()); // an error brings no reply
+    }
     patch(el, model.get("html"), behind() && connected());
     const busy = String(behind() && connected());
     if (el.dataset.busy !== busy) el.dataset.busy = busy;
@@ -54,12 +58,10 @@ function render({ model, el }: RenderProps<PanelState>) {
   const answered = (answer: Answer, buffers: DataView[]) => {
     const button = waiting.get(answer.stamp);
     waiting.delete(answer.stamp);
-    if (button)
-      deliver(
-        button,
-        new TextDecoder("utf-8", { ignoreBOM: true }).decode(buffers[0]),
-        answer.filename,
-      );
+    if (!button) return;
+    showWaiting(button, false);
+    const content = new TextDecoder("utf-8", { ignoreBOM: true }).decode(buffers[0]);
+    deliver(button, content, answer.filename);
   };
 
   shieldKeys(el, listening.signal);

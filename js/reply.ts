@@ -8,6 +8,13 @@ function flash(button: HTMLElement, words: string): void {
   setTimeout(() => delete button.dataset.flash, FLASH_MS);
 }
 
+/** Until the kernel has answered, a button shows the words of its `data-reply`, if any. */
+export function showWaiting(element: HTMLElement, waiting: boolean): void {
+  const [words, { dataset }] = [element.dataset.reply, element.closest("label") ?? element];
+  if (words && waiting) dataset.flash = words;
+  else if (words) delete dataset.flash;
+}
+
 async function rasterised(svg: string): Promise<Blob> {
   const image = new Image();
   image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;

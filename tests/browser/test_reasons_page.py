@@ -50,3 +50,28 @@ def test_a_clicked_row_is_explained_and_a_file_is_scored(lab, tmp_path):
     scored = pd.read_csv(download.value.path())
     assert scored["predicted"].tolist() == pytest.approx(lab.eval("w.predict(df[:3]).tolist()"))
     assert scored["reason_3"].notna().all()
+
+
+def test_a_button_says_that_its_file_is_on_the_way(lab):
+    out = lab.run("import mlwidgets as mlw\nw = mlw.explore(n_neighbors=9)\nw")
+    lab.settle()
+    out.locator(".mlw-tab", has_text="Save").click()
+    lab.settle()
+    button, working = out.get_by_text("Tuning (JSON)"), out.locator("[data-flash='Working…']")
+    gate = lab.server.root / "gate"
+    lab.page.evaluate(
+        "(code) => { driver.call(60, 'execute', code, {}) }",
+        f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.02)",
+    )
+    with lab.page.expect_download():
+        try:
+            button.click()
+            expect(working).to_have_text("Tuning (JSON)")
+        finally:
+            gate.touch()
+    expect(working).to_have_count(0)
+
+    unfit = {"name": "new.csv", "mimeType": "text/csv", "buffer": b"other,names\n1,2\n"}
+    out.get_by_label("Score a file").set_input_files(unfit)
+    expect(out.get_by_role("alert")).to_be_visible()
+    expect(working).to_have_count(0)

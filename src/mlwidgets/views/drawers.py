@@ -15,6 +15,7 @@ from mlwidgets.views.toolkit.inputs import button, checkbox, menu, upload
 from mlwidgets.views.toolkit.text import cell, shortened
 
 Head = Callable[[Any], tuple[Any, dict[str, Any]]]  #: A column's heading, and its attributes.
+WAITING = "Working…"  #: On a button, until its file comes.
 
 
 def tabs(names: Iterable[str], chosen: str | None, notes: Sequence[Note], selected: int) -> Html:
@@ -132,13 +133,13 @@ def save_drawer(reasons: bool | None) -> Html:
         "html": "Report (HTML)",
         "json": "Tuning (JSON)",
     }
-    buttons = (button(label, "save", kind, data_reply=True) for kind, label in files.items())
+    buttons = (button(label, "save", kind, data_reply=WAITING) for kind, label in files.items())
     tip = "Go back to the model, settings, edits and pins in a saved file"
     opener = upload("Restore a tuning…", "open_tuning", tip)
     tip = "Download predictions for a file of new rows"
     predictions = (
-        button("Table with predictions (CSV)", "save", "csv", data_reply=True),
-        upload("Score a file…", "score_file", tip, data_reply=True),
+        button("Table with predictions (CSV)", "save", "csv", data_reply=WAITING),
+        upload("Score a file…", "score_file", tip, data_reply=WAITING),
         reasons is not None
         and checkbox("with each row's top three reasons", "reasons", None, reasons),
     )
