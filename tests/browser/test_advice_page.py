@@ -29,7 +29,7 @@ def test_it_arrives_in_place_and_is_taken_undone_and_dismissed(lab):
     expect(line).to_contain_text("less error with curved terms", timeout=120_000)
     assert drop() == height > 0
     before, promised = lab.eval("w.scores.loc['rmse', 'cv'], w.advice[0].fix.score")
-    expect(line).to_contain_text(f"{before:.3g} → {promised:.3g}")
+    expect(line).to_contain_text(f"{before:#.3g} → {promised:#.3g}")
 
     line.get_by_role("button", name="more idea").click()
     expect(out.locator(".mlw-idea")).to_have_count(lab.eval("len(w.advice)"))

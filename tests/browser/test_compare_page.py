@@ -26,7 +26,8 @@ def test_three_linear_models_side_by_side(lab):
     lab.settle()
     lab.exec("board = _")
     scores = lab.eval("board.scores.rmse.to_dict()")
-    expect(output.locator(".mlw-entry-score b")).to_have_text([number(v) for v in scores.values()])
+    written = [number(value, zeros=True) for value in scores.values()]
+    expect(output.locator(".mlw-entry-score b")).to_have_text(written)
     expect(output.locator("button.mlw-entry .mlw-fold")).to_have_count(15)
     expect(output.locator(".mlw-standing")).to_have_count(lab.eval("board.scores.tied.sum()"))
 

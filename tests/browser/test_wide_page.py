@@ -102,7 +102,62 @@ def test_the_curve_is_in_sight_on_a_small_laptop_with_the_file_browser_open(lab)
     lab.settle()
     root.evaluate("(node) => node.scrollIntoView({block: 'start'})")
     frame, curve = root.bounding_box(), root.locator(".mlw-curve").bounding_box()
+    pad = root.locator(".mlw-main .mlw-pad").bounding_box()
     if collapsed:
         lab.page.evaluate("jupyterapp.shell.collapseLeft()")
     assert frame["width"] < 950
     assert curve["y"] + curve["height"] < 600
+    assert pad["y"] + pad["height"] - frame["y"] < 575  # with its ticks, what Lab leaves of 720
+
+
+def is_whole(part):
+    """Whether it needs no scrolling."""
+    return part.evaluate("(node) => node.scrollHeight <= node.clientHeight")
+
+
+def test_the_rail_and_the_tabs_fit_in_600_pixels(lab):
+    lab.width(600)
+    root = opened(lab, 'RidgeExplorer(prices().assign(id=range(300)), "price", alpha=1)')
+    expect(root.locator(".mlw-tab .mlw-count")).to_be_visible()
+    assert is_whole(root.locator(".mlw-rail"))
+    assert len({tab.bounding_box()["y"] for tab in root.locator(".mlw-tab").all()}) == 1
+
+
+def test_dragging_the_threshold_moves_nothing_else_in_600_pixels(lab):
+    lab.width(600)
+    root = opened(lab, 'explore(sales(), "sold", model="logistic", C=1)')
+    pad, parts = root.locator(".mlw-main .mlw-pad"), root.locator(".mlw-pad, .mlw-matrix")
+    pad.scroll_into_view_if_needed()
+    before = [part.bounding_box() for part in parts.all()]
+    for start, end in (0.5, 0.01), (0.01, 0.99):
+        lab.drag(pad, (start, 0.5), (end, 0.5))
+        lab.settle()
+        expect(root.locator(".mlw-cut")).to_be_visible()
+        assert [part.bounding_box() for part in parts.all()] == before
+    assert audit(root, "layout") == []
+
+
+def test_the_probe_shows_a_long_level_whole_and_keeps_still(lab):
+    table = 'prices(noise=0).replace({"Ash": "Month-to-month"})'
+    root = opened(lab, f'RidgeExplorer({table}, "price", alpha=1)')
+    menu = root.get_by_label("Probe town")
+    needed = """(menu) => {
+        const [pen, style] = [new OffscreenCanvas(1, 1).getContext("2d"), getComputedStyle(menu)];
+        pen.font = `${style.fontSize} ${style.fontFamily}`;
+        const padding = parseFloat(style.paddingLeft) + parseFloat(style.paddingRight);
+        return pen.measureText(menu.value).width + padding;
+    }"""
+    widths = set()
+    for level in ("birch", "Month-to-month"):
+        menu.select_option(level)
+        expect(menu).to_have_attribute("title", level)
+        widths.add(menu.bounding_box()["width"])
+    assert len(widths) == 1 and widths.pop() >= menu.evaluate(needed)
+
+
+def test_a_leaderboard_keeps_its_names_whole_in_a_split_editor(lab):
+    lab.width(430)
+    root = opened(lab, 'compare(sales(noise=0), "sold", models=["knn", "logistic"])')
+    cut = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).length"
+    expect(root.locator("button.mlw-entry")).to_have_count(2)
+    assert root.locator(".mlw-entry .mlw-label").evaluate_all(cut) == 0

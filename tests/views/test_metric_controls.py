@@ -114,3 +114,9 @@ def test_the_curve_names_a_parameter_as_its_control_does(model, target, label, n
     page = drawn(mlw.explore(churn(), target, model=model)).page
     assert f">{label}<" in page.rail
     assert f">{named}</option>" in page.curve.head
+
+
+def test_scores_side_by_side_keep_their_last_zeros():
+    table = pd.DataFrame({"x": range(40), "left": [0, 1] * 20})
+    w = mlw.explore(table, "left", costs={"false_positive": 1, "false_negative": 5}, test=0.5)
+    assert drawn(w).page.header.tiles[-1].value == "0.500"

@@ -159,7 +159,12 @@ def _scores(fit: Fit) -> tuple[Any, ...]:
             else "Mean and standard deviation over the folds of the training rows",
         ),
         second,
-        Tile(score(metric, top.baseline[metric.name]), guess(problem), kind="baseline"),
+        Tile(
+            score(metric, top.baseline[metric.name]),
+            guess(problem),
+            kind="baseline.guess",
+            tip=guess(problem),
+        ),
     )
 
 

@@ -24,12 +24,13 @@ def probe_input(study: Study, name: Hashable, value: Any) -> Html:
         return box(label, "probe", name, value, "words", placeholder=hint, title=value)
     if span.levels:
         levels = (*span.levels, value, *[np.nan] * bool(column.gaps))
-        return menu(label, "probe", name, {level: cell(level) for level in levels}, value)
+        options = {level: cell(level) for level in levels}
+        return menu(label, "probe", name, options, value, title=cell(value))
     text = "" if value is np.nan else KINDS[column.kind].shown(value)
     if text is None:
         text = number(value, DIGITS).replace(",", "").replace("−", "-")
     hint = "missing" if column.gaps else None
-    width = f"min-width:calc({len(text)}ch + 12px)"  # A number is never cut.
+    width = f"width:max(66px,{len(text)}ch + 12px)"  # A number is never cut.
     return box(f"{label}, typed", "probe", name, text, placeholder=hint, style=width)
 
 

@@ -36,9 +36,8 @@ def _line(study: Study) -> Html:
         lead = "tested on your rows, validated on"
     labels = {label: label for label in ways(study)}
     chooser = menu("Tested on", "tested_on", None, labels, described(study, split.basis))
-    return join(
-        f"{rows} · {lead} ", tag("span.inline.tested-on", chooser, title=sizes), f" · {features}"
-    )
+    chosen = tag("span.inline.tested-on", chooser, title=sizes)
+    return join(f"{rows} · {lead} ", chosen, " · ", tag("span.phrase", features))
 
 
 def ways(study: Study) -> dict[str, dict[str, Any]]:

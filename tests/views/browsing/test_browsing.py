@@ -133,3 +133,10 @@ def test_a_row_of_the_drawer_is_ringed_in_the_picture(w):
     seen = picture(w)
     [probe] = [layer for layer in seen.plot.scene.layers if layer.key == "probe"]
     assert seen.cloud.y_axis.value(probe.y) == pytest.approx(w.data["price"][7], rel=1e-5)
+
+
+def test_a_whole_target_is_written_as_its_predictions_are():
+    table = prices(noise=0)
+    table["price"] = (1000 * table["price"]).astype(int)
+    w = mlw.RidgeExplorer(table, "price", alpha=1)
+    assert f">{table['price'][0]:,}<" in act(w, "drawer", "Rows").drawers.html

@@ -131,3 +131,11 @@ def test_points_that_are_drawn_by_hand_keep_plain_axes():
     fit = first_fit(skewed, algorithm_for("knn", "classification"), ("x1", "x2"), False).fit
     assert not spread_out(fit.study, "x1").axis.log
     assert spread_out(mlw.KNNExplorer(skewed.to_frame(), LABEL)._fit.study, "x1").axis.log
+
+
+def test_scattered_ties_stay_between_never_and_always():
+    w = mlw.KNNExplorer(sales(noise=0), "sold", n_neighbors=5)
+    act(w, "view", "spread")
+    x = places(w)[0]
+    assert len(np.unique(x)) > 100
+    assert 0 <= x.min() < 0.01 and 0.99 < x.max() <= 1

@@ -38,6 +38,8 @@ def page_of(fit: Fit, rows: np.ndarray, first_column: int) -> pd.DataFrame:
     if fit.study.task == "regression":  # no more digits than the target's spread calls for
         answers = frame.iloc[:, len(names) + 1 :].select_dtypes(float).columns
         frame = frame.round(dict.fromkeys(answers, _decimals(fit.study.whole)))
+        if frame.dtypes.iloc[len(names)].kind in "iu":  # to be written as its predictions are
+            frame = frame.astype({frame.columns[len(names)]: float})
     return frame.iloc[:, np.roll(np.arange(frame.shape[1]), -len(names))]
 
 

@@ -56,6 +56,7 @@ def spread(fit: Fit) -> Spread | None:
     distinct = np.unique(scores.round(9))
     step = np.diff(distinct).min() if 1 < len(distinct) <= FEW_SCORES else 0
     x = scores + 0.3 * min(step, (high - low) / 15) * across
+    x = high - abs(high - low - abs(x - low))  # folded back at the ends: nothing is over 100%
     bins = np.clip((x - low) / (high - low) * BINS, 0, BINS - 1).astype(int)
     counts = np.bincount(lanes * BINS + bins, minlength=count * BINS).reshape(count, BINS)
     dense = gaussian_filter1d(counts.astype(float), BLUR, axis=1)

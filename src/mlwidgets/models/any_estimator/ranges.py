@@ -25,13 +25,13 @@ def known_controls(shape: Shape) -> dict[str, Param]:
 
 def _linear(shape: Shape) -> dict[str, Param]:
     return {
-        "C": slider("Flexibility (C)", 1e-3, 1e3, hint="lower is smoother"),
+        "C": slider("Flexibility (C)", 1e-3, 1e3, hint="Lower is smoother"),
         "alpha:ridge": slider("Penalty (alpha)", 1e-3, 100.0 * shape.rows),
         "alpha:lasso": slider(
-            "Penalty (alpha)", shape.pull / 1e4, 2 * shape.pull, hint="higher drops more features"
+            "Penalty (alpha)", shape.pull / 1e4, 2 * shape.pull, hint="Higher drops more features"
         ),
         "l1_ratio": slider("Lasso share", 0.0, 1.0, log=False, hint="0 is ridge, 1 is lasso"),
-        "l1_ratio:logistic": slider("Lasso share", 0.0, 1.0, log=False, hint="needs solver saga"),
+        "l1_ratio:logistic": slider("Lasso share", 0.0, 1.0, log=False, hint="Needs solver saga"),
         "solver:logistic": menu("Solver", {"lbfgs": "lbfgs", "saga": "saga"}),
         "positive": yes_or_no("Positive coefficients only"),
         "lambda_1": slider("Belief in small coefficients", 1e-6, 1e4),
@@ -56,10 +56,10 @@ def _kernels(shape: Shape) -> dict[str, Param]:
     gamma = shape.distance(0.5) ** -2
     return {
         "C:target": slider(
-            "Flexibility (C)", shape.spread / 100, shape.spread * 100, hint="lower is smoother"
+            "Flexibility (C)", shape.spread / 100, shape.spread * 100, hint="Lower is smoother"
         ),
         "epsilon:target": slider(
-            "Errors ignored (epsilon)", 0.0, 2 * shape.spread, log=False, hint="up to this size"
+            "Errors ignored (epsilon)", 0.0, 2 * shape.spread, log=False, hint="Up to this size"
         ),
         "kernel": menu("Kernel", {"rbf": "radial", "linear": "linear", "poly": "polynomial"}),
         "gamma:kernel": slider(
@@ -67,7 +67,7 @@ def _kernels(shape: Shape) -> dict[str, Param]:
             gamma / 100,
             gamma * 100,
             special=("scale", "auto"),
-            hint="higher bends more tightly",
+            hint="Higher bends more tightly",
         ),
         "degree": slider("Polynomial degree", 1, 5, log=False),
         "nu": slider("Share of support rows (nu)", 0.05, 0.8, log=False),
@@ -138,7 +138,7 @@ def _clusters(shape: Shape) -> dict[str, Param]:
             "Reach (eps)",
             shape.distance(0.002) / max(1, crowding),
             max(shape.distance(0.3), 4 * shape.distance(0.002)),
-            hint="rows this close are neighbours",
+            hint="Rows this close are neighbours",
         ),
         "min_samples:core": slider("Neighbours of a core row", 2, min(100, shape.rows // 4)),
         "min_cluster_size": slider("Smallest cluster", 2, shape.rows // 3),

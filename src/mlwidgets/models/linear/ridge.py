@@ -31,7 +31,7 @@ class RidgeRegression(LinearAlgorithm):
         alpha = Number(
             name="alpha",
             label="Penalty",
-            hint="Higher shrinks the coefficients",
+            hint="Higher shrinks the effects",
             default=1.0,
             low=grid[0],
             high=grid[-1],

@@ -49,7 +49,7 @@ class LinearSupportVector(LinearAlgorithm):
         strictness = Number(
             name="C",
             label="Strictness",
-            hint="Higher follows the data more closely",
+            hint="Higher fits more closely",
             default=min(1.0, grid[-1]),
             low=grid[0],
             high=grid[-1],

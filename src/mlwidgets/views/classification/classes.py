@@ -53,21 +53,21 @@ def regions(surface: Surface, key: Key) -> Raster:
 
 
 def vote(verdict: Verdict, key: Key, threshold: float | None = None) -> Html:
-    """The probe's class, and a bar of the neighbours' votes or of the probabilities."""
+    """Why the probe has its class, and a bar of the neighbours' votes or of the probabilities."""
     names, winner, shares, counts = key.names, verdict.predicted, verdict.shares, verdict.counts
     by_count = counts is not None and not verdict.weighted
     reason = ""
     if threshold is not None:
         reason = _by_threshold(verdict, key, threshold)
     elif counts is not None and by_count:
-        reason = f", by {counts[winner]} of {counts.sum()} neighbour{'s' * int(counts.sum() > 1)}"
+        reason = f"By {counts[winner]} of {counts.sum()} neighbour{'s' * int(counts.sum() > 1)}"
     elif shares is not None:
-        reason = f", {percent(shares[winner], 0)} {'of the vote' if verdict.weighted else 'likely'}"
+        reason = f"{percent(shares[winner], 0)} {'of the vote' if verdict.weighted else 'likely'}"
     if len(verdict.tied) and threshold is None:
         rivals = " and ".join(names[other] for other in verdict.tied if other != winner)
         reason += f"; tied with {rivals}, and the first in order wins"
-    label = tag("b", key.swatch(winner), names[winner])
-    sentence = tag("p.verdict", "Probe: ", label, reason, aria_live="polite")
+    label = tag("span.unseen", f"Probe: {names[winner]}. ")  # the title above shows it
+    sentence = tag("p.verdict.hint", label, reason, aria_live="polite")
     if shares is None:
         return sentence
     parts = (
@@ -88,9 +88,9 @@ def vote(verdict: Verdict, key: Key, threshold: float | None = None) -> Html:
 def _by_threshold(verdict: Verdict, key: Key, threshold: float) -> str:
     how, name = "reaches" if verdict.predicted else "is under", key.names[1]
     if verdict.shares is None:
-        return f", as its score for {name} {how} the threshold of {number(threshold)}"
+        return f"Its score for {name} {how} the threshold of {number(threshold)}"
     share, cut = (f"{number(100 * value)}%" for value in (verdict.shares[1], threshold))
-    return f", as {share} {'' if verdict.predicted else f'for {name} '}{how} the threshold of {cut}"
+    return f"{share} {'' if verdict.predicted else f'for {name} '}{how} the threshold of {cut}"
 
 
 def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:

@@ -13,7 +13,7 @@ from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.classification.classes import MOST_BESIDE, Key
 from mlwidgets.views.toolkit import points
-from mlwidgets.views.toolkit.html import Html
+from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.palette import ACCENT, MUTED, PAPER
 from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Points, Scene, band
 from mlwidgets.views.toolkit.text import cell, percent, shortened
@@ -77,7 +77,7 @@ def spread_plot(
             Line("cut", [x, x], [0, 1], ACCENT, 1.5),
             Points("threshold", [x], [0.5], ACCENT, area=130, stroke=PAPER),
         ]
-        legend += _rates(fit, found, key)
+        legend.append(_rates(fit, found, key))
         remarks.insert(1, "drag the threshold")
         description += " Arrow keys move the threshold."
     place = cloud.find(probed)
@@ -86,15 +86,14 @@ def spread_plot(
     return Plot(Scene(x_axis, y_axis, layers), head, legend, remarks, description, pointer, cursor)
 
 
-def _rates(fit: Fit, found: Spread, key: Key) -> list[Caption]:
+def _rates(fit: Fit, found: Spread, key: Key) -> Caption:
     truth, flagged = fit.study.problem.y[found.held_out.rows], found.held_out.predicted
     with np.errstate(invalid="ignore"):
         alarms, hits = np.bincount(truth, flagged, 2) / np.bincount(truth, minlength=2)
     other, sought = key.names
-    return [
-        Caption(f"{percent(hits, 0)} found", tip=f"Of {sought}, the share predicted so"),
-        Caption(f"{percent(alarms, 0)} false alarms", tip=f"Of {other}, the share taken for it"),
-    ]
+    words = f"{percent(hits, 0)} found · {percent(alarms, 0)} false alarms"
+    tip = f"The share of {sought} that is predicted so, and the share of {other} taken for it"
+    return Caption(words, sign=tag("span.apart"), tip=tip)
 
 
 def _spread(fit: Fit) -> Spread:

@@ -63,7 +63,8 @@ def leaderboard(
         _figures(r.folds[metric.name].to_numpy(), metric)[1] for r in results if r.folds is not None
     )
     aligned = f"--mlw-spread-width:{max(map(len, spreads)) + 1.5}ch"
-    foot = join("Dots are folds; the bar is ± one deviation. Click a model to explore it.")
+    key = tag("span.strip-key", "Dots are folds; the bar is ± one deviation. ")
+    foot = join(key, "Click a model to explore it.")
     if altered:
         foot = join(
             "The explorer below has changed since it was scored. ",

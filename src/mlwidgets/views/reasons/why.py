@@ -20,7 +20,7 @@ from mlwidgets.views.probe import beyond_the_data, probe_input, probe_text
 from mlwidgets.views.state import Look, State
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button
-from mlwidgets.views.toolkit.palette import ACCENT, colour
+from mlwidgets.views.toolkit.palette import ACCENT, FOLLOWED, colour
 from mlwidgets.views.toolkit.text import cell, number, percent
 
 IN_SIGHT = {"regression": 5, "classification": 4}  #: A classifier's matrix needs room too.
@@ -37,12 +37,13 @@ def why(state: State, fit: Fit, first: Sequence[Hashable] = ()) -> Html:
     caution, paints = beyond_the_data(study, probe), PAINTS
     if study.task == "classification":
         key, said = Key.of(study, state.refit is not None), verdict(fit, probe)
-        answer, summary = key.names[said.predicted], vote(said, key, fit.threshold)
+        answer = join(key.swatch(said.predicted), key.names[said.predicted])
+        summary = vote(said, key, fit.threshold)
         remark = _starting_point(found, key.names[found.column])
         rival = key.styles[0] if len(key.styles) == 2 else -1
         paints = colour(rival), colour(key.styles[found.column])
     else:
-        answer, (summary, remark) = number(found.value, 4), _spread(fit, found)
+        answer, (summary, remark) = join(number(found.value, 4)), _spread(fit, found)
         if changed and not caution and unusual_mix(study, probe):
             caution = "Outside the training data: no row has this mix."
 
@@ -91,14 +92,14 @@ def _spread(fit: Fit, found: Explanation) -> tuple[Html, str]:
     if not is_reliable(fit):
         return tag("p.hint", average), f"Too few rows for a {LEVEL:.0%} interval."
     ends, held = tag("span.interval", f"{LEVEL:.0%}: {low} to {high}"), coverage(fit)
-    remark = "" if held is None else f"Such intervals hold {percent(held, 0)} of the test rows."
+    remark = "" if held is None else f"{LEVEL:.0%} intervals hold {percent(held, 0)} of test rows."
     return tag("p.hint", ends, " · ", average), remark
 
 
 def _starting_point(found: Explanation, name: str) -> str:
     if found.quantity == "score":
-        return f"Added to the average score for {name}, {number(found.base)}."
-    return f"Points added to the average for {name}, {percent(found.base, 0)}."
+        return f"Score for {name}, from a base of {number(found.base)}."
+    return f"Points for {name}, from a base of {percent(found.base, 0)}."
 
 
 def _causes(
@@ -122,9 +123,8 @@ def _causes(
         left, width = 100 * np.array([min(share, 0) - low, abs(share)]) / max(high - low, size)
         rounded = round(share, decimals)
         words = f"{abs(rounded):,.{decimals}f}" if decimals <= 6 else number(abs(rounded))
-        fill = tag(
-            "i", style=f"left:{left:.0f}%;width:{width:.0f}%;background:{paints[share >= 0]}"
-        )
+        paint = FOLLOWED.get(paints[share >= 0], paints[share >= 0])
+        fill = tag("i", style=f"left:{left:.0f}%;width:{width:.0f}%;background:{paint}")
         sign = "+" if rounded > 0 else "−"
         return join(tag("span.push", fill), tag("span.share", sign + words if rounded else "0"))
 

@@ -57,7 +57,9 @@ def segmented(label: str, action: str, options: Iterable[tuple[Any, str]], chose
     return tag("div.segments", buttons, role="group", aria_label=label)
 
 
-def menu(label: str, action: str, arg: Any, options: Mapping[Any, Any], chosen: Any) -> Html:
+def menu(
+    label: str, action: str, arg: Any, options: Mapping[Any, Any], chosen: Any, **more: Any
+) -> Html:
     """A drop-down list that reports its choice's key, as text. A mapping makes a group."""
 
     def items(group: Mapping[Any, Any]) -> Iterator[Html]:
@@ -73,7 +75,7 @@ def menu(label: str, action: str, arg: Any, options: Mapping[Any, Any], chosen: 
     keys: list[str] = []
     listed = join(items(options))
     other = str(chosen) not in keys and tag("option", "other", selected=True, disabled=True)
-    return tag("select.menu", listed, other, aria_label=label, **on(action, arg))
+    return tag("select.menu", listed, other, aria_label=label, **more, **on(action, arg))
 
 
 def picked(text: Any, options: Iterable[T]) -> T:

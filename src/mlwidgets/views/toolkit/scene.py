@@ -15,6 +15,7 @@ from PIL import Image
 from mlwidgets.analysis.geometry.axes import Axis, Window
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import INK, swatch
+from mlwidgets.views.toolkit.text import cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,12 +98,8 @@ class Scene:
     def margins(self) -> dict[str, int]:
         if self.compact:
             return {"top": 6, "right": 10, "bottom": 22, "left": 42}
-        return {
-            "top": 4,
-            "right": 6,
-            "bottom": 42,
-            "left": 84 if self.y_axis.levels or self.y_axis.dates else 58,
-        }
+        worded = self.y_axis.dates or any(len(cell(name)) > 4 for name in self.y_axis.levels)
+        return {"top": 4, "right": 6, "bottom": 42, "left": 84 if worded else 58}
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,11 @@ from mlwidgets.models.metric import Metric
 NONE = "–"
 
 
-def number(value: float, digits: int = 3) -> str:
-    """About ``digits`` significant figures, never rounding the whole part."""
+def number(value: float, digits: int = 3, zeros: bool = False) -> str:
+    """About ``digits`` significant figures, never rounding the whole part.
+
+    Figures that are compared with each other keep their last ``zeros``.
+    """
     if not math.isfinite(value):
         return NONE
     if value == 0:
@@ -20,7 +23,7 @@ def number(value: float, digits: int = 3) -> str:
         return f"{value:.{digits - 1}e}".replace("e-0", "e-").replace("e+", "e").replace("-", "−")
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
     text = f"{value:,.{decimals}f}"
-    return (text.rstrip("0").rstrip(".") if "." in text else text).replace("-", "−")
+    return (text.rstrip("0").rstrip(".") if decimals and not zeros else text).replace("-", "−")
 
 
 def fixed(value: float, decimals: int = 3) -> str:
@@ -34,7 +37,9 @@ def percent(share: float, decimals: int = 1) -> str:
 
 
 def score(metric: Metric, value: float) -> str:
-    return (percent if metric.percent else fixed if metric.higher_is_better else number)(value)
+    if metric.percent:
+        return percent(value)
+    return fixed(value) if metric.higher_is_better else number(value, zeros=True)
 
 
 def deviation(metric: Metric, value: float) -> str:
