@@ -27,6 +27,7 @@ class Banner:
     button: Click | None = None
     link: Click | None = None  #: At the right-hand end.
     tone: str = ""  #: ``"good"``, ``"alert"``, ``"quiet"``, or none.
+    urges: bool = True  #: Whether its button is the thing to do next.
 
     @property
     def html(self) -> Html:
@@ -34,7 +35,7 @@ class Banner:
         return tag(
             f"div.banner-line.{self.tone and f'banner-{self.tone}'}",
             tag("span.banner-words", tag("b", self.lead), f" {self.text}", title=words),
-            self.button and button(*self.button, "button.primary"),
+            self.button and button(*self.button, "button" + ".primary" * self.urges),
             tag("span.banner-gap"),
             self.link and button(*self.link, "link"),
             button("×", "dismiss", self.name, "dismiss", aria_label="Dismiss"),
@@ -75,7 +76,7 @@ def _taken(state: State, shown: Fit) -> Banner | None:
     if not (state.shows_advice and (taken := state.undoable)) or "advice" in state.dismissed:
         return None
     more, undo = _more_ideas(len(on_offer(state, shown))), ("Undo", "undo_advice", None)
-    return Banner("taken", "Now", f"with {taken.words}.", undo, more, "good")
+    return Banner("taken", "Now", f"with {taken.words}.", undo, more, "good", urges=False)
 
 
 def _advice(state: State, shown: Fit) -> Banner | None:
