@@ -20,6 +20,7 @@ from mlwidgets.analysis.predictions import (
     coded,
     joined,
     own_threshold,
+    without_rule,
 )
 from mlwidgets.analysis.recipe import Recipe, Trained
 from mlwidgets.analysis.study import Study
@@ -34,7 +35,7 @@ from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.progress import checkpoint
 
 T = TypeVar("T")
-BLOCK_ROWS = 100_000  #: Rows predicted at a time, to bound memory.
+BLOCK_ROWS = 40_000  #: Rows predicted at a time, to bound memory.
 SLOW_GRID = 21  #: The most values in a default sweep that costs a fit for each.
 QUICK_CELLS = 20_000  #: Below this, folds are fitted sooner than threads start.
 
@@ -133,7 +134,7 @@ class Fit:
     @property
     def model(self) -> Pipeline:
         """A copy of the fitted pipeline, which the user is free to refit."""
-        return self._hold("model", lambda: copy.deepcopy(self.trained.pipeline))
+        return self._hold("model", lambda: _copied(self.trained.pipeline))
 
     @property
     def trained(self) -> Trained:
@@ -307,6 +308,13 @@ class Fit:
             keep = not self.study.problem.is_bulky
             self._held[name] = self.cache.get((name, self.study.key, recipe.key), timed, keep)
         return self._held[name][0]
+
+
+def _copied(pipeline: Pipeline) -> Pipeline:
+    """A neighbours model holds every training row, and never writes to them, so they are shared."""
+    estimator = without_rule(pipeline[-1])
+    shared = (getattr(estimator, name, None) for name in ("_fit_X", "_tree"))
+    return copy.deepcopy(pipeline, {id(part): part for part in shared})
 
 
 def _once_each(folds: list[Predictions]) -> Predictions:

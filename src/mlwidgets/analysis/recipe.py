@@ -1,7 +1,7 @@
 """An algorithm with its values: what is fitted, on a fold or on all training rows."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.cluster import KMeans
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
@@ -18,6 +19,7 @@ from mlwidgets.analysis.export.printing import fingerprint
 from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scoring_method
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
+from mlwidgets.models.kmeans.tolerance import variance_by_blocks
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Encoded, Problem
@@ -179,7 +181,13 @@ def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
     """A bulky table is encoded for each fit, so the estimator need not copy it once more."""
     copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(estimator, n, False)]
     vars(estimator).update(dict.fromkeys(copying, False))
-    with repeatable(estimator), plain_errors(), threads_for(estimator, len(problem.train)):
+    lean = problem.is_bulky and type(estimator) is KMeans
+    with (
+        variance_by_blocks(estimator) if lean else nullcontext(),
+        repeatable(estimator),
+        plain_errors(),
+        threads_for(estimator, len(problem.train)),
+    ):
         yield
     vars(estimator).update(dict.fromkeys(copying, True))
 

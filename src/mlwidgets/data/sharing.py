@@ -7,9 +7,13 @@ memory under each block are counted, and any that pandas does not account for is
 
 import sys
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
+
+#: Memory that pandas alone has held, by id. Later views of it, such as an explorer's, are read-only.
+_guarded: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
 
 
 def lent(frame: pd.DataFrame) -> pd.DataFrame:
@@ -44,7 +48,9 @@ def _is_foreign(block: Any) -> bool:
         return True
     ours = _held_by_pandas(block, id(owner))
     control = np.empty(0)  # Held just as ``owner`` is here, and by nothing else.
-    return sys.getrefcount(owner) - sys.getrefcount(control) > ours
+    if sys.getrefcount(owner) - sys.getrefcount(control) <= ours:
+        _guarded[id(owner)] = owner
+    return id(owner) not in _guarded
 
 
 def _held_by_pandas(block: Any, owner: int) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
@@ -35,6 +36,7 @@ SCALERS: dict[str, Any] = {
 RARE_LEVEL_ROWS = 5  #: Levels with fewer rows are pooled, in tables of ``POOL_FROM_ROWS`` or more.
 POOL_FROM_ROWS = 100
 _OUTLINE_ROWS = 5_000
+_FITTED_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -94,14 +96,33 @@ def fitted_by_group(preprocessor: Pipeline, X: pd.DataFrame, rows: np.ndarray) -
     """As ``fit``, which would also build every group's output and a joined copy of them all."""
     joiner = preprocessor[0]
     if not isinstance(joiner, ColumnTransformer):
-        return preprocessor.fit(X.iloc[rows])
+        return _fitted_by_column(preprocessor, X, rows)
     preprocessor.fit(X.iloc[rows[:: len(rows) // _OUTLINE_ROWS + 1]])
     start = 0
     for name, transformer, keys in joiner.transformers_:
         own = X[keys] if isinstance(np.ravel(keys)[0], str) else X.iloc[:, keys]
-        width = transformer.fit(own.iloc[rows]).transform(own.iloc[rows[:1]]).shape[1]
+        if name == NUMBERS and isinstance(transformer, Pipeline):
+            _fitted_by_column(transformer, own, rows)
+        else:
+            transformer.fit(own.iloc[rows])
+        width = transformer.transform(own.iloc[rows[:1]]).shape[1]
         joiner.output_indices_[name], start = slice(start, start + width), start + width
     return preprocessor
+
+
+def _fitted_by_column(steps: Pipeline, X: pd.DataFrame, rows: np.ndarray) -> Pipeline:
+    """Filling and scaling take three copies of the numbers to fit, but treat each column alone."""
+    if "terms" in steps.named_steps:
+        return steps.fit(X.iloc[rows])
+    size = max(1, _FITTED_CELLS // len(rows))
+    blocks = (X.iloc[:, at : at + size].iloc[rows] for at in range(0, X.shape[1], size))
+    parts = [clone(steps).fit(block) for block in blocks]
+    for step, *fitted in zip(steps, *parts, strict=True):
+        for name, value in vars(fitted[0]).items():
+            by_column = isinstance(value, np.ndarray)
+            setattr(step, name, np.hstack([vars(f)[name] for f in fitted]) if by_column else value)
+        step.n_features_in_ = X.shape[1]
+    return steps
 
 
 def group_steps(parts: list[Part], rows: int, encoding: Encoding) -> Steps:

@@ -126,7 +126,7 @@ def _votes(fit: Fit, plane: Slice, voter: KNeighborsClassifier, k: int) -> Votes
         # Each encoded column follows one feature, so the grid's two edges give all of it.
         height, width = plane.shape
         edges = _cells(fit, plane, np.r_[:width, : height * width : width])
-        X, edges = without_fixed_columns(fit.recipe.encoded(problem).X_fit, edges, voter.p)
+        X, edges = without_fixed_columns(voter._fit_X, edges, voter.p)
         across, up = edges[:width], edges[width:]
         grid = np.where(np.ptp(across, axis=0) > 0, across, up[:, None]).reshape(height * width, -1)
         return Votes(X, problem.y[problem.train], len(problem.classes), grid, voter.p, most_k)

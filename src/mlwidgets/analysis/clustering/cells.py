@@ -12,7 +12,7 @@ from mlwidgets.analysis.clustering.grouping import NOISE, labels_at, members
 from mlwidgets.analysis.clustering.projection import COMPONENTS, along
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis, Plane
-from mlwidgets.analysis.geometry.cloud import DENSITY_SHAPE, Cloud, Density, make_cloud, thinned
+from mlwidgets.analysis.geometry.cloud import DENSITY_SHAPE, Cloud, Density, at_rows, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import complete, probe_rows
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.preprocess import Encoding
@@ -187,7 +187,7 @@ def _middles(count: int) -> np.ndarray:
 
 
 def grouped_cloud(study: Study, plane: Plane, rows: np.ndarray, groups: np.ndarray | None) -> Cloud:
-    x, y = (along(study, name).values[rows] for name in plane.names)
+    x, y = (at_rows(along(study, name).values, rows) for name in plane.names)
     return make_cloud(*plane.axes, rows, x, y, groups)
 
 
@@ -202,7 +202,7 @@ def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndar
         return cloud.including(selection)
 
     def all_rows() -> Cloud:
-        rows = np.sort(np.concatenate([study.split.train, study.split.test]))
+        rows = np.sort(np.concatenate([study.split.train, study.split.test]), kind="stable")
         return grouped_cloud(study, plane, rows, None)
 
     # A preview keeps the shape of all the rows, and colours it from those that it has fitted.

@@ -9,7 +9,6 @@ import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.fit import BLOCK_ROWS
 from mlwidgets.analysis.geometry.axes import Axis, Dimension, dimension
 from mlwidgets.analysis.geometry.cloud import thinned
 from mlwidgets.analysis.study import Study
@@ -19,6 +18,7 @@ from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.isolation import isolated
 
 FITTED_ROWS = 20_000  #: Components are found from at most this many training rows.
+BLOCK_CELLS = 200_000
 
 
 class Component(Enum):
@@ -78,19 +78,20 @@ def along(study: Study, name: Hashable) -> Dimension:
 
 def _projected(problem: Problem, encoder: Pipeline, directions: np.ndarray) -> np.ndarray:
     """``directions`` times every encoded row, without holding those rows."""
-    X = problem.X
+    X, places = problem.X, np.empty((len(directions), len(problem.X)))
+    size = max(1000, BLOCK_CELLS // X.shape[1])
+    blocks = [slice(at, at + size) for at in range(0, len(X), size)]
     if problem.categories:
-        blocks = (X.iloc[at : at + BLOCK_ROWS] for at in range(0, len(X), BLOCK_ROWS))
-        return np.hstack([directions @ encoder.transform(block).T for block in blocks])
+        for block in blocks:
+            places[:, block] = directions @ encoder.transform(X.iloc[block]).T
+        return places
     # Each number is only filled, shifted and stretched, so two rows show what becomes of it.
     fill = encoder["impute"].statistics_
     step = np.maximum(np.abs(fill), 1)
     at_fill, beyond = encoder.transform(pd.DataFrame([fill, fill + step], columns=X.columns))
     slopes = directions * (beyond - at_fill) / step
-    places = np.repeat((directions @ at_fill)[:, None], len(X), axis=1)
-    for position, (_, column) in enumerate(X.items()):
-        away = column.to_numpy(dtype=float) - fill[position]
+    for block in blocks:
+        away = X.iloc[block].to_numpy(dtype=float) - fill
         away[np.isnan(away)] = 0
-        for place, slope in zip(places, slopes[:, position], strict=True):
-            place += slope * away
+        places[:, block] = slopes @ away.T + (directions @ at_fill)[:, None]
     return places

@@ -27,7 +27,8 @@ class Findings:
     @cached_property
     def rows(self) -> np.ndarray:
         """Those with a target."""
-        return np.flatnonzero(self.table.data[self.table.target].notna().to_numpy())
+        known = self.table.data[self.table.target].notna().to_numpy()
+        return np.arange(len(known), dtype=np.int32)[known]
 
     @cached_property
     def leaks(self) -> Leaks:

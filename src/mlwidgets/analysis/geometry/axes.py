@@ -43,7 +43,7 @@ class Axis:
     def around(cls, label: str, values: np.ndarray, margin: float = 0.05, **more: Any) -> "Axis":
         """An axis that holds every finite value, with some room at each end."""
         values = np.asarray(values, dtype=float)
-        finite = values[np.isfinite(values)]
+        finite = _finite(values)
         low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
         room = (high - low) * margin if high > low else abs(low) * 0.1 or 1.0
         return cls(label, low - room, high + room, **more)
@@ -195,8 +195,7 @@ def spread_out(study: Study, name: Hashable | None) -> Dimension:
     plain = dimension(study, name)
     if name is None or name in study.problem.categories:
         return plain
-    axis, given = plain.axis, study.table.data[name].to_numpy(dtype=float)
-    given = given[np.isfinite(given)]
+    axis, given = plain.axis, _finite(study.table.data[name].to_numpy(dtype=float))
     if is_tied(study, name):
         steps = np.diff(np.sort(pd.unique(given)))
         step = float(min(np.median(steps), 2 * steps.min())) if len(steps) else 1.0
@@ -205,6 +204,11 @@ def spread_out(study: Study, name: Hashable | None) -> Dimension:
     if not (axis.dates or study.table.sketched) and _is_skewed(given):
         return replace(plain, axis=Axis.logarithmic(axis.label, given, whole=axis.whole))
     return plain
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    known = np.isfinite(values)
+    return values if known.all() else values[known]
 
 
 def _is_skewed(values: np.ndarray) -> bool:

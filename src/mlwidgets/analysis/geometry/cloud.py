@@ -67,6 +67,11 @@ def thinned(items: np.ndarray, most: int) -> np.ndarray:
     return items if len(items) <= most else items[np.linspace(0, len(items) - 1, most).astype(int)]
 
 
+def at_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For ``rows`` in table order. If they are all the rows, it is ``values`` and not a copy."""
+    return values if len(rows) == len(values) else values[rows]
+
+
 def make_cloud(
     x_axis: Axis,
     y_axis: Axis,

@@ -10,7 +10,7 @@ import numpy as np
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis, Window, dimension, spread_out
-from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud
+from mlwidgets.analysis.geometry.cloud import Cloud, at_rows, make_cloud
 from mlwidgets.analysis.geometry.probe import Probe
 from mlwidgets.analysis.regression.intervals import interval
 from mlwidgets.analysis.regression.response import (
@@ -71,9 +71,9 @@ def _places(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each row's ``x`` and ``y``, and the ends of the latter."""
     found = residuals(fit, every)
-    x = dimension(fit.study.whole, name).values[found.rows]
+    x = at_rows(dimension(fit.study.whole, name).values, found.rows)
     y = found.residual + response(fit, name, x_axis, others).at(x) if others else found.actual
-    x = spread_out(fit.study.whole, name).values[found.rows]
+    x = at_rows(spread_out(fit.study.whole, name).values, found.rows)
     return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
 
 

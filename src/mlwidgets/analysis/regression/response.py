@@ -12,6 +12,7 @@ from sklearn.svm import SVR, LinearSVR
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.geometry.cloud import at_rows
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
 from mlwidgets.analysis.regression.coefficients import uncertainty
 from mlwidgets.analysis.study import Study
@@ -37,7 +38,10 @@ class Residuals:
     roles: np.ndarray  #: ``TRAIN``, ``TEST`` or ``EXCLUDED``.
     actual: np.ndarray
     predicted: np.ndarray
-    residual: np.ndarray
+
+    @property
+    def residual(self) -> np.ndarray:
+        return self.actual - self.predicted
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +89,8 @@ def residuals(fit: Fit, every: bool) -> Residuals:
     if len(rows) * width <= KEPT_CELLS:
         predicted = predict_again(fit, ("table", most, every), lambda: problem.X.iloc[rows])
     else:
-        predicted = fit.predict(problem.X.iloc[rows])
-    return Residuals(rows, roles, problem.y[rows], predicted, problem.y[rows] - predicted)
+        predicted = fit.ask(rows).predicted
+    return Residuals(rows, roles, at_rows(problem.y, rows), predicted)
 
 
 @cached
@@ -99,8 +103,8 @@ def held_out_residuals(fit: Fit, every: bool) -> Residuals:
     others = rows[np.isnan(predicted[rows]) & ~np.isin(rows, problem.train)]
     predicted[others] = fit.predict(problem.X.iloc[others])
     kept = ~np.isnan(predicted[rows])
-    rows, actual = rows[kept], problem.y[rows[kept]]
-    return Residuals(rows, roles[kept], actual, predicted[rows], actual - predicted[rows])
+    rows, roles = rows[kept], roles[kept]
+    return Residuals(rows, roles, at_rows(problem.y, rows), at_rows(predicted, rows))
 
 
 @cached

@@ -1,6 +1,7 @@
 """Which rows train, which test, and the folds among the training rows."""
 
 import copy
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -194,7 +195,7 @@ class Splitter:
     def _kept(self, rows: np.ndarray) -> np.ndarray:
         return rows[~np.isin(rows, self.dropped)]
 
-    def _positions(self, rows: np.ndarray) -> list[Fold]:
+    def _positions(self, rows: np.ndarray) -> Iterable[Fold]:
         y = self.y[rows]
         if not isinstance(self.cv, int | TimeSeriesSplit):
             return self._from_splitter(y) if self.groups is None else self._by_group(rows)
@@ -208,10 +209,10 @@ class Splitter:
         if not isinstance(self.cv, int):
             return self._from_splitter(y)
         if not self.shuffle:
-            return list(TimeSeriesSplit(self.cv).split(y))
+            return TimeSeriesSplit(self.cv).split(y)
         stratify = self.stratify and np.bincount(y).max() >= self.cv
         splitter = StratifiedKFold if stratify else KFold
-        return list(splitter(self.cv, shuffle=True, random_state=self.random_state).split(y, y))
+        return splitter(self.cv, shuffle=True, random_state=self.random_state).split(y, y)
 
     def _dealt(self, places: np.ndarray) -> list[Fold]:
         """Masks for folds that each hold back their share of the groups."""

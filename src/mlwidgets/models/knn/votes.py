@@ -43,14 +43,15 @@ class Votes:
         most_k: int,
     ) -> None:
         self.most_k = min(most_k, len(X_fit))
-        self._X, self._points = X_fit, points
+        self._points = points
         self._y = np.asarray(y_fit).astype(np.min_scalar_type(n_classes))
         self._n_classes, self._p = n_classes, p
 
         kept = max(1, min(self.most_k, KEPT_CELLS // len(points)))
+        self._X = X_fit if kept < self.most_k else np.empty(0)  # only to search again
         self._labels = np.empty((len(points), kept), dtype=self._y.dtype)
         self._weights = np.empty((len(points), kept), dtype=np.float32)
-        for block, distances, positions in nearest(self._X, self._points, kept, p):
+        for block, distances, positions in nearest(X_fit, points, kept, p):
             self._labels[block] = self._y.take(positions)
             self._weights[block] = distance_weights(distances)
 

@@ -21,7 +21,7 @@ from mlwidgets.analysis.classification.surface import (
 from mlwidgets.analysis.classification.thresholds import score_method, tradeoff
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Plane, is_tied, spread_out
-from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud, thinned
+from mlwidgets.analysis.geometry.cloud import Cloud, at_rows, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import Probe, closeness, complete, rows_in_probe
 from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
 from mlwidgets.analysis.geometry.timeline import is_ordered
@@ -148,8 +148,8 @@ def _cloud(study: Study, plane: Plane) -> Cloud:
     rows = study.split.usable
     if study.options.excluded:
         rows = np.setdiff1d(rows, study.options.excluded)
-    x, y = (spread_out(study, name).values[rows] for name in plane.names)
-    return make_cloud(*plane.axes, rows, x, y, study.problem.y[rows])
+    x, y = (at_rows(spread_out(study, name).values, rows) for name in plane.names)
+    return make_cloud(*plane.axes, rows, x, y, at_rows(study.problem.y, rows).astype(np.int8))
 
 
 def _probe_layers(study: Study, plane: Slice, probe: Probe, found: Verdict) -> list[Layer]:

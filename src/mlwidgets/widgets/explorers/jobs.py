@@ -105,7 +105,8 @@ def _curve(fit: Fit, name: str) -> object:
 
 
 def _drawn(state: State, fit: Fit) -> Fit:
-    picture(state, fit), header(fit)
+    """Scores come first, so that the folds are fitted before the picture's arrays are held."""
+    header(fit), picture(state, fit)
     return fit
 
 
