@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 import pandas as pd
 
-#: Memory that pandas alone has held, by id. Later views of it, such as an explorer's, are read-only.
+#: Memory that pandas alone has held, by id. Later views, such as an explorer's, are read-only.
 _guarded: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
 
 

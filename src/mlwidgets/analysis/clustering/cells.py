@@ -12,7 +12,14 @@ from mlwidgets.analysis.clustering.grouping import NOISE, labels_at, members
 from mlwidgets.analysis.clustering.projection import COMPONENTS, along
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis, Plane
-from mlwidgets.analysis.geometry.cloud import DENSITY_SHAPE, Cloud, Density, at_rows, make_cloud, thinned
+from mlwidgets.analysis.geometry.cloud import (
+    DENSITY_SHAPE,
+    Cloud,
+    Density,
+    at_rows,
+    make_cloud,
+    thinned,
+)
 from mlwidgets.analysis.geometry.probe import complete, probe_rows
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.preprocess import Encoding
@@ -202,8 +209,8 @@ def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndar
         return cloud.including(selection)
 
     def all_rows() -> Cloud:
-        rows = np.sort(np.concatenate([study.split.train, study.split.test]), kind="stable")
-        return grouped_cloud(study, plane, rows, None)
+        rows, excluded = study.split.usable, study.options.excluded
+        return grouped_cloud(study, plane, np.setdiff1d(rows, excluded) if excluded else rows, None)
 
     # A preview keeps the shape of all the rows, and colours it from those that it has fitted.
     cloud = study.whole.cache.get(("cloud", plane), all_rows).including(selection)

@@ -62,6 +62,7 @@ def projection(study: Study) -> Projection:
         places = _projected(problem, encoder, pca.components_)
     places -= (pca.components_ @ mean)[:, None]
     shares = np.nan_to_num(pca.explained_variance_ratio_)
+    places = places.astype(np.float32 if problem.is_bulky else float, copy=False)
     places[shares < 1e-12] = 0  # rounding error would otherwise be stretched over the axis
     dimensions = tuple(
         Dimension(Axis.around(f"component {n} ({share:.0%} of variance)", values), values)

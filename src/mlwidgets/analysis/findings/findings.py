@@ -24,11 +24,12 @@ class Findings:
 
     table: Table
 
-    @cached_property
+    @property
     def rows(self) -> np.ndarray:
         """Those with a target."""
-        known = self.table.data[self.table.target].notna().to_numpy()
-        return np.arange(len(known), dtype=np.int32)[known]
+        table, rows = self.table, np.arange(len(self.table.data), dtype=np.int32)
+        gaps = table.columns[table.target].gaps
+        return rows[table.data[table.target].notna().to_numpy()] if gaps else rows
 
     @cached_property
     def leaks(self) -> Leaks:

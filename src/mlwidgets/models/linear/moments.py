@@ -7,6 +7,7 @@ categories, and the target. That matrix exists only a block of rows at a time.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -189,8 +190,13 @@ def _group_levels(problem: Problem, column: pd.Series) -> tuple[np.ndarray, np.n
 
     Levels that every fold treats alike share a group, so pooled levels add no width.
     """
-    codes = sorted_codes(column)[0]
-    count = int(codes.max()) + 1  # With no gaps, they need no column.
+    used = np.zeros(len(column), dtype=bool)  # by a preview, very few
+    for rows in (problem.train, *chain(*problem.folds)):
+        used[rows] = True
+    found = sorted_codes(pd.Series(column.array[used], copy=False))[0]
+    count = int(found.max()) + 1  # With no gaps, they need no column.
+    codes = np.zeros(len(column), dtype=np.min_scalar_type(count))
+    codes[used] = found
     fits = [*(rows for rows, _ in problem.folds), problem.train]
     columns = np.empty((len(fits), count), dtype=np.int8)
     for fold, rows in enumerate(fits):

@@ -113,8 +113,8 @@ def _curve(fit: Fit, name: str) -> object:
 
 
 def _drawn(state: State, fit: Fit) -> Fit:
-    """Scores come first, so that the folds are fitted before the picture's arrays are held."""
-    header(fit), picture(state, fit)
+    """The largest fit comes first, while least is held, and the picture's arrays last."""
+    fit.trained, header(fit), picture(state, fit)
     return fit
 
 
