@@ -9,7 +9,7 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, suggestion
 from mlwidgets.models.metric import METRICS, OUTCOMES, Metric, Task, cost_metric, metric_in_force
 from mlwidgets.models.param import Choice, Number
-from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem
+from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem, at_rows
 
 RARE = 0.15  #: Classes are rare if, without the commonest, they have less than this of the rows.
 UNEVEN = 1 / 3  #: Above this share, a threshold chosen for a metric would only follow noise.
@@ -86,7 +86,8 @@ def suitable_metrics(task: Task, y: np.ndarray) -> list[Metric]:
 
 
 def offered_metrics(problem: Problem, rows: np.ndarray) -> list[Metric]:
-    return [*suitable_metrics(problem.task, problem.y[rows]), *filter(None, [problem.cost])]
+    suitable = suitable_metrics(problem.task, at_rows(problem.y, rows))
+    return [*suitable, *filter(None, [problem.cost])]
 
 
 def objective(

@@ -12,17 +12,11 @@ from mlwidgets.analysis.clustering.grouping import NOISE, labels_at, members
 from mlwidgets.analysis.clustering.projection import COMPONENTS, along
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis, Plane
-from mlwidgets.analysis.geometry.cloud import (
-    DENSITY_SHAPE,
-    Cloud,
-    Density,
-    at_rows,
-    make_cloud,
-    thinned,
-)
+from mlwidgets.analysis.geometry.cloud import DENSITY_SHAPE, Cloud, Density, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import complete, probe_rows
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached
 
 GRID = (130, 170)  #: Rows and columns of the picture of the cells.

@@ -13,6 +13,7 @@ CHANCE = 0.01  #: A row less likely than this to have a twin was copied.
 NOTABLE_SHARE = 0.015
 FEWEST_COPIES = 5
 SAMPLED_ROWS = 4_000
+HASHED_ROWS = 50_000  #: At a time.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -45,10 +46,12 @@ def _with_their_twins(table: Table, fine: Sequence[Hashable], rows: np.ndarray) 
     numeric = [name for name in fine if sample.is_number(table, name)]
     if not numeric:
         return sample.whole_groups(table.data[fine[0]], rows, SAMPLED_ROWS, 1)
-    hashes = np.zeros(len(table.data), dtype=np.uint64)
-    for name in numeric[: 1 if table.columns[numeric[0]].distinct > 1000 else 3]:
-        hashes ^= table.data[name].to_numpy(dtype=float, na_value=np.nan).view(np.uint64)
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= _MIXER
-    chosen = hashes < np.uint64(2**64 * SAMPLED_ROWS // len(rows))
-    return rows[chosen[rows]][: 2 * SAMPLED_ROWS]
+    chosen = []
+    for block in np.array_split(rows, 1 + len(rows) // HASHED_ROWS):
+        hashes = np.zeros(len(block), dtype=np.uint64)
+        for name in numeric[: 1 if table.columns[numeric[0]].distinct > 1000 else 3]:
+            hashes ^= sample.numbers(table, name, block).view(np.uint64)
+            hashes ^= hashes >> np.uint64(32)
+            hashes *= _MIXER
+        chosen.append(block[hashes < np.uint64(2**64 * SAMPLED_ROWS // len(rows))])
+    return np.concatenate(chosen)[: 2 * SAMPLED_ROWS]

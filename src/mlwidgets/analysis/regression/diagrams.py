@@ -10,7 +10,7 @@ import numpy as np
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis, Window, dimension, spread_out
-from mlwidgets.analysis.geometry.cloud import Cloud, at_rows, make_cloud
+from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud
 from mlwidgets.analysis.geometry.probe import Probe
 from mlwidgets.analysis.regression.intervals import interval
 from mlwidgets.analysis.regression.response import (
@@ -23,6 +23,7 @@ from mlwidgets.analysis.regression.response import (
 )
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
+from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached
 
 GROWTH = 8  #: An axis grows by this fraction of its length at a time, so that it seldom moves.

@@ -12,13 +12,13 @@ from sklearn.svm import SVR, LinearSVR
 
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
-from mlwidgets.analysis.geometry.cloud import at_rows
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
 from mlwidgets.analysis.regression.coefficients import uncertainty
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.data.parsing.dates import YEAR
 from mlwidgets.models.linear.terms import affine
+from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated

@@ -166,7 +166,7 @@ class Splitter:
         if labels is not None and shuffle:
             keywords["stratify"], words = labels, f"stratify=y, {words}"
         line = f"_, held_out = train_test_split(rows, test_size={share}, {words})"
-        _, held_out = train_test_split(np.arange(rows), test_size=share, **keywords)
+        _, held_out = train_test_split(np.arange(rows, dtype=np.int32), test_size=share, **keywords)
         return held_out, code(line, imports=("sklearn.model_selection.train_test_split",))
 
     def folds(self, rows: np.ndarray) -> list[Fold]:

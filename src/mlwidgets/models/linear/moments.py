@@ -68,15 +68,16 @@ class Base:
         problem = self._problem
         if len(problem.folds) > MOST_SHARED_FOLDS:
             return self._gather(fit_rows(problem, fold), ranges)
-        left = np.bincount(fit_rows(problem, fold), minlength=len(problem.y))
+        left, once = np.zeros(len(problem.y), dtype=np.int16), np.int16(1)
+        np.add.at(left, fit_rows(problem, fold), once)
         parts = []
         for other, (_, rows) in enumerate(problem.folds):
             if left[rows].all():
-                np.subtract.at(left, rows, 1)
+                np.subtract.at(left, rows, once)
                 parts.append(self.check_moments(other, ranges))
         if left.min() < 0:  # A splitter that repeats check rows.
             return self._gather(fit_rows(problem, fold), ranges)
-        rest = np.flatnonzero(left)
+        rest = np.flatnonzero(left > 0)
         return sum(parts, self._gather(np.repeat(rest, left[rest]), ranges))
 
     def check_moments(self, fold: int, ranges: bool) -> Moments:
