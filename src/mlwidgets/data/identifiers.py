@@ -13,13 +13,20 @@ _ROW_NUMBER = re.compile(
     r"(unnamed: ?\d+.*|index|idx|level_0|row[ _.]?(num|number|no|names?)?|#|no\.?|nr\.?|)", re.I
 )
 _IDENTIFIER = re.compile(r"\b(id|uuid|guid)\b")
-_PLACES = (
-    "store|shop|branch|outlet|site|station|region|district|county|state|zone|area|dept|department"
-    "|product|item|category|brand|route|location"
-)
+_OUTLETS = {"store", "shop", "branch", "district", "region", "dept", "filiale", "tienda", "magasin"}
+_OUTLETS |= {"sucursal", "negozio", "loja", "门店"}
+_POSTCODES = {"zip", "zipcode", "postcode", "postalcode", "pincode", "plz", "fips", "sku", "cep"}
+_POSTCODES |= {"postleitzahl"}
+#: Words for what new rows will share with old ones, and for what they may or may not.
+SHARED = _OUTLETS | _POSTCODES | {"postal", "post", "outlet", "city", "town", "state", "county"}
+SHARED |= {"neighborhood", "neighbourhood", "suburb", "location", "product", "item", "brand"}
+SHARED |= {"category", "type", "restaurant", "hotel", "warehouse", "market", "office", "area"}
+SHARED |= {"department", "airport", "province", "borough", "tract", "route", "zone"}
+SITES = {"site", "station", "plant", "factory", "building", "facility", "depot", "venue"}
 _CODE = re.compile(
-    r"\b(zip|zipcode|postcode|postalcode|pincode|plz|fips|sku)\b|(?<!of )\bcode$|邮编"
-    rf"|\b({_PLACES}) ?(id|no|nr|nbr|num|number)$|^(store|shop|branch|district|region|dept)$"
+    rf"\b({'|'.join(_POSTCODES)})\b|(?<!of )\bcode$|邮编|^(code|c[oó]digo) postal$"
+    rf"|\b({'|'.join((SHARED | SITES) - {'post'})}) ?(id|no|nr|nbr|num|number)$"
+    rf"|^((id|no|nr) )?({'|'.join(_OUTLETS)})$"
 )
 _MEASURE = re.compile(r"\b(year|quarter|month|week|day|hour|minute|second|time|period|age)s?\b")
 
@@ -35,6 +42,15 @@ def are_numbered_levels(reading: Reading) -> bool:
         return False
     levels = reading.values.dropna().unique()
     return 2 < len(levels) <= reading.values.count() / 2 and bool((levels % 1 == 0).all())
+
+
+def run_from_one(name: Hashable, values: np.ndarray, distinct: int) -> bool:
+    """Whether whole numbers are 1, 2, 3 and so on, all of them common, as numbered things are."""
+    values = values[~np.isnan(values)]
+    if not len(values) or values.min() not in (0, 1) or np.ptp(values) != distinct - 1:
+        return False
+    sizes = np.bincount((values - values.min()).astype(int))
+    return bool(sizes.min() >= sizes.mean() / 4) and not _MEASURE.search(_words(name))
 
 
 def naming_rows(reading: Reading, distinct: int, whole: bool) -> str | None:

@@ -1,6 +1,6 @@
 """What only the rest of the table can say of a column."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 
 from mlwidgets.data.columns import Column
-from mlwidgets.data.identifiers import are_serial_numbers, counts_rows, is_code_name
+from mlwidgets.data.identifiers import are_serial_numbers, counts_rows, is_code_name, run_from_one
 from mlwidgets.data.kinds.text import SENTENCE_WORDS, words_per_text
 
 SAMPLED_ROWS = 2_000
@@ -25,7 +25,7 @@ Columns = dict[Hashable, Column]
 def weighed(
     data: pd.DataFrame, alone: Columns, target: Hashable | None, overruled: set[Hashable]
 ) -> Columns:
-    """The columns with counters left out, telling text taken in, and numbered classes marked."""
+    """The columns with counters left out, telling text taken in, and numbered levels marked."""
     features = {name: column for name, column in alone.items() if name != target}
     counters = {
         name: replace(column, left_out=reason)
@@ -41,6 +41,9 @@ def weighed(
         and (not used or _tells(data, column, used, alone, target))
     ]
     columns = alone | (counters if used or texts else {}) | {text.name: text for text in texts}
+    if target is not None:
+        free = [column for column in used if column.name not in overruled]
+        columns |= {code.name: code for code in _codes(data, free, alone[target])}
     if target is not None and _are_classes(data, alone[target], used):
         columns[target] = replace(alone[target], unordered=True)
     return columns
@@ -94,9 +97,28 @@ def _are_classes(data: pd.DataFrame, target: Column, used: list[Column]) -> bool
     if is_code_name(target.name):
         return True
     rows = _sample(data).dropna(subset=[target.name])
-    groups = pd.DataFrame(_numbers(rows, used)).groupby(rows[target.name].to_numpy(dtype=float))
+    return bool(used) and _in_no_order(rows[target.name], _numbers(rows, used))
+
+
+def _codes(data: pd.DataFrame, used: list[Column], target: Column) -> Iterator[Column]:
+    """As categories, the features that number things which differ in the target."""
+    rows, most = slice(None, None, len(data) // SAMPLED_ROWS + 1), min(len(data), SAMPLED_ROWS) / 8
+    for column in used:
+        if column.kind != "number" or not column.whole or not FEW_VALUES < column.distinct <= most:
+            continue
+        values = data[column.name]
+        if run_from_one(column.name, values.to_numpy(dtype=float)[rows], column.distinct):
+            some = _sample(data[[column.name, target.name]]).dropna()
+            if _in_no_order(some[column.name], _numbers(some, [target])):
+                levels = tuple(map(int, values.value_counts().index))
+                yield replace(column, kind="category", levels=levels)
+
+
+def _in_no_order(labels: pd.Series, X: np.ndarray) -> bool:
+    """Whether ``X`` differs by label, and as much between neighbouring labels as between any."""
+    groups = pd.DataFrame(X).groupby(labels.to_numpy(dtype=float))
     sizes = groups.size()
-    if not used or (kept := sizes >= 4).sum() <= FEW_VALUES or sizes[kept].sum() < 0.9 * len(rows):
+    if (kept := sizes >= 4).sum() <= FEW_VALUES or sizes[kept].sum() < 0.9 * len(X):
         return False
     means = groups.mean()[kept].to_numpy()
     noise = groups.var()[kept].div(sizes[kept], axis=0).mean().to_numpy()

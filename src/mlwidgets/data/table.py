@@ -11,8 +11,9 @@ from pandas.api.types import is_list_like
 
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.columns import Column, describe, left_out_note
-from mlwidgets.data.conforming import conformed, for_new_rows, pick
-from mlwidgets.data.headers import resolve, unused, usable_names
+from mlwidgets.data.conforming import conformed, for_new_rows, open_rows, pick
+from mlwidgets.data.dated_index import DatedIndex
+from mlwidgets.data.headers import resolve, subject, unused, usable_names
 from mlwidgets.data.kinds.catalogue import KINDS, read_column
 from mlwidgets.data.kinds.number import conformed_numbers
 from mlwidgets.data.naming import counted, listed, suggestion
@@ -47,6 +48,7 @@ class Table:
     _labels: Labels | None
     _readings: dict[Hashable, Reading] = field(default_factory=dict)
     _alone: dict[Hashable, Column] = field(default_factory=dict)  #: As each looks by itself.
+    dated: DatedIndex | None = None  #: Its dates are a column too, after the user's own.
     sketched: bool = False  #: Its rows are drawn by hand, so its axes must stay plain.
 
     @property
@@ -63,6 +65,11 @@ class Table:
         """The file that the table was read from."""
         return self._source.file.path if self._source.file else None
 
+    @property
+    def target_is_apart(self) -> bool:
+        """Whether it was passed as an array."""
+        return self._labels is not None
+
     def resolve(self, name: Any, what: str = "column") -> Hashable:
         """The name in ``data`` of the column that the user calls ``name``."""
         if type(name) is str and name in self.columns:
@@ -71,14 +78,12 @@ class Table:
 
     def retyped(self, types: Any = None, missing: Any = None) -> "Table":
         """The same table under other ``types`` and ``missing``, which replace the present ones."""
-        return _build(
-            self._source, self._labels, list(self.columns), self.target, types, missing, self
-        )
+        return _build(self._source, self._labels, self.dated, self.target, types, missing, self)
 
     def aimed(self, target: Hashable | None) -> "Table":
         """The same table with another of its columns as the target."""
-        names = list(self.columns)
-        return _build(self._source, self._labels, names, target, self.types, self.missing, self)
+        dated = _dated(self._source, target)
+        return _build(self._source, self._labels, dated, target, self.types, self.missing, self)
 
     def conform(self, rows: Any, features: Iterable[Hashable]) -> pd.DataFrame:
         """The ``features`` of new rows, cleaned as the table's were, on the rows' own index."""
@@ -103,7 +108,11 @@ class Table:
         return found
 
     def _picked(self, rows: Any, features: list[Hashable]) -> list[pd.Series]:
-        names = list(self.columns)
+        names, rows = list(self.columns), open_rows(rows)
+        wanted = self.dated and self.dated.name in features and self.dated.name not in rows.frame
+        if self.dated and wanted and (theirs := DatedIndex.of(rows.frame)):
+            frame = rows.frame.assign(**{self.dated.name: theirs.values(rows.frame).array})
+            rows = replace(rows, frame=frame)
         return pick(rows, features, [[name for name in names if name != self.target], names])
 
     def code(
@@ -120,6 +129,8 @@ class Table:
         script = Code()
         if _differ(given, names):
             script += code(*wrapped("data.columns = ", names, ""))
+        if self.dated and self.dated.name in wanted:
+            script += self.dated.code()
         if apart:
             script += self._target_code(labels, embed)
         own = [name for name in wanted if not (apart and name == self.target)]
@@ -144,6 +155,8 @@ class Table:
                 script += code(*wrapped("data = data[", old, "]"))
                 names = [name for name in names if name in wanted]
             script += code(*wrapped("data.columns = ", names, ""))
+        if self.dated and self.dated.name in wanted:
+            script += self.dated.code(optional=True)
         first = {name: reading.steps for name, reading in file.readings.items()} if file else {}
         steps = {name: first.get(name, ()) + self._readings[name].steps for name in wanted}
         steps = {name: for_new_rows(each, self.columns[name]) for name, each in steps.items()}
@@ -197,22 +210,36 @@ def intake(data: Any, target: Any = None, *, types: Any = None, missing: Any = N
             labels, target = None, names[given.index(name)]
         else:
             target = unused("target" if name in (None, "") else str(name), set(map(str, names)))
-            names.append(target)
+            labels = replace(labels, values=labels.values.rename(target))
     elif target is not None:
         target = resolve(target, names, given, "target")
-    return _build(source, labels, names, target, types, missing)
+    return _build(source, labels, _dated(source, target), target, types, missing)
+
+
+def _dated(source: Source, target: Hashable | None) -> DatedIndex | None:
+    """Clusters leave the index alone, and scikit-learn takes no name among numbered columns."""
+    found = DatedIndex.of(source.frame) if target is not None else None
+    names = usable_names(source.frame.columns) if found else []
+    return (
+        found
+        if found and isinstance(names[0], str) and found.name not in (*names, target)
+        else None
+    )
 
 
 def _build(
     source: Source,
     labels: Labels | None,
-    names: list[Hashable],
+    dated: DatedIndex | None,
     target: Hashable | None,
     types: Any,
     missing: Any,
     previous: Table | None = None,
 ) -> Table:
     frame, given = source.frame, source.frame.columns.tolist()
+    added: dict[Hashable, pd.Series] = {dated.name: dated.values(frame)} if dated else {}
+    added |= {labels.values.name: labels.values} if labels else {}
+    names = [*usable_names(frame.columns), *added]
     types = {
         name: _kind(name, kind)
         for name, kind in _by_column(types, "types", '"category"', names, given).items()
@@ -222,16 +249,21 @@ def _build(
         for name, value in _by_column(missing, "missing", "[-200]", names, given).items()
         for values in [list(value) if is_list_like(value) else [value]]
     }
-    raw = [values for _, values in frame.items()] + ([labels.values] if labels else [])
+    raw = [values for _, values in frame.items()] + list(added.values())
     readings: dict[Hashable, Reading] = {}
     columns: dict[Hashable, Column] = {}
     with quietly():
         for name, values in zip(names, raw, strict=True):
             kind, gaps, is_target = types.get(name), missing.get(name), name == target
-            if previous and (kind, gaps, is_target) == (
-                previous.types.get(name),
-                previous.missing.get(name),
-                name == previous.target,
+            if (
+                previous
+                and name in previous.columns
+                and (kind, gaps, is_target)
+                == (
+                    previous.types.get(name),
+                    previous.missing.get(name),
+                    name == previous.target,
+                )
             ):
                 readings[name], columns[name] = previous._readings[name], previous._alone[name]
                 continue
@@ -250,7 +282,7 @@ def _build(
             readings[name] = reading
             columns[name] = describe(reading, overruled=kind is not None)
 
-        if any(reading.steps for reading in readings.values()) or labels:
+        if any(reading.steps for reading in readings.values()) or added:
             data = _joined([reading.values for reading in readings.values()], names)
         else:
             data = _named(frame, names)
@@ -261,11 +293,16 @@ def _build(
         notes.append(Note("renamed", text, changed[0]))
     for name, column in columns.items():
         notes += readings[name].notes
+        if column.kind != alone[name].kind:
+            text = f"{subject(name)} numbers things in no order, and was read as a category."
+            notes.append(
+                Note("codes", text, name, Fix("Read as a number", {"types": {name: "number"}}))
+            )
         if column.left_out:
             notes.append(left_out_note(column))
     notes = [_keeping(note, {"types": types, "missing": missing}) for note in _gathered(notes)]
     return Table(
-        data, columns, target, tuple(notes), types, missing, source, labels, readings, alone
+        data, columns, target, tuple(notes), types, missing, source, labels, readings, alone, dated
     )
 
 

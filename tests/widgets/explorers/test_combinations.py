@@ -114,7 +114,7 @@ def test_intervals_that_miss_the_later_rows_earn_a_warning(daily, jump):
 
 def test_a_series_with_only_an_index_is_told_how_to_use_it(daily):
     with pytest.raises(ValueError, match="reset_index"):
-        mlw.explore(daily.set_index("day")[["sold"]], "sold")
+        mlw.explore(daily[["sold"]].set_axis(daily.index / 2), "sold")
 
 
 @pytest.mark.parametrize(("wander", "time"), [(0.3, "day"), (0, None)])

@@ -39,7 +39,7 @@ def leak_notes(fit: Fit) -> Iterator[Note]:
 
 @cached
 def _among_features(study: Study) -> Leaks:
-    return find_leaks(study.table, study.features, study.found.rows)
+    return find_leaks(study.table, study.features, study.found.rows, study.found.clocks)
 
 
 def _wording(names: Sequence[Hashable]) -> tuple[str, str, str]:

@@ -30,7 +30,7 @@ def call(fit: Fit, source: Source, *, wait: bool = True, imports: bool = False) 
     printer, table, algorithm = Printer(), fit.study.table, fit.algorithm
     arguments, settings = [source.table], departures(fit, wait=wait)
     if table.target is not None:
-        apart = len(table.columns) > table.original.shape[1]
+        apart = table.target_is_apart
         arguments.append(f"target={source.labels if apart else literal(table.target)}")
     opener = _CLASSES.get(algorithm, "Explorer")
     if _search_gives(fit):

@@ -31,7 +31,7 @@ class Findings:
 
     @cached_property
     def leaks(self) -> Leaks:
-        return find_leaks(self.table, default_features(self.table), self.rows)
+        return find_leaks(self.table, default_features(self.table), self.rows, self.clocks)
 
     @cached_property
     def clocks(self) -> list[Time]:
@@ -39,22 +39,22 @@ class Findings:
 
     @cached_property
     def time(self) -> Time | None:
-        return flattering_time(self.table, self._features, self.rows)
+        return flattering_time(self.table, self._features, self.rows, self.clocks)
 
     @cached_property
     def group_columns(self) -> list[Hashable]:
-        parts = {name for clock in self.clocks for name in clock}
-        return [name for name in candidates(self.table) if name not in parts][:MOST_CANDIDATES]
+        return candidates(self.table, self.clocks)[:MOST_CANDIDATES]
 
     @cached_property
     def groups(self) -> GroupColumn | None:
         names = self.group_columns[:QUICK_CANDIDATES]
-        found = groupings(self.table, self._features, self.rows, names)
+        found = groupings(self.table, self._features, self.rows, names, self.clocks)
         return next((grouping for grouping in found if grouping.certain), None)
 
     @cached_property
     def possible_groups(self) -> GroupColumn | None:
-        return next(groupings(self.table, self._features, self.rows, self.group_columns), None)
+        names = self.group_columns
+        return next(groupings(self.table, self._features, self.rows, names, self.clocks), None)
 
     @cached_property
     def copies(self) -> bool:

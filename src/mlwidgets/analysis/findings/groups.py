@@ -8,9 +8,17 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.findings import sample
-from mlwidgets.analysis.findings.time import clocks, is_panel
-from mlwidgets.analysis.splitting.keys import has_stems, key_column, stems, text_index, time_values
+from mlwidgets.analysis.findings.time import is_panel
+from mlwidgets.analysis.splitting.keys import (
+    Time,
+    has_stems,
+    key_column,
+    stems,
+    text_index,
+    time_values,
+)
 from mlwidgets.analysis.target import guess_task
+from mlwidgets.data.identifiers import SHARED, SITES
 from mlwidgets.data.table import Table
 
 FEWEST_ROWS = 40
@@ -25,12 +33,20 @@ _IDENTIFIERS = {"id", "uid", "uuid", "pid"}
 _SUBJECTS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer"}
 _SUBJECTS |= {"client", "student", "respondent", "individual", "animal", "donor", "player"}
 _SUBJECTS |= {"volunteer", "proband", "athlete", "employee", "household", "mouse", "rat", "mrn"}
-_NUMBERING = _IDENTIFIERS | {"no", "nr", "num", "number", "code", "name", "key"}
-_SHARED = {"store", "shop", "branch", "outlet", "zip", "zipcode", "postcode", "postal", "post"}
-_SHARED |= {"city", "town", "district", "region", "state", "county", "neighborhood", "suburb"}
-_SHARED |= {"neighbourhood", "location", "product", "item", "sku", "brand", "category", "type"}
-_SHARED |= {"restaurant", "hotel", "warehouse", "market", "office", "department", "dept", "area"}
-_SHARED |= {"airport", "province", "borough", "tract", "route", "plz"}
+_SUBJECTS |= {
+    "paciente",
+    "paziente",
+    "sujeto",
+    "sujet",
+    "cliente",
+    "kunde",
+    "usuario",
+    "teilnehmer",
+}
+_SUBJECTS |= {"患者", "用户", "被试"}
+_NUMBERING = _IDENTIFIERS | {"no", "nr", "num", "number", "nummer", "code", "name", "key", "编号"}
+_WHO, _WHICH = "|".join(_SUBJECTS), "|".join(_NUMBERING)
+_SUBJECT = re.compile(f"({_WHICH})?({_WHO}){{1,2}}((e?n)?({_WHICH})){{0,2}}")
 
 
 @dataclass(frozen=True)
@@ -40,7 +56,7 @@ class GroupColumn:
     long: bool  #: A group has more rows than there are groups.
 
 
-def candidates(table: Table) -> list[Hashable]:
+def candidates(table: Table, clocks: Sequence[Time]) -> list[Hashable]:
     """The columns and index levels that could name groups, likeliest first."""
     found = []
     for name, column in table.columns.items():
@@ -54,15 +70,20 @@ def candidates(table: Table) -> list[Hashable]:
             found += [name] if labels or _is_named(name) or _is_numbering(table, name) else []
     found.sort(key=lambda name: (not _is_named(name), -table.columns[name].distinct))
     levels = [n for n in table.data.index.names if _is_named(n) and n not in table.columns]
-    return list(dict.fromkeys(levels + found + text_index(table)))
+    times = {name for clock in clocks for name in clock if not _is_named(name)}
+    return [name for name in dict.fromkeys(levels + found + text_index(table)) if name not in times]
 
 
 def groupings(
-    table: Table, features: Sequence[Hashable], rows: np.ndarray, names: Sequence[Hashable]
+    table: Table,
+    features: Sequence[Hashable],
+    rows: np.ndarray,
+    names: Sequence[Hashable],
+    clocks: Sequence[Time],
 ) -> Iterator[GroupColumn]:
     """Those of ``names`` whose rows the other features tell apart from the rest."""
     for name in names if len(rows) >= FEWEST_ROWS else ():
-        if _SHARED.intersection(sample.words(name)):
+        if SHARED.intersection(sample.words(name)):
             continue
         values, stemmed, among = key_column(table, name), has_stems(table, name), rows
         if stemmed:
@@ -87,8 +108,12 @@ def groupings(
         if name in table.columns and not stemmed:
             count = max(count, table.columns[name].distinct)
         long, coded = len(among) > count**2, _is_coded(levels)
-        if named and _SUBJECTS.intersection(sample.words(name)):
+        if _is_subject(name):
             certain = True
+        elif not _is_one_target_each(table, labels, picked) and (
+            SITES.intersection(sample.words(name)) or (long and _is_described(X, labels))
+        ):
+            certain = False
         elif named or (stemmed and coded):
             certain = count >= MANY_GROUPS / 2
         elif count < MANY_GROUPS / 2 or recognised < RECOGNISED:
@@ -98,7 +123,7 @@ def groupings(
         elif long:
             certain = coded and count >= MANY_GROUPS and recognised >= RECOGNISED_LONG
         else:
-            panel = (is_panel(labels, time_values(table, c, picked)) for c in clocks(table)[:1])
+            panel = (is_panel(labels, time_values(table, c, picked)) for c in clocks[:1])
             certain = coded or (count >= MANY_GROUPS and (_is_even(labels) or any(panel)))
         if certain or recognised >= RECOGNISED:
             yield GroupColumn(name, certain, long)
@@ -106,11 +131,14 @@ def groupings(
 
 def _is_named(name: Hashable) -> bool:
     """As ``subject``, ``patient_no`` and ``device_id`` are, and ``patient_age`` is not."""
+    return bool(_IDENTIFIERS.intersection(sample.words(name))) or _is_subject(name)
+
+
+def _is_subject(name: Hashable) -> bool:
+    """As ``user``, ``Patientennummer`` and ``study_subject_id`` are."""
     words = sample.words(name)
-    joined = "".join(words).removesuffix("id")
-    if _IDENTIFIERS.intersection(words) or joined in _SUBJECTS:
-        return True
-    return bool(_SUBJECTS.intersection(words)) and set(words) <= _SUBJECTS | _NUMBERING
+    numbered = _IDENTIFIERS.intersection(words) and _SUBJECTS.intersection(words)
+    return bool(numbered or _SUBJECT.fullmatch("".join(words)))
 
 
 def _is_numbering(table: Table, name: Hashable) -> bool:
@@ -152,6 +180,12 @@ def _is_steady(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Which of these centred columns vary far less within groups than between them."""
     within = X - pd.DataFrame(X).groupby(labels).transform("mean").to_numpy()
     return np.sum(within**2, axis=0) / (len(X) - labels.max() - 1) < 0.3 * X.var(axis=0)
+
+
+def _is_described(X: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether only fixed attributes tell the groups apart, as its size and position do a shop."""
+    varying = pd.DataFrame(X).groupby(labels).nunique().max().to_numpy() > 1
+    return _recognised(X[:, varying], labels) < RECOGNISED_NAMED
 
 
 def _is_measured(

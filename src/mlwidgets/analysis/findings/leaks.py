@@ -13,6 +13,7 @@ from scipy.stats import rankdata
 
 from mlwidgets.analysis.findings import sample
 from mlwidgets.analysis.findings.identities import parts
+from mlwidgets.analysis.splitting.keys import Time, time_values
 from mlwidgets.analysis.target import guess_task
 from mlwidgets.data.table import Table
 
@@ -21,7 +22,9 @@ SAMPLED_ROWS, SAMPLED_CELLS, FEWEST_SAMPLED_ROWS = 1_500, 100_000, 400
 EQUATION_ROWS, EQUATION_COLUMNS = 300, 100
 UNEXPLAINED = 0.01  #: The most of the target's variation that a leak leaves.
 UNEXPLAINED_NUMBER = 0.004
-FEWEST_CUT_ROWS = 100
+FEW_CUT_ROWS = 150  #: With fewer, a valley between natural classes need not show.
+TREND = 0.95  #: The correlation with time from which all that grows rises with the target.
+FAR_BEHIND = 0.95  #: A perfect feature is suspect only if the others explain less than this.
 MOST_BANDS = 20
 VALLEY = 1.7  #: Rows are this much sparser between natural classes than on either side.
 MANY_OTHERS = 4  #: Beside this many weak features, a perfect one is suspect whatever its shape.
@@ -33,7 +36,9 @@ class Leaks:
     suspected: tuple[Hashable, ...] = ()  #: All but perfect, which an honest feature can be.
 
 
-def find_leaks(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> Leaks:
+def find_leaks(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, clocks: Sequence[Time]
+) -> Leaks:
     if len(features) < 2 or len(rows) < FEWEST_ROWS:
         return Leaks()
     most = np.clip(SAMPLED_CELLS // len(features), FEWEST_SAMPLED_ROWS, SAMPLED_ROWS)
@@ -47,6 +52,15 @@ def find_leaks(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> 
     }
     ranks = y if classify else rankdata(y)
     suspects = {n: x for n, x in columns.items() if _determines(x, ranks, classify)}
+    bands = [] if classify else [n for n in features if table.columns[n].distinct <= MOST_BANDS]
+    bands = [name for name in bands if _is_band(columns[name], y)]
+    times = (time_values(table, clock, rows) for clock in clocks[:2])
+    if (
+        not classify
+        and (suspects or bands)
+        and any(_agree(rankdata(t), ranks) > TREND for t in times)
+    ):
+        bands, suspects = [], {n: x for n, x in suspects.items() if _agree(x, y) > 1 - 1e-5}
     others = [name for name in features if name not in suspects]
     rest = _explained_by(table, others, rows) if suspects else 0
     if classify:
@@ -60,11 +74,13 @@ def find_leaks(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> 
         # Where nothing else tells the target, a perfect feature is the law to be learnt.
         lawful = rest < 0.05 and len(others) < MANY_OTHERS
         certain = {n for n, x in suspects.items() if _is_copy(x, y, converted=not lawful)}
-        few = (name for name in features if table.columns[name].distinct <= MOST_BANDS)
-        certain |= {name for name in few if _is_band(columns[name], y)}
-        suspected = [n for n, x in suspects.items() if rest > 0.2 or _is_near(x, y)]
+        certain.update(bands)
+        odd = (n for n, x in suspects.items() if rest > 0.2 or _is_near(x, y))
+        rivals = (_agree(columns[name], y) ** 2 for name in others if suspects)
+        suspected = list(odd) if max([rest, *rivals]) < FAR_BEHIND else []
     amounts = [n for n, x in columns.items() if x.dtype.kind == "f" and n not in certain]
-    if len(amounts := amounts[:EQUATION_COLUMNS]) > 1 and sample.is_number(table, table.target):
+    counted = sample.is_number(table, table.target) and table.columns[table.target].distinct > 2
+    if len(amounts := amounts[:EQUATION_COLUMNS]) > 1 and counted:
         X = np.column_stack([columns[name][:EQUATION_ROWS] for name in amounts])
         total = sample.numbers(table, table.target, rows[:EQUATION_ROWS])
         certain |= {amounts[place] for place in parts(X, total)}
@@ -76,6 +92,9 @@ def find_leaks(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> 
 
 def _determines(x: np.ndarray, y: np.ndarray, classify: bool) -> bool:
     """Whether, sorted by ``x``, each row's target is told by the row before it."""
+    known = x >= 0 if x.dtype.kind == "i" else ~np.isnan(x)
+    if 0.5 < known.mean() < 1 and np.ptp(y[known]) and _determines(x[known], y[known], classify):
+        return True
     order = np.argsort(x, kind="stable")
     x, steps = x[order], np.diff(y[order])
     tied = (x[1:] == x[:-1]) | np.isnan(x[:-1])
@@ -89,16 +108,17 @@ def _determines(x: np.ndarray, y: np.ndarray, classify: bool) -> bool:
     shares = np.bincount(y) / len(y)
     borders = 0 if coarse else np.count_nonzero(shares) - 1
     by_chance = (1 - shares @ shares) * len(steps)
-    enough = by_chance >= 5 * max(borders, 3)
+    enough = by_chance >= 4 * max(borders, 3)
     return bool(enough and np.count_nonzero(steps) - borders <= 2 * UNEXPLAINED * by_chance)
 
 
 def _recodes(x: np.ndarray, y: np.ndarray) -> bool:
-    """Whether ``x`` is a category, is missing for a class, or is all but constant in each."""
+    """Whether ``x`` is a category, missing or fixed for a class, or all but constant in each."""
     if x.dtype.kind == "i":  # the codes of a category
         return True
     by_class = pd.Series(x).groupby(y)
-    return bool((by_class.count() == 0).any() or by_class.var().mean() < 0.001 * np.nanvar(x))
+    fixed = (by_class.count() == 0) | ((by_class.count() >= 10) & (by_class.nunique() == 1))
+    return bool(fixed.any() or by_class.var().mean() < 0.001 * np.nanvar(x))
 
 
 def _rounds_to(x: np.ndarray, labels: np.ndarray) -> bool:
@@ -112,18 +132,35 @@ def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
     """
     order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
     x, borders = x[order], np.flatnonzero(np.diff(y[order]))
-    if len(x) < FEWEST_CUT_ROWS or not 0 < len(borders) < len(np.unique(y)) + len(x) // 300:
+    if len(x) < FEWEST_ROWS or not 0 < len(borders) < len(np.unique(y)) + len(x) // 300:
         return False
     steps, reach = np.diff(x), max(8, len(x) // 60)
     if not steps.any():
         return False
     finest = steps[steps > 0].min()
+    if len(x) < FEW_CUT_ROWS and not _is_one_heap(x, y[order], finest):
+        return False
     places = (borders[:, None] + reach * np.arange(-3, 4, 2)).astype(int).clip(0, len(x) - 1)
     widths, counts = np.diff(x[places]), np.maximum(np.diff(places), 1)
     usual = (widths[:, 1] - steps[borders] + finest) / counts[:, 1]
     touching = np.mean((steps[borders] - finest) / usual) <= 2 + 6 / np.sqrt(len(borders))
     before, around, after = ((widths + finest * np.array([1, 0, 1])) / counts).T
     return bool(touching and np.mean(around / np.maximum(before, after)) <= VALLEY)
+
+
+def _is_one_heap(x: np.ndarray, y: np.ndarray, finest: float) -> bool:
+    """Whether one normal, flat or log-normal heap is likelier than a normal one for each class."""
+
+    def surprise(values: np.ndarray, step: float = finest) -> float:
+        return float(np.log(2 * np.pi * np.e * (values.var() + step**2 / 12)) / 2)
+
+    labels, sizes = np.unique(y, return_counts=True)
+    shares = sizes / len(y)
+    apart = shares @ ([surprise(x[y == label]) for label in labels] - np.log(shares))
+    heaps = [surprise(x), np.log(np.ptp(x) + finest) + 2 / len(x)]
+    if x.min() > 0:
+        heaps.append(surprise(np.log(x), finest / x.mean()) + np.log(x).mean())
+    return bool(min(heaps) < apart - 0.02)
 
 
 def _is_band(x: np.ndarray, y: np.ndarray) -> bool:
@@ -133,6 +170,13 @@ def _is_band(x: np.ndarray, y: np.ndarray) -> bool:
         return False
     changes = np.count_nonzero(np.diff(bands[np.argsort(y)]))
     return bool(changes <= bands.max() + len(y) // 300 and _is_cut(y, bands))
+
+
+def _agree(x: np.ndarray, y: np.ndarray) -> float:
+    """The size of their correlation."""
+    known = np.isfinite(x)
+    varied = known.any() and np.ptp(x[known]) and np.ptp(y[known])
+    return float(abs(np.corrcoef(x[known], y[known])[0, 1])) if varied else 0
 
 
 def _is_near(x: np.ndarray, y: np.ndarray) -> bool:
@@ -145,9 +189,7 @@ def _is_copy(x: np.ndarray, y: np.ndarray, converted: bool) -> bool:
     x, y = x[known], y[known]
     if x.dtype.kind == "i" or len(x) < FEWEST_ROWS / 2:
         return False
-    steps = np.diff(x[np.argsort(y)])
-    in_order = min(np.mean(steps < 0), np.mean(steps > 0)) <= UNEXPLAINED
-    return bool(in_order and (converted or _is_near(x, y)))
+    return sample.is_sorted(x[np.argsort(y)], UNEXPLAINED) and (converted or _is_near(x, y))
 
 
 def _explained_by(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> float:

@@ -75,6 +75,12 @@ def unexplained(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     return Y - X @ np.linalg.solve(X.T @ X + np.eye(X.shape[1]), X.T @ Y)
 
 
+def is_sorted(values: np.ndarray, slips: float = 0.05) -> bool:
+    """Upwards or downwards."""
+    steps = np.diff(values)
+    return bool(min(np.mean(steps < 0), np.mean(steps > 0)) <= slips)
+
+
 def _indicators(levels: np.ndarray) -> np.ndarray:
     common = np.argsort(-np.bincount(levels + 1), kind="stable")[:COMMON_LEVELS] - 1
     found = levels[:, None] == common

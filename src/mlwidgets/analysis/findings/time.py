@@ -1,13 +1,15 @@
 """Time: where a table keeps it, and whether shuffling would let a model see the future."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.findings import sample
-from mlwidgets.analysis.splitting.keys import INDEX, Time, key_column, text_index, time_values
+from mlwidgets.analysis.findings.date_parts import PARTS, date_parts, part_by_values
+from mlwidgets.analysis.splitting.keys import Time, key_column, text_index, time_values
+from mlwidgets.data.dated_index import INDEX
 from mlwidgets.data.table import Table
 
 FEWEST_ROWS = 36
@@ -16,19 +18,12 @@ FEWEST_PANEL_TIMES = 6
 SAMPLED_ROWS = 1_500
 MOST_TRIED = 3
 PERSISTENCE = 0.3  #: The correlation between successive errors that makes order matter.
-PARTS = {
-    "year": ("year", "yr", "yyyy", "jahr", "année", "annee", "año", "ano", "anno", "年", "年份"),
-    "quarter": ("quarter", "qtr"),
-    "month": ("month", "mnth", "mon", "mo", "mm", "monat", "mois", "mes", "月", "月份"),
-    "week": ("week", "wk"),
-    "day": ("day", "dd", "tag", "jour", "día", "dia", "giorno", "日"),
-    "hour": ("hour", "hr", "hh", "stunde", "heure", "hora"),
-    "minute": ("minute",),
-    "second": ("second",),
-}
 _COUNTS = {*PARTS["year"], "month", "week", "day", "hour", "date", "time", "timestamp", "period"}
+_COUNTS |= {"step", "timestep", "zeit", "tiempo", "temps", "时间"}
+_UNITS = {"s", "sec", "seconds", "ms", "min", "h", "elapsed", "no", "number", "index"}
 _STAMPS = {"timestamp", "ts", "time", "datetime", "date", "epoch", "unix", "unixtime", "utc", "at"}
 _YEAR_FIRST = re.compile(r"(1[89]|20)\d\d([-/ ]?[QWM]\d\d?|[-/][01]\d([-/][0-3]\d([ T].*)?)?)")
+_YEAR_LAST = re.compile(r"[QW]\d\d?[-/ ](1[89]|20)\d\d")
 
 
 def clocks(table: Table) -> list[Time]:
@@ -42,20 +37,35 @@ def clocks(table: Table) -> list[Time]:
             found.append((INDEX if name is None else name,))
     found += [(name,) for name, column in columns.items() if column.kind == "date"]
     found += [(n,) for n in (*text_index(table), *columns) if _holds_dates(table, n)]
-    found += _date_parts(table)
-    counts = (n for n in columns if sample.is_number(table, n) and columns[n].kind == "number")
-    found += [(n,) for n in counts if sample.words(n) and set(sample.words(n)) <= _COUNTS]
+    found += date_parts(table)
+    counts = [n for n in columns if sample.is_number(table, n) and columns[n].kind == "number"]
+    found += [(n,) for n in counts if _counts_time(n)]
+    found += [(n,) for n in counts if part_by_values(table, n) == "year"]
     return list(dict.fromkeys(found))
 
 
+def _counts_time(name: Hashable) -> bool:
+    """As ``week``, ``t`` and ``Time (s)`` do, and ``cooking_time`` does not."""
+    words = set(sample.words(name)) - _UNITS
+    return name == "t" or (bool(words) and words <= _COUNTS)
+
+
 def _holds_dates(table: Table, name: Hashable) -> bool:
-    """Whether it holds Unix times, or text such as ``2020Q3``."""
+    """Whether it holds Unix times, months such as 202007, or text such as ``2020Q3``."""
     column = table.columns.get(name)
     if column is None or column.kind in ("text", "category"):
         first = key_column(table, name).array[:20]
-        dated = [bool(_YEAR_FIRST.fullmatch(text)) for text in first if isinstance(text, str)]
-        return bool(dated) and all(dated)
-    return ticks_a_second(table, name) is not None
+        texts = [text for text in first if isinstance(text, str)]
+        return bool(texts) and any(all(map(f.fullmatch, texts)) for f in (_YEAR_FIRST, _YEAR_LAST))
+    return _holds_months(table, name) or ticks_a_second(table, name) is not None
+
+
+def _holds_months(table: Table, name: Hashable) -> bool:
+    column = table.columns[name]
+    if not (column.whole and FEWEST_PANEL_TIMES <= column.distinct <= 1000):
+        return False
+    years, months = np.divmod(sample.numbers(table, name, _first(table, 100)), 100)
+    return bool(np.all((years >= 1900) & (years <= 2100) & (months >= 1) & (months <= 53)))
 
 
 def ticks_a_second(table: Table, name: Hashable) -> float | None:
@@ -63,33 +73,21 @@ def ticks_a_second(table: Table, name: Hashable) -> float | None:
     column = table.columns.get(name)
     if not (column and column.kind == "number" and _STAMPS.intersection(sample.words(name))):
         return None
-    x = sample.numbers(table, name, np.arange(min(20, len(table.data))))
+    x = sample.numbers(table, name, _first(table, 20))
     if not len(x := x[np.isfinite(x)]):
         return None
     return next((n for n in (1, 1e3, 1e6, 1e9) if 3e8 < x.min() / n <= x.max() / n < 4e9), None)
 
 
-def _date_parts(table: Table) -> Iterator[Time]:
-    """A year and smaller units whose names otherwise agree, as ``Yr Sold`` and ``Mo Sold`` do."""
-    families: dict[frozenset[str], dict[str, Hashable]] = {}
-    for name, column in table.columns.items():
-        words = set(sample.words(name))
-        for part, spellings in PARTS.items():
-            usable = column.whole or (part == "month" and column.kind == "category")
-            if usable and name != table.target and words.intersection(spellings):
-                families.setdefault(frozenset(words - set(spellings)), {}).setdefault(part, name)
-    for family in families.values():
-        if "month" in family:
-            family.pop("week", None)
-        if len(family) > 1 and ("year" in family or {"month", "day"} <= family.keys()):
-            yield tuple(family[part] for part in PARTS if part in family)
+def _first(table: Table, rows: int) -> np.ndarray:
+    return np.arange(min(rows, len(table.data)))
 
 
-def flattering_time(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> Time | None:
-    """The first clock along which what the features leave unexplained lingers."""
-    if len(rows) < FEWEST_ROWS:
-        return None
-    tried = clocks(table)[:MOST_TRIED]
+def flattering_time(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, times: Sequence[Time]
+) -> Time | None:
+    """The first of these clocks along which what the features leave unexplained lingers."""
+    tried = times[:MOST_TRIED] if len(rows) >= FEWEST_ROWS else ()
     return next((clock for clock in tried if _flatters(table, features, rows, clock)), None)
 
 
@@ -126,7 +124,7 @@ def _flatters(table: Table, features: Sequence[Hashable], rows: np.ndarray, cloc
         if counted and not regular:  # a year of make, or a duration
             continue
         X = sample.matrix(table, [name for name in others if name != unit], picked)
-        if not regular and not _is_sorted(times[np.sort(picked)]):  # such as a date of birth
+        if not regular and not sample.is_sorted(times[np.sort(picked)]):  # such as a date of birth
             X = np.column_stack([X, (when - when.mean()) / when.std()])
         if _lingers(X, sample.outcome(table, picked), series, when):
             return True
@@ -160,11 +158,6 @@ def series_columns(table: Table, times: np.ndarray, rows: np.ndarray) -> list[Ha
 def _repeats(series: np.ndarray, times: np.ndarray) -> int:
     order = np.lexsort((times, series))
     return int(np.count_nonzero((np.diff(series[order]) == 0) & (np.diff(times[order]) == 0)))
-
-
-def _is_sorted(times: np.ndarray) -> bool:
-    steps = np.diff(times)
-    return bool(min(np.mean(steps < 0), np.mean(steps > 0)) < 0.05)
 
 
 def _lingers(X: np.ndarray, Y: np.ndarray, series: np.ndarray, times: np.ndarray) -> bool:

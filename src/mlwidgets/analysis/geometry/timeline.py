@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.findings.sample import words
-from mlwidgets.analysis.findings.time import PARTS, ticks_a_second
+from mlwidgets.analysis.findings.date_parts import part_of
+from mlwidgets.analysis.findings.time import ticks_a_second
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.analysis.splitting.keys import key_column, time_numbers
@@ -46,17 +46,12 @@ def timeline(study: Study) -> tuple[Axis, np.ndarray]:
 
 def _assembled(study: Study, time: tuple) -> pd.Series:
     """The dates that the parts make, or no dates if they make none."""
-    parts = {
-        part: key_column(study.table, name).to_numpy()
-        for name in time
-        for part, spellings in PARTS.items()
-        if set(spellings).intersection(words(name))
-    }
+    parts = {part_of(study.table, name): key_column(study.table, name).to_numpy() for name in time}
     try:
         if "month" in parts and str(parts["month"][0])[:1].isalpha():
             parts["month"] = time_numbers(parts["month"]) + 1
         elif "quarter" in parts:
             parts.setdefault("month", 3 * parts.pop("quarter") - 2)
-        return pd.to_datetime(pd.DataFrame({"day": 1, **parts}))
+        return pd.to_datetime(pd.DataFrame({"day": 1} | parts))
     except (ValueError, TypeError):
         return pd.Series(dtype=float)

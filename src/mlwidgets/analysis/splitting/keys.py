@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.data.code import Code, literal
+from mlwidgets.data.dated_index import INDEX
 from mlwidgets.data.table import Table
 
-INDEX = "index"  #: Stands for an index that has no name.
 Time = tuple[Hashable, ...]  #: One column, or the parts of a date from the largest down.
 _PROBED_ROWS = 200
 
@@ -44,11 +44,12 @@ def time_numbers(*parts: Any) -> np.ndarray:
             part = (part - part.min()).dt.total_seconds()
         elif part.dtype.kind not in "iuf":
             codes, names = pd.factorize(part)
-            known = pd.Series(range(12), months).reindex(names.astype(str).str[:3].str.lower())
+            texts = names.astype(str).str.replace(r"^([QW]\d+)\W(\d{4})$", r"\2\1", regex=True)
+            known = pd.Series(range(12), months).reindex(texts.str[:3].str.lower())
             if known.notna().any():
                 numbered = known.fillna(-1).to_numpy()
-            elif names.astype(str).str.match(r"\d{4}([-/ ]?[QWM]\d|[-/]\d)").all():  # year first
-                padded = names.astype(str).str.replace(r"(?<!\d)(\d)(?!\d)", r"0\1", regex=True)
+            elif texts.str.match(r"\d{4}([-/ ]?[QWM]\d|[-/]\d)").all():  # year first
+                padded = texts.str.replace(r"(?<!\d)(\d)(?!\d)", r"0\1", regex=True)
                 numbered = pd.factorize(padded, sort=True)[0]
             else:
                 numbered = pd.to_numeric(names)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.data.code import Code, code, literal
+from mlwidgets.data.dated_index import DatedIndex
 from mlwidgets.data.naming import listed
 from mlwidgets.data.sources import Source, open_source
 from mlwidgets.data.table import Table, intake
@@ -20,7 +21,7 @@ class SecondTable:
     def under(self, table: Table) -> Table:
         """Both tables as one, with these rows last."""
         first, second = table.original, self.source.frame
-        if len(table.columns) > first.shape[1]:
+        if table.target_is_apart:
             raise ValueError("With a table as test, the target must be a column of both tables.")
         if second.empty:
             raise ValueError("test has no rows. Pass a table with some, or test=0.")
@@ -31,7 +32,11 @@ class SecondTable:
                     "with the target; for rows that have none, use predict."
                 )
             second = second[first.columns]
+        if table.dated and not DatedIndex.of(second):
+            raise ValueError("test needs dates in its index, as the table has.")
         both = pd.concat([first, second], ignore_index=self._renumbered(table))
+        if table.dated and both.index.nlevels == first.index.nlevels:
+            both.index = both.index.set_names(first.index.names)
         joined = intake(both, table.target, types=table.types, missing=table.missing)
         files = filter(None, [table.source.file, self.source.file])
         read = {note.text: note for file in files for note in file.notes}

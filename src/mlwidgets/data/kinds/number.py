@@ -18,13 +18,14 @@ from mlwidgets.data.parsing.cleaning import (
     to_number,
     to_quantity,
     to_seconds,
+    to_total,
     to_years,
     without,
 )
 from mlwidgets.data.parsing.dates import conformed_dates, in_years
 from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
 from mlwidgets.data.parsing.gaps import refuse_lost
-from mlwidgets.data.parsing.quantities import with_clock, with_units
+from mlwidgets.data.parsing.quantities import with_clock, with_parts, with_units
 from mlwidgets.data.parsing.spelling import as_numbers, decimal_mark, is_gap, is_padded, parsed
 from mlwidgets.data.parsing.steps import Reading, Step
 
@@ -86,6 +87,8 @@ def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:
     if step := reading.step(to_quantity):
         clean = step(values).where(values.map(lambda v: isinstance(v, str)).astype(bool), clean)
         expected += f" in {literal(unit)}" if (unit := next(iter(step.args[0]))) else ""
+    elif step := reading.step(to_total):
+        clean = step(values).fillna(clean)
     elif reading.step(from_clock) or reading.step(to_seconds):
         clean = from_clock(values).fillna(clean)
     refuse_lost(values, clean, reading, expected)
@@ -98,7 +101,9 @@ def _written(reading: Reading, asked: bool) -> Reading | None:
         return None
     numbers = as_numbers(texts, counts, insist=asked)
     if not numbers or numbers.strays:
-        found = with_clock(reading, asked) or with_units(reading, asked)
+        found = (
+            with_clock(reading, asked) or with_parts(reading, asked) or with_units(reading, asked)
+        )
         if found and (not numbers or found.values.isna().sum() < numbers.lost):
             return found
     if not numbers:

@@ -35,11 +35,23 @@ def to_quantity(column: pd.Series, units: dict, decimal: str = ".") -> pd.Series
     codes, values = pd.factorize(as_text(column))
     narrow = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x2212: "-"}
     text = pd.Series(values, dtype=object).str.translate(narrow).str.strip()
-    parts = text.str.extract(r"^[<>≤≥~= ]*([$€£¥₹₩]?) *([-+]?[\d.,]*\d)\+?\s*(.*)$")
-    digits = parts[1].str.replace("," if decimal == "." else ".", "").str.replace(decimal, ".")
+    amount = r"([-+]?[\d.,]*\d(?:\s\d{3}\b[\d.,]*)*)\+?"
+    parts = text.str.extract(rf"^[<>≤≥~= ]*((?:[A-Za-z]+\.?)?[$€£¥₹₩]?)\s*{amount}\s*(.*)$")
+    digits = parts[1].str.replace(r"[,\s]" if decimal == "." else r"[.\s]", "", regex=True)
+    digits = digits.str.replace(decimal, ".")
     factors = (parts[0] + parts[2]).str.lower().map(units).astype("float64")
     numbers = np.append(pd.to_numeric(digits, errors="coerce") * factors, np.nan)
     return pd.Series(numbers[codes], index=column.index)
+
+
+def to_total(column: pd.Series, units: dict) -> pd.Series:
+    """Add up the parts of text such as "2h 15m", each times its unit's factor."""
+    codes, values = pd.factorize(as_text(column))
+    text, part = pd.Series(values, dtype=object).str.lower(), r"(\d+(?:\.\d+)?) *([a-z]+|['\"])"
+    parts = text[text.str.replace(part, "", regex=True).str.strip(" ,") == ""].str.extractall(part)
+    sizes = parts[0].astype("float64") * parts[1].map(units).astype("float64")
+    totals = sizes.fillna(np.inf).groupby(level=0).sum().replace(np.inf, np.nan).reindex(text.index)
+    return pd.Series(np.append(totals, np.nan)[codes], index=column.index)
 
 
 def from_clock(column: pd.Series) -> pd.Series:

@@ -16,6 +16,7 @@ from mlwidgets.data.parsing.cleaning import (
     to_date,
     to_number,
     to_quantity,
+    to_total,
     to_years,
     without,
 )
@@ -46,7 +47,7 @@ def blanked(reading: Reading, missing: tuple[Any, ...]) -> Reading:
     else:
         numbers = given.map(_as_number)
         clean = to_number(numbers, reading.decimal or ".")
-        if step := reading.step(to_quantity) or reading.step(from_clock):
+        if step := reading.step(to_quantity) or reading.step(to_total) or reading.step(from_clock):
             clean = clean.fillna(step(given))
         found = tuple(clean.dropna())
         found = tuple(int(value) if value.is_integer() else value for value in found)

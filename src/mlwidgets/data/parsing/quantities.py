@@ -8,7 +8,7 @@ import numpy as np
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import from_clock, to_quantity
+from mlwidgets.data.parsing.cleaning import from_clock, to_quantity, to_total
 from mlwidgets.data.parsing.spelling import decimal_mark, is_gap
 from mlwidgets.data.parsing.steps import Reading, Step
 
@@ -31,9 +31,14 @@ MOST_UNITS = 3  #: With more that do not convert, the letters are part of a name
 READ = 0.9  #: The share of rows that must have the shape.
 MOST_SLOTS = 48  #: So few times, each in many rows, are slots of the day and make a category.
 _SAMPLE = 300
-_SHAPE = re.compile(
-    r"([<>≤≥~= ]*)([$€£¥₹₩]?) *([-+−]?[\d.,]*\d)\+?\s*((?:[^\W\d]|[°%$€£¥₹₩])[^\d]{0,11}[23]?)?"
+_MONEY = (
+    "USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|RMB|INR|BRL|MXN|SEK|NOK|DKK|PLN|AED|ZAR|Rs|Rp|RM|[Kk]r"
 )
+_SHAPE = re.compile(
+    rf"([<>≤≥~= ]*)((?:{_MONEY})\.?|[A-Z]{{0,2}}[$€£¥₹₩]|)\s*"
+    r"([-+−]?[\d.,]*\d(?:\s\d{3}\b[\d.,]*)*)\+?\s*((?:[^\W\d]|[°%$€£¥₹₩/])[^\d]{0,11}[23]?)?"
+)
+_PART = re.compile(r"\d *([a-z]+|['\"])")
 _ORDINALS = {"st", "nd", "rd", "th"}
 _UNDO = "Read as a category", "types", "category"
 
@@ -76,7 +81,7 @@ def with_units(reading: Reading, asked: bool) -> Reading | None:
     few = len(amounts) <= (2 if any(units) and not others and not bounds else 10)
     share = sum(rows[unit] for unit in others) / rows.total()
     named = share > 1 - READ and (len(others) >= MOST_UNITS or min(map(len, others)) < 2)
-    named &= not set(others) <= set("$€£¥₹₩")
+    named &= not all(re.fullmatch(f"[$€£¥₹₩]|{_MONEY}", unit, re.I) for unit in others)
     if not asked and (few or named or _ORDINALS.intersection(rows)):
         return None
 
@@ -101,6 +106,37 @@ def with_units(reading: Reading, asked: bool) -> Reading | None:
     return _naming_lost(reading, texts[lost & ~gap].tolist(), counts[lost & ~gap].sum())
 
 
+def with_parts(reading: Reading, asked: bool) -> Reading | None:
+    """Amounts such as "2h 15m" and 5'10", in the smallest of their units."""
+    texts, counts = reading.tally
+    cells = [_PART.findall(text.lower()) for text in texts.iloc[:_SAMPLE].tolist()]
+    written = {unit for cell in cells if len(set(cell)) > 1 for unit in cell}
+    family = next((table for table in _IN_PARTS if written <= table.keys()), None)
+    if not written or family is None:
+        return None
+    main = min(sorted(written), key=family.__getitem__)
+    units = {unit: round(size / family[main], 9) for unit, size in family.items()}
+    met = {units.get(unit) for text in texts.tolist() for unit in _PART.findall(text.lower())}
+    step = Step(to_total, {unit: size for unit, size in units.items() if size in met})
+    lost, gap = step(texts).isna().to_numpy(), is_gap(texts)
+    if not asked and counts[lost & ~gap].sum() > (1 - READ) * counts.sum():
+        return None
+    text = f"holds amounts in several parts, which were added up in {literal(main)}"
+    reading = reading.then(step, gaps=tuple(texts[lost])).noting("converted", text, undo=_UNDO)
+    return _naming_lost(reading, texts[lost & ~gap].tolist(), counts[lost & ~gap].sum())
+
+
+def _with_plurals(family: dict[str, float]) -> dict[str, float]:
+    return {f"{unit}s": size for unit, size in family.items()} | family
+
+
+_IN_PARTS = (
+    _with_plurals(FAMILIES[0]),
+    _with_plurals(FAMILIES[1]) | {"'": 0.3048, '"': 0.0254},
+    _with_plurals(FAMILIES[3]) | {"m": 60, "d": 86400},
+)
+
+
 def _split(text: str) -> re.Match[str] | None:
     narrow = (normalize("NFKC", c) if "\uff01" <= c <= "\uff5e" else c for c in text)
     return _SHAPE.fullmatch((text if text.isascii() else "".join(narrow)).strip())
@@ -116,8 +152,7 @@ def _factors(rows: Counter[str]) -> dict[str, float]:
     if not written:
         return {"": 1}
     main = written[0]
-    tables = [{**{f"{unit}s": size for unit, size in f.items()}, **f} for f in FAMILIES]
-    family = next((table for table in tables if main in table), None)
+    family = next((table for table in map(_with_plurals, FAMILIES) if main in table), None)
     if family is None and rows[main] < rows[""] / 4:  # a slip of the finger, such as 1O
         return {"": 1}
     family = family or dict.fromkeys([main, f"{main}s", main.removesuffix("s")], 1)

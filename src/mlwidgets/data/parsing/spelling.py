@@ -35,9 +35,11 @@ NUMBER_GAPS = GAPS | {
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
 _SAMPLE = 300
+_CURRENCIES = (r"\$|USD", "€|EUR", "£|GBP", "CHF", "¥", "₹", "₩")
 _DATE_SHAPE = (
     r"(?:\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|\d{4}-\d\d|[A-Za-z]{3,9} \d{1,2},? \d{4}"
-    r"|[A-Za-z]{3,9}[- ]\d{4})(?:[ T]\d{1,2}:\d\d.*)?|[12]\d{7}[T ]\d\d:?\d\d.*"
+    r"|[A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3}-\d\d|\d\d?/\d{4}|\d{4}/\d\d|\d{4}年\d\d?月(?:\d\d?日)?"
+    r")(?:[ T]\d{1,2}:\d\d.*)?|[12]\d{7}[T ]\d\d:?\d\d.*"
 )
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _DAYS = (
@@ -45,7 +47,8 @@ _DAYS = (
     *(f"%m{mark}%d{mark}{year}" for year in ("%Y", "%y") for mark in "/.-"),
     *(f"%d{mark}{month}{mark}%Y" for month in ("%b", "%B") for mark in " -/"),
     *(f"{month}{rest}%Y" for month in ("%b", "%B") for rest in (" %d, ", " %d ", " ", "-")),
-    *("%d-%b-%y", "%d %b %y", "%Y/%m/%d", "%Y.%m.%d"),
+    *("%d-%b-%y", "%d %b %y", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"),
+    *("%b-%y", "%m/%Y", "%Y/%m", "%Y年%m月"),
 )
 
 
@@ -103,7 +106,7 @@ def as_numbers(
         sample = texts.iloc[:: len(texts) // _SAMPLE]
         if to_number(sample, decimal_mark(sample) or ".").count() < len(sample) / 2:
             return None
-    if sum(texts.str.contains(sign, regex=False).any() for sign in "$€£¥₹₩") > 1:
+    if sum(texts.str.contains(sign).any() for sign in _CURRENCIES) > 1:
         return None  # Different currencies are different units.
     mark = decimal_mark(texts) or decimal
     read = to_number(texts, mark or ".").notna().to_numpy()
