@@ -70,6 +70,10 @@ class Table:
         """Whether it was passed as an array."""
         return self._labels is not None
 
+    def values(self, name: Hashable) -> pd.Series:
+        """``data[name]``, without the cost of making a new Series. It must not be changed."""
+        return self._readings[name].values
+
     def resolve(self, name: Any, what: str = "column") -> Hashable:
         """The name in ``data`` of the column that the user calls ``name``."""
         if type(name) is str and name in self.columns:

@@ -8,6 +8,8 @@ import mlwidgets as mlw
 from dependent_rows import assert_apart, assert_later, visits, walk
 from explorers import act, assert_script_agrees, picture
 from mlwidgets.analysis.findings.findings import Findings
+from mlwidgets.analysis.geometry.timeline import timeline
+from mlwidgets.data.parsing.cleaning import to_years
 from mlwidgets.data.table import intake
 
 
@@ -45,6 +47,8 @@ def shuffled(table, when):
 
 DAYS = pd.date_range("2021-02-01", periods=300)
 MONTHS = pd.date_range("2010", periods=120, freq="MS")
+TICKS, SLOTS = (pd.date_range("2021", periods=400, freq=freq) for freq in ("15min", "h"))
+FRENCH = "janvier février mars avril mai juin juillet août septembre octobre novembre décembre"
 YEARS, SERIES = np.tile(np.arange(1990, 2020), 6), np.repeat(list("abcdef"), 30)
 
 
@@ -72,6 +76,13 @@ YEARS, SERIES = np.tile(np.arange(1990, 2020), 6), np.repeat(list("abcdef"), 30)
     seasons=lambda r: shuffled(*drifting(r, YEARS, series=SERIES, fiscal_year=YEARS)),
     nullable=lambda r: drifting(r, YEARS, series=SERIES, vuosi=pd.array(YEARS, "Int16")),
     spreadsheet=lambda r: shuffled(*drifting(r, DAYS, Date=44228 + np.arange(300))),
+    clock=lambda r: shuffled(*drifting(r, TICKS, Date=TICKS.date, Time=TICKS.strftime("%H:%M"))),
+    slots=lambda r: drifting(r, SLOTS, Datum=SLOTS.date, Uhrzeit=[f"{h}:00" for h in SLOTS.hour]),
+    french=lambda r: shuffled(*drifting(r, MONTHS, année=MONTHS.year, mois=FRENCH.split() * 10)),
+    split_years=lambda r: drifting(
+        r, YEARS, series=SERIES, saison=[f"{y}/{y % 100 + 1:02d}"[:7] for y in YEARS + 10]
+    ),
+    durations=lambda r: drifting(r, range(300), elapsed=pd.to_timedelta(np.arange(300), "s")),
     steps=lambda r: drifting(r, range(300), t=np.arange(300) / 10),
     elapsed=lambda r: drifting(r, range(300), time_s=np.arange(300) * 5),
 )
@@ -82,10 +93,15 @@ def test_time_under_any_name(make, r):
     assert_later(w._fit.study, when)
 
 
-def test_initials_make_an_axis_of_dates(r):
-    table = in_parts(r, "D", 400, D="day", M="month", Y="year")[0]
+@pytest.mark.parametrize(
+    ("freq", "parts"),
+    [("D", {"Y": "year", "M": "month", "D": "day"}), ("h", {"date": "date", "hour": "hour"})],
+)
+def test_parts_make_an_axis_of_dates(freq, parts, r):
+    table, when = in_parts(r, freq, 110, **parts)
     w = mlw.explore(table, "y")
-    assert w.time == ["Y", "M", "D"]
+    assert w.time == list(parts)
+    np.testing.assert_allclose(timeline(w._fit.study)[1], to_years(pd.Series(when)), rtol=1e-12)
     assert_script_agrees(w, table)
     act(w, "view", None, "time")
     assert picture(w).view == "time"
@@ -159,6 +175,7 @@ def graded(r, name, **options):
     floats=lambda r: renamed("Pat.Nr.", lambda n: np.nan if n == 3 else n + 100.0),
     like_years=lambda r: renamed("subject", lambda n: 2001 + n),
     german=lambda r: renamed("Patientennummer", patients=12, each=8),
+    pairs=lambda r: renamed("rec", patients=100, each=2),
     padded=lambda r: renamed("dossier", "{:05d}".format),
     sites_with_one_label=lambda r: renamed("site_id"),
     engines=lambda r: graded(r, "engine_id", patients=20, each=40),
@@ -209,6 +226,14 @@ def ledger(r, formula, rows=200):
 )
 def test_longer_formulas(formula, parts, rows, r):
     assert Findings(intake(ledger(r, formula, rows), "y")).leaks.certain == tuple(parts.split())
+
+
+def test_a_sum_with_slips_or_with_gaps_for_zeros(r):
+    table = plain(r, a=r.poisson(30, 300), b=r.poisson(9, 300))
+    slipped = table.assign(y=(table.a + table.b).mask(table.index.isin([5, 77]), 400))
+    table["b"] = table.b.mask(table.u > 0.3)
+    for each in slipped, table.assign(y=table[["a", "b"]].sum(axis=1)):
+        assert Findings(intake(each, "y")).leaks.certain == ("a", "b")
 
 
 def marks(r, rows, **more):

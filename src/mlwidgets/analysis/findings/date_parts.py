@@ -62,7 +62,7 @@ def part_by_values(table: Table, name: Hashable) -> str | None:
     if column.distinct > _YEARS[1] - _YEARS[0]:
         return None
     initial = _INITIALS.get(str(name).lower())
-    values = table.data[name].array[:: len(table.data) // _PROBED_ROWS + 1]
+    values = table.values(name).array[:: len(table.data) // _PROBED_ROWS + 1]
     values = values.to_numpy(dtype=float, na_value=np.nan)
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if _YEARS[0] <= low <= high <= _YEARS[1] or (initial == "year" and 0 <= low <= high < 100):

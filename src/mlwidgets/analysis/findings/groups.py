@@ -25,7 +25,7 @@ FEWEST_ROWS = 40
 SAMPLED_ROWS = 500
 STEMMED_ROWS = 10_000
 FEWEST_GROUPS = 5
-REPEATS_NAMED, REPEATS = 1.15, 2.5  #: The fewest rows that a group has on average.
+REPEATS_NAMED, REPEATS = 1.15, 2  #: The fewest rows that a group has on average.
 MANY_GROUPS = 30  #: With this many, new rows are unlikely to come from the same ones.
 #: How often, beyond chance, a row's nearest neighbour must be of its own group.
 RECOGNISED_NAMED, RECOGNISED, RECOGNISED_LONG = 0.15, 0.5, 0.75

@@ -15,7 +15,7 @@ MOST_COMPOUND = 30  #: Among more columns, only plain sums and products are look
 EXACT_SHARE = 0.98
 FINE = 0.005  #: A part whose last digit matters more than this is a count, not a rounded amount.
 OWN_DIGIT, PARTS_DIGITS = 0.1, 0.02  #: The most that rounding explains, in the target's deviations.
-NEARLY = 0.9  #: Where a product explains less than this, rates will not make it exact.
+NEARLY = 0.99  #: Where discounts leave a product short of this, surcharges will not make it exact.
 
 
 class Formulas(NamedTuple):
@@ -27,8 +27,9 @@ def parts(X: np.ndarray, y: np.ndarray) -> list[int]:
     """The places in ``X`` of the columns that make ``y``. Several sets of them may."""
     if np.count_nonzero(y) >= 2 * FEWEST_ROWS or np.mean(y == 0) < 0.1:
         X, y = X[y != 0], y[y != 0]  # no logarithm or quotient can be taken there
-    left = np.flatnonzero(np.isfinite(X).mean(axis=0) > 0.8)
-    left, found = left[: len(y) // 2], []
+    gaps = np.isnan(X)
+    X = np.where(gaps & (gaps.mean(axis=0) > 0.2), 0, X)  # as a spreadsheet adds them up
+    left, found = np.argsort(gaps.mean(axis=0) > 0.2, kind="stable")[: len(y) // 2], []
     while len(left) > 1:
         rows = np.isfinite(X[:, left]).all(axis=1)
         with np.errstate(all="ignore"):
@@ -41,7 +42,9 @@ def parts(X: np.ndarray, y: np.ndarray) -> list[int]:
 
 
 def _simplest(X: np.ndarray, y: np.ndarray) -> list[int]:
-    spread = y.std()
+    errors = y - X @ _weights(X, y[:, None])[0][:, 0]
+    kept = np.argsort(np.abs(errors - np.median(errors)))[: len(y) - len(y) // 70]
+    X, y, spread = X[kept], y[kept], y[kept].std()  # a few slips would bend every fit
     for family in (_sums, _products):
         for formulas in family(X, y):
             errors = np.abs(formulas.values(X) - y[:, None])

@@ -38,15 +38,15 @@ def whole_groups(values: pd.Series, rows: np.ndarray, most: int, fewest: int) ->
 
 
 def is_number(table: Table, name: Hashable) -> bool:
-    return table.columns[name].kind in ("number", "date") and table.data[name].dtype.kind in "iuf"
+    return table.columns[name].kind in ("number", "date") and table.values(name).dtype.kind in "iuf"
 
 
 def numbers(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
-    return table.data[name].array.take(rows).to_numpy(dtype=float, na_value=np.nan)
+    return table.values(name).array.take(rows).to_numpy(dtype=float, na_value=np.nan)
 
 
 def codes(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
-    return pd.factorize(key_column(table, name).iloc[rows])[0]
+    return key_column(table, name).array.take(rows).factorize()[0]
 
 
 def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:

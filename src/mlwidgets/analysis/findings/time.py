@@ -19,10 +19,10 @@ SAMPLED_ROWS = 1_500
 MOST_TRIED = 3
 PERSISTENCE = 0.3  #: The correlation between successive errors that makes order matter.
 _COUNTS = {*PARTS["year"], "month", "week", "day", "hour", "date", "time", "timestamp", "period"}
-_COUNTS |= {"step", "timestep", "zeit", "tiempo", "temps", "时间"}
-_UNITS = {"s", "sec", "seconds", "ms", "min", "h", "elapsed", "no", "number", "index"}
+_COUNTS |= {"step", "elapsed", "timestep", "zeit", "tiempo", "temps", "时间"}
+_UNITS = {"s", "sec", "seconds", "ms", "min", "h", "no", "number", "index"}
 _STAMPS = {"timestamp", "ts", "time", "datetime", "date", "epoch", "unix", "unixtime", "utc", "at"}
-_YEAR_FIRST = re.compile(r"(1[89]|20)\d\d([-/ ]?[QWM]\d\d?|[-/][01]\d([-/][0-3]\d([ T].*)?)?)")
+_YEAR_FIRST = re.compile(r"(1[89]|20)\d\d([-/ ]?[QWM]\d\d?|[-/](20)?\d\d([-/][0-3]\d([ T].*)?)?)")
 _YEAR_LAST = re.compile(r"[QW]\d\d?[-/ ](1[89]|20)\d\d")
 
 
@@ -36,12 +36,18 @@ def clocks(table: Table) -> list[Time]:
         if isinstance(values, pd.DatetimeIndex | pd.PeriodIndex) and name not in table.columns:
             found.append((INDEX if name is None else name,))
     found += [(name,) for name, column in columns.items() if column.kind == "date"]
+    days = [name for name, column in columns.items() if column.daily][:1]
+    found += [(day, n) for day in days for n in columns if n != day and _is_time_of_day(n)][:1]
     found += [(n,) for n in (*text_index(table), *columns) if _holds_dates(table, n)]
     found += date_parts(table)
     counts = [n for n in columns if sample.is_number(table, n) and columns[n].kind == "number"]
     found += [(n,) for n in counts if _counts_time(n)]
-    found += [(n,) for n in counts if part_by_values(table, n) == "year"]
+    found = found or [(n,) for n in counts if part_by_values(table, n) == "year"]
     return list(dict.fromkeys(found))
+
+
+def _is_time_of_day(name: Hashable) -> bool:
+    return "".join(sample.words(name)) in (*PARTS["hour"], "time", "uhrzeit", "zeit", "时间")
 
 
 def _counts_time(name: Hashable) -> bool:

@@ -13,6 +13,7 @@ from mlwidgets.analysis.splitting.keys import key_column, time_numbers
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.parsing.cleaning import to_years
+from mlwidgets.data.parsing.dates import YEAR
 from mlwidgets.runtime.cache import cached
 
 
@@ -31,7 +32,10 @@ def timeline(study: Study) -> tuple[Axis, np.ndarray]:
     dates = time[0] in table.columns and table.columns[time[0]].kind == "date"
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.start_time
-    if len(time) > 1:
+    if len(time) > 1 and dates:  # a day, and a time of day
+        within = pd.Series(time_numbers(key_column(table, time[1]))).rank(method="dense") - 1
+        times = values.to_numpy() + within.to_numpy() / (within.max() + 1) / YEAR
+    elif len(time) > 1:
         values, dates = _assembled(study, time), False
     elif ticks := ticks_a_second(table, time[0]):
         values = pd.to_datetime(pd.Series(times / ticks), unit="s", errors="coerce")

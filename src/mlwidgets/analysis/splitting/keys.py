@@ -35,7 +35,8 @@ def group_numbers(labels: Any) -> np.ndarray:
 
 def time_numbers(*parts: Any) -> np.ndarray:
     """A number that rises with each row's time. A row with no time comes first."""
-    months = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+    months = "jan|ene|gen f[eé][bv] m[aä]r a[pvb]r ma[yig] jui?n|giu jui?l|lug aug|ao|ago se[pt]"
+    months += " o[cktu]t nov d[eéi][cz]"
     times: Any = None
     for part in map(pd.Series, parts):
         if isinstance(part.dtype, pd.PeriodDtype):
@@ -45,16 +46,18 @@ def time_numbers(*parts: Any) -> np.ndarray:
         elif part.dtype.kind not in "iuf":
             codes, names = pd.factorize(part)
             texts = names.astype(str).str.replace(r"^([QW]\d+)\W(\d{4})$", r"\2\1", regex=True)
-            known = pd.Series(range(12), months).reindex(texts.str[:3].str.lower())
-            if known.notna().any():
-                numbered = known.fillna(-1).to_numpy()
-            elif texts.str.match(r"\d{4}([-/ ]?[QWM]\d|[-/]\d)").all():  # year first
+            known = np.array([texts.str.match(f"(?:{m})", case=False) for m in months.split()])
+            if known.any():
+                numbered = np.where(known.any(axis=0), known.argmax(axis=0), -1)
+            elif texts.str.match(r"\d{4}([-/ ]?[QWM]\d|[-/]\d)|\d+:").all():  # largest unit first
                 padded = texts.str.replace(r"(?<!\d)(\d)(?!\d)", r"0\1", regex=True)
                 numbered = pd.factorize(padded, sort=True)[0]
             else:
                 numbered = pd.to_numeric(names)
             part = pd.Series(np.append(numbered, np.nan)[codes])
         values = part.to_numpy(dtype=float, na_value=np.nan)
+        if times is not None and np.any(times % 1 > 0):  # dates in years, before a time of day
+            times = pd.Series(times).rank(method="dense").to_numpy()
         times = values if times is None else times * (part.max() - part.min() + 1) + values
     return np.where(np.isnan(times), -np.inf, times)
 
@@ -67,7 +70,7 @@ def is_index(table: Table, name: Any) -> bool:
 def key_column(table: Table, name: Hashable) -> pd.Series:
     """A column, or a level of the index."""
     if name in table.columns:
-        return table.data[name]
+        return table.values(name)
     return pd.Series(table.data.index.get_level_values(_level(table, name)))
 
 

@@ -24,11 +24,11 @@ def as_dates(reading: Reading, asked: bool) -> Reading | None:
     code = reading.values.dtype.kind
     if code == "M":
         return reading
-    if code not in "iufO" or not reading.values.count():
+    if code not in "iufO" or not len(reading.values):
         return None
     if (asked or not reading.target) and (compact := _compact(reading, asked)):
         return compact
-    if code != "O":
+    if code != "O" or not reading.values.count():
         return None
     texts = reading.tally[0]
     formats = date_formats(texts)
@@ -62,7 +62,8 @@ def _doubt(texts: pd.Series) -> str:
 def _compact(reading: Reading, asked: bool) -> Reading | None:
     """Digits such as 20140501, if every one of them is a date."""
     values = reading.values
-    first = str(values.iloc[int(values.notna().argmax())]).removesuffix(".0")
+    known = int(values.notna().argmax()) if pd.isna(values.array[0]) is True else 0
+    first = str(values.array[known]).removesuffix(".0")
     form = _COMPACT.get(len(first))
     if not form or not first.isdecimal() or not (asked or 1800 <= int(first[:4]) <= 2100):
         return None

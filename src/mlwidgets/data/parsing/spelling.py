@@ -1,5 +1,6 @@
 """Recognise gaps, numbers and dates that are written as text."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +37,7 @@ NUMBER_GAPS = GAPS | {
 }
 _SAMPLE = 300
 _CURRENCIES = (r"\$|USD", "€|EUR", "£|GBP", "CHF", "¥", "₹", "₩")
-_DATE_SHAPE = (
+_DATE_SHAPE = re.compile(
     r"(?:\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|\d{4}-\d\d|[A-Za-z]{3,9} \d{1,2},? \d{4}"
     r"|[A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3}-\d\d|\d\d?/\d{4}|\d{4}/\d\d|\d{4}年\d\d?月(?:\d\d?日)?"
     r")(?:[ T]\d{1,2}:\d\d.*)?|[12]\d{7}[T ]\d\d:?\d\d.*"
@@ -151,13 +152,11 @@ def parsed(reading: Reading, numbers: Numbers) -> Reading:
 
 def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
     """The formats that best read these distinct texts: none, one, or two that disagree."""
-    sample = texts.iloc[:_SAMPLE]
-    sample = sample[~is_gap(sample)].str.strip()
-    sample = sample[sample.str.fullmatch(_DATE_SHAPE)] if len(sample) else sample
-    if sample.empty:
+    stripped = (text.strip() for text in texts.array[:_SAMPLE].tolist() if isinstance(text, str))
+    if not (sample := list(filter(_DATE_SHAPE.fullmatch, stripped))):
         return []
     texts = texts[~is_gap(texts)]
-    probe = sample.iloc[:: max(len(sample) // 3, 1)]
+    probe = pd.Series(sample[:: max(len(sample) // 3, 1)])
     times = _TIMES if probe.str.contains(":").any() else _TIMES[:1]
     formats = [day + time for day in _DAYS for time in times]
     if probe.str.match(r"\d{4}-|\d{8}").any():
