@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,11 @@ class Table:
         """The user's table as it was given or read."""
         return self._source.frame.copy(deep=False)
 
+    @cached_property
+    def arrays(self) -> dict[Hashable, Any]:
+        """The values of each column of ``data``, without the cost of making a Series."""
+        return {name: values.array for name, values in self.data.items()}
+
     @property
     def source(self) -> Source:
         return self._source
@@ -69,10 +75,6 @@ class Table:
     def target_is_apart(self) -> bool:
         """Whether it was passed as an array."""
         return self._labels is not None
-
-    def values(self, name: Hashable) -> pd.Series:
-        """``data[name]``, without the cost of making a new Series. It must not be changed."""
-        return self._readings[name].values
 
     def resolve(self, name: Any, what: str = "column") -> Hashable:
         """The name in ``data`` of the column that the user calls ``name``."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlwidgets.analysis.features import default_features
 from mlwidgets.analysis.findings.copies import has_copies
-from mlwidgets.analysis.findings.groups import GroupColumn, candidates, groupings
+from mlwidgets.analysis.findings.groups import GroupColumn, candidates, groupings, may_be_certain
 from mlwidgets.analysis.findings.leaks import Leaks, find_leaks
 from mlwidgets.analysis.findings.time import clocks, flattering_time
 from mlwidgets.analysis.splitting.keys import Time
@@ -47,7 +47,7 @@ class Findings:
 
     @cached_property
     def groups(self) -> GroupColumn | None:
-        names = self.group_columns[:QUICK_CANDIDATES]
+        names = [n for n in self.group_columns[:QUICK_CANDIDATES] if may_be_certain(self.table, n)]
         found = groupings(self.table, self._features, self.rows, names, self.clocks)
         return next((grouping for grouping in found if grouping.certain), None)
 

@@ -95,7 +95,9 @@ def _determines(x: np.ndarray, y: np.ndarray, classify: bool) -> bool:
     known = x >= 0 if x.dtype.kind == "i" else ~np.isnan(x)
     if 0.5 < known.mean() < 1 and np.ptp(y[known]) and _determines(x[known], y[known], classify):
         return True
-    order = np.argsort(x, kind="stable")
+    order = np.argsort(x)
+    if not (np.diff(x[order]) > 0).all():  # Only ties need the slower sort.
+        order = np.argsort(x, kind="stable")
     x, steps = x[order], np.diff(y[order])
     tied = (x[1:] == x[:-1]) | np.isnan(x[:-1])
     coarse = x.dtype.kind == "i" or tied.mean() > 0.8

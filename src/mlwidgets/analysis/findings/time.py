@@ -90,10 +90,12 @@ def _first(table: Table, rows: int) -> np.ndarray:
 
 
 def flattering_time(
-    table: Table, features: Sequence[Hashable], rows: np.ndarray, times: Sequence[Time]
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, found: list[Time]
 ) -> Time | None:
-    """The first of these clocks along which what the features leave unexplained lingers."""
-    tried = times[:MOST_TRIED] if len(rows) >= FEWEST_ROWS else ()
+    """The first clock ``found`` along which what the features leave unexplained lingers."""
+    if len(rows) < FEWEST_ROWS:
+        return None
+    tried = found[:MOST_TRIED]
     return next((clock for clock in tried if _flatters(table, features, rows, clock)), None)
 
 

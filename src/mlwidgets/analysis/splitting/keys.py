@@ -70,7 +70,7 @@ def is_index(table: Table, name: Any) -> bool:
 def key_column(table: Table, name: Hashable) -> pd.Series:
     """A column, or a level of the index."""
     if name in table.columns:
-        return table.values(name)
+        return table.data[name]
     return pd.Series(table.data.index.get_level_values(_level(table, name)))
 
 

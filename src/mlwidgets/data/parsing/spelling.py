@@ -58,6 +58,11 @@ def is_gap(texts: pd.Series) -> np.ndarray:
     return (texts.isna() | texts.str.strip().str.lower().isin(NUMBER_GAPS)).to_numpy()
 
 
+def has_digits(texts: pd.Series) -> bool:
+    """Whether the first texts have any. Without them there is no number, amount or date to find."""
+    return bool(re.search(r"\d", "".join(texts.array[:_SAMPLE].dropna().tolist())))
+
+
 def are_codes(levels: Any) -> bool:
     """Whether levels are the likes of "EU" and "AS", among which "NA" is no gap."""
     codes = all(len(level) == 2 and level.isalpha() and level.isupper() for level in levels)
@@ -101,7 +106,7 @@ def as_numbers(
     ``decimal`` is used where the column itself does not show its mark. With ``insist``, one number
     is enough.
     """
-    if not insist and not texts.iloc[:_SAMPLE].str.contains("[0-9]").any():
+    if not insist and not has_digits(texts):
         return None
     if not insist and len(texts) > 10 * _SAMPLE:
         sample = texts.iloc[:: len(texts) // _SAMPLE]
