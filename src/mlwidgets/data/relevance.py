@@ -107,7 +107,7 @@ def _codes(data: pd.DataFrame, used: list[Column], target: Column) -> Iterator[C
         if column.kind != "number" or not column.whole or not FEW_VALUES < column.distinct <= most:
             continue
         values = data[column.name]
-        if run_from_one(column.name, values.to_numpy(dtype=float)[rows], column.distinct):
+        if run_from_one(column.name, values.iloc[rows].to_numpy(dtype=float), column.distinct):
             some = _sample(data[[column.name, target.name]]).dropna()
             if _in_no_order(some[column.name], _numbers(some, [target])):
                 levels = tuple(map(int, values.value_counts().index))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import qr, solve_triangular
 
-FEWEST_ROWS = 30
+FEWEST_ROWS, ROWS = 30, 140
 MOST_COMPOUND = 30  #: Among more columns, only plain sums and products are looked for.
 EXACT_SHARE = 0.98
 FINE = 0.005  #: A part whose last digit matters more than this is a count, not a rounded amount.
@@ -31,9 +31,9 @@ def parts(X: np.ndarray, y: np.ndarray) -> list[int]:
     X = np.where(gaps & (gaps.mean(axis=0) > 0.2), 0, X)  # as a spreadsheet adds them up
     left, found = np.argsort(gaps.mean(axis=0) > 0.2, kind="stable")[: len(y) // 2], []
     while len(left) > 1:
-        rows = np.isfinite(X[:, left]).all(axis=1)
+        rows = np.flatnonzero(np.isfinite(X[:, left]).all(axis=1))[: max(ROWS, 4 * len(left))]
         with np.errstate(all="ignore"):
-            used = _simplest(X[rows][:, left], y[rows]) if rows.sum() >= FEWEST_ROWS else []
+            used = _simplest(X[rows][:, left], y[rows]) if len(rows) >= FEWEST_ROWS else []
         if len(used) < 2:
             break
         found += left[used].tolist()
@@ -47,6 +47,8 @@ def _simplest(X: np.ndarray, y: np.ndarray) -> list[int]:
     X, y, spread = X[kept], y[kept], y[kept].std()  # a few slips would bend every fit
     for family in (_sums, _products):
         for formulas in family(X, y):
+            if not formulas.uses.any():
+                continue
             errors = np.abs(formulas.values(X) - y[:, None])
             close = np.mean(errors < (OWN_DIGIT + PARTS_DIGITS) * spread, axis=0) >= EXACT_SHARE
             if not close.any():
