@@ -11,12 +11,15 @@ type Target = {
   set_state(state: State): void;
   constructor: { serializers?: Serializers };
 };
-type Player = (action: Action, stamp: number) => void;
+/** Shows the frame for an action, if it has one. */
+type Player = (action: Action, stamp: number) => boolean;
 
 /** Each panel loads a copy of this module, so the couriers' players are kept on the window. */
 const shared = globalThis as { mlwPlayers?: Map<string, Player> };
 shared.mlwPlayers ??= new Map();
 export const players = shared.mlwPlayers;
+
+const CLOSED = { get() {}, set_state() {} };
 
 function stateOf(text: string): State {
   if (!text.startsWith("{")) return { html: text };
@@ -27,7 +30,9 @@ function stateOf(text: string): State {
 
 export function relay(model: AnyModel<PanelState>): () => void {
   const manager = model.widget_manager;
-  const find = async (id: string) => (await manager.get_model(id)) as unknown as Target;
+  /** A widget may be closed while a message about it is on its way. */
+  const find = async (id: string) =>
+    (await manager.get_model(id).catch(() => CLOSED)) as unknown as Target;
   let queue = Promise.resolve();
   let reel: Batch | undefined;
   let targets: Target[] = [];
@@ -66,14 +71,18 @@ export function relay(model: AnyModel<PanelState>): () => void {
     if (caughtUp || !ahead) release();
   };
 
-  const extend = async (batch: Batch & { targets: string[] }) => {
+  const extend = async (packed: DataView) => {
+    const text = new Blob([packed as BlobPart])
+      .stream()
+      .pipeThrough(new DecompressionStream("deflate"));
+    const batch: Batch & { targets: string[] } = await new Response(text).json();
     targets = await Promise.all(batch.targets.map(find));
     reel = extended(reel, batch);
   };
 
   const play: Player = (action, stamp) => {
     const frame = reel?.key === trueReel && frameFor(reel, action);
-    if (!frame) return;
+    if (!frame) return false;
     ahead = stamp;
     frame.map(stateOf).forEach((state, index) => {
       const target = targets[index];
@@ -81,12 +90,13 @@ export function relay(model: AnyModel<PanelState>): () => void {
       withheld.set(target, { ...Object.fromEntries(before), ...withheld.get(target) });
       target.set_state(state);
     });
+    return true;
   };
 
   model.on("msg:custom", ({ updates, batch }: Relayed, buffers: DataView[]) => {
     const next = () => {
       if (updates) return update(updates, buffers);
-      if (batch) return extend(JSON.parse(new TextDecoder().decode(buffers[0])));
+      if (batch) return extend(buffers[0]);
     };
     queue = queue.then(next).catch(console.error);
   });

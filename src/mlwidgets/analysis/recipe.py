@@ -10,17 +10,16 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.export.printing import fingerprint
-from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scoring_method
+from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scores_freely, scoring_method
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.matrices import fold_matrices
-from mlwidgets.models.problem import Encoded, Problem
+from mlwidgets.models.problem import Encoded, Problem, through
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.quiet import quietly
@@ -86,14 +85,9 @@ class Recipe:
 
     def _uncut(self, problem: Problem) -> BaseEstimator:
         estimator = self.algorithm.estimator(problem, self.values_on(problem))
-        if problem.logarithm:
-            there, back = problem.logarithm
-            return TransformedTargetRegressor(
-                estimator, func=there, inverse_func=back, check_inverse=False
-            )
         if problem.calibration:
             return CalibratedClassifierCV(estimator, method=problem.calibration, ensemble=False)
-        return estimator
+        return through(problem.logarithm, estimator)
 
     def scoring(self, problem: Problem) -> str | None:
         """The method that gives a classifier's scores, if it has one."""
@@ -111,23 +105,19 @@ class Recipe:
         encoding = self.algorithm.encoding(problem, self.values)
         return problem.encoded(encoding, fold, self.algorithm.scored_rows(problem))
 
-    def on_fold(
-        self, problem: Problem, fold: int, scored: bool = False, most: int | None = None
-    ) -> Predictions:
-        """Fit one fold, and predict at ``most`` so many of the rows that it holds back.
+    def on_fold(self, problem: Problem, fold: int, scored: bool = False) -> Predictions:
+        """Fit one fold, and predict the rows that it holds back.
 
         Two classes always come with their scores, and more do if ``scored``.
         """
-        if most is None and (kept := self._kept(problem, fold)):
+        if kept := self._kept(problem, fold):
             return _complete(kept).cut(self.threshold)
-        if most and len(problem.folds[fold][1]) <= most:
-            most = None
         encoding = self.algorithm.encoding(problem, self.values)
-        most = self.algorithm.scored_rows(problem) or most
-        encoded = fold_matrices(problem, encoding, fold, most)
+        encoded = fold_matrices(problem, encoding, fold, self.algorithm.scored_rows(problem))
         y = problem.y[encoded.fit_rows]
         labelled = problem.task == "classification" and not self.algorithm.label_blind
-        estimator, scored = self._uncut(problem), scored or len(problem.classes) == 2
+        estimator = self._uncut(problem)
+        scored = scored or scores_freely(problem, estimator)
         # The algorithm has checked these values, and checking again slows a small fit.
         with config_context(skip_parameter_validation=True):
             try:
@@ -168,7 +158,7 @@ class Recipe:
         test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
             with isolated():
-                scored = len(problem.classes) == 2
+                scored = scores_freely(problem, estimator)
                 test = _complete(ask(problem, estimator, encoded.X_check, test.rows, scored))
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
         return Trained(pipeline, test, labels, tuple(heard)).cut(self.threshold)
