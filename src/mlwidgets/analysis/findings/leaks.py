@@ -54,14 +54,11 @@ def find_leaks(
     suspects = {n: x for n, x in columns.items() if _determines(x, ranks, classify)}
     bands = [] if classify else [n for n in features if table.columns[n].distinct <= MOST_BANDS]
     bands = [name for name in bands if _is_band(columns[name], y)]
-    times = (time_values(table, clock, rows) for clock in clocks[:2])
-    if (
-        not classify
-        and (suspects or bands)
-        and any(_agree(rankdata(t), ranks) > TREND for t in times)
-    ):
-        bands, suspects = [], {n: x for n, x in suspects.items() if _agree(x, y) > 1 - 1e-5}
     others = [name for name in features if name not in suspects]
+    for clock in clocks[:2] if not classify and (suspects or bands) else ():
+        if _agree(rankdata(time_values(table, clock, rows)), ranks) > TREND:
+            bands, suspects = [], {n: x for n, x in suspects.items() if _agree(x, y) > 1 - 1e-5}
+            others = [name for name in features if name not in (*suspects, *clock)]
     rest = _explained_by(table, others, rows) if suspects else 0
     if classify:
         certain = {n for n, x in suspects.items() if _recodes(x, y) or _is_cut(x, y)}
