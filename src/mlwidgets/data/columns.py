@@ -21,6 +21,7 @@ _WHY = {
     "row number": "it only numbers the rows",
     "identifier": "it looks like an identifier",
     "free text": "it is free text whose words add little",
+    "index": "it is the index, and its dates add little",
     "ambiguous date": "its dates are ambiguous",
 }
 

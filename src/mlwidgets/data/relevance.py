@@ -10,11 +10,13 @@ from sklearn.linear_model import Ridge
 
 from mlwidgets.data.columns import Column
 from mlwidgets.data.identifiers import are_serial_numbers, counts_rows, is_code_name, run_from_one
+from mlwidgets.data.kinds.date import CYCLES
 from mlwidgets.data.kinds.text import SENTENCE_WORDS, words_per_text
 
 SAMPLED_ROWS = 2_000
 FEWEST_TEXTS = 40
 PROSE_GAIN, NAME_GAIN = 0.02, 0.1  #: Of what the other columns leave, the share that text explains.
+ERAS = 8  #: Stretches of time, between which a trend shows.
 FEW_VALUES = 12  #: A whole-number target with no more values than this is taken as classes.
 MOST_CLASSES = 100
 _MOST_COLUMNS = 200
@@ -67,13 +69,7 @@ def _tells(
     """Whether its words explain, on unseen rows, some of what the other columns leave."""
     if target is None or len(rows := _sample(data).dropna(subset=[target])) < FEWEST_TEXTS:
         return False
-    goal, texts = columns[target], rows[text.name].fillna("").str[:1000]
-    if goal.kind == "number":
-        y = rows[[target]].rank().to_numpy(dtype=float)
-    else:
-        y = np.equal.outer(pd.factorize(rows[target])[0], np.arange(min(goal.distinct, 20))) * 1.0
-    X = np.column_stack([np.ones(len(rows)), _numbers(rows, used)[:, : len(rows) // 5]])
-    left = y - X @ np.linalg.lstsq(X, y, rcond=None)[0]
+    texts, left = rows[text.name].fillna("").str[:1000], _left(rows, used, columns[target])
     try:
         words = TfidfVectorizer(token_pattern=text.pattern, min_df=3).fit_transform(texts)
     except ValueError:  # No word is in three rows.
@@ -87,6 +83,37 @@ def _tells(
     prose = words_per_text(texts.iloc[:300], text.pattern) >= SENTENCE_WORDS
     least = max(PROSE_GAIN if prose else NAME_GAIN, 9 / len(guess))
     return bool(agreement > least**0.5)
+
+
+def with_index_weighed(
+    data: pd.DataFrame, columns: Columns, name: Hashable, target: Hashable
+) -> Columns:
+    """Users do not take their index for a feature, so its dates are one only where they tell."""
+    dates, rows = columns[name], _sample(data).dropna(subset=[name, target])
+    used = [c for c in columns.values() if not c.left_out and c.name not in (name, target)]
+    if dates.left_out or dates.kind != "date" or not used:
+        return columns
+    if len(rows) >= FEWEST_TEXTS:
+        left, years = _left(rows, used, columns[target]), rows[name].to_numpy()
+        cycles = (CYCLES[cycle] for cycle in dates.cycles)
+        places = [np.floor((years * c.per_year).round(4)) % len(c.places) for c in cycles]
+        for place in (years.argsort().argsort() * ERAS // len(years), *places):
+            means = pd.DataFrame(left).groupby(place).transform("mean").to_numpy()
+            chance = (2 * len(np.unique(place)) + 15) / len(rows)
+            if (means**2).sum() > max(PROSE_GAIN, chance) * (left**2).sum():
+                return columns
+    return columns | {name: replace(dates, left_out="index")}
+
+
+def _left(rows: pd.DataFrame, used: list[Column], target: Column) -> np.ndarray:
+    """What a linear fit of these columns leaves of the target's ranks or classes."""
+    if target.kind == "number":
+        y = rows[[target.name]].rank().to_numpy(dtype=float)
+    else:
+        classes = np.arange(min(target.distinct, 20))
+        y = np.equal.outer(pd.factorize(rows[target.name])[0], classes) * 1.0
+    X = np.column_stack([np.ones(len(rows)), _numbers(rows, used)[:, : len(rows) // 5]])
+    return y - X @ np.linalg.lstsq(X, y, rcond=None)[0]
 
 
 def _are_classes(data: pd.DataFrame, target: Column, used: list[Column]) -> bool:

@@ -21,7 +21,7 @@ from mlwidgets.data.naming import counted, listed, suggestion
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.data.parsing.dtypes import whole_labels
 from mlwidgets.data.parsing.steps import Reading, column_code, wrapped
-from mlwidgets.data.relevance import weighed
+from mlwidgets.data.relevance import weighed, with_index_weighed
 from mlwidgets.data.sources import (
     Labels,
     Source,
@@ -287,6 +287,8 @@ def _build(
         else:
             data = _named(frame, names)
         alone, columns = columns, weighed(data, columns, target, set(types))
+        if dated and dated.name not in types:
+            columns = with_index_weighed(data, columns, dated.name, target)
     notes = [*(source.file.notes if source.file else ()), *(labels.notes if labels else ())]
     if changed := _differ(given, names):
         text = f"Column names must be unique text, so some became {listed(changed, 4)}."

@@ -323,6 +323,15 @@ def test_dates_in_the_index_serve_as_a_column_does(make, r):
     assert len(mlw.explore(indexed).features) == 3
 
 
+def test_an_index_whose_dates_tell_nothing_is_not_asked_of_new_rows(r):
+    for _ in range(20):
+        table = intake(plain(r, day=DAYS).set_index("day"), "y")
+        assert table.columns["day"].left_out
+    w = mlw.explore(table.original, "y")
+    assert len(w.predict(table.original.reset_index(drop=True)[:3])) == 3
+    assert w.set_params(features=[*w.features, "day"]).features[-1] == "day"
+
+
 def test_a_dated_index_beside_a_second_table_or_a_target_apart():
     table = walk().set_index("date")
     w = mlw.explore(table[:200], "price", test=table[200:].rename_axis(None))
