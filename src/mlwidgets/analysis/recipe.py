@@ -1,5 +1,7 @@
 """An algorithm with its values: what is fitted, on a fold or on all training rows."""
 
+from mlwidgets.runtime.cache import cached
+from mlwidgets.data.code import literal
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -86,7 +88,8 @@ class Recipe:
     def _uncut(self, problem: Problem) -> BaseEstimator:
         estimator = self.algorithm.estimator(problem, self.values_on(problem))
         if problem.calibration:
-            return CalibratedClassifierCV(estimator, method=problem.calibration, ensemble=False)
+            method, cv = problem.calibration, calibration_folds(problem)
+            return CalibratedClassifierCV(estimator, method=method, cv=cv, ensemble=False)
         return through(problem.logarithm, estimator)
 
     def scoring(self, problem: Problem) -> str | None:
@@ -162,6 +165,20 @@ class Recipe:
                 test = _complete(ask(problem, estimator, encoded.X_check, test.rows, scored))
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
         return Trained(pipeline, test, labels, tuple(heard)).cut(self.threshold)
+
+
+@cached
+def calibration_folds(problem: Problem) -> int | None:
+    """As many as the rarest class has rows in any fit; None for scikit-learn's five."""
+    fitted = (problem.train, *(rows for rows, _ in problem.folds))
+    sizes = np.array([np.bincount(problem.y[r], minlength=len(problem.classes)) for r in fitted])
+    fewest = np.where(sizes > 0, sizes, len(problem.y)).min(axis=0)
+    if fewest.min() < 2:
+        raise ValueError(
+            "calibrate needs two rows of each class to fit on, and a fold has only one of "
+            f"{literal(problem.classes[fewest.argmin()])}. Leave calibrate out."
+        )
+    return int(fewest.min()) if fewest.min() < 5 else None
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Read and change the settings of a fit, by their public names."""
 
+from mlwidgets.analysis.recipe import calibration_folds
 import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -32,6 +33,7 @@ TASK_NAMES = dict.fromkeys(("threshold", "balanced", "costs", "calibrate"), ("cl
     "log_target": ("regression",),
     "names": ("clustering",),
 }
+NO_EDITS: dict[str, Any] = {"excluded": [], "moved": {}}
 COMMON_NAMES = (*STUDY_NAMES, "threshold", "names")
 THRESHOLD = Number(name="threshold", label="Threshold", low=0, high=1, special=(None,))
 
@@ -42,7 +44,10 @@ def start(table: Table, algorithm: Algorithm, settings: Mapping[str, Any]) -> Fi
     if settings.keys() & TABLE_OPTIONS:
         table = table.retyped(*(settings.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
     options = {name: settings.pop(name) for name in _options_in(settings, algorithm.task)}
+    edits = {name: options.pop(name) for name in NO_EDITS if name in options}
     study = Study.of(table, algorithm.task, Options().changed(table, options))
+    if edits := {name: value for name, value in edits.items() if not same(value, NO_EDITS[name])}:
+        study = study.changed(edits)  # They may be of rows that a second table brings.
     fit = Fit(study, algorithm)
     return _checked(fit, study, _with_centres(fit, settings))
 
@@ -202,7 +207,7 @@ def departures(fit: Fit, *, wait: bool) -> dict[str, Any]:
         if name == chosen or not same(fit.params[name].default, value)
     }
     defaults = {name: getattr(plain, name, None) for name in COMMON_NAMES}
-    defaults |= {"types": {}, "missing": {}, "names": {}, "excluded": []}
+    defaults |= {"types": {}, "missing": {}, "names": {}, **NO_EDITS}
     defaults["features"] = list(study.usual_features)
     defaults["test"] = default_test(study.task, len(study.split.usable))
     current = {n: as_given(fit, n) for n in COMMON_NAMES if wait or is_known(fit, n)}
@@ -227,6 +232,8 @@ def same(one: Any, other: Any) -> bool:
     """Whether setting ``other`` over ``one`` would change nothing."""
     if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
         return type(one) is type(other) and np.array_equal(one, other)
+    if hasattr(one, "get_n_splits") and hasattr(one, "__dict__") and type(one) is type(other):
+        return same(vars(one), vars(other))
     if isinstance(one, list | tuple | dict):
         return type(one) is type(other) and literal(one) == literal(other)
     return one is other or (type(one) is type(other) and np.isscalar(one) and one == other)
@@ -259,6 +266,8 @@ def _checked(old: Fit, study: Study, changes: dict[str, Any]) -> Fit:
         fit.algorithm.check(problem, fit.fixed)
     if threshold is not None:
         _check_threshold(fit, threshold)
+    if problem.calibration:
+        calibration_folds(problem)
     if problem.metric.needs_scores:
         check_scores(fit)
     needs_predict = problem.task == "clustering" and len(problem.test)

@@ -1,5 +1,6 @@
 """Features that work alone must work together."""
 
+from sklearn.model_selection import KFold
 import io
 
 import numpy as np
@@ -228,3 +229,32 @@ def test_a_report_holds_no_row_that_k_means_started_from(table, tmp_path):
     left = {"df": table}
     exec(shared_code(w._fit, Source())[1], left)
     np.testing.assert_array_equal(left["labels"], w.labels)
+
+
+def test_the_call_of_an_explorer_with_edited_test_rows_opens_it_again(table):
+    w = mlw.RidgeExplorer(table[:180], "rent", alpha=1, test=table[180:])
+    w.set_params(excluded=[3, 200], moved={210: {"area": 50}})
+    again = mlw.RidgeExplorer(table[:180], "rent", **w.get_params())
+    pd.testing.assert_frame_equal(again.scores, w.scores)
+
+
+def test_a_restored_pin_has_the_same_splitter(table, tmp_path):
+    w = mlw.RidgeExplorer(table, "rent", alpha=1, cv=KFold(3))
+    w.pin()
+    w.save(tmp_path / "tuning.json")
+    assert "cv" not in w.restore(tmp_path / "tuning.json").pinned
+    assert "cv" in w.set_params(cv=KFold(4)).pinned
+
+
+def test_a_class_of_few_rows_is_calibrated_on_fewer_folds(table):
+    def opened(rare):
+        rows = table.assign(rent=np.arange(len(table)) < rare)
+        return mlw.explore(rows, "rent", model="logistic", test=0, time=False), rows
+
+    w, rows = opened(5)
+    assert w.set_params(calibrate="sigmoid").scores["cv"].notna().all()
+    assert run_script(w, rows)["model"][-1].cv == 4
+    w, _ = opened(2)
+    with pytest.raises(ValueError, match="only one of True"):
+        w.calibrate = "sigmoid"
+    assert w.calibrate is None

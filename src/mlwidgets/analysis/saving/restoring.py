@@ -28,7 +28,6 @@ from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.stored import rebuilt, stored
 from mlwidgets.models.catalogue import NAMES, OFFERED, algorithm_for
 
-EDITS = ("excluded", "moved")
 #: Parameters such as a pipeline's ``memory``, from which pickles would be loaded.
 _PLACES = re.compile(r"(^|_)(memory|dir|file(name)?|path)$")
 _REFUSED = (ValueError, TypeError, LookupError, AttributeError, OSError, RecursionError)
@@ -140,12 +139,10 @@ class _Restorer:
         fit, errors = None, dict[str, Exception]()
 
         def tried(more: Mapping[str, Any]) -> Fit:
-            given = kept | dict(more)
-            edits = {name: given.pop(name) for name in EDITS if given.get(name)}
-            fit = settings.start(self.table, algorithm, given)
+            fit = settings.start(self.table, algorithm, kept | dict(more))
             if fit.study.features == fit.study.usual_features:  # They go on following the data.
                 fit = replace(fit, study=fit.study.changed({"features": None}))
-            return settings.changed(fit, edits) if edits else fit
+            return fit
 
         try:
             return tried(values).but(executor=self.now.executor)
@@ -195,7 +192,7 @@ class _Restorer:
             raise ValueError("It would name a file or folder for the model to use.")
         if name == "features" or name in TABLE_OPTIONS:
             return self._by_column(name, value, lost)
-        if name not in EDITS:
+        if name not in settings.NO_EDITS:
             return value
         if gone := [row for row in value if row not in self.rows]:
             lost.append(
