@@ -1,7 +1,5 @@
 """An algorithm with its values: what is fitted, on a fold or on all training rows."""
 
-from mlwidgets.runtime.cache import cached
-from mlwidgets.data.code import literal
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -17,11 +15,13 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.export.printing import fingerprint
 from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scores_freely, scoring_method
+from mlwidgets.data.code import literal
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Encoded, Problem, through
+from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.quiet import quietly

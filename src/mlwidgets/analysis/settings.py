@@ -1,6 +1,5 @@
 """Read and change the settings of a fit, by their public names."""
 
-from mlwidgets.analysis.recipe import calibration_folds
 import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -13,6 +12,7 @@ from mlwidgets.analysis.clustering.names import are_known, cluster_names, named
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.objective import UNSET
 from mlwidgets.analysis.options import OPTION_NAMES, Options
+from mlwidgets.analysis.recipe import calibration_folds
 from mlwidgets.analysis.splitting.second_table import SecondTable
 from mlwidgets.analysis.splitting.split import default_test
 from mlwidgets.analysis.study import TABLE_OPTIONS, Study

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from mlwidgets.data.naming import spaced
 from mlwidgets.data.parsing.steps import Reading
 
 FEWEST_ROWS = 50  #: In a smaller table, only its name makes a column an identifier.
@@ -26,7 +27,7 @@ _MEASURE = re.compile(r"\b(year|quarter|month|week|day|hour|minute|second|time|p
 
 def is_code_name(name: Hashable) -> bool:
     """Whether a name is that of a code, such as ``zipcode`` or ``store_id``."""
-    return bool(_CODE.search(_words(name)) or _IDENTIFIER.search(_words(name)))
+    return bool(_CODE.search(spaced(name)) or _IDENTIFIER.search(spaced(name)))
 
 
 def are_numbered_levels(reading: Reading) -> bool:
@@ -48,8 +49,8 @@ def naming_rows(reading: Reading, distinct: int, whole: bool) -> str | None:
             return "row number"
     if name.lower().startswith("unnamed: 0") and values.dtype.kind == "i":
         return "row number" if (values.diff() == 1).mean() > 0.5 else None
-    shared = _CODE.search(_words(name))  # New rows will share a store, but not a patient.
-    if shared or _IDENTIFIER.search(_words(name)):
+    shared = _CODE.search(spaced(name))  # New rows will share a store, but not a patient.
+    if shared or _IDENTIFIER.search(spaced(name)):
         seldom = distinct > values.count() / 2 and (whole or not shared)
         if seldom or (distinct > 50 and not shared):
             return "identifier"
@@ -63,7 +64,7 @@ def counts_rows(name: Hashable, values: pd.Series) -> bool:
     low, high, rows = float(values.min()), float(values.max()), len(values)
     if rows < FEWEST_ROWS or not 0.99 * rows - 1 <= high - low < 3 * rows:
         return False
-    if _MEASURE.search(_words(name)) or 1500 <= low < high <= 2100:
+    if _MEASURE.search(spaced(name)) or 1500 <= low < high <= 2100:
         return False
     return int(np.count_nonzero(np.bincount((values.dropna() - low).astype(int)))) >= 0.99 * rows
 
@@ -75,8 +76,3 @@ def are_serial_numbers(values: pd.Series) -> bool:
         return False
     clock = any(0.9 * unit < low and high < 2.2 * unit for unit in (1e9, 1e12, 1e15, 1e18))
     return not clock and values.nunique() >= 0.99 * len(values)
-
-
-def _words(name: Hashable) -> str:
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=ID)(?=[A-Z][a-z])|[\W_]+", " ", str(name))
-    return spaced.lower().strip()

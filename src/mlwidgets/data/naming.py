@@ -1,5 +1,6 @@
 """Wording shared by every message that names a column or a choice."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
@@ -32,3 +33,9 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def column_name(name: Any) -> str:
     """A column that has only a number for a name is called by it."""
     return name if isinstance(name, str) else f"column {name}"
+
+
+def spaced(name: Any) -> str:
+    """A name as lower-case words: ``SalePrice`` and ``sale_price`` are both ``sale price``."""
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=ID)(?=[A-Z][a-z])|[\W_]+", " ", str(name))
+    return words.lower().strip()

@@ -12,6 +12,7 @@ from explorers import act, drawer_names
 from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
 from mlwidgets.runtime.executor import Executor
+from mlwidgets.views.diagnostics import learning_curve as drawing
 
 CASES = {
     "accuracy": lambda: mlw.explore(mlw.datasets.dating(), "liking", n_neighbors=7),
@@ -98,3 +99,13 @@ def test_clustering_has_neither():
     for compute in (importance, learning_curve):
         with pytest.raises(ValueError, match="needs a target"):
             compute(w._fit)
+
+
+def test_the_learning_curve_of_a_gain_is_drawn_below_zero(monkeypatch):
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    costs = {"true_positive": -10, "false_positive": 1}
+    w = mlw.explore(x, x.sum(axis=1) > 0, model="logistic", costs=costs)
+    scenes = []
+    monkeypatch.setattr(drawing, "svg", lambda scene, *_: scenes.append(scene))
+    drawing.learning_plot(frame := w.learning_curve(), w._fit.study.problem)
+    assert scenes[0].y_axis.low < frame["cv"].min() <= frame["cv"].max() < scenes[0].y_axis.high < 0

@@ -1,11 +1,11 @@
 """Features that work alone must work together."""
 
-from sklearn.model_selection import KFold
 import io
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import KFold
 
 import mlwidgets as mlw
 from explorers import act, error_shown, run_script

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.export.predictions import described_rows
+from mlwidgets.analysis.browsing.described import described_rows
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.selection import Selection
 from mlwidgets.analysis.study import Study

@@ -1,6 +1,5 @@
 """Predictions in the user's own labels, on the user's own rows."""
 
-from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.analysis.regression.intervals import interval
 from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.headers import unused
-from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.sharing import lent
 from mlwidgets.runtime.cache import cached
 
@@ -107,53 +105,3 @@ def _held_out(fit: Fit, predicted: np.ndarray) -> Any:
     if column.dtype.kind in "biu" and not known.all():
         column = column.convert_dtypes()
     return column.where(known).array
-
-
-def described_rows(
-    fit: Fit,
-    rows: np.ndarray,
-    most_columns: int = 30,
-    first: Sequence[Hashable] = (),
-    held_out: bool = False,
-) -> pd.DataFrame:
-    """A few rows of the table as understood, with their predictions and roles, for reading."""
-    study, table = fit.study, fit.study.table
-    names = dict.fromkeys([*first, *table.columns])
-    others = [name for name in names if name != table.target][:most_columns]
-    frame = table.data.iloc[rows][[*others, *([] if table.target is None else [table.target])]]
-    for place in np.flatnonzero(np.isin(rows, list(study.options.moved))):
-        for name, value in study.options.moved[int(rows[place])].items():
-            if name in frame.columns:
-                frame[name] = frame[name].astype(float).mask(np.arange(len(rows)) == place, value)
-    for name in others:
-        if table.columns[name].kind == "date":
-            frame[name] = frame[name].map(KINDS["date"].shown)
-    if study.task == "clustering" and not study.is_preview:
-        predicted = labelled(fit, predict_table(fit)[rows], frame.index, named=True)
-    elif hasattr(fit.trained.pipeline, "predict"):
-        predicted = labelled(fit, _as_scored(fit, rows), frame.index, named=True)
-    else:
-        return frame
-    frame[unused(str(predicted.name), frame.columns)] = predicted.array
-    if held_out and study.task != "clustering" and not shows_folds(fit):
-        unseen = labelled(fit, fit.unseen.predicted, pd.Index(fit.unseen.rows))
-        unseen = unseen.astype(float if study.task == "regression" else object).reindex(rows)
-        frame[unused("held_out", frame.columns)] = unseen.array
-        if study.task == "regression":
-            frame[unused("error", frame.columns)] = (unseen - study.problem.y[rows]).array
-    frame[unused("split", frame.columns)] = study.roles(rows)
-    return frame
-
-
-def _as_scored(fit: Fit, rows: np.ndarray) -> np.ndarray:
-    """With no test rows, a classifier's mistakes are those of the folds, so its rows show them."""
-    predicted = fit.predict(fit.study.problem.X.iloc[rows])
-    if shows_folds(fit):
-        held = fit.held_out
-        places = np.minimum(np.searchsorted(held.rows, rows), len(held.rows) - 1)
-        predicted = np.where(held.rows[places] == rows, held.predicted[places], predicted)
-    return predicted
-
-
-def shows_folds(fit: Fit) -> bool:
-    return fit.study.task == "classification" and not len(fit.study.problem.test)

@@ -30,11 +30,9 @@ class Sheet:
 
     def text(
         self, words: str, x: float, y: float, size: int = 12, colour: str = INK, anchor: str = "ls"
-    ) -> float:
-        """``y`` is the baseline. Returns the width."""
-        words, font = _one_line(words), _font(size)
-        self._pen.text((x * ZOOM, y * ZOOM), words, _ink(colour), font, anchor)
-        return font.getlength(words) / ZOOM
+    ) -> None:
+        """``y`` is the baseline."""
+        self._pen.text((x * ZOOM, y * ZOOM), _one_line(words), _ink(colour), _font(size), anchor)
 
     def marker(self, shape: str, colour: str, x: float, y: float) -> None:
         self._pen.polygon(

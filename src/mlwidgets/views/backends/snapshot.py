@@ -6,15 +6,13 @@ from dataclasses import dataclass, field
 
 from mlwidgets.analysis.export.call import call
 from mlwidgets.views.backends.png import Sheet, width_of
-from mlwidgets.views.backends.static import CURVE, MAIN, picture
+from mlwidgets.views.backends.static import CURVE, LINE, MAIN, flowed, picture
 from mlwidgets.views.page import Page, page
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import INK, MUTED, colour, marker
-from mlwidgets.views.toolkit.scene import Caption, Plot
+from mlwidgets.views.toolkit.scene import Plot
 from mlwidgets.views.toolkit.text import shortened
-
-LINE = 17
 
 
 @dataclass(frozen=True)
@@ -81,13 +79,10 @@ def _painted(shown: Page, lines: list[str]) -> bytes:
     return sheet.png(bottom + 12)
 
 
-def _legend(sheet: Sheet, plot: Plot, left: int, y: int, right: int) -> int:
-    x = float(left)
-    for caption in (*plot.legend, *map(Caption, filter(None, plot.remarks))):
-        indent = 0 if caption.group is None else 16
-        if x > left and x + indent + width_of(caption.text) > right:
-            x, y = left, y + LINE
+def _legend(sheet: Sheet, plot: Plot, left: int, top: int, right: int) -> int:
+    y = top
+    for caption, x, y in flowed(plot, left, top, right, width_of):
         if caption.group is not None:
-            sheet.marker(marker(caption.group), colour(caption.group), x + 6, y - 4)
-        x += indent + sheet.text(caption.text, x + indent, y, colour=INK if indent else MUTED) + 14
+            sheet.marker(marker(caption.group), colour(caption.group), x - 10, y - 4)
+        sheet.text(caption.text, x, y, colour=MUTED if caption.group is None else INK)
     return y

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.browsing import paging
-from mlwidgets.analysis.export.predictions import shows_folds
+from mlwidgets.analysis.browsing.described import shows_folds
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.scheduler import Job

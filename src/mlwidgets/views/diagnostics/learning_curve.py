@@ -21,15 +21,17 @@ def learning_plot(frame: pd.DataFrame, problem: Problem) -> Html:
     sizes = known.index.to_numpy()
     ends = [known[part] + s * known[f"{part}_std"] for part in ("train", "cv") for s in (-1, 1)]
     # Wild errors on the fewest rows must not flatten the end that matters.
-    ceiling = 4 * np.max(ends, axis=0)[-1] or np.inf
+    floor, ceiling = 0.0, 4 * np.max(ends, axis=0)[-1] or np.inf
+    if known[["train", "cv"]].min(axis=None) < 0:  # a cost can be a gain
+        floor, ceiling = -np.inf, np.inf
     x_axis = Axis.around("rows fitted on", np.r_[0, sizes], 0.02, whole=True)
     y_axis = Axis.around(
-        problem.metric.error_label, np.clip(ends, 0, ceiling), 0.08, percent=classes
+        problem.metric.error_label, np.clip(ends, floor, ceiling), 0.08, percent=classes
     )
     x, layers = x_axis.fraction(sizes), list[Layer]()
     for part, colour in (("train", MUTED), ("cv", ACCENT)):
         mean, spread = known[part].to_numpy(), known[f"{part}_std"].to_numpy()
-        low, y, high = y_axis.fraction([np.maximum(mean - spread, 0), mean, mean + spread])
+        low, y, high = y_axis.fraction([np.maximum(mean - spread, floor), mean, mean + spread])
         layers += [
             band(f"{part} spread", x, low, high, colour, 0.14),
             Line(part, x, y, colour, 2, dashed=part == "train"),

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.browsing.described import described_rows
 from mlwidgets.analysis.clustering.projection import COMPONENTS
-from mlwidgets.analysis.export.predictions import described_rows
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.geometry.probe import ROW, complete, ranges
 from mlwidgets.analysis.selection import NO_ROWS
