@@ -127,3 +127,8 @@ def test_refusals_name_the_cause(content, name, message, save):
     with pytest.raises(ValueError, match=message) as error:
         read_table(save(content, name))
     assert "encoding=" not in str(error.value)
+
+
+def test_a_bare_html_table_is_named_for_what_it_is(save):
+    with pytest.raises(ValueError, match="holds HTML"):
+        read_table(save(pd.DataFrame({"a": [1, 2]}).to_html(), "table.html"))
