@@ -51,7 +51,7 @@ def run_from_one(name: Hashable, values: np.ndarray, distinct: int) -> bool:
     if not len(values) or values.min() not in (0, 1) or np.ptp(values) != distinct - 1:
         return False
     sizes = np.bincount((values - values.min()).astype(int))
-    return bool(sizes.min() >= sizes.mean() / 4) and not _MEASURE.search(_words(name))
+    return bool(sizes.min() >= sizes.mean() / 4) and not _MEASURE.search(spaced(name))
 
 
 def naming_rows(reading: Reading, distinct: int, whole: bool) -> str | None:
