@@ -36,9 +36,11 @@ NUMBER_GAPS = GAPS | {
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
 _SAMPLE = 300
-_DATE_SHAPE = (
+_CURRENCIES = (r"\$|USD", "€|EUR", "£|GBP", "CHF", "¥", "₹", "₩")
+_DATE_SHAPE = re.compile(
     r"(?:\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|\d{4}-\d\d|[A-Za-z]{3,9} \d{1,2},? \d{4}"
-    r"|[A-Za-z]{3,9}[- ]\d{4})(?:[ T]\d{1,2}:\d\d.*)?|[12]\d{7}[T ]\d\d:?\d\d.*"
+    r"|[A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3}-\d\d|\d\d?/\d{4}|\d{4}/\d\d|\d{4}年\d\d?月(?:\d\d?日)?"
+    r")(?:[ T]\d{1,2}:\d\d.*)?|[12]\d{7}[T ]\d\d:?\d\d.*"
 )
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _DAYS = (
@@ -46,7 +48,8 @@ _DAYS = (
     *(f"%m{mark}%d{mark}{year}" for year in ("%Y", "%y") for mark in "/.-"),
     *(f"%d{mark}{month}{mark}%Y" for month in ("%b", "%B") for mark in " -/"),
     *(f"{month}{rest}%Y" for month in ("%b", "%B") for rest in (" %d, ", " %d ", " ", "-")),
-    *("%d-%b-%y", "%d %b %y", "%Y/%m/%d", "%Y.%m.%d"),
+    *("%d-%b-%y", "%d %b %y", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"),
+    *("%b-%y", "%m/%Y", "%Y/%m", "%Y年%m月"),
 )
 
 
@@ -109,7 +112,7 @@ def as_numbers(
         sample = texts.iloc[:: len(texts) // _SAMPLE]
         if to_number(sample, decimal_mark(sample) or ".").count() < len(sample) / 2:
             return None
-    if sum(texts.str.contains(sign, regex=False).any() for sign in "$€£¥₹₩") > 1:
+    if sum(texts.str.contains(sign).any() for sign in _CURRENCIES) > 1:
         return None  # Different currencies are different units.
     mark = decimal_mark(texts) or decimal
     read = to_number(texts, mark or ".").notna().to_numpy()
@@ -154,15 +157,11 @@ def parsed(reading: Reading, numbers: Numbers) -> Reading:
 
 def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
     """The formats that best read these distinct texts: none, one, or two that disagree."""
-    if not has_digits(texts):
-        return []
-    sample = texts.iloc[:_SAMPLE]
-    sample = sample[~is_gap(sample)].str.strip()
-    sample = sample[sample.str.fullmatch(_DATE_SHAPE)] if len(sample) else sample
-    if sample.empty:
+    stripped = (text.strip() for text in texts.array[:_SAMPLE].tolist() if isinstance(text, str))
+    if not (sample := list(filter(_DATE_SHAPE.fullmatch, stripped))):
         return []
     texts = texts[~is_gap(texts)]
-    probe = sample.iloc[:: max(len(sample) // 3, 1)]
+    probe = pd.Series(sample[:: max(len(sample) // 3, 1)])
     times = _TIMES if probe.str.contains(":").any() else _TIMES[:1]
     formats = [day + time for day in _DAYS for time in times]
     if probe.str.match(r"\d{4}-|\d{8}").any():
