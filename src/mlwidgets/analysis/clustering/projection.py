@@ -59,10 +59,8 @@ def projection(study: Study) -> Projection:
         mean = X.mean(axis=0)
         pca = PCA(2, random_state=0).fit(X - mean)
     with isolated():
-        places = _projected(problem, encoder, pca.components_)
-    places -= (pca.components_ @ mean)[:, None]
+        places = _projected(problem, encoder, pca.components_, mean)
     shares = np.nan_to_num(pca.explained_variance_ratio_)
-    places = places.astype(np.float32 if problem.is_bulky else float, copy=False)
     places[shares < 1e-12] = 0  # rounding error would otherwise be stretched over the axis
     dimensions = tuple(
         Dimension(Axis.around(f"component {n} ({share:.0%} of variance)", values), values)
@@ -77,14 +75,16 @@ def along(study: Study, name: Hashable) -> Dimension:
     return dimension(study.whole, name)
 
 
-def _projected(problem: Problem, encoder: Pipeline, directions: np.ndarray) -> np.ndarray:
-    """``directions`` times every encoded row, without holding those rows."""
-    X, places = problem.X, np.empty((len(directions), len(problem.X)))
-    size = max(1000, BLOCK_CELLS // X.shape[1])
+def _projected(
+    problem: Problem, encoder: Pipeline, directions: np.ndarray, mean: np.ndarray
+) -> np.ndarray:
+    """``directions`` times every encoded row less ``mean``, without holding those rows."""
+    X, size = problem.X, max(1000, BLOCK_CELLS // problem.X.shape[1])
+    places = np.empty((len(directions), len(X)), np.float32 if problem.is_bulky else float)
     blocks = [slice(at, at + size) for at in range(0, len(X), size)]
     if problem.categories:
         for block in blocks:
-            places[:, block] = directions @ encoder.transform(X.iloc[block]).T
+            places[:, block] = directions @ (encoder.transform(X.iloc[block]) - mean).T
         return places
     # Each number is only filled, shifted and stretched, so two rows show what becomes of it.
     fill = encoder["impute"].statistics_
@@ -94,5 +94,5 @@ def _projected(problem: Problem, encoder: Pipeline, directions: np.ndarray) -> n
     for block in blocks:
         away = X.iloc[block].to_numpy(dtype=float) - fill
         away[np.isnan(away)] = 0
-        places[:, block] = slopes @ away.T + (directions @ at_fill)[:, None]
+        places[:, block] = slopes @ away.T + (directions @ (at_fill - mean))[:, None]
     return places

@@ -11,6 +11,7 @@ MOST_POINTS = 2_000  #: Up to this many rows are all drawn as points.
 SAMPLE_POINTS = 600
 RARE_POINTS = 200  #: The allowance for small groups, and again for outliers.
 DENSITY_SHAPE = (150, 210)
+BLOCK_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ def make_cloud(
     most_points: int = MOST_POINTS,
 ) -> Cloud:
     """``rows`` are sorted positions in the table, and ``x`` and ``y`` their coordinates."""
-    x, y = x_axis.fraction(x).astype(np.float32), y_axis.fraction(y).astype(np.float32)
+    x, y = _fractions(x_axis, x), _fractions(y_axis, y)
     groups = np.zeros(len(rows), dtype=np.int8) if groups is None else groups
     with_gaps = int(np.count_nonzero(np.isnan(x + y)))
     in_view = (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
@@ -98,6 +99,13 @@ def make_cloud(
     )
     shown = _sample(x, y, groups, np.flatnonzero((counts == 1)[cells]), tally.sum(axis=0))
     return Cloud(x_axis, y_axis, rows, x, y, groups, shown, density, with_gaps)
+
+
+def _fractions(axis: Axis, values: np.ndarray) -> np.ndarray:
+    found = np.empty(len(values), dtype=np.float32)
+    for at in range(0, len(values), BLOCK_ROWS):
+        found[at : at + BLOCK_ROWS] = axis.fraction(values[at : at + BLOCK_ROWS])
+    return found
 
 
 def _sample(

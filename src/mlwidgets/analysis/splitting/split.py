@@ -68,7 +68,7 @@ def split_rows(table: Table, task: Task, target: Target, options: Options, basis
         free, held, script = splitter.hold_out(usable, test)
 
     kept = ~np.isin(usable, dropped)
-    train = usable[free & kept]
+    train = usable.compress(free & kept)
     if len(train) < (fewest := 2 if basis.shuffle else 3):
         raise ValueError(
             f"There would be {counted(len(train), 'row')} to train on, and a model needs "
@@ -87,7 +87,7 @@ def split_rows(table: Table, task: Task, target: Target, options: Options, basis
     return Split(
         usable,
         train,
-        usable[held & kept],
+        usable.compress(held & kept),
         int(duplicates),
         test,
         script,
