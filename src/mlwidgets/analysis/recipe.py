@@ -1,7 +1,7 @@
 """An algorithm with its values: what is fitted, on a fold or on all training rows."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,16 +10,20 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.cluster import KMeans
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.export.printing import fingerprint
 from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scores_freely, scoring_method
+from mlwidgets.data.code import literal
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
+from mlwidgets.models.kmeans.tolerance import variance_by_blocks
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Encoded, Problem, through
+from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.quiet import quietly
@@ -86,7 +90,8 @@ class Recipe:
     def _uncut(self, problem: Problem) -> BaseEstimator:
         estimator = self.algorithm.estimator(problem, self.values_on(problem))
         if problem.calibration:
-            return CalibratedClassifierCV(estimator, method=problem.calibration, ensemble=False)
+            method, cv = problem.calibration, calibration_folds(problem)
+            return CalibratedClassifierCV(estimator, method=method, cv=cv, ensemble=False)
         return through(problem.logarithm, estimator)
 
     def scoring(self, problem: Problem) -> str | None:
@@ -164,12 +169,32 @@ class Recipe:
         return Trained(pipeline, test, labels, tuple(heard)).cut(self.threshold)
 
 
+@cached
+def calibration_folds(problem: Problem) -> int | None:
+    """As many as the rarest class has rows in any fit; None for scikit-learn's five."""
+    fitted = (problem.train, *(rows for rows, _ in problem.folds))
+    sizes = np.array([np.bincount(problem.y[r], minlength=len(problem.classes)) for r in fitted])
+    fewest = np.where(sizes > 0, sizes, len(problem.y)).min(axis=0)
+    if fewest.min() < 2:
+        raise ValueError(
+            "calibrate needs two rows of each class to fit on, and a fold has only one of "
+            f"{literal(problem.classes[fewest.argmin()])}. Leave calibrate out."
+        )
+    return int(fewest.min()) if fewest.min() < 5 else None
+
+
 @contextmanager
 def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
     """A bulky table is encoded for each fit, so the estimator need not copy it once more."""
     copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(estimator, n, False)]
     vars(estimator).update(dict.fromkeys(copying, False))
-    with repeatable(estimator), plain_errors(), threads_for(estimator, len(problem.train)):
+    lean = problem.is_bulky and type(estimator) is KMeans
+    with (
+        variance_by_blocks(estimator) if lean else nullcontext(),
+        repeatable(estimator),
+        plain_errors(),
+        threads_for(estimator, len(problem.train)),
+    ):
         yield
     vars(estimator).update(dict.fromkeys(copying, True))
 

@@ -16,6 +16,7 @@ from mlwidgets.analysis.geometry.cloud import DENSITY_SHAPE, Cloud, Density, mak
 from mlwidgets.analysis.geometry.probe import complete, probe_rows
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.preprocess import Encoding
+from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached
 
 GRID = (130, 170)  #: Rows and columns of the picture of the cells.
@@ -187,7 +188,7 @@ def _middles(count: int) -> np.ndarray:
 
 
 def grouped_cloud(study: Study, plane: Plane, rows: np.ndarray, groups: np.ndarray | None) -> Cloud:
-    x, y = (along(study, name).values[rows] for name in plane.names)
+    x, y = (at_rows(along(study, name).values, rows) for name in plane.names)
     return make_cloud(*plane.axes, rows, x, y, groups)
 
 
@@ -202,8 +203,8 @@ def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndar
         return cloud.including(selection)
 
     def all_rows() -> Cloud:
-        rows = np.sort(np.concatenate([study.split.train, study.split.test]))
-        return grouped_cloud(study, plane, rows, None)
+        rows, excluded = study.split.usable, study.options.excluded
+        return grouped_cloud(study, plane, np.setdiff1d(rows, excluded) if excluded else rows, None)
 
     # A preview keeps the shape of all the rows, and colours it from those that it has fitted.
     cloud = study.whole.cache.get(("cloud", plane), all_rows).including(selection)

@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.findings.sample import words
-from mlwidgets.analysis.findings.time import PARTS, ticks_a_second
+from mlwidgets.analysis.findings.date_parts import part_of
+from mlwidgets.analysis.findings.time import ticks_a_second
 from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.analysis.splitting.keys import key_column, time_numbers
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.parsing.cleaning import to_years
+from mlwidgets.data.parsing.dates import YEAR
 from mlwidgets.runtime.cache import cached
 
 
@@ -31,7 +32,10 @@ def timeline(study: Study) -> tuple[Axis, np.ndarray]:
     dates = time[0] in table.columns and table.columns[time[0]].kind == "date"
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.start_time
-    if len(time) > 1:
+    if len(time) > 1 and dates:  # a day, and a time of day
+        within = pd.Series(time_numbers(key_column(table, time[1]))).rank(method="dense") - 1
+        times = values.to_numpy() + within.to_numpy() / (within.max() + 1) / YEAR
+    elif len(time) > 1:
         values, dates = _assembled(study, time), False
     elif ticks := ticks_a_second(table, time[0]):
         values = pd.to_datetime(pd.Series(times / ticks), unit="s", errors="coerce")
@@ -46,17 +50,12 @@ def timeline(study: Study) -> tuple[Axis, np.ndarray]:
 
 def _assembled(study: Study, time: tuple) -> pd.Series:
     """The dates that the parts make, or no dates if they make none."""
-    parts = {
-        part: key_column(study.table, name).to_numpy()
-        for name in time
-        for part, spellings in PARTS.items()
-        if set(spellings).intersection(words(name))
-    }
+    parts = {part_of(study.table, name): key_column(study.table, name).to_numpy() for name in time}
     try:
         if "month" in parts and str(parts["month"][0])[:1].isalpha():
             parts["month"] = time_numbers(parts["month"]) + 1
         elif "quarter" in parts:
             parts.setdefault("month", 3 * parts.pop("quarter") - 2)
-        return pd.to_datetime(pd.DataFrame({"day": 1, **parts}))
+        return pd.to_datetime(pd.DataFrame({"day": 1} | parts))
     except (ValueError, TypeError):
         return pd.Series(dtype=float)

@@ -23,6 +23,7 @@ from mlwidgets.analysis.regression.response import (
 )
 from mlwidgets.analysis.study import Study
 from mlwidgets.data.naming import column_name
+from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached
 
 GROWTH = 8  #: An axis grows by this fraction of its length at a time, so that it seldom moves.
@@ -71,9 +72,9 @@ def _places(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each row's ``x`` and ``y``, and the ends of the latter."""
     found = residuals(fit, every)
-    x = dimension(fit.study.whole, name).values[found.rows]
+    x = at_rows(dimension(fit.study.whole, name).values, found.rows)
     y = found.residual + response(fit, name, x_axis, others).at(x) if others else found.actual
-    x = spread_out(fit.study.whole, name).values[found.rows]
+    x = at_rows(spread_out(fit.study.whole, name).values, found.rows)
     return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
 
 

@@ -29,6 +29,7 @@ from mlwidgets.analysis.metrics import confusion
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.analysis.study import Study
 from mlwidgets.models.metric import METRICS
+from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.classification import classes, thresholds
@@ -148,8 +149,8 @@ def _cloud(study: Study, plane: Plane) -> Cloud:
     rows = study.split.usable
     if study.options.excluded:
         rows = np.setdiff1d(rows, study.options.excluded)
-    x, y = (spread_out(study, name).values[rows] for name in plane.names)
-    return make_cloud(*plane.axes, rows, x, y, study.problem.y[rows])
+    x, y = (at_rows(spread_out(study, name).values, rows) for name in plane.names)
+    return make_cloud(*plane.axes, rows, x, y, at_rows(study.problem.y, rows).astype(np.int8))
 
 
 def _probe_layers(study: Study, plane: Slice, probe: Probe, found: Verdict) -> list[Layer]:
