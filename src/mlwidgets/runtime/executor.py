@@ -17,6 +17,8 @@ from mlwidgets.runtime.progress import checkpoint, watcher
 Work = Callable[[Any, Any], Any]  #: Takes a ``Problem`` and an item.
 Results = Generator[tuple[int, Any], None, None]
 
+LONG = 0.5  #: Seconds after which tasks are worth sharing evenly between the cores.
+
 cores = cache(cpu_count)
 
 
@@ -87,10 +89,15 @@ class ThreadExecutor(Executor):
                     except BaseException as error:
                         finished.put((task[0], None, error))
 
+        def assist() -> None:
+            if not over.wait(LONG):
+                serve()
+
         # Each task on a large table holds its own encoded copy, so those take turns.
         count = 0 if quick or getattr(problem, "is_bulky", False) else min(cores(), len(items))
+        jobs, over = [serve] * count + [assist] * _spare(len(items), count), threading.Event()
         with claimed():
-            threads = list(filter(None, (started(serve) for _ in range(count))))
+            threads = list(filter(None, map(started, jobs)))
             if not threads:
                 yield from super()._results(work, problem, items, quick)
                 return
@@ -105,8 +112,14 @@ class ThreadExecutor(Executor):
                 raise
             finally:
                 waiting.clear()
+                over.set()
                 for thread in threads:
                     thread.join()
+
+
+def _spare(tasks: int, threads: int) -> int:
+    """So that no core idles in the last round: five folds on two go three and two at a time."""
+    return int(tasks / (tasks // threads) + 0.5) - threads if threads else 0
 
 
 def _next(waiting: deque[Any]) -> Any:
