@@ -12,7 +12,7 @@ from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, tra
 from mlwidgets.analysis.splitting.basis import takes_groups
 from mlwidgets.data.code import Code, code
 from mlwidgets.data.naming import counted
-from mlwidgets.models.problem import Fold
+from mlwidgets.models.problem import Fold, at_rows
 from mlwidgets.runtime.isolation import isolated
 
 MANY_ROWS = 100_000
@@ -141,7 +141,7 @@ class Splitter:
 
     def _single_rows(self, usable: np.ndarray, share: float) -> tuple[np.ndarray, Code]:
         """The test rows' places in ``usable``, and the code that leaves them in ``held_out``."""
-        rows, labels = len(usable), self.y[usable] if self.stratify else None
+        rows, labels = len(usable), at_rows(self.y, usable) if self.stratify else None
         shuffle, random_state = self.shuffle, self.random_state
         size = int(np.ceil(share * rows))
         sizes = np.array([1]) if labels is None or not shuffle else np.bincount(labels)
