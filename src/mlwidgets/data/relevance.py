@@ -1,6 +1,6 @@
 """What only the rest of the table can say of a column."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +9,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 
 from mlwidgets.data.columns import Column
-from mlwidgets.data.identifiers import are_serial_numbers, counts_rows, is_code_name
+from mlwidgets.data.identifiers import are_serial_numbers, counts_rows, is_code_name, run_from_one
+from mlwidgets.data.kinds.date import CYCLES
 from mlwidgets.data.kinds.text import SENTENCE_WORDS, words_per_text
 
 SAMPLED_ROWS = 2_000
 FEWEST_TEXTS = 40
 PROSE_GAIN, NAME_GAIN = 0.02, 0.1  #: Of what the other columns leave, the share that text explains.
+ERAS = 8  #: Stretches of time, between which a trend shows.
 FEW_VALUES = 12  #: A whole-number target with no more values than this is taken as classes.
 MOST_CLASSES = 100
 _MOST_COLUMNS = 200
@@ -25,7 +27,7 @@ Columns = dict[Hashable, Column]
 def weighed(
     data: pd.DataFrame, alone: Columns, target: Hashable | None, overruled: set[Hashable]
 ) -> Columns:
-    """The columns with counters left out, telling text taken in, and numbered classes marked."""
+    """The columns with counters left out, telling text taken in, and numbered levels marked."""
     features = {name: column for name, column in alone.items() if name != target}
     counters = {
         name: replace(column, left_out=reason)
@@ -41,6 +43,9 @@ def weighed(
         and (not used or _tells(data, column, used, alone, target))
     ]
     columns = alone | (counters if used or texts else {}) | {text.name: text for text in texts}
+    if target is not None:
+        free = [column for column in used if column.name not in overruled]
+        columns |= {code.name: code for code in _codes(data, free, alone[target])}
     if target is not None and _are_classes(data, alone[target], used):
         columns[target] = replace(alone[target], unordered=True)
     return columns
@@ -64,13 +69,7 @@ def _tells(
     """Whether its words explain, on unseen rows, some of what the other columns leave."""
     if target is None or len(rows := _sample(data).dropna(subset=[target])) < FEWEST_TEXTS:
         return False
-    goal, texts = columns[target], rows[text.name].fillna("").str[:1000]
-    if goal.kind == "number":
-        y = rows[[target]].rank().to_numpy(dtype=float)
-    else:
-        y = np.equal.outer(pd.factorize(rows[target])[0], np.arange(min(goal.distinct, 20))) * 1.0
-    X = np.column_stack([np.ones(len(rows)), _numbers(rows, used)[:, : len(rows) // 5]])
-    left = y - X @ np.linalg.lstsq(X, y, rcond=None)[0]
+    texts, left = rows[text.name].fillna("").str[:1000], _left(rows, used, columns[target])
     try:
         words = TfidfVectorizer(token_pattern=text.pattern, min_df=3).fit_transform(texts)
     except ValueError:  # No word is in three rows.
@@ -86,6 +85,37 @@ def _tells(
     return bool(agreement > least**0.5)
 
 
+def with_index_weighed(
+    data: pd.DataFrame, columns: Columns, name: Hashable, target: Hashable
+) -> Columns:
+    """Users do not take their index for a feature, so its dates are one only where they tell."""
+    dates, rows = columns[name], _sample(data).dropna(subset=[name, target])
+    used = [c for c in columns.values() if not c.left_out and c.name not in (name, target)]
+    if dates.left_out or dates.kind != "date" or not used:
+        return columns
+    if len(rows) >= FEWEST_TEXTS:
+        left, years = _left(rows, used, columns[target]), rows[name].to_numpy()
+        cycles = (CYCLES[cycle] for cycle in dates.cycles)
+        places = [np.floor((years * c.per_year).round(4)) % len(c.places) for c in cycles]
+        for place in (years.argsort().argsort() * ERAS // len(years), *places):
+            means = pd.DataFrame(left).groupby(place).transform("mean").to_numpy()
+            chance = (2 * len(np.unique(place)) + 15) / len(rows)
+            if (means**2).sum() > max(PROSE_GAIN, chance) * (left**2).sum():
+                return columns
+    return columns | {name: replace(dates, left_out="index")}
+
+
+def _left(rows: pd.DataFrame, used: list[Column], target: Column) -> np.ndarray:
+    """What a linear fit of these columns leaves of the target's ranks or classes."""
+    if target.kind == "number":
+        y = rows[[target.name]].rank().to_numpy(dtype=float)
+    else:
+        classes = np.arange(min(target.distinct, 20))
+        y = np.equal.outer(pd.factorize(rows[target.name])[0], classes) * 1.0
+    X = np.column_stack([np.ones(len(rows)), _numbers(rows, used)[:, : len(rows) // 5]])
+    return y - X @ np.linalg.lstsq(X, y, rcond=None)[0]
+
+
 def _are_classes(data: pd.DataFrame, target: Column, used: list[Column]) -> bool:
     """Whether the features tell the target's values apart, yet find 7 no nearer 8 than 15."""
     few = FEW_VALUES < target.distinct <= min(MOST_CLASSES, len(data) / 5)
@@ -94,9 +124,28 @@ def _are_classes(data: pd.DataFrame, target: Column, used: list[Column]) -> bool
     if is_code_name(target.name):
         return True
     rows = _sample(data).dropna(subset=[target.name])
-    groups = pd.DataFrame(_numbers(rows, used)).groupby(rows[target.name].to_numpy(dtype=float))
+    return bool(used) and _in_no_order(rows[target.name], _numbers(rows, used))
+
+
+def _codes(data: pd.DataFrame, used: list[Column], target: Column) -> Iterator[Column]:
+    """As categories, the features that number things which differ in the target."""
+    rows, most = slice(None, None, len(data) // SAMPLED_ROWS + 1), min(len(data), SAMPLED_ROWS) / 8
+    for column in used:
+        if column.kind != "number" or not column.whole or not FEW_VALUES < column.distinct <= most:
+            continue
+        values = data[column.name]
+        if run_from_one(column.name, values.iloc[rows].to_numpy(dtype=float), column.distinct):
+            some = _sample(data[[column.name, target.name]]).dropna()
+            if _in_no_order(some[column.name], _numbers(some, [target])):
+                levels = tuple(map(int, values.value_counts().index))
+                yield replace(column, kind="category", levels=levels)
+
+
+def _in_no_order(labels: pd.Series, X: np.ndarray) -> bool:
+    """Whether ``X`` differs by label, and as much between neighbouring labels as between any."""
+    groups = pd.DataFrame(X).groupby(labels.to_numpy(dtype=float))
     sizes = groups.size()
-    if not used or (kept := sizes >= 4).sum() <= FEW_VALUES or sizes[kept].sum() < 0.9 * len(rows):
+    if (kept := sizes >= 4).sum() <= FEW_VALUES or sizes[kept].sum() < 0.9 * len(X):
         return False
     means = groups.mean()[kept].to_numpy()
     noise = groups.var()[kept].div(sizes[kept], axis=0).mean().to_numpy()

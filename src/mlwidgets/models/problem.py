@@ -39,6 +39,11 @@ def through(logarithm: Logarithm | None, model: Any) -> Any:
     return TransformedTargetRegressor(model, func=there, inverse_func=back, check_inverse=False)
 
 
+def at_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For ``rows`` in table order. If they are all the rows, it is ``values`` and not a copy."""
+    return values if len(rows) == len(values) else values[rows]
+
+
 class NeedsScoresError(Exception):
     """A fast sweep gave classes where scores are needed, so each value must be fitted."""
 

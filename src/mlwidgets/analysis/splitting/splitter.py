@@ -1,6 +1,7 @@
 """Which rows train, which test, and the folds among the training rows."""
 
 import copy
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, tra
 from mlwidgets.analysis.splitting.basis import takes_groups
 from mlwidgets.data.code import Code, code
 from mlwidgets.data.naming import counted
-from mlwidgets.models.problem import Fold
+from mlwidgets.models.problem import Fold, at_rows
 from mlwidgets.runtime.isolation import isolated
 
 MANY_ROWS = 100_000
@@ -140,7 +141,7 @@ class Splitter:
 
     def _single_rows(self, usable: np.ndarray, share: float) -> tuple[np.ndarray, Code]:
         """The test rows' places in ``usable``, and the code that leaves them in ``held_out``."""
-        rows, labels = len(usable), self.y[usable] if self.stratify else None
+        rows, labels = len(usable), at_rows(self.y, usable) if self.stratify else None
         shuffle, random_state = self.shuffle, self.random_state
         size = int(np.ceil(share * rows))
         sizes = np.array([1]) if labels is None or not shuffle else np.bincount(labels)
@@ -165,7 +166,7 @@ class Splitter:
         if labels is not None and shuffle:
             keywords["stratify"], words = labels, f"stratify=y, {words}"
         line = f"_, held_out = train_test_split(rows, test_size={share}, {words})"
-        _, held_out = train_test_split(np.arange(rows), test_size=share, **keywords)
+        _, held_out = train_test_split(np.arange(rows, dtype=np.int32), test_size=share, **keywords)
         return held_out, code(line, imports=("sklearn.model_selection.train_test_split",))
 
     def folds(self, rows: np.ndarray) -> list[Fold]:
@@ -194,7 +195,7 @@ class Splitter:
     def _kept(self, rows: np.ndarray) -> np.ndarray:
         return rows[~np.isin(rows, self.dropped)]
 
-    def _positions(self, rows: np.ndarray) -> list[Fold]:
+    def _positions(self, rows: np.ndarray) -> Iterable[Fold]:
         y = self.y[rows]
         if not isinstance(self.cv, int | TimeSeriesSplit):
             return self._from_splitter(y) if self.groups is None else self._by_group(rows)
@@ -208,10 +209,10 @@ class Splitter:
         if not isinstance(self.cv, int):
             return self._from_splitter(y)
         if not self.shuffle:
-            return list(TimeSeriesSplit(self.cv).split(y))
+            return TimeSeriesSplit(self.cv).split(y)
         stratify = self.stratify and np.bincount(y).max() >= self.cv
         splitter = StratifiedKFold if stratify else KFold
-        return list(splitter(self.cv, shuffle=True, random_state=self.random_state).split(y, y))
+        return splitter(self.cv, shuffle=True, random_state=self.random_state).split(y, y)
 
     def _dealt(self, places: np.ndarray) -> list[Fold]:
         """Masks for folds that each hold back their share of the groups."""

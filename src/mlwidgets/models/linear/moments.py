@@ -7,6 +7,7 @@ categories, and the target. That matrix exists only a block of rows at a time.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -67,15 +68,16 @@ class Base:
         problem = self._problem
         if len(problem.folds) > MOST_SHARED_FOLDS:
             return self._gather(fit_rows(problem, fold), ranges)
-        left = np.bincount(fit_rows(problem, fold), minlength=len(problem.y))
+        left, once = np.zeros(len(problem.y), dtype=np.int16), np.int16(1)
+        np.add.at(left, fit_rows(problem, fold), once)
         parts = []
         for other, (_, rows) in enumerate(problem.folds):
             if left[rows].all():
-                np.subtract.at(left, rows, 1)
+                np.subtract.at(left, rows, once)
                 parts.append(self.check_moments(other, ranges))
         if left.min() < 0:  # A splitter that repeats check rows.
             return self._gather(fit_rows(problem, fold), ranges)
-        rest = np.flatnonzero(left)
+        rest = np.flatnonzero(left > 0)
         return sum(parts, self._gather(np.repeat(rest, left[rest]), ranges))
 
     def check_moments(self, fold: int, ranges: bool) -> Moments:
@@ -189,8 +191,13 @@ def _group_levels(problem: Problem, column: pd.Series) -> tuple[np.ndarray, np.n
 
     Levels that every fold treats alike share a group, so pooled levels add no width.
     """
-    codes = sorted_codes(column)[0]
-    count = int(codes.max()) + 1  # With no gaps, they need no column.
+    used = np.zeros(len(column), dtype=bool)  # by a preview, very few
+    for rows in (problem.train, *chain(*problem.folds)):
+        used[rows] = True
+    found = sorted_codes(pd.Series(column.array[used], copy=False))[0]
+    count = int(found.max()) + 1  # With no gaps, they need no column.
+    codes = np.zeros(len(column), dtype=np.min_scalar_type(count))
+    codes[used] = found
     fits = [*(rows for rows, _ in problem.folds), problem.train]
     columns = np.empty((len(fits), count), dtype=np.int8)
     for fold, rows in enumerate(fits):
