@@ -96,32 +96,37 @@ def fitted_by_group(preprocessor: Pipeline, X: pd.DataFrame, rows: np.ndarray) -
     """As ``fit``, which would also build every group's output and a joined copy of them all."""
     joiner = preprocessor[0]
     if not isinstance(joiner, ColumnTransformer):
-        return _fitted_by_column(preprocessor, X, rows)
+        return _fitted_by_column(preprocessor, X, list(range(X.shape[1])), rows)
     preprocessor.fit(X.iloc[rows[:: len(rows) // _OUTLINE_ROWS + 1]])
     start = 0
     for name, transformer, keys in joiner.transformers_:
-        own = X[keys] if isinstance(np.ravel(keys)[0], str) else X.iloc[:, keys]
         if name == NUMBERS and isinstance(transformer, Pipeline):
-            _fitted_by_column(transformer, own, rows)
+            _fitted_by_column(transformer, X, keys, rows)
         else:
-            transformer.fit(own.iloc[rows])
-        width = transformer.transform(own.iloc[rows[:1]]).shape[1]
+            transformer.fit(_columns(X, keys).iloc[rows])
+        width = transformer.transform(_columns(X.iloc[rows[:1]], keys)).shape[1]
         joiner.output_indices_[name], start = slice(start, start + width), start + width
     return preprocessor
 
 
-def _fitted_by_column(steps: Pipeline, X: pd.DataFrame, rows: np.ndarray) -> Pipeline:
+def _columns(X: pd.DataFrame, keys: Any) -> Any:
+    return X[keys] if isinstance(np.ravel(keys)[0], str) else X.iloc[:, keys]
+
+
+def _fitted_by_column(
+    steps: Pipeline, X: pd.DataFrame, keys: list[Any], rows: np.ndarray
+) -> Pipeline:
     """Filling and scaling take three copies of the numbers to fit, but treat each column alone."""
     if "terms" in steps.named_steps:
-        return steps.fit(X.iloc[rows])
+        return steps.fit(_columns(X, keys).iloc[rows])
     size = max(1, _FITTED_CELLS // len(rows))
-    blocks = (X.iloc[:, at : at + size].iloc[rows] for at in range(0, X.shape[1], size))
+    blocks = (_columns(X, keys[at : at + size]).iloc[rows] for at in range(0, len(keys), size))
     parts = [clone(steps).fit(block) for block in blocks]
     for step, *fitted in zip(steps, *parts, strict=True):
         for name, value in vars(fitted[0]).items():
             by_column = isinstance(value, np.ndarray)
             setattr(step, name, np.hstack([vars(f)[name] for f in fitted]) if by_column else value)
-        step.n_features_in_ = X.shape[1]
+        step.n_features_in_ = len(keys)
     return steps
 
 
