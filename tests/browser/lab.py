@@ -48,6 +48,8 @@ SETTINGS = {
 VOILA_PAGE = """{% extends "voila/templates/lab/index.html.j2" %}{% block notebook_css %}
 {% for line in super().splitlines() if "fontawesome-free@" not in line %}{{ line | safe }}
 {% endfor %}{% endblock %}"""
+NOT_FOUND = "model not found"
+HAS_WIDGETS = "bool(__import__('ipywidgets').widgets.widget._instances)"
 CLEAR = """
 import ipywidgets
 for value in list(globals().values()):
@@ -318,6 +320,14 @@ class Lab:
         if not trusted:  # any change on disk voids the signature
             path = self.server.root / self._call("path")
             path.write_text(path.read_text("utf-8").replace("import ", "import  ", 1), "utf-8")
+        earlier = len(self._faults)
+        self._load_again()
+        # JupyterLab polls 2 s for a model, and gives up on any that arrives in its last pause.
+        if self.page.get_by_text(NOT_FOUND).count() and self.eval(HAS_WIDGETS):
+            self._faults[earlier:] = [f for f in self._faults[earlier:] if NOT_FOUND not in f]
+            self._load_again()
+
+    def _load_again(self):
         self.page.reload()
         self._attach()
         self.settle()
