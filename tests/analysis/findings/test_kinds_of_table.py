@@ -220,6 +220,8 @@ def ledger(r, formula, rows=200):
         ("0.4 * a + 0.6 * b", "a b"),
         ("3 * a + b", ""),
         ("a * b + 2 * s", ""),
+        ("3 * a * b + s", ""),
+        ("a * b / 100 + s", "a b s"),
         ("a * n * (1 - off) + 3 * @noise", ""),
         ("(a - cost) / a + 0.03 * @noise", ""),
     ],

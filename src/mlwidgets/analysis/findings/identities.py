@@ -124,7 +124,9 @@ def _product(X: np.ndarray, y: np.ndarray, factors: list[tuple]) -> tuple[Formul
     plain = (np.abs(powers).max(axis=0, initial=0) <= 2) & (uses.sum(axis=0) > 1)
     plain[0] = np.abs(powers[:, 0]).max(initial=0) <= 2
     terms, powers = terms[:, plain], powers[:, plain]
-    scale = np.sign(rest[:, plain]) * np.exp(np.median(goals[:, plain] - known @ powers, axis=0))
+    digits = np.median(goals[:, plain] - known @ powers, axis=0) / np.log(10)
+    # Beside an added column, any factor but that of a per cent or a unit is a weight.
+    scale = np.sign(rest[:, plain]) * 10 ** np.where(terms.any(axis=0), np.rint(digits), digits)
     formulas = Formulas(
         lambda X: X @ terms + scale * np.exp(logarithms(X) @ powers), uses[:, plain] | (terms != 0)
     )
