@@ -56,8 +56,8 @@ def pressing(lab, slider, presses):
 
 def our_slider(lab, model, presses):
     name, start = SLIDERS[model]
-    if model == "svr" and lab.eval("df.shape[1] > 10"):
-        start = 0.001  # the slider of a million rows ends at 0.01
+    if model == "svr":
+        start = 1 / lab.eval("len(df)")  # its slider's range goes by C times the rows
     out = lab.run(f"mlw.explore(df, target({model!r}), model={model!r}, {name}={start})")
     return pressing(lab, out.locator(f".mlw-param-{name} .mlw-slider"), presses)
 
