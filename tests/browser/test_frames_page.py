@@ -86,6 +86,7 @@ def test_a_frame_leaves_the_weak_spots_in_sight(lab):
         "w = mlw.explore(df, 'y', alpha=1)\nw"
     )
     wait_for_frames(lab)
+    expect(out.locator(".mlw-spot").first).to_be_visible()
     slider = out.locator(".mlw-param-alpha .mlw-slider")
     release = hold_the_kernel(lab)
     try:

@@ -19,9 +19,11 @@ def spot_list(state: State) -> Html:
     if state.fit.study.task == "clustering" or state.controls is not None:
         return Html()
     outdated = "outdated" * (state.result("spots", ("spots", state.fit.key)) is None)
-    if not spots:
-        return tag(f"details.{outdated}", hidden=True, data_key="spots")
     classes = state.fit.study.task == "classification"
+    # The page keeps it open or shut as it first was. A classifier's matrix needs the room.
+    place = {"open": not classes, "data_key": "spots"}
+    if not spots:
+        return tag(f"details.{outdated}", hidden=True, **place)
 
     def line(spot: Spot) -> Html:
         ratio = f"{number(spot.error / spot.rest, 2)}×" if spot.rest else "all"
@@ -39,8 +41,7 @@ def spot_list(state: State) -> Html:
         f"details.spots.{outdated}",
         tag("summary", tag("span.label", "Where it fails"), tag("span.hint", hint)),
         map(line, spots[:SHOWN]),
-        open=not classes,  # their matrix needs the room
-        data_key="spots",
+        **place,
     )
 
 
