@@ -97,6 +97,12 @@ class Study:
         return usual_features(self.found, self.task, self.split.basis)
 
     @property
+    def included(self) -> np.ndarray:
+        """The usable rows, less those that the user has excluded."""
+        rows, excluded = self.split.usable, self.options.excluded
+        return np.setdiff1d(rows, excluded) if excluded else rows
+
+    @property
     def paths(self) -> list[Path]:
         """Of the files that the table and its test rows were read from."""
         test = self.options.test

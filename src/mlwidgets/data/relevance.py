@@ -95,8 +95,7 @@ def with_index_weighed(
         return columns
     if len(rows) >= FEWEST_TEXTS:
         left, years = _left(rows, used, columns[target]), rows[name].to_numpy()
-        cycles = (CYCLES[cycle] for cycle in dates.cycles)
-        places = [np.floor((years * c.per_year).round(4)) % len(c.places) for c in cycles]
+        places = [CYCLES[cycle].place(years) for cycle in dates.cycles]
         for place in (years.argsort().argsort() * ERAS // len(years), *places):
             means = pd.DataFrame(left).groupby(place).transform("mean").to_numpy()
             chance = (2 * len(np.unique(place)) + 15) / len(rows)

@@ -203,8 +203,7 @@ def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndar
         return cloud.including(selection)
 
     def all_rows() -> Cloud:
-        rows, excluded = study.split.usable, study.options.excluded
-        return grouped_cloud(study, plane, np.setdiff1d(rows, excluded) if excluded else rows, None)
+        return grouped_cloud(study, plane, study.included, None)
 
     # A preview keeps the shape of all the rows, and colours it from those that it has fitted.
     cloud = study.whole.cache.get(("cloud", plane), all_rows).including(selection)

@@ -31,6 +31,9 @@ class Cycle:
     per_year: float  #: Places in a year.
     days: float  #: What the rows must span.
 
+    def place(self, years: np.ndarray) -> np.ndarray:
+        return np.floor(np.round(years * self.per_year, 4)) % len(self.places)
+
 
 CYCLES = {
     "hour": Cycle(tuple(f"{hour:02d}:00" for hour in range(24)), 24 * YEAR, 2),
@@ -98,7 +101,7 @@ def _cycles(some: np.ndarray, span: float) -> tuple[str, ...]:
         count = len(cycle.places)
         if not span >= cycle.days or len(some) < _ROWS_PER_PLACE * count:
             continue
-        places = np.unique(np.floor(np.round(some * cycle.per_year, 4)) % count)
+        places = np.unique(cycle.place(some))
         # Monthly rows fall on every weekday by accident, and summer time moves midnight by an hour.
         if len(places) > 2 and gaps.min() < 0.9 * count * YEAR / cycle.per_year:
             found.append(name)

@@ -146,9 +146,7 @@ def _spread(state: State, fit: Fit) -> Picture:
 
 @cached
 def _cloud(study: Study, plane: Plane) -> Cloud:
-    rows = study.split.usable
-    if study.options.excluded:
-        rows = np.setdiff1d(rows, study.options.excluded)
+    rows = study.included
     x, y = (at_rows(spread_out(study, name).values, rows) for name in plane.names)
     return make_cloud(*plane.axes, rows, x, y, at_rows(study.problem.y, rows).astype(np.int8))
 
