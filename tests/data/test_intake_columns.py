@@ -46,7 +46,7 @@ def test_a_doubtful_comma_and_a_typing_error_are_warnings():
     assert doubtful.data["x"].tolist() == [1234, 5678, 12]
     assert any(note.warning and "1,234" in note.text for note in doubtful.notes)
     typo = one([*map(str, range(30)), "1O"])
-    assert typo.columns["x"].gaps == 1
+    assert typo.columns["x"].n_missing == 1
     assert any(note.warning and "1O" in note.text for note in typo.notes)
 
 
@@ -159,7 +159,7 @@ def test_types_overrule():
     assert one([1, 2, 1], types={"x": "category"}).columns["x"].levels == (1, 2)
     assert one(["007", "007", "7"], types={"x": "category"}).columns["x"].levels == ("007", "7")
     assert one(range(60), "Id", types={"Id": "number"}).columns["Id"].left_out is None
-    assert one(["1", "low", "high"], types={"x": "number"}).columns["x"].gaps == 2
+    assert one(["1", "low", "high"], types={"x": "number"}).columns["x"].n_missing == 2
     dates = one([20200101, 20200702], types={"x": "date"}).data["x"]
     assert dates.map(date_text).tolist() == ["2020-01-01", "2020-07-02"]
     with pytest.raises(ValueError, match=r'column "x" cannot be read as "number".*"low"'):
@@ -174,6 +174,10 @@ def test_summaries_look_past_the_first_rows():
     late = np.r_[np.zeros(5000), 0.5, nan]
     counter = np.r_[np.arange(5001), 0.5]
     columns = intake(pd.DataFrame({"late": late, "counter": counter})).columns
-    assert (columns["late"].distinct, columns["late"].whole, columns["late"].gaps) == (2, False, 1)
+    assert (columns["late"].distinct, columns["late"].whole, columns["late"].n_missing) == (
+        2,
+        False,
+        1,
+    )
     assert columns["counter"].distinct > 1000
     assert not columns["counter"].whole

@@ -22,7 +22,7 @@ def test_messy_tables_are_reproduced_and_untouched(seed):
     assert_same(table.original, given)
     assert table.data.index.equals(given.index)
     for name, column in table.columns.items():
-        assert column.gaps == table.data[name].isna().sum()
+        assert column.n_missing == table.data[name].isna().sum()
         assert column.distinct == table.data[name].nunique()
     assert all(note.column in table.columns for note in table.notes)
 
@@ -54,7 +54,7 @@ def test_every_column_reaches_scikit_learn_row_by_row(maker):
         encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False).fit(table.data)
         encoded = np.vstack([encoder.transform(row) for row in rows])
         np.testing.assert_array_equal(encoded, encoder.transform(expected))
-        assert encoder.transform(gap).sum() == bool(table.columns["x"].gaps)
+        assert encoder.transform(gap).sum() == bool(table.columns["x"].n_missing)
 
 
 @pytest.mark.parametrize("maker", MAKERS)

@@ -152,7 +152,7 @@ def test_retyping_starts_again_from_the_original(frame):
     table = intake(frame, "price")
     changed = table.retyped({"size": "category"}, {"price": [8]})
     assert changed.columns["colour"] is table.columns["colour"]
-    assert (changed.columns["size"].kind, changed.columns["price"].gaps) == ("category", 1)
+    assert (changed.columns["size"].kind, changed.columns["price"].n_missing) == ("category", 1)
     assert_same(changed.retyped(None, None).data, table.data)
 
 

@@ -103,5 +103,5 @@ def test_edits_pass_neither_into_an_explorer_nor_out_of_it():
 def test_gaps_among_text_objects_stay_gaps(gap):
     frame = pd.DataFrame({"a": ["x", "y", gap, "x"]}, dtype=object)
     table = intake(frame)
-    assert (set(table.columns["a"].levels), table.columns["a"].gaps) == ({"x", "y"}, 1)
+    assert (set(table.columns["a"].levels), table.columns["a"].n_missing) == ({"x", "y"}, 1)
     assert scripted(table, df=frame)["a"].to_numpy(object)[2] is np.nan

@@ -8,6 +8,7 @@ from mlwidgets.data.columns import describe
 from mlwidgets.data.parsing.steps import Reading
 from mlwidgets.models.metric import metric_in_force
 from mlwidgets.models.problem import Problem
+from mlwidgets.tasks import TASKS
 
 
 def _column(values):
@@ -25,7 +26,7 @@ def make_problem(task, X, y=None, **options):
         y = np.asarray(y, dtype=float)
         folds = list(KFold(5, shuffle=True, random_state=0).split(X))
     return Problem(
-        task=task,
+        task=TASKS[task],
         X=X,
         y=np.zeros(len(X)) if y is None else y,
         classes=classes,
@@ -34,6 +35,6 @@ def make_problem(task, X, y=None, **options):
         test=np.arange(0),
         make_folds=lambda: folds,
         smallest_fold=min((len(fit) for fit, _ in folds), default=len(X)),
-        metric=metric_in_force(task, options.pop("balanced", False)),
+        metric=metric_in_force(TASKS[task], options.pop("balanced", False)),
         **options,
     )

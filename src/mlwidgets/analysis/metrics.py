@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mlwidgets.analysis.predictions import Predictions
+from mlwidgets.core.predictions import Predictions
 from mlwidgets.models.problem import Problem
 
 
@@ -23,7 +23,7 @@ def measure(problem: Problem, predictions: Predictions) -> dict[str, float]:
 def baseline(problem: Problem, rows: np.ndarray) -> Predictions:
     """Always guess the training rows' mean, or their commonest class at its share of them."""
     y = problem.y[problem.train]
-    if problem.task != "classification":
+    if not problem.task.has_classes:
         return Predictions(rows, np.full(len(rows), y.mean()))
     shares = np.bincount(y, minlength=len(problem.classes)) / len(y)
     scores = np.broadcast_to(shares, (len(rows), len(shares)))
@@ -56,4 +56,4 @@ def guess(problem: Problem) -> str:
     """The baseline, in words."""
     if problem.metric.reads == "probabilities":
         return "guessing the classes' shares"
-    return f"always guessing {'the mean' if problem.task == 'regression' else 'one class'}"
+    return f"always guessing {problem.task.constant_guess}"

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import headline, training_scores
 from mlwidgets.analysis.settings import as_given, same, setting_names
+from mlwidgets.core.fit import Fit
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.metric import Metric
 
@@ -38,7 +38,7 @@ class Pin:
     @classmethod
     def of(cls, fit: Fit, number: int | None = None) -> "Pin":
         metric, top = fit.study.problem.metric, headline(fit)
-        scores = training_scores(fit) if fit.study.task == "clustering" else top.cv
+        scores = training_scores(fit) if not fit.study.task.supervised else top.cv
         return cls(number, pinned_settings(fit), metric, scores[metric.name], top.test[metric.name])
 
     @property
@@ -63,7 +63,7 @@ def pinned_settings(fit: Fit) -> dict[str, Any]:
 def varied(pins: Sequence[Pin]) -> list[str]:
     """The settings in which the pins differ."""
     names, first = dict.fromkeys(name for pin in pins for name in pin.settings), pins[0].settings
-    if pins[0].metric.task != "clustering":  # each pin names its metric anyway
+    if pins[0].metric.task.supervised:  # each pin names its metric anyway
         names = {name: None for name in names if name not in ("metric", "balanced")}
     return [n for n in names if not all(same(first.get(n), pin.settings.get(n)) for pin in pins)]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.clustering.quality import (
+from mlwidgets.analysis.metrics import baseline_scores, measure
+from mlwidgets.core.cluster_scores import (
     cluster_inertia,
     held_out_scores,
     inertia,
     measured,
 )
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.metrics import baseline_scores, measure
+from mlwidgets.core.fit import Fit
 from mlwidgets.models.kmeans.silhouette import Silhouettes, silhouettes
 from mlwidgets.runtime.cache import cached
 
@@ -35,7 +35,7 @@ def headline(fit: Fit) -> Headline:
     """Every score but those of the training rows, which cost a further pass."""
     problem = fit.study.problem
     names = [metric.name for metric in problem.metrics]
-    if problem.task == "clustering":
+    if not problem.task.supervised:
         undefined = dict.fromkeys(names, np.nan)
         one_cluster = fit.cache.get(
             ("one cluster", fit.study.key, fit.algorithm),
@@ -72,7 +72,7 @@ def cv_error(fit: Fit) -> float:
 @cached
 def training_scores(fit: Fit) -> Metrics:
     problem = fit.study.problem
-    if problem.task == "clustering":
+    if not problem.task.supervised:
         return {
             "inertia": cluster_inertia(problem, fit.recipe, fit.trained),
             "silhouette": float(training_silhouettes(fit).means[0]),
@@ -102,7 +102,7 @@ def score_table(fit: Fit) -> pd.DataFrame:
 def margin_of_error(fit: Fit) -> float | None:
     """Half the 95% interval of the test score, or the silhouette, where it rests on a sample."""
     study, problem = fit.study, fit.study.problem
-    if problem.task == "clustering":
+    if not problem.task.supervised:
         found = training_silhouettes(fit)
         if not (found.sampled or study.is_preview) or np.isnan(found.means[0]):
             return None
@@ -113,7 +113,7 @@ def margin_of_error(fit: Fit) -> float | None:
     if problem.metric.name not in ("accuracy", "rmse"):
         draws = np.random.default_rng(0).integers(len(test.rows), size=(RESAMPLES, len(test.rows)))
         return float(1.96 * np.std([test[draw].score(problem) for draw in draws]))
-    if problem.task == "classification":
+    if problem.task.has_classes:
         return float(
             1.96 * np.std(problem.y[test.rows] == test.predicted) / np.sqrt(len(test.rows))
         )

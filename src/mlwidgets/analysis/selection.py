@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 
 NO_ROWS = np.empty(0, dtype=int)
 

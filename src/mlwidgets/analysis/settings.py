@@ -9,14 +9,14 @@ import numpy as np
 
 from mlwidgets.analysis.classification.thresholds import check_scores, score_method
 from mlwidgets.analysis.clustering.names import are_known, cluster_names, named
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.objective import UNSET
-from mlwidgets.analysis.options import OPTION_NAMES, Options
-from mlwidgets.analysis.recipe import calibration_folds
-from mlwidgets.analysis.splitting.second_table import SecondTable
-from mlwidgets.analysis.splitting.split import default_test
-from mlwidgets.analysis.study import TABLE_OPTIONS, Study
-from mlwidgets.analysis.target import guess_task, possible_tasks
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.objective import UNSET
+from mlwidgets.core.options import OPTION_NAMES, Options
+from mlwidgets.core.recipe import calibration_folds
+from mlwidgets.core.splitting.second_table import SecondTable
+from mlwidgets.core.splitting.split import default_test
+from mlwidgets.core.study import TABLE_OPTIONS, Study
+from mlwidgets.core.target import guess_task, possible_tasks
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table
@@ -25,13 +25,14 @@ from mlwidgets.models.catalogue import BUILT_IN, algorithm_for
 from mlwidgets.models.kmeans.clusterer import KMeansClustering
 from mlwidgets.models.param import Number
 from mlwidgets.runtime.isolation import isolated
+from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION
 
 STUDY_NAMES = (*OPTION_NAMES, *TABLE_OPTIONS)
 #: The tasks of the settings that not all have.
-TASK_NAMES = dict.fromkeys(("threshold", "balanced", "costs", "calibrate"), ("classification",)) | {
-    "metric": ("classification", "regression"),
-    "log_target": ("regression",),
-    "names": ("clustering",),
+TASK_NAMES = dict.fromkeys(("threshold", "balanced", "costs", "calibrate"), (CLASSIFICATION,)) | {
+    "metric": (CLASSIFICATION, REGRESSION),
+    "log_target": (REGRESSION,),
+    "names": (CLUSTERING,),
 }
 NO_EDITS: dict[str, Any] = {"excluded": [], "moved": {}}
 COMMON_NAMES = (*STUDY_NAMES, "threshold", "names")
@@ -54,11 +55,11 @@ def start(table: Table, algorithm: Algorithm, settings: Mapping[str, Any]) -> Fi
 
 def changed(fit: Fit, changes: Mapping[str, Any]) -> Fit:
     """The fit under new settings, or an error that says why they cannot work."""
-    if changes.keys() == {"names"} and fit.study.task == "clustering":
+    if changes.keys() == {"names"} and not fit.study.task.supervised:
         return named(fit, changes["names"])
     changes, old = dict(changes), fit
     if changes.keys() == {"threshold"}:
-        return fit.cutting_at(_checked(fit, fit.study, changes).given_threshold)
+        return fit.with_threshold(_checked(fit, fit.study, changes).given_threshold)
     algorithm = algorithm_of(fit, changes.pop("model")) if "model" in changes else fit.algorithm
     options = {name: changes.pop(name) for name in _options_in(changes, algorithm.task)}
     fit = _switched(fit, algorithm, options)
@@ -68,7 +69,7 @@ def changed(fit: Fit, changes: Mapping[str, Any]) -> Fit:
 
 def _options_in(changes: Mapping[str, Any], task: str) -> list[str]:
     """A clustering has no ``metric`` but its estimator's."""
-    names = (name for name in STUDY_NAMES if (name, task) != ("metric", "clustering"))
+    names = (name for name in STUDY_NAMES if (name, task) != ("metric", CLUSTERING))
     return [name for name in names if name in changes]
 
 
@@ -102,7 +103,7 @@ def algorithm_of(fit: Fit, model: Any) -> Algorithm:
     if own and own.task in possible_tasks(fit.study.table):
         return own
     task = fit.study.task
-    return algorithm_for(model, guess_task(fit.study.table) if task == "clustering" else task)
+    return algorithm_for(model, guess_task(fit.study.table) if not task.supervised else task)
 
 
 def _switched(fit: Fit, algorithm: Algorithm, options: Mapping[str, Any]) -> Fit:
@@ -161,7 +162,7 @@ def setting(fit: Fit, name: str) -> Any:
         test = study.options.test
         return test.given if isinstance(test, SecondTable) else study.split.test_option
     if name in ("groups", "time", "shuffle"):
-        value = getattr(study.split.basis, name)
+        value = getattr(study.split.strategy, name)
         if name == "time" and value:
             return list(value) if len(value) > 1 else value[0]
         return False if value is None and getattr(study.options, name) is False else value
@@ -169,7 +170,7 @@ def setting(fit: Fit, name: str) -> Any:
         return cluster_names(fit)
     if name == "excluded":
         return list(study.options.excluded)
-    if name in ("metric", "balanced") and study.task != "clustering":
+    if name in ("metric", "balanced") and study.task.supervised:
         metric = study.problem.metric.name
         return metric if name == "metric" else metric == "balanced_accuracy"
     if name in COMMON_NAMES and name not in _params(fit):
@@ -219,7 +220,7 @@ def _split_departures(fit: Fit) -> dict[str, Any]:
     """What was found is found again. A word that only restates the usual is left out."""
     options, found = fit.study.options, fit.study.found
     told = {n: None if getattr(options, n) is None else setting(fit, n) for n in ("groups", "time")}
-    supervised = fit.study.task != "clustering"
+    supervised = fit.study.task.supervised
     if options.groups is False and not (supervised and (found.groups or found.copies)):
         told["groups"] = None
     if options.time is False and not (supervised and found.time):
@@ -244,7 +245,7 @@ def _detached(value: Any) -> Any:
 
 
 def _params(fit: Fit) -> dict[str, str]:
-    free = {"metric": "metric"} if fit.study.task == "clustering" and "metric" in fit.params else {}
+    free = {"metric": "metric"} if not fit.study.task.supervised and "metric" in fit.params else {}
     return {public_name(name): name for name in fit.params} | free
 
 
@@ -270,7 +271,7 @@ def _checked(old: Fit, study: Study, changes: dict[str, Any]) -> Fit:
         calibration_folds(problem)
     if problem.metric.needs_scores:
         check_scores(fit)
-    needs_predict = problem.task == "clustering" and len(problem.test)
+    needs_predict = not problem.task.supervised and len(problem.test)
     if needs_predict and not hasattr(fit.algorithm.estimator(problem, fit.fixed), "predict"):
         raise ValueError(f"{fit.algorithm.title} cannot label held-out rows. Use test=0.")
     return named(fit, *names) if names else fit

@@ -32,7 +32,7 @@ class Column:
 
     name: Hashable
     kind: str  #: The name of a ``Kind``.
-    gaps: int
+    n_missing: int
     whole: bool  #: Every value is a whole number.
     distinct: int  #: Exact up to ``EXACT_DISTINCT``; past that, some larger number.
     left_out: str | None = None  #: Why it is not used by default.

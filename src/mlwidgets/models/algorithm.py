@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator
 
 from mlwidgets.models.param import Param
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.problem import Problem, Task
+from mlwidgets.models.problem import Problem
+from mlwidgets.tasks import Task, task_named
 
 Values = Mapping[str, Any]  #: Parameter values by name.
 FEW_ROWS = 25
@@ -26,6 +27,10 @@ class Algorithm:
     label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
     stands_for: "Algorithm | None" = None  #: If it is another's ``stand_in``.
     searched = ""  #: If a search chose it, on the folds that score it: what else that tried.
+
+    def __init_subclass__(cls) -> None:
+        if "task" in vars(cls):
+            cls.task = task_named(cls.task)
 
     def params(self, problem: Problem) -> Sequence[Param]:
         """The parameters, with ranges that suit the data. Called often: keep it quick."""

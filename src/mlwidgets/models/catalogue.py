@@ -20,7 +20,7 @@ from mlwidgets.models.knn.classifier import NearestNeighbours
 from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.models.linear.ridge import RidgeRegression
 from mlwidgets.models.linear.svr import LinearSupportVector
-from mlwidgets.models.problem import Task
+from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
 
 def _on_a_standard_target(kind: type, **values: float) -> Callable[[], BaseEstimator]:
@@ -30,7 +30,7 @@ def _on_a_standard_target(kind: type, **values: float) -> Callable[[], BaseEstim
 
 #: ``MODELS[task][name]()`` is a new, unfitted estimator.
 MODELS: dict[Task, dict[str, Callable[[], BaseEstimator]]] = {
-    "classification": {
+    CLASSIFICATION: {
         "logistic": partial(linear_model.LogisticRegression, max_iter=1000),
         "svc": svm.SVC,
         "naive_bayes": naive_bayes.GaussianNB,
@@ -38,7 +38,7 @@ MODELS: dict[Task, dict[str, Callable[[], BaseEstimator]]] = {
         "forest": ensemble.RandomForestClassifier,
         "boosting": ensemble.HistGradientBoostingClassifier,
     },
-    "regression": {
+    REGRESSION: {
         "lasso": _on_a_standard_target(linear_model.Lasso, alpha=0.01),
         "elastic_net": _on_a_standard_target(linear_model.ElasticNet, alpha=0.01),
         "bayesian_ridge": linear_model.BayesianRidge,
@@ -48,7 +48,7 @@ MODELS: dict[Task, dict[str, Callable[[], BaseEstimator]]] = {
         "forest": ensemble.RandomForestRegressor,
         "boosting": ensemble.HistGradientBoostingRegressor,
     },
-    "clustering": {
+    CLUSTERING: {
         "gaussian_mixture": partial(mixture.GaussianMixture, 3),
         "dbscan": cluster.DBSCAN,
         "agglomerative": partial(cluster.AgglomerativeClustering, 3),
@@ -66,14 +66,13 @@ BUILT_IN: dict[str, Algorithm] = {
         KMeansClustering,
     )
 }
-USUAL: dict[Task, str] = {"classification": "knn", "regression": "ridge", "clustering": "kmeans"}
 #: The names that serve each task, the built-in algorithms first.
 NAMES: dict[Task, list[str]] = {
     task: [*(name for name, each in BUILT_IN.items() if each.task == task), *MODELS[task]]
-    for task in USUAL
+    for task in MODELS
 }
 #: With the search, where there is a target to score it on.
-OFFERED = {task: names + [AUTO] * (task != "clustering") for task, names in NAMES.items()}
+OFFERED = {task: names + [AUTO] * (task.supervised) for task, names in NAMES.items()}
 ALL_NAMES = list(dict.fromkeys(name for names in OFFERED.values() for name in names))
 
 
@@ -91,7 +90,7 @@ def tasks_of(name: str, wanted: Task | None = None) -> list[Task]:
 def algorithm_for(model: Any, task: Task, params: Mapping[str, Any] | None = None) -> Algorithm:
     """From a name, an estimator, or None for the usual one. ``task`` settles a name with two."""
     if model is None or isinstance(model, str):
-        tasks = tasks_of(name := USUAL[task] if model is None else model, task)
+        tasks = tasks_of(name := task.default_model if model is None else model, task)
         model = _named(name, task if task in tasks else tasks[0])
     if params is None:
         return model if isinstance(model, Algorithm) else EstimatorAlgorithm(model)

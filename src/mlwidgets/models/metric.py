@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-Task = Literal["classification", "regression", "clustering"]
+from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
+
 RELATIVE = ("rmsle", "mape")  #: The metrics by which a miss counts in proportion to the value.
 EPSILON = np.finfo(float).eps
 #: The keys of ``costs``, by true class and then predicted class.
@@ -158,16 +159,16 @@ def _negative(y: np.ndarray) -> np.ndarray:
 
 
 def _of_classes(name: str, label: str, formula: Any, **more: Any) -> Metric:
-    return Metric(name, "classification", label, formula, "classes", percent=True, **more)
+    return Metric(name, CLASSIFICATION, label, formula, "classes", percent=True, **more)
 
 
 def _of_ranks(name: str, label: str, formula: Any, **more: Any) -> Metric:
-    return Metric(name, "classification", label, partial(_each_class, formula), "ranks", **more)
+    return Metric(name, CLASSIFICATION, label, partial(_each_class, formula), "ranks", **more)
 
 
 def _miss(name: str, formula: Any, **more: Any) -> Metric:
     short = name.upper()
-    return Metric(name, "regression", f"error ({short})", formula, "numbers", short, False, **more)
+    return Metric(name, REGRESSION, f"error ({short})", formula, "numbers", short, False, **more)
 
 
 #: In the order of the rows of ``scores``. A clustering's are not scores of predictions.
@@ -213,7 +214,7 @@ METRICS = {
         ),
         Metric(
             "log_loss",
-            "classification",
+            CLASSIFICATION,
             "log loss",
             _log_loss,
             "probabilities",
@@ -223,7 +224,7 @@ METRICS = {
         ),
         Metric(
             "r2",
-            "regression",
+            REGRESSION,
             "R²",
             _r2,
             error_label="1 − R²",
@@ -245,11 +246,10 @@ METRICS = {
             code="mean_absolute_percentage_error({y}, {output})",
             refuses=("0", np.logical_not),
         ),
-        Metric("inertia", "clustering", "inertia", higher_is_better=False, always=True),
-        Metric("silhouette", "clustering", "silhouette", always=True),
+        Metric("inertia", CLUSTERING, "inertia", higher_is_better=False, always=True),
+        Metric("silhouette", CLUSTERING, "silhouette", always=True),
     )
 }
-_USUAL = {"classification": "accuracy", "regression": "rmse", "clustering": "silhouette"}
 
 
 def cost_metric(costs: Mapping[str, float]) -> Metric:
@@ -257,7 +257,7 @@ def cost_metric(costs: Mapping[str, float]) -> Metric:
     prices = [[costs.get(outcome, 0) for outcome in row] for row in OUTCOMES]
     return Metric(
         "cost",
-        "classification",
+        CLASSIFICATION,
         "cost per row",
         partial(_cost, np.array(prices, dtype=float)),
         "classes",
@@ -276,4 +276,4 @@ def metrics_of(task: Task) -> list[Metric]:
 
 def metric_in_force(task: Task, balanced: bool) -> Metric:
     """The one that drives the header, the curve, each choice and the leaderboard, unless named."""
-    return METRICS["balanced_accuracy" if balanced and task == "classification" else _USUAL[task]]
+    return METRICS["balanced_accuracy" if balanced and task.has_classes else task.default_metric]

@@ -15,10 +15,11 @@ from sklearn.pipeline import Pipeline
 from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.kinds.kind import Use
-from mlwidgets.models.metric import RELATIVE, Metric, Task, metrics_of
+from mlwidgets.models.metric import RELATIVE, Metric, metrics_of
 from mlwidgets.models.preprocess import Encoding, Groups, fitted_by_group, grouped, preprocessing
 from mlwidgets.runtime.cache import Cache, cached
 from mlwidgets.runtime.isolation import isolated
+from mlwidgets.tasks import Task
 
 Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the rows to fit on, and of those to check.
 
@@ -31,7 +32,7 @@ CACHED_CELLS = 2_000_000  #: Larger tables are encoded again for each fold, to s
 CACHED_BYTES = 64 * CACHED_CELLS  #: Five folds and the whole at that size, and some to spare.
 
 
-def through(logarithm: Logarithm | None, model: Any) -> Any:
+def with_log_target(logarithm: Logarithm | None, model: Any) -> Any:
     """The model, fitted on that logarithm of the target."""
     if logarithm is None:
         return model
@@ -187,7 +188,7 @@ class Problem:
     def may_suit_logarithm(self) -> bool:
         """Whether one is worth a try: the target is skewed, or its misses count in proportion."""
         y = self.y[self.train]
-        if self.task != "regression" or self.logarithm or not 0 <= y.min() < y.max():
+        if not self.task.has_amounts or self.logarithm or not 0 <= y.min() < y.max():
             return False
         return self.metric.name in RELATIVE or bool(skew(y) > SKEWED)
 

@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.saving.values import kind_of
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import counted
 from mlwidgets.views.diagnostics.advice import on_offer
 from mlwidgets.views.state import State

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.curve import Curve
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.core.curve import Curve
+from mlwidgets.core.fit import Fit
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import menu

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.notes import Note
@@ -101,7 +101,7 @@ def columns_drawer(fit: Fit) -> Html:
                         column.kind,
                     ),
                 ),
-                tag("td.right", f"{column.gaps:,}"),
+                tag("td.right", f"{column.n_missing:,}"),
                 tag(
                     "td.right", f"{column.distinct:,}" if column.distinct <= 1000 else "over 1,000"
                 ),

@@ -16,7 +16,7 @@ from mlwidgets.views.state import State
 
 
 @dataclass(frozen=True, eq=False)
-class Reel:
+class Frames:
     """Frames as far as they are made. Each is some texts, cut into pieces that all frames share."""
 
     name: str  #: Of the setting.
@@ -39,7 +39,7 @@ class Reel:
         stop: int,
         texts: Callable[[Page], Iterable[str]],
         draw: Callable[[State], Page],
-    ) -> "Reel":
+    ) -> "Frames":
         """With one more frame. Clusters take their colours from the frame beside it."""
         checkpoint()
         beside = self.done.get(stop - 1) or self.done.get(stop + 1) or state.colouring
@@ -72,9 +72,9 @@ class Reel:
         start = np.argmin(np.abs(places(param, stops := param.stops()) - now))
         return sorted(set(range(len(stops))) - set(self.done), key=lambda stop: abs(stop - start))
 
-    def batch(self, since: "Reel | None" = None) -> dict[str, Any]:
+    def batch(self, since: "Frames | None" = None) -> dict[str, Any]:
         """What it has gained, as js/frames.ts reads it."""
-        param, since = self.param, since or Reel(self.name, self.param)
+        param, since = self.param, since or Frames(self.name, self.param)
         stops, grid = param.stops(), param.grid()
         at = zip(stops, places(param, stops).tolist(), strict=True)
         return {
@@ -88,7 +88,7 @@ class Reel:
         }
 
 
-def reel_key(state: State) -> Hashable | None:
+def frames_key(state: State) -> Hashable | None:
     """Equal between states whose pages differ only by the curve's parameter. None for no frames."""
     fit, name, look = state.fit, state.swept, state.look
     if name is None or not fit.decided or look.view == "steps":

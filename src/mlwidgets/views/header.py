@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mlwidgets.analysis.auto.search import is_pending
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import guess
 from mlwidgets.analysis.pins import Pin
-from mlwidgets.analysis.predictions import USUAL_THRESHOLDS
 from mlwidgets.analysis.scores import headline, margin_of_error, noise_share, training_scores
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import USUAL_THRESHOLDS
 from mlwidgets.data.naming import column_name
 from mlwidgets.views.menus import metric_menu, model_menu
 from mlwidgets.views.rail import MENUS
@@ -73,12 +73,12 @@ def title(fit: Fit) -> str:
 
 
 def _predicting(fit: Fit) -> str:
-    return "" if fit.study.task == "clustering" else f" → {column_name(fit.study.table.target)}"
+    return "" if not fit.study.task.supervised else f" → {column_name(fit.study.table.target)}"
 
 
 def header(fit: Fit, pins: Sequence[Pin] = ()) -> Header:
     study, facts = fit.study, split_line(fit)
-    scores = _clusters(fit) if study.task == "clustering" else (_threshold(fit), *_scores(fit))
+    scores = _clusters(fit) if not study.task.supervised else (_threshold(fit), *_scores(fit))
     tiles = [tile for tile in scores if tile]
     if is_pending(fit):
         facts = join(facts, tag("div", "A linear model stands in until the search ends"))
@@ -95,7 +95,7 @@ def with_menus(top: Header, state: State) -> Header:
     fit, shown = state.fit, MENUS if state.controls is None else state.controls
     if "model" in shown and state.refit is None:
         top = replace(top, control=join(model_menu(fit, state.own_model), _predicting(fit)))
-    if "metric" in shown and fit.study.task != "clustering":
+    if "metric" in shown and fit.study.task.supervised:
         caption = join("cross-validated ", metric_menu(fit.study, fit))
         tiles = [replace(t, control=caption) if "chief" in t.kind else t for t in top.tiles]
         top = replace(top, tiles=tiles)
@@ -131,7 +131,7 @@ def _threshold(fit: Fit) -> Tile | None:
 
 def _scores(fit: Fit) -> tuple[Any, ...]:
     problem, top, margin = fit.study.problem, headline(fit), margin_of_error(fit)
-    metric, of_numbers = problem.metric, problem.task == "regression"
+    metric, of_numbers = problem.metric, problem.task.has_amounts
 
     def scored(found: dict[str, float], caption: str, beside: str = "") -> Tile:
         if of_numbers and metric.name != "r2" and math.isfinite(found["r2"]):

@@ -1,9 +1,9 @@
 """The header's menus of models and metrics."""
 
 from mlwidgets.analysis.classification.thresholds import can_be_scored
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.objective import offered_metrics
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.objective import offered_metrics
+from mlwidgets.core.study import Study
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.catalogue import OFFERED, algorithm_for
 from mlwidgets.views.toolkit.html import Html, tag

@@ -7,9 +7,10 @@ from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
 from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
+from mlwidgets.core.fit import Fit
 from mlwidgets.runtime.scheduler import Result
+from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION
 from mlwidgets.views import drawers
 from mlwidgets.views.banner import banner
 from mlwidgets.views.browsing.rows import rows_drawer
@@ -31,9 +32,9 @@ from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.scene import Plot
 
 STAGES = {
-    "classification": classification.STAGE,
-    "regression": regression.STAGE,
-    "clustering": clustering.STAGE,
+    CLASSIFICATION: classification.STAGE,
+    REGRESSION: regression.STAGE,
+    CLUSTERING: clustering.STAGE,
 }
 #: Seconds of fitting that are waited for: where the table's size promised a moment, and elsewhere.
 MOMENT, INSTANT = 0.6, 0.1
@@ -59,7 +60,7 @@ def page(state: State) -> Page:
     drawn = replace(drawn, side=join(drawn.side, spot_list(state)))
     return Page(
         top,
-        rail(state.fit, state.controls, state.look.ticking),
+        rail(state.fit, state.controls, state.look.feature_filter),
         drawn,
         _curve(state, fit),
         _drawers(state, fit),
@@ -86,7 +87,7 @@ def noted(drawn: Page, look_was: object, state: State) -> State:
     """The state once a page is on screen. Its axes stay, whatever the settings do next."""
     seen = drawn.picture
     if state.look is look_was and seen.axes != state.look.axes:
-        follows_features = seen.fit.study.task == "clustering" and not state.look.axes
+        follows_features = not seen.fit.study.task.supervised and not state.look.axes
         state = state if follows_features else state.looking(axes=seen.axes)
     passing = seen.fit.study.is_preview or seen.fit.algorithm.stands_for
     cost = state.cost if passing else seen.fit.seconds
@@ -135,7 +136,7 @@ def picture(state: State, fit: Fit) -> Picture:
 
 def all_drawers(state: State) -> dict[str, Drawer]:
     def supervised(_: State, fit: Fit) -> bool:
-        return fit.study.task != "clustering"
+        return fit.study.task.supervised
 
     return {
         "Notes": Drawer(_notes),

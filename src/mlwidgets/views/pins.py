@@ -26,7 +26,7 @@ def pins_drawer(pins: Sequence[Pin], current: Pin) -> Html:
             tag("td", tag("div.bar", (button(*action, pin.number, "link") for action in actions))),
         )
 
-    first = "silhouette" if current.metric.task == "clustering" else "cross-validated"
+    first = "silhouette" if not current.metric.task.supervised else "cross-validated"
     head = tag(
         "tr",
         tag("td"),

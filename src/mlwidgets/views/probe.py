@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.geometry.probe import Probe, outside, ranges
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name
 from mlwidgets.views.toolkit.html import Html, tag
@@ -23,13 +23,13 @@ def probe_input(study: Study, name: Hashable, value: Any) -> Html:
         hint = f"try “{span.levels[1]}”" if len(span.levels) > 1 else None
         return box(label, "probe", name, value, "words", placeholder=hint, title=value)
     if span.levels:
-        levels = (*span.levels, value, *[np.nan] * bool(column.gaps))
+        levels = (*span.levels, value, *[np.nan] * bool(column.n_missing))
         options = {level: cell(level) for level in levels}
         return menu(label, "probe", name, options, value, title=cell(value))
     text = "" if value is np.nan else KINDS[column.kind].shown(value)
     if text is None:
         text = number(value, DIGITS).replace(",", "").replace("−", "-")
-    hint = "missing" if column.gaps else None
+    hint = "missing" if column.n_missing else None
     width = f"width:max(66px,{len(text)}ch + 12px)"  # A number is never cut.
     return box(f"{label}, typed", "probe", name, text, placeholder=hint, style=width)
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis import objective, options
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.settings import public_name, setting, setting_names
-from mlwidgets.analysis.splitting.second_table import SecondTable
-from mlwidgets.analysis.study import Study
+from mlwidgets.core import objective, options
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.splitting.second_table import SecondTable
+from mlwidgets.core.study import Study
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.runtime.cache import cached
-from mlwidgets.views.browsing.features import MOST_PLAIN, Ticking, feature_list, listed
+from mlwidgets.views.browsing.features import MOST_PLAIN, FeatureFilter, feature_list, listed
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import box, button, menu, segmented, slider
@@ -29,7 +29,7 @@ def controlled(fit: Fit) -> dict[str, Param]:
     """The parameters and plain options that have a control, by their public names."""
     own = {public_name(n): p for n, p in fit.params.items() if isinstance(p, Choice | Number)}
     names = set(setting_names(fit)) - (
-        {"cv", "shuffle"} if fit.study.task == "clustering" else set()
+        {"cv", "shuffle"} if not fit.study.task.supervised else set()
     )
     if not fit.algorithm.takes_scale(fit.study.problem):
         names.discard("scale")
@@ -41,8 +41,8 @@ def controlled(fit: Fit) -> dict[str, Param]:
 
 
 def control_names(fit: Fit) -> list[str]:
-    menus = MENUS[: 1 if fit.study.task == "clustering" else 2]
-    advice = ["advice"] * (fit.study.task != "clustering")
+    menus = MENUS[: 1 if not fit.study.task.supervised else 2]
+    advice = ["advice"] * (fit.study.task.supervised)
     costs = ["costs"] * (len(fit.study.problem.classes) == 2)
     cuts = ["threshold"] * (len(fit.study.problem.classes) == 2)  # a slider in the report
     return [*controlled(fit), *cuts, "features", "test", *menus, *costs, *advice]
@@ -53,7 +53,7 @@ def _has_logarithm(study: Study) -> bool:
     return not (study.problem.y < 0).any()
 
 
-def rail(fit: Fit, only: Collection[str] | None, ticking: Ticking) -> Html:
+def rail(fit: Fit, only: Collection[str] | None, feature_filter: FeatureFilter) -> Html:
     """``only`` names the controls to show."""
     values = fit.values if fit.decided else fit.fixed | {str(fit.undecided): CHOOSING}
     shown = {public_name(name): value for name, value in values.items()}
@@ -67,7 +67,9 @@ def rail(fit: Fit, only: Collection[str] | None, ticking: Ticking) -> Html:
         )
         advanced |= {name} if param.advanced else set()
     if only is None or "features" in only:
-        controls["features"] = _framed("features", "Features", *feature_list(fit.study, ticking))
+        controls["features"] = _framed(
+            "features", "Features", *feature_list(fit.study, feature_filter)
+        )
     controls["test"] = _test(fit)
     if len(fit.study.problem.classes) == 2:
         controls["costs"] = _framed("costs", "Costs", Html(), cost_boxes(fit.study))
@@ -75,7 +77,7 @@ def rail(fit: Fit, only: Collection[str] | None, ticking: Ticking) -> Html:
     if only is not None:
         return join(controls[name] for name in only if name in controls)
     controls.pop("balanced", None)  # the metric's menu has it
-    if fit.study.task == "clustering" or len(listed(fit.study)) > MOST_PLAIN:
+    if not fit.study.task.supervised or len(listed(fit.study)) > MOST_PLAIN:
         advanced.add("test")
     more = (html for name, html in controls.items() if name in advanced)
     return join(

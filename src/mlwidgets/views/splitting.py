@@ -3,11 +3,11 @@
 from collections.abc import Hashable
 from typing import Any
 
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.splitting.basis import Basis
-from mlwidgets.analysis.splitting.keys import has_stems
-from mlwidgets.analysis.splitting.second_table import SecondTable
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.splitting.keys import has_stems
+from mlwidgets.core.splitting.second_table import SecondTable
+from mlwidgets.core.splitting.strategy import SplitStrategy
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit.html import Html, join, tag
@@ -25,7 +25,7 @@ def _line(study: Study) -> Html:
     split, rows = study.split, counted(len(study.table.data), "row")
     features = counted(len(study.features), "feature")
     sizes = f"{len(split.train):,} train" + f", {len(split.test):,} test" * bool(len(split.test))
-    if study.task == "clustering":
+    if not study.task.supervised:
         return join(
             rows, len(split.train) < len(study.table.data) and f" · {sizes}", " · ", features
         )
@@ -35,7 +35,7 @@ def _line(study: Study) -> Html:
     elif len(split.test) and not isinstance(split.test_option, float):
         lead = "tested on your rows, validated on"
     labels = {label: label for label in ways(study)}
-    chooser = menu("Tested on", "tested_on", None, labels, described(study, split.basis))
+    chooser = menu("Tested on", "tested_on", None, labels, described(study, split.strategy))
     chosen = tag("span.inline.tested-on", chooser, title=sizes)
     return join(f"{rows} · {lead} ", chosen, " · ", tag("span.phrase", features))
 
@@ -45,29 +45,34 @@ def ways(study: Study) -> dict[str, dict[str, Any]]:
     found = study.found
     plain: dict[str, Any] = {"groups": False, "time": False, "shuffle": None}
     plain |= {} if isinstance(study.options.cv, int) else {"cv": 5}
-    offered = [(Basis(), plain)]
+    offered = [(SplitStrategy(), plain)]
     if found.copies:
-        offered.append((Basis(copies=True), plain | {"groups": None}))
-    offered += [(Basis(name), plain | {"groups": name}) for name in found.group_columns]
-    offered += [(Basis(time=time), plain | {"time": list(time)}) for time in found.clocks[:5]]
-    offered += [(Basis(shuffle=False), plain | {"shuffle": False}), (study.split.basis, {})]
-    return {described(study, basis): changes for basis, changes in offered}
+        offered.append((SplitStrategy(copies=True), plain | {"groups": None}))
+    offered += [(SplitStrategy(name), plain | {"groups": name}) for name in found.group_columns]
+    offered += [
+        (SplitStrategy(time=time), plain | {"time": list(time)}) for time in found.clocks[:5]
+    ]
+    offered += [
+        (SplitStrategy(shuffle=False), plain | {"shuffle": False}),
+        (study.split.strategy, {}),
+    ]
+    return {described(study, strategy): changes for strategy, changes in offered}
 
 
-def described(study: Study, basis: Basis) -> str:
+def described(study: Study, strategy: SplitStrategy) -> str:
     """The rows that a model is scored on."""
     words = []
-    if basis.groups is not None:
-        words.append(f"unseen {_group_name(study, basis.group_column)}")
-    if basis.time:
-        words.append(f"later {'-'.join(map(column_name, basis.time))}")
-    if words or not basis.shuffle:
+    if strategy.groups is not None:
+        words.append(f"unseen {_group_name(study, strategy.group_column)}")
+    if strategy.time:
+        words.append(f"later {'-'.join(map(column_name, strategy.time))}")
+    if words or not strategy.shuffle:
         return " and ".join(words) or "the last rows"
     share = study.split.test_option
     part = "random rows"
     if isinstance(share, float) and share:
         part = f"a random {_SHARES.get(share, f'{100 * share:.3g}%')}"
-    return part + ", copies together" * basis.copies
+    return part + ", copies together" * strategy.copies
 
 
 def _group_name(study: Study, name: Hashable) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass
 from typing import Any
 
-from mlwidgets.analysis.curve import Curve
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.curve import Curve
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.curve import curve_plot
@@ -59,7 +59,7 @@ def error_curve(state: State, fit: Fit, name: str, curve: Curve | None, value: A
 
 def training_jobs(state: State) -> Iterator[Job]:
     fit, name = state.fit, state.swept
-    if name and fit.study.task != "clustering" and not state.stopped:
+    if name and fit.study.task.supervised and not state.stopped:
         units, key = (name, fit.study.problem.metric), ("training", fit.curve_key(name))
         yield Job("training", key, lambda: (units, fit.training_curve(name)))
 

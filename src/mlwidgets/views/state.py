@@ -12,7 +12,6 @@ from mlwidgets.analysis.browsing.paging import Paging
 from mlwidgets.analysis.clustering.colouring import Colouring
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.geometry.probe import ROW, Probe
@@ -21,10 +20,11 @@ from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.sandbox.refit import Refit
 from mlwidgets.analysis.saving.autosave import Autosave, Offer
 from mlwidgets.analysis.selection import Selection
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.notes import Note
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.runtime.scheduler import BaseState, Result
-from mlwidgets.views.browsing.features import Ticking
+from mlwidgets.views.browsing.features import FeatureFilter
 from mlwidgets.views.curve import sweepable
 from mlwidgets.views.menus import OWN, models
 from mlwidgets.views.rail import control_names
@@ -47,7 +47,7 @@ class Look:
     swept: str = ""
     quantity: str = ""  #: What the curve measures.
     standardised: bool = False
-    ticking: Ticking = field(default_factory=Ticking)
+    feature_filter: FeatureFilter = field(default_factory=FeatureFilter)
     drawer: str = ""
     tool: bool = False  #: Whether a sandbox's tool has the pointer.
     best: bool = True  #: Whether the curve marks its best value.
@@ -136,7 +136,7 @@ class State(BaseState):
     @property
     def reasons(self) -> bool:
         """Whether saved predictions carry their top reasons."""
-        return self.look.reasons and self.fit.study.task != "clustering"
+        return self.look.reasons and self.fit.study.task.supervised
 
     @property
     def swept(self) -> str | None:
@@ -158,7 +158,7 @@ class State(BaseState):
     @property
     def shows_advice(self) -> bool:
         asked = self.controls is None or "advice" in self.controls
-        return self.advised and asked and self.refit is None and self.fit.study.task != "clustering"
+        return self.advised and asked and self.refit is None and self.fit.study.task.supervised
 
     @property
     def survey(self) -> Survey | None:

@@ -10,7 +10,7 @@ from sklearn.model_selection import LeaveOneOut
 import mlwidgets as mlw
 from explorers import assert_script_agrees
 from mlwidgets.analysis.advice import evidence, ideas, survey
-from mlwidgets.analysis.predictions import Predictions
+from mlwidgets.core.predictions import Predictions
 
 
 @pytest.fixture

@@ -122,7 +122,7 @@ def test_read_table_loses_no_text(save):
 def test_faults_far_down_a_file(save):
     path = save("x,y\n" + "1,a\n" * 300_000 + "?,Zürich\n")
     table = intake(path)
-    assert table.columns["x"].gaps == 1
+    assert table.columns["x"].n_missing == 1
     assert table.columns["y"].levels == ("a", "Zürich")
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from intake_checks import assert_reproduced, said
-from mlwidgets.analysis.target import guess_task
+from mlwidgets.core.target import guess_task
 from mlwidgets.data.parsing.dates import date_text
 from mlwidgets.data.table import intake
 
@@ -43,7 +43,7 @@ def test_amounts(texts, numbers):
 
 def test_units_that_do_not_convert_are_named_and_not_mixed():
     table = read([f"{n} mpg" for n in range(20, 40)] + ["4 mi/kWh"] * 2)
-    assert table.columns["x"].gaps == 2
+    assert table.columns["x"].n_missing == 2
     assert [note.warning for note in table.notes if "mi/kwh" in note.text] == [True]
 
 
@@ -119,8 +119,8 @@ def test_dates_come_back_as_they_were(form):
 def test_a_code_becomes_a_gap_and_can_be_kept(rng):
     values = np.r_[rng.normal(50, 5, 200), [-9999] * 8]
     table = read(values)
-    assert (table.columns["x"].gaps, table.columns["x"].coded) == (8, True)
-    assert table.retyped(**table.notes[0].fix.changes).columns["x"].gaps == 0
+    assert (table.columns["x"].n_missing, table.columns["x"].coded) == (8, True)
+    assert table.retyped(**table.notes[0].fix.changes).columns["x"].n_missing == 0
 
 
 def test_a_wild_value_is_named_by_its_row_but_kept_in_a_target(rng):

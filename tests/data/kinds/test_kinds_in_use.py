@@ -109,7 +109,7 @@ def test_a_column_keeps_its_signal(name):
 def test_look_alikes_are_left_as_they_are(values, kind):
     y = pd.Series(values).rank(pct=True) ** 2 + np.random.default_rng(0).normal(0, 0.05, ROWS)
     column = intake(pd.DataFrame({"x": values, "y": y}), "y").columns["x"]
-    assert (column.kind, column.gaps, column.left_out) == (kind, 0, None)
+    assert (column.kind, column.n_missing, column.left_out) == (kind, 0, None)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_amounts_to_the_digit(texts, numbers):
 
 def test_currencies_under_their_codes_are_not_mixed():
     table = intake(pd.DataFrame({"x": [f"{'USD' if n % 4 else 'EUR'} {n}" for n in range(60)]}))
-    assert table.columns["x"].gaps == 15
+    assert table.columns["x"].n_missing == 15
     assert [note.kind for note in table.notes if note.warning] == ["units"]
 
 

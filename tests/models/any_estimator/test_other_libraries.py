@@ -21,7 +21,7 @@ from xgboost import XGBClassifier, XGBRegressor
 
 import mlwidgets as mlw
 from explorers import assert_script_agrees, error_shown, run_script
-from mlwidgets.analysis.export.printing import Printer
+from mlwidgets.core.printing import Printer
 
 WINE, HOUSES = mlw.datasets.wine(), mlw.datasets.houses().iloc[:150]
 CODES = pd.factorize(WINE["cultivar"], sort=True)[0]

@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 
 import mlwidgets as mlw
-from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.core.recipe import Recipe
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.catalogue import MODELS
 from mlwidgets.models.sweeps.shortcut import output

@@ -19,8 +19,8 @@ import mlwidgets as mlw
 from explorers import act, drawn, error_shown, send
 from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort
 from mlwidgets.analysis.compare.results import clearly_worse
-from mlwidgets.analysis.options import Options
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.options import Options
+from mlwidgets.core.study import Study
 from mlwidgets.data.table import intake
 
 HOUSES = mlw.datasets.houses()

@@ -12,7 +12,7 @@ import mlwidgets as mlw
 from explorers import act, drawn
 from mlwidgets.analysis.reasons.explanation import explain
 from mlwidgets.analysis.scores import headline
-from mlwidgets.views.frames import reel_key
+from mlwidgets.views.frames import frames_key
 from mlwidgets.views.page import page, shown_fit
 
 
@@ -75,4 +75,4 @@ def test_a_slow_fit_keeps_its_frames_and_they_are_of_all_rows(monkeypatch):
     state = w._state
     w.close()
     assert not shown_fit(state.set(degree=2)).study.is_preview
-    assert reel_key(replace(state, cost=0)) == reel_key(replace(state, cost=9))
+    assert frames_key(replace(state, cost=0)) == frames_key(replace(state, cost=9))

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import stats
 
 from mlwidgets.analysis.metrics import guessed_error, perfect_error
-from mlwidgets.analysis.predictions import Predictions, joined, mean_error
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.predictions import Predictions, joined, mean_error
+from mlwidgets.core.study import Study
 
 Folds = Sequence[Predictions]
 
@@ -40,7 +40,7 @@ def beats(study: Study, old: Folds, new: Folds, tried: int) -> bool:
     if not gains(study, old, new):
         return False
     rng, errors = np.random.default_rng(0), []
-    blocks = SMALL_BLOCKS if study.task == "regression" and study.split.splitter.shuffle else BLOCKS
+    blocks = SMALL_BLOCKS if study.task.has_amounts and study.split.splitter.shuffle else BLOCKS
     total = min(sum(len(fold.rows) for fold in folds) for folds in (old, new))
     for one, other in zip(_large_enough(old), _large_enough(new), strict=True):
         # A slow model may be scored on only some of a fold's rows.
@@ -69,7 +69,7 @@ def _blocks(study: Study, rows: np.ndarray, most: int) -> Iterator[np.ndarray]:
     elif splitter.groups is not None:
         block = np.unique(splitter.groups[rows], return_inverse=True)[1] % count
     else:
-        dealt = np.argsort(y, kind="stable") if study.task == "classification" else rows.argsort()
+        dealt = np.argsort(y, kind="stable") if study.task.has_classes else rows.argsort()
         block = dealt.argsort() % count
     return (np.flatnonzero(block == each) for each in np.unique(block))
 
@@ -77,7 +77,7 @@ def _blocks(study: Study, rows: np.ndarray, most: int) -> Iterator[np.ndarray]:
 def _by_block(study: Study, fold: Predictions, blocks: list[np.ndarray]) -> np.ndarray:
     """A few rows have no AUC or F1 of their own, so classes take jackknife pseudo-values."""
     problem, count = study.problem, len(blocks)
-    if study.task == "regression" or count == 1:
+    if study.task.has_amounts or count == 1:
         return np.array([fold[block].error(problem) for block in blocks])
     rests = [fold[np.delete(np.arange(len(fold.rows)), block)].error(problem) for block in blocks]
     mean = np.mean([rest for rest in rests if np.isfinite(rest)] or [np.nan])
@@ -87,7 +87,7 @@ def _by_block(study: Study, fold: Predictions, blocks: list[np.ndarray]) -> np.n
 def _chance(study: Study, old: np.ndarray, new: np.ndarray) -> float:
     """A number's errors are compared as shares, so that no wild row outweighs the rest."""
     with np.errstate(invalid="ignore"):
-        drops = (old - new) / (old + new if study.task == "regression" else 1)
+        drops = (old - new) / (old + new if study.task.has_amounts else 1)
     drops = drops[np.isfinite(drops)]
     if len(drops) < FEWEST_BLOCKS:
         return 1

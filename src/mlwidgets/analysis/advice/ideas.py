@@ -6,24 +6,25 @@ from itertools import islice, product
 from math import ceil
 from typing import Any
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.ranking import relevance
-from mlwidgets.analysis.options import SCALE
 from mlwidgets.analysis.settings import public_name, same
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.options import SCALE
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import counted
 from mlwidgets.models.catalogue import algorithm_for
 from mlwidgets.models.param import Choice, Number, Param
+from mlwidgets.tasks import CLASSIFICATION, REGRESSION
 
 #: Each name, in words, and the most training rows and ``width`` at which it is tried.
 MODELS: dict[str, dict[str, tuple[str, float, float]]] = {
-    "classification": {
+    CLASSIFICATION: {
         "logistic": ("logistic regression", float("inf"), float("inf")),
         "boosting": ("boosting", float("inf"), 1_000),
         "svc": ("a support vector classifier", 2_000, 1_000),
         "forest": ("a random forest", 2_000, 300),
     },
-    "regression": {
+    REGRESSION: {
         "ridge": ("ridge regression", float("inf"), float("inf")),
         "boosting": ("boosting", float("inf"), 1_000),
         "kernel_svr": ("kernel support vector regression", 2_000, 100),

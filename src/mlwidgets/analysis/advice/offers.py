@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from mlwidgets.analysis.advice.evidence import gains
 from mlwidgets.analysis.advice.survey import SLIDER, Measured, Survey
 from mlwidgets.analysis.diagnostics.wording import figure
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import cv_score
 from mlwidgets.analysis.settings import same
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.models.metric import Metric

@@ -12,11 +12,11 @@ import numpy as np
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.advice.evidence import Folds, beats, gains
 from mlwidgets.analysis.advice.ideas import Idea, ideas, in_words, strongest, width
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import Predictions, mean_error
-from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis.scores import cv_score
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import Predictions, mean_error
+from mlwidgets.core.recipe import Recipe
+from mlwidgets.core.study import Study
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
@@ -59,7 +59,7 @@ def survey_key(fit: Fit) -> Hashable:
 
 def survey(fit: Fit) -> Survey:
     """It may be given up at any checkpoint, and goes on from the idea that was in hand."""
-    if fit.study.task == "clustering" or len(fit.study.problem.train) < FEWEST_ROWS:
+    if not fit.study.task.supervised or len(fit.study.problem.train) < FEWEST_ROWS:
         return Survey(survey_key(fit))
     return _step(fit, "all", partial(_survey, fit)) or Survey(survey_key(fit))
 

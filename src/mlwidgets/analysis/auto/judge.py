@@ -28,7 +28,7 @@ class Judge:
         joined by the log loss. Where a threshold is chosen afterwards, the ranking is what counts.
         """
         problem, metric = self.problem, self.problem.metric
-        if problem.task == "regression":
+        if problem.task.has_amounts:
             errors = np.nan_to_num(problem.as_fitted.errors(self.rows, outputs), nan=np.inf)
             return np.sqrt(errors) if metric.name == "r2" else errors
         y = problem.y[self.rows]

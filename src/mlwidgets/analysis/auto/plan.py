@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 
@@ -19,7 +19,7 @@ RARE_ROWS = 10  #: The rows outside the commonest class count for at most this m
 @dataclass(frozen=True, eq=False)
 class Plan:
     problem: Problem  #: The study's own, if that is small enough.
-    heats: tuple[int, ...]  #: The folds on which every candidate is tried.
+    screening_folds: tuple[int, ...]  #: The folds on which every candidate is tried.
     finals: tuple[int, ...]  #: Those on which the best are, which include them.
 
     @cached_property
@@ -50,7 +50,7 @@ def plan_of(study: Study) -> Plan:
 def _enough(problem: Problem, rows: int) -> tuple[int, ...]:
     """From the last, as folds in time order grow."""
     order, worth = np.arange(len(problem.folds))[::-1], 1.0
-    if problem.task == "classification":
+    if problem.task.has_classes:
         worth = min(
             1, RARE_ROWS * (1 - np.bincount(problem.y[problem.train]).max() / len(problem.train))
         )

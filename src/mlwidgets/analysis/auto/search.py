@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlwidgets.analysis.auto.heat import Heat, heat
+from mlwidgets.analysis.auto.fold_result import FoldResult, fit_fold
 from mlwidgets.analysis.auto.judge import Judge
 from mlwidgets.analysis.auto.plan import Plan, plan_of
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.average import Average
 from mlwidgets.models.auto.member import Member
@@ -64,12 +64,12 @@ def search(study: Study, executor: Executor) -> Search:
 
 def _search(study: Study, executor: Executor) -> Search:
     plan, portfolio = plan_of(study), Portfolio(study.problem)
-    judge = Judge(plan.problem, plan.rows(plan.heats), portfolio.weighs_classes)
+    judge = Judge(plan.problem, plan.rows(plan.screening_folds), portfolio.weighs_classes)
     entries: list[Entry] = []
 
     def run(number: int, candidates: Iterable[Candidate]) -> None:
         with _round(number):
-            found, errors = _heats(plan, judge, list(candidates), executor)
+            found, errors = _screen(plan, judge, list(candidates), executor)
         entries[:] = sorted([*entries, *found], key=lambda entry: entry.loss)
         if not entries:
             raise ValueError(f"No model of the search could be fitted. {errors[0]}")
@@ -108,22 +108,22 @@ def _round(number: int) -> Iterator[None]:
         yield
 
 
-def _heats(
+def _screen(
     plan: Plan, judge: Judge, candidates: list[Candidate], executor: Executor
 ) -> tuple[list[Entry], list[str]]:
-    items = [(candidate, fold) for candidate in candidates for fold in plan.heats]
-    results = dict(zip(items, executor.all(heat, plan.problem, items), strict=True))
+    items = [(candidate, fold) for candidate in candidates for fold in plan.screening_folds]
+    results = dict(zip(items, executor.all(fit_fold, plan.problem, items), strict=True))
     entries, errors = [], []
     for candidate in candidates:
-        heats = [results[candidate, fold] for fold in plan.heats]
-        if failed := [str(each) for each in heats if not isinstance(each, Heat)]:
+        by_fold = [results[candidate, fold] for fold in plan.screening_folds]
+        if failed := [str(each) for each in by_fold if not isinstance(each, FoldResult)]:
             errors += failed
             continue
-        outputs = np.concatenate([each.outputs for each in heats], axis=1)
+        outputs = np.concatenate([each.outputs for each in by_fold], axis=1)
         losses = judge.loss(outputs)
         place = int(losses.argmin())
         member = candidate.member(candidate.grid[place])
-        for fold, each in zip(plan.heats, heats, strict=True):
+        for fold, each in zip(plan.screening_folds, by_fold, strict=True):
             if place < each.exact:
                 member.on_fold(plan.problem.as_fitted, fold, each.outputs[place])
         entries.append(Entry(candidate, member, outputs[place].copy(), float(losses[place])))

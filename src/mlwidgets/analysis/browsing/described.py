@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.export.predictions import labelled, predict_table
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.headers import unused
 from mlwidgets.data.kinds.catalogue import KINDS
 
@@ -30,18 +30,18 @@ def described_rows(
     for name in others:
         if table.columns[name].kind == "date":
             frame[name] = frame[name].map(KINDS["date"].shown)
-    if study.task == "clustering" and not study.is_preview:
+    if not study.task.supervised and not study.is_preview:
         predicted = labelled(fit, predict_table(fit)[rows], frame.index, named=True)
     elif hasattr(fit.trained.pipeline, "predict"):
         predicted = labelled(fit, _as_scored(fit, rows), frame.index, named=True)
     else:
         return frame
     frame[unused(str(predicted.name), frame.columns)] = predicted.array
-    if held_out and study.task != "clustering" and not shows_folds(fit):
+    if held_out and study.task.supervised and not shows_folds(fit):
         unseen = labelled(fit, fit.unseen.predicted, pd.Index(fit.unseen.rows))
-        unseen = unseen.astype(float if study.task == "regression" else object).reindex(rows)
+        unseen = unseen.astype(float if study.task.has_amounts else object).reindex(rows)
         frame[unused("held_out", frame.columns)] = unseen.array
-        if study.task == "regression":
+        if study.task.has_amounts:
             frame[unused("error", frame.columns)] = (unseen - study.problem.y[rows]).array
     frame[unused("split", frame.columns)] = study.roles(rows)
     return frame
@@ -58,4 +58,4 @@ def _as_scored(fit: Fit, rows: np.ndarray) -> np.ndarray:
 
 
 def shows_folds(fit: Fit) -> bool:
-    return fit.study.task == "classification" and not len(fit.study.problem.test)
+    return fit.study.task.has_classes and not len(fit.study.problem.test)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.browsing.described import described_rows
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.selection import Selection
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.runtime.cache import cached
 
 PAGE_ROWS, PAGE_COLUMNS = 10, 100
@@ -35,7 +35,7 @@ def page_of(fit: Fit, rows: np.ndarray, first_column: int) -> pd.DataFrame:
     """The target and what the model says come before the other columns."""
     names = other_columns(fit.study)[first_column:][:PAGE_COLUMNS]
     frame = described_rows(fit, rows, len(names), names, held_out=True)
-    if fit.study.task == "regression":  # no more digits than the target's spread calls for
+    if fit.study.task.has_amounts:  # no more digits than the target's spread calls for
         answers = frame.iloc[:, len(names) + 1 :].select_dtypes(float).columns
         frame = frame.round(dict.fromkeys(answers, _decimals(fit.study.whole)))
         if frame.dtypes.iloc[len(names)].kind in "iu":  # to be written as its predictions are

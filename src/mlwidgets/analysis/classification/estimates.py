@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import Predictions
-from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import Predictions
+from mlwidgets.core.recipe import Recipe
 from mlwidgets.models.problem import NeedsScoresError, Problem
 
 MOST_CELLS = 6_000_000  #: Probabilities, over all values, rows and classes.

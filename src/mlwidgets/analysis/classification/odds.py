@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import without_rule
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import without_rule
 from mlwidgets.models.linear.terms import fitted_terms
 from mlwidgets.models.linear.weights import LinearFit, linear_weights, probed_rows
 from mlwidgets.runtime.cache import cached
@@ -29,7 +29,7 @@ def may_be_linear(fit: Fit) -> bool:
 def linear_scores(fit: Fit) -> LinearScores | None:
     problem, pipeline = fit.study.problem, fit.trained.pipeline
     model = without_rule(fit.trained.estimator)
-    if problem.task != "classification" or not hasattr(model, "decision_function"):
+    if not problem.task.has_classes or not hasattr(model, "decision_function"):
         return None
     if len(model.classes_) == 2:
         found = [linear_weights(model)]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.analysis.geometry.timeline import timeline
+from mlwidgets.core.fit import Fit
 from mlwidgets.runtime.cache import cached
 
 MOST_ROWS = 3_000  #: Of the training rows, and of the test rows.

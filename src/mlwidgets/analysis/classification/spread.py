@@ -6,9 +6,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from mlwidgets.analysis.classification.thresholds import score_method
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import Predictions, joined
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import Predictions, joined
+from mlwidgets.core.study import Study
 from mlwidgets.runtime.cache import cached
 
 MOST_LANES = 26  #: Rarer classes share a further one.

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Plane
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows, ranges
-from mlwidgets.analysis.predictions import coded, without_rule
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import coded, without_rule
 from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.models.algorithm import fewer_rows
 from mlwidgets.models.knn.shared_search import SharedSearchClassifier

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from sklearn import metrics
 
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import USUAL_THRESHOLDS, joined
-from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import USUAL_THRESHOLDS, joined
+from mlwidgets.core.recipe import Recipe
 from mlwidgets.models.metric import Metric, Tally
 
 SCORED_ROWS = 10_000  #: In each fold.

@@ -10,11 +10,11 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.clustering.grouping import NOISE, labels_at, members
 from mlwidgets.analysis.clustering.projection import COMPONENTS, along
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis, Plane
 from mlwidgets.analysis.geometry.cloud import DENSITY_SHAPE, Cloud, Density, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import complete, probe_rows
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from mlwidgets.analysis.clustering.grouping import NOISE, Grouping, cluster_count, overlaps
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.runtime.cache import cached
 
 REMEMBERED = 12

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_argmin
 
-from mlwidgets.analysis.clustering.quality import measured
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.cloud import thinned
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.cluster_scores import measured
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.runtime.cache import cached
 
 NOISE = -1

@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Any
 
 from mlwidgets.analysis.clustering.grouping import SAMPLED_ROWS, Grouping, cluster_count, overlaps
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.code import literal
 from mlwidgets.runtime.cache import cached
 

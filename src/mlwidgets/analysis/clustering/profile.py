@@ -13,8 +13,8 @@ from mlwidgets.analysis.clustering.grouping import NOISE, cluster_count, members
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.clustering.stability import stability
 from mlwidgets.analysis.export.predictions import labelled, predict_table
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import training_silhouettes
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.columns import Column
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.parsing.levels import is_yes

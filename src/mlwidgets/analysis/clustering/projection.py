@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.geometry.axes import Axis, Dimension, dimension
 from mlwidgets.analysis.geometry.cloud import thinned
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.models.kmeans.clusterer import decode_centres, encode_centres
 from mlwidgets.models.kmeans.lloyd import HalfStep, first_step, next_step, start_centres
 from mlwidgets.models.problem import Encoded

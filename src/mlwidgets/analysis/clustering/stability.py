@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from mlwidgets.analysis.clustering.grouping import NOISE, cluster_count, overlaps
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.recipe import Recipe
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 

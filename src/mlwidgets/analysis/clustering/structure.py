@@ -12,7 +12,7 @@ from sklearn.cluster import KMeans
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.progress import checkpoint

@@ -15,9 +15,9 @@ from mlwidgets.analysis.compare.results import (
     scored,
     tuned,
 )
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.study import Study
-from mlwidgets.analysis.target import possible_tasks
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
+from mlwidgets.core.target import possible_tasks
 from mlwidgets.data.headers import unique
 from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
@@ -25,10 +25,10 @@ from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.any_estimator.inspection import task_of
 from mlwidgets.models.auto.member import Member
 from mlwidgets.models.catalogue import algorithm_for, tasks_of
-from mlwidgets.models.problem import Task
 from mlwidgets.runtime.executor import Executor
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.progress import explained
+from mlwidgets.tasks import Task
 
 Listed = Sequence[tuple[str | None, Any]]  #: Names, estimators or fits, with any name of the row.
 _OWN = ("features", "scale", "threshold", "log_target", "calibrate")

@@ -4,11 +4,12 @@ import math
 from enum import Enum
 from typing import Any
 
-from mlwidgets.models.problem import Problem, Task
+from mlwidgets.models.problem import Problem
+from mlwidgets.tasks import CLASSIFICATION, REGRESSION, Task
 
 #: Quick ones first. Each has the most training cells on which it is tuned in about a minute.
 LINEUPS: dict[Task, dict[str, float]] = {
-    "classification": {
+    CLASSIFICATION: {
         "knn": math.inf,
         "logistic": 5e6,
         "naive_bayes": 5e6,
@@ -18,7 +19,7 @@ LINEUPS: dict[Task, dict[str, float]] = {
         "auto": 2e6,
         "forest": 2e5,
     },
-    "regression": {
+    REGRESSION: {
         "least_squares": math.inf,
         "ridge": math.inf,
         "svr": 5e6,
@@ -32,7 +33,7 @@ LINEUPS: dict[Task, dict[str, float]] = {
 }
 TREE_ROWS = 2_500
 UNTUNED = 8  #: With no sweep, a model can afford this many times the cells.
-_SQUARE = {("classification", "svc"): 6_000, ("regression", "knn"): 15_000}  #: Cost is rows².
+_SQUARE = {(CLASSIFICATION, "svc"): 6_000, (REGRESSION, "knn"): 15_000}  #: Cost is rows².
 
 
 class Effort(Enum):
@@ -48,7 +49,7 @@ def thinned(problem: Problem) -> dict[str, Any]:
     if problem.smallest_fold <= 2 * TREE_ROWS:
         return {}
     share = float(f"{TREE_ROWS / problem.smallest_fold:.2g}")
-    return {"max_samples": share} | ({"max_features": 0.5} if problem.task == "regression" else {})
+    return {"max_samples": share} | ({"max_features": 0.5} if problem.task.has_amounts else {})
 
 
 def effort(name: str, problem: Problem) -> Effort:

@@ -13,11 +13,11 @@ from scipy.stats import t as student
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.auto.plan import plan_of
-from mlwidgets.analysis.curve import sweep
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import baseline_scores, measure
-from mlwidgets.analysis.predictions import Predictions, mean_error
-from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.core.curve import sweep
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import Predictions, mean_error
+from mlwidgets.core.recipe import Recipe
 from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cores import one_core
@@ -105,7 +105,7 @@ def _training_seconds(fit: Fit) -> float:
 def baseline_result(problem: Problem) -> Result:
     """Each fold's guess comes from that fold's own training rows."""
     guesses = [baseline_scores(replace(problem, train=fit), check) for fit, check in problem.folds]
-    guess = "the mean" if problem.task == "regression" else "one class"
+    guess = problem.task.constant_guess
     return Result(BASELINE, f"Guessing {guess}", folds=pd.DataFrame(guesses))
 
 

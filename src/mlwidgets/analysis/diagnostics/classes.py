@@ -9,11 +9,11 @@ from mlwidgets.analysis.classification.calibration import calibration
 from mlwidgets.analysis.classification.thresholds import tradeoff
 from mlwidgets.analysis.diagnostics.trial import Trial, retuned, trial
 from mlwidgets.analysis.diagnostics.wording import share
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import confusion
-from mlwidgets.analysis.objective import FEWEST_RARE_ROWS, minority
-from mlwidgets.analysis.predictions import least
 from mlwidgets.analysis.scores import headline
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.objective import FEWEST_RARE_ROWS, minority
+from mlwidgets.core.predictions import least
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.data.parsing.levels import is_yes
@@ -32,7 +32,7 @@ class Missed(NamedTuple):
 
 def rare_class_notes(fit: Fit) -> Iterator[Note]:
     problem, options = fit.study.problem, fit.study.options
-    if problem.task != "classification" or problem.metric is problem.cost:
+    if not problem.task.has_classes or problem.metric is problem.cost:
         return  # costs say what a missed row is worth
     if missed := _missed(fit):
         yield _warning(fit, missed)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from mlwidgets.analysis.clustering.grouping import cluster_count
 from mlwidgets.analysis.clustering.structure import STAND_INS, has_groups
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.notes import Fix, Note
 
 
 def structure_notes(fit: Fit) -> Iterator[Note]:
-    if fit.study.task == "clustering" and cluster_count(fit) > 1 and has_groups(fit.study) is False:
+    if not fit.study.task.supervised and cluster_count(fit) > 1 and has_groups(fit.study) is False:
         text = (
             "No sign of real clusters: these rows fall into groups no better than "
             f"{STAND_INS} random tables with the same spreads and correlations do. "
@@ -19,7 +19,7 @@ def structure_notes(fit: Fit) -> Iterator[Note]:
 
 
 def choice_notes(fit: Fit) -> Iterator[Note]:
-    if fit.study.task != "clustering" or (name := fit.undecided) is None:
+    if fit.study.task.supervised or (name := fit.undecided) is None:
         return
     curve = fit.curve()
     if (choice := curve.choice) and choice.why and choice.highest is not None:

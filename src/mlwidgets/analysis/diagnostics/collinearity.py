@@ -3,8 +3,8 @@
 import math
 from collections.abc import Hashable, Iterator
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.regression.coefficients import linear
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Fix, Note

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.inspection import permutation_importance
 
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import ask, joined
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import ask, joined
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.progress import checkpoint, watcher
@@ -25,7 +25,7 @@ def importance(fit: Fit) -> pd.DataFrame:
     The error is that of the sweep. ``attrs["rows"]`` says which rows were scored.
     """
     problem, width, title = fit.study.problem, len(fit.study.features), fit.algorithm.title
-    if problem.task == "clustering":
+    if not problem.task.supervised:
         raise ValueError(f"Permutation importance needs a target, and {title} has none.")
     most = int(np.clip(PREDICTED_ROWS // (width * REPEATS), FEWEST_SCORED_ROWS, SCORED_ROWS))
     tested, judge = len(problem.test) > 0, np.full(len(problem.y), -1)

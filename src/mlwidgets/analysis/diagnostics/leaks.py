@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterator, Sequence
 
 from mlwidgets.analysis.diagnostics.trial import both_scores
-from mlwidgets.analysis.findings.leaks import Leaks, find_leaks
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.findings.leaks import Leaks, find_leaks
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.headers import subject
 from mlwidgets.data.naming import listed
@@ -15,7 +15,7 @@ from mlwidgets.runtime.cache import cached
 
 def leak_notes(fit: Fit) -> Iterator[Note]:
     study = fit.study
-    if study.task == "clustering":
+    if not study.task.supervised:
         return
     target = literal(study.table.target)
     if left_out := study.leaks_left_out:

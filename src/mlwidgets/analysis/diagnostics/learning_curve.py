@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import ask
-from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import ask
+from mlwidgets.core.recipe import Recipe
 from mlwidgets.data.naming import counted
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
@@ -24,7 +24,7 @@ def learning_curve(fit: Fit) -> pd.DataFrame:
 
     A size that the settings cannot be fitted on is NaN. ``attrs["rows"]`` describes any sampling.
     """
-    if fit.study.task == "clustering":
+    if not fit.study.task.supervised:
         raise ValueError(f"A learning curve needs a target, and {fit.algorithm.title} has none.")
     problem = fit.study.problem
     whole = np.array([len(rows) for rows, _ in problem.folds])

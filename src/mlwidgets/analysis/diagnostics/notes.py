@@ -11,7 +11,7 @@ from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_
 from mlwidgets.analysis.diagnostics.rows import split_notes
 from mlwidgets.analysis.diagnostics.scaling import scale_notes
 from mlwidgets.analysis.diagnostics.skill import skill_notes
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.notes import Note
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.progress import checkpoint

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.words import telling_words
-from mlwidgets.analysis.study import Study
-from mlwidgets.analysis.target import guess_task
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
+from mlwidgets.core.target import guess_task
 from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
 from mlwidgets.data.naming import counted, listed
@@ -41,13 +41,13 @@ def study_notes(study: Study) -> Iterator[Note]:
     if unknown := int(np.count_nonzero(~study.target.known)):
         text = f"{target} is missing in {counted(unknown, 'row')}: not fitted, but still predicted."
         yield Note("no_target", text, table.target)
-    if study.task == "classification":
+    if study.task.has_classes:
         sizes = np.bincount(
             study.problem.y[study.split.usable], minlength=len(study.target.classes)
         )
         if len(lone := study.target.classes[sizes == 1]):
             where = " and stays in training" if isinstance(study.split.test_option, float) else ""
-            shuffled = study.split.basis.shuffle and study.split.splitter.groups is None
+            shuffled = study.split.strategy.shuffle and study.split.splitter.groups is None
             each = "has" if len(lone) == 1 else "each has"
             text = f"In {target}, {listed(lone)} {each} only one row{where * shuffled}."
             yield Note("lone_class", text, table.target)
@@ -68,11 +68,11 @@ def study_notes(study: Study) -> Iterator[Note]:
 
 def _gap_notes(study: Study) -> Iterator[Note]:
     """One note, however many columns have gaps."""
-    columns = [column for name in study.features if (column := study.table.columns[name]).gaps]
+    columns = [column for name in study.features if (column := study.table.columns[name]).n_missing]
     if not columns:
         return
-    columns.sort(key=lambda column: -column.gaps)
-    text = f"{literal(columns[0].name)} has {counted(columns[0].gaps, 'gap')}"
+    columns.sort(key=lambda column: -column.n_missing)
+    text = f"{literal(columns[0].name)} has {counted(columns[0].n_missing, 'gap')}"
     if others := [column.name for column in columns[1:]]:
         text += f", and there are gaps in {listed(others, 3)}"
     ways = {_GAPS[_gap_way(study.problem.columns[column.name])]: None for column in columns}
@@ -89,12 +89,12 @@ def fit_notes(fit: Fit) -> Iterator[Note]:
         yield Note("search", fit.algorithm.searched)
     most = fit.algorithm.scored_rows(problem)
     if most is not None and most < len(problem.train):
-        margin = f" (accuracy to ±{98 / most**0.5:.1f} points)" * (problem.task == "classification")
+        margin = f" (accuracy to ±{98 / most**0.5:.1f} points)" * (problem.task.has_classes)
         text = (
             f"Scores rest on samples of {most:,} rows{margin}; the model uses every training row."
         )
         yield Note("sampled", text)
-    if problem.task == "clustering" and len(problem.train) > EXACT_ROWS:
+    if not problem.task.supervised and len(problem.train) > EXACT_ROWS:
         margin = f"to within ±{2 / EXACT_ROWS**0.5:.2f}"
         yield Note("sampled", f"Silhouettes rest on a sample of {EXACT_ROWS:,} rows, {margin}.")
     for message in dict.fromkeys(
@@ -115,10 +115,10 @@ def guess_note(study: Study) -> Note | None:
     table = study.table
     if table.target is None or table.columns[table.target].kind != "number":
         return None
-    if guess_task(table) != "classification" or study.task == "clustering":
+    if not guess_task(table).has_classes or not study.task.supervised:
         return None
     start = f"{literal(table.target)} holds {table.columns[table.target].distinct} whole numbers"
-    if study.task == "classification":
+    if study.task.has_classes:
         fix = Fix("Predict it as a number", {"model": "ridge"})
         return Note("task", f"{start}, so they are taken as classes.", table.target, fix)
     fix = Fix("Treat them as classes", {"model": "knn"})

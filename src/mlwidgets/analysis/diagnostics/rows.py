@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from mlwidgets.analysis.diagnostics.trial import alternative, both_scores
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import cv_error
-from mlwidgets.analysis.splitting.basis import basis_of
-from mlwidgets.analysis.splitting.keys import has_stems
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.splitting.keys import has_stems
+from mlwidgets.core.splitting.strategy import split_strategy
+from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
 from mlwidgets.data.notes import Note
@@ -18,25 +18,25 @@ FLATTERY = 1.25  #: How much the error must grow on unseen groups for them to be
 
 
 def split_notes(fit: Fit) -> Iterator[Note]:
-    study, basis, options = fit.study, fit.study.split.basis, fit.study.options
-    if study.task == "clustering":
+    study, strategy, options = fit.study, fit.study.split.strategy, fit.study.options
+    if not study.task.supervised:
         return
-    if basis.time and options.time is None:
+    if strategy.time and options.time is None:
         text = (
-            f"Models are tested on later rows by {listed(basis.time)}, since shuffling would let "
-            "them see the future"
+            f"Models are tested on later rows by {listed(strategy.time)}, since shuffling would "
+            "let them see the future"
         )
-        yield _decided(fit, "time_order", text, basis.time[0], "time")
-    elif basis.groups is not None and options.groups is None:
+        yield _decided(fit, "time_order", text, strategy.time[0], "time")
+    elif strategy.groups is not None and options.groups is None:
         text = (
-            f"Rows with the same {_named(study, basis.group_column)} stay on one side of every "
+            f"Rows with the same {_named(study, strategy.group_column)} stay on one side of every "
             "split, since a model could recognise them"
         )
-        yield _decided(fit, "groups", text, basis.group_column, "groups")
-    elif basis.copies:
+        yield _decided(fit, "groups", text, strategy.group_column, "groups")
+    elif strategy.copies:
         text = "Identical rows stay on one side of every split, since a model could recall them"
         yield _decided(fit, "duplicates", text, None, "groups")
-    if basis.groups is None and basis.shuffle and options.groups is None:
+    if strategy.groups is None and strategy.shuffle and options.groups is None:
         yield from _offer(fit)
 
 
@@ -45,7 +45,7 @@ def _decided(fit: Fit, kind: str, text: str, column: Hashable, option: str) -> N
     changes: dict[str, Any] = {option: False}
     if option == "groups" and not isinstance(study.options.cv, int):  # which needs the groups
         changes["cv"] = 5
-    after = basis_of(study.found, study.task, replace(study.options, **changes))
+    after = split_strategy(study.found, study.task, replace(study.options, **changes))
     if after.time or after.groups is not None:
         changes |= {"groups": False, "time": False}
     changes |= _chosen_again(fit)

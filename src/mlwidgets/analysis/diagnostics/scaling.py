@@ -7,10 +7,10 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.diagnostics.trial import QUICK_ROWS, quick_error, retuned
 from mlwidgets.analysis.diagnostics.wording import error, error_name, share
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import baseline
 from mlwidgets.analysis.scores import cv_error
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.headers import subject
 from mlwidgets.data.notes import Fix, Note
@@ -32,7 +32,7 @@ def scale_notes(fit: Fit) -> Iterator[Note]:
         return
     text = f"{subject(name)} dominates the distance between rows ({share(part)} of it)"
     scaled = {"scale": "standard"}
-    if study.task == "clustering":
+    if not study.task.supervised:
         may_scale_itself = isinstance(fit.recipe.estimator(study.problem), Pipeline)
         if part >= OVERWHELMING and not may_scale_itself:
             text += ", so the other columns hardly shape the clusters."
@@ -60,7 +60,7 @@ def scale_notes(fit: Fit) -> Iterator[Note]:
 def _least(study: Study) -> float:
     """The least gain that matters."""
     problem = study.problem
-    if problem.task == "classification":
+    if problem.task.has_classes:
         return LEAST_POINTS
     return 0.01 * baseline(problem, problem.sample(problem.train, QUICK_ROWS)).error(problem)
 

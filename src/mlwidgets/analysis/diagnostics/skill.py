@@ -7,12 +7,12 @@ import numpy as np
 
 from mlwidgets.analysis.diagnostics.trial import Trial, quick_curve, quick_error, trial
 from mlwidgets.analysis.diagnostics.wording import amount, error, error_name, share
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import guess, guessed_error, perfect_error
 from mlwidgets.analysis.regression.intervals import LEVEL, coverage, is_reliable
 from mlwidgets.analysis.scores import cv_error, headline
 from mlwidgets.analysis.settings import changed, public_name, same
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.models.param import Number
@@ -29,7 +29,7 @@ FITTED_ROWS = 200  #: Predicted to measure the training error.
 def skill_notes(fit: Fit) -> Iterator[Note]:
     """At most one from the folds, as each explains the next."""
     problem = fit.study.problem
-    if problem.task == "clustering" or len(problem.train) < FEWEST_ROWS:
+    if not problem.task.supervised or len(problem.train) < FEWEST_ROWS:
         return
     cv = cv_error(fit)
     if note := _underfitting(fit, cv) or _overfitting(fit, cv) or _no_skill(fit, cv):
@@ -110,7 +110,7 @@ def _fails_the_test(fit: Fit) -> Note | None:
 def _drift(fit: Fit) -> Note | None:
     """Errors on the test rows that those of the folds had not led one to expect."""
     study, metric, top = fit.study, fit.study.problem.metric, headline(fit)
-    if study.task != "regression" or not is_reliable(fit) or (held := coverage(fit)) is None:
+    if not study.task.has_amounts or not is_reliable(fit) or (held := coverage(fit)) is None:
         return None
     rows = np.array([len(fit.trained.test.rows), len(study.problem.train)])
     if held >= min(LEAST_COVERAGE, LEVEL - 4 * np.sqrt(LEVEL * (1 - LEVEL) * (1 / rows).sum())):
@@ -159,7 +159,7 @@ def _noise(fit: Fit, found: float) -> float:
     """The least difference from an error that is worth believing."""
     problem, metric = fit.study.problem, fit.study.problem.metric
     rows: float = len(problem.train)
-    if problem.task == "regression":
+    if problem.task.has_amounts:
         return float(max(found * np.sqrt(2 / rows), 1e-3 * _guessed(fit.study)))
     if not metric.higher_is_better:
         return float(2 * headline(fit).spread[metric.name] / np.sqrt(len(problem.folds)))

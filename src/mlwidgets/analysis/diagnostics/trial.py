@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis import settings
-from mlwidgets.analysis.curve import Curve, sweep
 from mlwidgets.analysis.diagnostics.wording import score_words
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.recipe import Recipe
 from mlwidgets.analysis.scores import cv_error, cv_score
+from mlwidgets.core.curve import Curve, sweep
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.recipe import Recipe
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix
 from mlwidgets.models.algorithm import Algorithm

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.scores import cv_score
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.models.metric import Metric
 
 

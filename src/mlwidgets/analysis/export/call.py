@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.export.printing import Printer
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.settings import departures
-from mlwidgets.analysis.splitting.splitter import mask_source
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.printing import Printer
+from mlwidgets.core.splitting.splitter import mask_source
 from mlwidgets.data.code import code, literal
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.auto.average import Average

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.clustering.names import cluster_names
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.reasons.cautions import cautions, warn_of_cautions
 from mlwidgets.analysis.reasons.explanation import top_reasons
 from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.analysis.regression.intervals import interval
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.headers import unused
 from mlwidgets.data.sharing import lent
@@ -20,9 +20,9 @@ from mlwidgets.runtime.cache import cached
 def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = False) -> pd.Series:
     """Output in the form of ``problem.y`` as a Series. ``named`` applies cluster names."""
     problem = fit.study.problem
-    if problem.task == "classification":
+    if problem.task.has_classes:
         predicted = problem.classes[predicted]
-    if problem.task != "clustering":
+    if problem.task.supervised:
         return pd.Series(predicted, index=index, name="predicted")
     clusters = pd.Series(predicted, index=index, name="cluster")
     if named and (names := cluster_names(fit)):
@@ -57,7 +57,7 @@ def predict_table(fit: Fit) -> np.ndarray:
 def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFrame:
     """The user's table or new rows, with predictions beside the target and remarks at the end."""
     study, table, features = fit.study, fit.study.table, list(fit.study.features)
-    supervised, own = study.task != "clustering", rows is None
+    supervised, own = study.task.supervised, rows is None
     if reasons and not supervised:
         raise ValueError("A clustering has no reasons to give. Its profile describes each cluster.")
     source = table.source if own else open_rows(rows)

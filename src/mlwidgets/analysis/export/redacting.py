@@ -13,7 +13,7 @@ from mlwidgets.analysis import settings
 from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.code import literal
 from mlwidgets.models.kmeans.clusterer import KMeansClustering, decode_centres
 

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from mlwidgets.analysis.export.printing import Printer
-from mlwidgets.analysis.splitting.basis import identifying_columns
-from mlwidgets.analysis.splitting.second_table import SecondTable
-from mlwidgets.analysis.splitting.splitter import runs
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.printing import Printer
+from mlwidgets.core.splitting.second_table import SecondTable
+from mlwidgets.core.splitting.splitter import runs
+from mlwidgets.core.splitting.strategy import identifying_columns
+from mlwidgets.core.study import Study
 from mlwidgets.data.code import Code, code, literal
 
 
 def rows_code(study: Study, private: bool = False) -> Code:
     table, options = study.table, study.options
-    supervised = study.task != "clustering"
+    supervised = study.task.supervised
     target = literal(table.target)
     columns = [*study.features, *([table.target] if supervised else [])]
     identifying = identifying_columns(table, options.features) if options.drop_duplicates else []
@@ -22,7 +22,7 @@ def rows_code(study: Study, private: bool = False) -> Code:
         for row, cells in options.moved.items()
         for name, value in cells.items()
         if name in study.features
-        or (name == table.target and study.task == "regression" and study.target.known[row])
+        or (name == table.target and study.task.has_amounts and study.target.known[row])
     ]:
         kinds = literal(dict.fromkeys((name for _, name, _ in edits), "float64"))
         lines += ["", "# What-if: values moved by hand.", f"data = data.astype({kinds})"]
@@ -43,7 +43,7 @@ def rows_code(study: Study, private: bool = False) -> Code:
         held = table.data[table.target].dtype
         plain = held == kind or held == "str" or (not len(classes) and isinstance(held, np.dtype))
         lines.append(f"y = data[{target}]" + ("" if plain else f'.astype("{kind.name}")'))
-    needed = dict.fromkeys(columns + identifying + study.split.basis.columns(table))
+    needed = dict.fromkeys(columns + identifying + study.split.strategy.columns(table))
     if isinstance(options.test, SecondTable):
         return options.test.code(study.found.table) + table.code("data", needed) + code(*lines)
     return table.code("TABLE", needed, "LABELS", embed=not private) + code(*lines)
@@ -61,7 +61,7 @@ def split_code(study: Study) -> Code:
     script = code("", "rows = np.arange(len(X))")
     if held_out:
         if isinstance(study.split.test_option, float):
-            script += study.split.basis.code(study.table, study.split.usable)
+            script += study.split.strategy.code(study.table, study.split.usable)
         script += held_out
     if len(excluded):
         script += code(

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from mlwidgets.analysis.clustering.names import cluster_names
-from mlwidgets.analysis.export.printing import Printer
 from mlwidgets.analysis.export.rows import excluded_places, rows_code, split_code
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.printing import Printer
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.models.metric import Metric, metric_in_force
 
@@ -24,7 +24,7 @@ def _predicting(fit: Fit) -> Code:
     if not hasattr(fit.recipe.pipeline(study.problem), "predict"):
         return Code()
     cleaning = study.table.new_rows_code(study.features, study.found.table.source)
-    name = "cluster" if study.task == "clustering" else "predicted"
+    name = study.task.output
     body = (
         '"""Clean raw rows, read as the table was, and predict them."""',
         "data = pd.DataFrame(rows).copy()",
@@ -39,7 +39,7 @@ def _predicting(fit: Fit) -> Code:
 def _fitting(fit: Fit) -> Code:
     study = fit.study
     rows = "[train]" if study.split.held_out_code or len(excluded_places(study)) else ""
-    if study.task == "clustering":
+    if not study.task.supervised:
         can_predict = hasattr(fit.recipe.pipeline(study.problem), "predict")
         lines = [f"labels = pd.Series(model.fit_predict(X{rows}), index=X{rows}.index)"]
         if rows and can_predict:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.geometry.words import leading_word, leading_words, telling_words
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
 

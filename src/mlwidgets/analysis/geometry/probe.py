@@ -10,7 +10,7 @@ import pandas as pd
 
 from mlwidgets.analysis.geometry.axes import OTHER
 from mlwidgets.analysis.geometry.words import telling_words
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.runtime.cache import cached
 

@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 
 from mlwidgets.analysis.geometry.axes import is_coarse
 from mlwidgets.analysis.geometry.words import leading_words
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.runtime.cache import cached
 
@@ -27,7 +27,7 @@ ROUNDS, RATE = 80, 0.15
 def ranked_features(study: Study) -> list[Hashable]:
     """The features, most telling first. With no target, they keep their order."""
 
-    if study.task == "clustering":
+    if not study.task.supervised:
         return list(study.features)
     X, y = _sample(study)
     strength = {name: _strength(study, X[name], y) for name in study.features}
@@ -124,7 +124,7 @@ def _groups(study: Study, column: pd.Series) -> np.ndarray:
 
 
 def _centred(study: Study, y: np.ndarray) -> np.ndarray:
-    targets = np.eye(y.max() + 1)[y] if study.task == "classification" else y[:, None]
+    targets = study.task.target_matrix(y)
     return targets - targets.mean(axis=0)
 
 

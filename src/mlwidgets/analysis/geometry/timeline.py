@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.findings.date_parts import part_of
-from mlwidgets.analysis.findings.time import ticks_a_second
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
-from mlwidgets.analysis.splitting.keys import key_column, time_numbers
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.findings.date_parts import part_of
+from mlwidgets.core.findings.time import ticks_a_second
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.splitting.keys import key_column, time_numbers
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.parsing.cleaning import to_years
 from mlwidgets.data.parsing.dates import YEAR
@@ -18,13 +18,13 @@ from mlwidgets.runtime.cache import cached
 
 
 def is_ordered(fit: Fit) -> bool:
-    return not fit.study.split.basis.shuffle
+    return not fit.study.split.strategy.shuffle
 
 
 @cached
 def timeline(study: Study) -> tuple[Axis, np.ndarray]:
     """Dates are in decimal years."""
-    table, time, times = study.table, study.split.basis.time, study.split.splitter.times
+    table, time, times = study.table, study.split.strategy.time, study.split.splitter.times
     if time is None or times is None:
         rows = np.arange(len(table.data), dtype=float)
         return Axis.around("row", rows, whole=True), rows

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.runtime.cache import cached
 
 SAMPLED_ROWS = 3_000
@@ -26,7 +26,7 @@ def telling_words(study: Study, name: Hashable) -> dict[str, float]:
     except ValueError:  # No row has a word.
         return {}
     y, counts = problem.y[rows], held @ np.ones(len(rows))
-    targets = np.eye(y.max() + 1)[y] if study.task == "classification" else y[:, None]
+    targets = study.task.target_matrix(y)
     sums = held @ (targets - targets.mean(axis=0))
     strength = (sums**2).sum(axis=1) / (counts + 5) / (len(rows) - counts + 5)
     best = np.lexsort((-counts, -strength))[:MOST_WORDS]

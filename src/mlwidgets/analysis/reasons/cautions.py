@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.geometry.probe import ranges
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name, counted
@@ -25,7 +25,7 @@ def cautions(study: Study, X: pd.DataFrame, source: Source) -> np.ndarray:
     doubts += [
         (name, X[name], np.flatnonzero(X[name].isna()), "is in no training row")
         for name in study.features
-        if not study.table.columns[name].gaps
+        if not study.table.columns[name].n_missing
     ]
     doubts += [
         (name, wild, np.flatnonzero(wild.notna()), "is wildly far out, and counted as missing")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.probe import SAMPLED_ROWS, ranges
 from mlwidgets.analysis.reasons.explanation import explain
 from mlwidgets.analysis.reasons.outputs import outputs
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.runtime.cache import cached
 

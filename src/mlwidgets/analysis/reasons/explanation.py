@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
 from mlwidgets.analysis.reasons.cautions import shown_value
 from mlwidgets.analysis.reasons.linear import additive
 from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.analysis.reasons.shapley import block_rows, shapley, walks
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.headers import unused
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached

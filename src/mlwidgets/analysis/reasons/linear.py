@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from mlwidgets.analysis.classification.odds import linear_scores
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.regression.coefficients import linear
+from mlwidgets.core.fit import Fit
 from mlwidgets.models.linear.weights import LinearFit
 
 PATH_POINTS = 32
@@ -51,7 +51,7 @@ class Additive:
 def additive(fit: Fit) -> Additive | None:
     """None unless the model's output follows from weighted sums of the columns."""
     problem = fit.study.problem
-    if problem.task == "regression":
+    if problem.task.has_amounts:
         if (model := linear(fit)) is None:
             return None
         return Additive([model], problem.logarithm[1] if problem.logarithm else None)

@@ -4,9 +4,9 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from mlwidgets.analysis.classification.surface import encoded_probe
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.probe import Probe
-from mlwidgets.analysis.predictions import without_rule
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import without_rule
 from mlwidgets.runtime.cache import cached
 
 

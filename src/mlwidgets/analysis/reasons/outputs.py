@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.fit import BLOCK_ROWS, Fit
-from mlwidgets.analysis.predictions import ask
+from mlwidgets.core.fit import BLOCK_ROWS, Fit
+from mlwidgets.core.predictions import ask
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.progress import checkpoint
 

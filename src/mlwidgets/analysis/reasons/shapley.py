@@ -12,11 +12,11 @@ import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import OneHotEncoder
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.probe import SAMPLED_ROWS
 from mlwidgets.analysis.geometry.ranking import ranked_features
 from mlwidgets.analysis.reasons.outputs import Outputs, outputs
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.isolation import isolated
 

@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.classification.odds import linear_scores
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.recipe import Recipe, Trained
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.recipe import Recipe, Trained
 from mlwidgets.models.linear.base import LinearAlgorithm
 from mlwidgets.models.linear.inference import Inference, inference
 from mlwidgets.models.linear.least_squares import LeastSquares

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis, Window, dimension, spread_out
 from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud
 from mlwidgets.analysis.geometry.probe import Probe
@@ -21,7 +20,8 @@ from mlwidgets.analysis.regression.response import (
     residuals,
     response,
 )
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mlwidgets.analysis.options import Options
+from mlwidgets.core.options import Options
 
 
 @dataclass(frozen=True, eq=False)

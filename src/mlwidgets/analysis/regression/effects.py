@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.cloud import thinned
 from mlwidgets.analysis.geometry.probe import SAMPLED_ROWS, Probe, probe_rows, ranges
 from mlwidgets.analysis.geometry.ranking import ranked_features
 from mlwidgets.analysis.regression.response import predict_again
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.runtime.cache import cached
 
 MOST_FEATURES = 15

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import joined
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import joined
 from mlwidgets.runtime.cache import cached
 
 LEVEL = 0.9  #: The share of new rows that an interval is meant to hold.

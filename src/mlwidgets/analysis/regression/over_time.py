@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.timeline import timeline
 from mlwidgets.analysis.regression.diagrams import Diagram, covering, diagram_of, target_axis
 from mlwidgets.analysis.regression.response import Response, residuals
+from mlwidgets.core.fit import Fit
 from mlwidgets.runtime.cache import cached
 
 STEPS = 400  #: Predictions are averaged over this many stretches of the axis.

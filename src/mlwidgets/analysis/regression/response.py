@@ -10,11 +10,11 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVR, LinearSVR
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
 from mlwidgets.analysis.regression.coefficients import uncertainty
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.data.parsing.dates import YEAR
 from mlwidgets.models.linear.terms import affine

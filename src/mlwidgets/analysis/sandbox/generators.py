@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.datasets import make_blobs, make_circles, make_moons
 
-from mlwidgets.analysis.options import SEED
-from mlwidgets.analysis.target import MOST_CLASSES
+from mlwidgets.core.options import SEED
+from mlwidgets.core.target import MOST_CLASSES
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed, suggestion
 from mlwidgets.models.param import Number

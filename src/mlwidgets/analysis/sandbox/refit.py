@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis import settings
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.sandbox.sketch import LABEL, Sketch
-from mlwidgets.analysis.splitting.split import SMALL_TABLE
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.splitting.split import SMALL_TABLE
 from mlwidgets.data.table import Table, intake
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.param import Number
+from mlwidgets.tasks import Task
 
 FEWEST_POINTS = 3
 FEWEST_IN_CLASS = 2
@@ -32,9 +33,9 @@ class Refit:
     by_default: bool = False  #: Whether that is at its default, as its curve had too few rows.
 
 
-def shortage(sketch: Sketch, task: str) -> str:
+def shortage(sketch: Sketch, task: Task) -> str:
     """What a model still needs of the sketch, if anything."""
-    if task == "classification":
+    if task.has_classes:
         sizes = np.bincount(sketch.labels)
         if np.count_nonzero(sizes >= FEWEST_IN_CLASS) >= 2:
             return ""
@@ -52,7 +53,7 @@ def first_fit(
 
     A sketch is ``growing`` if a stroke has only just made it enough for a model.
     """
-    regression = algorithm.task == "regression"
+    regression = algorithm.task.has_amounts
     table = _table(sketch, names[1] if regression else LABEL)
     features = [names[0]] if regression else sketch.names
     fit = settings.start(table, algorithm, {"features": features, **_PLAIN})

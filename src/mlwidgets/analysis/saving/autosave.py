@@ -15,10 +15,10 @@ import platformdirs
 
 from mlwidgets.analysis.auto.search import is_pending
 from mlwidgets.analysis.clustering.names import are_known, cluster_names
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.saving.fingerprint import Fingerprint
 from mlwidgets.analysis.saving.record import Record, parsed, record_of, tuning_of, written
+from mlwidgets.core.fit import Fit
 from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.runtime.atomic import write_atomically
 

@@ -10,13 +10,13 @@ import numpy as np
 
 from mlwidgets.analysis.clustering.grouping import members
 from mlwidgets.analysis.clustering.names import cluster_names
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.options import OPTION_NAMES
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.saving.fingerprint import Fingerprint
 from mlwidgets.analysis.saving.values import encoded, encoded_option, kind_of
 from mlwidgets.analysis.settings import departures, is_known, public_name, setting, setting_names
-from mlwidgets.analysis.splitting.second_table import SecondTable
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.options import OPTION_NAMES
+from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.inspection import parts_of

@@ -13,20 +13,21 @@ import numpy as np
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.clustering.grouping import labels_at, members
 from mlwidgets.analysis.clustering.names import SAME_GROUP, named
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.options import Options
 from mlwidgets.analysis.pins import Pin, pinned_settings
 from mlwidgets.analysis.saving.fingerprint import Fingerprint
 from mlwidgets.analysis.saving.record import Record, part_names
 from mlwidgets.analysis.saving.values import BY_ROW, decoded, encoded_option, kind_of
-from mlwidgets.analysis.splitting.second_table import SecondTable
-from mlwidgets.analysis.study import TABLE_OPTIONS
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.options import Options
+from mlwidgets.core.splitting.second_table import SecondTable
+from mlwidgets.core.study import TABLE_OPTIONS
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.stored import rebuilt, stored
 from mlwidgets.models.catalogue import NAMES, OFFERED, algorithm_for
+from mlwidgets.tasks import TASKS
 
 #: Parameters such as a pipeline's ``memory``, from which pickles would be loaded.
 _PLACES = re.compile(r"(^|_)(memory|dir|file(name)?|path)$")
@@ -109,7 +110,7 @@ class _Restorer:
         names: dict[int, str] = {}
         for cluster in self.record["clusters"]:
             rows = np.array([self.rows[row] for row in cluster["rows"] if row in self.rows])
-            if len(rows) and fit.study.task == "clustering":
+            if len(rows) and not fit.study.task.supervised:
                 labels, votes = np.unique(labels_at(fit, rows), return_counts=True)
                 number, kept = int(labels[votes.argmax()]), votes.max() / len(rows)
                 both, share = kept * cluster["share"], np.mean(members(fit)[1] == number)
@@ -120,7 +121,8 @@ class _Restorer:
         return named(fit, names) if names else fit
 
     def _algorithm(self, saved: Record) -> Algorithm | None:
-        task, names = saved["task"], NAMES.get(saved["task"], [])
+        task = TASKS.get(saved["task"], saved["task"])
+        names = NAMES.get(task, [])
         if "found" in saved:
             same = (each for each in self.models if stored(each) == saved["found"])
             if found := next(same, None) or rebuilt(task, saved["found"]):

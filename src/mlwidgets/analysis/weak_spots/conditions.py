@@ -63,7 +63,7 @@ def level_words(value: Any) -> str:
 
 def conditions(column: Column, values: pd.Series) -> Iterator[Condition]:
     """Those worth trying on these values of a column."""
-    if column.gaps:
+    if column.n_missing:
         yield Condition(column, "")
     if KINDS[column.kind].numeric and column.distinct > 2:
         numbers = np.sort(values.dropna().to_numpy(float))

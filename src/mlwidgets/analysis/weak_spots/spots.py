@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency
 
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.predictions import Predictions
 from mlwidgets.analysis.weak_spots.conditions import Condition, conditions, level_words
 from mlwidgets.analysis.weak_spots.search import DOMINANT, FEW, Losses, segments
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import Predictions
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.metric import METRICS, Metric
@@ -35,7 +35,7 @@ class Spot:
 
 def spot_metric(problem: Problem) -> Metric:
     """What a spot's error is measured by. R² says nothing of a part of the rows."""
-    if problem.task == "classification":
+    if problem.task.has_classes:
         return METRICS["accuracy"]
     return METRICS["rmse"] if problem.metric.name == "r2" else problem.metric
 
@@ -44,7 +44,7 @@ def spot_metric(problem: Problem) -> Metric:
 def weak_spots(fit: Fit) -> list[Spot]:
     """Worst first."""
     problem = fit.study.problem
-    if problem.task == "clustering":
+    if not problem.task.supervised:
         raise ValueError(f"Weak spots need a target, and {fit.algorithm.title} has none.")
     found = sorted(_spots(fit, fit.unseen), key=lambda spot: -spot.error)
     return [spot for spot in found if spot.error > spot.rest][: 2 * MOST_SPOTS]
@@ -63,7 +63,7 @@ def _spots(fit: Fit, held: Predictions) -> Iterator[Spot]:
     if not tried:
         return
     masks = np.array([c.mask(data[c.column.name]) for c in tried], dtype=np.float32)
-    if problem.task == "regression":
+    if problem.task.has_amounts:
         squares = spot_metric(problem).formula(actual[:, None, None], some.predicted[:, None, None])
         parts = {None: Losses(masks, np.ravel(squares) ** 2, binary=False)}
     elif _has_skill(actual, some.predicted):
@@ -82,7 +82,7 @@ def _searched(fit: Fit, held: Predictions) -> Predictions:
     """The rows of a group fail together, so they count as one."""
     study, problem = fit.study, fit.study.problem
     places = np.random.default_rng(problem.random_state).permutation(len(held.rows))
-    if (groups := study.split.basis.group_numbers(study.table)) is not None:
+    if (groups := study.split.strategy.group_numbers(study.table)) is not None:
         places = places[np.sort(np.unique(groups[held.rows[places]], return_index=True)[1])]
     return held[places[: min(SEARCHED_ROWS, max(1000, SEARCHED_CELLS // len(study.features)))]]
 

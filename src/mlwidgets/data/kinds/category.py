@@ -53,8 +53,8 @@ class Category(Kind):
         return clean
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
-        supervised = use.task != "clustering"
-        if len(column.levels) == 2 and not column.gaps:
+        supervised = use.task.supervised
+        if len(column.levels) == 2 and not column.n_missing:
             # One column, as 0 and 1 would be. Scaled, it would split every cluster in two.
             order = tuple(sorted(column.levels))
             names = [f"{column.name} = {order[1]}"]
@@ -77,7 +77,7 @@ class Category(Kind):
 
 def _target_encoder(use: Use) -> Any:
     """Each training row is encoded from other rows, so that it does not see its own target."""
-    encoder = TargetEncoder(target_type="continuous" if use.task == "regression" else "auto")
+    encoder = TargetEncoder(target_type="continuous" if use.task.has_amounts else "auto")
     if encoder.random_state is None:  # It takes either a seed or a splitter, never both.
         return encoder.set_params(random_state=use.random_state)
     return encoder.set_params(cv=KFold(5, shuffle=True, random_state=use.random_state))

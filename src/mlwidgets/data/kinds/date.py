@@ -68,7 +68,7 @@ class Date(Kind):
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
         yield from amount_parts(column, use)
-        if use.task != "clustering":
+        if use.task.supervised:
             yield from (_cycle_part(column, name, use) for name in column.cycles)
 
     def shown(self, value: Any) -> str | None:

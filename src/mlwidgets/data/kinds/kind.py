@@ -11,6 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from mlwidgets.data.columns import Column
 from mlwidgets.data.parsing.steps import Reading
+from mlwidgets.tasks import Task
 
 #: Groups of columns that share their transformers, in the order of the encoded columns.
 NUMBERS, RANKS, FLAGS, CATEGORIES = SHARED = "numbers", "ranks", "flags", "categories"
@@ -20,7 +21,7 @@ NUMBERS, RANKS, FLAGS, CATEGORIES = SHARED = "numbers", "ranks", "flags", "categ
 class Use:
     """What a column is encoded for."""
 
-    task: str
+    task: Task
     rows: int
     classes: int = 0
     linear: bool = False  #: The model has an intercept, so indicators leave out a reference.

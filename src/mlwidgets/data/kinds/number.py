@@ -74,7 +74,7 @@ def amount_parts(column: Column, use: Use) -> Iterator[Part]:
         yield Part("patchy", column, 1, [("impute", SimpleImputer(keep_empty_features=True))])
     else:
         yield Part(NUMBERS, column)
-    if filled or (column.coded and use.task != "clustering" and not use.native):
+    if filled or (column.coded and use.task.supervised and not use.native):
         steps = [("flag", MissingIndicator(features="all"))]
         yield Part("gaps", column, 1, steps, lambda _: [f"{column.name} = (missing)"])
 

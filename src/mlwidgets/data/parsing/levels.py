@@ -89,7 +89,7 @@ def is_yes(level: Any) -> bool:
 
 def level_of_gaps(column: Column) -> str | None:
     """What a gap in new rows stands for, if the table had none: pandas reads "None" as one."""
-    lost = [] if column.gaps else [level for level in column.levels if level in ("None", "NA")]
+    lost = [] if column.n_missing else [level for level in column.levels if level in ("None", "NA")]
     return lost[0] if len(lost) == 1 else None
 
 

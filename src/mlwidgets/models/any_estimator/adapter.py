@@ -97,7 +97,7 @@ class EstimatorAlgorithm(Algorithm):
 
     def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
         estimator = self._tuned(problem, values)
-        if self.task != "classification" or self._library.takes_labels(problem):
+        if not self.task.has_classes or self._library.takes_labels(problem):
             return estimator
         # A vote of one is scikit-learn's own way to number the classes and name them again.
         return VotingClassifier([("on_numbered_classes", estimator)], voting="soft")
@@ -191,7 +191,7 @@ class EstimatorAlgorithm(Algorithm):
 
     def _trial(self, estimator: Any, X: Any, y: Any) -> Exception | None:
         try:
-            if self.task == "clustering":
+            if not self.task.supervised:
                 clone(estimator).fit_predict(X.copy())
             else:
                 with repeatable(estimator):

@@ -30,7 +30,8 @@ from mlwidgets.data.kinds.kind import CATEGORIES
 from mlwidgets.models.any_estimator.libraries import library_of
 from mlwidgets.models.kmeans.clusterer import scale_for_distances
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.problem import Problem, Task
+from mlwidgets.models.problem import Problem
+from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
 _WRAPPERS = (CalibratedClassifierCV, OneVsOneClassifier, OneVsRestClassifier)
 _READERS = (ColumnTransformer, FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder)
@@ -67,9 +68,9 @@ def task_of(estimator: Any) -> Task:
             "wrapper its inner estimator, and make a class of your own inherit from BaseEstimator."
         ) from error
     if kind in ("classifier", "regressor") and hasattr(estimator, "predict"):
-        return "classification" if kind == "classifier" else "regression"
+        return CLASSIFICATION if kind == "classifier" else REGRESSION
     if kind in ("clusterer", "density_estimator") and hasattr(estimator, "fit_predict"):
-        return "clustering"
+        return CLUSTERING
     if hasattr(estimator, "transform"):
         fix = "which only transforms. Put it in a Pipeline that ends with a model"
     elif estimator.get_params(deep=False).get("estimator", estimator) is None:
@@ -145,7 +146,7 @@ def encoding_for(estimator: Any, problem: Problem, scale: str | None) -> Encodin
         return Encoding(None, raw=True)
     if any(isinstance(step, _SCALERS) for step in steps):
         return Encoding(None)
-    if problem.task == "clustering" and hasattr(estimator, "predict") and not steps:
+    if not problem.task.supervised and hasattr(estimator, "predict") and not steps:
         scale = scale or scale_for_distances(problem)
     counts = get_tags(core_of(estimator)[1]).input_tags.positive_only
     return Encoding(scale, keep_origin=counts and scale == "standard")

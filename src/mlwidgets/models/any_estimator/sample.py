@@ -24,7 +24,7 @@ MEASURED_ROWS = 300
 def some_rows(problem: Problem, size: int) -> np.ndarray:
     """About ``size`` training rows, with every class among them."""
     rows = problem.sample(problem.train, size)
-    if problem.task == "classification":
+    if problem.task.has_classes:
         y = problem.y[problem.train]
         missing = np.setdiff1d(y, problem.y[rows])
         rows = np.concatenate([rows, *(problem.train[y == label][:2] for label in missing)])
@@ -80,7 +80,7 @@ def measure(problem: Problem, estimator: Any) -> Shape:
             seen = clone(estimator[:-1]).fit_transform(*sample(problem, encoding, rows))
             X = np.nan_to_num(np.asarray(seen.toarray() if issparse(seen) else seen, dtype=float))
     spread = pull = 1.0
-    if problem.task == "regression" and y.std() > 0:
+    if problem.task.has_amounts and y.std() > 0:
         if any(isinstance(part, TransformedTargetRegressor) for part in parts_of(estimator)):
             y = y / y.std()
         spread, pull = y.std(), np.abs((y - y.mean()) @ X).max() / len(y) or 1.0

@@ -51,7 +51,7 @@ class Average(Algorithm):
         used = {name: member for name, member in self.members.items() if values[name]}
         models = [(n.removesuffix("_weight"), _pipeline(problem, m)) for n, m in used.items()]
         weights = [values[name] for name in used]
-        if self.task == "regression":
+        if self.task.has_amounts:
             return VotingRegressor(models, weights=weights)
         return VotingClassifier(models, voting="soft", weights=weights)
 

@@ -15,7 +15,8 @@ from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.auto.member import Member
 from mlwidgets.models.metric import RELATIVE
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem, Task, through
+from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem, with_log_target
+from mlwidgets.tasks import Task
 
 FOREST_ROWS = 30_000  #: On more training rows a forest is slow, large and seldom the best.
 KERNEL_ROWS = 30_000
@@ -36,7 +37,7 @@ def blank(task: Task, family: str) -> Any:
     """A family's estimator, at scikit-learn's defaults."""
     if family == "kernel":
         return Pipeline([("kernel", Nystroem()), ("linear", blank(task, "linear"))])
-    return _KINDS[family][task == "classification"]()
+    return _KINDS[family][task.has_classes]()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Candidate:
 
     @property
     def estimator(self) -> Any:
-        return through(self.logarithm, clone(self.core))
+        return with_log_target(self.logarithm, clone(self.core))
 
     @property
     def swept(self) -> str:
@@ -121,7 +122,7 @@ class Portfolio:
         )
 
     def _linear(self) -> Candidate:
-        if self.problem.task == "regression":
+        if self.problem.task.has_amounts:
             alphas = (0.001, 0.1, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10_000.0)
             return Candidate("linear", "Ridge regression", Ridge(), "alpha", alphas)
         model = LogisticRegression(max_iter=1000, **self._weighting)
@@ -132,7 +133,7 @@ class Portfolio:
         gamma, linear = float(f"{reach / self.problem.X.shape[1]:.2g}"), self._linear()
         landmarks = min(LANDMARKS, self.problem.smallest_fold)
         steps = [("kernel", Nystroem(gamma=gamma, n_components=landmarks)), ("linear", linear.core)]
-        if self.problem.task == "regression":
+        if self.problem.task.has_amounts:
             title, grid = "Kernel ridge", (1e-5, 1e-4, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
         else:
             title, grid = "Kernel logistic regression", (0.5, 3.0, 30.0)  # type: ignore[assignment]
@@ -141,7 +142,7 @@ class Portfolio:
     def _forest(self) -> Candidate:
         trees = 100 if self._rows <= 2_000 else 60 if self._rows <= 8_000 else 40
         share = 0.6 if self.problem.X.shape[1] <= WIDE else 0.2
-        if self.problem.task == "regression":
+        if self.problem.task.has_amounts:
             model = ensemble.ExtraTreesRegressor(min_samples_leaf=2, max_features=share)
         else:
             model = ensemble.ExtraTreesClassifier(

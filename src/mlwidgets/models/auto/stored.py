@@ -9,7 +9,8 @@ from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.average import Average
 from mlwidgets.models.auto.member import Member
 from mlwidgets.models.auto.portfolio import blank
-from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Task, through
+from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, with_log_target
+from mlwidgets.tasks import Task
 
 _LOGARITHMS = {None: None, "log": LOG, "log1p": LOG_OF_ONE_MORE}
 _WORDS = ("loss", "class_weight")  #: No other text is taken from a file: some would name a folder.
@@ -49,7 +50,7 @@ def _stored(member: Member) -> dict[str, Any]:
 
 def _rebuilt(task: Task, saved: Any) -> Member:
     model = blank(task, saved["family"]).set_params(**_plain(saved["params"]))
-    model = through(_LOGARITHMS[saved["logarithm"]], model)
+    model = with_log_target(_LOGARITHMS[saved["logarithm"]], model)
     return Member(model, saved["family"], str(saved["title"]))
 
 

@@ -15,6 +15,7 @@ from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.runtime.cache import cached
+from mlwidgets.tasks import CLUSTERING
 
 MOST_K = 12  #: The end of the slider; Python may ask for more.
 MOST_SWEPT, MOST_FOLLOWED = 10, 25  #: The end of the curve: as a rule, and while it is rising.
@@ -56,7 +57,7 @@ class KMeansClustering(Algorithm):
 
     name = "kmeans"
     title = "k-means"
-    task = "clustering"
+    task = CLUSTERING
     swept = "n_clusters"
     quick_cells = 80_000
 

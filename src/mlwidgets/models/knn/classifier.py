@@ -14,6 +14,7 @@ from mlwidgets.models.knn.shared_search import SharedSearchClassifier
 from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.problem import Problem
+from mlwidgets.tasks import CLASSIFICATION
 
 MOST_K = 200  #: The end of the slider and of the default sweep.
 PATIENCE = 30  #: Seconds that scoring every row may take, on a laptop, before a sample is used.
@@ -35,7 +36,7 @@ class NearestNeighbours(Algorithm):
 
     name = "knn"
     title = "k-nearest neighbours"
-    task = "classification"
+    task = CLASSIFICATION
     swept = "n_neighbors"
     label_blind = True
     quick_cells = 150_000

@@ -16,10 +16,11 @@ from mlwidgets.models.linear.terms import fitted_terms
 from mlwidgets.models.linear.weights import linear_weights
 from mlwidgets.models.param import Number, switch
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.problem import Problem, Task
+from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import serial_blas
 from mlwidgets.runtime.isolation import isolated
+from mlwidgets.tasks import REGRESSION, Task
 
 MOST_TERMS = 5_000  #: A degree that makes more terms than this is refused.
 MOST_CELLS = 100_000_000  #: So is one that makes more training rows × terms than this.
@@ -33,7 +34,7 @@ FIT_INTERCEPT = switch("fit_intercept", "Intercept", True)
 class LinearAlgorithm(Algorithm):
     """A regression that is linear in polynomial terms of the numbers and in the categories."""
 
-    task: Task = "regression"
+    task: Task = REGRESSION
     quick_cells = 500_000
 
     def encoding(self, problem: Problem, values: Values) -> Encoding:

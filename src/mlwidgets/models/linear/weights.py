@@ -62,7 +62,7 @@ class LinearFit:
 
 def linear_fit(problem: Problem, encoding: Encoding, model: Pipeline) -> LinearFit | None:
     """Read a pipeline fitted on the training rows; None unless it is a linear regression."""
-    if problem.task != "regression" or len(model) != len(problem.steps(encoding)) + 1:
+    if not problem.task.has_amounts or len(model) != len(problem.steps(encoding)) + 1:
         return None
     weights = linear_weights(model[-1])
     if weights is None:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from mlwidgets.analysis.geometry.ranking import relevance
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit.html import Html, join, tag
@@ -16,7 +16,7 @@ RANKED = "By what each tells of the target on the training rows, beyond what the
 
 
 @dataclass(frozen=True)
-class Ticking:
+class FeatureFilter:
     """What the user is doing in the list."""
 
     search: str = ""
@@ -40,7 +40,7 @@ def listed(study: Study) -> dict[Hashable, float | None]:
         for name, column in table.columns.items()
         if name != table.target and (name in used or not column.left_out)
     )
-    if len(offered) <= MOST_PLAIN or study.task == "clustering":
+    if len(offered) <= MOST_PLAIN or not study.task.supervised:
         return offered
     shares = relevance(study)
     ranked = {name: share for name, share in shares.items() if name in offered}
@@ -54,12 +54,12 @@ def top(study: Study) -> list[Hashable]:
 
 
 @cached
-def feature_list(study: Study, ticking: Ticking) -> tuple[Html, Html]:
+def feature_list(study: Study, feature_filter: FeatureFilter) -> tuple[Html, Html]:
     """What stands beside its label, and the list."""
-    shares, ticked = listed(study), ticking.ticked(study)
+    shares, ticked = listed(study), feature_filter.ticked(study)
     long, best = len(shares) > MOST_PLAIN, top(study)
     names, largest = (
-        ticking.matches(study) if long else list(shares),
+        feature_filter.matches(study) if long else list(shares),
         shares[best[0]] if best else 0,
     )
     lines = [
@@ -84,7 +84,13 @@ def feature_list(study: Study, ticking: Ticking) -> tuple[Html, Html]:
     beside = tag("span.hint", "by relevance" if ranked else count, title=RANKED if best else None)
     hint = f"Find among {len(shares):,}…"
     search = box(
-        "Find a feature", "find", None, ticking.search, "search", placeholder=hint, data_live=True
+        "Find a feature",
+        "find",
+        None,
+        feature_filter.search,
+        "search",
+        placeholder=hint,
+        data_live=True,
     )
     links = (
         button("all", "tick", "all", "link", aria_label="Tick all"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlwidgets.analysis.browsing import paging
 from mlwidgets.analysis.browsing.described import shows_folds
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.drawers import table
@@ -66,7 +66,7 @@ def rows_drawer(state: State, fit: Fit) -> Html:
         button(str(label), "probe_row", row, "link", title="Explain this row")
         for label, row in zip(frame.index, shown.tolist(), strict=True)
     ]
-    return join(bar, table(frame, head, labels if fit.study.task != "clustering" else ()))
+    return join(bar, table(frame, head, labels if fit.study.task.supervised else ()))
 
 
 def _pager(what: str, start: int, size: int, count: int) -> Html:

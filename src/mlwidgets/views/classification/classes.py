@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlwidgets.analysis.classification.surface import Surface, Verdict
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.views.toolkit import palette
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button

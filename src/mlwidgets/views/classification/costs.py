@@ -1,6 +1,6 @@
 """The four boxes in which each outcome is given its cost."""
 
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.models.metric import OUTCOMES
 from mlwidgets.views.classification.classes import Key
 from mlwidgets.views.toolkit.html import Html, tag

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.classification.odds import LinearScores
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.regression.coefficients import coefficients, odds_ratios
+from mlwidgets.core.fit import Fit
 from mlwidgets.views.classification.classes import Key
 from mlwidgets.views.drawers import table
 from mlwidgets.views.regression.coefficients import TABLE_TERMS, references

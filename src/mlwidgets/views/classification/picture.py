@@ -19,7 +19,6 @@ from mlwidgets.analysis.classification.surface import (
     verdict,
 )
 from mlwidgets.analysis.classification.thresholds import score_method, tradeoff
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Plane, is_tied, spread_out
 from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import Probe, closeness, complete, rows_in_probe
@@ -27,7 +26,8 @@ from mlwidgets.analysis.geometry.ranking import ranked_features, telling_pair
 from mlwidgets.analysis.geometry.timeline import is_ordered
 from mlwidgets.analysis.metrics import confusion
 from mlwidgets.analysis.selection import NO_ROWS
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.models.metric import METRICS
 from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached

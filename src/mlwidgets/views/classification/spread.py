@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from mlwidgets.analysis.classification.spread import Spread, spread
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import OTHER, Axis, Window
 from mlwidgets.analysis.geometry.cloud import MOST_POINTS, Cloud, make_cloud, thinned
-from mlwidgets.analysis.predictions import USUAL_THRESHOLDS
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import USUAL_THRESHOLDS
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.classification.classes import MOST_BESIDE, Key

@@ -4,7 +4,7 @@ import numpy as np
 
 from mlwidgets.analysis.classification.thresholds import Tradeoff
 from mlwidgets.analysis.geometry.axes import Axis
-from mlwidgets.analysis.predictions import USUAL_THRESHOLDS, least
+from mlwidgets.core.predictions import USUAL_THRESHOLDS, least
 from mlwidgets.models.metric import Metric
 from mlwidgets.views.classification.classes import Key
 from mlwidgets.views.toolkit import points

@@ -10,7 +10,7 @@ from mlwidgets.analysis.clustering.cells import Cells
 from mlwidgets.analysis.clustering.grouping import NOISE
 from mlwidgets.analysis.clustering.profile import Feature, Profile
 from mlwidgets.analysis.clustering.stability import DOUBTFUL, STABLE
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit import palette

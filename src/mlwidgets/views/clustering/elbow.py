@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.clustering.quality import elbow
-from mlwidgets.analysis.curve import Curve
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.core.cluster_scores import elbow
+from mlwidgets.core.curve import Curve
+from mlwidgets.core.fit import Fit
 from mlwidgets.models.param import Choice
 from mlwidgets.views.curve import cursor, curve_head, places, short_name, sweep_axis
 from mlwidgets.views.toolkit.inputs import menu

@@ -21,11 +21,11 @@ from mlwidgets.analysis.clustering.projection import (
 )
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.clustering.stability import stability
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Plane
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.scores import training_silhouettes
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.models.kmeans.clusterer import KMeansClustering
 from mlwidgets.runtime.scheduler import CALM, Job
 from mlwidgets.views.clustering import clusters

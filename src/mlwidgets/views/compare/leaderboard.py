@@ -9,7 +9,7 @@ import numpy as np
 from mlwidgets.analysis.compare.lineup import Effort
 from mlwidgets.analysis.compare.results import BASELINE, Result
 from mlwidgets.analysis.geometry.axes import Axis
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name, counted, listed
 from mlwidgets.models.metric import Metric
 from mlwidgets.runtime.scheduler import Status
@@ -44,8 +44,12 @@ def leaderboard(
         f"{len(problem.train):,} training rows",
         f"the same {counted(len(problem.folds), 'fold')} for every model",
     ]
-    if (basis := study.split.basis).groups is not None or basis.copies or not basis.shuffle:
-        facts.append(f"scored on {described(study, basis)}")
+    if (
+        (strategy := study.split.strategy).groups is not None
+        or strategy.copies
+        or not strategy.shuffle
+    ):
+        facts.append(f"scored on {described(study, strategy)}")
     if left_out := study.leaks_left_out:
         facts.append(f"without {listed(left_out, 3)}, which would give the target away")
     if len(problem.test):

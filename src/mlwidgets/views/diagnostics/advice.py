@@ -1,7 +1,7 @@
 """The ideas that are on offer, as the Notes drawer lists them."""
 
 from mlwidgets.analysis.advice.offers import Offer, offers
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.inputs import button

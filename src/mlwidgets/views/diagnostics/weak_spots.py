@@ -1,7 +1,7 @@
 """Where the model fails, as a list whose lines select their rows."""
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.weak_spots.spots import Spot, spot_metric
+from mlwidgets.core.fit import Fit
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button
@@ -16,10 +16,10 @@ def spot_list(state: State) -> Html:
     With none it keeps their place, so that a frame leaves in sight whichever the page has.
     """
     spots: list[Spot] = state.result("spots") or []
-    if state.fit.study.task == "clustering" or state.controls is not None:
+    if not state.fit.study.task.supervised or state.controls is not None:
         return Html()
     outdated = "outdated" * (state.result("spots", ("spots", state.fit.key)) is None)
-    classes = state.fit.study.task == "classification"
+    classes = state.fit.study.task.has_classes
     # The page keeps it open or shut as it first was. A classifier's matrix needs the room.
     place = {"open": not classes, "data_key": "spots"}
     if not spots:
@@ -46,7 +46,7 @@ def spot_list(state: State) -> Html:
 
 
 def against_rest(fit: Fit, spot: Spot) -> str:
-    if fit.study.task == "classification":
+    if fit.study.task.has_classes:
         return f"{percent(spot.error, 0)} are missed, against {percent(spot.rest, 0)} of the rest"
     metric = spot_metric(fit.study.problem)
     error, rest = score(metric, spot.error), score(metric, spot.rest)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.analysis.reasons.dependence import Dependence, leading_effects
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.views.backends.svg import svg
 from mlwidgets.views.classification.classes import Key

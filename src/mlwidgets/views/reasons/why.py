@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.classification.surface import verdict
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.probe import ROW, Probe, complete, probed_row
 from mlwidgets.analysis.reasons.explanation import Explanation, explain_probe
 from mlwidgets.analysis.reasons.neighbours import neighbours
 from mlwidgets.analysis.regression.effects import unusual_mix
 from mlwidgets.analysis.regression.intervals import LEVEL, coverage, interval, is_reliable
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name, counted
+from mlwidgets.tasks import CLASSIFICATION, REGRESSION
 from mlwidgets.views.classification.classes import Key, vote
 from mlwidgets.views.probe import beyond_the_data, probe_input, probe_text
 from mlwidgets.views.state import Look, State
@@ -23,7 +24,7 @@ from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.views.toolkit.palette import ACCENT, FOLLOWED, colour
 from mlwidgets.views.toolkit.text import cell, number, percent
 
-IN_SIGHT = {"regression": 5, "classification": 4}  #: A classifier's matrix needs room too.
+IN_SIGHT = {REGRESSION: 5, CLASSIFICATION: 4}  #: A classifier's matrix needs room too.
 MOST_NEIGHBOURS = 10
 PAINTS = (colour(4), ACCENT)  #: Of what lowers a prediction, and of what raises it.
 
@@ -35,7 +36,7 @@ def why(state: State, fit: Fit, first: Sequence[Hashable] = ()) -> Html:
     unchanged = complete(study, {ROW: row})
     found, changed = explain_probe(fit, probe), probe != unchanged
     caution, paints = beyond_the_data(study, probe), PAINTS
-    if study.task == "classification":
+    if study.task.has_classes:
         key, said = Key.of(study, state.refit is not None), verdict(fit, probe)
         answer = join(key.swatch(said.predicted), key.names[said.predicted])
         summary = vote(said, key, fit.threshold)

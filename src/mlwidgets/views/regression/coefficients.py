@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.regression.coefficients import (
     LEADING_TERMS,
     estimates,
@@ -15,6 +14,7 @@ from mlwidgets.analysis.regression.coefficients import (
     uncertainty,
 )
 from mlwidgets.analysis.regression.effects import swings
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.models.linear.weights import LinearFit
 from mlwidgets.models.problem import LOG

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.regression.diagrams import INSIDE, Diagram
 from mlwidgets.analysis.regression.intervals import LEVEL
 from mlwidgets.analysis.regression.response import EXCLUDED, TEST, TRAIN, residuals, tube
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import counted
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import tag

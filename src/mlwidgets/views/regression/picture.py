@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.curve import Curve
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.geometry.axes import Window, is_tied
 from mlwidgets.analysis.geometry.probe import Probe, complete, rows_in_probe
 from mlwidgets.analysis.geometry.ranking import ranked_features
@@ -17,6 +15,8 @@ from mlwidgets.analysis.reasons.explanation import explain_probe
 from mlwidgets.analysis.regression import diagrams
 from mlwidgets.analysis.regression.coefficients import leading_terms, linear, paths
 from mlwidgets.analysis.regression.over_time import time_diagram
+from mlwidgets.core.curve import Curve
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.curve import curve_head

@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from mlwidgets.analysis.predictions import USUAL_THRESHOLDS
 from mlwidgets.analysis.settings import THRESHOLD, public_name, setting
+from mlwidgets.core.predictions import USUAL_THRESHOLDS
 from mlwidgets.models.param import Number, Param
 from mlwidgets.runtime.scheduler import since
 from mlwidgets.views.backends.static import CURVE, MAIN, STATIC
 from mlwidgets.views.backends.svg import svg
 from mlwidgets.views.curve import places, sweepable
-from mlwidgets.views.frames import Reel
+from mlwidgets.views.frames import Frames
 from mlwidgets.views.page import Page, finished_page, finished_state, is_slow, noted, page
 from mlwidgets.views.rail import control, controlled
 from mlwidgets.views.state import State
@@ -66,7 +66,7 @@ def _movable(state: State) -> dict[str, Param]:
     return {name: known[name] for name in names if name in known}
 
 
-def _reel(state: State, name: str, params: Mapping[str, Param]) -> Reel:
+def _reel(state: State, name: str, params: Mapping[str, Param]) -> Frames:
     """The curve follows a slider that it can show."""
     slides = isinstance(param := params[name], Number)
     if slides and param.name in sweepable(state.fit):
@@ -74,7 +74,7 @@ def _reel(state: State, name: str, params: Mapping[str, Param]) -> Reel:
     state = finished_state(state)
     draw = page if slides else finished_page  # A new curve for each stop would take too long.
     texts = partial(_texts, params, state.swept)
-    reel, start = Reel(name, param), time.perf_counter()
+    reel, start = Frames(name, param), time.perf_counter()
     for stop in _coarse_first(reel, state):
         reel = reel.adding(state, stop, texts, draw)
         if max(reel.size / MOST_BYTES, since(start) / MOST_SECONDS) * len(params) > 1:
@@ -82,7 +82,7 @@ def _reel(state: State, name: str, params: Mapping[str, Param]) -> Reel:
     return reel
 
 
-def _coarse_first(reel: Reel, state: State) -> Iterator[int]:
+def _coarse_first(reel: Frames, state: State) -> Iterator[int]:
     """Each stop is the farthest from those before it. A few go in order, to keep their colours."""
     order = reel.nearest_first(state)
     if len(order) <= FEW:

@@ -6,10 +6,10 @@ from typing import Any
 
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.diagnostics.importance import importance
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.metrics import confusion, guess
 from mlwidgets.analysis.scores import headline, training_scores
 from mlwidgets.analysis.weak_spots.spots import weak_spots
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.data.notes import Note
 from mlwidgets.views.diagnostics.weak_spots import SHOWN, against_rest
@@ -22,11 +22,11 @@ MOST_DRIVERS = 6
 
 def summary(fit: Fit, notes: list[Note]) -> Html:
     study = fit.study
-    basis = (
+    strategy = (
         f"{fit.algorithm.title}, from {counted(len(study.features), 'column')} of a table of "
         f"{counted(len(study.table.data), 'row')}."
     )
-    if study.task == "clustering":
+    if not study.task.supervised:
         title, sections = "Groups of similar rows", {"What was found": _clusters(fit)}
     else:
         title = f"Predicting {column_name(study.table.target)}"
@@ -40,7 +40,7 @@ def summary(fit: Fit, notes: list[Note]) -> Html:
         sections["Take care"] = tag("ul", warnings)
     body = (tag("section", tag("h2", heading), text) for heading, text in sections.items())
     return tag(
-        "div.part.summary", tag("h1", title), tag("p.hint", basis), tag("div.sections", body)
+        "div.part.summary", tag("h1", title), tag("p.hint", strategy), tag("div.sections", body)
     )
 
 
@@ -72,8 +72,8 @@ def _results(fit: Fit) -> Iterator[Any]:
 
 def _testing(fit: Fit) -> str:
     study, metric = fit.study, fit.study.problem.metric
-    split, rows = study.split, described(study, study.split.basis)
-    if split.basis.time or split.basis.groups is not None:
+    split, rows = study.split, described(study, study.split.strategy)
+    if split.strategy.time or split.strategy.groups is not None:
         rows = f"those with {rows} values"
     folds = (
         f"{len(study.problem.folds)} rounds of cross-validation within them gave "

@@ -9,6 +9,7 @@ from mlwidgets.analysis.sandbox.generators import GENERATORS, PARAMS, Formula
 from mlwidgets.analysis.sandbox.sketch import Sketch
 from mlwidgets.analysis.sandbox.strokes import Tool
 from mlwidgets.data.code import literal
+from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 from mlwidgets.views.rail import control
 from mlwidgets.views.toolkit import palette
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
@@ -22,9 +23,9 @@ HELP = {
     "move": "Drag a point, and watch the model follow.",
 }
 _INVITATIONS = {
-    "classification": "Pick a colour, then draw on the picture.",
-    "regression": "The vertical coordinate is predicted from the horizontal.",
-    "clustering": "Clustering ignores the points' classes.",
+    CLASSIFICATION: "Pick a colour, then draw on the picture.",
+    REGRESSION: "The vertical coordinate is predicted from the horizontal.",
+    CLUSTERING: "Clustering ignores the points' classes.",
 }
 
 
@@ -38,7 +39,7 @@ def choosers(formula: Formula, models: Mapping[str, Mapping[str, str]], chosen: 
     )
 
 
-def tools(sketch: Sketch, task: str, tool: Tool, can_undo: bool) -> Html:
+def tools(sketch: Sketch, task: Task, tool: Tool, can_undo: bool) -> Html:
     def brush(label: int) -> Html:
         name, down = f"Draw class {label}", flag(tool == label)
         swatch = palette.swatch(label)
@@ -47,7 +48,7 @@ def tools(sketch: Sketch, task: str, tool: Tool, can_undo: bool) -> Html:
         )
 
     others, brushes = [("erase", "Erase"), ("move", "Move")], Html()
-    if task == "classification":
+    if task.has_classes:
         count = min(max(sketch.labels.max(initial=0) + 2, FEWEST_BRUSHES), len(palette.COLOURS))
         row = tag("div.segments.brushes", map(brush, range(count)), role="group", aria_label="Draw")
         brushes = join(tag("span.label", "Draw"), row)
@@ -63,7 +64,7 @@ def tools(sketch: Sketch, task: str, tool: Tool, can_undo: bool) -> Html:
     )
 
 
-def advice(task: str, tool: Tool, caution: str, error: str) -> Html:
+def advice(task: Task, tool: Tool, caution: str, error: str) -> Html:
     usual = _INVITATIONS[task] if tool is None else HELP.get(str(tool), HELP["draw"])
     text, kind = error or caution or usual, "refused" if error else "cautious" if caution else ""
     return tag(f"p.advice.{kind}", text, title=text, role="alert" if error else "status")

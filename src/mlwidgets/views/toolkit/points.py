@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.geometry.cloud import Cloud, Density, thinned
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.study import Study
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit import palette

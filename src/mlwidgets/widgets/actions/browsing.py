@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from mlwidgets.analysis.browsing.paging import PAGE_COLUMNS, PAGE_ROWS, other_columns
-from mlwidgets.views.browsing.features import MOST_PLAIN, Ticking, listed, top
+from mlwidgets.views.browsing.features import MOST_PLAIN, FeatureFilter, listed, top
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.inputs import read_number
 from mlwidgets.widgets.shell.actions import action
@@ -14,22 +14,22 @@ from mlwidgets.widgets.shell.actions import action
 @action
 def on_feature(state: State, name: Any, used: Any) -> State:
     study = state.fit.study
-    ticked = state.look.ticking.ticked(study)
+    ticked = state.look.feature_filter.ticked(study)
     return _using(state, {n for n in study.table.columns if (used if n == name else n in ticked)})
 
 
 @action
 def on_find(state: State, _: Any, text: str) -> State:
-    return state.looking(ticking=replace(state.look.ticking, search=str(text)))
+    return state.looking(feature_filter=replace(state.look.feature_filter, search=str(text)))
 
 
 @action
 def on_tick(state: State, which: str, _: Any) -> State:
     """``all`` and ``none`` act on what the search has found."""
-    study, ticking = state.fit.study, state.look.ticking
+    study, feature_filter = state.fit.study, state.look.feature_filter
     if which == "top":
         return _using(on_find(state, None, ""), set(top(study)))
-    ticked, found = ticking.ticked(study), set(ticking.matches(study))
+    ticked, found = feature_filter.ticked(study), set(feature_filter.matches(study))
     if which == "all":
         return _using(state, ticked | (found & {*study.usual_features}))
     return _using(state, ticked - found)
@@ -37,12 +37,12 @@ def on_tick(state: State, which: str, _: Any) -> State:
 
 def _using(state: State, names: set[Hashable]) -> State:
     """The picture keeps its view, however few features are left."""
-    study, search = state.fit.study, state.look.ticking.search
+    study, search = state.fit.study, state.look.feature_filter.search
     if not names and len(listed(study)) > MOST_PLAIN:
-        return state.looking(ticking=Ticking(search, study.features))
-    if state.seen and study.task != "clustering":
+        return state.looking(feature_filter=FeatureFilter(search, study.features))
+    if state.seen and study.task.supervised:
         state = state.looking(view=state.look.view or state.seen.view)
-    state = state.looking(ticking=Ticking(search))
+    state = state.looking(feature_filter=FeatureFilter(search))
     return state.set(features=[name for name in study.table.columns if name in names])
 
 

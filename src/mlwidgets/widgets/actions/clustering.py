@@ -9,9 +9,9 @@ from mlwidgets.analysis.clustering.grouping import labels_at, members
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.clustering.profile import profile
 from mlwidgets.analysis.clustering.run import Run
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.options import SEED
 from mlwidgets.analysis.selection import NO_ROWS
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.options import SEED
 from mlwidgets.views.clustering.picture import ClusterPicture, chosen_clusters, current_run
 from mlwidgets.views.state import Drag, Picture, State
 from mlwidgets.widgets.actions.picture import pointing

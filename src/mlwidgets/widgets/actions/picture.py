@@ -97,7 +97,7 @@ def on_probe(state: State, name: Any, text: Any) -> State:
     study = state.fit.study
     name = picked(name, study.features)
     column = study.problem.columns[name]
-    if column.gaps and not column.pattern and not str(text).strip():
+    if column.n_missing and not column.pattern and not str(text).strip():
         return probing(state, {name: np.nan})
     if isinstance(text, str) and (value := KINDS[column.kind].typed(text, column)) is not None:
         return probing(state, {name: value})
@@ -138,7 +138,7 @@ def on_main(state: State, _: Any, gesture: Gesture) -> State:
 
 
 def _clicked_row(state: State, seen: Picture, gesture: Gesture) -> int | None:
-    probes = seen.fit.study.task != "clustering" and state.look.mode in ("", "probe")
+    probes = seen.fit.study.task.supervised and state.look.mode in ("", "probe")
     return gesture.row(seen.cloud, CLICK_REACH) if probes and gesture.is_still else None
 
 
@@ -146,7 +146,7 @@ def _selected(state: State, seen: Picture, cloud: Cloud, gesture: Gesture) -> St
     study = seen.fit.study
     if (spans := gesture.spans) is None:
         rows = NO_ROWS if (row := gesture.row(cloud)) is None else np.array([row])
-    elif study.task == "regression" and study.is_preview:  # which has drawn only its sample
+    elif study.task.has_amounts and study.is_preview:  # which has drawn only its sample
         probe, window = complete(study, state.look.probe), seen.plot.scene.window
         rows = diagram(seen.view, seen.fit, seen.axes[0], probe, window, True).cloud.inside(*spans)
     else:

@@ -8,8 +8,8 @@ from mlwidgets.analysis.compare.entrants import Entrant
 from mlwidgets.analysis.compare.lineup import Effort
 from mlwidgets.analysis.compare.results import Result, baseline_result, ranked, score_frame
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.fit import Fit
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.study import Study
 from mlwidgets.runtime.dask_executor import executor_for
 from mlwidgets.runtime.executor import Executor
 from mlwidgets.runtime.scheduler import BaseState

@@ -11,9 +11,9 @@ import pandas as pd
 
 from mlwidgets.analysis.compare.entrants import Listed, entrants, shared_task
 from mlwidgets.analysis.compare.results import Result, baseline_result, score_frame
-from mlwidgets.analysis.options import OPTION_NAMES, Options
 from mlwidgets.analysis.settings import same
-from mlwidgets.analysis.study import TABLE_OPTIONS, Study
+from mlwidgets.core.options import OPTION_NAMES, Options
+from mlwidgets.core.study import TABLE_OPTIONS, Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, suggestion
 from mlwidgets.runtime.dask_executor import executor_for
@@ -62,7 +62,7 @@ def compare(
         raise ValueError("compare needs a target to score models on. Pass a column's name.")
     listed, table = _listed(models), read(data, target, options)
     study = Study.of(table, shared_task(table, listed), Options().changed(table, options))
-    if study.options.balanced and study.task != "classification":
+    if study.options.balanced and not study.task.has_classes:
         raise ValueError("balanced weighs classes, and this target is a number. Leave it out.")
     board = Board(
         study=study,

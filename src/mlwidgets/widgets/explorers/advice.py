@@ -8,7 +8,7 @@ from functools import partial
 
 from mlwidgets.analysis.advice.survey import Survey, survey, survey_key
 from mlwidgets.analysis.auto.search import is_pending
-from mlwidgets.analysis.fit import Fit
+from mlwidgets.core.fit import Fit
 from mlwidgets.runtime.executor import started
 from mlwidgets.runtime.progress import Cancelled, checkpoint, watcher, watching
 from mlwidgets.runtime.scheduler import Job, since

@@ -13,11 +13,11 @@ from mlwidgets.analysis import settings
 from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.saving.autosave import Autosave, folder, offer_of, tuning_key
 from mlwidgets.analysis.saving.record import MOST_BYTES, parsed
-from mlwidgets.analysis.splitting.second_table import SecondTable
-from mlwidgets.analysis.study import TABLE_OPTIONS
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.splitting.second_table import SecondTable
+from mlwidgets.core.study import TABLE_OPTIONS
 from mlwidgets.data.files.formats import is_plain_text
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table, intake

@@ -7,13 +7,13 @@ from typing import Any
 import mlwidgets
 from mlwidgets import datasets
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.target import guess_task, possible_tasks
+from mlwidgets.core.target import guess_task, possible_tasks
 from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.inspection import task_of
 from mlwidgets.models.catalogue import algorithm_for, tasks_of
 from mlwidgets.models.metric import METRICS
-from mlwidgets.models.problem import Task
+from mlwidgets.tasks import CLASSIFICATION, Task
 from mlwidgets.views.state import State
 from mlwidgets.widgets.explorers.any_estimator import Explorer
 from mlwidgets.widgets.explorers.base import BaseExplorer, first_state, read
@@ -28,7 +28,6 @@ EXPLORERS: dict[Algorithm, type[BaseExplorer]] = {
     kind._algorithm: kind
     for kind in (KNNExplorer, LeastSquaresExplorer, RidgeExplorer, SVRExplorer, KMeansExplorer)
 }
-_SAMPLE = {"classification": "dating", "regression": "houses", "clustering": "customers"}
 
 
 def explore(data: Any = None, target: Any = None, *, model: Any = None, **options: Any) -> Any:
@@ -56,8 +55,8 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
             _first_task(model)
         return explored(data, target, Origin.of_call(explore, data, target), model=model, **options)
     task = _first_task(model)
-    load, usual_target = datasets.SAMPLES[_SAMPLE[task]]
-    origin = Origin(Expression.of(f"mlw.datasets.{_SAMPLE[task]}()", {"mlw": mlwidgets}))
+    load, usual_target = datasets.SAMPLES[task.sample]
+    origin = Origin(Expression.of(f"mlw.datasets.{task.sample}()", {"mlw": mlwidgets}))
     return explored(
         load(), usual_target if target is None else target, origin, model=model, **options
     )
@@ -85,5 +84,5 @@ def _task(table: Table, options: dict[str, Any]) -> Task:
 def _first_task(model: Any) -> Task:
     """What the model is mostly for. Refuses a bad one before any table is read."""
     if model is None or isinstance(model, str):
-        return "classification" if model is None else tasks_of(model)[0]
+        return CLASSIFICATION if model is None else tasks_of(model)[0]
     return model.task if isinstance(model, Algorithm) else task_of(model)

@@ -11,7 +11,7 @@ from typing import Any
 from mlwidgets.analysis.classification.estimates import estimated
 from mlwidgets.analysis.settings import public_name
 from mlwidgets.runtime.scheduler import Job, since
-from mlwidgets.views.frames import Reel
+from mlwidgets.views.frames import Frames
 from mlwidgets.views.page import Page, has_stand_in, is_slow, page
 from mlwidgets.views.state import State
 
@@ -25,13 +25,13 @@ def frame_jobs(state: State, screen: Any) -> Iterator[Job]:
         return
     reel, name = state.result("frames"), str(state.swept)
     if not (reel and reel.key == key):
-        reel = Reel(public_name(name), state.fit.params[name], key)
+        reel = Frames(public_name(name), state.fit.params[name], key)
     if not reel.complete and reel.size < MOST_BYTES and reel.seconds < MOST_SECONDS:
         work = partial(_batch, state, reel, screen)
         yield Job("frames", (key, len(reel.done)), work, idle=True, silent=True, then=_planned)
 
 
-def _batch(state: State, old: Reel, screen: Any) -> Reel:
+def _batch(state: State, old: Frames, screen: Any) -> Frames:
     reel, start = old, time.perf_counter()
     draw = _whole_page if _can_afford(state, old) else page
     for stop in old.nearest_first(state):
@@ -44,7 +44,7 @@ def _batch(state: State, old: Reel, screen: Any) -> Reel:
     return replace(reel, seconds=old.seconds + since(start))
 
 
-def _can_afford(state: State, reel: Reel) -> bool:
+def _can_afford(state: State, reel: Frames) -> bool:
     """Whether the next frames can be of all the rows. Otherwise they are previews."""
     quick = state.cost is not None and state.cost < SLOWEST and not state.fit.study.problem.is_bulky
     return not is_slow(state) or (quick and reel.seconds < 0.75 * MOST_SECONDS)
@@ -57,6 +57,6 @@ def _whole_page(state: State) -> Page:
     return page(replace(state, fit=fit, framed=frozenset({fit.key})))
 
 
-def _planned(state: State, reel: Reel) -> State:
+def _planned(state: State, reel: Frames) -> State:
     planned = {each.of: each for each in reel.done.values() if each}
     return replace(state, planned=planned, framed=reel.whole)

@@ -8,9 +8,9 @@ from mlwidgets.analysis.auto.plan import plan_of
 from mlwidgets.analysis.auto.search import is_pending, settled
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.diagnostics.notes import notes
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.saving.autosave import Autosave, is_ready, offer_of, tuning_key
 from mlwidgets.analysis.weak_spots.spots import weak_spots
+from mlwidgets.core.fit import Fit
 from mlwidgets.runtime.scheduler import CALM, Job
 from mlwidgets.views.browsing.rows import sorting_jobs
 from mlwidgets.views.clustering.picture import current_run
@@ -66,7 +66,7 @@ def needs(state: State) -> Iterator[Job]:
         yield from _keeping(state)
     yield from STAGES[fit.study.task].jobs(state)
     yield Job("notes", ("notes", key), lambda: notes(fit, state.guessed))
-    if fit.study.task != "clustering" and state.controls is None and state.refit is None:
+    if fit.study.task.supervised and state.controls is None and state.refit is None:
         yield Job("spots", ("spots", key), partial(weak_spots, fit))
     if (
         state.listeners

@@ -16,12 +16,12 @@ from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.export.predictions import predict_rows, result_frame
-from mlwidgets.analysis.fit import Fit
 from mlwidgets.analysis.pins import Pin, pin_table
 from mlwidgets.analysis.reasons.explanation import explain
 from mlwidgets.analysis.regression import coefficients
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.analysis.weak_spots.spots import spot_frame
+from mlwidgets.core.fit import Fit
 from mlwidgets.data.notes import Note
 from mlwidgets.data.sharing import lent
 from mlwidgets.models.linear.least_squares import LeastSquares
@@ -114,7 +114,7 @@ class Results(Shell[State]):
             A column for each of `features`, and ``base``. Each row adds up to ``predicted`` or
             ``probability`` in `to_frame`; for a classifier with no probabilities, to ``score``.
         """
-        suits = self._fit.study.task != "clustering"
+        suits = self._fit.study.task.supervised
         fit = self._only("a classifier or a regressor", "explain", suits)
         return explain(fit, fit.study.table.conform(rows, fit.study.features))
 
@@ -237,7 +237,7 @@ class Results(Shell[State]):
         return fit
 
     def _clustering(self, name: str) -> Fit:
-        return self._only("a clustering", name, self._fit.study.task == "clustering")
+        return self._only("a clustering", name, not self._fit.study.task.supervised)
 
     def _only(self, kind: str, name: str, suits: bool) -> Fit:
         if not suits:

@@ -10,14 +10,14 @@ import ipywidgets
 from mlwidgets.views.backends.axes import axis_states
 from mlwidgets.views.backends.chart import chart
 from mlwidgets.views.backends.snapshot import Still, still
-from mlwidgets.views.frames import reel_key
+from mlwidgets.views.frames import frames_key
 from mlwidgets.views.page import Page, noted, page
 from mlwidgets.views.rail import rail
 from mlwidgets.views.state import State
 from mlwidgets.views.status import status_line
 from mlwidgets.views.toolkit.html import join
 from mlwidgets.widgets.actions.picture import hover_card
-from mlwidgets.widgets.shell.panel import Chart, Courier, Panel, StyledPanel
+from mlwidgets.widgets.shell.panel import Chart, Panel, RelayPanel, StyledPanel
 from mlwidgets.widgets.shell.screen import Screen
 
 
@@ -26,7 +26,7 @@ class ExplorerScreen(Screen):
         super().__init__(shell)
         own, act = self.own, self.act
         self.frame = own(ipywidgets.Box(_dom_classes=("mlw-frame",)))
-        self.header, self.status = own(StyledPanel("header", act)), own(Courier("status", act))
+        self.header, self.status = own(StyledPanel("header", act)), own(RelayPanel("status", act))
         self.rail, self.side, self.drawers = (
             own(Panel(n, act)) for n in ("rail", "side", "drawers")
         )
@@ -51,7 +51,7 @@ class ExplorerScreen(Screen):
 
     def reel(self, state: State) -> str:
         """Names the frames that are true of a state; empty if it has none."""
-        key = reel_key(state)
+        key = frames_key(state)
         return "" if key is None else str(hash((key, self.main.size, state.listeners)))
 
     def texts(self, shown: Page) -> list[str]:
@@ -90,7 +90,7 @@ class ExplorerScreen(Screen):
 
     def put_failure(self, state: State) -> None:
         """The controls must show what failed, to undo it."""
-        self.rail.show(rail(state.fit, state.controls, state.look.ticking))
+        self.rail.show(rail(state.fit, state.controls, state.look.feature_filter))
         self.shell.children = [self.frame]
 
     def opened(self) -> None:

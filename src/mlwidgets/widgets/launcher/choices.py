@@ -9,13 +9,13 @@ import mlwidgets
 from mlwidgets import datasets
 from mlwidgets.analysis.launcher.command import Command, quoted, variable_name, written
 from mlwidgets.analysis.launcher.target_guess import likely_targets
-from mlwidgets.analysis.target import possible_tasks
+from mlwidgets.core.target import possible_tasks
 from mlwidgets.data.code import literal
 from mlwidgets.data.files.reader import File
 from mlwidgets.data.table import Table, intake
-from mlwidgets.models.catalogue import OFFERED, USUAL
-from mlwidgets.models.problem import Task
+from mlwidgets.models.catalogue import OFFERED
 from mlwidgets.runtime.scheduler import BaseState
+from mlwidgets.tasks import Task
 from mlwidgets.views.toolkit.inputs import picked, uploaded
 from mlwidgets.widgets.explorers.base import BaseExplorer
 from mlwidgets.widgets.explorers.explore import explored
@@ -70,7 +70,7 @@ class Choices(BaseState):
     def aimed(self, table: Table, target: Hashable | None) -> "Choices":
         state = replace(self, table=table.aimed(target))
         task = state.tasks[0]
-        return state if state.model in OFFERED[task] else replace(state, model=USUAL[task])
+        return state if state.model in OFFERED[task] else replace(state, model=task.default_model)
 
 
 def free_name(namespace: dict[str, Any]) -> str:

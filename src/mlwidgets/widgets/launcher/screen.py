@@ -13,8 +13,6 @@ from mlwidgets.widgets.launcher.choices import (
 )
 from mlwidgets.widgets.shell.screen import PanelScreen
 
-_PURPOSE = {"classification": "For classes", "regression": "For a number", "clustering": "Clusters"}
-
 
 class LauncherScreen(PanelScreen):
     name = "launcher"
@@ -77,5 +75,5 @@ def _models(state: Choices) -> Menu:
     groups: dict[str, dict[str, str]] = {}
     for task in state.tasks:  # a name that serves both tasks gets the likelier
         new = [n for n in OFFERED[task] if not any(n in group for group in groups.values())]
-        groups[_PURPOSE[task]] = {name: algorithm_for(name, task).title for name in new}
+        groups[task.heading] = {name: algorithm_for(name, task).title for name in new}
     return Menu(groups, state.model, next(t for t in state.tasks if state.model in OFFERED[t]))

@@ -31,7 +31,7 @@ def following(sandbox: SandboxState, inner: State | None) -> State:
 def framed(sandbox: SandboxState, inner: State) -> State:
     """With the page's columns and, if they are locked, its axes."""
     plane, locked = sandbox.page_plane, sandbox.locked_plane
-    names = plane.names[: 1 if inner.fit.study.task == "regression" else 2]
+    names = plane.names[: 1 if inner.fit.study.task.has_amounts else 2]
     axes = names if locked or not inner.look.axes else inner.look.axes
     return inner.looking(
         axes=axes, zoom=locked and (names, plane.window), tool=sandbox.tool is not None

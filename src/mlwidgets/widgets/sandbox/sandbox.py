@@ -10,13 +10,13 @@ from typing import Any
 import pandas as pd
 from IPython.core.getipython import get_ipython
 
-from mlwidgets.analysis.export.printing import Printer
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.sandbox.generators import PARAMS, Formula
 from mlwidgets.analysis.sandbox.refit import first_fit, shortage
 from mlwidgets.analysis.sandbox.sketch import History, Sketch
 from mlwidgets.analysis.settings import same
-from mlwidgets.analysis.splitting.split import SMALL_TABLE
+from mlwidgets.core.printing import Printer
+from mlwidgets.core.splitting.split import SMALL_TABLE
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.widgets.explorers.base import BaseExplorer
 from mlwidgets.widgets.explorers.explore import explorer_of

@@ -38,9 +38,7 @@ class SandboxScreen(Screen):
         if state.hint or not self.words.html:
             sketch = state.sketch if state.hint else state.history.cleared().sketch
             self.words.show(canvas.page_words(algorithm.title, sketch, state.hint))
-            self.chart.show(
-                canvas.page_plot(sketch, state.page_plane, algorithm.task == "classification")
-            )
+            self.chart.show(canvas.page_plot(sketch, state.page_plane, algorithm.task.has_classes))
         if screen and self.ink not in screen.main.box.children:
             screen.main.box.children += (self.ink,)
         self.ink.show(_ink(state))

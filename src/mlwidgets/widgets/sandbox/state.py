@@ -11,8 +11,8 @@ from mlwidgets.analysis.sandbox.strokes import Stroke, Tool
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.models.catalogue import BUILT_IN, algorithm_for, tasks_of
-from mlwidgets.models.problem import Task
 from mlwidgets.runtime.scheduler import BaseState
+from mlwidgets.tasks import CLASSIFICATION, Task
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.scene import Scene
 from mlwidgets.widgets.explorers.base import BaseExplorer
@@ -102,7 +102,7 @@ class SandboxState(BaseState):
         """With no model to look at, there is always a tool. A brush suits the model's task."""
         if tool not in ("erase", "move") and (tool is not None or self.hint):
             brush = tool if isinstance(tool, int) else 0
-            tool = brush if self.algorithm.task == "classification" else "draw"
+            tool = brush if self.algorithm.task.has_classes else "draw"
         return replace(self, tool=tool)
 
     def changed(self, changes: Mapping[str, Any], step: Any = None) -> "SandboxState":
@@ -114,7 +114,7 @@ class SandboxState(BaseState):
             if model == AUTO:
                 raise ValueError("A search is too slow to follow a brush. Name one model.")
         elif model is not None and (own is None or model is not own[0]):
-            own = model, algorithm_for(model, "classification")
+            own = model, algorithm_for(model, CLASSIFICATION)
         history = self.history.then(
             sketch if formula == sketch.formula else Sketch.of(formula), step
         )

@@ -62,7 +62,7 @@ class StyledPanel(Panel):
             super()._heard(_, message, buffers)
 
 
-class Courier(Panel):
+class RelayPanel(Panel):
     """A panel whose messages also carry the updates of other widgets. Each explorer has one."""
 
     courier = Bool(True).tag(sync=True)

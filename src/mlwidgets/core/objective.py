@@ -7,9 +7,10 @@ import numpy as np
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, suggestion
-from mlwidgets.models.metric import METRICS, OUTCOMES, Metric, Task, cost_metric, metric_in_force
+from mlwidgets.models.metric import METRICS, OUTCOMES, Metric, cost_metric, metric_in_force
 from mlwidgets.models.param import Choice, Number
 from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem, at_rows
+from mlwidgets.tasks import Task
 
 RARE = 0.15  #: Classes are rare if, without the commonest, they have less than this of the rows.
 UNEVEN = 1 / 3  #: Above this share, a threshold chosen for a metric would only follow noise.
@@ -32,7 +33,7 @@ BALANCED = Choice(
 
 
 def _metric(value: Any) -> str | None:
-    known = [*(name for name, each in METRICS.items() if each.task != "clustering"), "cost"]
+    known = [*(name for name, each in METRICS.items() if each.task.supervised), "cost"]
     if value is None or (isinstance(value, str) and value in known):
         return value
     raise ValueError(
@@ -97,10 +98,10 @@ def objective(
     if options.costs and classes != 2:
         found = f"has {classes}" if classes else "is not classified"
         raise ValueError(f"costs needs a target of two classes, and this one {found}.")
-    if options.calibrate and task != "classification":
+    if options.calibrate and not task.has_classes:
         raise ValueError("calibrate needs a target of classes. Leave it out.")
     cost = cost_metric(options.costs) if options.costs else None
-    share = minority(y[train]) if task == "classification" else 1
+    share = minority(y[train]) if task.has_classes else 1
     if options.metric not in (None, "cost"):
         metric = _named(options.metric, task, y)
     elif cost is None and options.metric:
@@ -132,7 +133,7 @@ def _named(name: str, task: Task, y: np.ndarray) -> Metric:
 
 
 def _logarithm(task: Task, y: np.ndarray) -> Any:
-    if task != "regression":
+    if not task.has_amounts:
         raise ValueError("log_target needs a target that is a number. Leave it out.")
     if rows := np.count_nonzero(y < 0):
         raise ValueError(

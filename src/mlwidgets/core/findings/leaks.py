@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from mlwidgets.analysis.findings import sample
-from mlwidgets.analysis.findings.identities import parts
-from mlwidgets.analysis.splitting.keys import Time, time_values
-from mlwidgets.analysis.target import guess_task
+from mlwidgets.core.findings import sample
+from mlwidgets.core.findings.identities import parts
+from mlwidgets.core.splitting.keys import Time, time_values
+from mlwidgets.core.target import guess_task
 from mlwidgets.data.table import Table
 
 FEWEST_ROWS = 40
@@ -42,7 +42,7 @@ def find_leaks(
     if len(features) < 2 or len(rows) < FEWEST_ROWS:
         return Leaks()
     most = np.clip(SAMPLED_CELLS // len(features), FEWEST_SAMPLED_ROWS, SAMPLED_ROWS)
-    rows, classify = sample.some(rows, int(most)), guess_task(table) == "classification"
+    rows, classify = sample.some(rows, int(most)), guess_task(table).has_classes
     y = (sample.codes if classify else sample.numbers)(table, table.target, rows)
     if np.ptp(y) == 0:
         return Leaks()
@@ -137,7 +137,7 @@ def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
     if not steps.any():
         return False
     finest = steps[steps > 0].min()
-    if len(x) < FEW_CUT_ROWS and not _is_one_heap(x, y[order], finest):
+    if len(x) < FEW_CUT_ROWS and not _is_unimodal(x, y[order], finest):
         return False
     places = (borders[:, None] + reach * np.arange(-3, 4, 2)).astype(int).clip(0, len(x) - 1)
     widths, counts = np.diff(x[places]), np.maximum(np.diff(places), 1)
@@ -147,7 +147,7 @@ def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
     return bool(touching and np.mean(around / np.maximum(before, after)) <= VALLEY)
 
 
-def _is_one_heap(x: np.ndarray, y: np.ndarray, finest: float) -> bool:
+def _is_unimodal(x: np.ndarray, y: np.ndarray, finest: float) -> bool:
     """Whether one normal, flat or log-normal heap is likelier than a normal one for each class."""
 
     def surprise(values: np.ndarray, step: float = finest) -> float:

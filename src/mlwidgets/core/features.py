@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.options import Options
-from mlwidgets.analysis.target import Target
+from mlwidgets.core.options import Options
+from mlwidgets.core.target import Target
 from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.kind import Use
 from mlwidgets.data.table import Table
 from mlwidgets.models.preprocess import grouped
-from mlwidgets.models.problem import Task
+from mlwidgets.tasks import Task
 
 PATCHY, PATCHY_BY_TIME = 0.5, 0.05  #: Shares of gaps. A reading may begin after the first fold.
 SEASONAL_YEARS = 1.9  #: To forecast by the month, a model must have met each month before.
@@ -44,7 +44,7 @@ def model_columns(
             if name in features:
                 X[name] = X[name].astype(float)
                 X.iloc[row, features.index(name)] = value
-            elif name == table.target and task == "regression" and target.known[row]:
+            elif name == table.target and task.has_amounts and target.known[row]:
                 y = y.copy() if y is target.y else y
                 y[row] = value
 
@@ -62,12 +62,12 @@ def model_columns(
 
 
 def _as_modelled(column: Column, values: pd.Series, task: Task, by_time: bool) -> Column:
-    if column.gaps > len(values) * (PATCHY_BY_TIME if by_time else PATCHY):
+    if column.n_missing > len(values) * (PATCHY_BY_TIME if by_time else PATCHY):
         column = replace(column, patchy=True)
     if by_time and "month" in column.cycles and values.max() - values.min() < SEASONAL_YEARS:
         return replace(column, cycles=tuple(name for name in column.cycles if name != "month"))
     # 0 and 1 are taken as "no" and "yes" would be, wherever that makes a difference.
     two = column.kind == "number" and column.distinct == 2 and not column.coded
-    if two and (task == "clustering" or column.gaps) and values.dropna().isin((0, 1)).all():
+    if two and (not task.supervised or column.n_missing) and values.dropna().isin((0, 1)).all():
         return replace(column, kind="category", levels=(0, 1))
     return column

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.clustering.choice import MOSTLY_NOISE, Recommendation, choose
-from mlwidgets.analysis.clustering.quality import cluster_inertia, measured
-from mlwidgets.analysis.predictions import (
+from mlwidgets.core.cluster_choice import MOSTLY_NOISE, Recommendation, choose
+from mlwidgets.core.cluster_scores import cluster_inertia, measured
+from mlwidgets.core.predictions import (
     CANDIDATES,
     Predictions,
     best_threshold,
     errors_by_threshold,
     least,
 )
-from mlwidgets.analysis.recipe import Recipe
+from mlwidgets.core.recipe import Recipe
 from mlwidgets.data.code import literal
 from mlwidgets.models.kmeans.clusterer import further_counts
 from mlwidgets.models.kmeans.silhouette import silhouettes
@@ -75,7 +75,7 @@ def sweep(
 
     Where the folds choose the threshold, each value is scored at its own.
     """
-    if problem.task == "clustering":
+    if not problem.task.supervised:
         return _sweep_clusters(problem, recipe, name, grid, executor, strict)
     folds = range(len(problem.folds))
     errors = np.full((len(folds), len(grid)), np.nan)
@@ -104,7 +104,7 @@ def sweep(
         if len(waiting.get(position, ())) == len(folds):
             parts = [part for _, part in sorted(waiting.pop(position).items())]
             threshold = best_threshold(problem, parts, str(method)) if seeking else None
-            errors[:, position] = [part.cut(threshold).error(problem) for part in parts]
+            errors[:, position] = [part.with_threshold(threshold).error(problem) for part in parts]
             watcher().partial(curve())
     return curve()
 

@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.features import model_columns
-from mlwidgets.analysis.findings.findings import Findings
-from mlwidgets.analysis.objective import UNSET, objective
-from mlwidgets.analysis.options import Options
-from mlwidgets.analysis.splitting.basis import basis_of, usual_features
-from mlwidgets.analysis.splitting.second_table import SecondTable
-from mlwidgets.analysis.splitting.split import Split, split_rows
-from mlwidgets.analysis.splitting.splitter import Splitter
-from mlwidgets.analysis.target import Target, read_target
+from mlwidgets.core.features import model_columns
+from mlwidgets.core.findings.findings import Findings
+from mlwidgets.core.objective import UNSET, objective
+from mlwidgets.core.options import Options
+from mlwidgets.core.splitting.second_table import SecondTable
+from mlwidgets.core.splitting.split import Split, split_rows
+from mlwidgets.core.splitting.splitter import Splitter
+from mlwidgets.core.splitting.strategy import split_strategy, usual_features
+from mlwidgets.core.target import Target, read_target
 from mlwidgets.data.table import Table
-from mlwidgets.models.problem import Problem, Task
+from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import Cache
+from mlwidgets.tasks import Task, task_named
 
 LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a preview.
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
@@ -46,13 +47,14 @@ class Study:
     def of(
         cls, table: Table, task: Task, options: Options, found: Findings | None = None
     ) -> "Study":
+        task = task_named(task)
         found = found if found and found.table is table else Findings(table)
         if isinstance(options.groups, np.ndarray) and isinstance(options.test, SecondTable):
             raise ValueError("With a table as test, groups must be a column of both tables.")
         if isinstance(options.test, SecondTable):
             table = options.test.under(table)
         target = read_target(table, task)
-        split = split_rows(table, task, target, options, basis_of(found, task, options))
+        split = split_rows(table, task, target, options, split_strategy(found, task, options))
         problem = _problem(table, task, target, split, options, found)
         return cls(table, options, target, split, problem, found)
 
@@ -94,7 +96,7 @@ class Study:
     @property
     def usual_features(self) -> tuple[Hashable, ...]:
         """Those that it has when none are named."""
-        return usual_features(self.found, self.task, self.split.basis)
+        return usual_features(self.found, self.task, self.split.strategy)
 
     @property
     def included(self) -> np.ndarray:
@@ -111,9 +113,9 @@ class Study:
 
     @property
     def leaks_left_out(self) -> list[Hashable]:
-        if self.task == "clustering" or self.options.features:
+        if not self.task.supervised or self.options.features:
             return []
-        used = {*self.features, self.split.basis.group_column}
+        used = {*self.features, self.split.strategy.group_column}
         return [name for name in self.found.leaks.certain if name not in used]
 
     @cached_property
@@ -148,7 +150,7 @@ class Study:
         train, test = splitter.sample(whole.train, most_train), whole.sample(whole.test, most_test)
         if len(train) == len(whole.train):
             return self
-        if self.task == "classification":  # keep every class, however rare
+        if self.task.has_classes:  # keep every class, however rare
             first = ~pd.Series(whole.y[whole.train]).duplicated().to_numpy()
             train = np.union1d(train, whole.train[first])
         folds = _folds(self.task, replace(splitter, cv=Options.cv), train)
@@ -167,9 +169,9 @@ class Study:
 def _problem(
     table: Table, task: Task, target: Target, split: Split, options: Options, found: Findings
 ) -> Problem:
-    features = options.features or usual_features(found, task, split.basis)
+    features = options.features or usual_features(found, task, split.strategy)
     X, y, columns = model_columns(
-        table, task, target, replace(options, features=features), not split.basis.shuffle
+        table, task, target, replace(options, features=features), not split.strategy.shuffle
     )
     return Problem(
         task=task,
@@ -182,12 +184,12 @@ def _problem(
         scale=options.scale,
         random_state=options.random_state,
         **objective(task, y, split.train, len(target.classes), options),
-        **_folds(task, split.splitter, split.train if task == "clustering" else split.folded),
+        **_folds(task, split.splitter, split.train if not task.supervised else split.folded),
     )
 
 
 def _folds(task: Task, splitter: Splitter, rows: np.ndarray) -> dict[str, Any]:
-    if task == "clustering":
+    if not task.supervised:
         return {"make_folds": list, "smallest_fold": len(rows)}
     return {
         "make_folds": partial(splitter.folds, rows),

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.splitting.keys import key_column
-from mlwidgets.analysis.target import guess_task
+from mlwidgets.core.splitting.keys import key_column
+from mlwidgets.core.target import guess_task
 from mlwidgets.data.table import Table
 
 MOST_COLUMNS = 40
@@ -66,7 +66,7 @@ def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndar
 
 def outcome(table: Table, rows: np.ndarray) -> np.ndarray:
     """The target as centred columns."""
-    if guess_task(table) == "classification":
+    if guess_task(table).has_classes:
         return _indicators(codes(table, table.target, rows))
     return matrix(table, [table.target], rows)[:, 1:]
 

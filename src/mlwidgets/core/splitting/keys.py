@@ -97,7 +97,7 @@ def has_stems(table: Table, name: Hashable) -> bool:
     """Whether a column names single rows, so that only its stems could name groups."""
     if column := table.columns.get(name):
         labels = column.kind in ("text", "category")
-        if not labels or column.distinct < 0.9 * (len(table.data) - column.gaps):
+        if not labels or column.distinct < 0.9 * (len(table.data) - column.n_missing):
             return False
     elif name not in text_index(table) or not table.data.index.is_unique:
         return False

@@ -14,15 +14,15 @@ from sklearn.cluster import KMeans
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.export.printing import fingerprint
-from mlwidgets.analysis.predictions import Predictions, ask, has_rule, scores_freely, scoring_method
+from mlwidgets.core.predictions import Predictions, ask, has_rule, scores_freely, scoring_method
+from mlwidgets.core.printing import fingerprint
 from mlwidgets.data.code import literal
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.kmeans.tolerance import variance_by_blocks
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.matrices import fold_matrices
-from mlwidgets.models.problem import Encoded, Problem, through
+from mlwidgets.models.problem import Encoded, Problem, with_log_target
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
@@ -42,7 +42,7 @@ class Trained:
     def estimator(self) -> Any:
         return self.pipeline[-1]
 
-    def cut(self, threshold: float | None) -> "Trained":
+    def with_threshold(self, threshold: float | None) -> "Trained":
         """The same fitted model, deciding by a threshold."""
         if threshold is None:
             return self
@@ -51,7 +51,7 @@ class Trained:
         if hasattr(self.estimator, "n_features_in_"):
             rule.n_features_in_ = self.estimator.n_features_in_
         pipeline = Pipeline([*self.pipeline.steps[:-1], ("model", rule)])
-        return replace(self, pipeline=pipeline, test=self.test.cut(threshold))
+        return replace(self, pipeline=pipeline, test=self.test.with_threshold(threshold))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ class Recipe:
         if problem.calibration:
             method, cv = problem.calibration, calibration_folds(problem)
             return CalibratedClassifierCV(estimator, method=method, cv=cv, ensemble=False)
-        return through(problem.logarithm, estimator)
+        return with_log_target(problem.logarithm, estimator)
 
     def scoring(self, problem: Problem) -> str | None:
         """The method that gives a classifier's scores, if it has one."""
@@ -116,11 +116,11 @@ class Recipe:
         Two classes always come with their scores, and more do if ``scored``.
         """
         if kept := self._kept(problem, fold):
-            return _complete(kept).cut(self.threshold)
+            return _complete(kept).with_threshold(self.threshold)
         encoding = self.algorithm.encoding(problem, self.values)
         encoded = fold_matrices(problem, encoding, fold, self.algorithm.scored_rows(problem))
         y = problem.y[encoded.fit_rows]
-        labelled = problem.task == "classification" and not self.algorithm.label_blind
+        labelled = problem.task.has_classes and not self.algorithm.label_blind
         estimator = self._uncut(problem)
         scored = scored or scores_freely(problem, estimator)
         # The algorithm has checked these values, and checking again slows a small fit.
@@ -131,13 +131,13 @@ class Recipe:
                 X, rows = encoded.X_check, encoded.check_rows
                 found = ask(problem, estimator, X, rows, scored, indices=not labelled)
             except ValueError as error:
-                if problem.task != "classification" or np.ptp(y):
+                if not problem.task.has_classes or np.ptp(y):
                     raise
                 raise ValueError(
                     f"Fold {fold + 1} of cv has only one class to train on. "
                     "Use a smaller cv, or shuffle=True."
                 ) from error
-        return _complete(found).cut(self.threshold)
+        return _complete(found).with_threshold(self.threshold)
 
     def _kept(self, problem: Problem, fold: int) -> Predictions | None:
         if problem.calibration:
@@ -156,7 +156,7 @@ class Recipe:
             encoded, estimator, labels = self.encoded(problem, fold), self._uncut(problem), None
             y = problem.y[encoded.fit_rows]
             with _fitting(estimator, problem):
-                if problem.task == "clustering":
+                if not problem.task.supervised:
                     labels = np.asarray(estimator.fit_predict(encoded.X_fit))
                 else:
                     estimator.fit(encoded.X_fit, problem.classes[y] if len(problem.classes) else y)
@@ -166,7 +166,7 @@ class Recipe:
                 scored = scores_freely(problem, estimator)
                 test = _complete(ask(problem, estimator, encoded.X_check, test.rows, scored))
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
-        return Trained(pipeline, test, labels, tuple(heard)).cut(self.threshold)
+        return Trained(pipeline, test, labels, tuple(heard)).with_threshold(self.threshold)
 
 
 @cached

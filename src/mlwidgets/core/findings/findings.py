@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from mlwidgets.analysis.features import default_features
-from mlwidgets.analysis.findings.copies import has_copies
-from mlwidgets.analysis.findings.groups import GroupColumn, candidates, groupings, may_be_certain
-from mlwidgets.analysis.findings.leaks import Leaks, find_leaks
-from mlwidgets.analysis.findings.time import clocks, flattering_time
-from mlwidgets.analysis.splitting.keys import Time
+from mlwidgets.core.features import default_features
+from mlwidgets.core.findings.copies import has_copies
+from mlwidgets.core.findings.groups import GroupColumn, candidates, groupings, may_be_certain
+from mlwidgets.core.findings.leaks import Leaks, find_leaks
+from mlwidgets.core.findings.time import clocks, flattering_time
+from mlwidgets.core.splitting.keys import Time
 from mlwidgets.data.table import Table
 
 QUICK_CANDIDATES = 3  #: Tried before the first picture. More are tried for the notes.
@@ -28,7 +28,7 @@ class Findings:
     def rows(self) -> np.ndarray:
         """Those with a target."""
         table, rows = self.table, np.arange(len(self.table.data), dtype=np.int32)
-        gaps = table.columns[table.target].gaps
+        gaps = table.columns[table.target].n_missing
         return rows[table.data[table.target].notna().to_numpy()] if gaps else rows
 
     @cached_property

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.findings import sample
-from mlwidgets.analysis.findings.date_parts import PARTS, date_parts, part_by_values
-from mlwidgets.analysis.splitting.keys import Time, key_column, text_index, time_values
+from mlwidgets.core.findings import sample
+from mlwidgets.core.findings.date_parts import PARTS, date_parts, part_by_values
+from mlwidgets.core.splitting.keys import Time, key_column, text_index, time_values
 from mlwidgets.data.dated_index import INDEX
 from mlwidgets.data.table import Table
 
@@ -134,7 +134,7 @@ def _flatters(table: Table, features: Sequence[Hashable], rows: np.ndarray, cloc
         X = sample.matrix(table, [name for name in others if name != unit], picked)
         if not regular and not sample.is_sorted(times[np.sort(picked)]):  # such as a date of birth
             X = np.column_stack([X, (when - when.mean()) / when.std()])
-        if _lingers(X, sample.outcome(table, picked), series, when):
+        if _is_autocorrelated(X, sample.outcome(table, picked), series, when):
             return True
     return False
 
@@ -168,7 +168,7 @@ def _repeats(series: np.ndarray, times: np.ndarray) -> int:
     return int(np.count_nonzero((np.diff(series[order]) == 0) & (np.diff(times[order]) == 0)))
 
 
-def _lingers(X: np.ndarray, Y: np.ndarray, series: np.ndarray, times: np.ndarray) -> bool:
+def _is_autocorrelated(X: np.ndarray, Y: np.ndarray, series: np.ndarray, times: np.ndarray) -> bool:
     both = pd.DataFrame(np.column_stack([X, Y]))
     within = (both - both.groupby(series).transform("mean")).to_numpy()
     order = np.lexsort((times, series))

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import TimeSeriesSplit
 
-from mlwidgets.analysis.features import default_features
-from mlwidgets.analysis.findings.findings import Findings
-from mlwidgets.analysis.options import Options
-from mlwidgets.analysis.splitting import keys
+from mlwidgets.core.features import default_features
+from mlwidgets.core.findings.findings import Findings
+from mlwidgets.core.options import Options
+from mlwidgets.core.splitting import keys
 from mlwidgets.data.code import Code, literal
 from mlwidgets.data.table import Table
-from mlwidgets.models.problem import Task
+from mlwidgets.tasks import Task
 
 MOST_EMBEDDED_GROUPS = 2_000  #: A longer array of groups is not written into scripts.
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
+class SplitStrategy:
     groups: Hashable | np.ndarray | None = None
     time: keys.Time | None = None
     copies: bool = False  #: Whether identical rows are kept together.
@@ -83,7 +83,7 @@ def takes_groups(cv: Any) -> bool:
     return not isinstance(cv, int) and "groups" in inspect.signature(cv.split).parameters
 
 
-def basis_of(found: Findings, task: Task, options: Options) -> Basis:
+def split_strategy(found: Findings, task: Task, options: Options) -> SplitStrategy:
     cv, ordered = options.cv, isinstance(options.cv, TimeSeriesSplit)
     groups = None if options.groups is False else options.groups
     time = options.time or None
@@ -93,30 +93,30 @@ def basis_of(found: Findings, task: Task, options: Options) -> Basis:
             "or a TimeSeriesSplit."
         )
     shuffle = options.shuffle is not False and not ordered
-    if groups is not None or time or task == "clustering":
-        return Basis(groups, time, shuffle=shuffle and not time)
+    if groups is not None or time or not task.supervised:
+        return SplitStrategy(groups, time, shuffle=shuffle and not time)
 
     seek_time = options.time is None and options.shuffle is None
     if ordered:
-        return Basis(time=found.time if seek_time else None, shuffle=False)
+        return SplitStrategy(time=found.time if seek_time else None, shuffle=False)
     grouping = found.groups if options.groups is None and shuffle else None
     if not isinstance(cv, int):
         if not (type(cv).__module__.startswith("sklearn.") and takes_groups(cv)):
-            return Basis(shuffle=shuffle)
+            return SplitStrategy(shuffle=shuffle)
         if grouping is None:
             raise ValueError(f"cv={type(cv).__name__} needs groups. Name a column with groups=.")
-        return Basis(grouping.name)
+        return SplitStrategy(grouping.name)
     if seek_time and (grouping is None or grouping.long) and found.time:
-        return Basis(time=found.time, shuffle=False)
+        return SplitStrategy(time=found.time, shuffle=False)
     if grouping:
-        return Basis(grouping.name)
+        return SplitStrategy(grouping.name)
     seek_copies = shuffle and options.groups is None and not options.drop_duplicates
-    return Basis(copies=seek_copies and found.copies, shuffle=shuffle)
+    return SplitStrategy(copies=seek_copies and found.copies, shuffle=shuffle)
 
 
-def usual_features(found: Findings, task: Task, basis: Basis) -> tuple[Hashable, ...]:
+def usual_features(found: Findings, task: Task, strategy: SplitStrategy) -> tuple[Hashable, ...]:
     """Those used by default: no leak and no name of a group, unless nothing else is left."""
     names = default_features(found.table)
-    names = tuple(name for name in names if name != basis.group_column) or names
-    leaks = () if task == "clustering" else found.leaks.certain
+    names = tuple(name for name in names if name != strategy.group_column) or names
+    leaks = () if not task.supervised else found.leaks.certain
     return tuple(name for name in names if name not in leaks) or names

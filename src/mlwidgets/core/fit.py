@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.curve import Curve, sweep, training_errors
-from mlwidgets.analysis.export.printing import fingerprint
-from mlwidgets.analysis.predictions import (
+from mlwidgets.core.curve import Curve, sweep, training_errors
+from mlwidgets.core.predictions import (
     Predictions,
     ask,
     best_threshold,
@@ -22,8 +21,9 @@ from mlwidgets.analysis.predictions import (
     own_threshold,
     without_rule,
 )
-from mlwidgets.analysis.recipe import Recipe, Trained
-from mlwidgets.analysis.study import Study
+from mlwidgets.core.printing import fingerprint
+from mlwidgets.core.recipe import Recipe, Trained
+from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 from mlwidgets.models.algorithm import Algorithm, Values
@@ -139,7 +139,7 @@ class Fit:
     @property
     def trained(self) -> Trained:
         plain = self._shared("trained", lambda recipe: recipe.train(self.study.problem))
-        return self._hold("cut model", lambda: plain.cut(self._cut))
+        return self._hold("cut model", lambda: plain.with_threshold(self._cut))
 
     @property
     def is_trained(self) -> bool:
@@ -148,7 +148,9 @@ class Fit:
     @property
     def folds(self) -> list[Predictions]:
         """Each fold's predictions for the rows that it held back."""
-        return self._hold("cut folds", lambda: [fold.cut(self._cut) for fold in self._folds])
+        return self._hold(
+            "cut folds", lambda: [fold.with_threshold(self._cut) for fold in self._folds]
+        )
 
     @property
     def seconds(self) -> float:
@@ -292,7 +294,7 @@ class Fit:
         problem, method = self.study.problem, str(self.scoring)
         return self._hold("threshold", lambda: best_threshold(problem, self._folds, method))
 
-    def cutting_at(self, threshold: float | None) -> "Fit":
+    def with_threshold(self, threshold: float | None) -> "Fit":
         """With another threshold, and whatever is already fitted."""
         fit = replace(self, given_threshold=threshold)
         if self.undecided is None:

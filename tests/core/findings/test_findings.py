@@ -5,8 +5,8 @@ import pytest
 import mlwidgets as mlw
 from dependent_rows import assert_apart, assert_later, panel, visits, walk
 from explorers import act, assert_script_agrees, picture
-from mlwidgets.analysis.findings.findings import Findings
-from mlwidgets.analysis.splitting.keys import stems
+from mlwidgets.core.findings.findings import Findings
+from mlwidgets.core.splitting.keys import stems
 from mlwidgets.data.table import intake
 
 SEEDS = range(4)
@@ -14,7 +14,7 @@ SEEDS = range(4)
 
 def decided(table, target):
     w = mlw.explore(table, target)
-    return w.groups, w.time, w._fit.study.split.basis.copies
+    return w.groups, w.time, w._fit.study.split.strategy.copies
 
 
 def leaks(table, target="y"):
@@ -224,7 +224,7 @@ def test_a_leak_stays_when_it_is_named_or_all_there_is():
 )
 def test_real_files(reference, name, target, split, left_out):
     w = mlw.explore(reference / name, target)
-    assert (w.groups, w.time, w._fit.study.split.basis.copies) == split
+    assert (w.groups, w.time, w._fit.study.split.strategy.copies) == split
     assert w._fit.study.leaks_left_out == left_out
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from mlwidgets.data.code import literal
 from mlwidgets.data.relevance import FEW_VALUES, MOST_CLASSES
 from mlwidgets.data.table import Table
-from mlwidgets.models.problem import Task
+from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,39 +22,39 @@ class Target:
 
 def guess_task(table: Table) -> Task:
     if table.target is None:
-        return "clustering"
+        return CLUSTERING
     column = table.columns[table.target]
     if column.kind != "number" or column.unordered:
-        return "classification"
-    repeats = column.distinct <= 2 or len(table.data) - column.gaps >= 3 * column.distinct
+        return CLASSIFICATION
+    repeats = column.distinct <= 2 or len(table.data) - column.n_missing >= 3 * column.distinct
     few = column.whole and column.distinct <= FEW_VALUES and repeats
-    return "classification" if few else "regression"
+    return CLASSIFICATION if few else REGRESSION
 
 
 def possible_tasks(table: Table) -> list[Task]:
     """The likelier first. Whole numbers with few values may be classes or amounts."""
     task = guess_task(table)
-    if task == "clustering":
+    if not task.supervised:
         return [task]
     column = table.columns[table.target]
-    if task == "classification":
-        return [task, "regression"] if column.kind == "number" else [task]
-    return [task, "classification"] if column.whole and column.distinct <= MOST_CLASSES else [task]
+    if task.has_classes:
+        return [task, REGRESSION] if column.kind == "number" else [task]
+    return [task, CLASSIFICATION] if column.whole and column.distinct <= MOST_CLASSES else [task]
 
 
 def read_target(table: Table, task: Task) -> Target:
     rows = len(table.data)
-    if task == "clustering":
+    if not task.supervised:
         return Target(np.zeros(rows, dtype=np.int8), np.array([]), np.ones(rows, dtype=bool))
     if table.target is None:
         raise ValueError(f"{task.capitalize()} needs a target. Pass target=, a column's name.")
     name, column = literal(table.target), table.columns[table.target]
     values = table.data[table.target]
     numeric = column.kind in ("number", "date")
-    if column.gaps == rows:
+    if column.n_missing == rows:
         raise ValueError(f"The target {name} is empty in every row. Choose another target.")
 
-    if task == "regression":
+    if task.has_amounts:
         if not numeric:
             raise ValueError(
                 f"The target {name} holds categories, not numbers. Use KNNExplorer to classify it, "
@@ -80,7 +80,7 @@ def read_target(table: Table, task: Task) -> Target:
             f"The target {name} has only one class, {literal(labels[0])}. "
             "Add rows of another class, or choose another target."
         )
-    if len(labels) == rows - column.gaps > 10:
+    if len(labels) == rows - column.n_missing > 10:
         raise ValueError(f"The target {name} differs in every row, so has no classes. {advice}")
     classes, order = np.unique(
         np.array(labels, dtype=object if isinstance(labels[0], str) else None), return_inverse=True

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, train_test_split
 
-from mlwidgets.analysis.splitting.basis import takes_groups
+from mlwidgets.core.splitting.strategy import takes_groups
 from mlwidgets.data.code import Code, code
 from mlwidgets.data.naming import counted
 from mlwidgets.models.problem import Fold, at_rows

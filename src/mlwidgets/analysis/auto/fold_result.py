@@ -15,12 +15,12 @@ PATIENCE = 20  #: Trees without a gain, after which boosting stops.
 
 
 @dataclass(frozen=True, eq=False)
-class Heat:
+class FoldResult:
     outputs: np.ndarray  #: By value, for the held-back rows.
     exact: int  #: At so many of the first values, they are just what a fit would give.
 
 
-def heat(problem: Problem, item: tuple[Candidate, int]) -> Heat | ValueError:
+def fit_fold(problem: Problem, item: tuple[Candidate, int]) -> FoldResult | ValueError:
     """A candidate that cannot be fitted hands back the reason."""
     candidate, fold = item
     problem, grid = problem.as_fitted, candidate.grid
@@ -29,13 +29,15 @@ def heat(problem: Problem, item: tuple[Candidate, int]) -> Heat | ValueError:
             return _boosted(problem, candidate, fold)
         member = candidate.member(grid[0])
         if len(grid) > 1 and (quick := member.outputs(problem, fold, {}, candidate.swept, grid)):
-            return Heat(quick[1], 0)
-        return Heat(np.array([candidate.member(v).on_fold(problem, fold) for v in grid]), len(grid))
+            return FoldResult(quick[1], 0)
+        return FoldResult(
+            np.array([candidate.member(v).on_fold(problem, fold) for v in grid]), len(grid)
+        )
     except ValueError as error:
         return error
 
 
-def _boosted(problem: Problem, candidate: Candidate, fold: int) -> Heat:
+def _boosted(problem: Problem, candidate: Candidate, fold: int) -> FoldResult:
     """It grows trees only for as long as they help the held-back rows."""
     member = candidate.member(candidate.grid[-1])
     data = fold_matrices(problem, member.encoding(problem, {}), fold)
@@ -54,4 +56,4 @@ def _boosted(problem: Problem, candidate: Candidate, fold: int) -> Heat:
     )
     outputs = back(np.array(list(stages(model, data.X_check, candidate.grid))))
     exact = int(np.searchsorted(candidate.grid, model.n_iter_, side="right"))
-    return Heat(with_every_class(outputs, y, len(problem.classes)), exact)
+    return FoldResult(with_every_class(outputs, y, len(problem.classes)), exact)

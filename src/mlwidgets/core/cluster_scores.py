@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlwidgets.analysis.recipe import Recipe, Trained
+from mlwidgets.core.recipe import Recipe, Trained
 from mlwidgets.models.kmeans.silhouette import silhouettes
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Encoded, Problem

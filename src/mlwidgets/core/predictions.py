@@ -46,7 +46,7 @@ class Predictions:
         scores = None if self.scores is None else self.scores[part]
         return Predictions(self.rows[part], self.predicted[part], scores)
 
-    def cut(self, threshold: float | None) -> "Predictions":
+    def with_threshold(self, threshold: float | None) -> "Predictions":
         """With the second class wherever its score reaches the threshold."""
         if threshold is None or self.scores is None:
             return self
@@ -79,10 +79,8 @@ def mean_error(problem: Problem, folds: Sequence[Predictions]) -> float:
 
 def coded(problem: Problem, predicted: Any) -> np.ndarray:
     """A model's output in the form of ``problem.y``."""
-    if problem.task != "classification":
-        return np.ravel(predicted).astype(
-            int if problem.task == "clustering" else float, copy=False
-        )
+    if not problem.task.has_classes:
+        return np.ravel(predicted).astype(problem.task.output_dtype, copy=False)
     return pd.Index(problem.classes, dtype=problem.classes.dtype).get_indexer(
         pd.Index(np.ravel(predicted), dtype=problem.classes.dtype)
     )

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlwidgets.analysis.options import Options
-from mlwidgets.analysis.splitting.basis import Basis, identifying_columns
-from mlwidgets.analysis.splitting.keys import time_values
-from mlwidgets.analysis.splitting.second_table import SecondTable
-from mlwidgets.analysis.splitting.splitter import MASKS, Splitter, runs
-from mlwidgets.analysis.target import Target
+from mlwidgets.core.options import Options
+from mlwidgets.core.splitting.keys import time_values
+from mlwidgets.core.splitting.second_table import SecondTable
+from mlwidgets.core.splitting.splitter import MASKS, Splitter, runs
+from mlwidgets.core.splitting.strategy import SplitStrategy, identifying_columns
+from mlwidgets.core.target import Target
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.naming import counted
 from mlwidgets.data.table import Table
-from mlwidgets.models.problem import Task
+from mlwidgets.tasks import Task
 
 SMALL_TABLE = 30  #: Below this many rows, none is held out by default.
 DEFAULT_TEST = 0.25
@@ -29,22 +29,24 @@ class Split:
     duplicates: int
     test_option: float | np.ndarray  #: The ``test`` option, with its default worked out.
     held_out_code: Code | None  #: Leaves the masks ``train`` and ``test``.
-    basis: Basis
+    strategy: SplitStrategy
     splitter: Splitter
     folded: np.ndarray  #: The rows that the folds are cut from: all but the test rows.
 
 
 def default_test(task: Task, rows: int) -> float:
-    return 0.0 if task == "clustering" or rows < SMALL_TABLE else DEFAULT_TEST
+    return 0.0 if not task.supervised or rows < SMALL_TABLE else DEFAULT_TEST
 
 
-def split_rows(table: Table, task: Task, target: Target, options: Options, basis: Basis) -> Split:
+def split_rows(
+    table: Table, task: Task, target: Target, options: Options, strategy: SplitStrategy
+) -> Split:
     keep = target.known
     if options.drop_duplicates:
         columns = identifying_columns(table, options.features)
         keep = keep & ~table.data[columns].duplicated().to_numpy()
     usable = np.flatnonzero(keep).astype(np.int32)
-    classify = task == "classification"
+    classify = task.has_classes
 
     test = default_test(task, len(usable)) if options.test is None else options.test
     test = test.mask(table) if isinstance(test, SecondTable) else test
@@ -53,11 +55,11 @@ def split_rows(table: Table, task: Task, target: Target, options: Options, basis
         target.y,
         classify,
         options.cv,
-        basis.shuffle,
+        strategy.shuffle,
         options.random_state,
         dropped,
-        basis.group_numbers(table),
-        time_values(table, basis.time) if basis.time else None,
+        strategy.group_numbers(table),
+        time_values(table, strategy.time) if strategy.time else None,
     )
     held, script = np.zeros(len(usable), dtype=bool), None
     free = ~held
@@ -69,7 +71,7 @@ def split_rows(table: Table, task: Task, target: Target, options: Options, basis
 
     kept = ~np.isin(usable, dropped)
     train = usable.compress(free & kept)
-    if len(train) < (fewest := 2 if basis.shuffle else 3):
+    if len(train) < (fewest := 2 if strategy.shuffle else 3):
         raise ValueError(
             f"There would be {counted(len(train), 'row')} to train on, and a model needs "
             f"{fewest}. Add rows, or hold out and exclude fewer."
@@ -81,7 +83,7 @@ def split_rows(table: Table, task: Task, target: Target, options: Options, basis
             "Use shuffle=True, or hold out other rows."
         )
 
-    if task != "clustering":
+    if task.supervised:
         splitter = replace(splitter, cv=_fold_count(options, splitter, train))
     duplicates = np.count_nonzero(target.known) - len(usable)
     return Split(
@@ -91,7 +93,7 @@ def split_rows(table: Table, task: Task, target: Target, options: Options, basis
         int(duplicates),
         test,
         script,
-        basis,
+        strategy,
         splitter,
         usable[free] if len(dropped) else train,
     )

@@ -9,9 +9,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis import objective
-from mlwidgets.analysis.splitting.keys import Time, group_numbers, is_index, time_values
-from mlwidgets.analysis.splitting.second_table import SecondTable, second_table
+from mlwidgets.core import objective
+from mlwidgets.core.splitting.keys import Time, group_numbers, is_index, time_values
+from mlwidgets.core.splitting.second_table import SecondTable, second_table
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted
 from mlwidgets.data.table import Table

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from mlwidgets.analysis.findings import sample
-from mlwidgets.analysis.splitting.keys import Time, time_values
+from mlwidgets.core.findings import sample
+from mlwidgets.core.splitting.keys import Time, time_values
 from mlwidgets.data.table import Table
 
 PARTS = {

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.findings import sample
+from mlwidgets.core.findings import sample
 from mlwidgets.data.table import Table
 
 FINE_VALUES = 10  #: Columns with no more values than this repeat by chance.

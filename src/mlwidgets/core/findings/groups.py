@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.findings import sample
-from mlwidgets.analysis.findings.time import is_panel
-from mlwidgets.analysis.splitting.keys import (
+from mlwidgets.core.findings import sample
+from mlwidgets.core.findings.time import is_panel
+from mlwidgets.core.splitting.keys import (
     Time,
     has_stems,
     key_column,
@@ -17,7 +17,7 @@ from mlwidgets.analysis.splitting.keys import (
     text_index,
     time_values,
 )
-from mlwidgets.analysis.target import guess_task
+from mlwidgets.core.target import guess_task
 from mlwidgets.data.identifiers import SHARED, SITES
 from mlwidgets.data.table import Table
 
@@ -60,7 +60,7 @@ def candidates(table: Table, clocks: Sequence[Time]) -> list[Hashable]:
     """The columns and index levels that could name groups, likeliest first."""
     found = []
     for name, column in table.columns.items():
-        if name == table.target or column.kind == "date" or column.gaps > len(table.data) / 2:
+        if name == table.target or column.kind == "date" or column.n_missing > len(table.data) / 2:
             continue
         labels = column.kind in ("category", "text") or column.left_out == "identifier"
         if column.distinct < FEWEST_GROUPS or not (labels or column.whole):
@@ -163,7 +163,7 @@ def _is_numbering(table: Table, name: Hashable) -> bool:
 
 def _names_the_classes(table: Table, labels: np.ndarray, rows: np.ndarray) -> bool:
     """Whether to hold out a group would be to hold out a class, as in telling speakers apart."""
-    if guess_task(table) != "classification":
+    if not guess_task(table).has_classes:
         return False
     y = sample.codes(table, table.target, rows)
     return len(np.unique(labels * (y.max() + 1) + y)) < 2 * (y.max() + 1)

@@ -7,8 +7,8 @@ import pytest
 import mlwidgets as mlw
 from dependent_rows import assert_apart, assert_later, visits, walk
 from explorers import act, assert_script_agrees, picture
-from mlwidgets.analysis.findings.findings import Findings
 from mlwidgets.analysis.geometry.timeline import timeline
+from mlwidgets.core.findings.findings import Findings
 from mlwidgets.data.parsing.cleaning import to_years
 from mlwidgets.data.table import intake
 
@@ -146,7 +146,7 @@ def shops(r, name, count=20, each=30):
 )
 def test_look_alikes_stay_shuffled(make, r):
     w = mlw.explore(make(r), "y")
-    assert (w.groups, w.time, w._fit.study.split.basis.copies) == (None, None, False)
+    assert (w.groups, w.time, w._fit.study.split.strategy.copies) == (None, None, False)
     assert not w._fit.study.leaks_left_out
 
 

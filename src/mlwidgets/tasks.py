@@ -1,0 +1,60 @@
+"""What is asked of a table: classes, a number or clusters. Shared code asks the task itself."""
+
+import numpy as np
+
+
+class Task(str):
+    """A kind of question. It equals its name, which is how an ``Algorithm`` may declare it."""
+
+    supervised = True  #: Whether there is a target to score against, and so folds.
+    has_classes = False
+    has_amounts = False  #: Whether the target is a number.
+    options: tuple[str, ...]  #: Those that only some tasks have.
+    default_metric: str
+    default_model: str
+    sample: str  #: The table in ``datasets`` that it opens with when given none.
+    heading: str  #: Over its models in a menu.
+    output = "predicted"  #: The column that holds a model's answer.
+    output_dtype: type = int
+    constant_guess = ""  #: What a model that knows nothing always says.
+
+    def target_matrix(self, y: np.ndarray) -> np.ndarray:
+        """Return the target as columns of numbers, for a regression on it."""
+        return y[:, None]
+
+
+class Classification(Task):
+    has_classes = True
+    options = ("metric", "threshold", "balanced", "costs", "calibrate")
+    default_metric, default_model = "accuracy", "knn"
+    sample, heading, constant_guess = "dating", "For classes", "one class"
+
+    def target_matrix(self, y: np.ndarray) -> np.ndarray:
+        return np.eye(y.max() + 1)[y]
+
+
+class Regression(Task):
+    has_amounts = True
+    options = ("metric", "log_target")
+    default_metric, default_model, output_dtype = "rmse", "ridge", float
+    sample, heading, constant_guess = "houses", "For a number", "the mean"
+
+
+class Clustering(Task):
+    supervised = False
+    options = ("names",)
+    default_metric, default_model = "silhouette", "kmeans"
+    sample, heading, output = "customers", "Clusters", "cluster"
+
+
+CLASSIFICATION = Classification("classification")
+REGRESSION = Regression("regression")
+CLUSTERING = Clustering("clustering")
+TASKS: dict[str, Task] = {task: task for task in (CLASSIFICATION, REGRESSION, CLUSTERING)}
+
+
+def task_named(name: str) -> Task:
+    """Return the task that an ``Algorithm`` declares by name."""
+    if name not in TASKS:
+        raise ValueError(f"task must be one of {', '.join(TASKS)}; got {name!r}.")
+    return TASKS[name]
