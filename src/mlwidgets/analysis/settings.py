@@ -168,8 +168,8 @@ def setting(fit: Fit, name: str) -> Any:
         return False if value is None and getattr(study.options, name) is False else value
     if name == "names":
         return cluster_names(fit)
-    if name == "excluded":
-        return list(study.options.excluded)
+    if name in ("excluded", "known"):
+        return list(getattr(study.options, name))
     if name in ("metric", "balanced") and study.task.supervised:
         metric = study.problem.metric.name
         return metric if name == "metric" else metric == "balanced_accuracy"
@@ -208,7 +208,7 @@ def departures(fit: Fit, *, wait: bool) -> dict[str, Any]:
         if name == chosen or not same(fit.params[name].default, value)
     }
     defaults = {name: getattr(plain, name, None) for name in COMMON_NAMES}
-    defaults |= {"types": {}, "missing": {}, "names": {}, **NO_EDITS}
+    defaults |= {"types": {}, "missing": {}, "names": {}, "known": [], **NO_EDITS}
     defaults["features"] = list(study.usual_features)
     defaults["test"] = default_test(study.task, len(study.split.usable))
     current = {n: as_given(fit, n) for n in COMMON_NAMES if wait or is_known(fit, n)}

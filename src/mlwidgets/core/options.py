@@ -40,6 +40,7 @@ class Options:
     """Checked options. ``None`` means that the data decides, except for ``scale``."""
 
     features: tuple[Hashable, ...] | None = None
+    known: tuple[Hashable, ...] = ()  #: Columns that the user says are known before the outcome.
     scale: str | None = "standard"
     test: float | np.ndarray | SecondTable | None = None
     cv: Any = 5
@@ -85,6 +86,12 @@ def _features(table: Table, value: Any) -> tuple[Hashable, ...] | None:
         twice = next(name for name in names if names.count(name) > 1)
         raise ValueError(f"features names {literal(twice)} twice. List each column once.")
     return names
+
+
+def _known(table: Table, value: Any) -> tuple[Hashable, ...]:
+    if isinstance(value, str | set) or not isinstance(value, Iterable):
+        raise TypeError(f'known must be a list of columns, like ["a"]; got {literal(value)}.')
+    return tuple(dict.fromkeys(table.resolve(name, "known:") for name in value))
 
 
 def _test(table: Table, value: Any) -> float | np.ndarray | SecondTable | None:
@@ -202,6 +209,7 @@ def _moved(table: Table, value: Any) -> dict[int, dict[Hashable, float]]:
 
 _CHECKS: dict[str, Callable[[Table, Any], Any]] = {
     "features": _features,
+    "known": _known,
     "test": _test,
     "cv": _cv,
     "excluded": _excluded,

@@ -27,7 +27,7 @@ LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a pr
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
 CACHED_BYTES, CACHED_BYTES_PER_ROW = 64e6, 100
 TABLE_OPTIONS = ("types", "missing")
-_KEEP_SPLIT = {"features", "scale", "moved", *UNSET}
+_KEEP_SPLIT = {"features", "known", "scale", "moved", *UNSET}
 
 
 @dataclass(frozen=True, eq=False)

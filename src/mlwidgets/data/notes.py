@@ -18,6 +18,19 @@ class Fix:
     score: float | None = None
 
 
+@dataclass(frozen=True)
+class Question:
+    """A doubt that only the user can settle. The note's ``fix`` is one answer.
+
+    ``confirm`` is the other, which keeps the score as it is. ``score`` is the cross-validated
+    metric under the fix, and ``otherwise`` says what that is the score of, as "without futime".
+    """
+
+    confirm: Fix
+    score: float
+    otherwise: str
+
+
 @dataclass(frozen=True, repr=False)
 class Note:
     """One plain sentence about the data or the model.
@@ -30,6 +43,7 @@ class Note:
     column: Hashable | None = None
     fix: Fix | None = None
     warning: bool = False
+    question: Question | None = None
 
     def __str__(self) -> str:
         return self.text

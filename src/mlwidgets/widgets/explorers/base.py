@@ -64,6 +64,7 @@ class BaseExplorer(Results):
     _instead = "Pickle w.model, the fitted pipeline, or keep the tuning with w.save(path)."
 
     features = Setting("The columns to use. Default: every usable one.")
+    known = Setting("Columns that are known before the outcome, so none is doubted as a leak.")
     scale = Setting('``"standard"``, ``"minmax"`` or ``None``; fitted on training rows only.')
     test = Setting(
         "The share of rows held out, a boolean mask of them, or a second table or path. Default "
