@@ -118,7 +118,11 @@ def test_weights_find_a_mixture_and_leave_out_noise():
 def test_the_plan_is_bounded_by_the_size_alone():
     study = mlw.explore(straight(60_000), "y", groups=False, time=False)._fit.study
     found = plan.plan_of(study)
-    assert (len(found.problem.train), len(found.screening_folds), len(found.finals)) == (20_000, 1, 1)
+    assert (len(found.problem.train), len(found.screening_folds), len(found.finals)) == (
+        20_000,
+        1,
+        1,
+    )
     assert np.isin(found.problem.train, study.problem.train).all()
     first = Portfolio(study.problem).first()
     assert [each.family for each in Portfolio(study.problem).second(*first, True)] == ["boosting"]
