@@ -1,34 +1,89 @@
+import gc
 import pickle
+import weakref
 
 import numpy as np
-from sklearn.ensemble import RandomForestRegressor
+import pytest
 
 import mlwidgets as mlw
 from explorers import act, drawn
-from mlwidgets.runtime.cache import OVERHEAD, Cache, weight
+from mlwidgets.runtime.cache import OVERHEAD, Cache, cached_bytes, size_of
 
 
-def test_the_least_recently_used_go_when_the_bytes_are_passed():
-    cache = Cache(2 * OVERHEAD + 10)
-    for word in ("four", "five", "four", "three"):
+@pytest.fixture
+def budget(monkeypatch):
+    """Sets the budget, for caches that are made from now on."""
+    monkeypatch.setattr("mlwidgets.runtime.cache._caches", weakref.WeakSet())
+    return lambda n_bytes: monkeypatch.setattr("mlwidgets.runtime.cache.BUDGET", n_bytes)
+
+
+def test_the_least_recently_used_of_any_cache_go_when_the_budget_is_passed(budget):
+    budget(2 * OVERHEAD + 10)
+    one, other = Cache(), Cache()
+    for cache, word in ((one, "four"), (other, "five"), (one, "four"), (one, "three")):
         assert cache.get(word, word.upper) == word.upper()
-    assert [cache.peek(word) for word in ("four", "five", "three")] == ["FOUR", None, "THREE"]
-    assert len(cache.get("too heavy", lambda: np.zeros(OVERHEAD))) == OVERHEAD
-    assert cache.peek("too heavy") is None
-    assert cache.held_bytes == 2 * OVERHEAD + 9
+    assert (one.peek("four"), other.peek("five"), one.peek("three")) == ("FOUR", None, "THREE")
+    assert len(other.get("over half", lambda: "x" * 6)) == 6
+    assert other.peek("over half") is None
+    assert cached_bytes() == 2 * OVERHEAD + 9
 
 
-def test_it_pickles_as_empty_with_its_bound():
-    cache = Cache(1e6)
+def test_many_explorers_share_the_budget_and_give_it_back(budget):
+    budget(200_000)
+    explorers = [drawn(mlw.explore(model="ridge", alpha=alpha)).shell for alpha in (1, 2, 3)]
+    assert 100_000 < cached_bytes() <= 200_000
+    for shell in explorers:
+        shell.close()
+    del explorers, shell
+    gc.collect()
+    assert cached_bytes() == 0
+
+
+def test_entries_that_refer_to_their_cache_go_with_it(budget):
+    cache = Cache()
+    value = weakref.ref(cache.get(cache, lambda own=cache: [own, np.zeros(9)])[1])
+    del cache
+    gc.collect()
+    assert (value(), cached_bytes()) == (None, 0)
+
+
+def test_it_pickles_as_empty():
+    cache = Cache()
     cache.get("key", lambda: "ab")
-    copy = pickle.loads(pickle.dumps(cache))
-    assert (copy.peek("key"), copy.most_bytes) == (None, 1e6)
+    assert pickle.loads(pickle.dumps(cache)).peek("key") is None
 
 
-def test_a_model_weighs_about_what_it_pickles_to():
+@pytest.mark.parametrize(
+    ("module", "name", "options"),
+    [
+        ("sklearn.ensemble", "RandomForestRegressor", {"n_estimators": 5}),
+        ("sklearn.ensemble", "GradientBoostingRegressor", {"n_estimators": 9, "max_depth": 8}),
+        ("sklearn.ensemble", "HistGradientBoostingRegressor", {"max_iter": 20}),
+        ("sklearn.neighbors", "KNeighborsRegressor", {}),
+        ("lightgbm", "LGBMRegressor", {"n_estimators": 20, "verbose": -1, "n_jobs": 1}),
+        ("xgboost", "XGBRegressor", {"n_estimators": 20, "n_jobs": 1}),
+        (
+            "catboost",
+            "CatBoostRegressor",
+            {"iterations": 20, "verbose": 0, "thread_count": 1, "allow_writing_files": False},
+        ),
+    ],
+)
+def test_a_model_counts_as_about_what_it_pickles_to(module, name, options):
     X = np.random.default_rng(0).normal(size=(500, 3))
-    forest = RandomForestRegressor(5).fit(X, X[:, 0])
-    assert 0.8 < weight(forest, set()) / len(pickle.dumps(forest)) < 1.2
+    model = getattr(pytest.importorskip(module), name)(**options).fit(X, X[:, 0])
+    assert 0.8 < size_of(model, {}) / len(pickle.dumps(model)) < 1.3
+
+
+def test_a_value_that_does_not_pickle_is_counted_by_its_attributes():
+    class Stubborn:
+        def __init__(self):
+            self.numbers = np.zeros(100)
+
+        def __getstate__(self):
+            raise NotImplementedError
+
+    assert size_of(Stubborn(), {}) == 800
 
 
 def test_a_page_does_not_depend_on_what_is_cached(monkeypatch):
