@@ -6,16 +6,19 @@ import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.utils.parallel import Parallel, delayed
 
 import mlwidgets as mlw
 from explorers import act, drawer_names, drawn, error_shown
-from mlwidgets.runtime.cores import one_core, pools, serial_blas
-from mlwidgets.runtime.executor import started
+from mlwidgets.runtime.cores import one_core, pools, serial_blas, started
 from mlwidgets.runtime.quiet import quietly
 
 IRIS = mlw.datasets.iris()
@@ -31,13 +34,13 @@ def python(program):
     return subprocess.run(command, capture_output=True, text=True, timeout=60)
 
 
-def test_a_limit_is_lifted_by_whichever_thread_leaves_last():
+def test_a_limit_is_lifted_whichever_thread_leaves_last():
     before, first, second = threads("blas"), serial_blas(), serial_blas()
     with ThreadPoolExecutor(1) as other:
         first.__enter__()
         other.submit(second.__enter__).result()
         first.__exit__(None, None, None)
-        assert threads("blas") == {1}
+        assert other.submit(threads, "blas").result() == {1}
         other.submit(second.__exit__, None, None, None).result()
     assert threads("blas") == before
 
@@ -110,6 +113,68 @@ def test_a_librarys_own_filters_hold_on_a_quiet_thread():
         for _ in range(2):
             warnings.warn("heard", ConvergenceWarning, stacklevel=1)
     assert list(map(str, heard)) == ["heard"] * 2
+
+
+def test_warnings_of_compiled_code_are_collected_too():
+    with warnings.catch_warnings(record=True, action="always") as shown, quietly() as log:
+        np.log(np.zeros(1))
+    assert ([type(warning) for warning in log], shown) == ([RuntimeWarning], [])
+
+
+def test_a_hook_that_the_user_sets_meanwhile_stays(monkeypatch):
+    with quietly():
+        monkeypatch.setattr(warnings, "showwarning", print)
+    assert warnings.showwarning is print
+    monkeypatch.undo()
+    with quietly():
+        pass
+    assert warnings.showwarning.__name__ == "showwarning"
+
+
+def test_an_estimators_own_workers_are_quiet_and_heard():
+    X, y = IRIS.drop(columns="species"), IRIS["species"]
+    model = BaggingClassifier(LogisticRegression(max_iter=1), 4, n_jobs=2)
+    with warnings.catch_warnings(record=True, action="always") as shown, quietly() as log:
+        model.fit(X, y)
+    assert ([type(warning) for warning in log], shown) == ([ConvergenceWarning] * 4, [])
+
+
+def test_an_estimators_own_workers_never_touch_the_users_filters():
+    filters = warnings.filters
+    before, during = list(filters), []
+
+    class Forest(RandomForestClassifier):
+        def fit(self, X, y):
+            Parallel(2, prefer="threads")(
+                delayed(lambda: during.append(warnings.filters is filters))() for _ in range(4)
+            )
+            return super().fit(X, y)
+
+    w = mlw.explore(IRIS, "species", model=Forest(8, n_jobs=2))
+    assert w.scores.notna().any(axis=None)
+    w.close()
+    assert (set(during), warnings.filters) == ({True}, before)
+
+
+@pytest.mark.parametrize("model", ["tree", "logistic"])
+def test_metadata_routing_changes_nothing(model):
+    rng = np.random.default_rng(0)
+    town = rng.integers(0, 150, 900)
+    df = pd.DataFrame({"town": [f"town {n}" for n in town], "x": rng.normal(size=len(town))})
+    df["y"] = df["x"] + rng.normal(size=150)[town] + rng.normal(size=len(town))
+    options = {"model": model, "groups": False, "cv": 2}
+    if model == "logistic":
+        df["y"], options["calibrate"] = df["y"] > 0, "sigmoid"
+    usual = mlw.explore(df, "y", **options).scores
+    with sklearn.config_context(enable_metadata_routing=True):
+        w = mlw.explore(df, "y", **options)
+        pd.testing.assert_frame_equal(w.scores, usual)
+        assert error_shown(w) == ""
+        assert len(w.to_frame()) == len(w.model.predict(df)) == len(df)
+        assert len(w.explain(df.head(2))) == 2
+        assert "TargetEncoder" in w.to_code()
+        assert sklearn.get_config()["enable_metadata_routing"]
+    w.close()
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -1,77 +1,116 @@
-"""Keep native thread pools from fighting our own threads, without slowing the user's code."""
+"""Keep native thread pools from fighting our own threads, without slowing the user's code.
+
+Some limits are each thread's own: MKL, OpenBLAS built on OpenMP, and OpenMP itself except on
+Windows. The thread that sets such a limit lifts it. The others are the whole process's, so they are
+counted across threads, and hold only while none of the user's own code can run.
+"""
 
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any
 
 import sklearn  # noqa: F401  # Loads the libraries that ``pools`` looks for.
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 THREAD_NAME = "mlwidgets"
-TEAM_ROWS = 50_000
+APIS = ("blas", "openmp")
+MULTITHREADED_ROWS = 50_000
 
 _lock = threading.RLock()
-_claims = Counter[str]()
-_usual: list[int] = []  #: Each BLAS library's threads before the present work began.
-_idle = _limited = False
+_claims = Counter[
+    str
+]()  #: Open blocks: all "work", the "user" thread's, and those limiting an API.
+_usual: dict[LibController, int] = {}  #: The user's count for each process-wide library.
+_limited: set[LibController] = set()
+_idle = False
+
+
+def started(target: Callable[[], None]) -> threading.Thread | None:
+    """Start a thread that does not hold up the program's exit; None where Python has no threads."""
+    thread = threading.Thread(target=target, name=THREAD_NAME, daemon=True)
+    try:
+        thread.start()
+    except RuntimeError:
+        return None
+    return thread
 
 
 @cache
 def pools(api: str) -> ThreadpoolController:
-    """The loaded ``"blas"`` or ``"openmp"`` libraries. Finding them takes milliseconds."""
+    """Return the loaded ``"blas"`` or ``"openmp"`` libraries. Finding them takes milliseconds."""
     return ThreadpoolController().select(user_api=api)
 
 
-@contextmanager
-def claimed(*more: str) -> Iterator[None]:
-    """Around any work, or any wait for it. When the last ends, BLAS is as the first found it.
+@cache
+def _is_per_thread(library: LibController) -> bool:
+    """Return whether a limit that is set on this thread goes unseen on another."""
 
-    scikit-learn limits BLAS too, and where its fits overlap the last restores the other's limit.
+    def count_elsewhere() -> list[int]:
+        counts: list[int] = []
+        if thread := started(lambda: counts.append(library.num_threads)):
+            thread.join()
+        return counts
+
+    limit = 2 if count_elsewhere() == [1] else 1
+    with pools(library.user_api).limit(limits=limit):
+        return library.num_threads == limit and count_elsewhere() != [limit]
+
+
+def _libraries(apis: tuple[str, ...], per_thread: bool) -> list[LibController]:
+    loaded = (library for api in apis for library in pools(api).lib_controllers)
+    return [library for library in loaded if _is_per_thread(library) == per_thread]
+
+
+@contextmanager
+def claimed(*apis: str) -> Iterator[None]:
+    """Mark work, or a wait for it, and limit ``apis`` to one thread meanwhile.
+
+    When the last block ends, every count is as the user left it. That matters with no ``apis`` too:
+    scikit-learn sets limits, and of two fits that overlap the last restores the other's.
     """
-    claims = ["work", *more] + ["user"] * (threading.current_thread().name != THREAD_NAME)
+    claims = ["work", *apis] + ["user"] * (threading.current_thread().name != THREAD_NAME)
     with _lock:
         if not _claims["work"]:
-            _usual[:] = _threads()
+            _usual.clear()
+            _usual.update({library: library.num_threads for library in _libraries(APIS, False)})
+        own = {library: library.num_threads for library in _libraries(apis, True)}
         _claims.update(claims)
-        _apply()
     try:
+        _apply_claims()
+        for library in own:
+            library.set_num_threads(1)
         yield
     finally:
+        for library, count in own.items():
+            library.set_num_threads(count)
         with _lock:
             _claims.subtract(claims)
-            _apply()
-            if not _claims["work"] and 1 in (now := _threads()) and now != _usual:
-                _set(_usual)
+            _apply_claims()
 
 
-@contextmanager
-def serial_blas() -> Iterator[None]:
-    """One thread per matrix product: shared out, small products stall whenever a core is busy.
-
-    The limit is the whole process's, so it holds only while none of the user's own code can run.
-    """
-    with claimed("serial"):
-        yield
+def serial_blas() -> Any:
+    """Use one thread per matrix product: shared out, small ones stall whenever a core is busy."""
+    return claimed("blas")
 
 
-@contextmanager
-def one_core() -> Iterator[None]:
-    """For a task that runs beside others, each on a thread of its own."""
-    with serial_blas(), pools("openmp").limit(limits=1):
-        yield
+def one_core() -> AbstractContextManager[None]:
+    """Limit a task that runs beside others, each on a thread of its own."""
+    return claimed(*APIS)
 
 
-def threads_for(model: Any, rows: int) -> AbstractContextManager[Any]:
-    """One for few rows. Boosting's threads wait for each other at every split, and are then a
-    hundred times slower if a core is busy. A neighbour search keeps its own, which order its ties.
+def threads_for(model: Any, n_rows: int) -> AbstractContextManager[None]:
+    """Limit a model to one OpenMP thread if it has few rows.
+
+    Boosting's threads wait for each other at every split, and are then a hundred times slower if a
+    core is busy. A neighbour search keeps its threads, which order its ties.
     """
     while (inner := _inner(model)) is not None:
         model = inner
-    alone = rows < TEAM_ROWS and not hasattr(model, "kneighbors")
-    return pools("openmp").limit(limits=1 if alone else None)
+    serial = n_rows < MULTITHREADED_ROWS and not hasattr(model, "kneighbors")
+    return claimed("openmp") if serial else claimed()
 
 
 def _inner(model: Any) -> Any:
@@ -85,22 +124,25 @@ def set_idle(idle: bool) -> None:
     global _idle
     with _lock:
         _idle = idle
-        _apply()
+        if _claims["work"]:
+            _apply_claims()
 
 
-def _apply() -> None:
-    global _limited
-    if _limited != (wanted := bool(_claims["serial"] and (_idle or _claims["user"]))):
-        _limited = wanted
-        _set([1] * len(_usual) if wanted else _usual)
-
-
-def _threads() -> list[int]:
-    return [library.num_threads for library in pools("blas").lib_controllers]
-
-
-def _set(counts: list[int]) -> None:
-    for library, count in zip(pools("blas").lib_controllers, counts, strict=True):
-        library.set_num_threads(count)
-    with pools("blas").limit():  # No other thread may set a limit until this one has left a block.
-        pass
+def _apply_claims() -> None:
+    """Set or lift each process-wide limit."""
+    with _lock:
+        for library in _usual:
+            if (count := library.num_threads) > 1:  # The user may have changed it since.
+                _usual[library] = count
+            if _claims[library.user_api] and (_idle or _claims["user"]):
+                _limited.add(library)
+                wanted = 1
+            elif library in _limited or not _claims["work"]:
+                _limited.discard(library)
+                wanted = _usual[library]
+            else:
+                continue
+            if count != wanted:
+                library.set_num_threads(wanted)
+                with pools(library.user_api).limit():  # Leaving a block lets other threads set it.
+                    pass

@@ -10,7 +10,8 @@ from typing import Any
 
 from joblib import cpu_count
 
-from mlwidgets.runtime.cores import THREAD_NAME, claimed, one_core
+from mlwidgets.runtime.cores import claimed, one_core
+from mlwidgets.runtime.cores import started as started
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.progress import checkpoint, watcher
 
@@ -20,16 +21,6 @@ Results = Generator[tuple[int, Any], None, None]
 LONG = 0.5  #: Seconds after which tasks are worth sharing evenly between the cores.
 
 cores = cache(cpu_count)
-
-
-def started(target: Callable[[], None]) -> threading.Thread | None:
-    """A thread that does not hold up the program's exit; None where Python has no threads."""
-    thread = threading.Thread(target=target, name=THREAD_NAME, daemon=True)
-    try:
-        thread.start()
-    except RuntimeError:
-        return None
-    return thread
 
 
 def usable_cores() -> int:

@@ -9,18 +9,26 @@ from sklearn import config_context
 from mlwidgets.runtime.cores import claimed
 from mlwidgets.runtime.quiet import quietly
 
+#: Settings are each thread's own, so these are what a background thread has anyway.
+DEFAULTS = {
+    "transform_output": "default",
+    "enable_metadata_routing": False,
+    "array_api_dispatch": False,
+    "assume_finite": False,
+}
+
 _inside = threading.local()
 
 
 @contextmanager
 def isolated() -> Iterator[None]:
-    """Warnings are not shown, arrays stay arrays, and an estimator cannot end the program."""
+    """Hide warnings, set the user's scikit-learn settings aside, and catch ``sys.exit``."""
     if getattr(_inside, "block", False):
         yield
         return
     _inside.block = True
     try:
-        with quietly(), claimed(), config_context(transform_output="default"):
+        with quietly(), claimed(), config_context(**DEFAULTS):
             yield
     except SystemExit as error:
         raise RuntimeError(f"The estimator called sys.exit({error.code!r}).") from error
