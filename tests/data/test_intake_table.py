@@ -16,12 +16,11 @@ def frame():
     return pd.DataFrame(columns, index=[9, 4, 7, 1])
 
 
-@pytest.mark.usefixtures("copy_on_write")
-def test_a_clean_frame_needs_no_notes_copies_or_code(frame):
+def test_a_clean_frame_needs_no_notes_or_code_and_is_copied_once(frame):
     table = intake(frame, "price")
     assert_same(table.data, frame)
     assert table.notes == ()
-    assert np.shares_memory(table.data["size"].to_numpy(), frame["size"].to_numpy())
+    assert np.shares_memory(table.data["size"], table.original["size"])
     assert table.code("df", frame).lines == ("data = df",)
 
 

@@ -45,7 +45,6 @@ def test_what_pandas_cannot_hold_is_named(data, target, message):
     ],
 )
 @pytest.mark.parametrize("make", [np.ones, lambda shape, dtype: np.ones(12, dtype).reshape(shape)])
-@pytest.mark.usefixtures("copy_on_write")
 def test_edits_to_an_array_under_the_frame_are_not_followed(build, make):
     array = make((4, 3), "int64")
     frame = build(array)
@@ -53,31 +52,6 @@ def test_edits_to_an_array_under_the_frame_are_not_followed(build, make):
     array[:] = 99
     assert not frame.equals(before)
     pd.testing.assert_frame_equal(source.frame, before)
-
-
-@pytest.mark.parametrize(
-    "build",
-    [
-        lambda frame: frame,
-        lambda frame: frame.assign(more=1.5),
-        lambda frame: frame.drop(columns=1),
-        lambda frame: frame.iloc[1:],
-    ],
-)
-@pytest.mark.usefixtures("copy_on_write")
-def test_what_only_pandas_holds_is_not_copied(build):
-    whole = pd.DataFrame(np.ones((4, 3)))
-    frame, column = build(whole), whole[0]
-    sources = [open_source(frame), open_source(frame)]
-    assert all(np.shares_memory(source.frame[0], column) for source in sources)
-
-
-@pytest.mark.usefixtures("copy_on_write")
-def test_only_the_shared_columns_are_copied():
-    array = np.ones(4)
-    frame = pd.DataFrame({"shared": array, "own": np.ones(4)}, copy=False)
-    source = open_source(frame)
-    assert [np.shares_memory(source.frame[name], frame[name]) for name in frame] == [False, True]
 
 
 def test_the_table_is_held_once():

@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
+from unicodedata import category
 
 from mlwidgets.data.code import literal
+
+#: By Unicode category: a capital, a digit, or any other letter or vowel sign.
+_SHAPES = {"Lu": "A", "Nd": "0"} | dict.fromkeys(["Ll", "Lo", "Lm", "Mn", "Mc"], "a")
 
 
 def listed(items: Iterable[Any], most: int = 8) -> str:
@@ -36,6 +40,13 @@ def column_name(name: Any) -> str:
 
 
 def spaced(name: Any) -> str:
-    """A name as lower-case words: ``SalePrice`` and ``sale_price`` are both ``sale price``."""
-    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=ID)(?=[A-Z][a-z])|[\W_]+", " ", str(name))
-    return words.lower().strip()
+    """Return a name as lower-case words: ``SalePrice`` and ``sale_price`` give ``sale price``."""
+    text = str(name)
+    shape = "".join(_SHAPES.get(category(character), " ") for character in text)
+    words = re.finditer("(A+(?!a)|A?a|0)[a0]*", shape)
+    return " ".join(text[word.start() : word.end()] for word in words).lower()
+
+
+def name_words(name: Any) -> list[str]:
+    """Return the words of a name without its digits: ``patientID2`` gives patient and id."""
+    return re.sub(r"\d", " ", spaced(name)).split()

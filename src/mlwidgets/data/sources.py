@@ -13,7 +13,6 @@ from mlwidgets.data.files.reader import File, load
 from mlwidgets.data.limits import check_size
 from mlwidgets.data.naming import listed
 from mlwidgets.data.notes import Note
-from mlwidgets.data.sharing import detached
 
 _TEXTS_AT_ONCE = 10_000
 
@@ -101,10 +100,11 @@ def open_source(data: Any, what: str = "data") -> Source:
         return Source(file.frame, "file", file)
     if isinstance(data, pd.DataFrame):
         check_size(len(data), data.shape[1], what)
-        return Source(detached(_checked(data, what)), "pandas")
+        # Copy-on-write is not enough: the frame may be built on an array that the user edits.
+        return Source(_checked(data, what).copy(), "pandas")
     if _is_polars(data, "DataFrame"):
         check_size(data.height, data.width, what)
-        return Source(detached(_from_polars(data, what)), "polars")
+        return Source(_from_polars(data, what).copy(), "polars")
     if isinstance(data, np.ndarray):
         if data.ndim != 2 and not (data.ndim == 1 and data.dtype.names):
             raise ValueError(
