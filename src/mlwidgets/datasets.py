@@ -26,27 +26,27 @@ def _labelled(table: Bunch, target: str) -> pd.DataFrame:
 
 
 def iris() -> pd.DataFrame:
-    """Fisher's 150 irises, from scikit-learn. The target is ``"species"``."""
+    """Load Fisher's 150 irises, from scikit-learn. The target is ``"species"``."""
     return _labelled(bundled.load_iris(as_frame=True), "species")
 
 
 def wine() -> pd.DataFrame:
-    """The chemistry of 178 Italian wines, from scikit-learn. The target is ``"cultivar"``."""
+    """Load the chemistry of 178 wines, from scikit-learn. The target is ``"cultivar"``."""
     return _labelled(bundled.load_wine(as_frame=True), "cultivar")
 
 
 def breast_cancer() -> pd.DataFrame:
-    """569 Wisconsin breast biopsies, from scikit-learn. The target is ``"diagnosis"``."""
+    """Load 569 Wisconsin breast biopsies, from scikit-learn. The target is ``"diagnosis"``."""
     return _labelled(bundled.load_breast_cancer(as_frame=True), "diagnosis")
 
 
 def digits() -> pd.DataFrame:
-    """1,797 handwritten digits of 8 × 8 pixels, from scikit-learn. The target is ``"digit"``."""
+    """Load 1,797 digits of 8 × 8 pixels, from scikit-learn. The target is ``"digit"``."""
     return _labelled(bundled.load_digits(as_frame=True), "digit")
 
 
 def diabetes() -> pd.DataFrame:
-    """442 patients in original units, from scikit-learn. The target is ``"progression"``."""
+    """Load 442 patients in original units, from scikit-learn. The target is ``"progression"``."""
     table = bundled.load_diabetes(as_frame=True, scaled=False)
     return table.data.assign(progression=table.target)
 
@@ -54,7 +54,7 @@ def diabetes() -> pd.DataFrame:
 def _blobs(
     random: np.random.RandomState, blobs: list[tuple[int, tuple[float, ...], tuple[float, ...]]]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Shuffled normal points from (rows, means, spreads), and the blob that each came from."""
+    """Draw shuffled normal points from (rows, means, spreads), with the blob of each."""
     sizes, means, spreads = map(np.array, zip(*blobs, strict=True))
     blob = random.permutation(np.repeat(np.arange(len(blobs)), sizes))
     return random.normal(means[blob], spreads[blob]), blob
@@ -64,7 +64,7 @@ def _blobs(
 
 
 def dating() -> pd.DataFrame:
-    """1,000 generated dating profiles. The target is ``"liking"``.
+    """Generate 1,000 dating profiles. The target is ``"liking"``.
 
     No real person is in it. It imitates the table in Harrington's *Machine Learning in Action*:
     unscaled, flight miles drown out gaming time, and ice cream is pure noise.
@@ -91,7 +91,7 @@ def dating() -> pd.DataFrame:
 
 
 def houses() -> pd.DataFrame:
-    """600 generated house sales, with one category. The target is ``"price"``.
+    """Generate 600 house sales, with one category. The target is ``"price"``.
 
     No real sale is in it. Price curves gently with age and with distance, so degree 2 helps.
     """
@@ -124,7 +124,7 @@ def houses() -> pd.DataFrame:
 
 
 def customers() -> pd.DataFrame:
-    """400 generated shop customers in five segments, with no target. No real person is in it."""
+    """Generate 400 shop customers in five segments, with no target. No real person is in it."""
     points, _ = _blobs(
         np.random.RandomState(0),
         [
@@ -142,7 +142,7 @@ def customers() -> pd.DataFrame:
 
 
 def six_houses() -> pd.DataFrame:
-    """A six-row textbook example whose two features are nearly collinear. Predict ``"price"``."""
+    """Return a textbook example whose two features are nearly collinear. Predict ``"price"``."""
     return pd.DataFrame(
         {
             "number": [1, 2, 3, 4, 5, 6],

@@ -37,27 +37,27 @@ class Code:
         for dotted in sorted(self.imports):
             module, _, name = dotted.rpartition(".")
             names.setdefault(module, []).append(name)
-        imports = [f"from {module} import {', '.join(found)}" for module, found in names.items()]
+        imports = [f"from {module} import {', '.join(own)}" for module, own in names.items()]
         return "\n".join([*aliases, *imports, "", body, ""])
 
 
 def _with_callees(helpers: Iterable[Callable[..., Any]]) -> list[Callable[..., Any]]:
-    """Each helper once, after the functions of its own module that it calls."""
-    found = []
+    """Return each helper once, after the functions of its own module that it calls."""
+    ordered = []
     for helper in helpers:
         used = (helper.__globals__.get(name) for name in helper.__code__.co_names)
         own = [f for f in used if inspect.isfunction(f) and f.__module__ == helper.__module__]
-        found += [*_with_callees(f for f in own if f is not helper), helper]
-    return list(dict.fromkeys(found))
+        ordered += [*_with_callees(f for f in own if f is not helper), helper]
+    return list(dict.fromkeys(ordered))
 
 
 def code(*lines: str, imports: tuple[str, ...] = ()) -> Code:
-    """Lines that need the given dotted names, such as ``"sklearn.svm.SVC"``."""
+    """Return lines that need the given dotted names, such as ``"sklearn.svm.SVC"``."""
     return Code(lines, frozenset(imports))
 
 
 def literal(value: Any) -> str:
-    """Python source for a plain value. Users' text always goes through here, never a comment."""
+    """Return the source of a plain value. Users' text goes through here, never in a comment."""
     if isinstance(value, np.ndarray):
         return f"np.array({literal(value.tolist())})"
     if isinstance(value, np.generic):

@@ -53,16 +53,14 @@ def describe(reading: Reading, *, overruled: bool) -> Column:
     levels: tuple[Any, ...] = ()
     whole = False
     if values.dtype.kind in "iuf":
-        numbers = (
-            values if isinstance(values.dtype, np.dtype) else values.astype(float)
-        ).to_numpy()
-        gaps, whole, distinct = _summary(numbers)
+        numbers = values if isinstance(values.dtype, np.dtype) else values.astype(float)
+        n_missing, whole, distinct = _summary(numbers.to_numpy())
     else:
-        gaps = len(values) - int(values.count())
+        n_missing = len(values) - int(values.count())
         distinct = values.nunique() if reading.pattern else 0
     if kind in ("category", "ordered"):
-        found = values.value_counts().index
-        levels = tuple(map(int, found) if whole else found.tolist())
+        by_frequency = values.value_counts().index
+        levels = tuple(map(int, by_frequency) if whole else by_frequency.tolist())
         distinct = len(levels)
 
     left_out = reading.left_out
@@ -70,29 +68,28 @@ def describe(reading: Reading, *, overruled: bool) -> Column:
         left_out = None
     elif distinct == 0:
         left_out = "empty"
-    elif distinct == 1 and not (gaps and (kind == "category" or reading.coded)):
+    elif distinct == 1 and not (n_missing and (kind == "category" or reading.coded)):
         left_out = "constant"
     elif not overruled and kind != "date":
         left_out = naming_rows(reading, distinct, whole) or left_out
     details = {name: getattr(reading, name) for name in _AS_READ}
-    return Column(reading.name, kind, gaps, whole, distinct, left_out, levels, **details)
+    return Column(reading.name, kind, n_missing, whole, distinct, left_out, levels, **details)
 
 
 def left_out_note(column: Column) -> Note:
-    """Say why a column is not used by default."""
     text = f"{subject(column.name)} is left out, because {_WHY[str(column.left_out)]}."
     return Note("left_out", text, column.name)
 
 
 def _summary(numbers: np.ndarray) -> tuple[int, bool, int]:
-    """Gaps, wholeness and distinct values. The first rows usually settle the last two."""
+    """Count gaps, test wholeness and count distinct values, where possible from the head."""
     floats = numbers.dtype.kind == "f"
-    gaps = int(np.count_nonzero(np.isnan(numbers))) if floats else 0
-    known = numbers[~np.isnan(numbers)] if gaps else numbers
-    seen = np.sort(known[:_HEAD])
-    distinct = int(np.count_nonzero(seen[1:] != seen[:-1])) + bool(len(seen))
+    n_missing = int(np.count_nonzero(np.isnan(numbers))) if floats else 0
+    known = numbers[~np.isnan(numbers)] if n_missing else numbers
+    head = np.sort(known[:_HEAD])
+    distinct = int(np.count_nonzero(head[1:] != head[:-1])) + bool(len(head))
     if len(known) > _HEAD and distinct <= EXACT_DISTINCT:
-        seen = known = pd.unique(known)
-        distinct = len(seen)
-    whole = not floats or all((part == np.rint(part)).all() for part in (seen, known))
-    return gaps, whole and distinct > 0, distinct
+        head = known = pd.unique(known)
+        distinct = len(head)
+    whole = not floats or all((part == np.rint(part)).all() for part in (head, known))
+    return n_missing, whole and distinct > 0, distinct

@@ -23,6 +23,8 @@ from mlwidgets.data.parsing.levels import level_of_gaps
 from mlwidgets.data.parsing.steps import Reading, Step, run
 from mlwidgets.data.sources import Source, open_source
 
+_NULLABLE = {"int64": Step("astype", "float64"), "bool": Step(to_flag)}
+
 
 def open_rows(rows: Any) -> Source:
     """Take whatever can be a table, or a single row."""
@@ -41,7 +43,7 @@ def open_rows(rows: Any) -> Source:
 
 
 def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]]) -> list[pd.Series]:
-    """The columns of ``rows`` for each feature. Bare rows may also have one of ``layouts``."""
+    """Return each feature's column of ``rows``. Bare rows may also have one of ``layouts``."""
     source = open_rows(rows)
     frame = source.frame
     names = usable_names(frame.columns)
@@ -69,23 +71,20 @@ def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]])
 
 
 def for_new_rows(steps: Sequence[Step], column: Column) -> tuple[Step, ...]:
-    """A column's steps, for rows that may have gaps or numbers where the table had none."""
-    found = []
+    """Adapt a column's steps to rows that may have gaps or numbers where the table had none."""
+    adapted = []
     if digits := [level for level in column.levels if isinstance(level, str) and level.isdecimal()]:
-        found.append(Step(to_codes, min(map(len, digits))))
+        adapted.append(Step(to_codes, min(map(len, digits))))
     if level := level_of_gaps(column):
-        found.append(Step(with_level, level))
+        adapted.append(Step(with_level, level))
     for step in steps:
         if step.action is to_number and step.keywords:  # Only objects keep their decimal point.
-            found.append(Step("astype", "object"))
-        cast = step.args[0] if step.action == "astype" else None
-        found.append(
-            {"int64": Step("astype", "float64"), "bool": Step(to_flag)}.get(str(cast), step)
-        )
-    return tuple(found)
+            adapted.append(Step("astype", "object"))
+        adapted.append(_NULLABLE.get(step.args[0], step) if step.action == "astype" else step)
+    return tuple(adapted)
 
 
-def conformed(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
+def conform_column(values: pd.Series, reading: Reading, column: Column) -> pd.Series:
     """Clean new values like those of the table, whatever dtype they come in."""
     dtype = reading.values.dtype
     if isinstance(values.dtype, pd.CategoricalDtype | pd.SparseDtype):

@@ -18,7 +18,7 @@ class DatedIndex:
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "DatedIndex | None":
-        """The first level that holds dates, unless a column has its name."""
+        """Find the first level that holds dates, unless a column has its name."""
         for level, name in enumerate(frame.index.names):
             name = INDEX if name is None else name
             first = frame.index[:_PROBED_ROWS].get_level_values(level)
@@ -33,7 +33,7 @@ class DatedIndex:
         return pd.Series(frame.index.get_level_values(self.level), frame.index, name=self.name)
 
     def code(self, optional: bool = False) -> Code:
-        """New rows may have the dates as a column already."""
+        """Return the line that adds the column. ``optional`` is for rows that may have it."""
         line = f"data[{literal(self.name)}] = data.index.get_level_values({self.level})"
         if optional:
             return code(f"if {literal(self.name)} not in data:", f"    {line}")

@@ -1,6 +1,7 @@
 """Column names that scikit-learn takes, and the way back from the names that the user knows."""
 
 from collections.abc import Container, Hashable
+from itertools import chain, count
 from typing import Any
 
 import pandas as pd
@@ -10,21 +11,18 @@ from mlwidgets.data.naming import suggestion
 
 
 def subject(name: Hashable) -> str:
-    """A column's name at the start of a sentence."""
+    """Return a column's name at the start of a sentence."""
     return literal(name) if isinstance(name, str) else f"Column {name}"
 
 
 def unused(name: str, taken: Container[str]) -> str:
-    """``name``, with a numeric suffix if it is taken."""
-    found, count = name, 1
-    while found in taken:
-        count += 1
-        found = f"{name}_{count}"
-    return found
+    """Return ``name``, with a numeric suffix if it is taken."""
+    candidates = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def unique(texts: list[str]) -> list[str]:
-    """The names, with a suffix on each repeat."""
+    """Return the names, with a suffix on each repeat."""
     taken = set(texts)
     result: dict[str, None] = {}
     for text in texts:
@@ -35,7 +33,7 @@ def unique(texts: list[str]) -> list[str]:
 
 
 def usable_names(columns: pd.Index) -> list[Hashable]:
-    """Unique names, that are all text or all integers."""
+    """Return unique names, that are all text or all integers."""
     names: list[Any] = columns.tolist()
     if {type(name) for name in names} in ({str}, {int}) and columns.is_unique:
         return names
@@ -44,7 +42,7 @@ def usable_names(columns: pd.Index) -> list[Hashable]:
 
 
 def resolve(name: Any, names: list[Hashable], given: list[Hashable], what: str) -> Hashable:
-    """The name in ``names`` that the user means, who may know it by its name in ``given``."""
+    """Find the name in ``names`` that the user means, who may know it as in ``given``."""
     if not isinstance(name, Hashable):
         raise TypeError(f"{what} must be a column name, not {type(name).__name__}.")
     for known in (given, names):

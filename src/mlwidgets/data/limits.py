@@ -25,7 +25,6 @@ def check_size(rows: int, columns: int, what: str = "data") -> None:
 
 
 def check_bytes(size: int) -> None:
-    """Refuse a file past the limit."""
     if size > MOST_FILE_BYTES:
         raise LimitError(
             f"it holds more than the limit of {MOST_FILE_BYTES / 1e9:g} GB. "

@@ -13,7 +13,7 @@ _SHAPES = {"Lu": "A", "Nd": "0"} | dict.fromkeys(["Ll", "Lo", "Lm", "Mn", "Mc"],
 
 
 def listed(items: Iterable[Any], most: int = 8) -> str:
-    """``"a", "b" and "c"``, cut short after ``most`` items."""
+    """Join items as ``"a", "b" and "c"``, cut short after ``most`` of them."""
     names = list(items)
     shown = [literal(name) for name in names[:most]]
     if len(names) > most:
@@ -22,7 +22,7 @@ def listed(items: Iterable[Any], most: int = 8) -> str:
 
 
 def suggestion(name: Any, known: Iterable[Any]) -> str:
-    """A sentence offering the nearest known name, or else the list of them."""
+    """Return a sentence offering the nearest known name, or else the list of them."""
     by_text = {str(item).casefold(): item for item in known}
     if nearest := get_close_matches(str(name).casefold(), by_text, n=1):
         return f"Did you mean {literal(by_text[nearest[0]])}?"
@@ -30,12 +30,12 @@ def suggestion(name: Any, known: Iterable[Any]) -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """``1 row``, ``1,200 rows``."""
+    """Write a count with its noun: ``1 row``, ``1,200 rows``."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def column_name(name: Any) -> str:
-    """A column that has only a number for a name is called by it."""
+    """Return a name as text: ``column 3`` for a column that has only a number."""
     return name if isinstance(name, str) else f"column {name}"
 
 

@@ -26,7 +26,7 @@ class Source:
     file: File | None = None
 
     def code(self, name: str, columns: Iterable[Hashable]) -> Code:
-        """Lines that leave it in ``data``, from its file or from the variable ``name``."""
+        """Return lines that leave it in ``data``, from its file or from the variable ``name``."""
         if self.file:
             return self.file.code(columns)
         forms = {"pandas": name, "polars": f"{name}.to_pandas()", "array": f"pd.DataFrame({name})"}
@@ -43,9 +43,8 @@ class Labels:
 
 
 def _is_polars(value: Any, name: str) -> bool:
-    return any(
-        c.__module__.startswith("polars.") and c.__name__ == name for c in type(value).__mro__
-    )
+    bases = type(value).__mro__
+    return any(base.__module__.startswith("polars.") and base.__name__ == name for base in bases)
 
 
 def _is_dask(value: Any) -> bool:
@@ -70,7 +69,7 @@ def _from_rows(rows: Any, what: str) -> pd.DataFrame:
 
 
 def _checked(frame: pd.DataFrame, what: str) -> pd.DataFrame:
-    """The frame, if all its text can be encoded, as pandas and the browser need it to be."""
+    """Return the frame, if all its text can be encoded, as pandas and the browser need it to be."""
     _check_text(frame.columns, f"A column name of {what}")
     for position, (name, dtype) in enumerate(frame.dtypes.items()):
         if dtype.kind == "O" and getattr(dtype, "storage", None) != "pyarrow":
@@ -167,10 +166,8 @@ def open_labels(target: Any, source: Source) -> Labels:
         raise ValueError(
             f"target has {len(target):,} values, but data has {len(index):,} rows. {fix}."
         )
-    if isinstance(target, list) or getattr(getattr(target, "dtype", None), "kind", "") in (
-        "O",
-        "U",
-    ):
+    kind = getattr(getattr(target, "dtype", None), "kind", None)
+    if isinstance(target, list) or kind in ("O", "U"):
         _check_text(target, "target")
     values = pd.Series(target, copy=True)
     in_order = f"pd.Series({y}).set_axis(data.index)"

@@ -12,25 +12,18 @@ from pandas.api.types import is_list_like
 
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.columns import Column, describe, left_out_note
-from mlwidgets.data.conforming import conformed, for_new_rows, open_rows, pick
+from mlwidgets.data.conforming import conform_column, for_new_rows, open_rows, pick
 from mlwidgets.data.dated_index import DatedIndex
-from mlwidgets.data.headers import resolve, subject, unused, usable_names
+from mlwidgets.data.headers import resolve, unused, usable_names
 from mlwidgets.data.kinds.catalogue import KINDS, read_column
 from mlwidgets.data.kinds.number import conformed_numbers
 from mlwidgets.data.naming import counted, listed, suggestion
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.data.parsing.dtypes import whole_labels
-from mlwidgets.data.parsing.steps import Reading, column_code, wrapped
+from mlwidgets.data.parsing.steps import AS_NUMBER, Reading, column_code, list_lines
 from mlwidgets.data.relevance import weighed, with_index_weighed
-from mlwidgets.data.sources import (
-    Labels,
-    Source,
-    open_labels,
-    open_source,
-)
+from mlwidgets.data.sources import Labels, Source, open_labels, open_source
 from mlwidgets.runtime.quiet import quietly
-
-__all__ = ["Column", "Table", "intake"]
 
 MOST_EMBEDDED_LABELS = 2000  #: A longer target that came as an array is not written into scripts.
 
@@ -45,7 +38,7 @@ class Table:
     notes: tuple[Note, ...]
     types: dict[Hashable, str]
     missing: dict[Hashable, list[Any]]
-    _source: Source
+    source: Source
     _labels: Labels | None
     _readings: dict[Hashable, Reading] = field(default_factory=dict)
     _alone: dict[Hashable, Column] = field(default_factory=dict)  #: As each looks by itself.
@@ -55,7 +48,7 @@ class Table:
     @property
     def original(self) -> pd.DataFrame:
         """The user's table as it was given or read."""
-        return self._source.frame.copy(deep=False)
+        return self.source.frame.copy(deep=False)
 
     @cached_property
     def arrays(self) -> dict[Hashable, Any]:
@@ -63,13 +56,9 @@ class Table:
         return {name: values.array for name, values in self.data.items()}
 
     @property
-    def source(self) -> Source:
-        return self._source
-
-    @property
     def path(self) -> Path | None:
         """The file that the table was read from."""
-        return self._source.file.path if self._source.file else None
+        return self.source.file.path if self.source.file else None
 
     @property
     def target_is_apart(self) -> bool:
@@ -77,43 +66,46 @@ class Table:
         return self._labels is not None
 
     def resolve(self, name: Any, what: str = "column") -> Hashable:
-        """The name in ``data`` of the column that the user calls ``name``."""
+        """Return the name in ``data`` of the column that the user calls ``name``."""
         if type(name) is str and name in self.columns:
             return name
-        return resolve(name, list(self.columns), self._source.frame.columns.tolist(), what)
+        return resolve(name, list(self.columns), self.source.frame.columns.tolist(), what)
 
     def retyped(self, types: Any = None, missing: Any = None) -> "Table":
-        """The same table under other ``types`` and ``missing``, which replace the present ones."""
-        return _build(self._source, self._labels, self.dated, self.target, types, missing, self)
+        """Return the same table with these ``types`` and ``missing`` in place of its own."""
+        return _build(self.source, self._labels, self.dated, self.target, types, missing, self)
 
     def aimed(self, target: Hashable | None) -> "Table":
-        """The same table with another of its columns as the target."""
-        dated = _dated(self._source, target)
-        return _build(self._source, self._labels, dated, target, self.types, self.missing, self)
+        """Return the same table with another of its columns as the target."""
+        dated = _dated(self.source, target)
+        return _build(self.source, self._labels, dated, target, self.types, self.missing, self)
 
     def conform(self, rows: Any, features: Iterable[Hashable]) -> pd.DataFrame:
-        """The ``features`` of new rows, cleaned as the table's were, on the rows' own index."""
+        """Clean the ``features`` of new rows as the table's were, on the rows' own index."""
         wanted = list(features)
         with quietly():
             parts = [
-                conformed(values, self._readings[name], self.columns[name])
-                for name, values in zip(wanted, self._picked(rows, wanted), strict=True)
+                conform_column(values, self._readings[name], self.columns[name])
+                for name, values in zip(wanted, self._pick(rows, wanted), strict=True)
             ]
-        return _joined(parts, wanted)
+        return _join_columns(parts, wanted)
 
     def wild_values(self, rows: Any, features: Iterable[Hashable]) -> dict[Hashable, pd.Series]:
-        """By feature, the values of ``rows`` that `conform` blanks as wild; elsewhere gaps."""
-        wanted, found = list(features), dict[Hashable, pd.Series]()
+        """Return, by feature, the values that `conform` blanks as wild; elsewhere gaps."""
+        wanted, wild = list(features), dict[Hashable, pd.Series]()
         if not any(self._readings[name].wild for name in wanted):
-            return found
-        for name, values in zip(wanted, self._picked(rows, wanted), strict=True):
+            return wild
+        for name, values in zip(wanted, self._pick(rows, wanted), strict=True):
             if (reading := self._readings[name]).wild:
                 with quietly():
                     numbers = conformed_numbers(values, reading)
-                found[name] = numbers.where(numbers.isin(reading.wild))
-        return found
+                wild[name] = numbers.where(numbers.isin(reading.wild))
+        return wild
 
-    def _picked(self, rows: Any, features: list[Hashable]) -> list[pd.Series]:
+    def _options(self, name: Hashable) -> tuple[str | None, list[Any] | None, bool]:
+        return self.types.get(name), self.missing.get(name), name == self.target
+
+    def _pick(self, rows: Any, features: list[Hashable]) -> list[pd.Series]:
         names, rows = list(self.columns), open_rows(rows)
         wanted = self.dated and self.dated.name in features and self.dated.name not in rows.frame
         if self.dated and wanted and (theirs := DatedIndex.of(rows.frame)):
@@ -124,37 +116,37 @@ class Table:
     def code(
         self, source: str, columns: Iterable[Hashable], labels: str = "y", embed: bool = True
     ) -> Code:
-        """Lines that leave ``data``, with ``columns`` clean, from the variable ``source``.
+        """Return lines that make ``data``, with ``columns`` clean, of the variable ``source``.
 
         ``labels`` gives a target that was passed apart, unless it is short enough to ``embed``.
         """
         wanted = list(columns)
-        given = self._source.frame.columns.tolist()
+        given = self.source.frame.columns.tolist()
         names = list(self.columns)[: len(given)]
         apart = self._labels is not None and self.target in wanted
         script = Code()
-        if _differ(given, names):
-            script += code(*wrapped("data.columns = ", names, ""))
+        if _renamed(given, names):
+            script += code(*list_lines("data.columns = ", names, ""))
         if self.dated and self.dated.name in wanted:
             script += self.dated.code()
         if apart:
             script += self._target_code(labels, embed)
         own = [name for name in wanted if not (apart and name == self.target)]
         script += column_code({name: self._readings[name].steps for name in own})
-        edited = self._source.form == "pandas" and script.lines
-        return self._source.code(f"{source}.copy()" if edited else source, wanted) + script
+        edited = self.source.form == "pandas" and script.lines
+        return self.source.code(f"{source}.copy()" if edited else source, wanted) + script
 
     def new_rows_code(self, features: Iterable[Hashable], origin: Source) -> Code:
-        """Lines that clean the ``features`` of new rows in ``data``, read as ``origin`` was."""
+        """Return lines that clean the ``features`` of new rows, read as ``origin`` was."""
         wanted, file = list(features), origin.file
-        given, script = self._source.frame.columns, Code()
+        given, script = self.source.frame.columns, Code()
         names = list(self.columns)[: len(given)]
-        if _differ(given.tolist(), names):
+        if _renamed(given.tolist(), names):
             if given.is_unique:
                 old = [old for old, name in zip(given, names, strict=True) if name in wanted]
-                script += code(*wrapped("data = data[", old, "]"))
+                script += code(*list_lines("data = data[", old, "]"))
                 names = [name for name in names if name in wanted]
-            script += code(*wrapped("data.columns = ", names, ""))
+            script += code(*list_lines("data.columns = ", names, ""))
         if self.dated and self.dated.name in wanted:
             script += self.dated.code(optional=True)
         first = {name: reading.steps for name, reading in file.readings.items()} if file else {}
@@ -169,7 +161,7 @@ class Table:
         if embed and len(values) <= MOST_EMBEDDED_LABELS:
             plain = values.astype(object).where(values.notna(), None).tolist()
             end = f", index=data.index, dtype={literal(str(values.dtype))})"
-            return code(*wrapped(f"{column} = pd.Series(", plain, end))
+            return code(*list_lines(f"{column} = pd.Series(", plain, end))
         return code(
             f"y = {labels}  # the target, as it was passed to the explorer",
             f"{column} = {self._labels.source}",
@@ -217,14 +209,11 @@ def intake(data: Any, target: Any = None, *, types: Any = None, missing: Any = N
 
 
 def _dated(source: Source, target: Hashable | None) -> DatedIndex | None:
-    """Clusters leave the index alone, and scikit-learn takes no name among numbered columns."""
-    found = DatedIndex.of(source.frame) if target is not None else None
-    names = usable_names(source.frame.columns) if found else []
-    return (
-        found
-        if found and isinstance(names[0], str) and found.name not in (*names, target)
-        else None
-    )
+    """Find dates in the index, unless there is no target or the columns are only numbered."""
+    if target is None or not (dated := DatedIndex.of(source.frame)):
+        return None
+    names = usable_names(source.frame.columns)
+    return dated if isinstance(names[0], str) and dated.name not in (*names, target) else None
 
 
 def _build(
@@ -254,62 +243,53 @@ def _build(
     columns: dict[Hashable, Column] = {}
     with quietly():
         for name, values in zip(names, raw, strict=True):
-            kind, gaps, is_target = types.get(name), missing.get(name), name == target
-            if (
-                previous
-                and name in previous.columns
-                and (kind, gaps, is_target)
-                == (
-                    previous.types.get(name),
-                    previous.missing.get(name),
-                    name == previous.target,
-                )
-            ):
+            options = types.get(name), missing.get(name), name == target
+            if previous and name in previous.columns and options == previous._options(name):
                 readings[name], columns[name] = previous._readings[name], previous._alone[name]
-                continue
-            reading = read_column(
-                name, values, kind, None if gaps is None else tuple(gaps), target=is_target
-            )
-            if is_target and source.form in ("file", "polars") and reading.values.dtype == float:
-                reading = whole_labels(reading)
-            if source.file and name in source.file.readings:
-                first = source.file.readings[name]
-                reading = replace(
-                    reading,
-                    gaps=first.gaps + reading.gaps,
-                    decimal=first.decimal or reading.decimal,
-                )
-            readings[name] = reading
-            columns[name] = describe(reading, overruled=kind is not None)
+            else:
+                readings[name] = _read(source, name, values, *options)
+                columns[name] = describe(readings[name], overruled=name in types)
 
         if any(reading.steps for reading in readings.values()) or added:
-            data = _joined([reading.values for reading in readings.values()], names)
+            data = _join_columns([reading.values for reading in readings.values()], names)
         else:
-            data = _named(frame, names)
+            data = _with_names(frame, names)
         alone, columns = columns, weighed(data, columns, target, set(types))
         if dated and dated.name not in types:
             columns = with_index_weighed(data, columns, dated.name, target)
     notes = [*(source.file.notes if source.file else ()), *(labels.notes if labels else ())]
-    if changed := _differ(given, names):
+    if changed := _renamed(given, names):
         text = f"Column names must be unique text, so some became {listed(changed, 4)}."
         notes.append(Note("renamed", text, changed[0]))
     for name, column in columns.items():
         notes += readings[name].notes
         if column.kind != alone[name].kind:
-            text = f"{subject(name)} numbers things in no order, and was read as a category."
-            notes.append(
-                Note("codes", text, name, Fix("Read as a number", {"types": {name: "number"}}))
-            )
+            text = "numbers things in no order, and was read as a category"
+            notes.append(readings[name].note("codes", text, undo=AS_NUMBER))
         if column.left_out:
             notes.append(left_out_note(column))
-    notes = [_keeping(note, {"types": types, "missing": missing}) for note in _gathered(notes)]
+    in_force = {"types": types, "missing": missing}
+    notes = [_extend_fix(note, in_force) for note in _merge_sentinel_notes(notes)]
     return Table(
         data, columns, target, tuple(notes), types, missing, source, labels, readings, alone, dated
     )
 
 
-def _gathered(notes: list[Note]) -> list[Note]:
-    """One note for all the columns that have a code for a gap, since they usually share it."""
+def _read(
+    source: Source, name: Hashable, values: pd.Series, kind: str | None, missing: Any, target: bool
+) -> Reading:
+    """Clean a column, with what the reading of its file has shown."""
+    reading = read_column(name, values, kind, missing, target=target)
+    if target and source.form in ("file", "polars") and reading.values.dtype == float:
+        reading = whole_labels(reading)
+    if not (first := source.file and source.file.readings.get(name)):
+        return reading
+    decimal = first.decimal or reading.decimal
+    return replace(reading, na_texts=first.na_texts + reading.na_texts, decimal=decimal)
+
+
+def _merge_sentinel_notes(notes: list[Note]) -> list[Note]:
+    """Merge the notes on codes for a gap, since the columns usually share the code."""
     coded = [note for note in notes if note.kind == "sentinel"]
     if len(coded) < 2:
         return notes
@@ -320,26 +300,26 @@ def _gathered(notes: list[Note]) -> list[Note]:
     return [one, *(note for note in notes if note.kind != "sentinel")]
 
 
-def _keeping(note: Note, options: dict[str, dict[Hashable, Any]]) -> Note:
-    """With a fix that leaves the entries of other columns as they are."""
+def _extend_fix(note: Note, options: dict[str, dict[Hashable, Any]]) -> Note:
+    """Make a note's fix leave the entries of other columns as they are."""
     if note.fix is None:
         return note
     changes = {n: options[n] | v if n in options else v for n, v in note.fix.changes.items()}
     return replace(note, fix=replace(note.fix, changes=changes))
 
 
-def _differ(given: list[Hashable], names: list[Hashable]) -> list[Hashable]:
-    """The names that are not as the user gave them."""
+def _renamed(given: list[Hashable], names: list[Hashable]) -> list[Hashable]:
+    """Return the names that are not as the user gave them."""
     pairs = zip(given, names, strict=False)
     return [name for old, name in pairs if type(old) is not type(name) or old != name]
 
 
-def _joined(parts: list[pd.Series], names: list[Hashable]) -> pd.DataFrame:
-    return _named(pd.DataFrame(dict(enumerate(parts)), copy=False), names)
+def _join_columns(parts: list[pd.Series], names: list[Hashable]) -> pd.DataFrame:
+    return _with_names(pd.DataFrame(dict(enumerate(parts)), copy=False), names)
 
 
-def _named(frame: pd.DataFrame, names: list[Hashable]) -> pd.DataFrame:
-    """The same memory under other names."""
+def _with_names(frame: pd.DataFrame, names: list[Hashable]) -> pd.DataFrame:
+    """Return the same memory under other names."""
     frame = frame.copy(deep=False)
     frame.columns = pd.Index(names)
     return frame

@@ -12,11 +12,11 @@ from mlwidgets.data.files.plan import UnreadableError
 from mlwidgets.data.limits import check_bytes, check_growth
 
 COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_PAPERS = ("readme", "license", "licence")
+_NOT_TABLES = ("readme", "license", "licence")
 
 
-def opened(path: Path) -> Any:
-    """A stream of the file's bytes, decompressed."""
+def open_bytes(path: Path) -> Any:
+    """Open a stream of the file's bytes, decompressed."""
     return COMPRESSED.get(path.suffix.lower(), open)(path, "rb")
 
 
@@ -27,7 +27,7 @@ def check_file(path: Path) -> None:
     if not packed:
         raise UnreadableError("it is empty")
     if path.suffix.lower() in COMPRESSED:
-        with opened(path) as file:
+        with open_bytes(path) as file:
             while chunk := file.read(2**22):
                 size += len(chunk)
                 check_bytes(size)
@@ -35,17 +35,17 @@ def check_file(path: Path) -> None:
 
 
 def members(archive: ZipFile) -> list[str]:
-    """The files of an archive, largest first, without those of the system and the paperwork."""
+    """List an archive's files, largest first, without hidden ones, readmes and licences."""
     return [
         info.filename
         for info in sorted(archive.infolist(), key=lambda info: -info.file_size)
         if not info.is_dir()
-        and not PurePosixPath(info.filename).name.lower().startswith((".", *_PAPERS))
+        and not PurePosixPath(info.filename).name.lower().startswith((".", *_NOT_TABLES))
     ]
 
 
-def extracted(archive: ZipFile, member: str, folder: str, packed: int) -> Path:
-    """One file of an archive of ``packed`` bytes, written into ``folder``."""
+def extract(archive: ZipFile, member: str, folder: str, packed: int) -> Path:
+    """Write one file of an archive of ``packed`` bytes into ``folder``."""
     info = archive.getinfo(member)
     if info.flag_bits & 1:
         raise UnreadableError("it has a password. Unpack it, and pass the table's path")

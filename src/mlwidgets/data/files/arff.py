@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mlwidgets.data.files.decoding import text_of
-from mlwidgets.data.files.plan import Plan, Settings, UnreadableError
+from mlwidgets.data.files.decoding import read_text
+from mlwidgets.data.files.plan import ReadPlan, Settings, UnreadableError
 from mlwidgets.data.headers import unique
 from mlwidgets.data.limits import check_size
 
@@ -17,9 +17,9 @@ _ATTRIBUTE = re.compile(
 )
 
 
-def plan_arff(path: Path, given: Settings) -> Plan:
-    """The keywords that make ``read_csv`` follow the declarations."""
-    text, plan = text_of(path, given.encoding)
+def plan_arff(path: Path, given: Settings) -> ReadPlan:
+    """Choose the keywords that make ``read_csv`` follow the declarations."""
+    text, plan = read_text(path, given.encoding)
     data = _DATA.search(text)
     declared = _ATTRIBUTE.findall(text, 0, data.start()) if data else []
     if not data or not declared:

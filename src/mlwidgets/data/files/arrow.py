@@ -7,11 +7,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlwidgets.data.files.plan import Plan, Settings
+from mlwidgets.data.files.plan import ReadPlan, Settings
 from mlwidgets.data.limits import check_growth, check_size
 
+_TEXTS = ("string", "binary")
 
-def plan_parquet(path: Path, _: Settings) -> Plan:
+
+def plan_parquet(path: Path, _: Settings) -> ReadPlan:
     """Refuse a file past the limits, by its footer and the dictionaries of its text."""
     from pyarrow.parquet import ParquetFile, read_metadata
 
@@ -29,16 +31,16 @@ def plan_parquet(path: Path, _: Settings) -> Plan:
     if names:
         with ParquetFile(path, read_dictionary=sorted(names - deltas)) as file:
             _check_batches(file.iter_batches(1024 if deltas else 2**17, columns=names), packed)
-    return Plan()
+    return ReadPlan()
 
 
-def plan_feather(path: Path, _: Settings) -> Plan:
+def plan_feather(path: Path, _: Settings) -> ReadPlan:
     """Refuse a file past the limits, holding one batch of its rows at a time."""
     with pa.memory_map(str(path)) as source:
         if source.read(4) != b"FEA1":  # The first version has no compression.
             file = pa.ipc.open_file(source)
             _check_batches(map(file.get_batch, range(file.num_record_batches)), source.size())
-    return Plan()
+    return ReadPlan()
 
 
 def _check_batches(batches: Iterable[Any], packed: int) -> None:
@@ -49,13 +51,11 @@ def _check_batches(batches: Iterable[Any], packed: int) -> None:
 
 
 def _plain_bytes(array: Any) -> int:
-    """The size of an array with each of its values written out."""
+    """Return the size of an array with each of its values written out."""
     if isinstance(array, pa.ListArray | pa.LargeListArray):
         return _plain_bytes(array.values)
     if isinstance(array, pa.StructArray):
         return sum(map(_plain_bytes, array.flatten()))
-    if isinstance(array, pa.DictionaryArray) and str(array.dictionary.type).endswith(
-        ("string", "binary")
-    ):
+    if isinstance(array, pa.DictionaryArray) and str(array.dictionary.type).endswith(_TEXTS):
         return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
     return array.nbytes

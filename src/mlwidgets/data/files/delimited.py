@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 
 from mlwidgets.data.code import literal
-from mlwidgets.data.files.decoding import text_of
+from mlwidgets.data.files.decoding import read_text
 from mlwidgets.data.files.layout import FIGURE, HEAD_ROWS, Layout, Rows, find_layout, usual_width
-from mlwidgets.data.files.plan import Plan, Settings, UnreadableError
+from mlwidgets.data.files.plan import ReadPlan, Settings, UnreadableError
 from mlwidgets.data.files.quotes import stray_quote
 from mlwidgets.data.limits import check_size
 from mlwidgets.data.notes import Note
@@ -28,9 +28,9 @@ _HEAD_CHARACTERS = 300_000
 _CELLS_PER_CHUNK = 400_000  #: Past about this many, pandas types each part of a column apart.
 
 
-def plan_text(path: Path, given: Settings) -> Plan:
-    """The keywords for ``read_csv``, leaving out those whose defaults do."""
-    text, plan = text_of(path, given.encoding)
+def plan_text(path: Path, given: Settings) -> ReadPlan:
+    """Choose the keywords for ``read_csv``, leaving out those whose defaults do."""
+    text, plan = read_text(path, given.encoding)
     lines = _head(text, given.skiprows or 0)
     if not any(map(str.strip, lines)):
         raise UnreadableError("it is empty")
@@ -58,7 +58,7 @@ def plan_text(path: Path, given: Settings) -> Plan:
     options: dict[str, Any] = {} if sep == "," else {"sep": sep}
     if len(sep) > 1 and sep != _BLANKS:
         options["engine"] = "python"
-    elif len(sep) == 1 and _is_padded(lines, sep):
+    elif len(sep) == 1 and _has_initial_spaces(lines, sep):
         options["skipinitialspace"] = True
     if height * width > _CELLS_PER_CHUNK and "engine" not in options:
         options["low_memory"] = False
@@ -73,22 +73,17 @@ def plan_text(path: Path, given: Settings) -> Plan:
     notes = plan.notes + layout.notes()
     if stray:
         options["quoting"] = csv.QUOTE_NONE
-        said = f"Line {stray} opens a quote that it does not close, so quotes were read as text."
-        notes += (Note("file", said),)
+        remark = f"Line {stray} opens a quote that it does not close, so quotes were read as text."
+        notes += (Note("file", remark),)
     settings = replace(given, sep=sep, decimal=decimal, encoding=plan.settings.encoding)
     zeros = re.search(rf'0(?<![^{mark}\s"]0)[0-9]+(?![^{mark}\s"])', text)
-    return Plan(
-        options | plan.options,
-        layout.settled(settings),
-        notes,
-        has_none="None" in text,
-        has_zeros=bool(zeros),
-    )
+    options, settings = options | plan.options, layout.settled(settings)
+    return ReadPlan(options, settings, notes, has_none="None" in text, has_zeros=bool(zeros))
 
 
 def _separator(text: str, lines: list[str], decimal: str | None) -> str:
     candidates = [sep for sep in _SEPARATORS if sep != decimal or '"' in text]
-    sep = max(candidates, key=lambda other: _fit(lines, other))
+    sep = max(candidates, key=lambda other: _separator_score(lines, other))
     if sep != "\t" or "\t\t" not in text:
         return sep
     # Two tabs enclose a gap, unless they make their line too long, however far down it is.
@@ -100,7 +95,7 @@ def _separator(text: str, lines: list[str], decimal: str | None) -> str:
 
 
 def _head(text: str, skiprows: int) -> list[str]:
-    """The first lines: fewer of them when they are very long."""
+    """Return the first lines: fewer of them when they are very long."""
     end = -1
     for _ in range(skiprows + 10):
         end = text.find("\n", end + 1) % (len(text) + 1)
@@ -117,19 +112,19 @@ def _split(lines: list[str], sep: str, *, quoted: bool = True) -> Rows:
         return list(csv.reader(spaced, delimiter=" ", skipinitialspace=True))
     if len(sep) > 1:
         return [re.split(sep, line.strip()) for line in lines]
-    padded = _is_padded(lines, sep)
+    padded = _has_initial_spaces(lines, sep)
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return list(csv.reader(lines, delimiter=sep, skipinitialspace=padded, quoting=quoting))
 
 
-def _is_padded(lines: list[str], sep: str) -> bool:
-    """Whether a space follows most separators."""
+def _has_initial_spaces(lines: list[str], sep: str) -> bool:
+    """Tell whether a space follows most separators."""
     text = "".join(lines)
     return text.count(f"{sep} ") > text.count(sep) / 2
 
 
-def _fit(lines: list[str], sep: str) -> float:
-    """How well a separator gives rows of one length, whose cells need no further splitting."""
+def _separator_score(lines: list[str], sep: str) -> float:
+    """Score how well a separator gives rows of one length, whose cells need no more splitting."""
     try:
         quoted = not stray_quote("".join(lines), sep)
         rows = [row for row in _split(lines, sep, quoted=quoted) if any(map(str.strip, row))]
@@ -150,7 +145,7 @@ def _fit(lines: list[str], sep: str) -> float:
 
 
 def _is_figure(cell: str) -> bool:
-    """Whether a cell is one number or date, and not several."""
+    """Tell whether a cell is one number or date, and not several."""
     cell = re.sub(r"(?<=\d) (?=\d{3}\b|\d\d?:\d\d)", "", cell)
     several = re.search(r"\d[.]? +[-.\d]|,\d{0,2},|\.\d*,\d*[.,]|,\d*\.\d*[.,]", cell)
     return bool(FIGURE.fullmatch(cell)) and not several

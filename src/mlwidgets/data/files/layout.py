@@ -36,7 +36,7 @@ class Layout:
     units: bool = False  #: A row of units lies between the header and the values.
 
     def options(self) -> dict[str, Any]:
-        """The keywords that make ``read_csv`` and ``read_excel`` follow this layout."""
+        """Return the keywords that make ``read_csv`` and ``read_excel`` follow this layout."""
         if self.verbatim:
             return {"skiprows": self.header} if self.header else {}
         options: dict[str, Any] = {"header": None}
@@ -50,20 +50,19 @@ class Layout:
         return self.start if self.header is None else self.header
 
     def settled(self, settings: Settings) -> Settings:
-        """The settings, with what this layout says."""
+        """Fill the settings in with this layout."""
         return replace(settings, header=self.header is not None, skiprows=self.above)
 
     def notes(self) -> tuple[Note, ...]:
-        """What is skipped."""
-        texts = [f"The {counted(self.above, 'line')} above the table went unread."] * bool(
-            self.above
-        )
+        """Say what is skipped."""
+        lines = counted(self.above, "line")
+        texts = [f"The {lines} above the table went unread."] * bool(self.above)
         texts += ["The row below the header was taken for units, and skipped."] * self.units
         return tuple(Note("file", text) for text in texts)
 
 
 def usual_width(rows: Rows) -> int:
-    """The most common length of a row. Later rows count a little more, since titles come first."""
+    """Return the commonest length of a row. Later rows count more, since titles come first."""
     votes: Counter[int] = Counter()
     for position, row in enumerate(rows):
         if any(row):
@@ -82,7 +81,7 @@ def find_layout(raw: Rows, header: bool | None, skiprows: int | None, spans: Spa
     figures = figure_columns(body, width)
     typical = sorted(sum(map(bool, row)) for row in body)[len(body) // 2]
     while True:
-        if header is not False and (layout := _two_rows(rows, filled[0], figures, spans)):
+        if header is not False and (layout := _two_row_header(rows, filled[0], figures, spans)):
             return layout
         if skiprows is not None or len(filled) == 1:
             break
@@ -105,19 +104,19 @@ def find_layout(raw: Rows, header: bool | None, skiprows: int | None, spans: Spa
         names.insert(0, "")  # R writes no name above its row names.
     longest = max(map(len, [names, *below]))
     padded = names + [""] * (longest - len(names))
-    named = _named(padded)
+    named = _column_names(padded)
     plain = padded == raw[filled[0]] and all(
         name in ("", new) for name, new in zip(padded, named, strict=True)
     )
     return Layout(filled[0], start, named, plain and not units, units)
 
 
-def _named(names: list[str]) -> list[str]:
+def _column_names(names: list[str]) -> list[str]:
     return unique([name or f"Unnamed: {position}" for position, name in enumerate(names)])
 
 
-def _two_rows(rows: Rows, at: int, figures: set[int], spans: Spans) -> Layout | None:
-    """The layout of a header whose upper row, ``at``, names groups of the columns in its lower."""
+def _two_row_header(rows: Rows, at: int, figures: set[int], spans: Spans) -> Layout | None:
+    """Find a header whose upper row, ``at``, names groups of the columns in its lower."""
     if len(rows) < at + 3 or not figures:
         return None
     width = max(map(len, rows[at:]))
@@ -149,11 +148,11 @@ def _two_rows(rows: Rows, at: int, figures: set[int], spans: Spans) -> Layout | 
     index = any(third) and not any(a and b for a, b in zip(joined, third, strict=True))
     if index:
         joined = [a or b for a, b in zip(joined, third, strict=True)]
-    return Layout(at, at + 2 + index, _named(joined), False)
+    return Layout(at, at + 2 + index, _column_names(joined), False)
 
 
 def _are_periods(row: list[str], below: Rows, figures: set[int]) -> bool:
-    """Whether a row has years or dates above columns that hold other figures."""
+    """Tell whether a row has years or dates above columns that hold other figures."""
     cells = {n: cell for n, cell in enumerate(row) if n in figures and cell and not is_word(cell)}
     under = [other[n] for other in below[:20] for n in cells if n < len(other) and other[n]]
     return len(set(cells.values())) > 1 and any(
@@ -164,42 +163,42 @@ def _are_periods(row: list[str], below: Rows, figures: set[int]) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    """Whether a cell is neither a figure nor a gap."""
+    """Tell whether a cell is neither a figure nor a gap."""
     return cell.lower() not in NUMBER_GAPS and not FIGURE.fullmatch(cell)
 
 
 def figure_columns(rows: Rows, width: int) -> set[int]:
-    """The positions of the columns that mostly hold numbers, dates or times."""
-    return {column for column in range(width) if _holds_figures(rows, column)}
+    """Return the positions of the columns that mostly hold numbers, dates or times."""
+    return {n for n in range(width) if _figure_excess([r[n] for r in rows[:60] if n < len(r)]) > 0}
 
 
-def _holds_figures(rows: Rows, column: int) -> bool:
-    cells = [row[column] for row in rows[:60] if column < len(row)]
-    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > sum(map(is_word, cells))
-
-
-def _lean(row: list[str], figures: set[int]) -> int:
-    """Where the table has figures: how many more figures than words this row has."""
-    cells = [cell for column, cell in enumerate(row) if column in figures]
+def _figure_excess(cells: list[str]) -> int:
+    """Count how many more figures than words there are."""
     return sum(bool(FIGURE.fullmatch(cell)) for cell in cells) - sum(map(is_word, cells))
 
 
 def _is_title(rows: Rows, width: int, typical: int, figures: set[int]) -> bool:
-    """Whether the first of these rows is above the table, whose rows have ``typical`` values."""
+    """Tell whether the first row is above the table, whose rows have ``typical`` values."""
     row, following = rows[:2]
     count = sum(map(bool, row))
+    own, below = ([cell for n, cell in enumerate(each) if n in figures] for each in rows[:2])
     if row[0] == "#" and len(row) == width + 1:
         return False
     fuller = sum(map(bool, following)) - count
-    if _lean(following, figures) < 0 and fuller >= (1 if len(row) < width else 2):
+    if _figure_excess(below) < 0 and fuller >= (1 if len(row) < width else 2):
         return True
     if len(row) < width - 1 or any(row[width:]):
         return count <= typical / 2 or any(row[width:]) or len(row) < 3
-    if _lean(row, figures) > 0 and not (0 in figures and is_word(row[0])):
+    if _figure_excess(own) > 0 and not (0 in figures and is_word(row[0])):
         return row[0].endswith(":")
     if row[0] and len(row) == width and any(other[0] == row[0] for other in rows[2:]):
         return False
     return bool(row[0]) if count == 1 and typical == 2 else count <= typical / 2
+
+
+def _recurs(row: list[str], others: Rows) -> bool:
+    """Tell whether any word of a row stands in the same column of another."""
+    return any(a == b and is_word(a) for other in others for a, b in zip(row, other, strict=False))
 
 
 def _is_header(first: list[str], below: Rows, figures: set[int]) -> bool:
@@ -208,38 +207,30 @@ def _is_header(first: list[str], below: Rows, figures: set[int]) -> bool:
     words = [column for column, cell in enumerate(first) if is_word(cell)]
     # A header may come again further down, where files were joined.
     others = [row for row in below if row != first]
-    if any(first[column] == row[column] for row in others for column in words if column < len(row)):
+    if _recurs(first, others):
         return len(figures.intersection(words)) > len(figures) / 2
     if not figures or figures.intersection(words) or _are_periods(first, below, figures):
         return True
-    counts = [
-        int(cell) for column, cell in enumerate(first) if column in figures and cell.isdecimal()
-    ]
+    counts = [int(cell) for n, cell in enumerate(first) if n in figures and cell.isdecimal()]
     steps = {after - before for before, after in pairwise(counts)}
     if len(counts) < max(len(figures) - (not first[0]), 2) or len(steps) != 1:
         return False
     if all(1800 <= count <= 2100 for count in counts):
         last = max(column for column, cell in enumerate(first) if cell)
-        return 0 < abs(min(steps)) <= 10 and not any(
-            [first[last]] == row[last : last + 1] for row in others
-        )
+        repeated = any([first[last]] == row[last : last + 1] for row in others)
+        return 0 < abs(min(steps)) <= 10 and not repeated
     # pandas writes 0, 1, 2 above the columns of an array.
     whole_rows = all(cell.isdecimal() for row in below[:20] for cell in row[-len(counts) :])
     return counts[0] == 0 and steps == {1} and (len(counts) >= 4 or not whole_rows)
 
 
 def _is_units(below: Rows, figures: set[int]) -> bool:
-    """Whether the row under the header holds words above the figures, such as "mm" and "kg"."""
+    """Tell whether the row under the header holds words above the figures, such as "kg"."""
     row, *others = below
     words = [column for column, cell in enumerate(row) if is_word(cell)]
-    recurs = any(
-        other[column : column + 1] == [row[column]] for other in others for column in words
-    )
+    recurs = _recurs(row, others)
     # With one column of figures, a word there and a name beside it are more likely a real row.
     enough = len(figures) > 1 or figures.issuperset(words)
-    telling = not words or (enough and not recurs and bool(figures.intersection(words)))
-    return (
-        telling
-        and not any(map(FIGURE.fullmatch, row))
-        and any(c not in GAPS for c in map(str.lower, row))
-    )
+    plausible = not words or (enough and not recurs and bool(figures.intersection(words)))
+    empty = GAPS.issuperset(map(str.lower, row))
+    return plausible and not empty and not any(map(FIGURE.fullmatch, row))

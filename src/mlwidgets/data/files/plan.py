@@ -46,7 +46,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReadPlan:
     """How to read one file."""
 
     options: dict[str, Any] = field(default_factory=dict)  #: Keywords of the pandas reader.
@@ -59,8 +59,8 @@ class Plan:
     records: str | None = None  #: The key under which a JSON object keeps its rows.
 
 
-def chosen(sheet: str | int, names: list[str]) -> str:
-    """The name that ``sheet=`` stands for."""
+def sheet_name(sheet: str | int, names: list[str]) -> str:
+    """Return the name that ``sheet=`` stands for."""
     if isinstance(sheet, int) and 0 <= sheet < len(names):
         return names[sheet]
     if str(sheet) not in names:

@@ -12,7 +12,7 @@ _LINES_TRIED = 20
 
 
 def stray_quote(text: str, sep: str) -> int | None:
-    """The line, from 1, of the first quote that would swallow rows of the table."""
+    """Return the line, from 1, of the first quote that would swallow rows of the table."""
     if '"' not in text or len(sep) > 1:
         return None
     head = islice(io.StringIO(text[:100_000], newline=None), HEAD_ROWS)
@@ -30,19 +30,19 @@ def stray_quote(text: str, sep: str) -> int | None:
         start = text.rfind(newline, 0, quote.start()) + 1
         stop = text.find(newline, end) % (len(text) + 1)
         lines = filter(None, re.split(r"[\r\n]+", text[start:stop], maxsplit=_LINES_TRIED + 1))
-        taken = [_cells(line, sep) for line in islice(lines, _LINES_TRIED)]
+        swallowed = [_cells(line, sep) for line in islice(lines, _LINES_TRIED)]
         # Two lines of prose may well hold a comma each.
-        telling = figures or sep != "," or len(taken) > 4 or not rest[0].endswith('"')
-        if telling and all(
+        conclusive = figures or sep != "," or len(swallowed) > 4 or not rest[0].endswith('"')
+        if conclusive and all(
             len(row) == width and not any(is_word(row[column]) for column in figures)
-            for row in taken
+            for row in swallowed
         ):
             return text.count(newline, 0, start) + 1
     return None
 
 
 def _cells(line: str, sep: str) -> list[str]:
-    """A line's values, where only a pair of quotes within one value protects a separator."""
+    """Split a line, where only a pair of quotes within one value protects a separator."""
     mark = re.escape(sep)
     line = re.sub(rf'(?<![^{mark}])"[^"]*"(?![^{mark}\n])', lambda m: m[0].replace(sep, ""), line)
     return [cell.strip().strip('"') for cell in line.split(sep)]

@@ -13,16 +13,16 @@ from zipfile import ZipFile
 import pandas as pd
 
 from mlwidgets.data.code import Code, code, literal
-from mlwidgets.data.files.archives import COMPRESSED, check_file, extracted, members
+from mlwidgets.data.files.archives import COMPRESSED, check_file, extract, members
 from mlwidgets.data.files.formats import TEXT, Format, format_of
-from mlwidgets.data.files.plan import Plan, Settings, UnreadableError, chosen
-from mlwidgets.data.files.tidying import Draft, flatten, is_padded, tidy_column, tidy_frame
+from mlwidgets.data.files.plan import ReadPlan, Settings, UnreadableError, sheet_name
+from mlwidgets.data.files.tidying import Draft, flatten, tidy_column, tidy_frame
 from mlwidgets.data.limits import LimitError, check_size
 from mlwidgets.data.naming import listed, suggestion
 from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.dtypes import is_text
-from mlwidgets.data.parsing.spelling import are_codes
-from mlwidgets.data.parsing.steps import Reading, column_code, wrapped
+from mlwidgets.data.parsing.spelling import are_codes, is_padded
+from mlwidgets.data.parsing.steps import Reading, column_code, list_lines
 from mlwidgets.runtime.quiet import quietly
 
 KEYWORD_ADVICE = " (a keyword of read_table, whose result you can pass as data)"
@@ -46,7 +46,7 @@ class File:
     member: str | None = None  #: The table's name inside a zip archive.
 
     def code(self, columns: Iterable[Hashable]) -> Code:
-        """Lines that leave ``data``, with ``columns`` as they are in ``frame``."""
+        """Return lines that leave ``data``, with ``columns`` as they are in ``frame``."""
         source = literal(str(self.path))
         if self.member:
             source = f"ZipFile({source}).open({literal(self.member)})"
@@ -58,7 +58,7 @@ class File:
             for key, value in self.options.items():
                 parts = [f"{key}={literal(value)},"]
                 if isinstance(value, list):
-                    parts = list(wrapped(f"{key}=", value, ","))
+                    parts = list(list_lines(f"{key}=", value, ","))
                 lines += [f"    {part}" for part in parts]
             lines.append(")")
         steps = {name: self.readings[name].steps for name in columns if name in self.readings}
@@ -151,7 +151,7 @@ def load(path: str | os.PathLike[str], **overrides: Any) -> File:
 
 
 def load_bytes(name: str, content: bytes, **overrides: Any) -> File:
-    """As ``load``, for a file that came as its content. Its path is only its name."""
+    """Read a file that came as its content, as ``load`` does. Its path is only its name."""
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, name)).write_bytes(content)
         return replace(load(path, **overrides), path=Path(name))
@@ -187,8 +187,8 @@ def _unzipped(path: Path, given: Settings) -> File:
             raise UnreadableError("it is empty: the archive holds no table")
         member, several = tables[0], len(tables) > 1
         if several and given.sheet is not None:
-            member = chosen(given.sheet, tables)
-        inner = extracted(archive, member, folder, path.stat().st_size)
+            member = sheet_name(given.sheet, tables)
+        inner = extract(archive, member, folder, path.stat().st_size)
         if inner.suffix.lower() in (".zip", *COMPRESSED):
             raise UnreadableError(f"{literal(member)} in it is packed again. Unpack the archive")
         file = _read(inner, replace(given, sheet=None) if several else given)
@@ -233,8 +233,8 @@ def _read(path: Path, given: Settings) -> File:
     )
 
 
-def _call(form: Format, path: Path, plan: Plan) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The frame, and the keywords that keep pandas from losing words and zeros on the way."""
+def _call(form: Format, path: Path, plan: ReadPlan) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Return the frame, and keywords that keep pandas from losing words and zeros on the way."""
     read, options = getattr(pd, form.reader), dict(plan.options)
     if plan.has_none:
         options |= {"keep_default_na": False, "na_values": _NA_VALUES}

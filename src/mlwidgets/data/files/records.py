@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mlwidgets.data.files.decoding import text_of
-from mlwidgets.data.files.plan import Plan, Settings, UnreadableError
+from mlwidgets.data.files.decoding import read_text
+from mlwidgets.data.files.plan import ReadPlan, Settings, UnreadableError
 from mlwidgets.data.limits import check_growth, check_size
 
 
-def plan_json(path: Path, given: Settings) -> Plan:
-    """The keywords for ``read_json``."""
-    text, plan = text_of(path, given.encoding)
+def plan_json(path: Path, given: Settings) -> ReadPlan:
+    """Choose the keywords for ``read_json``."""
+    text, plan = read_text(path, given.encoding)
     text = text.strip()
     # Left alone, pandas makes 7 of "007".
     options = {"dtype": False, "precise_float": True} | plan.options
@@ -63,7 +63,7 @@ def _are_records(value: Any) -> bool:
 
 
 def _check_rows(rows: list[Any], size: int, *, sideways: bool = False) -> None:
-    """Rows that each have keys of their own make a table far larger than the file."""
+    """Refuse rows whose keys differ so much that the table is far larger than the file."""
     keys = {key for row in rows if isinstance(row, dict) for key in row}
     width = max([len(keys), *(len(row) for row in rows if isinstance(row, list))])
     if not sideways:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.files.layout import FIGURE
-from mlwidgets.data.files.plan import Plan, UnreadableError
+from mlwidgets.data.files.plan import ReadPlan, UnreadableError
 from mlwidgets.data.files.totals import find_totals, shared_words
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
@@ -22,9 +22,9 @@ from mlwidgets.data.parsing.spelling import (
     date_formats,
     is_gap,
     is_padded,
-    parsed,
+    parse_numbers,
 )
-from mlwidgets.data.parsing.steps import Reading, Step, wrapped
+from mlwidgets.data.parsing.steps import Reading, Step, list_lines
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean|合计|总计):?", re.I)
 _REMARK = re.compile(r"[#*©`]|\(\d+ rows|(sources?|notes?|generated|exported|end of)\b", re.I)
@@ -39,21 +39,21 @@ class Draft:
     lines: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
-    def become(self, frame: pd.DataFrame, *lines: str) -> None:
+    def update(self, frame: pd.DataFrame, *lines: str) -> None:
         self.frame = frame
         self.lines += lines
 
     def apply(self, method: str, *args: Any, **keywords: Any) -> None:
         step = Step(method, *args, **keywords)
-        self.become(step(self.frame), f"data = {step.source('data')}")
+        self.update(step(self.frame), f"data = {step.source('data')}")
 
-    def drop_rows(self, rows: list[int]) -> None:
-        self.become(self.frame.drop(index=rows), *wrapped("data = data.drop(index=", rows, ")"))
+    def drop(self, axis: str, labels: list[Any]) -> None:
+        lines = list_lines(f"data = data.drop({axis}=", labels, ")")
+        self.update(self.frame.drop(**{axis: labels}), *lines)
 
-    def skipped(self, what: str, count: int = 1) -> None:
-        self.notes.append(
-            Note("file", f"The file's {what} {'was' if count == 1 else 'were'} skipped.")
-        )
+    def note_skipped(self, what: str, count: int = 1) -> None:
+        verb = "was" if count == 1 else "were"
+        self.notes.append(Note("file", f"The file's {what} {verb} skipped."))
 
 
 def flatten(draft: Draft, records: str | None) -> None:
@@ -61,13 +61,13 @@ def flatten(draft: Draft, records: str | None) -> None:
     data = draft.frame
     if records is not None:
         line = f"data = pd.json_normalize(data[{literal(records)}])"
-        draft.become(pd.json_normalize(data[records]), line)
+        draft.update(pd.json_normalize(data[records]), line)
     elif any(isinstance(v, dict) for _, c in data.items() if c.dtype == object for v in c):
         line = 'data = pd.json_normalize(data.to_dict("records"))'
-        draft.become(pd.json_normalize(data.to_dict("records")), line)
+        draft.update(pd.json_normalize(data.to_dict("records")), line)
 
 
-def tidy_frame(draft: Draft, plan: Plan) -> None:
+def tidy_frame(draft: Draft, plan: ReadPlan) -> None:
     """Fill merged cells, and drop what is not a row or a column of the table.
 
     Numbered columns keep their numbers, unless the empty ones come from doubled tabs.
@@ -81,15 +81,15 @@ def tidy_frame(draft: Draft, plan: Plan) -> None:
     _drop_stray_cells(draft)
     if empty := int(draft.frame.isna().all(axis=1).sum()):
         draft.apply("dropna", how="all")
-        draft.skipped(counted(empty, "empty row"), empty)
+        draft.note_skipped(counted(empty, "empty row"), empty)
     if repeats := _repeated_headers(draft.frame):
-        draft.drop_rows(repeats)
-        draft.skipped(f"{counted(len(repeats), 'repeat')} of the header", len(repeats))
+        draft.drop("index", repeats)
+        draft.note_skipped(f"{counted(len(repeats), 'repeat')} of the header", len(repeats))
     if footer := _footer(draft.frame):
         last = draft.frame.iloc[-footer:]
         starts = last.apply(lambda row: str(row.dropna().iloc[0])[:40], axis=1)
         draft.apply("head", -footer)
-        draft.skipped(f"footer, {listed(starts, 3)},")
+        draft.note_skipped(f"footer, {listed(starts, 3)},")
     _drop_totals(draft, plan.settings.decimal or ".")
     frame = draft.frame
     if len(frame) < rows and not frame.index.equals(pd.RangeIndex(len(frame))):
@@ -99,9 +99,7 @@ def tidy_frame(draft: Draft, plan: Plan) -> None:
         draft.apply("astype", dict.fromkeys(whole, "int64"))  # Their gaps are gone.
     used, tabs = np.flatnonzero(frame.count()), plan.settings.sep == "\t"
     if len(used) and (blank := _blank_columns(frame.columns.tolist(), used.tolist(), tabs)):
-        draft.become(
-            draft.frame.drop(columns=blank), *wrapped("data = data.drop(columns=", blank, ")")
-        )
+        draft.drop("columns", blank)
         numbers = list(range(draft.frame.shape[1]))
         if isinstance(blank[0], int) and draft.frame.columns.tolist() != numbers:
             draft.apply("set_axis", numbers, axis=1)
@@ -113,11 +111,11 @@ def _fill_down(draft: Draft, name: Hashable, rows: list[int]) -> None:
     filled = data[name].ffill()
     if filled.count() == data[name].count() + len(rows):
         data[name] = filled
-        draft.become(data, f"{column} = {column}.ffill()")
+        draft.update(data, f"{column} = {column}.ffill()")
     else:
         data.loc[rows, name] = filled
         line = f"data.loc[merged, {literal(name)}] = {column}.ffill()"
-        draft.become(data, *wrapped("merged = ", rows, ""), line)
+        draft.update(data, *list_lines("merged = ", rows, ""), line)
 
 
 def _drop_stray_cells(draft: Draft) -> None:
@@ -128,8 +126,8 @@ def _drop_stray_cells(draft: Draft) -> None:
     apart = beyond[(beyond == 1) & (beyond == 0).cummax()].index
     if names := [name for name in apart if isinstance(name, int) or name.startswith("Unnamed: ")]:
         values = [str(draft.frame[name].dropna().iloc[0])[:40] for name in names]
-        draft.apply("drop", columns=names)
-        draft.skipped(f"{counted(len(names), 'stray cell')}, {listed(values, 3)},", len(names))
+        draft.drop("columns", names)
+        draft.note_skipped(f"{counted(len(names), 'stray cell')}, {listed(values, 3)},", len(names))
 
 
 def _drop_totals(draft: Draft, decimal: str) -> None:
@@ -139,10 +137,10 @@ def _drop_totals(draft: Draft, decimal: str) -> None:
         return
     if words := shared_words(data, totals):
         name, pattern = map(literal, words)
-        draft.become(data[~totals], f"data = data[~data[{name}].str.contains({pattern}, na=False)]")
+        draft.update(data[~totals], f"data = data[~data[{name}].str.contains({pattern}, na=False)]")
     else:
-        draft.drop_rows(data.index[totals].tolist())
-    draft.skipped(f"{counted(count, 'row')} of totals", count)
+        draft.drop("index", data.index[totals].tolist())
+    draft.note_skipped(f"{counted(count, 'row')} of totals", count)
 
 
 def _blank_columns(names: list[Any], used: list[int], tabs: bool) -> list[Hashable]:
@@ -161,7 +159,7 @@ def _repeated_headers(frame: pd.DataFrame) -> list[int]:
 
 
 def _footer(frame: pd.DataFrame) -> int:
-    """How many of the last rows are totals or remarks."""
+    """Count the last rows that are totals or remarks."""
     if frame.shape[1] < 2 or len(frame) < 3 or frame.iloc[:, 0].dtype.kind != "O":
         return 0
     first = as_text(frame.iloc[:, 0]).str.strip()
@@ -190,7 +188,7 @@ def tidy_column(
     texts, counts = reading.tally
     numbers = None if is_padded(texts) else as_numbers(texts, counts, decimal)
     if numbers and not numbers.strays:
-        return parsed(reading, numbers)
+        return parse_numbers(reading, numbers)
     if dayfirst is not None and (formats := date_formats(texts, dayfirst)):
         unread = texts[to_date(texts, formats[0]).isna() & ~is_gap(texts)]
         if len(unread):

@@ -24,15 +24,14 @@ _MOST_NESTED = 200  #: Subtotals under one total, other than the grand total.
 
 
 def find_totals(frame: pd.DataFrame, decimal: str) -> np.ndarray:
-    """Which rows are totals. A firm named Total is none, since its figures do not add up."""
-    found = np.zeros(len(frame), dtype=bool)
-    labelled, means = found.copy(), found.copy()
+    """Mark the rows of totals. A firm named Total is none, since its figures do not add up."""
+    labelled, means = np.zeros((2, len(frame)), dtype=bool)
     for labels in _labels(frame).values():
         if (named := _matches(labels, _LABEL)).any():
             labelled |= named
             means |= named & _matches(labels, f"{_MEANS}|平均")
     if not labelled.any() or labelled.all():
-        return found
+        return np.zeros_like(labelled)
     columns = [
         column if column.dtype.kind in "iuf" else to_number(column, decimal)
         for _, column in frame.items()
@@ -45,7 +44,7 @@ def find_totals(frame: pd.DataFrame, decimal: str) -> np.ndarray:
 
 
 def shared_words(frame: pd.DataFrame, totals: np.ndarray) -> tuple[Hashable, str] | None:
-    """A column and a short pattern that pick out just these rows, if there are any."""
+    """Find a column and a short pattern that pick out just these rows, if there are any."""
     for name, labels in _labels(frame).items():
         matches = [re.search(_LABEL, label, re.I) for label in labels[totals].dropna().unique()]
         pattern = "|".join(sorted({match[0].strip(" \t\n():*._-") for match in matches if match}))
@@ -56,9 +55,9 @@ def shared_words(frame: pd.DataFrame, totals: np.ndarray) -> tuple[Hashable, str
 
 
 def _matches(labels: pd.Series, pattern: str) -> np.ndarray:
-    """Through Arrow, since pandas hands such patterns to Python, which is many times slower."""
-    found = pc.match_substring_regex(pa.array(labels), pattern, ignore_case=True)
-    return np.asarray(found.fill_null(False))
+    """Search through Arrow, since pandas hands such patterns to Python, which is far slower."""
+    matches = pc.match_substring_regex(pa.array(labels), pattern, ignore_case=True)
+    return np.asarray(matches.fill_null(False))
 
 
 def _labels(frame: pd.DataFrame) -> dict[Hashable, pd.Series]:
@@ -69,7 +68,7 @@ def _labels(frame: pd.DataFrame) -> dict[Hashable, pd.Series]:
 def _adding_up(
     values: np.ndarray, labelled: np.ndarray, means: np.ndarray, retry: bool = True
 ) -> np.ndarray:
-    """The labelled rows that sum up the rows above them."""
+    """Mark the labelled rows that sum up the rows above them."""
     rows = np.flatnonzero(labelled)
     known = np.isfinite(values) & ~labelled[:, None]
     plain = np.where(known, values, 0)
@@ -82,33 +81,33 @@ def _adding_up(
     )
 
     def proofs(last: np.ndarray, first: np.ndarray) -> np.ndarray:
-        """In how many columns each row ``last`` sums up the rows since ``first``."""
+        """Count the columns in which each row ``last`` sums up the rows since ``first``."""
         total, count = sums[last] - sums[first], counts[last] - counts[first]
         stated, mean = values[rows[last - 1]], total / np.maximum(count, 1)
-        telling = np.isfinite(stated) & (stated != 0) & (count > 0)
-        summed = telling & np.isclose(stated, total, rtol=2e-3, atol=0)
-        averaged = telling & (np.abs(stated - mean) <= spread / 20)
-        unexplained = (telling & ~summed & ~averaged).sum(axis=1)
+        testable = np.isfinite(stated) & (stated != 0) & (count > 0)
+        summed = testable & np.isclose(stated, total, rtol=2e-3, atol=0)
+        averaged = testable & (np.abs(stated - mean) <= spread / 20)
+        unexplained = (testable & ~summed & ~averaged).sum(axis=1)
         # Sums often stand beside rates. An average must hold throughout, over values that differ.
-        as_sum = summed.sum(axis=1) * (2 * unexplained <= telling.sum(axis=1))
+        as_sum = summed.sum(axis=1) * (2 * unexplained <= testable.sum(axis=1))
         as_mean = (averaged & (moves[last] > moves[first])).sum(axis=1) * (unexplained == 0)
         return np.where(means[rows[last - 1]], as_mean, as_sum)
 
     every, sizes = np.arange(1, len(rows) + 1), np.diff(heights)
     proved = proofs(every, every - 1)
-    good, found = proved > 0, np.zeros(len(values), dtype=bool)
+    adds_up, totals = proved > 0, np.zeros(len(values), dtype=bool)
     # A lone row in mid-table, or a few among many with such labels, may add up by chance.
-    closing = good[-1] and rows[-1] == len(values) - 1 and sizes[-1] > 2
-    evidence = np.where(means[rows], good, proved)[sizes > 1].sum() + closing
-    if evidence < 2 or 2 * good.sum() <= np.count_nonzero(sizes):
-        return found
+    closing = adds_up[-1] and rows[-1] == len(values) - 1 and sizes[-1] > 2
+    evidence = np.where(means[rows], adds_up, proved)[sizes > 1].sum() + closing
+    if evidence < 2 or 2 * adds_up.sum() <= np.count_nonzero(sizes):
+        return totals
     for back in (*range(2, min(_MOST_NESTED, len(rows))), len(rows)):
-        outer = every[~good & (sizes == 0)]
-        good[outer - 1] = proofs(outer, np.maximum(outer - back, 0)) > 0
-    found[rows[good]] = True
+        outer = every[~adds_up & (sizes == 0)]
+        adds_up[outer - 1] = proofs(outer, np.maximum(outer - back, 0)) > 0
+    totals[rows[adds_up]] = True
     # A name such as "Total Wine" keeps the next subtotal from adding up, until it counts as a row.
-    names = rows[:-1][~good[:-1] & ~good[1:] & (sizes[1:] > 0)]
+    names = rows[:-1][~adds_up[:-1] & ~adds_up[1:] & (sizes[1:] > 0)]
     if retry and len(names):
         others = labelled & ~np.isin(np.arange(len(values)), names)
-        found |= _adding_up(values, others, means, retry=False)
-    return found
+        totals |= _adding_up(values, others, means, retry=False)
+    return totals

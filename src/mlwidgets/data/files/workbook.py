@@ -1,6 +1,7 @@
 """Work out how to read a workbook: which sheet, and where on it the table is."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +12,7 @@ import pandas as pd
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.files.layout import HEAD_ROWS, find_layout
-from mlwidgets.data.files.plan import Plan, Settings, UnreadableError, chosen
+from mlwidgets.data.files.plan import ReadPlan, Settings, UnreadableError, sheet_name
 from mlwidgets.data.files.xls import check_xls
 from mlwidgets.data.files.xlsx import measure
 from mlwidgets.data.limits import CELL_BYTES, check_growth, check_size
@@ -30,7 +31,7 @@ Range = tuple[tuple[int, int], tuple[int, int]]  #: The first and last (row, col
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     """The cells of a sheet, from A1. An empty one is ""."""
 
     name: str
@@ -39,13 +40,13 @@ class Sheet:
     engine: str
 
     def fullness(self) -> tuple[int, int]:
-        """Its width and height, as far as they tell a table from a cover or a few notes."""
+        """Return its width and height, as far as they tell a table from a cover or notes."""
         counts = [len(row) - row.count("") for row in self.rows[: 5 * HEAD_ROWS]]
         return min(max(counts, default=0), 2), min(sum(map(bool, counts)), 5)
 
 
-def plan_workbook(path: Path, given: Settings) -> Plan:
-    """The keywords for ``read_excel``."""
+def plan_workbook(path: Path, given: Settings) -> ReadPlan:
+    """Choose the keywords for ``read_excel``."""
     sheet, names, visible = _choose(path, given.sheet)
     cells, strays = _without_strays(sheet.rows)
     width = max(map(len, cells), default=0)
@@ -79,7 +80,7 @@ def plan_workbook(path: Path, given: Settings) -> Plan:
     if decimal == ",":
         options["dtype"] = "object"  # pandas would read the text 2.954 with a decimal point.
     words = {cell for row in cells for cell in row if isinstance(cell, str)}
-    return Plan(
+    return ReadPlan(
         options,
         layout.settled(replace(given, sheet=sheet.name, decimal=decimal)),
         notes,
@@ -90,18 +91,17 @@ def plan_workbook(path: Path, given: Settings) -> Plan:
     )
 
 
-def _choose(path: Path, wanted: str | int | None) -> tuple[Sheet, list[str], list[str]]:
-    """The sheet to read, the names of all, and those of the visible ones."""
+def _choose(path: Path, wanted: str | int | None) -> tuple[Worksheet, list[str], list[str]]:
+    """Return the sheet to read, the names of all, and those of the visible ones."""
     from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     is_xlsx = False
     if is_zipfile(path):
         with ZipFile(path) as archive:
             check_growth(sum(part.file_size for part in archive.infolist()), path.stat().st_size)
-            is_xlsx = "xl/workbook.xml" in archive.namelist()
-            if "content.xml" in archive.namelist() and _FAR_IN_ODS.search(
-                archive.read("content.xml")
-            ):
+            parts = archive.namelist()
+            is_xlsx = "xl/workbook.xml" in parts
+            if "content.xml" in parts and _FAR_IN_ODS.search(archive.read("content.xml")):
                 raise UnreadableError("it has stray cells far below the table. Delete them")
     else:
         check_xls(path)
@@ -113,28 +113,28 @@ def _choose(path: Path, wanted: str | int | None) -> tuple[Sheet, list[str], lis
         grids = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in grids]
         visible = [s.name for s in grids if s.visible == SheetVisibleEnum.Visible] or names
-        best = Sheet("", [], [], "")
-        for name in visible if wanted is None else [chosen(wanted, names)]:
+        best = Worksheet("", [], [], "")
+        for name in visible if wanted is None else [sheet_name(wanted, names)]:
             extent = measure(path, name) if is_xlsx else None
             if extent and extent.area > _ROOMY + 10 * extent.cells:
-                sheet = _streamed(path, name, extent.merged)
+                sheet = _read_streamed(path, name, extent.merged)
             else:
-                sheet = _whole(book, name, merges=path.suffix.lower() != ".ods")
-            best = max(best, sheet, key=Sheet.fullness)
+                sheet = _read_whole(book, name, merges=path.suffix.lower() != ".ods")
+            best = max(best, sheet, key=Worksheet.fullness)
             if best.fullness() == (2, 5):
                 break
     return best, names, visible
 
 
-def _whole(book: Any, name: str, *, merges: bool) -> Sheet:
+def _read_whole(book: Any, name: str, *, merges: bool) -> Worksheet:
     sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     check_size(sheet.total_height, sheet.total_width, "it")
     merged = sheet.merged_cell_ranges if merges else []
-    return Sheet(name, sheet.to_python(skip_empty_area=False), merged, "calamine")
+    return Worksheet(name, sheet.to_python(skip_empty_area=False), merged, "calamine")
 
 
-def _streamed(path: Path, name: str, merged: tuple[str, ...]) -> Sheet:
-    """A sheet that is mostly empty, read by the engine that spends nothing on empty rows."""
+def _read_streamed(path: Path, name: str, merged: tuple[str, ...]) -> Worksheet:
+    """Read a sheet that is mostly empty, with the engine that spends nothing on empty rows."""
     from openpyxl import load_workbook
     from openpyxl.utils import range_boundaries
 
@@ -148,19 +148,14 @@ def _streamed(path: Path, name: str, merged: tuple[str, ...]) -> Sheet:
             rows.append(tuple("" if cell is None else cell for cell in row) if row else ())
     boxes = map(range_boundaries, merged)
     ranges = [((top - 1, left - 1), (bottom - 1, right - 1)) for left, top, right, bottom in boxes]
-    return Sheet(name, rows, ranges, "openpyxl")
+    return Worksheet(name, rows, ranges, "openpyxl")
 
 
 def _without_strays(rows: list[Sequence[Any]]) -> tuple[list[Sequence[Any]], str]:
-    """The rows without a few lone cells far below or beside the rest, and where those are."""
+    """Return the rows without a few lone cells far from the rest, and where those are."""
     counts = {n: len(row) - row.count("") for n, row in enumerate(rows) if row}
     height = _end({n: count for n, count in counts.items() if count})
-    columns: dict[int, int] = {}
-    for row in rows[:height]:
-        for column, cell in enumerate(row):
-            if cell != "":
-                columns[column] = columns.get(column, 0) + 1
-    width = _end(columns)
+    width = _end(Counter(n for row in rows[:height] for n, cell in enumerate(row) if cell != ""))
     strays = [
         f"{_letters(column)}{n + 1}"
         for n, row in enumerate(rows)
@@ -173,7 +168,7 @@ def _without_strays(rows: list[Sequence[Any]]) -> tuple[list[Sequence[Any]], str
 
 
 def _end(counts: dict[int, int]) -> int:
-    """Where a table ends, given the number of cells in each row or column that has any."""
+    """Find where a table ends, given the number of cells in each row or column that has any."""
     filled = sorted(counts)
     end = len(filled)
     for n in range(len(filled) - 1, max(len(filled) - 1 - _MOST_STRAYS, 0), -1):
@@ -189,12 +184,10 @@ def _letters(column: int) -> str:
 
 
 def _covered(merged: list[Range], cells: list[Sequence[Any]], start: int) -> dict[int, list[int]]:
-    """By column, the rows of values that lie under a merged cell from above."""
+    """Return, by column, the rows of values that lie under a merged cell from above."""
     covered: dict[int, list[int]] = {}
     for (top, left), (bottom, _) in sorted(merged):
-        if start <= top < min(bottom, len(cells)) and any(
-            cell != "" for cell in cells[top][left : left + 1]
-        ):
+        if start <= top < min(bottom, len(cells)) and set(cells[top][left : left + 1]) - {""}:
             rows = range(top + 1 - start, min(bottom + 1, len(cells)) - start)
             covered.setdefault(left, []).extend(rows)
     return covered

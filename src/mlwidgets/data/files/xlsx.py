@@ -28,7 +28,7 @@ class Extent:
 
 
 def measure(path: Path, sheet: str) -> Extent:
-    """The extent of a sheet. One that would take far more memory than the file is refused."""
+    """Measure a sheet, and refuse one that would take far more memory than the file."""
     from openpyxl.utils import column_index_from_string
 
     packed = path.stat().st_size
@@ -37,9 +37,9 @@ def measure(path: Path, sheet: str) -> Extent:
     with ZipFile(path) as book:
         long = _long_texts(book)
         for xml in _pieces(book, _part(book, sheet), b"row>"):
-            if found := _CELL.findall(xml):
-                letters = {letters for letters, _ in found}
-                cells, height = cells + len(found), max(height, int(found[-1][1]))
+            if addresses := _CELL.findall(xml):
+                letters = {letters for letters, _ in addresses}
+                cells, height = cells + len(addresses), max(height, int(addresses[-1][1]))
                 width = max(width, *(column_index_from_string(c.decode()) for c in letters))
             size += sum(long.get(int(n), 0) for n in _SHARED.findall(xml)) if long else 0
             check_growth(size, packed)
@@ -48,7 +48,7 @@ def measure(path: Path, sheet: str) -> Extent:
 
 
 def _part(book: ZipFile, sheet: str) -> str:
-    """The name in the archive of a sheet's XML."""
+    """Return the name in the archive of a sheet's XML."""
     sheets = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     entry = next(entry for entry in sheets if entry.get("name") == sheet)
     key = next(value for name, value in entry.items() if name.endswith("}id"))
@@ -58,7 +58,7 @@ def _part(book: ZipFile, sheet: str) -> str:
 
 
 def _long_texts(book: ZipFile) -> dict[int, int]:
-    """The lengths of the long shared texts, by their numbers."""
+    """Return the lengths of the long shared texts, by their numbers."""
     parts = [name for name in book.namelist() if name.lower().endswith("sharedstrings.xml")]
     pieces = (xml for part in parts for xml in _pieces(book, part, b"si>"))
     texts = (text for xml in pieces for text in re.split(rb"</(?:\w+:)?si>|<si/>", xml)[:-1])
@@ -66,13 +66,13 @@ def _long_texts(book: ZipFile) -> dict[int, int]:
 
 
 def _pieces(book: ZipFile, part: str, end: bytes) -> Iterator[bytes]:
-    """A part's XML, a few megabytes at a time, cut only after closing tags that have ``end``."""
+    """Yield a part's XML, a few megabytes at a time, cut after closing tags that have ``end``."""
     whole = re.compile(rb".*</(?:\w+:)?" + end, re.S)
     rest = b""
     with book.open(part) as file:
         while chunk := file.read(2**22):
-            found = whole.match(chunk)
-            if found:
-                yield rest + found[0]
-            rest = chunk[found.end() :] if found else rest + chunk
+            match = whole.match(chunk)
+            if match:
+                yield rest + match[0]
+            rest = chunk[match.end() :] if match else rest + chunk
     yield rest

@@ -11,7 +11,7 @@ from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.kind import Part, Use
 from mlwidgets.data.kinds.text import Text, counted_part
 from mlwidgets.data.parsing.levels import tidied
-from mlwidgets.data.parsing.steps import Reading
+from mlwidgets.data.parsing.steps import AS_CATEGORY, Reading
 
 MOST_ANSWERS = 100
 _SEPARATORS = ";|,、"
@@ -34,21 +34,19 @@ class Answers(Text):
         if asked:
             return clean
         text = f"holds several answers between {literal(mark)}, and each became an indicator"
-        return clean.noting("answers", text, undo=("Read as a category", "types", "category"))
+        return clean.noting("answers", text, undo=AS_CATEGORY)
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
-        ticks = CountVectorizer(
+        counter = CountVectorizer(
             token_pattern=column.pattern, binary=True, max_features=MOST_ANSWERS, dtype=float
         )
-        yield counted_part("answers", column, MOST_ANSWERS, ticks)
+        yield counted_part("answers", column, MOST_ANSWERS, counter)
 
 
 def _are_answers(texts: list[str], pattern: str) -> bool:
-    """Few answers in many mixes. In "Oslo, Norway" each piece keeps to its own place."""
+    """Tell whether few answers come in many mixes. In "Oslo, Norway" each keeps its place."""
     cells = [re.findall(pattern, text.lower()) for text in texts]
     first = {cell[0] for cell in cells if cell}
     later = {answer for cell in cells for answer in cell[1:]}
-    answers = len(first | later)
-    return answers <= min(MOST_ANSWERS, len(cells) - 1) and len(first & later) >= max(
-        2, answers / 4
-    )
+    n_answers, n_mobile = len(first | later), len(first & later)
+    return n_answers <= min(MOST_ANSWERS, len(cells) - 1) and n_mobile >= max(2, n_answers / 4)

@@ -11,19 +11,19 @@ from mlwidgets.data.kinds.answers import Answers
 from mlwidgets.data.kinds.category import Category
 from mlwidgets.data.kinds.date import Date
 from mlwidgets.data.kinds.kind import Kind
-from mlwidgets.data.kinds.number import Number
+from mlwidgets.data.kinds.number import Numeric
 from mlwidgets.data.kinds.ordered import Ordered
 from mlwidgets.data.kinds.text import Text
 from mlwidgets.data.naming import listed
 from mlwidgets.data.parsing.cleaning import as_text
-from mlwidgets.data.parsing.dates import doubting_dates
-from mlwidgets.data.parsing.dtypes import as_labels, unwrapped
-from mlwidgets.data.parsing.gaps import blanked, without_strays
+from mlwidgets.data.parsing.dates import flag_ambiguous_dates
+from mlwidgets.data.parsing.dtypes import as_labels, unwrap_dtype
+from mlwidgets.data.parsing.gaps import mask_missing, mask_outliers
 from mlwidgets.data.parsing.steps import Reading
 
 #: In the order in which they are tried. Whatever is nothing else is a category.
 KINDS: dict[str, Kind] = {
-    kind.name: kind() for kind in (Date, Number, Ordered, Answers, Text, Category)
+    kind.name: kind() for kind in (Date, Numeric, Ordered, Answers, Text, Category)
 }
 
 
@@ -31,19 +31,15 @@ def read_column(
     name: Hashable,
     values: pd.Series,
     kind: str | None = None,
-    missing: tuple[Any, ...] | None = None,
+    missing: list[Any] | None = None,
     *,
     target: bool = False,
 ) -> Reading:
     """Clean a column as ``kind``, or as what it looks like. ``missing`` names all its gap codes."""
-    plain = unwrapped(Reading(name, values, target=target), kind)
-    if kind:
-        tried = [KINDS[kind]]
-    else:
-        tried = [KINDS["ordered"], KINDS["category"]] if plain.declared else list(KINDS.values())
-    for each in tried:
-        if reading := each.read(plain, kind is not None):
-            reading = replace(reading, kind=each.name)
+    plain = unwrap_dtype(Reading(name, values, target=target), kind)
+    for candidate in [kind] if kind else ["ordered", "category"] if plain.declared else KINDS:
+        if reading := KINDS[candidate].read(plain, kind is not None):
+            reading = replace(reading, kind=candidate)
             break
     else:
         raise ValueError(
@@ -52,9 +48,9 @@ def read_column(
             "convert the column first."
         )
     if not (kind or plain.declared or KINDS[reading.kind].numeric):
-        reading = doubting_dates(reading, plain)
+        reading = flag_ambiguous_dates(reading, plain)
     if missing:
-        reading = blanked(reading, missing)
+        reading = mask_missing(reading, missing)
     elif missing is None and reading.kind == "number":
-        reading = without_strays(reading)
+        reading = mask_outliers(reading)
     return as_labels(reading, plain.values.dtype.kind in "iu") if target else reading

@@ -15,8 +15,15 @@ from mlwidgets.data.kinds.kind import Kind, Part, Use, calling
 from mlwidgets.data.kinds.number import amount_parts
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.parsing.cleaning import to_date, to_years
-from mlwidgets.data.parsing.dates import YEAR, as_dates, conformed_dates, date_text, in_years
-from mlwidgets.data.parsing.steps import Reading
+from mlwidgets.data.parsing.dates import (
+    IN_YEARS,
+    YEAR,
+    as_dates,
+    conform_dates,
+    date_text,
+    in_years,
+)
+from mlwidgets.data.parsing.steps import AS_NUMBER, Reading
 
 _SAMPLED_ROWS = 2000
 _ROWS_PER_PLACE = 3
@@ -49,22 +56,19 @@ class Date(Kind):
     def read(self, reading: Reading, asked: bool) -> Reading | None:
         if (dated := as_dates(reading, asked)) is None:
             return None
-        years = in_years(dated, noted=False)
-        some = years.values.sample(min(len(years.values), _SAMPLED_ROWS), random_state=0).dropna()
+        years = in_years(dated)
+        sample = years.values.sample(min(len(years.values), _SAMPLED_ROWS), random_state=0).dropna()
         span = (years.values.max() - years.values.min()) * YEAR
-        cycles = () if reading.target else _cycles(some.unique(), span)
-        years = replace(years, daily=bool(((some * YEAR).round(6) % 1 == 0).all()))
-        text = "holds dates, which were turned into decimal years"
-        if not cycles:
-            compact = dated.format == "%Y%m%d" and not asked
-            undo = ("Read as a number", "types", "number") if compact else None
-            return years.noting("converted", text, undo=undo)
-        text += f"; a model of the target can also use their {' and '.join(cycles)}"
-        undo = "Read as a number", "types", "number"
+        cycles = () if reading.target else _cycles(sample.unique(), span)
+        years = replace(years, daily=bool(((sample * YEAR).round(6) % 1 == 0).all()))
+        text = IN_YEARS
+        if cycles:
+            text += f"; a model of the target can also use their {' and '.join(cycles)}"
+        undo = AS_NUMBER if cycles or (dated.format == "%Y%m%d" and not asked) else None
         return replace(years, cycles=cycles).noting("converted", text, undo=undo)
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
-        return conformed_dates(values, reading)
+        return conform_dates(values, reading)
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
         yield from amount_parts(column, use)
@@ -77,9 +81,8 @@ class Date(Kind):
     def typed(self, text: str, column: Column) -> Any:
         years = to_years(to_date(pd.Series([text]), "ISO8601")).iloc[0]
         if np.isnan(years):
-            raise ValueError(
-                f"{column_name(column.name)} takes a date, such as 2024-03-31; got {text!r}."
-            )
+            name = column_name(column.name)
+            raise ValueError(f"{name} takes a date, such as 2024-03-31; got {text!r}.")
         return float(years)
 
     def rounded(self, value: Any, column: Column) -> Any:
@@ -88,28 +91,28 @@ class Date(Kind):
 
 
 def blurred_period(column: Column, years: float, places: int) -> float:
-    """In years, the longest of a day and a week that so many places cannot trace; else 0."""
+    """Return, in years, the longer of a day and a week that so many places miss; else 0."""
     periods = [days / YEAR for name, days in (("hour", 1), ("weekday", 7)) if name in column.cycles]
     return max((each for each in periods if places * each < _TRACED * years), default=0)
 
 
-def _cycles(some: np.ndarray, span: float) -> tuple[str, ...]:
-    """Those that the rows span, and in which they fall at several places."""
-    gaps = np.diff(np.sort(some)) * YEAR
-    found = []
+def _cycles(years: np.ndarray, span: float) -> tuple[str, ...]:
+    """Return the cycles that the rows span, and in which they fall at several places."""
+    intervals = np.diff(np.sort(years)) * YEAR
+    spanned = []
     for name, cycle in CYCLES.items():
         count = len(cycle.places)
-        if not span >= cycle.days or len(some) < _ROWS_PER_PLACE * count:
+        if not span >= cycle.days or len(years) < _ROWS_PER_PLACE * count:
             continue
-        places = np.unique(cycle.place(some))
+        places = np.unique(cycle.place(years))
         # Monthly rows fall on every weekday by accident, and summer time moves midnight by an hour.
-        if len(places) > 2 and gaps.min() < 0.9 * count * YEAR / cycle.per_year:
-            found.append(name)
-    return tuple(found)
+        if len(places) > 2 and intervals.min() < 0.9 * count * YEAR / cycle.per_year:
+            spanned.append(name)
+    return tuple(spanned)
 
 
 def _cycle_part(column: Column, name: str, use: Use) -> Part:
-    """An indicator of each place, which fades into the next. Only weekdays change at a stroke."""
+    """Encode each place as an indicator that fades into the next; weekdays do not fade."""
     cycle = CYCLES[name]
     steps: list[tuple[str, Any]] = [(f"{name}s", calling("mul", round(cycle.per_year, 4)))]
     if name == "weekday" or use.native:

@@ -48,10 +48,10 @@ class Part:
     learns_target: bool = False
 
     def ranks(self, values: pd.Series) -> np.ndarray:
-        """The place of each value in ``order``; NaN for a gap."""
-        codes, found = pd.factorize(values)
+        """Return the place of each value in ``order``; NaN for a gap."""
+        codes, uniques = pd.factorize(values)
         places = {level: place for place, level in enumerate(self.order)}
-        return np.array([*(places.get(level, np.nan) for level in found.tolist()), np.nan])[codes]
+        return np.array([*(places.get(level, np.nan) for level in uniques.tolist()), np.nan])[codes]
 
 
 class Kind:
@@ -64,30 +64,30 @@ class Kind:
     numeric = False  #: Its clean values are amounts.
 
     def read(self, reading: Reading, asked: bool) -> Reading | None:
-        """The column cleaned, or None if it is not of this kind. ``asked`` is for ``types=``."""
+        """Clean the column, or return None if it is of another kind. ``asked`` is ``types=``."""
         raise NotImplementedError
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
-        """New values, cleaned as the table's were."""
+        """Clean new values as the table's were."""
         raise NotImplementedError
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
-        """What a model is given for the column."""
+        """Yield what a model is given for the column."""
         raise NotImplementedError
 
     def shown(self, value: Any) -> str | None:
-        """A clean value as people write it, where that is not the value itself."""
+        """Write a clean value as people do, where that is not the value itself."""
         return None
 
     def typed(self, text: str, column: Column) -> Any:
-        """The clean value of what was typed, or None if it is a plain number or level."""
+        """Clean what was typed, or return None if it is a plain number or level."""
         return None
 
     def rounded(self, value: Any, column: Column) -> Any:
-        """A value that was picked with the pointer, no finer than the column's own."""
+        """Round a value that was picked with the pointer to the column's own precision."""
         return value
 
 
 def calling(method: str, *arguments: Any) -> FunctionTransformer:
-    """A step that calls a pandas method, and so pickles with nothing of this package."""
+    """Return a step that calls a pandas method, and so pickles with nothing of this package."""
     return FunctionTransformer(methodcaller(method, *arguments))

@@ -18,28 +18,27 @@ from mlwidgets.data.parsing.cleaning import (
     to_number,
     to_quantity,
     to_seconds,
-    to_total,
     to_years,
     without,
 )
-from mlwidgets.data.parsing.dates import as_dates, conformed_dates, in_years
+from mlwidgets.data.parsing.dates import IN_YEARS, as_dates, conform_dates, in_years
 from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
 from mlwidgets.data.parsing.gaps import refuse_lost
-from mlwidgets.data.parsing.quantities import with_clock, with_parts, with_units
+from mlwidgets.data.parsing.quantities import quantity_step, with_clock, with_parts, with_units
 from mlwidgets.data.parsing.spelling import (
     as_numbers,
     decimal_mark,
     has_digits,
     is_gap,
     is_padded,
-    parsed,
+    parse_numbers,
 )
 from mlwidgets.data.parsing.steps import Reading, Step
 
 _MOST_DIGIT_LABELS = 20
 
 
-class Number(Kind):
+class Numeric(Kind):
     name = "number"
     numeric = True
 
@@ -49,18 +48,18 @@ class Number(Kind):
             dtype = "float64" if values.hasnans else "int64"
             return plain_flags(reading).cast(dtype) if asked else None
         if values.dtype.kind == "M":
-            return in_years(reading)
+            return in_years(reading).noting("converted", IN_YEARS)
         if values.dtype.kind == "m":
             text = "holds durations, which were turned into seconds"
             return reading.then(Step(to_seconds)).noting("converted", text)
-        found = plain_numbers(reading) if values.dtype.kind in "iuf" else _written(reading, asked)
-        if asked and not found and (dated := as_dates(reading, asked)):
-            return in_years(dated)
-        return None if found and not asked and are_numbered_levels(found) else found
+        clean = plain_numbers(reading) if values.dtype.kind in "iuf" else _from_text(reading, asked)
+        if asked and not clean and (dated := as_dates(reading, asked)):
+            return in_years(dated).noting("converted", IN_YEARS)
+        return None if clean and not asked and are_numbered_levels(clean) else clean
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
         if reading.step(to_years):
-            return conformed_dates(values, reading)
+            return conform_dates(values, reading)
         return conformed_numbers(values, reading)
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
@@ -68,7 +67,7 @@ class Number(Kind):
 
 
 def amount_parts(column: Column, use: Use) -> Iterator[Part]:
-    """Boosting fails on a column with no values, so a patchy one is filled even for it."""
+    """Yield the column and any flag of its gaps. Boosting needs a patchy one filled."""
     filled = use.native and column.patchy
     if filled:
         yield Part("patchy", column, 1, [("impute", SimpleImputer(keep_empty_features=True))])
@@ -80,15 +79,15 @@ def amount_parts(column: Column, use: Use) -> Iterator[Part]:
 
 
 def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:
-    """New values as numbers, whatever dtype they come in."""
+    """Convert new values to numbers, whatever dtype they come in."""
     values = values.infer_objects()
-    held = infer_dtype(values)
+    inferred = infer_dtype(values)
     if values.dtype.kind in "biuf":
         clean = values.astype("float64")
         return without(clean, (np.inf, -np.inf)) if np.isinf(clean.to_numpy()).any() else clean
-    if reading.step(to_seconds) and (values.dtype.kind == "m" or held == "timedelta"):
+    if reading.step(to_seconds) and (values.dtype.kind == "m" or inferred == "timedelta"):
         return to_seconds(values)
-    if held == "boolean":
+    if inferred == "boolean":
         return to_flag(values).astype("float64")
     decimal = reading.decimal or decimal_mark(as_text(values.dropna())) or "."
     clean = to_number(values if values.dtype == object else as_text(values), decimal)
@@ -96,15 +95,13 @@ def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:
     if step := reading.step(to_quantity):
         clean = step(values).where(values.map(lambda v: isinstance(v, str)).astype(bool), clean)
         expected += f" in {literal(unit)}" if (unit := next(iter(step.args[0]))) else ""
-    elif step := reading.step(to_total):
-        clean = step(values).fillna(clean)
-    elif reading.step(from_clock) or reading.step(to_seconds):
-        clean = from_clock(values).fillna(clean)
+    elif (step := quantity_step(reading)) or reading.step(to_seconds):
+        clean = (step or from_clock)(values).fillna(clean)
     refuse_lost(values, clean, reading, expected)
     return clean
 
 
-def _written(reading: Reading, asked: bool) -> Reading | None:
+def _from_text(reading: Reading, asked: bool) -> Reading | None:
     texts, counts = reading.tally
     if not (asked or has_digits(texts)):
         return None
@@ -112,15 +109,14 @@ def _written(reading: Reading, asked: bool) -> Reading | None:
         return None
     numbers = as_numbers(texts, counts, insist=asked)
     if not numbers or numbers.strays:
-        found = (
-            with_clock(reading, asked) or with_parts(reading, asked) or with_units(reading, asked)
-        )
-        if found and (not numbers or found.values.isna().sum() < numbers.lost):
-            return found
+        readers = with_clock, with_parts, with_units
+        amounts = next(filter(None, (read(reading, asked) for read in readers)), None)
+        if amounts and (not numbers or amounts.values.isna().sum() < numbers.n_missing):
+            return amounts
     if not numbers:
         empty = asked and is_gap(texts).all()
-        return reading.then(Step(to_number), gaps=tuple(texts)) if empty else None
-    reading = parsed(reading, numbers)
+        return reading.then(Step(to_number), na_texts=tuple(texts)) if empty else None
+    reading = parse_numbers(reading, numbers)
     if numbers.doubtful and "," in numbers.doubtful:
         text = (
             f"has values such as {literal(numbers.doubtful)}, whose comma was taken to mark "
@@ -131,7 +127,7 @@ def _written(reading: Reading, asked: bool) -> Reading | None:
 
 
 def _are_digit_labels(texts: pd.Series, counts: np.ndarray) -> bool:
-    """Whether a target is classes such as "0" and "1", which must come back as text."""
+    """Tell whether a target is classes such as "0" and "1", which must come back as text."""
     if len(texts) > min(_MOST_DIGIT_LABELS, counts.sum() / 2):
         return False
     return bool(texts.str.fullmatch("-?[0-9]+").all())

@@ -15,15 +15,15 @@ class Ordered(Category):
     def read(self, reading: Reading, asked: bool) -> Reading | None:
         if not (asked or reading.order) or not (clean := super().read(reading, True)):
             return None
-        held = clean.values.dropna().unique().tolist()
+        levels = clean.values.dropna().unique().tolist()
         if clean.values.dtype.kind in "iuf":
-            order = sorted(held)
+            order = sorted(levels)
             given = [level for level in reading.order if level in order]
             if given and order not in (given, given[::-1]):
                 return None
         else:
-            order = [text for level in reading.order if (text := str(level)) not in clean.gaps]
-            if not order or not set(held) <= set(order):
+            order = [text for level in reading.order if (text := str(level)) not in clean.na_texts]
+            if not order or not set(levels) <= set(order):
                 return None
         clean = replace(clean, order=tuple(order))
         if asked or reading.target:

@@ -28,13 +28,13 @@ class Text(Kind):
         if not asked and (reading.target or reading.values.dtype.kind != "O"):
             return None
         texts, counts = reading.tally
-        distinct, filled, some = len(texts), counts.sum(), texts.iloc[:300]
-        if not asked and distinct <= 20 and not distinct == filled >= 5:
+        distinct, n_rows, sample = len(texts), counts.sum(), texts.iloc[:300]
+        if not asked and distinct <= 20 and not distinct == n_rows >= 5:
             return None
-        pattern = CHARACTER_OR_WORD if some.str.contains(f"[{_UNSPACED}]").any() else WORD
-        spaced = some.str.strip().str.contains(f"[ {_UNSPACED}]").mean() > 0.5
-        prose = spaced and words_per_text(some, pattern) >= 1.5 * SENTENCE_WORDS
-        if not (asked or distinct > filled / 2 or (prose and distinct > 50)):
+        pattern = CHARACTER_OR_WORD if sample.str.contains(f"[{_UNSPACED}]").any() else WORD
+        spaced = sample.str.strip().str.contains(f"[ {_UNSPACED}]").mean() > 0.5
+        prose = spaced and words_per_text(sample, pattern) >= 1.5 * SENTENCE_WORDS
+        if not (asked or distinct > n_rows / 2 or (prose and distinct > 50)):
             return None
         reason = None if asked else "free text" if spaced else "identifier"
         clean = reading.as_text() if distinct > _MOST_TIDIED else tidied(reading, merge=False)
@@ -56,7 +56,7 @@ class Text(Kind):
 
 
 def counted_part(group: str, column: Column, width: int, counter: Any) -> Part:
-    """A column for each word that a vectorizer finds."""
+    """Encode each word that a vectorizer finds as a column."""
 
     def terms(fitted: Any) -> list[str]:
         return [f"{column.name}: {word}" for word in fitted.get_feature_names_out()]

@@ -5,7 +5,7 @@ import pandas as pd
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    """Any values as text. Gaps stay gaps."""
+    """Convert any values to text. Gaps stay gaps."""
     return column.astype(pd.StringDtype(na_value=np.nan))
 
 
@@ -63,7 +63,7 @@ def from_clock(column: pd.Series) -> pd.Series:
 
 
 def trimmed(column: pd.Series) -> pd.Series:
-    """Text without stray spaces or invisible marks."""
+    """Strip text of stray spaces and invisible marks."""
     codes, values = pd.factorize(as_text(column))
     texts = [" ".join(text.strip("\0\u200b\ufeff").split()) for text in values.tolist()]
     return pd.Series(pd.array(texts, values.dtype).take(codes, allow_fill=True), index=column.index)
@@ -75,7 +75,7 @@ def respelt(column: pd.Series, usual: dict) -> pd.Series:
 
 
 def to_text(column: pd.Series) -> pd.Series:
-    """Bytes as text."""
+    """Decode bytes."""
     return as_text(column.str.decode("utf-8", errors="backslashreplace"))
 
 
@@ -93,19 +93,19 @@ def from_year(dates: pd.Series, first: int) -> pd.Series:
 
 
 def to_years(column: pd.Series) -> pd.Series:
-    """Dates as years of equal length: the start of July 2020 is 2020.5."""
+    """Convert dates to years of equal length: the start of July 2020 is 2020.5."""
     dates = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
     days = (dates - np.datetime64("2000-01-01")) / np.timedelta64(1, "D")
     return pd.Series(2000 + days / 365.2425, index=column.index)
 
 
 def to_seconds(column: pd.Series) -> pd.Series:
-    """Durations as seconds."""
+    """Convert durations to seconds."""
     return pd.to_timedelta(column).dt.total_seconds().astype("float64")
 
 
 def to_flag(column: pd.Series) -> pd.Series:
-    """True, False or a gap, from booleans, their names, or 1 and 0."""
+    """Read booleans, their names, or 1 and 0 as True, False or a gap."""
     flags = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
     return as_text(column).str.strip().str.lower().map(flags).astype(object)
 

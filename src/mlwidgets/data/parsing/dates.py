@@ -14,13 +14,14 @@ from mlwidgets.data.parsing.spelling import date_formats, is_gap
 from mlwidgets.data.parsing.steps import Reading, Step
 
 YEAR = 365.2425  #: In days.
+IN_YEARS = "holds dates, which were turned into decimal years"
 _COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _FEWEST_COMPACT = 5
 _YEARS_AHEAD = 30
 
 
 def as_dates(reading: Reading, asked: bool) -> Reading | None:
-    """The column with a date dtype, or None if it holds something else."""
+    """Return the column with a date dtype, or None if it holds something else."""
     code = reading.values.dtype.kind
     if code == "M":
         return reading
@@ -37,7 +38,7 @@ def as_dates(reading: Reading, asked: bool) -> Reading | None:
     if len(formats) != 1:
         return None
     unread = tuple(texts[to_date(texts, formats[0]).isna()])
-    reading = reading.then(Step(to_date, formats[0]), format=formats[0], gaps=unread)
+    reading = reading.then(Step(to_date, formats[0]), format=formats[0], na_texts=unread)
     if "%y" in formats[0]:
         reading = reading.then(Step(from_year, _first_year(reading.values)))
     if unread:
@@ -45,7 +46,7 @@ def as_dates(reading: Reading, asked: bool) -> Reading | None:
     return reading
 
 
-def doubting_dates(reading: Reading, plain: Reading) -> Reading:
+def flag_ambiguous_dates(reading: Reading, plain: Reading) -> Reading:
     """Leave a column out if, as ``plain``, it holds dates that can be read in two ways."""
     if plain.values.dtype.kind != "O" or len(date_formats(plain.tally[0])) < 2:
         return reading
@@ -60,7 +61,7 @@ def _doubt(texts: pd.Series) -> str:
 
 
 def _first_text(values: pd.Series) -> str | None:
-    """The first value that is no gap. It is seldom far down."""
+    """Return the first value that is no gap. It is seldom far down."""
     for part in (values.array[:100], values.array):
         if len(known := part.dropna()):
             return str(known[0]).removesuffix(".0")
@@ -68,7 +69,7 @@ def _first_text(values: pd.Series) -> str | None:
 
 
 def _compact(reading: Reading, first: str, asked: bool) -> Reading | None:
-    """Digits such as 20140501, if every one of them is a date."""
+    """Read digits such as 20140501, if every one of them is a date."""
     values, form = reading.values, _COMPACT.get(len(first))
     if not form or not first.isdecimal() or not (asked or 1800 <= int(first[:4]) <= 2100):
         return None
@@ -84,7 +85,7 @@ def _compact(reading: Reading, first: str, asked: bool) -> Reading | None:
 
 
 def _first_year(dates: pd.Series) -> int:
-    """Two-digit years are taken to lie close together, and not wholly or far in the future."""
+    """Choose a century in which two-digit years lie close together, and not far in the future."""
     years = np.unique(dates.dt.year.dropna().to_numpy(dtype=int) % 100)
     gaps = np.diff(years, prepend=years[-1] - 100)
     start, length, now = 2000 + years[gaps.argmax()], 100 - gaps.max(), date.today().year
@@ -93,17 +94,15 @@ def _first_year(dates: pd.Series) -> int:
     return int(start - gaps.max() // 2)
 
 
-def in_years(reading: Reading, noted: bool = True) -> Reading:
-    """A column with a date dtype, as decimal years."""
+def in_years(reading: Reading) -> Reading:
+    """Convert a column with a date dtype to decimal years."""
     if isinstance(reading.values.dtype, pd.ArrowDtype):
         reading = reading.then(Step(to_date, "ISO8601"))
-    reading = reading.then(Step(to_years))
-    text = "holds dates, which were turned into decimal years"
-    return reading.noting("converted", text) if noted else reading
+    return reading.then(Step(to_years))
 
 
-def conformed_dates(values: pd.Series, reading: Reading) -> pd.Series:
-    """New dates as decimal years. They may be written as the table's were, or be years already."""
+def conform_dates(values: pd.Series, reading: Reading) -> pd.Series:
+    """Convert new dates to years. They may be written as the table's were, or be years already."""
     values = values.infer_objects()
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.to_timestamp()
@@ -122,10 +121,10 @@ def conformed_dates(values: pd.Series, reading: Reading) -> pd.Series:
 
 
 def moment(years: float) -> np.datetime64:
-    """The date of a decimal year, to the second."""
+    """Return the date of a decimal year, to the second."""
     return np.datetime64("2000-01-01") + np.timedelta64(round((years - 2000) * YEAR * 86400), "s")
 
 
 def date_text(years: float) -> str:
-    """``2020-07-02``, with the time of day if it has one."""
+    """Write ``2020-07-02``, with the time of day if it has one."""
     return str(moment(years)).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")

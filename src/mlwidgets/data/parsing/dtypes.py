@@ -11,8 +11,11 @@ from mlwidgets.data.naming import counted
 from mlwidgets.data.parsing.cleaning import to_date, to_flag, to_text, without
 from mlwidgets.data.parsing.steps import Reading, Step
 
+_FROM_OBJECTS = dict.fromkeys(["date", "datetime", "datetime64"], Step(to_date, "ISO8601"))
+_FROM_OBJECTS |= {"bytes": Step(to_text), "timedelta": Step("astype", "timedelta64[us]")}
 
-def unwrapped(reading: Reading, kind: str | None) -> Reading:
+
+def unwrap_dtype(reading: Reading, kind: str | None) -> Reading:
     """Unwrap categorical, sparse and object columns to the dtype of what they hold."""
     dtype = reading.values.dtype
     if dtype.kind == "c":
@@ -23,40 +26,28 @@ def unwrapped(reading: Reading, kind: str | None) -> Reading:
     if isinstance(dtype, np.dtype) and dtype.kind in "biufmM":
         return reading
     if isinstance(dtype, pd.PeriodDtype):
-        return (
-            reading.cast("datetime64[us]")
-            if kind in (None, "date", "number")
-            else reading.as_text()
-        )
+        as_dates = kind in (None, "date", "number")
+        return reading.cast("datetime64[us]") if as_dates else reading.as_text()
     if isinstance(dtype, pd.CategoricalDtype):
         order = tuple(dtype.categories.tolist()) if dtype.ordered else ()
         reading, inner = replace(reading, declared=True, order=order), dtype.categories.dtype
         if inner.kind in "iu":
             return reading.cast("Int64")
         reading = reading.as_text() if is_text(dtype.categories) else reading.cast("object")
-    elif isinstance(dtype, pd.SparseDtype) or (
-        dtype.kind not in "biufmM" and dtype.type is not str
-    ):
+    elif isinstance(dtype, pd.SparseDtype) or not (dtype.kind in "biufmM" or dtype.type is str):
         reading = reading.cast("object")
     if reading.values.dtype != object:
         return reading
-    held = infer_dtype(reading.values)
-    if held in ("integer", "floating", "mixed-integer-float", "decimal"):
-        small = held == "integer" and reading.values.dropna().abs().max() < 2**63
-        if small:
+    inferred = infer_dtype(reading.values)
+    if inferred in ("integer", "floating", "mixed-integer-float", "decimal"):
+        if inferred == "integer" and reading.values.dropna().abs().max() < 2**63:
             return reading.cast("Int64")
         return reading.then(Step(pd.to_numeric, errors="coerce")).cast("float64")
-    if held in ("date", "datetime", "datetime64"):
-        return reading.then(Step(to_date, "ISO8601"))
-    if held == "bytes":
-        return reading.then(Step(to_text))
-    if held == "timedelta":
-        return reading.cast("timedelta64[us]")
-    return reading
+    return reading.then(_FROM_OBJECTS[inferred]) if inferred in _FROM_OBJECTS else reading
 
 
 def is_text(values: pd.Series | pd.Index) -> bool:
-    """Whether it holds nothing but text and gaps, as objects or in a dtype for text."""
+    """Tell whether it holds nothing but text and gaps, in any dtype."""
     return infer_dtype(values) == "string"
 
 
@@ -69,7 +60,7 @@ def plain_flags(reading: Reading) -> Reading:
 
 
 def plain_numbers(reading: Reading) -> Reading:
-    """As ``int64`` or ``float64``, with infinity as a gap. A target keeps its whole labels."""
+    """Cast to ``int64`` or ``float64``, with infinity as a gap. A target keeps whole labels."""
     values = reading.values
     if values.dtype.kind in "iu" and not values.hasnans:
         fits = values.dtype.kind == "i" or values.max() < 2**63
@@ -94,7 +85,7 @@ def as_labels(reading: Reading, integers: bool) -> Reading:
 
 
 def whole_labels(reading: Reading) -> Reading:
-    """Whole numbers with gaps as integers, so that the label 1 is not shown as 1.0."""
+    """Cast whole numbers with gaps to integers, so that the label 1 is not shown as 1.0."""
     known = reading.values.dropna()
     whole = (known == known.round()).all() and known.abs().max() < 2**53
     return reading.cast("Int64") if whole and len(known) < len(reading.values) else reading

@@ -10,18 +10,10 @@ import pandas as pd
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import (
-    as_text,
-    from_clock,
-    to_date,
-    to_number,
-    to_quantity,
-    to_total,
-    to_years,
-    without,
-)
+from mlwidgets.data.parsing.cleaning import as_text, to_date, to_number, to_years, without
+from mlwidgets.data.parsing.quantities import quantity_step
 from mlwidgets.data.parsing.spelling import is_gap
-from mlwidgets.data.parsing.steps import Reading, Step
+from mlwidgets.data.parsing.steps import Reading, Step, Undo
 
 SAMPLED_ROWS = 5_000
 FEWEST_REPEATS = 3
@@ -33,29 +25,28 @@ _TAIL = 20
 _CODE = re.compile(r"-1|-9|-?99+(\.9+)?|-?999+[78]|-[1-9]00+|-(7777*|8888*)")
 
 
-def blanked(reading: Reading, missing: tuple[Any, ...]) -> Reading:
+def mask_missing(reading: Reading, missing: list[Any]) -> Reading:
     """Apply ``missing``, whose values may be spelt as in the user's table or as cleaned."""
     before = reading.values.count()
     given = pd.Series(missing, dtype=object)
     if reading.values.dtype == "str":
         levels, texts = reading.values.dropna().unique().tolist(), set(map(str, missing))
         keys = {text.strip().lower() for text in texts.difference(levels)}
-        found = tuple(level for level in levels if level in texts or level.lower() in keys)
+        na_values = tuple(level for level in levels if level in texts or level.lower() in keys)
     elif reading.kind == "date":
         dates = to_date(given, reading.format or "ISO8601").fillna(to_date(given, "ISO8601"))
-        found = tuple(to_years(dates).fillna(to_number(given)).dropna())
+        na_values = tuple(to_years(dates).fillna(to_number(given)).dropna())
     else:
         numbers = given.map(_as_number)
         clean = to_number(numbers, reading.decimal or ".")
-        if step := reading.step(to_quantity) or reading.step(to_total) or reading.step(from_clock):
+        if step := quantity_step(reading):
             clean = clean.fillna(step(given))
-        found = tuple(clean.dropna())
-        found = tuple(int(value) if value.is_integer() else value for value in found)
+        na_values = tuple(map(_plain, clean.dropna()))
     if reading.values.dtype == bool:
         reading = reading.cast("object")
-    reading = reading.then(Step(without, found))
-    lost = counted(before - reading.values.count(), "row")
-    return reading.noting("gaps", f"has {listed(missing, 4)} in {lost}, counted as missing")
+    reading = reading.then(Step(without, na_values))
+    rows = counted(before - reading.values.count(), "row")
+    return reading.noting("gaps", f"has {listed(missing, 4)} in {rows}, counted as missing")
 
 
 def _as_number(value: Any) -> Any:
@@ -64,10 +55,10 @@ def _as_number(value: Any) -> Any:
     return int(value) if isinstance(value, bool) else value
 
 
-def without_strays(reading: Reading) -> Reading:
+def mask_outliers(reading: Reading) -> Reading:
     """Turn codes for a gap into gaps, and in a feature lone wild values too."""
     values = reading.values.to_numpy(dtype=float, na_value=np.nan)
-    undo: tuple[str, str, Any] = "Keep as numbers", "missing", []
+    undo: Undo = "Keep as numbers", "missing", []
     ends = _ends(values)
     codes = _gap_codes(values, *ends)
     if reading.target:  # Its high code may be a cap, and among few labels -1 is a class.
@@ -98,7 +89,7 @@ def _ends(values: np.ndarray) -> tuple[float, float]:
 
 
 def _gap_codes(values: np.ndarray, least: float, greatest: float) -> list[float]:
-    """The least and greatest values, where they look like codes, repeat and lie far out."""
+    """Return the least and greatest values, where they look like codes, repeat and lie far out."""
     codes = []
     for end, sign in ((least, 1), (greatest, -1)):
         if not (end * sign < 0 and _CODE.fullmatch(f"{end:.10g}")):
@@ -116,23 +107,24 @@ def _gap_codes(values: np.ndarray, least: float, greatest: float) -> list[float]
 
 
 def _wild_rows(values: np.ndarray, least: float, greatest: float) -> np.ndarray:
-    """The few rows that lie further out than the tail of the others could plausibly reach."""
-    some, none = values[:: len(values) // SAMPLED_ROWS + 1], np.empty(0, dtype=int)
-    if len(some := np.sort(some[~np.isnan(some)])) < FEWEST_ROWS:
+    """Find the few rows that lie further out than the tail of the others could plausibly reach."""
+    sample, none = values[:: len(values) // SAMPLED_ROWS + 1], np.empty(0, dtype=int)
+    if len(sample := np.sort(sample[~np.isnan(sample)])) < FEWEST_ROWS:
         return none
-    middle, trim = some[len(some) // 2], min(3 + len(some) // 500, len(some) // 20)
-    usual = max(middle - some[trim], some[-1 - trim] - middle)
+    middle, trim = sample[len(sample) // 2], min(3 + len(sample) // 500, len(sample) // 20)
+    usual = max(middle - sample[trim], sample[-1 - trim] - middle)
     if max(greatest - middle, middle - least) <= WILD * usual:
         return none
-    away, most = np.nan_to_num(abs(values - middle)), min(3 + len(values) // 500, len(values) // 20)
-    size = min(most + _TAIL + 1, len(away) // 2)
-    far = np.sort(np.partition(away, -size)[-size:])[::-1]
+    distance = np.nan_to_num(abs(values - middle))
+    most = min(3 + len(values) // 500, len(values) // 20)
+    size = min(most + _TAIL + 1, len(distance) // 2)
+    far = np.sort(np.partition(distance, -size)[-size:])[::-1]
     for count in np.flatnonzero(far[:most] > WILD * far[1 : most + 1])[::-1] + 1:
         tail = far[count : count + _TAIL + 1]
         if tail[-1] > 0:
             heaviness = np.log(tail[:-1] / tail[-1]).mean()  # Hill's estimate
             if np.log(far[count - 1] / tail[0]) > -np.log(CHANCE) * heaviness:
-                return np.flatnonzero(away > tail[0])
+                return np.flatnonzero(distance > tail[0])
     return none
 
 
@@ -143,7 +135,7 @@ def _plain(value: float) -> float:
 def refuse_lost(values: pd.Series, clean: pd.Series, reading: Reading, expected: str) -> None:
     """Refuse new text that was lost in cleaning, unless it is a known way to write a gap."""
     lost = as_text(values[clean.isna().to_numpy()].dropna()).drop_duplicates()
-    strays = lost[~is_gap(lost) & ~lost.isin(reading.gaps)]
+    strays = lost[~is_gap(lost) & ~lost.isin(reading.na_texts)]
     if len(strays):
         raise ValueError(
             f"Column {literal(reading.name)} must hold {expected}, but rows has "

@@ -1,5 +1,6 @@
 """Tidy the texts of a category, and merge spellings that are plainly one word."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 from typing import Any
@@ -31,15 +32,15 @@ def tidied(reading: Reading, merge: bool) -> Reading:
     if gaps:
         # pandas 2 warns of a replacement that leaves no text at all.
         step = Step("map", {}) if blank.all() else Step("replace", gaps, np.nan)
-        reading = reading.then(step, gaps=tuple(gaps)).as_text()
+        reading = reading.then(step, na_texts=tuple(gaps)).as_text()
         reading = reading.noting("gaps", f"has {listed(gaps, 4)}, counted as missing")
     if not merge:
         return reading
 
-    rows: dict[str, int] = {}
+    rows = Counter[str]()
     kept = list(compress(zip(texts.tolist(), trims, counts.tolist(), strict=True), ~blank))
     for _, trim, count in kept:
-        rows[trim] = rows.get(trim, 0) + count
+        rows[trim] += count
     usual, merges = _usual_spellings(rows)
     if any(text != trim for text, trim, _ in kept):
         stripped = all(text.strip() == trim for text, trim, _ in kept)
@@ -62,7 +63,7 @@ def _key(text: str) -> str:
 
 
 def _usual_spellings(rows: dict[str, int]) -> tuple[dict[str, str], bool]:
-    """What to replace, and whether case is meaningless. In ``Aa`` and ``hId`` it means much."""
+    """Return what to replace, and whether case is meaningless, as it is not in ``Aa``."""
     groups: dict[str, list[str]] = {}
     for text in sorted(rows, key=lambda text: -rows[text]):
         groups.setdefault(_key(text), []).append(text)
@@ -88,13 +89,13 @@ def is_yes(level: Any) -> bool:
 
 
 def level_of_gaps(column: Column) -> str | None:
-    """What a gap in new rows stands for, if the table had none: pandas reads "None" as one."""
+    """Return the level, such as "None", that pandas will read as a gap in new rows."""
     lost = [] if column.n_missing else [level for level in column.levels if level in ("None", "NA")]
     return lost[0] if len(lost) == 1 else None
 
 
 def conformed_levels(values: pd.Series, reading: Reading, levels: Sequence[Any]) -> pd.Series:
-    """New values as the table's levels, where they plainly are those."""
+    """Map new values to the table's levels, where they plainly are those."""
     if infer_dtype(values) == "decimal":
         values = values.fillna(np.nan).astype("float64")
     if levels and (blanking := reading.step(without)):
@@ -111,11 +112,10 @@ def conformed_levels(values: pd.Series, reading: Reading, levels: Sequence[Any])
         if text in known or trim in known:
             return text if text in known else trim
         if trim.lower() in GAPS:
-            return text if trim == "NA" and not levels and text not in reading.gaps else None
-        found = by_key.get(_key(trim)) if reading.merges else None
-        found = found or by_number.get(trim.removesuffix(".0"))
-        return found or (trim if reading.merges else text)
+            return text if trim == "NA" and not levels and text not in reading.na_texts else None
+        level = by_key.get(_key(trim)) if reading.merges else None
+        return level or by_number.get(trim.removesuffix(".0")) or (trim if reading.merges else text)
 
-    codes, found = pd.factorize(texts)
-    clean = list(map(level_of, found.tolist(), trimmed(pd.Series(found)).tolist()))
+    codes, uniques = pd.factorize(texts)
+    clean = list(map(level_of, uniques.tolist(), trimmed(pd.Series(uniques)).tolist()))
     return pd.Series(pd.array(clean, texts.dtype).take(codes, allow_fill=True), index=values.index)

@@ -5,12 +5,13 @@ from collections import Counter
 from unicodedata import normalize
 
 import numpy as np
+import pandas as pd
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.parsing.cleaning import from_clock, to_quantity, to_total
 from mlwidgets.data.parsing.spelling import decimal_mark, is_gap
-from mlwidgets.data.parsing.steps import Reading, Step
+from mlwidgets.data.parsing.steps import AS_CATEGORY, Reading, Step
 
 #: Units that measure the same thing, with their sizes. A plural is taken for its singular.
 FAMILIES: tuple[dict[str, float], ...] = (
@@ -40,11 +41,15 @@ _SHAPE = re.compile(
 )
 _PART = re.compile(r"\d *([a-z]+|['\"])")
 _ORDINALS = {"st", "nd", "rd", "th"}
-_UNDO = "Read as a category", "types", "category"
+
+
+def quantity_step(reading: Reading) -> Step | None:
+    """Return the step that read a column's units, parts or clock times, if one did."""
+    return reading.step(to_quantity) or reading.step(to_total) or reading.step(from_clock)
 
 
 def with_clock(reading: Reading, asked: bool) -> Reading | None:
-    """Times such as 1:56:07, in units of their last part."""
+    """Read times such as 1:56:07, in units of their last part."""
     texts, counts = reading.tally
     if not texts.iloc[:_SAMPLE].str.contains(":", regex=False).any():
         return None
@@ -54,25 +59,23 @@ def with_clock(reading: Reading, asked: bool) -> Reading | None:
     if not asked and read.sum() <= min(MOST_SLOTS, counts.sum() / 10):
         return None
     unit = "seconds" if texts.str.contains(r":\d\d:").any() else "sixtieths (1:30 is 90)"
-    reading = reading.then(Step(from_clock), gaps=tuple(texts[~read]))
-    reading = reading.noting("converted", f"holds times, which were read as {unit}", undo=_UNDO)
-    return _naming_lost(reading, texts[~read & ~is_gap(texts)].tolist(), counts[~read].sum())
+    reading = reading.then(Step(from_clock), na_texts=tuple(texts[~read]))
+    text = f"holds times, which were read as {unit}"
+    return _note_unread(reading.noting("converted", text, undo=AS_CATEGORY), texts, counts)
 
 
 def with_units(reading: Reading, asked: bool) -> Reading | None:
-    """Amounts such as "74 bhp" and "<0.8", all in the commonest unit."""
+    """Read amounts such as "74 bhp" and "<0.8", all in the commonest unit."""
     texts, counts = reading.tally
-    if (
-        not asked
-        and sum(map(bool, map(_split, texts.iloc[:_SAMPLE]))) < min(len(texts), _SAMPLE) / 2
-    ):
+    head = texts.iloc[:_SAMPLE]
+    if not asked and sum(map(bool, map(_split, head))) < len(head) / 2:
         return None
     gap, rows, amounts, bounds = is_gap(texts), Counter[str](), set(), []
     for text, count in zip(texts.tolist(), counts.tolist(), strict=True):
-        if found := _split(text):
-            rows[(found[2] + (found[4] or "")).lower()] += count
-            amounts.add(found[3])
-            bounds += [text] * bool(found[1].strip())
+        if match := _split(text):
+            rows[(match[2] + (match[4] or "")).lower()] += count
+            amounts.add(match[3])
+            bounds += [text] * bool(match[1].strip())
     if not rows or not (asked or rows.total() >= READ * counts[~gap].sum()):
         return None
     units = _factors(rows)
@@ -87,10 +90,11 @@ def with_units(reading: Reading, asked: bool) -> Reading | None:
 
     decimal = decimal_mark(texts.str.replace(r"[^0-9.,]", "", regex=True)) or "."
     step = Step(to_quantity, units, **({"decimal": ","} if decimal == "," else {}))
-    lost = step(texts).isna().to_numpy()
-    if lost.all() or (not asked and counts[lost & ~gap].sum() > (share + 1 - READ) * counts.sum()):
+    unread = step(texts).isna().to_numpy()
+    n_unread = counts[unread & ~gap].sum()
+    if unread.all() or (not asked and n_unread > (share + 1 - READ) * counts.sum()):
         return None  # such as the version 1.2.3
-    reading = reading.then(step, gaps=tuple(texts[lost]), decimal=decimal)
+    reading = reading.then(step, na_texts=tuple(texts[unread]), decimal=decimal)
     main = next(iter(units))
     text = f"holds amounts in {literal(main)}" if main else "holds numbers written as text"
     text += ", which were read as numbers"
@@ -98,16 +102,16 @@ def with_units(reading: Reading, asked: bool) -> Reading | None:
         text += f", with {listed(converted, 4)} converted"
     if bounds:
         text += f"; a bound such as {literal(bounds[0])} counts as its limit"
-    reading = reading.noting("converted", text, undo=None if asked else _UNDO)
+    reading = reading.noting("converted", text, undo=None if asked else AS_CATEGORY)
     if others and main:
         count = counted(sum(rows[unit] for unit in others), "row")
         text = f"mixes units: {count} in {listed(others, 3)} cannot be converted to {literal(main)}"
         return reading.noting("units", f"{text}, and count as missing", warning=True)
-    return _naming_lost(reading, texts[lost & ~gap].tolist(), counts[lost & ~gap].sum())
+    return _note_unread(reading, texts, counts)
 
 
 def with_parts(reading: Reading, asked: bool) -> Reading | None:
-    """Amounts such as "2h 15m" and 5'10", in the smallest of their units."""
+    """Read amounts such as "2h 15m" and 5'10", in the smallest of their units."""
     texts, counts = reading.tally
     cells = [_PART.findall(text.lower()) for text in texts.iloc[:_SAMPLE].tolist()]
     written = {unit for cell in cells if len(set(cell)) > 1 for unit in cell}
@@ -116,14 +120,14 @@ def with_parts(reading: Reading, asked: bool) -> Reading | None:
         return None
     main = min(sorted(written), key=family.__getitem__)
     units = {unit: round(size / family[main], 9) for unit, size in family.items()}
-    met = {units.get(unit) for text in texts.tolist() for unit in _PART.findall(text.lower())}
-    step = Step(to_total, {unit: size for unit, size in units.items() if size in met})
-    lost, gap = step(texts).isna().to_numpy(), is_gap(texts)
-    if not asked and counts[lost & ~gap].sum() > (1 - READ) * counts.sum():
+    sizes = {units.get(unit) for text in texts.tolist() for unit in _PART.findall(text.lower())}
+    step = Step(to_total, {unit: size for unit, size in units.items() if size in sizes})
+    unread, gap = step(texts).isna().to_numpy(), is_gap(texts)
+    if not asked and counts[unread & ~gap].sum() > (1 - READ) * counts.sum():
         return None
     text = f"holds amounts in several parts, which were added up in {literal(main)}"
-    reading = reading.then(step, gaps=tuple(texts[lost])).noting("converted", text, undo=_UNDO)
-    return _naming_lost(reading, texts[lost & ~gap].tolist(), counts[lost & ~gap].sum())
+    reading = reading.then(step, na_texts=tuple(texts[unread]))
+    return _note_unread(reading.noting("converted", text, undo=AS_CATEGORY), texts, counts)
 
 
 def _with_plurals(family: dict[str, float]) -> dict[str, float]:
@@ -143,7 +147,7 @@ def _split(text: str) -> re.Match[str] | None:
 
 
 def _factors(rows: Counter[str]) -> dict[str, float]:
-    """What turns each unit into the commonest, which comes first. A bare number is in that."""
+    """Map each unit to its size in the commonest, which comes first. A bare number is in that."""
     written = [unit for unit, _ in rows.most_common() if unit]
     sizes = {unit: unit.lstrip("$€£¥₹₩") for unit in written}
     one_currency = len({unit.removesuffix(size) for unit, size in sizes.items()}) == 1
@@ -160,8 +164,9 @@ def _factors(rows: Counter[str]) -> dict[str, float]:
     return {unit: 1 if factor == 1 else factor for unit, factor in factors.items()}
 
 
-def _naming_lost(reading: Reading, texts: list[str], rows: np.integer) -> Reading:
-    if not texts:
-        return reading
-    text = f"has {listed(texts, 4)} in {counted(int(rows), 'row')}, counted as missing"
-    return reading.noting("gaps", text, warning=True)
+def _note_unread(reading: Reading, texts: pd.Series, counts: np.ndarray) -> Reading:
+    """Name the texts of a tally that became gaps, other than the usual ways to write one."""
+    unread = texts.isin(reading.na_texts).to_numpy() & ~is_gap(texts)
+    rows = counted(int(counts[unread].sum()), "row")
+    text = f"has {listed(texts[unread], 4)} in {rows}, counted as missing"
+    return reading.noting("gaps", text, warning=True) if unread.any() else reading

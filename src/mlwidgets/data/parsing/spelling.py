@@ -16,22 +16,8 @@ from mlwidgets.data.parsing.steps import Reading, Step
 GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "nat", "\\n"})
 #: Text that is a gap among numbers or dates, though it could be the level of a category.
 NUMBER_GAPS = GAPS | {
-    *(
-        "none",
-        "missing",
-        "unknown",
-        "nil",
-        "nd",
-        "n.d.",
-        "-",
-        "--",
-        "---",
-        "–",
-        "—",
-        ".",
-        "..",
-        "*",
-    ),
+    *("none", "missing", "unknown", "nil", "nd", "n.d."),
+    *("-", "--", "---", "–", "—", ".", "..", "*"),
     *("inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞"),
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
@@ -54,31 +40,29 @@ _DAYS = (
 
 
 def is_gap(texts: pd.Series) -> np.ndarray:
-    """Which of these texts stand for a missing number or date."""
+    """Mark the texts that stand for a missing number or date."""
     return (texts.isna() | texts.str.strip().str.lower().isin(NUMBER_GAPS)).to_numpy()
 
 
 def has_digits(texts: pd.Series) -> bool:
-    """Whether the first texts have any. Without them there is no number, amount or date to find."""
+    """Tell whether the first texts have a digit, as any number, amount or date does."""
     return bool(re.search(r"\d", "".join(texts.array[:_SAMPLE].dropna().tolist())))
 
 
 def are_codes(levels: Any) -> bool:
-    """Whether levels are the likes of "EU" and "AS", among which "NA" is no gap."""
+    """Tell whether levels are the likes of "EU" and "AS", among which "NA" is no gap."""
     codes = all(len(level) == 2 and level.isalpha() and level.isupper() for level in levels)
     return codes and len(set(levels) - {"NA"}) > 1
 
 
 def is_padded(texts: pd.Series) -> bool:
-    """Whether these are codes such as ``007``, which would lose their zeros as numbers."""
-    padded = texts.str.fullmatch(r" *0[0-9]+ *", na=False)
-    return (
-        bool(padded.any()) and not texts.str.contains(r"[0-9][.,][0-9]|^ *-[0-9]", na=False).any()
-    )
+    """Tell whether these are codes such as ``007``, which would lose their zeros as numbers."""
+    padded = bool(texts.str.fullmatch(r" *0[0-9]+ *", na=False).any())
+    return padded and not texts.str.contains(r"[0-9][.,][0-9]|^ *-[0-9]", na=False).any()
 
 
 def decimal_mark(texts: pd.Series) -> str | None:
-    """The decimal mark that more of these texts need, or None if nothing tells them apart."""
+    """Return the decimal mark that more of these texts need, or None if it is a tie."""
     marked = texts[texts.str.contains(".", regex=False) | texts.str.contains(",", regex=False)]
     if marked.empty:
         return None
@@ -88,19 +72,19 @@ def decimal_mark(texts: pd.Series) -> str | None:
 
 
 @dataclass(frozen=True)
-class Numbers:
+class NumberFormat:
     """How a column of text reads as numbers."""
 
     decimal: str
-    gaps: tuple[str, ...]  #: Texts such as ``?``.
+    na_texts: tuple[str, ...]  #: Texts such as ``?``.
     strays: tuple[str, ...]  #: Other texts that are not numbers.
-    lost: int  #: Rows that hold either.
+    n_missing: int  #: Rows that hold either.
     doubtful: str | None  #: A text such as ``1,234``, if nothing settles the decimal mark.
 
 
 def as_numbers(
     texts: pd.Series, counts: np.ndarray, decimal: str | None = None, *, insist: bool = False
-) -> Numbers | None:
+) -> NumberFormat | None:
     """Read a tally as numbers, or give None if it holds something else.
 
     ``decimal`` is used where the column itself does not show its mark. With ``insist``, one number
@@ -129,34 +113,30 @@ def as_numbers(
         return None
     either = texts[read & texts.str.contains("[.,]")] if mark is None else texts[:0]
     either = either[~either.str.contains(r"^\W*[$£¥₹₩]")]  # These are written with a point.
-    return Numbers(
-        mark or ".",
-        tuple(texts[gap]),
-        tuple(texts[stray]),
-        int(counts[~read].sum()),
-        None if either.empty else either.iloc[0],
-    )
+    n_missing, doubtful = int(counts[~read].sum()), next(iter(either), None)
+    return NumberFormat(mark or ".", tuple(texts[gap]), tuple(texts[stray]), n_missing, doubtful)
 
 
-def parsed(reading: Reading, numbers: Numbers) -> Reading:
-    """Turn a column of text into the numbers that were found in it."""
+def parse_numbers(reading: Reading, numbers: NumberFormat) -> Reading:
+    """Turn a column of text into the numbers that it spells."""
     step = Step(to_number) if numbers.decimal == "." else Step(to_number, decimal=",")
     plain, texts = Step(pd.to_numeric, errors="coerce"), reading.tally[0]
     if is_text(reading.values) and plain(texts).astype("float64").equals(step(texts)):
         step = plain
-    unread = numbers.strays + numbers.gaps
-    reading = reading.then(step, decimal=numbers.decimal, gaps=unread)
+    unread = numbers.strays + numbers.na_texts
+    reading = reading.then(step, decimal=numbers.decimal, na_texts=unread)
     values = reading.values.to_numpy(dtype=float)
     whole = (values == np.rint(values)).all() and np.abs(values).max() < 2**53
     reading = reading.cast("int64" if whole else "float64")
     text = "holds numbers written as text, which were read as numbers"
     if unread:
-        text += f", with {listed(unread, 4)} in {counted(numbers.lost, 'row')} counted as missing"
+        rows = counted(numbers.n_missing, "row")
+        text += f", with {listed(unread, 4)} in {rows} counted as missing"
     return reading.noting("converted", text, warning=bool(numbers.strays))
 
 
 def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
-    """The formats that best read these distinct texts: none, one, or two that disagree."""
+    """Return the formats that best read these distinct texts: none, one, or two that disagree."""
     stripped = (text.strip() for text in texts.array[:_SAMPLE].tolist() if isinstance(text, str))
     if not (sample := list(filter(_DATE_SHAPE.fullmatch, stripped))):
         return []
@@ -167,11 +147,8 @@ def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
     if probe.str.match(r"\d{4}-|\d{8}").any():
         formats = ["ISO8601"]
     if dayfirst is not None:
-        formats = [
-            f
-            for f in formats
-            if not f.startswith("%m" if dayfirst else ("%d/%m", "%d.%m", "%d-%m"))
-        ]
+        ruled_out = "%m" if dayfirst else ("%d/%m", "%d.%m", "%d-%m")
+        formats = [form for form in formats if not form.startswith(ruled_out)]
     read = {f: to_date(texts, f) for f in formats if to_date(probe, f).notna().any()}
     best = max((dates.count() for dates in read.values()), default=0)
     if best < 0.95 * len(texts):

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from operator import attrgetter
 from typing import Any
 
@@ -15,6 +15,10 @@ from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.headers import subject
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.data.parsing.cleaning import as_text
+
+Undo = tuple[str, str, Any]  #: A button's label, an option, and a column's entry in that option.
+AS_NUMBER: Undo = "Read as a number", "types", "number"
+AS_CATEGORY: Undo = "Read as a category", "types", "category"
 
 
 class Step:
@@ -29,25 +33,24 @@ class Step:
         return self.action(value, *self.args, **self.keywords)
 
     def source(self, value: str) -> str:
-        """The expression that applies this step to the expression ``value``."""
+        """Return the expression that applies this step to the expression ``value``."""
         arguments = [literal(argument) for argument in self.args]
         arguments += [f"{key}={literal(argument)}" for key, argument in self.keywords.items()]
         if isinstance(self.action, str):
             return f"{value}.{self.action}({', '.join(arguments)})"
-        name = "pd." * (not self.is_helper) + self.action.__name__
+        name = "pd." * (not self.helpers) + self.action.__name__
         return f"{name}({', '.join([value, *arguments])})"
 
     @property
-    def is_helper(self) -> bool:
-        """Whether a script must define its function."""
-        return callable(self.action) and not self.action.__module__.startswith("pandas")
+    def helpers(self) -> tuple[Callable[..., Any], ...]:
+        """The function that a script must define, if any."""
+        if isinstance(self.action, str) or self.action.__module__.startswith("pandas"):
+            return ()
+        return (self.action,)
 
 
 def run(steps: Iterable[Step], value: Any) -> Any:
-    """Apply the steps in order."""
-    for step in steps:
-        value = step(value)
-    return value
+    return reduce(lambda inner, step: step(inner), steps, value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +63,7 @@ class Reading:
     steps: tuple[Step, ...] = ()
     notes: tuple[Note, ...] = ()
     left_out: str | None = None
-    gaps: tuple[str, ...] = ()  #: Texts that were read as gaps.
+    na_texts: tuple[str, ...] = ()  #: Texts that were read as gaps.
     decimal: str | None = None
     format: str | None = None  #: Of dates that were text.
     target: bool = False
@@ -80,30 +83,24 @@ class Reading:
         return pd.Series(values), np.bincount(codes + 1, minlength=len(values) + 1)[1:]
 
     def step(self, action: Callable[..., Any]) -> Step | None:
-        """The step that called this function, if one did."""
+        """Return the step that called this function, if one did."""
         return next((step for step in self.steps if step.action is action), None)
 
     def then(self, *steps: Step, **changes: Any) -> "Reading":
         return replace(self, values=run(steps, self.values), steps=self.steps + steps, **changes)
 
-    def noting(
-        self,
-        kind: str,
-        text: str,
-        *,
-        warning: bool = False,
-        undo: tuple[str, str, Any] | None = None,
-    ) -> "Reading":
-        """``undo`` is a button's label, an option, and this column's entry in that option."""
+    def note(self, kind: str, text: str, warning: bool = False, undo: Undo | None = None) -> Note:
         fix = Fix(undo[0], {undo[1]: {self.name: undo[2]}}) if undo else None
-        note = Note(kind, f"{subject(self.name)} {text}.", self.name, fix, warning)
-        return replace(self, notes=(*self.notes, note))
+        return Note(kind, f"{subject(self.name)} {text}.", self.name, fix, warning)
+
+    def noting(self, kind: str, text: str, **options: Any) -> "Reading":
+        return replace(self, notes=(*self.notes, self.note(kind, text, **options)))
 
     def cast(self, dtype: str) -> "Reading":
         return self if self.values.dtype == dtype else self.then(Step("astype", dtype))
 
     def as_text(self) -> "Reading":
-        """With no step for text as pandas itself reads it, which a script can use as it is."""
+        """Convert to text, with no step for text as pandas itself reads it."""
         if self.values.dtype == "str":
             return self
         text = self.then(Step(as_text))
@@ -116,15 +113,12 @@ def _is_plain_text(values: pd.Series) -> bool:
     return all(isinstance(gap, float) for gap in values[values.isna()])
 
 
-def chained(steps: Iterable[Step], value: str) -> str:
-    """The expression that applies the steps in order."""
-    for step in steps:
-        value = step.source(value)
-    return value
+def _expression(steps: Iterable[Step], value: str) -> str:
+    return reduce(lambda inner, step: step.source(inner), steps, value)
 
 
-def wrapped(start: str, values: Iterable[Any], end: str) -> tuple[str, ...]:
-    """Lines holding a list of values between ``start`` and ``end``, broken only between values."""
+def list_lines(start: str, values: Iterable[Any], end: str) -> tuple[str, ...]:
+    """Write a list of values between ``start`` and ``end``, in lines broken between values."""
     items = [literal(value) for value in values]
     line = f"{start}[{', '.join(items)}]{end}"
     if len(line) <= 100:
@@ -136,20 +130,19 @@ def wrapped(start: str, values: Iterable[Any], end: str) -> tuple[str, ...]:
 
 
 def column_code(steps: Mapping[Hashable, tuple[Step, ...]]) -> Code:
-    """Lines that clean columns of ``data``. Columns that are cleaned alike share a loop."""
+    """Return lines that clean columns of ``data``. Columns cleaned alike share a loop."""
     alike: dict[str, list[Hashable]] = {}
-    for name, its_steps in steps.items():
-        if its_steps:
-            alike.setdefault(chained(its_steps, "data[name]"), []).append(name)
+    for name, own in steps.items():
+        if own:
+            alike.setdefault(_expression(own, "data[name]"), []).append(name)
     script = Code()
     for expression, names in alike.items():
-        its_steps = steps[names[0]]
+        own = steps[names[0]]
         if len(names) == 1:
             column = f"data[{literal(names[0])}]"
-            script += code(f"{column} = {chained(its_steps, column)}")
+            script += code(f"{column} = {_expression(own, column)}")
         else:
-            script += code(*wrapped("for name in ", names, ":"), f"    data[name] = {expression}")
-        script += Code(
-            helpers=tuple(s.action for s in its_steps if callable(s.action) and s.is_helper)
-        )
+            loop = list_lines("for name in ", names, ":")
+            script += code(*loop, f"    data[name] = {expression}")
+        script += Code(helpers=tuple(helper for step in own for helper in step.helpers))
     return script
