@@ -17,8 +17,12 @@ def described_rows(
     most_columns: int,
     first: Sequence[Hashable] = (),
     held_out: bool = False,
+    in_sample: bool = True,
 ) -> pd.DataFrame:
-    """A few rows of the table as understood, with their predictions and roles, for reading."""
+    """Return rows of the table as understood, with their predictions and roles, for reading.
+
+    ``held_out`` adds those predictions. Without ``in_sample`` they take the place of the model's.
+    """
     study, table = fit.study, fit.study.table
     names = dict.fromkeys([*first, *table.columns])
     others = [name for name in names if name != table.target][:most_columns]
@@ -36,11 +40,13 @@ def described_rows(
         predicted = labelled(fit, _as_scored(fit, rows), frame.index, named=True)
     else:
         return frame
-    frame[unused(str(predicted.name), frame.columns)] = predicted.array
+    frame[answer := unused(str(predicted.name), frame.columns)] = predicted.array
     if held_out and study.task.supervised and not shows_folds(fit):
         unseen = labelled(fit, fit.unseen.predicted, pd.Index(fit.unseen.rows))
         unseen = unseen.astype(float if study.task.has_amounts else object).reindex(rows)
         frame[unused("held_out", frame.columns)] = unseen.array
+        if not in_sample and unseen.notna().all():
+            del frame[answer]
         if study.task.has_amounts:
             frame[unused("error", frame.columns)] = (unseen - study.problem.y[rows]).array
     frame[unused("split", frame.columns)] = study.roles(rows)

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.browsing.described import shows_folds
 from mlwidgets.analysis.classification.surface import verdict
 from mlwidgets.analysis.geometry.probe import ROW, Probe, complete, probed_row
 from mlwidgets.analysis.reasons.explanation import Explanation, explain_probe
+from mlwidgets.analysis.reasons.held_out import fit_without
 from mlwidgets.analysis.reasons.neighbours import neighbours
 from mlwidgets.analysis.regression.effects import unusual_mix
 from mlwidgets.analysis.regression.intervals import LEVEL, coverage, interval, is_reliable
@@ -29,18 +31,26 @@ MOST_NEIGHBOURS = 10
 PAINTS = (colour(4), ACCENT)  #: Of what lowers a prediction, and of what raises it.
 
 
-def why(state: State, fit: Fit, first: Sequence[Hashable] = ()) -> Html:
-    """``first`` are features that stay in sight, as those on the picture's axes should."""
+def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
+    """Explain the probe, by the model that the picture shows.
+
+    ``axes`` are the picture's features, which stay in sight. None is for a picture of held-out
+    predictions, where a training row's dot comes from the model of its fold.
+    """
     study, look = fit.study, state.look
     probe, row = complete(study, look.probe), probed_row(study, look.probe)
     unchanged = complete(study, {ROW: row})
-    found, changed = explain_probe(fit, probe), probe != unchanged
+    model = fit_without(fit, row) if axes is None else fit
+    found, changed = explain_probe(model, probe), probe != unchanged
     caution, paints = beyond_the_data(study, probe), PAINTS
     if study.task.has_classes:
-        key, said = Key.of(study, state.refit is not None), verdict(fit, probe)
+        key, said = Key.of(study, state.refit is not None), verdict(model, probe)
         answer = join(key.swatch(said.predicted), key.names[said.predicted])
         summary = vote(said, key, fit.threshold)
         remark = _starting_point(found, key.names[found.column])
+        if axes is not None and not changed and shows_folds(fit):  # as its ring and card have it
+            for other in set(fit.unseen.predicted[fit.unseen.rows == row]) - {said.predicted}:
+                caution = f"Held out, it was taken for {key.names[other]}."
         rival = key.styles[0] if len(key.styles) == 2 else -1
         paints = colour(rival), colour(key.styles[found.column])
     else:
@@ -50,17 +60,17 @@ def why(state: State, fit: Fit, first: Sequence[Hashable] = ()) -> Html:
 
     order, count = list(range(len(probe))), _in_sight(study)
     if count < len(order):  # by the row as it was, so that lines stay put as it is changed
-        order = np.argsort(-abs(explain_probe(fit, unchanged).shares), kind="stable").tolist()
-        kept = sorted(order, key=lambda place: study.features[place] not in first)[:count]
+        order = np.argsort(-abs(explain_probe(model, unchanged).shares), kind="stable").tolist()
+        kept = sorted(order, key=lambda place: study.features[place] not in (axes or ()))[:count]
         order.sort(key=lambda place: place not in kept)
     title = tag("span.label.name", "Why ", tag("span.prediction", answer), "?", aria_live="polite")
     return tag(
         "section.why",
-        tag("div.line", title, _whose(study, row, changed)),
+        tag("div.line", title, _whose(study, row, changed, model is not fit)),
         summary,
         _causes(study, look, probe, found, order, paints),
         tag("p.caution", caution) if caution else tag("p.hint", remark),
-        not look.private and _neighbours(fit, probe),
+        not look.private and _neighbours(model, probe),
     )
 
 
@@ -70,7 +80,7 @@ def _in_sight(study: Study) -> int:
     return count if count <= most + 1 else most
 
 
-def _whose(study: Study, row: int | None, changed: bool) -> Html:
+def _whose(study: Study, row: int | None, changed: bool, held_out: bool) -> Html:
     if row is None:
         return tag("span.hint", "a made-up, typical row")
     name = f"row {study.table.data.index[row]}"
@@ -78,7 +88,8 @@ def _whose(study: Study, row: int | None, changed: bool) -> Html:
         back = button("reset", "probe_row", row, "link", title=f"Go back to the values of {name}")
         return tag("span.hint.name.whose", f"{name}, changed · ", back)
     words = f"{name} · actual {_actual(study, row)}" if study.target.known[row] else name
-    return tag("span.hint.name.whose", words, title=f"{words}. Click another row to explain it.")
+    tip = f"{words}{', by the model that held it out' * held_out}. Click another row to explain it."
+    return tag("span.hint.name.whose", words, title=tip)
 
 
 def _actual(study: Study, row: int) -> str:

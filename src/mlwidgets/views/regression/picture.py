@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.geometry.axes import Window, is_tied
-from mlwidgets.analysis.geometry.probe import Probe, complete, rows_in_probe
+from mlwidgets.analysis.geometry.probe import Probe, complete, probed_row, rows_in_probe
 from mlwidgets.analysis.geometry.ranking import ranked_features
 from mlwidgets.analysis.geometry.timeline import is_ordered
 from mlwidgets.analysis.reasons.explanation import explain_probe
+from mlwidgets.analysis.reasons.held_out import fit_without
 from mlwidgets.analysis.regression import diagrams
 from mlwidgets.analysis.regression.coefficients import leading_terms, linear, paths
 from mlwidgets.analysis.regression.over_time import time_diagram
@@ -79,7 +80,8 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     # The axes stay put during a drag, and after it until something else changes.
     if drag and drag.picture.units == units and drag.ended in (None, (state.fit.key, look)):
         window = drag.picture.plot.scene.window
-    drawn, found = diagram(view, fit, name, probe, window), explain_probe(fit, probe)
+    explained = fit_without(fit, probed_row(study, look.probe)) if view == "predicted" else fit
+    drawn, found = diagram(view, fit, name, probe, window), explain_probe(explained, probe)
     selection = state.selection.positions
     cloud = drawn.cloud.including(selection)
     x = cloud.x_axis.place(probe[name] if view == "fit" else found.value)
@@ -109,7 +111,10 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
         pointer(look),
         "grab" if moving else "crosshair",
     )
-    side, coloured = why(state, fit, [name] if view == "fit" else []), look.quantity == "effects"
+    side, coloured = (
+        why(state, fit, {"fit": [name], "predicted": None}.get(view, [])),
+        look.quantity == "effects",
+    )
     if model and (view != "predicted" or coloured):
         side = join(side, coefficients.coefficient_bars(fit, model, look.standardised, coloured))
     elif view != "predicted":

@@ -47,13 +47,8 @@ def hover_card(seen: Picture | None, gesture: Gesture) -> Html | None:
     if (index := gesture.point(seen.cloud)) is None:
         return None
     first = [name for name in seen.axes if name in seen.fit.study.features]
-    row = described_rows(
-        seen.fit,
-        seen.cloud.rows[[index]],
-        HOVER_COLUMNS,
-        first,
-        seen.view in ("predicted", "spread"),
-    )
+    rows, held_out = seen.cloud.rows[[index]], seen.view in ("predicted", "spread")
+    row = described_rows(seen.fit, rows, HOVER_COLUMNS, first, held_out, in_sample=not held_out)
     cells = {column_name(name): column.iloc[0] for name, column in row.items()}
     return tooltip(f"row {row.index[0]}", cells, seen.cloud.x[index], seen.cloud.y[index])
 
