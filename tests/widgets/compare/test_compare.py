@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.dummy import DummyRegressor
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeRegressor
 import mlwidgets as mlw
 from explorers import act, drawn, error_shown, send
 from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort
-from mlwidgets.analysis.compare.results import clearly_worse
+from mlwidgets.analysis.compare.results import is_clearly_worse, is_significant
 from mlwidgets.core.options import Options
 from mlwidgets.core.study import Study
 from mlwidgets.data.table import intake
@@ -192,9 +192,80 @@ def test_slow_models_give_way_on_large_tables(rows, expected):
 def test_the_corrected_test_is_a_paired_one_with_more_variance():
     for gaps in np.random.default_rng(0).normal(1, 1, size=(200, 5)):
         plain = stats.ttest_1samp(gaps, 0)
-        assert clearly_worse(gaps, 0) == (plain.pvalue < 0.05 and plain.statistic > 0)
+        assert is_significant(gaps, 0) == (plain.pvalue < 0.05 and plain.statistic > 0)
         # With five folds, the variance grows by (1/5 + 1/4) / (1/5) = 1.5².
-        assert clearly_worse(gaps, 1 / 4) == (plain.statistic / 1.5 > 2.776445)
+        assert is_significant(gaps, 1 / 4) == (plain.statistic / 1.5 > 2.776445)
+
+
+@pytest.mark.parametrize(
+    ("gaps", "worse"),
+    [
+        ([0.7, 0.6, 0.7, 0.8, 60], True),
+        ([0.1, 0.5, 0.3, 0.05, 60], True),
+        ([0.1, 0.5, 0.3, 40, 60], True),
+        ([0.7, 0.6, 0.7, 0.8, 0.001], True),  # a wild target, which both models miss alike
+        ([0.02, 0.021, 0.019, 0.02, 0.09], True),
+        ([-0.1, 0.1, -0.05, 0.02, 60], False),
+        ([0.01, 0.05, 0.002, 0.08, 0.03], False),
+        ([1e-4, 3e-4, 1e-5, 5e-4, 5e-3], False),
+        ([0, 0, 0, 0, 0], False),
+    ],
+)
+def test_a_wild_fold_does_not_hide_a_loss_in_every_fold(gaps, worse):
+    best = np.array([1.0, 1.05, 0.95, 1.1, 0.9])
+    assert is_clearly_worse(best + gaps, best, 1 / 4) == worse
+
+
+def test_equal_models_are_seldom_told_apart():
+    pairs = np.random.default_rng(0).normal(size=(1000, 2, 5))
+    ordered = (sorted(pair, key=np.mean, reverse=True) for pair in pairs)
+    assert np.mean([is_clearly_worse(*pair, 1 / 4) for pair in ordered]) < 0.05
+
+
+def test_one_far_row_gives_no_tie(compare):
+    r = np.random.default_rng(0)
+    table = pd.DataFrame(r.normal(size=(400, 2)), columns=["a", "b"])
+    table["y"] = 3 * np.sign(table.a) + r.normal(0, 0.3, 400)
+    table.loc[5, "a"] = 400
+    models = [make_pipeline(LinearRegression()), DecisionTreeRegressor(max_depth=2)]
+    assert compare(table, "y", models=models, test=0, missing={"a": []}).scores.tied.sum() == 1
+
+
+def test_another_metric_keeps_the_explorers_and_their_tuning(compare):
+    board = compare(mlw.datasets.iris(), "species", models=["knn", "tree", "naive_bayes"])
+    tree, untouched = board.explorer("tree"), board.explorer("naive_bayes")
+    tree.max_depth = 1
+    knn = act(board, "open", "knn").shell.children[1]
+    knn.n_neighbors = 80
+    knn.pin()
+    act(board, "metric", None, "log_loss")
+    assert board.children[1] is board.explorer("knn") is knn
+    assert (knn.n_neighbors, knn.metric, len(knn._state.pins)) == (80, "log_loss", 1)
+    assert board.explorer("tree") is tree and (tree.max_depth, tree.metric) == (1, "log_loss")
+    assert (untouched.metric, board.explorer("naive_bayes").metric) == ("accuracy", "log_loss")
+    assert "has changed" in drawn(board).panel.html and not error_shown(board)
+
+
+def test_an_open_explorer_that_was_not_tuned_follows_its_row(compare):
+    board = compare(mlw.datasets.iris(), "species", models=["knn", "tree"])
+    before = board.scores.settings["tree"]
+    tree = act(board, "open", "tree").shell.children[1]
+    board.metric = "f1_macro"
+    board.metric = "log_loss"
+    row = board.scores.loc["tree"]
+    assert {"max_depth": tree.max_depth} == row["settings"] != before
+    assert tree.scores.cv["log_loss"] == row["log_loss"]
+    assert "has changed" not in drawn(board).panel.html and board.children[1] is tree
+
+
+def test_an_open_explorer_outlasts_a_metric_that_its_model_lacks(compare):
+    board = compare(mlw.datasets.iris(), "species", models=["knn", "svc"])
+    board.explorer("svc").C = 5
+    svc = act(board, "open", "svc").shell.children[1]
+    act(board, "metric", None, "log_loss")
+    assert "probabilities" in board.scores.note["svc"] and not error_shown(board)
+    act(board, "metric", None, "f1_macro")
+    assert board.children[1] is svc and (svc.C, svc.metric) == (5, "f1_macro")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import median_abs_deviation
 from scipy.stats import t as student
 
 from mlwidgets.analysis import settings
@@ -25,6 +26,7 @@ from mlwidgets.runtime.progress import checkpoint
 
 BASELINE = "baseline"
 LEVEL = 0.05  #: Of the two-sided test.
+WILD = 3  #: Robust standard deviations from the other folds.
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,14 +115,31 @@ def _measured(problem: Problem, folds: Iterable[Predictions]) -> pd.DataFrame:
     return pd.DataFrame([measure(problem, fold) for fold in folds])
 
 
-def clearly_worse(gaps: np.ndarray, overlap: float) -> bool:
-    """Nadeau and Bengio's corrected t-test on the fold-by-fold ``gaps`` to the best model.
+def is_significant(gaps: np.ndarray, overlap: float) -> bool:
+    """Apply Nadeau and Bengio's corrected t-test to the fold-by-fold ``gaps`` to the best model.
 
     ``overlap`` is a fold's held-back rows over its training rows. It widens the variance, since
     folds that share training rows are not independent.
     """
+    if len(gaps) < 2:
+        return True  # With no test, only the best is marked.
     error = np.sqrt((1 / len(gaps) + overlap) * gaps.var(ddof=1))
     return bool(gaps.mean() > student.ppf(1 - LEVEL / 2, len(gaps) - 1) * error)
+
+
+def is_clearly_worse(losses: np.ndarray, best: np.ndarray, overlap: float) -> bool:
+    """Compare two models' losses by fold, so that a wild fold does not hide a loss in every one."""
+    gaps = losses - best - 1e-12 * np.abs(best)
+    if is_significant(gaps, overlap):
+        return True
+    wild = np.abs(gaps - np.median(gaps)) > WILD * _spread(gaps)
+    if gaps.min() <= 0 or not wild.any():
+        return False
+    return is_significant(gaps[~wild], overlap) or bool(gaps.mean() > WILD * _spread(best))
+
+
+def _spread(values: np.ndarray) -> float:
+    return float(median_abs_deviation(values, scale="normal"))
 
 
 def ranked(results: Iterable[Result], problem: Problem) -> list[Result]:
@@ -132,11 +151,8 @@ def ranked(results: Iterable[Result], problem: Problem) -> list[Result]:
     order = sorted(losses, key=lambda result: float(f"{losses[result].mean():.12g}"))
     if best := next((result for result in order if result.fit), None):
         overlap = float(np.mean([len(check) / len(fit) for fit, check in problem.folds]))
-        noise = 1e-12 * np.abs(losses[best])
-        testable = len(problem.folds) > 1
-        gaps = {r: losses[r] - losses[best] - noise for r in order}
         order = [
-            replace(r, tied=r is best or (testable and not clearly_worse(gaps[r], overlap)))
+            replace(r, tied=r is best or not is_clearly_worse(losses[r], losses[best], overlap))
             for r in order
         ]
     return order + [result for result in results if result not in losses]

@@ -1,6 +1,6 @@
 """A leaderboard's state, its actions and its screen."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -36,10 +36,15 @@ class Board(BaseState):
     opened: str = ""
     explorer: BaseExplorer | None = None  #: The one below the table, and its fit.
     inner: Fit | None = None
+    changes: Mapping[str, Any] = field(default_factory=dict)  #: The last change of options.
+    #: Rows whose explorer was left as scored, and so takes their next fit; with its fit's key.
+    outdated: Mapping[str, Hashable] = field(default_factory=dict)
 
     @property
     def runnable(self) -> list[Entrant]:
-        return [entrant for entrant in self.entrants if entrant.effort is not Effort.SKIP]
+        """The entrants that are not skipped, the open one first."""
+        entrants = (entrant for entrant in self.entrants if entrant.effort is not Effort.SKIP)
+        return sorted(entrants, key=lambda entrant: entrant.name != self.opened)
 
     @property
     def waiting(self) -> list[Entrant]:
@@ -63,12 +68,39 @@ class Board(BaseState):
         )
         return replace(self, explorers={**self.explorers, name: new}, made=(*self.made, new))
 
-    def judging(self, changes: Mapping[str, Any]) -> "Board":
-        """From the start again, under other options."""
-        study, entrants = self.study.changed(changes), [replace(each) for each in self.entrants]
-        floor = baseline_result(study.problem)
-        board = replace(self, study=study, entrants=entrants, floor=floor, explorers={})
-        return replace(board, results={}, stopped=False).opening("")
+    def scored_fit(self, name: str) -> Fit | None:
+        result = self.result(name)
+        return result.fit if result else None
+
+    def is_retuned(self, name: str) -> bool:
+        """Return whether the user has changed a row's explorer since it was scored."""
+        fit, key = self.scored_fit(name), self.explorers[name]._state.fit.key
+        return key not in (fit and fit.key, self.outdated.get(name))
+
+    def with_options(self, changes: Mapping[str, Any]) -> "Board":
+        """Start again under other options, keeping each explorer that is open, tuned or pinned."""
+        study = self.study.changed(changes)
+        kept = {
+            name: explorer
+            for name, explorer in self.explorers.items()
+            if name == self.opened or self.is_retuned(name) or explorer._state.pins
+        }
+        return replace(
+            self,
+            study=study,
+            entrants=[replace(entrant) for entrant in self.entrants],  # new keys for their jobs
+            floor=baseline_result(study.problem),
+            explorers=kept,
+            changes=changes,
+            outdated={n: e._state.fit.key for n, e in kept.items() if not self.is_retuned(n)},
+            results={},
+            stopped=False,
+        )
+
+    def updated(self, name: str, study: Study) -> "Board":
+        """Note that a row's explorer has caught up with ``study``."""
+        outdated = {other: key for other, key in self.outdated.items() if other != name}
+        return replace(self, outdated=outdated) if study is self.study else self
 
     def opening(self, name: str) -> "Board":
         explorer = self.explorers.get(name)
@@ -77,8 +109,8 @@ class Board(BaseState):
     @property
     def lit(self) -> str | None:
         """The row whose model the explorer below shows."""
-        same = self.inner and self.inner.algorithm is self.result(self.opened).fit.algorithm
-        return self.opened if same else None
+        fit = self.scored_fit(self.opened)
+        return self.opened if fit and self.inner and self.inner.algorithm is fit.algorithm else None
 
 
 @action
@@ -88,7 +120,7 @@ def on_open(state: Board, name: str, _: Any) -> Board:
 
 @action
 def on_metric(state: Board, _: Any, name: str) -> Board:
-    return state.judging({"metric": name})
+    return state.with_options({"metric": name})
 
 
 @action
@@ -125,7 +157,7 @@ class BoardScreen(PanelScreen):
             status,
             running=waiting[0].name if waiting and not board.stopped else None,
             opened=board.lit,
-            altered=bool(board.inner and board.inner.key != board.result(board.opened).fit.key),
+            altered=bool(board.scored_fit(board.opened) and board.is_retuned(board.opened)),
         )
 
     def put(self) -> None:

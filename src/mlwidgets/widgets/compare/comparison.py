@@ -2,9 +2,11 @@
 
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
+from operator import methodcaller
 from typing import Any, Self
 
 import pandas as pd
@@ -100,6 +102,11 @@ def _setting(board: Board, name: str) -> Any:
     return study.problem.metric.name if name == "metric" else copy(getattr(study.options, name))
 
 
+def _pass_options(board: Board, name: str) -> None:
+    with suppress(ValueError):  # The model cannot be scored like that, and its row says so.
+        board.explorers[name].set_params(**board.changes)
+
+
 class Comparison(Shell[Board]):
     """The leaderboard that `compare` returns. It fills in as models finish, in the background."""
 
@@ -116,7 +123,7 @@ class Comparison(Shell[Board]):
                 f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], _TRAITS)}"
             )
         if not all(same(self._setting(name), value) for name, value in changes.items()):
-            self._change(lambda board: board.judging(changes))
+            self._change(lambda board: board.with_options(changes))
         return self
 
     @property
@@ -143,6 +150,7 @@ class Comparison(Shell[Board]):
             raise ValueError(f"There is no model {name!r}. {suggestion(name, names)}")
         if self._state.result(name) is None:
             self._finished()
+        self._update_explorers()
         return self._change(lambda board: board.exploring(name)).explorers[name]
 
     def close(self) -> None:
@@ -179,6 +187,21 @@ class Comparison(Shell[Board]):
     def _effects(self, old: Board, new: Board) -> None:
         if new.explorer is not None:
             new.explorer._outer = weakref.ref(self)
+        for name in new.explorers.keys() - new.outdated if new.study is not old.study else ():
+            _pass_options(new, name)
+        self._update_explorers()
+
+    def _update_explorers(self) -> None:
+        """Give each outdated explorer its row's new fit, once that is scored."""
+        board = self._state
+        for name in board.outdated.keys() & board.results.keys():
+            explorer, fit = board.explorers[name], board.scored_fit(name)
+            if fit and not board.is_retuned(name):
+                fit = replace(fit, executor=explorer._state.fit.executor)
+                explorer._change(methodcaller("fitting", fit))
+            else:
+                _pass_options(board, name)
+            self._scheduler.update(methodcaller("updated", name, board.study))
 
     def _inner_changed(self, inner: BaseExplorer, painted: bool) -> None:
         if not painted:
@@ -194,4 +217,5 @@ class Comparison(Shell[Board]):
         if self._state.stopped:
             self._change(on_resume)
         self._scheduler.wait(lambda: not self._state.waiting)
+        self._update_explorers()
         return self._state.ranked("Stopped before its score.")
