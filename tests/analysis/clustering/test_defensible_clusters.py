@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 from sklearn.cluster import DBSCAN, KMeans, MiniBatchKMeans
+from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import RobustScaler
 
 import mlwidgets as mlw
 from explorers import act, drawn, run_script
@@ -23,6 +26,10 @@ def blobs(centres, rows=80, spread=0.1):
     return pd.DataFrame(X).add_prefix("x")
 
 
+def heavy(r, rows, columns, freedom):
+    return r.normal(size=(rows, columns)) / np.sqrt(r.chisquare(freedom, (rows, 1)) / freedom)
+
+
 def kinds(w):
     return {note.kind: note for note in w.notes}
 
@@ -34,6 +41,10 @@ NO_GROUPS = {
     "skewed": lambda r: r.lognormal(size=(400, 3)),
     "rounded": lambda r: r.integers(18, 45, (800, 2)),
     "ratings": lambda r: r.integers(1, 6, (300, 4)),
+    "far values": lambda r: r.standard_cauchy((400, 2)),
+    "far together": lambda r: heavy(r, 500, 10, 5),
+    "far and correlated": lambda r: heavy(r, 500, 3, 2) @ r.normal(size=(3, 3)),
+    "spending": lambda r: np.round(r.exponential(size=(500, 4)) * r.lognormal(3, 1, (500, 1))),
     "mixed": lambda r: pd.DataFrame(
         {"a": r.normal(size=300), "b": r.random(300), "c": r.choice(list("uvw"), 300)}
     ).mask(r.random((300, 3)) < 0.05),
@@ -43,6 +54,10 @@ GROUPS = {
     "few rows": lambda r: blobs(SQUARE[:3], 12),
     "a rare group": lambda r: blobs(SQUARE[::3], [480, 20]),
     "among idle columns": lambda r: np.c_[blobs(SQUARE[:3], 100, 0.15), r.normal(size=(300, 12))],
+    "with heavy tails": lambda r: heavy(r, 450, 8, 3) + r.normal(0, 2, (3, 8)).repeat(150, 0),
+    "big spenders": lambda r: np.exp(
+        r.normal(np.c_[np.repeat([0, 2.5], [450, 50])], 0.5, (500, 3))
+    ),
     "moons": lambda r: datasets.make_moons(300, noise=0.06, random_state=0)[0],
     "rings": lambda r: datasets.make_circles(300, noise=0.05, factor=0.5, random_state=0)[0],
     "iris": lambda r: datasets.load_iris().data,
@@ -72,6 +87,49 @@ def test_a_cut_through_a_round_group_is_unstable():
     assert stable[w.labels.iloc[400:].unique()].min() > 0.99
     assert stable[w.labels.iloc[:400].unique()].max() < 0.85
     assert drawn(w).page.picture.side.count("stable 1.00") == 2
+
+
+@pytest.mark.parametrize("model", ["adopted", "KMeans", "GaussianMixture"])
+@pytest.mark.parametrize("trapped", [True, False])
+def test_stability_comes_from_fresh_starts(model, trapped):
+    table = blobs([[0, 0], [0, 1], [3, 0], [3, 1]], spread=0.05)
+    start = np.array([[1.5, 0], [1.5, 1]] if trapped else [[0, 0.5], [3, 0.5]])
+    if model == "adopted":
+        w = mlw.KMeansExplorer(table, n_clusters=2, scale=None)
+        w.steps(start).finish().adopt()
+    else:
+        mixture = GaussianMixture(2, means_init=start, precisions_init=[9 * np.eye(2)] * 2)
+        own = KMeans(2, init=start) if model == "KMeans" else mixture
+        w = mlw.Explorer(table, estimator=own, scale=None)
+    assert (w.labels[0] != w.labels[80]) == trapped
+    assert w.profile["stability"].between(*(0, 0.5) if trapped else (0.99, 1)).all()
+
+
+def mixed_groups():
+    r = np.random.default_rng(0)
+    table = blobs(4 * np.eye(3, 6), 100, 0.3)
+    return table.assign(**{name: r.choice(list("uvw"), 300) for name in "abc"})
+
+
+@pytest.mark.parametrize("model", ["dbscan", make_pipeline(RobustScaler(), DBSCAN())])
+def test_dbscan_takes_its_reach_from_the_rows(model):
+    table = mixed_groups()
+    w = mlw.explore(table, model=model)
+    assert (w.labels == -1).mean() <= 0.1
+    np.testing.assert_array_equal(run_script(w, table)["labels"], w.labels)
+
+
+def test_dbscan_finds_groups_in_any_units():
+    w = mlw.explore(blobs(SQUARE) * 1000, model="dbscan", scale=None)
+    assert (w.profile.drop(-1)["size"] > 60).sum() == 4
+
+
+def test_a_reach_that_is_given_or_that_works_is_kept():
+    table = mixed_groups()
+    assert mlw.explore(table, model=DBSCAN(eps=0.4)).eps == 0.4
+    w = mlw.explore(table, model="dbscan", eps=0.5)
+    assert (w.labels == -1).mean() > 0.95 and "eps=0.5" in repr(w)
+    assert mlw.explore(blobs(SQUARE), model="dbscan").eps == 0.5
 
 
 def test_noise_has_no_stability():

@@ -1,12 +1,14 @@
 """How well each cluster comes back when the model is fitted on other draws of the rows."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from mlwidgets.analysis.clustering.grouping import NOISE, cluster_count, overlaps
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.recipe import Recipe
+from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 
@@ -15,6 +17,11 @@ DRAWN = 0.632  #: Of the rows, as many as a bootstrap sample holds. Repeats woul
 MOST_ROWS = 2_000
 MOST_DENSITY_ROWS = 20_000  #: A thin sample has other neighbourhoods, so these are not thinned.
 STABLE, DOUBTFUL = 0.75, 0.6  #: The usual readings of a mean Jaccard index (Hennig, 2007).
+#: By parameter that can hold a given start, what to set in its place.
+FRESH_STARTS: dict[str, dict[str, Any]] = {
+    "init": {"init": "k-means++", "n_init": 10},
+    "means_init": {"means_init": None, "weights_init": None, "precisions_init": None},
+}
 
 
 @cached
@@ -31,7 +38,8 @@ def stability(fit: Fit) -> np.ndarray:
         size = size if by_density else min(size, MOST_ROWS)
         random = np.random.default_rng(problem.random_state)
         draws = [np.sort(random.choice(len(labels), size, replace=False)) for _ in range(DRAWS)]
-        items = [(fit.recipe, seed, places) for seed, places in enumerate(draws, 1)]
+        recipe = _with_fresh_starts(fit.recipe, problem)
+        items = [(recipe, seed, places) for seed, places in enumerate(draws, 1)]
         for index, again in fit.executor.each(_refitted, problem, items):
             if again is not None:
                 own = labels[draws[index]]
@@ -39,6 +47,16 @@ def stability(fit: Fit) -> np.ndarray:
                 sums[:-1] += shared.max(axis=1).toarray().ravel()
                 seen[np.unique(own[own != NOISE])] += 1
     return sums / np.where(seen, seen, np.nan)
+
+
+def _with_fresh_starts(recipe: Recipe, problem: Problem) -> Recipe:
+    """Drop any given centres, from which every draw would find the same clusters again."""
+    prefix, model = core_of(recipe.estimator(problem))
+    params, values = model.get_params(), dict(recipe.values)
+    for name, fresh in FRESH_STARTS.items():
+        if np.ndim(params.get(name)):
+            values |= {prefix + n: value for n, value in fresh.items() if n in params}
+    return replace(recipe, values=values)
 
 
 def _refitted(problem: Problem, item: tuple[Recipe, int, np.ndarray]) -> np.ndarray | None:

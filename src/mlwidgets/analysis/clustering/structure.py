@@ -24,6 +24,10 @@ NEIGHBOURS = 8  #: Near neighbours give away rings and other thin shapes, which 
 FEW_VALUES = 12  #: The steps of a rating or a count are no groups, so stand-ins keep them.
 DEVIATIONS = 3  #: How far the rows must stand out from the stand-ins.
 VALLEY = 1.15  #: A depth that a uniform column, the flattest with one peak, seldom reaches.
+HEAVY_TAILS = 0.01  #: The share of rows with a far-out value, from which tails count as heavy.
+#: Heavy tails go to extremes together, which stand-ins do not. That alone leaves a single crowd
+#: up to this much tighter than they are, in the logarithm of its spread.
+TAIL_MARGIN = 0.15
 
 
 @cached
@@ -39,10 +43,13 @@ def has_groups(study: Study) -> bool | None:
     amounts = _unrounded(table[numbers].to_numpy(dtype=float, na_value=np.nan, copy=True), random)
     if any(_valley(np.sort(column[~np.isnan(column)])) > VALLEY for column in amounts.T):
         return True
+    amounts, margin = _shorten_tails(amounts)
+    table = table.reset_index(drop=True)
+    table[numbers] = amounts
     encoder = Pipeline(problem.steps(Encoding(problem.scale))).fit(table)
 
     def spread_left(drawn: np.ndarray, shuffled: bool) -> list[float]:
-        rows = table.reset_index(drop=True)
+        rows = table.copy()
         for name in (name for name in study.features if shuffled and name not in numbers):
             rows[name] = rows[name].array.take(random.permutation(len(rows)))
         rows[numbers] = drawn
@@ -53,7 +60,8 @@ def has_groups(study: Study) -> bool | None:
     usual = np.mean(chance, axis=0)
     # A few draws may agree by luck, so their spread has a floor.
     least = 0.3 * np.minimum(np.abs(usual), 1) / np.sqrt(len(table))
-    return bool((usual - own > DEVIATIONS * np.hypot(np.std(chance, axis=0, ddof=1), least)).any())
+    spread = np.hypot(np.std(chance, axis=0, ddof=1), least)
+    return bool((usual - own > margin + DEVIATIONS * spread).any())
 
 
 def _unrounded(X: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -62,6 +70,17 @@ def _unrounded(X: np.ndarray, random: np.random.Generator) -> np.ndarray:
         if len(steps := np.diff(np.unique(column[~np.isnan(column)]))) >= FEW_VALUES:
             column += np.median(steps) * (random.random(len(column)) - 0.5)
     return X
+
+
+def _shorten_tails(X: np.ndarray) -> tuple[np.ndarray, float]:
+    """Return ``X`` with heavy tails on a log scale, and the margin that such tails call for."""
+    if not X.size:
+        return X, 0
+    low, high = np.nanquantile(X, [0.1, 0.9], axis=0)
+    inner, span = np.clip(X, low, high), np.where(high > low, high - low, 1)
+    if np.mean((np.abs(X - inner) > span).any(axis=1)) < HEAVY_TAILS:
+        return X, 0
+    return inner + span / 2 * np.arcsinh(2 * (X - inner) / span), TAIL_MARGIN
 
 
 def _valley(values: np.ndarray) -> float:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.cluster import DBSCAN
 from sklearn.ensemble import VotingClassifier
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge, RidgeClassifier
@@ -36,7 +38,14 @@ from mlwidgets.models.any_estimator.inspection import (
 )
 from mlwidgets.models.any_estimator.libraries import copyable, library_of
 from mlwidgets.models.any_estimator.ranges import known_controls
-from mlwidgets.models.any_estimator.sample import Shape, growing_rows, measure, sample, some_rows
+from mlwidgets.models.any_estimator.sample import (
+    Shape,
+    growing_rows,
+    measure,
+    sample,
+    some_rows,
+    usual_eps,
+)
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.param import Number, Param
@@ -92,6 +101,11 @@ class EstimatorAlgorithm(Algorithm):
 
     def params(self, problem: Problem) -> Sequence[Param]:
         controls = {control.name: control for control in self._controls(self._shape(problem))}
+        if isinstance(self._core, DBSCAN) and self._core.eps == DBSCAN().eps:
+            name = f"{self._prefix}eps"
+            with suppress(TypeError, ValueError):  # The trial fit says what is wrong.
+                eps = usual_eps(problem, self._tuned(problem, {}))
+                controls[name] = fitted_to(controls[name], eps) or controls[name]
         others = (Param(name=n, default=v) for n, v in self._defaults.items() if n not in controls)
         return (*controls.values(), *others)
 

@@ -1,5 +1,6 @@
 """A few training rows as an estimator sees them: enough to size its ranges and to try it."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,14 +12,18 @@ from scipy.sparse import issparse
 from scipy.spatial.distance import pdist
 from sklearn.base import clone
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.models.any_estimator.inspection import encoding_for, parts_of
+from mlwidgets.models.any_estimator.inspection import core_of, encoding_for, parts_of
 from mlwidgets.models.matrices import matrices
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 
 MEASURED_ROWS = 300
+DENSITY_ROWS = 2_000
+#: The share of rows that DBSCAN's own ``eps`` may leave as noise, and that a measured one leaves.
+MOST_NOISE, USUAL_NOISE = 0.25, 0.1
 
 
 def some_rows(problem: Problem, size: int) -> np.ndarray:
@@ -70,15 +75,34 @@ class Shape:
         return np.sort(self.distances[self.distances > 0])
 
 
-def measure(problem: Problem, estimator: Any) -> Shape:
-    encoding = encoding_for(estimator, problem, problem.scale)
-    rows = some_rows(problem, MEASURED_ROWS)
+def usual_eps(problem: Problem, estimator: Any) -> float:
+    """Return DBSCAN's own ``eps`` if it suits the rows, or else one that clusters most of them."""
+    model, X = core_of(estimator)[1], _model_input(problem, estimator, DENSITY_ROWS)[0]
+    count = min(max(2, round(model.min_samples * len(X) / len(problem.train))), len(X))
+    metric = {name: getattr(model, name) for name in ("metric", "metric_params")}
+    search = NearestNeighbors(n_neighbors=count, p=model.p or 2, **metric)
+    distances, neighbours = search.fit(X).kneighbors(X)
+    # A row joins a cluster once a core row, which may be itself, is within reach.
+    needed = np.maximum(distances, distances[neighbours, -1]).min(axis=1)
+    if np.mean(needed > model.eps) <= MOST_NOISE:
+        return model.eps
+    return math.ceil(100.01 * np.quantile(needed, 1 - USUAL_NOISE)) / 100
+
+
+def _model_input(problem: Problem, estimator: Any, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return about ``size`` rows as they reach the estimator's last step, and their targets."""
+    encoding, rows = encoding_for(estimator, problem, problem.scale), some_rows(problem, size)
     X, y = sample(problem, Encoding(encoding.scale), rows)
     if isinstance(estimator, Pipeline) and len(estimator) > 1:
         # Steps that fail leave the ranges approximate; the trial fit reports why they failed.
         with suppress(Exception):
-            seen = clone(estimator[:-1]).fit_transform(*sample(problem, encoding, rows))
-            X = np.nan_to_num(np.asarray(seen.toarray() if issparse(seen) else seen, dtype=float))
+            made = clone(estimator[:-1]).fit_transform(*sample(problem, encoding, rows))
+            X = np.nan_to_num(np.asarray(made.toarray() if issparse(made) else made, dtype=float))
+    return X, y
+
+
+def measure(problem: Problem, estimator: Any) -> Shape:
+    X, y = _model_input(problem, estimator, MEASURED_ROWS)
     spread = pull = 1.0
     if problem.task.has_amounts and y.std() > 0:
         if any(isinstance(part, TransformedTargetRegressor) for part in parts_of(estimator)):
