@@ -18,7 +18,7 @@ from sklearn.linear_model import Ridge, RidgeClassifier
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 from mlwidgets.models.algorithm import Algorithm, Values, fewer_rows, stricter
-from mlwidgets.models.any_estimator import limits
+from mlwidgets.models.any_estimator import by_column, limits
 from mlwidgets.models.any_estimator.controls import (
     SOLVING,
     fitted_to,
@@ -28,11 +28,9 @@ from mlwidgets.models.any_estimator.controls import (
 )
 from mlwidgets.models.any_estimator.families import family_of
 from mlwidgets.models.any_estimator.inspection import (
-    category_places,
     core_of,
     encoding_for,
     from_sklearn,
-    is_native,
     parts_of,
     task_of,
 )
@@ -93,6 +91,7 @@ class EstimatorAlgorithm(Algorithm):
             for name, value in self.template.get_params(deep=True).items()
             if is_plain(value) and name != "random_state"
         } | self._implied
+        self._by_column = by_column.given_settings(self.template.get_params(deep=True))
         self._requests = self._checked_requests({} if params is None else params)
         self.name, self.title = type(self._core).__name__, self._family.title
         main = [control for control in self._controls(Shape()) if not control.advanced]
@@ -110,11 +109,16 @@ class EstimatorAlgorithm(Algorithm):
         return (*controls.values(), *others)
 
     def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
-        estimator = self._tuned(problem, values)
+        estimator = self._on_columns(problem, values)
         if not self.task.has_classes or self._library.takes_labels(problem):
             return estimator
         # A vote of one is scikit-learn's own way to number the classes and name them again.
         return VotingClassifier([("on_numbered_classes", estimator)], voting="soft")
+
+    def _on_columns(self, problem: Problem, values: Values) -> BaseEstimator:
+        settings = by_column.given_settings({**self._by_column, **values})
+        estimator, encoding = self._tuned(problem, values), self.encoding(problem, values)
+        return by_column.on_encoded_columns(estimator, problem, encoding, settings)
 
     def _tuned(self, problem: Problem, values: Values) -> BaseEstimator:
         """A value that is only implied stays unset, as setting it can switch off other defaults."""
@@ -124,8 +128,6 @@ class EstimatorAlgorithm(Algorithm):
         with isolated():
             estimator = clone(self.template)
             estimator.set_params(**{n: clone(v, safe=False) for n, v in values.items()})
-        if is_native(estimator) and (places := category_places(problem)):
-            estimator.set_params(**{f"{self._prefix}categorical_features": places})
         for part, original in zip(parts_of(estimator), parts_of(self.template), strict=False):
             library = library_of(part if type(part) is type(original) else None)
             if more := library.settings(part, original, problem.random_state):
@@ -138,7 +140,9 @@ class EstimatorAlgorithm(Algorithm):
         return estimator.set_params(**dict.fromkeys(unseeded, problem.random_state))
 
     def encoding(self, problem: Problem, values: Values) -> Encoding:
-        return encoding_for(self.template, problem, problem.scale)
+        settings = by_column.given_settings({**self._by_column, **values})
+        usual = encoding_for(self.template, problem, problem.scale)
+        return by_column.fixed_encoding(self.template, problem, usual, settings)
 
     def takes_scale(self, problem: Problem) -> bool:
         return encoding_for(self.template, problem, "standard").scale is not None
@@ -171,7 +175,8 @@ class EstimatorAlgorithm(Algorithm):
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
     ) -> tuple[np.ndarray, np.ndarray] | None:
         """A fold's held-back rows, and their numbers or probabilities at each value, if quick."""
-        estimator = self._tuned(problem, values)
+        estimator = self._on_columns(problem, values)
+        name = core_of(estimator)[0].removesuffix(self._prefix) + name  # if it was given a step
         if (shortcut := shortcut_for(estimator, name, grid)) is None:
             return None
         data = fold_matrices(

@@ -1,7 +1,6 @@
 """What a user's estimator is made of, read through scikit-learn's public interface."""
 
 import inspect
-from itertools import chain
 from typing import Any
 
 from sklearn.calibration import CalibratedClassifierCV
@@ -26,7 +25,6 @@ from sklearn.preprocessing import (
 )
 from sklearn.utils import get_tags
 
-from mlwidgets.data.kinds.kind import CATEGORIES
 from mlwidgets.models.any_estimator.libraries import library_of
 from mlwidgets.models.kmeans.clusterer import scale_for_distances
 from mlwidgets.models.preprocess import Encoding
@@ -36,7 +34,7 @@ from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 _WRAPPERS = (CalibratedClassifierCV, OneVsOneClassifier, OneVsRestClassifier)
 _READERS = (ColumnTransformer, FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder)
 _VECTORIZERS = (CountVectorizer, HashingVectorizer)
-_BOOSTING = (HistGradientBoostingClassifier, HistGradientBoostingRegressor)
+HIST_BOOSTING = (HistGradientBoostingClassifier, HistGradientBoostingRegressor)
 _IMPUTERS = (KNNImputer, SimpleImputer)
 _SCALERS = (
     MaxAbsScaler,
@@ -112,13 +110,9 @@ def is_native(estimator: Any) -> bool:
     """Whether it takes gaps as they are, and is free to be told which columns are categories."""
     if isinstance(estimator, TransformedTargetRegressor):
         estimator = estimator.regressor
-    return isinstance(estimator, _BOOSTING) and str(estimator.categorical_features) == "from_dtype"
-
-
-def category_places(problem: Problem) -> list[int]:
-    """The columns of a native encoding that hold the codes of categories."""
-    parts = chain.from_iterable(problem.groups(Encoding(native=True)).values())
-    return [place for place, part in enumerate(parts) if part.group == CATEGORIES]
+    return (
+        isinstance(estimator, HIST_BOOSTING) and str(estimator.categorical_features) == "from_dtype"
+    )
 
 
 def encoding_for(estimator: Any, problem: Problem, scale: str | None) -> Encoding:

@@ -1,5 +1,7 @@
 """What LightGBM, XGBoost and CatBoost need beyond scikit-learn's interface. None is imported."""
 
+import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -35,6 +37,10 @@ class Library:
         """Whether it picks columns of the DataFrame itself."""
         return False
 
+    def written(self, name: str, value: Any) -> Any:
+        """Return a setting by column in a form that the library takes."""
+        return value
+
 
 class _LightGBM(Library):
     title = "LightGBM"
@@ -67,6 +73,10 @@ class _XGBoost(Library):
         """Only 0, 1, 2, … with none left out, as a rare one may be from a fold."""
         return problem.classes.dtype.kind in "iu" and problem.classes.tolist() == [0, 1]
 
+    def written(self, name: str, value: Any) -> Any:
+        """Return groups as text, since a list of them would have to hold names."""
+        return json.dumps(value) if name == "interaction_constraints" else tuple(value)
+
 
 class _CatBoost(Library):
     title = "CatBoost"
@@ -84,8 +94,16 @@ class _CatBoost(Library):
 
     def copyable(self, model: Any) -> Any:
         """``get_params`` copies lists, which ``clone`` takes for a constructor changing them."""
-        lists = {n: tuple(v) for n, v in model.get_params().items() if isinstance(v, list)}
-        return type(model)(**model.get_params() | lists)
+        return type(model)(**{n: self.written(n, v) for n, v in model.get_params().items()})
+
+    def written(self, name: str, value: Any) -> Any:
+        """Return lists and dicts in forms that ``get_params`` does not copy."""
+        if re.fullmatch("monotone_constraints|feature_weights|.*_penalties", name):
+            if isinstance(value, dict):
+                return ",".join(f"{column}:{item}" for column, item in value.items())
+            if np.ndim(value):
+                return f"({','.join(map(str, value))})"
+        return tuple(value) if isinstance(value, list) else value
 
     def implied(self, model: Any) -> dict[str, Any]:
         given = model.get_params().keys()
