@@ -6,21 +6,22 @@ import { listenToPad } from "./pad.ts";
 import { patch } from "./patch.ts";
 import type { Report } from "./protocol.ts";
 
-const reels: Batch[] = JSON.parse(document.querySelector(".mlw-reels")?.textContent ?? "[]");
+const movable: Batch[] = JSON.parse(document.querySelector(".mlw-frames")?.textContent ?? "[]");
 const parts = [...document.querySelectorAll<HTMLFieldSetElement>(".mlw-frame > .mlw-part")];
 const rail = parts[1];
 
 /** Sliders stop only where there is a frame. */
 function narrow(): void {
   for (const slider of rail.querySelectorAll<HTMLElement>(".mlw-slider")) {
-    const reel = reels.find(({ name }) => JSON.stringify(name) === slider.dataset.arg);
-    if (reel) slider.dataset.stops = reel.stops.filter((_, stop) => stop in reel.frames).join(" ");
+    const frames = movable.find(({ name }) => JSON.stringify(name) === slider.dataset.arg);
+    if (frames)
+      slider.dataset.stops = frames.stops.filter((_, stop) => stop in frames.pages).join(" ");
   }
 }
 
 const report: Report = ({ dataset: { action, arg } }, value) => {
-  for (const reel of reels) {
-    const frame = frameFor(reel, { action, arg: arg && JSON.parse(arg), value }, true);
+  for (const frames of movable) {
+    const frame = frameFor(frames, { action, arg: arg && JSON.parse(arg), value }, true);
     for (const [index, html] of frame?.entries() ?? []) patch(parts[index], html, false);
   }
   narrow();

@@ -1,6 +1,7 @@
 /** A panel: shows the kernel's markup, and reports the actions of its elements. */
 
 import type { InitializeProps, RenderProps } from "@anywidget/types";
+import { watchAttention } from "./attention.ts";
 import { listenToInputs } from "./inputs.ts";
 import { shieldKeys } from "./keys.ts";
 import { post } from "./outbox.ts";
@@ -17,6 +18,8 @@ const DISCONNECTED = ".jupyter-widgets-disconnected";
 function render({ model, el }: RenderProps<PanelState>) {
   let sent = 0;
   let queued = false;
+  /** Names the last press of the pointer or a key: all that it changes is one step of Undo. */
+  let press: number | undefined;
   const waiting = new Map<number, HTMLElement>();
   const behind = () => model.get("seen") < sent;
 
@@ -33,12 +36,24 @@ function render({ model, el }: RenderProps<PanelState>) {
     if (reply !== undefined) waiting.set(stamp, element);
     showWaiting(element, true);
     const message = { action, arg: arg && JSON.parse(arg), value };
-    const played = players.get(model.get("group"))?.(message, stamp) ?? false;
-    post(() => model.send({ ...message, stamp }), played);
+    const played = !passing && players.get(model.get("group"))?.(message, stamp);
+    const whole = { ...message, stamp, press };
+    post(() => model.send(whole), Boolean(played));
     return stamp;
   };
 
   const listening = new AbortController();
+  const pressed = (event: Event) => {
+    if (!(event as KeyboardEvent).repeat) press = event.timeStamp;
+  };
+  for (const type of ["pointerdown", "keydown"]) {
+    el.addEventListener(type, pressed, { capture: true, signal: listening.signal });
+  }
+  if (model.get("group")) {
+    const tell = (action: string, value?: boolean) =>
+      connected() && model.send({ action, value, stamp: 0 });
+    watchAttention(el, model.get("group"), tell, listening.signal);
+  }
   const watchSize = watchPadSize(el, report, listening.signal);
   const draw = () => {
     queued = false;
@@ -77,7 +92,7 @@ function render({ model, el }: RenderProps<PanelState>) {
 
 function initialize({ model }: InitializeProps<PanelState>) {
   if (model.get("styled")) writeSnapshots(model);
-  return model.get("courier") ? relay(model) : undefined;
+  return model.get("relays") ? relay(model) : undefined;
 }
 
 export default { initialize, render };

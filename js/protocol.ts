@@ -5,14 +5,14 @@ export interface PanelState {
   /** The stamp of the last action that `html` answers. */
   seen: number;
   /** Whether this panel carries the updates of the other widgets. */
-  courier: boolean;
+  relays: boolean;
   /** Whether it brings the style sheet, and carries its widget's snapshots. */
   styled?: boolean;
   layout: unknown;
-  /** Shared with the courier whose frames it may show. */
+  /** Shared with the relay whose frames it may show. */
   group: string;
-  /** Of a courier: the key of the frames that are true now. */
-  reel: string;
+  /** Of a relay: the key of the frames that are true now. */
+  frames_key: string;
 }
 
 /** Mirrors views/backends/relay.py: JSON of each widget's id and its changed state. */

@@ -1,7 +1,7 @@
 /** Applies many widgets' updates at once, from one message of the kernel or from a frame. */
 
 import type { AnyModel } from "@anywidget/types";
-import { type Action, type Batch, extended, frameFor } from "./frames.ts";
+import { type Action, type Batch, extended, frameFor, moves } from "./frames.ts";
 import type { PanelState, Relayed } from "./protocol.ts";
 
 type State = Record<string, unknown>;
@@ -14,7 +14,7 @@ type Target = {
 /** Shows the frame for an action, if it has one. */
 type Player = (action: Action, stamp: number) => boolean;
 
-/** Each panel loads a copy of this module, so the couriers' players are kept on the window. */
+/** Each panel loads a copy of this module, so the relays' players are kept on the window. */
 const shared = globalThis as { mlwPlayers?: Map<string, Player> };
 shared.mlwPlayers ??= new Map();
 export const players = shared.mlwPlayers;
@@ -34,11 +34,13 @@ export function relay(model: AnyModel<PanelState>): () => void {
   const find = async (id: string) =>
     (await manager.get_model(id).catch(() => CLOSED)) as unknown as Target;
   let queue = Promise.resolve();
-  let reel: Batch | undefined;
+  let frames: Batch | undefined;
   let targets: Target[] = [];
-  let trueReel = model.get("reel");
+  let trueKey = model.get("frames_key");
   /** While a frame is ahead of the kernel: its action's stamp, and the kernel's own values. */
   let ahead = 0;
+  /** The stamp of an unanswered action that may void the frames, such as a change of metric. */
+  let unsettled = 0;
   const withheld = new Map<Target, State>();
 
   const release = () => {
@@ -65,7 +67,8 @@ export function relay(model: AnyModel<PanelState>): () => void {
     let caughtUp = false;
     for (const [target, state] of await Promise.all(updates.map(prepared))) {
       withheld.set(target, { ...withheld.get(target), ...state });
-      if (typeof state.reel === "string") trueReel = state.reel;
+      if (typeof state.frames_key === "string") trueKey = state.frames_key;
+      if (Number(state.answered) >= unsettled) unsettled = 0;
       caughtUp ||= Number(state.answered) >= ahead;
     }
     if (caughtUp || !ahead) release();
@@ -77,11 +80,12 @@ export function relay(model: AnyModel<PanelState>): () => void {
       .pipeThrough(new DecompressionStream("deflate"));
     const batch: Batch & { targets: string[] } = await new Response(text).json();
     targets = await Promise.all(batch.targets.map(find));
-    reel = extended(reel, batch);
+    frames = extended(frames, batch);
   };
 
   const play: Player = (action, stamp) => {
-    const frame = reel?.key === trueReel && frameFor(reel, action);
+    if (frames && !moves(frames, action)) unsettled = stamp;
+    const frame = !unsettled && frames?.key === trueKey && frameFor(frames, action);
     if (!frame) return false;
     ahead = stamp;
     frame.map(stateOf).forEach((state, index) => {

@@ -1,6 +1,7 @@
 """How the error, or a clustering's quality, changes with one parameter."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -71,7 +72,7 @@ def sweep(
     executor: Executor,
     strict: bool,
 ) -> Curve:
-    """A value that cannot be fitted raises if ``strict``, and otherwise leaves a gap.
+    """Score each value. One that cannot be fitted raises if ``strict``, or else leaves a gap.
 
     Where the folds choose the threshold, each value is scored at its own.
     """
@@ -84,11 +85,10 @@ def sweep(
         return Curve(name, list(grid), {"error": errors.mean(axis=0), "std": errors.std(axis=0)})
 
     seeking, method = recipe.seeks_threshold(problem), recipe.scoring(problem)
-    cut = seeking or recipe.threshold is not None
-    if not problem.calibration and (not cut or method == "predict_proba"):
+    if not problem.calibration:
         tried = [recipe.trying(name, value).values_on(problem)[name] for value in grid]
         fast = executor.all(partial(_fast_fold, recipe, name, tried, seeking), problem, folds)
-        if all(found is not None for found in fast):
+        if all(each is not None for each in fast):
             errors[:] = _at_best_thresholds(np.array(fast)) if seeking else fast
             errors[np.isinf(errors)] = np.nan
             return curve()
@@ -97,10 +97,10 @@ def sweep(
     cells = [(fold, position) for position in fitted for fold in folds]
     items = [(fold, grid[position]) for fold, position in cells]
     waiting: dict[int, dict[int, Predictions]] = {}
-    for index, found in executor.each(partial(_fold, recipe, name, strict), problem, items):
+    for index, predictions in executor.each(partial(_fold, recipe, name, strict), problem, items):
         fold, position = cells[index]
-        if found is not None:
-            waiting.setdefault(position, {})[fold] = found
+        if predictions is not None:
+            waiting.setdefault(position, {})[fold] = predictions
         if len(waiting.get(position, ())) == len(folds):
             parts = [part for _, part in sorted(waiting.pop(position).items())]
             threshold = best_threshold(problem, parts, str(method)) if seeking else None
@@ -110,7 +110,7 @@ def sweep(
 
 
 def training_errors(problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any]) -> Curve:
-    """The same sweep on the largest fold, checked on a sample of the rows that it is fitted on."""
+    """Sweep the largest fold, and score it on a sample of the rows that it is fitted on."""
     rows = max((fitted for fitted, _ in problem.folds), key=len)
     own = replace(problem, make_folds=[(rows, problem.sample(rows, TRAINING_ROWS))].copy)
     return sweep(own, recipe, name, grid, ThreadExecutor(), strict=False)
@@ -130,34 +130,42 @@ def _workable(
     return positions
 
 
+def swept_predictions(
+    problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any], fold: int
+) -> Iterator[Predictions] | None:
+    """Predict a fold's held-out rows at each value, if the algorithm can without a fit for each."""
+    if problem.calibration:
+        return None
+    values = recipe.values_on(problem)
+    if (swept := recipe.algorithm.outputs(problem.as_fitted, fold, values, name, grid)) is None:
+        return None
+    rows, outputs = swept
+    if problem.task.has_classes:
+        return (Predictions(rows, each.argmax(axis=1), each) for each in outputs)
+    return (Predictions(rows, problem.logarithm[1](y) if problem.logarithm else y) for y in outputs)
+
+
 def _fast_fold(
     recipe: Recipe, name: str, grid: Sequence[Any], seeking: bool, problem: Problem, fold: int
 ) -> np.ndarray | None:
-    """The error at each value; if ``seeking``, at each value and candidate threshold."""
-    kept = [np.full(len(CANDIDATES), np.nan)]
-
-    def cut(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-        return problem.errors(rows, probabilities[..., 1] >= recipe.threshold)
-
-    def by_threshold(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-        return errors_by_threshold(problem, rows, probabilities[:, 1], CANDIDATES)
-
-    seen = problem.as_fitted
-    if seeking:  # One fold cannot choose the threshold for all.
-        seen = seen.keeping(kept, by_threshold)
-    elif recipe.threshold is not None and not problem.needs_scores:
-        seen = seen.judged_by(cut)
-    try:
-        found = recipe.algorithm.sweep_fold(seen, fold, recipe.values_on(problem), name, grid)
-    except NeedsScoresError:
+    """Return the error at each value; if ``seeking``, at each value and candidate threshold."""
+    if not seeking and (recipe.threshold is None or problem.metric.needs_scores):
+        values = recipe.values_on(problem)
+        with suppress(NeedsScoresError):
+            return recipe.algorithm.sweep_fold(problem.as_fitted, fold, values, name, grid)
         return None
-    if found is None or not seeking:
-        return found
-    return np.array(kept)[np.nan_to_num(found).astype(int)] if len(kept) > 1 else None
+    if recipe.scoring(problem) != "predict_proba":
+        return None
+    if (swept := swept_predictions(problem, recipe, name, grid, fold)) is None:
+        return None
+    if not seeking:
+        return np.array([each.with_threshold(recipe.threshold).error(problem) for each in swept])
+    scored = ((each.rows, each.scores[:, 1]) for each in swept if each.scores is not None)
+    return np.array([errors_by_threshold(problem, *each, CANDIDATES) for each in scored])
 
 
 def _at_best_thresholds(errors: np.ndarray) -> np.ndarray:
-    """By fold and value, from errors by fold, value and threshold."""
+    """Reduce errors by fold, value and threshold to those at each value's best threshold."""
     best = [least(np.nan_to_num(mean)) for mean in errors.mean(axis=0)]
     return errors[:, np.arange(len(best)), best]
 
@@ -192,18 +200,21 @@ def _sweep_clusters(
     executor: Executor,
     strict: bool,
 ) -> Curve:
-    """k-means goes on past its usual values while clear clusters are still being told apart."""
-    values, found = list(grid), _clusterings(problem, recipe, name, grid, executor, strict)
+    """Cluster at each value. k-means goes on past its usual ones while clear clusters part."""
+    values, results = list(grid), _clusterings(problem, recipe, name, grid, executor, strict)
     counts = name.endswith(("n_clusters", "n_components")) and not strict
-    curve = _cluster_curve(problem, name, values, found, strict, False)
+    curve = _cluster_curve(problem, name, values, results, strict, False)
     while counts and curve.best == len(values) - 1:
         if not (
-            more := further_counts(problem, recipe.algorithm, values[-1], found[-1].silhouette)
+            more := further_counts(problem, recipe.algorithm, values[-1], results[-1].silhouette)
         ):
-            grouped = len(grid) > 2 and found[len(grid) - 1].silhouette < 1 - 1e-6
-            return _cluster_curve(problem, name, list(grid), found[: len(grid)], strict, grouped)
-        values, found = values + more, found + _clusterings(problem, recipe, name, more, executor)
-        curve = _cluster_curve(problem, name, values, found, strict, False)
+            grouped = len(grid) > 2 and results[len(grid) - 1].silhouette < 1 - 1e-6
+            return _cluster_curve(problem, name, list(grid), results[: len(grid)], strict, grouped)
+        values, results = (
+            values + more,
+            results + _clusterings(problem, recipe, name, more, executor),
+        )
+        curve = _cluster_curve(problem, name, values, results, strict, False)
     return curve
 
 
@@ -222,7 +233,7 @@ def _clusterings(
     executor: Executor,
     strict: bool = False,
 ) -> list[_Clustering]:
-    found = [_Clustering(np.zeros(1, dtype=int))] * len(grid)
+    results = [_Clustering(np.zeros(1, dtype=int))] * len(grid)
     # The last values are mostly the slowest, so starting with them keeps every core busy.
     if positions := _workable(problem, recipe, name, grid, strict)[::-1]:
         values = [grid[position] for position in positions]
@@ -230,23 +241,23 @@ def _clusterings(
         X, labelings = measured(problem, recipe).X_fit, [labels for labels, _ in fitted]
         means = silhouettes(X, labelings, problem.random_state).means
         for position, (labels, inertia), mean in zip(positions, fitted, means, strict=True):
-            found[position] = _Clustering(labels, inertia, mean)
-    return found
+            results[position] = _Clustering(labels, inertia, mean)
+    return results
 
 
 def _cluster_curve(
     problem: Problem,
     name: str,
     values: list[Any],
-    found: list[_Clustering],
+    results: list[_Clustering],
     strict: bool,
     open_ended: bool,
 ) -> Curve:
     inertia, silhouette, noise = np.transpose(
-        [(each.inertia, each.silhouette, np.mean(each.labels == -1)) for each in found]
+        [(each.inertia, each.silhouette, np.mean(each.labels == -1)) for each in results]
     )
     if not strict:
         inertia[noise >= MOSTLY_NOISE] = silhouette[noise >= MOSTLY_NOISE] = np.nan
     columns = {"inertia": inertia, "silhouette": silhouette}
-    choice = choose(problem, [each.labels for each in found], silhouette, open_ended)
+    choice = choose(problem, [each.labels for each in results], silhouette, open_ended)
     return Curve(name, values, columns | ({"noise": noise} if noise.any() else {}), choice)

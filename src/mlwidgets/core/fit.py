@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,6 @@ from mlwidgets.core.predictions import (
     coded,
     joined,
     own_threshold,
-    without_rule,
 )
 from mlwidgets.core.printing import fingerprint
 from mlwidgets.core.recipe import Recipe, Trained
@@ -41,11 +41,20 @@ QUICK_CELLS = 20_000  #: Below this, folds are fitted sooner than threads start.
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """``given`` holds the parameters that were set. Make changes with ``settings.changed``.
+class _Timed:
+    value: Any
+    seconds: float
 
-    Fits with equal ``key`` have equal results. Each holds its own model and folds once it has them;
-    everything else is in the study's cache.
+
+#: The models and folds that some fit still holds, so that an equal fit need not make its own.
+_in_use: WeakValueDictionary[Hashable, _Timed] = WeakValueDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A value: fits with equal ``key`` have equal results, whatever has been computed so far.
+
+    ``given`` holds the parameters that the user has set. Make changes with ``settings.changed``.
     """
 
     study: Study
@@ -54,22 +63,17 @@ class Fit:
     given_threshold: float | None = None
     namings: tuple[tuple["Fit", Mapping[int, str]], ...] = ()  #: Cluster names, oldest first.
     executor: Executor = field(default_factory=ThreadExecutor)
-    estimate: tuple[Predictions, ...] = ()  #: Stands in for its folds, in a frame.
-    _held: dict[str, tuple[Any, float]] = field(default_factory=dict, init=False)
+    _memo: dict[str, Any] = field(default_factory=dict, init=False)
+
+    is_estimate: ClassVar[bool] = False  #: True only of the fit that a frame is drawn from.
 
     @cached_property
     def key(self) -> Hashable:
-        return self.study.key, self._recipe(self.fixed).key, self.undecided, bool(self.estimate)
+        return self.study.key, self._recipe(self.fixed).key, self.undecided, self.is_estimate
 
     @property
     def cache(self) -> Cache:
         return self.study.cache
-
-    def but(self, **changes: Any) -> "Fit":
-        """With other names or another executor, and the same results."""
-        fit = replace(self, **changes)
-        object.__setattr__(fit, "_held", self._held)
-        return fit
 
     @property
     def params(self) -> dict[str, Param]:
@@ -87,22 +91,17 @@ class Fit:
         return swept if self.algorithm.tuned and swept not in self.given else None
 
     @property
-    def decided(self) -> bool:
-        """Whether ``values`` can be read without waiting for a curve."""
-        return self.undecided is None or "choice" in self._held
-
-    @property
     def values(self) -> dict[str, Any]:
         """Every parameter's value. Waits for the curve if that is to choose one."""
         if (name := self.undecided) is None:
             return self.fixed
-        curve = self._hold("choice", self.curve)
+        curve = self._once("curve", self.curve)
         return self.fixed | ({} if curve.best is None else {name: curve.values[curve.best]})
 
     @property
     def recipe(self) -> Recipe:
-        """Waits for the folds if they are to choose its threshold."""
-        return Recipe(self.algorithm, self.values, self._cut)
+        """Its algorithm, values and threshold. Waits for whatever is to be chosen."""
+        return Recipe(self.algorithm, self.values, self._applied_threshold)
 
     @cached_property
     def scoring(self) -> str | None:
@@ -122,40 +121,29 @@ class Fit:
         """The one in force: given, chosen on the folds, or the estimator's own."""
         if self.given_threshold is None and self.has_own_threshold:
             return own_threshold(self.trained.estimator)
-        return self._cut
-
-    @property
-    def knows_threshold(self) -> bool:
-        """Whether ``threshold`` can be read without waiting for a fit."""
-        if self.seeks_threshold:
-            return "folds" in self._held
-        return self.given_threshold is not None or self.is_trained or not self.has_own_threshold
+        return self._applied_threshold
 
     @property
     def model(self) -> Pipeline:
         """A copy of the fitted pipeline, which the user is free to refit."""
-        return self._hold("model", lambda: _copied(self.trained.pipeline))
+        return self._once("model", lambda: copy.deepcopy(self.trained.pipeline))
 
     @property
     def trained(self) -> Trained:
-        plain = self._shared("trained", lambda recipe: recipe.train(self.study.problem))
-        return self._hold("cut model", lambda: plain.with_threshold(self._cut))
-
-    @property
-    def is_trained(self) -> bool:
-        return "trained" in self._held
+        """The model of all the training rows, with its predictions for the test rows."""
+        plain = self._shared("train", self._train).value
+        return self._once("trained", lambda: plain.with_threshold(self._applied_threshold))
 
     @property
     def folds(self) -> list[Predictions]:
         """Each fold's predictions for the rows that it held back."""
-        return self._hold(
-            "cut folds", lambda: [fold.with_threshold(self._cut) for fold in self._folds]
-        )
+        plain, threshold = self._plain_folds.value, self._applied_threshold
+        return self._once("folds", lambda: [fold.with_threshold(threshold) for fold in plain])
 
     @property
     def seconds(self) -> float:
-        """What its model and folds took, as far as they are computed."""
-        return sum(self._held[name][1] for name in ("trained", "folds") if name in self._held)
+        """How long its model and its folds took to fit."""
+        return self._shared("train", self._train).seconds + self._plain_folds.seconds
 
     @property
     def held_out(self) -> Predictions:
@@ -168,26 +156,26 @@ class Fit:
     def unseen(self) -> Predictions:
         """For training and test rows alike, what a model that had not seen them predicts."""
         test = [self.trained.test] if len(self.study.problem.test) else []
-        return self._hold("unseen", lambda: _once_each([*self.folds, *test]))
+        return self._once("unseen", lambda: _once_each([*self.folds, *test]))
 
     def probabilities(self, part: Literal["cv", "test"]) -> Predictions | None:
-        """Out-of-fold training rows, or test rows, with each class's probability as ``scores``.
+        """Return out-of-fold training rows, or test rows, with probabilities as ``scores``.
 
         None if the model gives no probabilities, or there are no such rows.
         """
         problem = self.study.problem
         if self.scoring != "predict_proba" or (part == "test" and not len(problem.test)):
             return None
-        found = self.trained.test if part == "test" else _once_each(self.folds)
-        if found.scores is not None:
-            return found
+        held_out = self.trained.test if part == "test" else _once_each(self.folds)
+        if held_out.scores is not None:
+            return held_out
         if part == "test":
-            return self._hold("scored test", lambda: self.ask(found.rows, scored=True))
+            return self._once("scored test", lambda: self.ask(held_out.rows, scored=True))
         folds = self._shared("scored", lambda r: self.on_folds(partial(r.on_fold, scored=True)))
-        return _once_each(folds)
+        return _once_each(folds.value)
 
     def ask(self, rows: np.ndarray, scored: bool = False) -> Predictions:
-        """What the model says of rows of the table, with scores if asked or the metric needs."""
+        """Predict rows of the table, with scores if they are asked for or the metric needs."""
         problem, model, blocks = self.study.problem, self.trained.pipeline, []
         with isolated():
             for part in np.array_split(rows, 1 + len(rows) // BLOCK_ROWS):
@@ -201,7 +189,7 @@ class Fit:
         return self.executor.all(work, problem, range(len(problem.folds)), quick=quick)
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
-        """The model's output for rows of the features, in the form of ``problem.y``."""
+        """Predict rows of the features, in the form of ``problem.y``."""
         pipeline = self.trained.pipeline
         if not hasattr(pipeline, "predict"):
             raise ValueError(
@@ -216,8 +204,13 @@ class Fit:
                 blocks.append(coded(self.study.problem, predicted))
         return np.concatenate(blocks) if blocks else np.empty(0, dtype=int)
 
-    def curve(self, values: Iterable[Any] | None = None, name: str | None = None) -> Curve:
-        """The sweep of one parameter, with the others as they are set."""
+    def curve(
+        self, values: Iterable[Any] | None = None, name: str | None = None, strict: bool = True
+    ) -> Curve:
+        """Sweep one parameter, with the others as they are set.
+
+        If ``strict``, one of ``values`` that cannot be fitted raises. Otherwise it leaves a gap.
+        """
         name = self.swept(name)
         param = self.params[name]
         if values is None:
@@ -227,29 +220,30 @@ class Fit:
                 grid = [grid[position - 1] for position in np.unique(spread)]
         elif isinstance(values, str) or not isinstance(values, Iterable):
             raise TypeError(f"values must be a list, such as range(1, 20); got {literal(values)}.")
-        elif not (grid := [param.check(value) for value in values]):
+        elif not (grid := [param.check(value) if strict else value for value in values]):
             raise ValueError(f"values is empty. Give at least one value of {name}.")
-        recipe, strict = self._recipe(self._others(name)), values is not None
+        recipe, strict = self._recipe(self._others(name)), strict and values is not None
         return self.cache.get(
-            (self.curve_key(name, wait=True), tuple(map(fingerprint, grid)) * strict),
+            (self.curve_key(name), strict, values is None or tuple(map(fingerprint, grid))),
             lambda: sweep(self.study.problem, recipe, name, grid, self.executor, strict),
         )
 
     def training_curve(self, name: str) -> Curve:
-        """At each value on the curve, the error on rows that the model was fitted on."""
+        """Return, at each value on the curve, the error on rows that the model was fitted on."""
         recipe, grid = self._recipe(self._others(name)), self.curve(name=name).values
         return self.cache.get(
-            ("training", self.curve_key(name, wait=True)),
+            ("training", self.curve_key(name)),
             lambda: training_errors(self.study.problem, recipe, name, grid),
         )
 
-    def curve_key(self, name: str, wait: bool = False) -> Hashable:
-        """Equal between fits that share the curve of ``name``."""
-        others = self._others(name) if wait or self.decided else self.fixed
-        return "curve", self.study.key, name, self._recipe({**others, name: None}).key
+    def curve_key(self, name: str) -> Hashable:
+        """Return what is equal between fits that share the curve of ``name``."""
+        if self.undecided not in (None, name):  # The chosen value follows this one too.
+            return "curve", name, self.key
+        return "curve", name, self.study.key, self._recipe({**self.fixed, name: None}).key
 
     def swept(self, name: str | None) -> str:
-        """``name`` checked, or the algorithm's own choice."""
+        """Return ``name`` checked, or else the algorithm's main parameter."""
         name = self.algorithm.swept if name is None else name
         if name is None:
             raise ValueError(f"{self.algorithm.title} has no usual sweep. Name one with param=.")
@@ -257,18 +251,15 @@ class Fit:
             raise ValueError(f"There is no parameter {name!r}. {suggestion(name, self.params)}")
         return name
 
+    def with_chosen_value(self) -> "Fit":
+        """Return the same model, with the value that the curve chooses as a given one."""
+        name = self.undecided
+        return replace(self, given={**self.given, name: self.values[name]}) if name else self
+
     @property
     def preview(self) -> "Fit":
         """The same model as a sample of the rows gives it, to show while they all are fitted."""
-        given = self.values if self.decided else self.given
-        return replace(self, study=self.study.preview, given=given, executor=ThreadExecutor())
-
-    @cached_property
-    def stand_in(self) -> "Fit | None":
-        """The same model from work that every value of its main parameter shares."""
-        if (twin := self.algorithm.stand_in(self.study.problem)) is None:
-            return None
-        return replace(self, algorithm=twin, given=self.values, executor=Executor())
+        return replace(self, study=self.study.preview, executor=ThreadExecutor())
 
     def _others(self, name: str) -> Values:
         return self.fixed if name == self.undecided else self.values
@@ -276,59 +267,53 @@ class Fit:
     def _recipe(self, values: Values) -> Recipe:
         return Recipe(self.algorithm, values, self.given_threshold)
 
-    @property
-    def _plain(self) -> Recipe:
-        """With no threshold, so that fits which differ only in theirs share a model and folds."""
-        return Recipe(self.algorithm, self.values)
+    def _train(self, recipe: Recipe) -> Trained:
+        return recipe.train(self.study.problem)
+
+    def _cross_validate(self, recipe: Recipe) -> list[Predictions]:
+        return self.on_folds(recipe.on_fold)
 
     @property
-    def _folds(self) -> list[Predictions]:
-        if self.estimate:
-            return list(self.estimate)
-        return self._shared("folds", lambda recipe: self.on_folds(recipe.on_fold))
+    def _plain_folds(self) -> _Timed:
+        return self._shared("cross-validate", self._cross_validate)
 
     @property
-    def _cut(self) -> float | None:
+    def _applied_threshold(self) -> float | None:
         if not self.seeks_threshold:
             return self.given_threshold
-        problem, method = self.study.problem, str(self.scoring)
-        return self._hold("threshold", lambda: best_threshold(problem, self._folds, method))
+        problem, method, folds = self.study.problem, str(self.scoring), self._plain_folds.value
+        return self._once("threshold", lambda: best_threshold(problem, folds, method))
 
-    def with_threshold(self, threshold: float | None) -> "Fit":
-        """With another threshold, and whatever is already fitted."""
-        fit = replace(self, given_threshold=threshold)
-        if self.undecided is None:
-            fit._held.update({n: self._held[n] for n in ("trained", "folds") if n in self._held})
-        return fit
+    def _once(self, name: str, compute: Callable[[], T]) -> T:
+        """Compute on first use. ``cached_property`` would make every other fit wait meanwhile."""
+        if name not in self._memo:
+            self._memo.setdefault(name, compute())
+        return self._memo[name]
 
-    def _hold(self, name: str, compute: Callable[[], T]) -> T:
-        if name not in self._held:
-            self._held.setdefault(name, (compute(), 0))
-        return self._held[name][0]
+    def _shared(self, name: str, compute: Callable[[Recipe], Any]) -> _Timed:
+        """Compute with no threshold, once for all the fits that differ only in theirs."""
 
-    def _shared(self, name: str, compute: Callable[[Recipe], T]) -> T:
-        def timed() -> tuple[T, float]:
-            start = time.perf_counter()
-            return compute(recipe), time.perf_counter() - start
-
-        if name not in self._held:
-            recipe = self._plain
+        def look_up() -> _Timed:
+            recipe = Recipe(self.algorithm, self.values)
+            key = name, self.study.key, recipe.key, self.is_estimate
             # A large table's models are not kept for a return to the same values.
-            keep = not self.study.problem.is_bulky
-            self._held[name] = self.cache.get((name, self.study.key, recipe.key), timed, keep)
-        return self._held[name][0]
+            keep = not (self.study.problem.is_bulky or self.is_estimate)
+            _in_use[key] = result = _in_use.get(key) or self.cache.get(
+                key, lambda: _timed(partial(compute, recipe)), keep
+            )
+            return result
+
+        return self._once(name, look_up)
 
 
-def _copied(pipeline: Pipeline) -> Pipeline:
-    """A neighbours model holds every training row, and never writes to them, so they are shared."""
-    estimator = without_rule(pipeline[-1])
-    shared = (getattr(estimator, name, None) for name in ("_fit_X", "_tree"))
-    return copy.deepcopy(pipeline, {id(part): part for part in shared})
+def _timed(compute: Callable[[], Any]) -> _Timed:
+    start = time.perf_counter()
+    return _Timed(compute(), time.perf_counter() - start)
 
 
 def _once_each(folds: list[Predictions]) -> Predictions:
-    found = joined(folds)
-    return found[np.unique(found.rows, return_index=True)[1]]
+    every = joined(folds)
+    return every[np.unique(every.rows, return_index=True)[1]]
 
 
 @cached

@@ -95,8 +95,8 @@ def _known(table: Table, value: Any) -> tuple[Hashable, ...]:
 
 
 def _test(table: Table, value: Any) -> float | np.ndarray | SecondTable | None:
-    if value is None:
-        return None
+    if value is None or isinstance(value, SecondTable):
+        return value
     if isinstance(value, str | PathLike) or len(getattr(value, "shape", ())) == 2:
         return second_table(value)
     if np.ndim(value) == 0:
@@ -123,7 +123,7 @@ def _by_row(table: Table, value: Any) -> np.ndarray:
 
 
 def _key(table: Table, option: str, value: Any) -> Hashable:
-    """The column or level of the index that ``groups`` or ``time`` names."""
+    """Return the column or level of the index that ``groups`` or ``time`` names."""
     if value is True:
         raise TypeError(f"{option} must name a column, or be False for none; got True.")
     name = value if is_index(table, value) else table.resolve(value, f"{option}:")

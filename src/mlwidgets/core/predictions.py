@@ -22,7 +22,6 @@ CANDIDATES = np.r_[0, _SMALL, np.arange(10, 91) / 100, (1 - _SMALL[::-1]).round(
 _HIGHEST_WINS = {
     "predict_proba": (
         "KNeighborsClassifier",
-        "SharedSearchClassifier",
         "LogisticRegression",
         "GaussianNB",
         "DecisionTreeClassifier",

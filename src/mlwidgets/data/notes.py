@@ -3,6 +3,9 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
+
+from mlwidgets.data.code import literal
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,11 @@ class Fix:
     label: str
     changes: Mapping[str, Any]
     score: float | None = None
+
+    @property
+    def key(self) -> str:
+        """The same for the same changes, whatever the words around them."""
+        return f"{crc32(literal(dict(self.changes)).encode(errors='replace')):08x}"
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,11 @@ class Note:
     fix: Fix | None = None
     warning: bool = False
     question: Question | None = None
+
+    @property
+    def answers(self) -> list[Fix]:
+        """Its buttons: for a question, the one that keeps the score and then the fix."""
+        return [fix for fix in (self.question and self.question.confirm, self.fix) if fix]
 
     def __str__(self) -> str:
         return self.text

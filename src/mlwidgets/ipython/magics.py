@@ -211,7 +211,7 @@ def _inside(widget: Any) -> Any:
 def _last(variables: dict[str, Any]) -> Any:
     """The explorer that ``%mlw_code`` means when none is named."""
     opened = (_inside(reference()) for reference in _opened)
-    if live := [widget for widget in opened if widget is not None and widget.comm is not None]:
+    if live := [widget for widget in opened if widget is not None and not widget._closed]:
         return live[-1]
     if not variables:
         raise ValueError("There is no explorer yet. Open one with: %mlw df --target price")

@@ -1,6 +1,5 @@
 """The rows, folds and encoded matrices that an algorithm learns from."""
 
-import copy
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -97,8 +96,6 @@ class Problem:
     logarithm: Logarithm | None = None  #: Through which models see the target.
     calibration: str | None = None  #: The method by which models' probabilities are corrected.
     unlogged: "Problem | None" = None  #: Where ``y`` holds logarithms, the problem it came from.
-    #: Takes the place of ``probability_errors`` in a fast sweep; see ``judged_by``.
-    judge: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     cache: Cache = field(default_factory=lambda: Cache(CACHED_BYTES), init=False)
     key: object = field(default_factory=object, init=False)
 
@@ -203,28 +200,12 @@ class Problem:
         y = self.logarithm[0](self.y)
         return replace(self, y=y, logarithm=None, unlogged=self, make_folds=self.folds.copy)
 
-    def judged_by(self, judge: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> "Problem":
-        """For a fast sweep that must give probabilities. It shares this problem's cache."""
-        problem = copy.copy(self)
-        object.__setattr__(problem, "judge", judge)
-        return problem
-
-    def keeping(self, kept: list[Any], part: Callable[[np.ndarray, np.ndarray], Any]) -> "Problem":
-        """A sweep's errors become places in ``kept``, which takes a ``part`` of each prediction."""
-
-        def keep(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-            first, each = len(kept), probabilities.reshape(-1, *probabilities.shape[-2:])
-            kept.extend(part(rows, scores) for scores in each)
-            return np.arange(first, len(kept), dtype=float).reshape(probabilities.shape[:-2])
-
-        return self.judged_by(keep)
-
     def errors(self, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         """The metric's error on ``rows``, along the last axis of ``predicted``."""
         if self.unlogged and self.unlogged.logarithm:
             with np.errstate(over="ignore"):
                 return self.unlogged.errors(rows, self.unlogged.logarithm[1](predicted))
-        if self.needs_scores:
+        if self.metric.needs_scores:
             raise NeedsScoresError
         return self.metric.errors(self.y[rows], predicted)
 
@@ -233,15 +214,8 @@ class Problem:
 
         A sweep must return these as they are, in the order of its grid.
         """
-        if self.judge:
-            return self.judge(rows, probabilities)
         output = probabilities if self.metric.needs_scores else probabilities.argmax(axis=-1)
         return self.metric.errors(self.y[rows], output)
-
-    @property
-    def needs_scores(self) -> bool:
-        """Whether only ``probability_errors`` can judge a model."""
-        return self.metric.needs_scores or self.judge is not None
 
     def narrowed(self, names: list[Hashable]) -> "Problem":
         """With only some of the features."""

@@ -1,6 +1,7 @@
 """Holds a widget's state, paints it, and runs the work that it asks for."""
 
 import atexit
+import os
 import threading
 import time
 import weakref
@@ -60,9 +61,9 @@ class BaseState:
         return None
 
     def result(self, name: str, key: Hashable = ...) -> Any:
-        """A job's value: for this ``key``, or else whichever came last."""
-        found = self.results.get(name)
-        return found.value if found and key in (..., found.key) else None
+        """Return a job's value: for this ``key``, or else whichever came last."""
+        last = self.results.get(name)
+        return last.value if last and key in (..., last.key) else None
 
     def has(self, job: Job) -> bool:
         return job.name in self.results and self.results[job.name].key == job.key
@@ -77,6 +78,7 @@ class Status:
     stoppable: bool = False
     stopped: bool = False
     error: str = ""
+    failed: bool = False  #: Whether the error has kept the page from showing the state.
 
 
 S = TypeVar("S", bound=BaseState)
@@ -90,7 +92,7 @@ class Screen(Protocol):
         """Show the scheduler's status."""
 
     def rest(self) -> None:
-        """Nothing is left to do."""
+        """Hear that nothing is left to do."""
 
 
 class Scheduler(Generic[S]):
@@ -121,7 +123,7 @@ class Scheduler(Generic[S]):
         _living.add(self)
 
     def update(self, change: Callable[[S], S], *, visible: bool = True) -> S:
-        """``change`` runs outside the lock, and again if the state has moved meanwhile."""
+        """Commit a change. It runs outside the lock, and again if the state has moved meanwhile."""
         while True:
             old = self.state
             new = change(old)
@@ -149,7 +151,7 @@ class Scheduler(Generic[S]):
         state, behind = self.state, self._is_behind()
         jobs = [] if behind else self._needs(state)
         errors = [state.results[job.name].error for job in jobs if state.has(job) and not job.idle]
-        error = state.error or ("" if behind else self._fault) or next(filter(None, errors), "")
+        fault = ("" if behind else self._fault) or next(filter(None, errors), "")
         waiting = any(not (state.has(job) or job.idle) for job in jobs) and not self._fault
         doing, share = self._progress.get("paint") or self._progress.get("work") or ("", None)
         return Status(
@@ -159,7 +161,8 @@ class Scheduler(Generic[S]):
             share=share,
             stoppable="paint" not in self._progress,
             stopped=state.stopped and waiting,
-            error=error,
+            error=state.error or fault,
+            failed=bool(fault),
         )
 
     def wake(self) -> None:
@@ -211,10 +214,14 @@ class Scheduler(Generic[S]):
         return not (self._is_behind() or self._fault) and (unrested or bool(self._next(self.state)))
 
     def _next(self, state: S) -> Job | None:
-        """With no thread to run it on, an idle job would hold up the user."""
+        """Return the first job to do. An idle one needs a thread, and no cell to be running."""
         waiting = (job for job in self._needs(state) if not state.has(job))
         job = next(waiting, None)
-        return None if job and (state.stopped or (job.idle and self._inline)) else job
+        return (
+            None
+            if job and (state.stopped or (job.idle and (self._inline or _cell_running.is_set())))
+            else job
+        )
 
     def _run(self, lane: str, step: Callable[[S], None]) -> None:
         while True:
@@ -327,11 +334,28 @@ def since(start: float) -> float:
 
 
 _living: weakref.WeakSet[Scheduler[Any]] = weakref.WeakSet()
+_cell_running = threading.Event()
+
+
+def cell_is_running(running: bool) -> None:
+    """Hold back all idle work, which ends at its next checkpoint, or let it go on."""
+    _cell_running.set() if running else _cell_running.clear()
+    for scheduler in () if running else list(_living):
+        scheduler.wake()
+
+
+def has_idle_time(purpose: str = "IDLE") -> bool:
+    """Return whether Python has threads, and no environment variable turns this idle work off."""
+    turned_off = any(os.environ.get(f"MLWIDGETS_{name}") == "0" for name in ("IDLE", purpose))
+    if turned_off or not (thread := started(lambda: None)):
+        return False
+    thread.join()
+    return True
 
 
 @atexit.register
 def _stop_all() -> None:
-    """A fit that is under way gets a moment to end, as native code may crash if it is cut off."""
+    """Close every scheduler. A fit gets a moment to end, as native code may crash if cut off."""
     for seconds in (0, 1):
         for scheduler in list(_living):
             scheduler.close(seconds)

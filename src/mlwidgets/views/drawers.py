@@ -32,7 +32,6 @@ def tabs(names: Iterable[str], chosen: str | None, notes: Sequence[Note], select
             )
             for name in names
         ),
-        warned and chosen != "Notes" and button(notes[0].text, "drawer", "Notes", "teaser"),
     )
 
 
@@ -41,7 +40,7 @@ def notes_drawer(notes: Sequence[Note]) -> Html:
         tag(
             f"li.note.{'alert' * note.warning}",
             tag("span", note.text),
-            note.fix and button(note.fix.label, "fix", note.text),
+            (button(fix.label, "fix", fix.key) for fix in note.answers),
         )
         for note in notes
     ]
@@ -51,7 +50,7 @@ def notes_drawer(notes: Sequence[Note]) -> Html:
 def table(
     frame: pd.DataFrame, heading: Head = lambda name: (str(name), {}), labels: Sequence[Html] = ()
 ) -> Html:
-    """``labels`` stand in for the index."""
+    """Draw a frame as a table. ``labels`` stand in for its index."""
     numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
     head = tag(
         "tr",
@@ -126,7 +125,7 @@ def code_drawer(script: str, call: str) -> Html:
 
 
 def save_drawer(reasons: bool | None) -> Html:
-    """``reasons`` is whether predictions carry them; None for a model that has none."""
+    """Draw the buttons. ``reasons`` says if predictions carry them; None where there are none."""
     files = {
         "png": "Picture (PNG)",
         "svg": "Picture (SVG)",
@@ -147,7 +146,7 @@ def save_drawer(reasons: bool | None) -> Html:
 
 
 def tooltip(title: str, cells: Mapping[str, Any], x: float, y: float) -> Html:
-    """A card beside the point at fractions ``x``, ``y`` of the plot."""
+    """Draw a card beside the point at fractions ``x``, ``y`` of the plot."""
     lines = (
         tag("tr", tag("th", shortened(name, 28)), tag("td", shortened(cell(value), 32)))
         for name, value in cells.items()

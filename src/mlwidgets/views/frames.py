@@ -22,6 +22,7 @@ class Frames:
     name: str  #: Of the setting.
     param: Param
     key: Hashable = None
+    curve: Hashable = None  #: The ``curve_key`` of the fits that they are of.
     pieces: Mapping[str, int] = field(default_factory=dict)
     frames: Mapping[int, list[list[int]]] = field(default_factory=dict)  #: By stop.
     done: Mapping[int, Colouring | None] = field(default_factory=dict)  #: Failures too.
@@ -40,7 +41,7 @@ class Frames:
         texts: Callable[[Page], Iterable[str]],
         draw: Callable[[State], Page],
     ) -> "Frames":
-        """With one more frame. Clusters take their colours from the frame beside it."""
+        """Draw one more frame. Clusters take their colours from the frame beside it."""
         checkpoint()
         beside = self.done.get(stop - 1) or self.done.get(stop + 1) or state.colouring
         state = replace(state.looking(drawer=""), colouring=beside, planned={}, drag=None)
@@ -66,14 +67,14 @@ class Frames:
         )
 
     def nearest_first(self, state: State) -> list[int]:
-        """The stops that are still to do."""
+        """Return the stops that are still to do."""
         param = self.param
         now = np.nan_to_num(places(param, [setting(state.fit, self.name)])[0], nan=0.5)
         start = np.argmin(np.abs(places(param, stops := param.stops()) - now))
         return sorted(set(range(len(stops))) - set(self.done), key=lambda stop: abs(stop - start))
 
     def batch(self, since: "Frames | None" = None) -> dict[str, Any]:
-        """What it has gained, as js/frames.ts reads it."""
+        """Return what it has gained, as js/frames.ts reads it."""
         param, since = self.param, since or Frames(self.name, self.param)
         stops, grid = param.stops(), param.grid()
         at = zip(stops, places(param, stops).tolist(), strict=True)
@@ -84,17 +85,27 @@ class Frames:
             "places": [place if stop in grid else None for stop, place in at],
             "first": len(since.pieces),
             "pieces": list(self.pieces)[len(since.pieces) :],
-            "frames": {stop: f for stop, f in self.frames.items() if stop not in since.frames},
+            "pages": {stop: f for stop, f in self.frames.items() if stop not in since.frames},
         }
 
 
 def frames_key(state: State) -> Hashable | None:
-    """Equal between states whose pages differ only by the curve's parameter. None for no frames."""
+    """Return what is equal between pages that differ only by the curve's parameter, or by pins.
+
+    It is None for a page that has no frames.
+    """
     fit, name, look = state.fit, state.swept, state.look
-    if name is None or not fit.decided or look.view == "steps":
+    if name is None or fit.undecided not in (None, name) or look.view == "steps":
         return None
     if state.result("curve", curve := fit.curve_key(name)) is None:
         return None
-    seen = repr(replace(look, drawer="")), state.selection, state.pins, state.edits
     waiting = state.result("training", ("training", curve)) is None
-    return curve, *seen, waiting, repr(state.controls), tuple(map(id, fit.namings))
+    names = tuple(map(id, fit.namings))
+    return (
+        curve,
+        repr(replace(look, drawer="")),
+        state.selection,
+        waiting,
+        repr(state.controls),
+        names,
+    )

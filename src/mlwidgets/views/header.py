@@ -1,7 +1,6 @@
 """The title and the scores."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +17,7 @@ from mlwidgets.views.splitting import split_line
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import button
-from mlwidgets.views.toolkit.text import deviation, fixed, number, percent, score
+from mlwidgets.views.toolkit.text import deviation, fixed, number, percent, score, shortened
 
 OPTIMISTIC = "Won a search, so its cross-validated score is slightly optimistic"
 _ESTIMATED = "From work that every value shares, until scikit-learn's own figure arrives"
@@ -49,13 +48,16 @@ class Header:
     facts: Html
     tiles: list[Tile]
     badge: str = ""  #: Marks a preview.
+    compared: tuple[Tile, ...] | None = ()  #: None in a frame, which leaves them as they stand.
     control: Html | None = None  #: The title with its menu, for a live page.
 
     @property
     def html(self) -> Html:
         heading = tag("div.title", self.control or self.title), tag("div.hint", self.facts)
         badge = self.badge and tag("div.badge", self.badge, title="The final scores will follow.")
-        tiles = (tile.html for tile in self.tiles)
+        others = (tile.html for tile in self.compared or ())
+        compared = tag("div.compared" + ".outdated" * (self.compared is None), others)
+        tiles = compared, *(tile.html for tile in self.tiles)
         tip = "Keep these settings and scores, to compare later ones against"
         buttons = (
             button("Pin", "pin", title=tip, disabled=bool(self.badge)),
@@ -63,7 +65,7 @@ class Header:
         )
         return join(
             tag("div.heading", heading),
-            tag("div.scores", badge, tiles, role="group", aria_label="Scores"),
+            tag("div.scores", tiles, badge, role="group", aria_label="Scores"),
             tag("div.actions", buttons),
         )
 
@@ -76,7 +78,7 @@ def _predicting(fit: Fit) -> str:
     return "" if not fit.study.task.supervised else f" → {column_name(fit.study.table.target)}"
 
 
-def header(fit: Fit, pins: Sequence[Pin] = ()) -> Header:
+def header(fit: Fit, compared: tuple[Tile, ...] = ()) -> Header:
     study, facts = fit.study, split_line(fit)
     scores = _clusters(fit) if not study.task.supervised else (_threshold(fit), *_scores(fit))
     tiles = [tile for tile in scores if tile]
@@ -85,16 +87,28 @@ def header(fit: Fit, pins: Sequence[Pin] = ()) -> Header:
         return Header(title(fit), facts, tiles, "searching")
     if fit.algorithm.searched:
         facts = join(facts, tag("div", OPTIMISTIC, title=_WHY_OPTIMISTIC))
-    if study.is_preview:
-        return Header(title(fit), facts, tiles, f"preview from {len(study.problem.train):,} rows")
-    return Header(title(fit), facts, [*(_lead(Pin.of(fit), pin) for pin in pins[-1:]), *tiles])
+    badge = f"preview from {len(study.problem.train):,} rows" * study.is_preview
+    return Header(title(fit), facts, tiles, badge, compared)
+
+
+def compared(state: State, fit: Fit) -> tuple[Tile, ...]:
+    """Return the tiles that set the score against the last pin's, and an open question's."""
+    tiles = []
+    if not (fit.study.is_preview or is_pending(fit)):
+        tiles += [_lead(Pin.of(fit), pin) for pin in state.pins[-1:]]
+    if (note := state.question) and note.question:
+        value = score(fit.study.problem.metric, note.question.score)
+        is_current = state.result("notes", ("notes", fit.key)) is not None
+        kind = "doubt" + ".outdated" * (not is_current)
+        tiles.append(Tile(value, shortened(note.question.otherwise, 24), kind=kind, tip=note.text))
+    return tuple(tiles)
 
 
 def with_menus(top: Header, state: State) -> Header:
-    """Those that ``controls`` allows. A sandbox has a model menu of its own."""
+    """Add the menus that ``controls`` allows. A sandbox has a model menu of its own."""
     fit, shown = state.fit, MENUS if state.controls is None else state.controls
     if "model" in shown and state.refit is None:
-        top = replace(top, control=join(model_menu(fit, state.own_model), _predicting(fit)))
+        top = replace(top, control=join(model_menu(fit, state.other_models), _predicting(fit)))
     if "metric" in shown and fit.study.task.supervised:
         caption = join("cross-validated ", metric_menu(fit.study, fit))
         tiles = [replace(t, control=caption) if "chief" in t.kind else t for t in top.tiles]
@@ -103,10 +117,10 @@ def with_menus(top: Header, state: State) -> Header:
 
 
 def _lead(current: Pin, pin: Pin) -> Tile:
-    """How the current score stands against a pin's."""
+    """Say how the current score stands against a pin's."""
     gain, metric = current.score - pin.score, pin.metric
-    if not current.judged_alike(pin) or not math.isfinite(gain):
-        return Tile("–", "pin on other rows", kind="baseline")
+    if (unlike := current.unlike(pin)) or not math.isfinite(gain):
+        return Tile("–", f"pin {unlike or 'has no score'}", kind="baseline")
     if gain == 0:
         return Tile("=", "same as pinned", kind="lead")
     word = "better" if (gain > 0) == metric.higher_is_better else "worse"
@@ -133,10 +147,10 @@ def _scores(fit: Fit) -> tuple[Any, ...]:
     problem, top, margin = fit.study.problem, headline(fit), margin_of_error(fit)
     metric, of_numbers = problem.metric, problem.task.has_amounts
 
-    def scored(found: dict[str, float], caption: str, beside: str = "") -> Tile:
-        if of_numbers and metric.name != "r2" and math.isfinite(found["r2"]):
-            caption, beside = f"{beside} {caption}".strip(), f"R² {fixed(found['r2'], 2)}"
-        return Tile(score(metric, found[metric.name]), caption, beside)
+    def scored(scores: dict[str, float], caption: str, beside: str = "") -> Tile:
+        if of_numbers and metric.name != "r2" and math.isfinite(scores["r2"]):
+            caption, beside = f"{beside} {caption}".strip(), f"R² {fixed(scores['r2'], 2)}"
+        return Tile(score(metric, scores[metric.name]), caption, beside)
 
     second = None
     if margin is not None:
@@ -145,17 +159,14 @@ def _scores(fit: Fit) -> tuple[Any, ...]:
         second = scored(top.test, "on test rows")
     elif of_numbers:
         second = scored(training_scores(fit), "on training rows")
-    if second and fit.algorithm.stands_for:
-        second = replace(second, kind="estimated", tip=_ESTIMATED)
-    estimated = bool(fit.estimate or fit.algorithm.stands_for)
     return (
         Tile(
             score(metric, top.cv[metric.name]),
             f"cross-validated {metric.label}",
             f"± {deviation(metric, top.spread[metric.name])}",
-            "chief" + ".estimated" * estimated,
+            "chief" + ".estimated" * fit.is_estimate,
             _ESTIMATED
-            if estimated
+            if fit.is_estimate
             else "Mean and standard deviation over the folds of the training rows",
         ),
         second,

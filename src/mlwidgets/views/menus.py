@@ -1,5 +1,7 @@
 """The header's menus of models and metrics."""
 
+from collections.abc import Iterable
+
 from mlwidgets.analysis.classification.thresholds import can_be_scored
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.objective import offered_metrics
@@ -12,16 +14,16 @@ from mlwidgets.views.toolkit.inputs import menu
 OWN = "own"  #: The key of a model that has no name in the catalogue.
 
 
-def models(fit: Fit, own: Algorithm | None) -> dict[str, Algorithm]:
-    """Those of the fit's task, after the user's ``own`` if there is one."""
+def models(fit: Fit, earlier: Iterable[Algorithm]) -> dict[str, Algorithm]:
+    """Return those of the fit's task by name, after the last that the user has brought."""
     task = fit.study.task
     named = {name: algorithm_for(name, task) for name in OFFERED[task]}
-    own = own if fit.algorithm in named.values() else fit.algorithm
-    return ({OWN: own} if own and own.task == task else {}) | named
+    own = [a for a in (*earlier, fit.algorithm) if a.task == task and a not in named.values()]
+    return ({OWN: own[-1]} if own else {}) | named
 
 
-def model_menu(fit: Fit, own: Algorithm | None) -> Html:
-    offered = models(fit, own)
+def model_menu(fit: Fit, earlier: Iterable[Algorithm]) -> Html:
+    offered = models(fit, earlier)
     titles = {name: each.title for name, each in offered.items()}
     if list(titles.values()).count(titles.get(OWN, "")) > 1:
         titles[OWN] += " (yours)"
@@ -30,7 +32,7 @@ def model_menu(fit: Fit, own: Algorithm | None) -> Html:
 
 
 def metric_menu(study: Study, fit: Fit | None = None) -> Html:
-    """With a ``fit``, only what its model can be scored by."""
+    """Draw the menu: with a ``fit``, of only what its model can be scored by."""
     offered = study.cache.get("metrics", lambda: offered_metrics(study.problem, study.split.usable))
     labels = {each.name: each.label for each in offered if not fit or can_be_scored(fit, each)}
     return tag("span.inline", menu("Metric", "metric", None, labels, study.problem.metric.name))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from mlwidgets.analysis.auto.search import is_pending
 from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
+from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.pins import Pin
@@ -21,7 +22,7 @@ from mlwidgets.views.diagnostics.advice import idea_list, on_offer
 from mlwidgets.views.diagnostics.importance import importance_bars
 from mlwidgets.views.diagnostics.learning_curve import learning_plot
 from mlwidgets.views.diagnostics.weak_spots import spot_list
-from mlwidgets.views.header import Header, header, with_menus
+from mlwidgets.views.header import Header, compared, header, with_menus
 from mlwidgets.views.pins import pins_drawer
 from mlwidgets.views.rail import rail
 from mlwidgets.views.reasons.effects import effects_drawer
@@ -56,11 +57,11 @@ class Page:
 
 def page(state: State) -> Page:
     fit = shown_fit(state)
-    drawn, top = picture(state, fit), with_menus(header(fit, state.pins), state)
+    drawn, top = picture(state, fit), with_menus(header(fit, compared(state, fit)), state)
     drawn = replace(drawn, side=join(drawn.side, spot_list(state)))
     return Page(
         top,
-        rail(state.fit, state.controls, state.look.feature_filter),
+        controls(state, not fit.study.is_preview),
         drawn,
         _curve(state, fit),
         _drawers(state, fit),
@@ -68,63 +69,59 @@ def page(state: State) -> Page:
     )
 
 
+def controls(state: State, drawn: bool = False) -> Html:
+    """Draw the rail. A chosen value is known once its curve is in, or its model ``drawn``."""
+    return rail(state.fit, state.controls, state.look.feature_filter, drawn or state.is_decided)
+
+
 def finished_page(state: State) -> Page:
     return page(finished_state(state))
 
 
 def finished_state(state: State) -> State:
-    """On all rows and with every control. It waits for whatever is not yet computed."""
-    fit, name = state.fit, state.swept
-    results = {**state.results, "exact": Result(None, fit), "spots": Result(None)}
-    if name is not None:
-        curve = fit.curve(name=name)
-        results["curve"] = Result(fit.curve_key(name), curve)
-        results |= {job.name: Result(job.key, job.work()) for job in training_jobs(state)}
-    return replace(state.looking(drawer=""), results=results, controls=None)
+    """Compute all that a saved page shows, from the settings and the look alone."""
+    fit, look = state.fit, state.look
+    # A run by hand is not the model, so the model's own picture takes its place.
+    look = replace(look, drawer="", view="" if look.view == "steps" else look.view)
+    results = {"spots": Result(None), "notes": Result(("notes", fit.key), notes(fit))}
+    if (name := state.swept) is not None:
+        results["curve"] = Result(fit.curve_key(name), fit.curve(name=name))
+        jobs = training_jobs(replace(state, stopped=False))
+        results |= {job.name: Result(job.key, job.work()) for job in jobs}
+    return replace(state, look=look, results=results, controls=None, exact=True, drag=None)
 
 
 def noted(drawn: Page, look_was: object, state: State) -> State:
-    """The state once a page is on screen. Its axes stay, whatever the settings do next."""
+    """Return the state once a page is on screen. Its axes stay, whatever the settings do next."""
     seen = drawn.picture
     if state.look is look_was and seen.axes != state.look.axes:
         follows_features = not seen.fit.study.task.supervised and not state.look.axes
         state = state if follows_features else state.looking(axes=seen.axes)
-    passing = seen.fit.study.is_preview or seen.fit.algorithm.stands_for
-    cost = state.cost if passing else seen.fit.seconds
+    cost = state.cost if seen.fit.study.is_preview else seen.fit.seconds
     return replace(state, seen=seen, colouring=seen.colouring or state.colouring, cost=cost)
 
 
 def shown_fit(state: State) -> Fit:
-    """The state's own, or what takes its place until that is computed."""
-    if not is_passing(state):
-        return state.fit
-    return (has_stand_in(state) and state.fit.stand_in) or state.fit.preview
+    """Return the state's own fit, or the preview that takes its place until that is computed."""
+    fit = state.fit
+    if not needs_preview(state):
+        return fit
+    earlier = tuple(naming for naming in fit.namings if naming[0].key != fit.key)
+    return replace((fit.with_chosen_value() if state.is_decided else fit).preview, namings=earlier)
 
 
-def is_passing(state: State) -> bool:
-    """Whether something quicker is shown first."""
-    if state.complete:
-        return False
-    return has_stand_in(state) or (is_slow(state) and state.fit.key not in state.framed)
+def needs_preview(state: State) -> bool:
+    ready = state.exact or state.is_complete or state.fit.key in state.framed
+    return not ready and is_slow(state.fit, state.cost if state.is_decided else None)
 
 
-def has_stand_in(state: State) -> bool:
-    """Whether the work that the values of the main parameter share is done."""
-    fit, name = state.fit, state.fit.algorithm.swept
-    return bool(
-        name and fit.decided and state.result("stand-in", ("stand-in", fit.curve_key(name)))
-    )
-
-
-def is_slow(state: State) -> bool:
-    """By the table's size at first, and then by what the last fit took."""
-    fit, study = state.fit, state.fit.study
+def is_slow(fit: Fit, cost: float | None = None) -> bool:
+    """Judge by the ``cost`` of the last fit, in seconds, or else by the table's size."""
+    study = fit.study
     if not study.is_large:
         return False
     quick = len(study.split.train) * max(len(study.features), 10) <= fit.algorithm.quick_cells
-    if state.cost is None or not fit.decided:
-        return not quick
-    return state.cost > (MOMENT if quick else INSTANT)
+    return not quick if cost is None else cost > (MOMENT if quick else INSTANT)
 
 
 def picture(state: State, fit: Fit) -> Picture:
@@ -159,17 +156,16 @@ def all_drawers(state: State) -> dict[str, Drawer]:
 
 
 def _curve(state: State, shown: Fit) -> Plot | None:
-    """Until this fit's curve is in, the last one of the parameter stands faded in its place."""
+    """Draw the curve. Until this fit's is in, the parameter's last one stands there, faded."""
     fit, name = state.fit, state.swept
     if name is None:
         return None
-    ready = state.result("curve", fit.curve_key(name))
-    if ready is None and name == fit.undecided and fit.decided:
-        ready = fit.curve()
+    chooses, is_whole = name == fit.undecided, not shown.study.is_preview
+    ready = fit.curve() if chooses and is_whole else state.result("curve", fit.curve_key(name))
     curve = ready or state.result("curve")
     if curve is None or curve.name != name:
         curve = shown.curve() if name == shown.undecided else None
-    value = None if name == fit.undecided and not fit.decided else shown.values[name]
+    value = None if name == shown.undecided and not is_whole else shown.values[name]
     plot = STAGES[fit.study.task].curve(state, shown, name, curve, value)
     return replace(plot if state.look.best else unmarked(plot), stale=ready is None)
 
@@ -177,8 +173,8 @@ def _curve(state: State, shown: Fit) -> Plot | None:
 def _drawers(state: State, shown: Fit) -> Html:
     known = {name: each for name, each in all_drawers(state).items() if each.offered(state, shown)}
     name, selected = state.look.drawer, len(state.selection.rows(shown))
-    notes = [*state.notes, *(offer.note for offer in on_offer(state, shown))]
-    tabs = drawers.tabs(known, name, notes, selected)
+    listed = [*state.notes, *(offer.note for offer in on_offer(state, shown))]
+    tabs = drawers.tabs(known, name, listed, selected)
     if name not in known:
         return tabs
     if is_pending(state.fit) and name != "Columns":
@@ -196,8 +192,8 @@ def _notes(state: State, shown: Fit) -> Html:
     return join(ideas, (state.notes or not ideas) and drawers.notes_drawer(state.notes))
 
 
-def _code(state: State, _: Fit) -> Html:
-    fit, source = state.fit, state.source
-    if not fit.decided:
+def _code(state: State, shown: Fit) -> Html:
+    fit, source, is_whole = state.fit, state.source, not shown.study.is_preview
+    if not (is_whole or state.is_decided):
         return tag("p.hint", "Waiting for the curve…")
-    return drawers.code_drawer(script(fit, source), call(fit, source, wait=False, imports=True))
+    return drawers.code_drawer(script(fit, source), call(fit, source, imports=True, names=is_whole))

@@ -22,7 +22,7 @@ def pins_drawer(pins: Sequence[Pin], current: Pin) -> Html:
             tag("th", pin.label if pin.number else "now", scope="row"),
             mixed and tag("td", pin.metric.label),
             (tag("td.right", score(pin.metric, value)) for value in (pin.score, pin.test)),
-            (tag("td", _value(pin.shown(name)) if name in pin.settings else "") for name in names),
+            (tag("td", _value(pin.shown(name)) if name in pin.in_force else "") for name in names),
             tag("td", tag("div.bar", (button(*action, pin.number, "link") for action in actions))),
         )
 

@@ -15,7 +15,7 @@ from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.browsing.features import MOST_PLAIN, FeatureFilter, feature_list, listed
 from mlwidgets.views.classification.costs import cost_boxes
-from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import box, button, menu, segmented, slider
 from mlwidgets.views.toolkit.text import typed
 
@@ -26,11 +26,9 @@ _ADVANCED = (options.CV, options.SHUFFLE, options.SEED, objective.BALANCED, obje
 
 
 def controlled(fit: Fit) -> dict[str, Param]:
-    """The parameters and plain options that have a control, by their public names."""
+    """Return the parameters and plain options that have a control, by their public names."""
     own = {public_name(n): p for n, p in fit.params.items() if isinstance(p, Choice | Number)}
-    names = set(setting_names(fit)) - (
-        {"cv", "shuffle"} if not fit.study.task.supervised else set()
-    )
+    names = set(setting_names(fit)) - (set() if fit.study.task.supervised else {"cv", "shuffle"})
     if not fit.algorithm.takes_scale(fit.study.problem):
         names.discard("scale")
     if "log_target" in names and not _has_logarithm(fit.study.whole):
@@ -41,11 +39,9 @@ def controlled(fit: Fit) -> dict[str, Param]:
 
 
 def control_names(fit: Fit) -> list[str]:
-    menus = MENUS[: 1 if not fit.study.task.supervised else 2]
-    advice = ["advice"] * (fit.study.task.supervised)
-    costs = ["costs"] * (len(fit.study.problem.classes) == 2)
-    cuts = ["threshold"] * (len(fit.study.problem.classes) == 2)  # a slider in the report
-    return [*controlled(fit), *cuts, "features", "test", *menus, *costs, *advice]
+    scored = ["metric", "advice"] * fit.study.task.supervised
+    binary = ["threshold", "costs"] * (len(fit.study.problem.classes) == 2)
+    return [*controlled(fit), "features", "test", "model", *scored, *binary]
 
 
 @cached
@@ -53,18 +49,17 @@ def _has_logarithm(study: Study) -> bool:
     return not (study.problem.y < 0).any()
 
 
-def rail(fit: Fit, only: Collection[str] | None, feature_filter: FeatureFilter) -> Html:
-    """``only`` names the controls to show."""
-    values = fit.values if fit.decided else fit.fixed | {str(fit.undecided): CHOOSING}
-    shown = {public_name(name): value for name, value in values.items()}
+def rail(
+    fit: Fit, only: Collection[str] | None, feature_filter: FeatureFilter, decided: bool = True
+) -> Html:
+    """Draw the controls, or ``only`` some. Unless it is ``decided``, no chosen value is read."""
     controls, advanced = {}, {p.name for p in _ADVANCED}
     for name, param in controlled(fit).items():
-        controls[name] = control(
-            name,
-            param,
-            shown[name] if name in shown else setting(fit, name),
-            param.name == fit.algorithm.swept,
-        )
+        is_main = name == public_name(fit.algorithm.swept or "")
+        is_auto = is_main and fit.undecided is not None
+        value = CHOOSING if is_auto and not decided else setting(fit, name)
+        mark = _auto_mark(name, is_auto) if is_main and fit.algorithm.tuned else Html()
+        controls[name] = control(name, param, value, is_main, mark)
         advanced |= {name} if param.advanced else set()
     if only is None or "features" in only:
         controls["features"] = _framed(
@@ -86,8 +81,13 @@ def rail(fit: Fit, only: Collection[str] | None, feature_filter: FeatureFilter) 
     )
 
 
-def control(name: str, param: Param, value: Any, main: bool = False) -> Html:
-    """The ``main`` slider stops at the values for which the browser holds frames."""
+def _auto_mark(name: str, is_auto: bool) -> Html:
+    tip = "It follows the curve until you set it" if is_auto else "Let it follow the curve again"
+    return button("auto", "auto", name, "auto", aria_pressed=flag(is_auto), title=tip)
+
+
+def control(name: str, param: Param, value: Any, main: bool = False, mark: Any = None) -> Html:
+    """Draw one control. The ``main`` slider stops where the browser holds frames."""
     label, beside, body = param.label or name, Html(), Html()
     if isinstance(param, Choice):
         body = _choice(name, param, value)
@@ -123,14 +123,15 @@ def control(name: str, param: Param, value: Any, main: bool = False) -> Html:
         body = join(track, param.special and tag("div.specials", others))
     else:
         body = tag("p.hint", f"{type(value).__name__}, set from Python")
-    return _framed(
-        name, label, beside, body, param.hint and tag("p.hint", param.hint), tip=param.name
-    )
+    hint = param.hint and tag("p.hint", param.hint)
+    return _framed(name, label, join(mark, beside), body, hint, tip=param.name, main=main)
 
 
-def _framed(name: str, label: str, beside: Html, *body: Any, tip: str = "") -> Html:
+def _framed(
+    name: str, label: str, beside: Html, *body: Any, tip: str = "", main: bool = False
+) -> Html:
     head = tag("div.control-head", tag("span.label", label, title=tip or name), beside)
-    return tag(f"div.control.param-{name}", head, body, data_key=name)
+    return tag(f"div.control.param-{name}", head, body, data_key=name, data_framed=main)
 
 
 def _choice(name: str, param: Choice, value: Any) -> Html:

@@ -16,18 +16,17 @@ from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.geometry.probe import ROW, Probe
 from mlwidgets.analysis.pins import Pin
-from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.sandbox.refit import Refit
 from mlwidgets.analysis.saving.autosave import Autosave, Offer
 from mlwidgets.analysis.selection import Selection
+from mlwidgets.analysis.settings import Settings
+from mlwidgets.analysis.tuning import Tuning, UndoStack
 from mlwidgets.core.fit import Fit
-from mlwidgets.data.notes import Note
+from mlwidgets.data.notes import Fix, Note
 from mlwidgets.models.algorithm import Algorithm
-from mlwidgets.runtime.scheduler import BaseState, Result
+from mlwidgets.runtime.scheduler import BaseState
 from mlwidgets.views.browsing.features import FeatureFilter
 from mlwidgets.views.curve import sweepable
-from mlwidgets.views.menus import OWN, models
-from mlwidgets.views.rail import control_names
 from mlwidgets.views.toolkit.html import Html
 from mlwidgets.views.toolkit.scene import Plot
 
@@ -84,31 +83,18 @@ class Drag:
     ended: tuple[Hashable, Look] | None = None  #: The key of the fit, and the look, at the release.
 
 
-@dataclass(frozen=True, eq=False)
-class Taken:
-    """A piece of advice that was applied, and what undoing it brings back."""
-
-    words: str
-    fit: Fit
-    controls: list[str] | None
-    survey: Survey
-    led_to: Hashable  #: A ``survey_key``.
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class State(BaseState):
     fit: Fit
     source: Source = field(default_factory=Source)
-    guessed: bool = False  #: Whether the task was guessed from the target.
-    controls: list[str] | None = None  #: Those to show, if not all.
-    own_model: Algorithm | None = None  #: The last that the user brought, for the menu to keep.
+    controls: list[str] | None = None  #: Those to show, if not all. Some may be another model's.
     look: Look = field(default_factory=Look)
     selection: Selection = field(default_factory=Selection)
     paging: Paging = field(default_factory=Paging)
     pins: tuple[Pin, ...] = ()
     pins_made: int = 0
-    edits: tuple[Edit, ...] = ()
-    models: tuple[Algorithm, ...] = ()  #: The one it opened with, which a saved tuning may mean.
+    other_models: Mapping[Algorithm, Settings] = field(default_factory=dict)  #: As in ``Tuning``.
+    undo_stack: UndoStack = field(default_factory=UndoStack)
     by_hand: bool = False  #: Whether the page has changed the tuning.
     autosave: Autosave | None = None
     offer: Offer | None = None  #: The tuning of an earlier run.
@@ -117,7 +103,7 @@ class State(BaseState):
     advised: bool = False  #: Whether its screen has idle time in which to look for advice.
     advice_paused: bool = False
     surveyed: Survey | None = None  #: The last, which may be of other settings.
-    taken: Taken | None = None
+    taken: tuple[str, Hashable] | None = None  #: The last advice, and the key of the fit it gave.
     drag: Drag | None = None
     run: Run | None = None
     playing: bool = False
@@ -127,11 +113,20 @@ class State(BaseState):
     planned: Mapping[Hashable, Colouring] = field(default_factory=dict)  #: The frames', by fit.
     framed: frozenset[Hashable] = frozenset()  #: The fits whose frames are not previews.
     listeners: int = 0  #: How often a browser has connected.
+    in_view: bool = True
+    reached: Hashable = None  #: The ``frames_key`` when the pointer last came to the main slider.
     cost: float | None = None  #: Seconds that the last fit on all rows took.
+    exact: bool = False  #: Whether its page must wait for all rows, as one that is saved must.
 
     @property
     def subject(self) -> Hashable:
         return self.fit.key
+
+    @property
+    def tuning(self) -> Tuning:
+        return Tuning(
+            settings.given_values(self.fit), self.fit.namings, self.pins, self.other_models
+        )
 
     @property
     def reasons(self) -> bool:
@@ -145,15 +140,27 @@ class State(BaseState):
         return self.look.swept if self.look.swept in names else usual or next(iter(names), None)
 
     @property
-    def complete(self) -> Fit | None:
-        """The same fit, if it is known to be computed on all rows."""
-        known = self.result("exact"), self.seen and self.seen.fit
-        return next((fit for fit in known if fit and fit.key == self.fit.key), None)
+    def is_complete(self) -> bool:
+        """Whether the fit is known to be computed on all rows."""
+        fits = self.result("exact"), self.seen and self.seen.fit
+        return any(fit and fit.key == self.fit.key for fit in fits)
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether the fit's ``values`` can be read without waiting for a curve."""
+        fit, name = self.fit, self.fit.undecided
+        jobs = ("choice", "curve")
+        swept = name is None or any(self.result(job, fit.curve_key(name)) for job in jobs)
+        return swept or self.is_complete or self.exact
 
     @property
     def notes(self) -> list[Note]:
-        """Those that are known so far."""
+        """Those that are known so far. Until this fit's are in, they are the last one's."""
         return [*self.not_restored, *(self.result("notes") or [])]
+
+    @property
+    def question(self) -> Note | None:
+        return next((note for note in self.notes if note.question), None)
 
     @property
     def shows_advice(self) -> bool:
@@ -166,11 +173,6 @@ class State(BaseState):
         last = self.surveyed
         return last if last and last.key == survey_key(self.fit) else None
 
-    @property
-    def undoable(self) -> Taken | None:
-        """The advice that led here, while only the main slider has moved since."""
-        return self.taken if self.taken and self.taken.led_to == survey_key(self.fit) else None
-
     def looking(self, **changes: Any) -> "State":
         return replace(self, look=replace(self.look, **changes))
 
@@ -178,30 +180,36 @@ class State(BaseState):
         return replace(self, selection=Selection(np.unique(rows).astype(int)))
 
     def set(self, **changes: Any) -> "State":
-        """Under other settings, or an error that says why they cannot work."""
-        return self.fitting(settings.applied(self.fit, changes))
+        """Give more settings, or raise an error that says why they cannot work."""
+        return self.fitting(settings.changed(self.fit, changes, self.other_models))
+
+    def in_full(self, fix: Fix) -> Fix:
+        """Return a fix that keeps its promise, whatever was given to its model before."""
+        return replace(fix, changes=settings.in_full(self.fit, fix.changes, self.other_models))
+
+    def tuned(self, tuning: Tuning) -> "State":
+        """Go back to a tuning of the same table."""
+        fit = replace(settings.reopened(self.fit, tuning.given), namings=tuning.namings)
+        return replace(self.fitting(fit), pins=tuning.pins, other_models=tuning.other_models)
 
     def won(self, pending: Fit, winner: Fit) -> "State":
-        """With the winner of a search, unless that is no longer the one that it waits for."""
+        """Take the winner of a search, unless that is no longer the one that it waits for."""
         if self.fit.key != pending.key:
             return self
-        state = self.fitting(winner.but(executor=self.fit.executor))
-        return replace(
-            state, results={"exact": Result(winner.key, state.fit)} if winner.is_trained else {}
-        )
+        return self.fitting(replace(winner, executor=self.fit.executor))
 
     def fitting(self, fit: Fit) -> "State":
+        """Take another fit, and let go of whatever was true only of the last."""
         if fit is self.fit:
             return self
         old, state = self.fit, replace(self, fit=fit, stopped=False)
-        if done := state.complete:
-            state = replace(state, fit=done.but(namings=fit.namings, executor=fit.executor))
         if fit.algorithm is not old.algorithm:
-            kept = self.controls and [name for name in self.controls if name in control_names(fit)]
-            state = replace(state, controls=kept, results={}, cost=None, run=None, playing=False)
-            state = replace(state, own_model=models(old, self.own_model).get(OWN, self.own_model))
+            others = {a: given for a, given in self.other_models.items() if a is not fit.algorithm}
+            others[old.algorithm] = settings.given_values(old)
+            state = replace(state, other_models=others, results={}, cost=None)
+            state = replace(state, run=None, playing=False)
         if len(fit.study.table.data) != len(old.study.table.data):
-            state = replace(state, selection=Selection(), edits=(), seen=None, drag=None)
+            state = replace(state, selection=Selection(), seen=None, drag=None)
         if fit.study.task != old.study.task:
             look = Look(drawer=self.look.drawer, tool=self.look.tool, private=self.look.private)
             state = replace(state, look=look, selection=Selection(self.selection.positions))

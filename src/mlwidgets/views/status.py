@@ -1,12 +1,13 @@
 """Whether the picture is current, how far the work has come, and what went wrong."""
 
+from mlwidgets.analysis.tuning import UndoStack
 from mlwidgets.runtime.scheduler import Status
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button
 
 
-def status_line(status: Status) -> Html:
-    words = tag("span.settled", "not updated" if status.error else "up to date")
+def status_line(status: Status, undo_stack: UndoStack | None = None) -> Html:
+    words = tag("span.settled", "not updated" if status.failed else "up to date")
     if status.behind:
         words = tag("span.settled", "updating…")
     if status.stopped:
@@ -18,4 +19,13 @@ def status_line(status: Status) -> Html:
     return join(
         status.error and tag("div.error", status.error, role="alert"),
         tag("div.state", words, data_busy=flag(status.busy), role="status"),
+        undo_stack and _steps(undo_stack),
+    )
+
+
+def _steps(stack: UndoStack) -> Html:
+    return tag(
+        "div.undoing",
+        button("Undo", "undo", kind="link", title="Ctrl+Z", disabled=not stack.past),
+        button("Redo", "redo", kind="link", title="Ctrl+Shift+Z", disabled=not stack.future),
     )

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from mlwidgets.analysis.classification.estimates import estimated
 
 import mlwidgets as mlw
-from mlwidgets.analysis.classification.estimates import estimated
 from mlwidgets.analysis.scores import headline
 from mlwidgets.views.header import header
 

@@ -23,7 +23,7 @@ SHUFFLES = 5
 
 
 def gains(study: Study, old: Folds, new: Folds) -> bool:
-    """Whether the mean error falls by enough to be worth a click."""
+    """Return whether the mean error falls by enough to be worth a click."""
     problem = study.problem
     before, after = mean_error(problem, old), mean_error(problem, new)
     guessed, perfect = guessed_error(problem, (fold.rows for fold in new)), perfect_error(problem)
@@ -32,7 +32,7 @@ def gains(study: Study, old: Folds, new: Folds) -> bool:
 
 
 def beats(study: Study, old: Folds, new: Folds, tried: int) -> bool:
-    """A one-sided paired t-test over blocks of the folds, with Bonferroni's correction.
+    """Run a one-sided paired t-test over blocks of the folds, with Bonferroni's correction.
 
     ``new`` must also beat its own answers given to the wrong rows: on noise, a model that
     overfits less is better than one that overfits more, and still of no use.
@@ -51,16 +51,16 @@ def beats(study: Study, old: Folds, new: Folds, tried: int) -> bool:
         errors.append([_by_block(study, each, parts) for each in (other, one, *shuffled)])
     table = np.hstack(errors)
     own, rivals = table[0], [table[1], table[2:].mean(axis=0)]
-    return all(_chance(study, rival, own) < LEVEL / tried for rival in rivals)
+    return all(_p_value(study, rival, own) < LEVEL / tried for rival in rivals)
 
 
 def _large_enough(folds: Folds) -> Folds:
-    """Folds of a row or two, as in leave-one-out, are taken as one."""
+    """Take folds of a row or two, as in leave-one-out, as one."""
     return [joined(folds)] if min(len(fold.rows) for fold in folds) < BLOCK_ROWS else folds
 
 
 def _blocks(study: Study, rows: np.ndarray, most: int) -> Iterator[np.ndarray]:
-    """Places in ``rows``. Those of one group, or of one stretch of time, are not independent."""
+    """Cut the places in ``rows`` into blocks that keep a group or a stretch of time together."""
     splitter, y = study.split.splitter, study.problem.y[rows]
     count = max(1, min(most, len(rows) // BLOCK_ROWS))
     if not splitter.shuffle:
@@ -75,7 +75,7 @@ def _blocks(study: Study, rows: np.ndarray, most: int) -> Iterator[np.ndarray]:
 
 
 def _by_block(study: Study, fold: Predictions, blocks: list[np.ndarray]) -> np.ndarray:
-    """A few rows have no AUC or F1 of their own, so classes take jackknife pseudo-values."""
+    """Return each block's error. A few rows have no AUC, so classes take jackknife values."""
     problem, count = study.problem, len(blocks)
     if study.task.has_amounts or count == 1:
         return np.array([fold[block].error(problem) for block in blocks])
@@ -84,12 +84,12 @@ def _by_block(study: Study, fold: Predictions, blocks: list[np.ndarray]) -> np.n
     return fold.error(problem) + (count - 1) * (mean - np.array(rests))
 
 
-def _chance(study: Study, old: np.ndarray, new: np.ndarray) -> float:
-    """A number's errors are compared as shares, so that no wild row outweighs the rest."""
+def _p_value(study: Study, old: np.ndarray, new: np.ndarray) -> float:
+    """Return the p-value. A number's errors count as shares, so no wild row outweighs all."""
     with np.errstate(invalid="ignore"):
         drops = (old - new) / (old + new if study.task.has_amounts else 1)
     drops = drops[np.isfinite(drops)]
     if len(drops) < FEWEST_BLOCKS:
         return 1
-    doubt = drops.std(ddof=1) / np.sqrt(len(drops))
-    return float(stats.t.sf(drops.mean() / (doubt or 1e-300), len(drops) - 1))
+    std_error = drops.std(ddof=1) / np.sqrt(len(drops))
+    return float(stats.t.sf(drops.mean() / (std_error or 1e-300), len(drops) - 1))

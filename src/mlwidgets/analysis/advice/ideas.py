@@ -12,6 +12,7 @@ from mlwidgets.core.fit import Fit
 from mlwidgets.core.options import SCALE
 from mlwidgets.core.study import Study
 from mlwidgets.data.naming import counted
+from mlwidgets.data.notes import Fix
 from mlwidgets.models.catalogue import algorithm_for
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.tasks import CLASSIFICATION, REGRESSION
@@ -42,19 +43,23 @@ class Idea:
     changes: Mapping[str, Any]
     retuned: bool = False  #: Whether the main parameter moves with it, whatever that costs.
 
+    @property
+    def key(self) -> str:
+        return Fix("", self.changes).key
+
 
 def ideas(fit: Fit) -> list[Idea]:
     return [idea for source in IDEAS for idea in source(fit)]
 
 
 def width(study: Study) -> int:
-    """What a row costs to fit: more than two classes take a model each."""
+    """Return what a row costs to fit. More than two classes take a model each."""
     classes = len(study.problem.classes)
     return len(study.features) * (classes if classes > 2 else 1)
 
 
 def strongest(study: Study, count: int) -> list[Hashable]:
-    """So many of the features, in their own order. Those that the user added come first."""
+    """Return so many of the features, in their order. Those that the user added come first."""
     places = {name: place for place, name in enumerate(relevance(study))}
     top = set(sorted(study.features, key=lambda name: places.get(name, -1))[:count])
     return [name for name in study.features if name in top]
@@ -69,15 +74,15 @@ def _log_target(fit: Fit) -> Iterator[Idea]:
 
 
 def _pairs(fit: Fit) -> Iterator[Idea]:
-    """Another value of a second parameter, with the first one moved to suit it."""
+    """Try another value of a second parameter, with the first one moved to suit it."""
     others = [p for p in fit.params.values() if not p.advanced and p.name != fit.algorithm.swept]
     tried = {param.name: _other_values(param, fit.fixed[param.name]) for param in others}
-    found = [{name: value} for name, values in tried.items() for value in values]
+    settings = [{name: value} for name, values in tried.items() for value in values]
     choices = [p.name for p in others if isinstance(p, Choice) and tried[p.name]][:2]
     if len(choices) == 2:
         both = product(*(tried[name] for name in choices))
-        found += [dict(zip(choices, values, strict=True)) for values in both]
-    for values in islice(found, MOST_PAIRS):
+        settings += [dict(zip(choices, values, strict=True)) for values in both]
+    for values in islice(settings, MOST_PAIRS):
         words = " and ".join(in_words(fit.params[name], value) for name, value in values.items())
         changes = {public_name(name): value for name, value in values.items()}
         yield Idea("degree" if "degree" in values else "pair", words, changes, retuned=True)
@@ -103,7 +108,7 @@ def in_words(param: Param, value: Any) -> str:
 
 
 def _scalings(fit: Fit) -> Iterator[Idea]:
-    """Solvers crawl on unscaled columns, so only neighbours are tried on them."""
+    """Try other scalings. Solvers crawl on unscaled columns, so only neighbours get those."""
     study = fit.study
     if len(study.features) < 2 or not (study.numbers and fit.algorithm.takes_scale(study.problem)):
         return

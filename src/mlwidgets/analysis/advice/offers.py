@@ -1,5 +1,6 @@
 """A survey's ideas as they stand against the model of the moment."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 from mlwidgets.analysis.advice.evidence import gains
@@ -14,7 +15,7 @@ from mlwidgets.models.metric import Metric
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
+class Advice:
     measured: Measured
     metric: Metric
     before: float | None  #: None while the model itself is scored only on a sample.
@@ -42,29 +43,28 @@ class Offer:
 
     @property
     def note(self) -> Note:
-        found, metric = self.measured, self.metric
+        measured, metric = self.measured, self.metric
         was = "" if self.before is None else f" from {figure(metric, self.before)}"
         text = (
             f"{self.gain} with {self.words}: the cross-validated {self.metric.label} goes{was} "
-            f"to {figure(metric, found.score)} {self.where}."
+            f"to {figure(metric, measured.score)} {self.where}."
         )
-        for name in (name for name in found.changes if name not in found.idea.changes):
-            text += f" It sets {name}={literal(found.changes[name])}."
-        changes = {n: list(v) if isinstance(v, list) else v for n, v in found.changes.items()}
-        return Note(
-            "advice", text, fix=Fix(self.label, changes, None if self.sample else found.score)
-        )
+        for name, value in measured.changes.items():
+            if name not in measured.idea.changes and value is not None:
+                text += f" It sets {name}={literal(value)}."
+        score = None if self.sample else measured.score
+        return Note("advice", text, fix=Fix(self.label, deepcopy(dict(measured.changes)), score))
 
 
-def offers(survey: Survey, fit: Fit) -> list[Offer]:
-    """Best first, without those that the main slider has since caught up with."""
+def offers(survey: Survey, fit: Fit) -> list[Advice]:
+    """Return the ideas, best first, less those that the main slider has caught up with."""
     metric, name = fit.study.problem.metric, str(fit.algorithm.swept)
     if survey.sample or fit.study.is_preview:
         moved = name in fit.given and not same(fit.given[name], fit.params[name].default)
         return [
-            Offer(each, metric, each.beaten if survey.sample else None, survey.sample)
-            for each in survey.found
+            Advice(each, metric, each.beaten if survey.sample else None, survey.sample)
+            for each in survey.better
             if not (moved and each.idea.group == SLIDER)
         ]
-    found = (each for each in survey.found if gains(fit.study, fit.folds, each.folds))
-    return [Offer(each, metric, cv_score(fit), None) for each in found]
+    ahead = (each for each in survey.better if gains(fit.study, fit.folds, each.folds))
+    return [Advice(each, metric, cv_score(fit), None) for each in ahead]

@@ -14,7 +14,6 @@ from mlwidgets.core.fit import Fit
 from mlwidgets.core.predictions import coded, without_rule
 from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.models.algorithm import fewer_rows
-from mlwidgets.models.knn.shared_search import SharedSearchClassifier
 from mlwidgets.models.knn.votes import Votes, distance_weights, without_fixed_columns
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.runtime.cache import cached
@@ -109,7 +108,7 @@ def verdict(fit: Fit, probe: Probe) -> Verdict:
 def _voter(fit: Fit) -> KNeighborsClassifier | None:
     """The fitted estimator, if it is plain kNN, whose votes can be counted for every k at once."""
     estimator = without_rule(fit.trained.estimator)
-    plain = type(estimator) in (KNeighborsClassifier, SharedSearchClassifier)
+    plain = type(estimator) is KNeighborsClassifier
     plain = plain and estimator.metric == "minkowski"
     plain = plain and estimator.weights in ("uniform", "distance") and not estimator.metric_params
     return estimator if plain and _encoding(fit).degree == 1 else None
@@ -128,7 +127,7 @@ def _votes(fit: Fit, plane: Slice, voter: KNeighborsClassifier, k: int) -> Votes
         # Each encoded column follows one feature, so the grid's two edges give all of it.
         height, width = plane.shape
         edges = _cells(fit, plane, np.r_[:width, : height * width : width])
-        X, edges = without_fixed_columns(voter._fit_X, edges, voter.p)
+        X, edges = without_fixed_columns(fit.recipe.encoded(problem).X_fit, edges, voter.p)
         across, up = edges[:width], edges[width:]
         grid = np.where(np.ptp(across, axis=0) > 0, across, up[:, None]).reshape(height * width, -1)
         return Votes(X, problem.y[problem.train], len(problem.classes), grid, voter.p, most_k)

@@ -1,6 +1,7 @@
 """Cluster names, which stay with their groups whatever numbers a later fit gives those."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -13,30 +14,32 @@ SAME_GROUP = 0.7  #: Two clusters are one group if they share this much of the r
 
 
 def named(fit: Fit, names: Any) -> Fit:
-    """With these names for its clusters. Groups that it does not have keep theirs."""
+    """Give these names to a fit's clusters. Groups that it does not have keep theirs."""
     if not isinstance(names, Mapping) or not all(
         isinstance(number, Integral) and isinstance(name, str) for number, name in names.items()
     ):
         raise TypeError(f'names must look like {{0: "savers"}}; got {literal(names)}.')
     earlier = [naming for naming in fit.namings if naming[0].key != fit.key]
-    naming = fit.but(namings=()), {int(number): name for number, name in names.items()}
-    return fit.but(namings=(*earlier, naming) if names or earlier else ())
+    naming = replace(fit, namings=()), {int(number): name for number, name in names.items()}
+    return replace(fit, namings=(*earlier, naming) if names or earlier else ())
 
 
 def cluster_names(fit: Fit) -> dict[int, str]:
-    """By number. Waits for each fit that was named, unless this is only a preview."""
-    found: dict[int, str] = {}
-    for then, names in fit.namings:
+    """Return the names by cluster number. It waits for each fit that was named."""
+    by_number: dict[int, str] = {}
+    for then, names in () if fit.study.task.supervised else fit.namings:
         if then.key == fit.key:
-            found = dict(names)
-        elif then.is_trained or not fit.study.is_preview:
-            found |= {now: names.get(was, "") for was, now in _same_groups(fit, then)}
-    return {number: found[number] for number in sorted(found) if found[number]}
+            by_number = dict(names)
+        else:
+            by_number |= {now: names.get(was, "") for was, now in _same_groups(fit, then)}
+    return {number: by_number[number] for number in sorted(by_number) if by_number[number]}
 
 
-def are_known(fit: Fit) -> bool:
-    """Whether the names can be read without waiting for a fit."""
-    return fit.is_trained or all(then.key == fit.key for then, _ in fit.namings)
+def with_hidden_names(fit: Fit) -> list[Fit]:
+    """Return the earlier fits that have a named group which this one lacks."""
+    shown = set(cluster_names(fit).values())
+    earlier = (replace(then, namings=fit.namings) for then, _ in fit.namings)
+    return [then for then in earlier if set(cluster_names(then).values()) - shown]
 
 
 @cached

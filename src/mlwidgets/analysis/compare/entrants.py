@@ -69,10 +69,14 @@ class Entrant:
             fit = settings.changed(fit, thinned(fit.study.problem))
         if live := self.live:
             theirs = {
-                n: settings.as_given(live, n) for n in _OWN if n in settings.setting_names(live)
+                n: settings.given_values(live).get(n)
+                for n in _OWN
+                if n in settings.setting_names(live)
             }
             own = {
-                n: v for n, v in theirs.items() if not settings.same(v, settings.as_given(fit, n))
+                n: v
+                for n, v in theirs.items()
+                if not settings.same(v, settings.given_values(fit).get(n))
             }
             changes = {settings.public_name(n): value for n, value in live.values.items()} | own
             result = replace(result, settings=own)

@@ -7,8 +7,8 @@ import numpy as np
 
 from mlwidgets.analysis.classification.calibration import calibration
 from mlwidgets.analysis.classification.thresholds import tradeoff
-from mlwidgets.analysis.diagnostics.trial import Trial, retuned, trial
 from mlwidgets.analysis.diagnostics.wording import share
+from mlwidgets.analysis.evaluation import Outcome, evaluate, retuned
 from mlwidgets.analysis.metrics import confusion
 from mlwidgets.analysis.scores import headline
 from mlwidgets.core.fit import Fit
@@ -69,14 +69,14 @@ def _warning(fit: Fit, missed: Missed) -> Note:
     return Note("rare_class", f"{text}.", target, fix, warning=True)
 
 
-def _remedies(fit: Fit) -> Iterator[tuple[str, Trial]]:
+def _remedies(fit: Fit) -> Iterator[tuple[str, Outcome]]:
     """The lightest first."""
     metric, balanced = fit.study.problem.metric, METRICS["balanced_accuracy"]
     changes: dict[str, Any] = {} if metric.needs_scores else {"metric": balanced.name}
     changes |= {} if fit.given_threshold is None else {"threshold": None}
     if metric.needs_scores and (found := tradeoff(fit)):
         threshold = found.threshold(least(-found.measured(balanced)))
-        yield f"Use a threshold of {threshold:g}", trial(fit, {"threshold": threshold})
+        yield f"Use a threshold of {threshold:g}", evaluate(fit, {"threshold": threshold})
     elif metric != balanced or fit.given_threshold is not None:
         yield "Count classes equally", retuned(fit, changes)
     if weights := {name: "balanced" for name in fit.params if name.endswith("class_weight")}:
@@ -123,7 +123,7 @@ def calibration_notes(fit: Fit) -> Iterator[Note]:
     for method in () if fit.has_own_threshold else ("sigmoid", "isotonic"):
         # A threshold means something else on the corrected scale.
         reset = {} if fit.given_threshold is None else {"threshold": None}
-        remedy = trial(fit, {"calibrate": method, **reset})
+        remedy = evaluate(fit, {"calibrate": method, **reset})
         if (after := calibration(remedy.fit)) and not after.is_poor and after.gap < found.gap:
             text += f", and would be off by {100 * after.gap:.1f} once calibrated"
             fix = remedy.fix("Calibrate")

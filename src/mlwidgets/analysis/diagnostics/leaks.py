@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from mlwidgets.analysis.diagnostics.trial import both_scores
+from mlwidgets.analysis.diagnostics.wording import both_scores
 from mlwidgets.core.findings.leaks import Leaks, find_leaks
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study

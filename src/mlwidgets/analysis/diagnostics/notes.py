@@ -1,7 +1,6 @@
 """Every note on a fit."""
 
-import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from mlwidgets.analysis.diagnostics.classes import calibration_notes, cost_notes, rare_class_notes
 from mlwidgets.analysis.diagnostics.clusters import choice_notes, structure_notes
@@ -14,44 +13,38 @@ from mlwidgets.analysis.diagnostics.skill import skill_notes
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.notes import Note
 from mlwidgets.runtime.cache import cached
-from mlwidgets.runtime.progress import checkpoint
+from mlwidgets.runtime.progress import checkpoint, explained
 
 Check = Callable[[Fit], Iterable[Note]]
 
-#: Faults of the table come first, since mending one changes what the later checks find.
-CHECKS: tuple[Check, ...] = (
-    leak_notes,
-    split_notes,
-    cost_notes,
-    scale_notes,
-    rare_class_notes,
-    skill_notes,
-    calibration_notes,
-    collinear_notes,
-    structure_notes,
-    choice_notes,
-)
-
-
-def notes(fit: Fit, guessed: bool) -> list[Note]:
-    """``guessed`` says that the task was guessed from the target."""
-    return [*_all_notes(fit), *filter(None, [guess_note(fit.study) if guessed else None])]
+#: Each with what it looks for. Faults of the table come first: mending one changes the rest.
+CHECKS: dict[Check, str] = {
+    leak_notes: "leaks",
+    split_notes: "related rows",
+    cost_notes: "swapped costs",
+    scale_notes: "unscaled columns",
+    rare_class_notes: "rare classes",
+    skill_notes: "overfitting",
+    calibration_notes: "poor probabilities",
+    collinear_notes: "collinear columns",
+    structure_notes: "real clusters",
+    choice_notes: "a better number of clusters",
+}
 
 
 @cached
-def _all_notes(fit: Fit) -> list[Note]:
-    """Warnings first, then the record of what was done."""
+def notes(fit: Fit) -> list[Note]:
+    """Return the questions, then the warnings, and then the record of what was done."""
+    records = [*fit_notes(fit), *study_notes(fit.study), *filter(None, [guess_note(fit.study)])]
+    checked = [note for check in CHECKS for note in _attempted(check, fit)]
+    return sorted([*checked, *records], key=lambda note: (not note.question, not note.warning))
 
-    records = [*fit_notes(fit), *study_notes(fit.study)]
-    found = [note for check in CHECKS for note in _attempted(check, fit)]
-    return sorted([*found, *records], key=lambda note: not note.warning)
 
-
-def _attempted(check: Check, fit: Fit) -> list[Note]:
-    """A check fits the user's estimator on other rows and settings, which it may refuse."""
+def _attempted(check: Check, fit: Fit) -> Iterator[Note]:
+    """Run a check. It fits the user's estimator on other rows and settings, which may fail."""
     checkpoint()
     try:
-        return list(check(fit))
-    except Exception:
-        logging.getLogger(__name__).debug("%s failed", check.__name__, exc_info=True)
-        return []
+        yield from check(fit)
+    except Exception as error:
+        reason = explained(error).strip().partition("\n")[0]
+        yield Note("check_failed", f"The check for {CHECKS[check]} failed: {reason}", warning=True)

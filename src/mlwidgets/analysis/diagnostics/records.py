@@ -13,6 +13,7 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Fix, Note
+from mlwidgets.models.catalogue import BUILT_IN
 from mlwidgets.models.kmeans.silhouette import EXACT_ROWS
 
 _GAPS = {
@@ -121,5 +122,5 @@ def guess_note(study: Study) -> Note | None:
     if study.task.has_classes:
         fix = Fix("Predict it as a number", {"model": "ridge"})
         return Note("task", f"{start}, so they are taken as classes.", table.target, fix)
-    fix = Fix("Treat them as classes", {"model": "knn"})
+    fix = Fix("Treat them as classes", {"model": BUILT_IN["knn"]})
     return Note("task", f"{start}, and is predicted as a number.", table.target, fix)

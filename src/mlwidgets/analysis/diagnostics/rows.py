@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from mlwidgets.analysis.diagnostics.trial import alternative, both_scores
+from mlwidgets.analysis.diagnostics.wording import both_scores
+from mlwidgets.analysis.evaluation import alternative
 from mlwidgets.analysis.scores import cv_error
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.splitting.keys import has_stems

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.analysis.diagnostics.trial import QUICK_ROWS, quick_error, retuned
 from mlwidgets.analysis.diagnostics.wording import error, error_name, share
+from mlwidgets.analysis.evaluation import QUICK_ROWS, quick_error, retuned
 from mlwidgets.analysis.metrics import baseline
 from mlwidgets.analysis.scores import cv_error
 from mlwidgets.core.fit import Fit

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mlwidgets.analysis.diagnostics.trial import Trial, quick_curve, quick_error, trial
 from mlwidgets.analysis.diagnostics.wording import amount, error, error_name, share
+from mlwidgets.analysis.evaluation import Outcome, evaluate, quick_curve, quick_error
 from mlwidgets.analysis.metrics import guess, guessed_error, perfect_error
 from mlwidgets.analysis.regression.intervals import LEVEL, coverage, is_reliable
 from mlwidgets.analysis.scores import cv_error, headline
@@ -124,7 +124,7 @@ def _drift(fit: Fit) -> Note | None:
     return _note("drift", fit, text, None)
 
 
-def _note(kind: str, fit: Fit, text: str, found: tuple[Trial, str] | None) -> Note:
+def _note(kind: str, fit: Fit, text: str, found: tuple[Outcome, str] | None) -> Note:
     fix: Fix | None = None
     if found:
         remedy, words = found
@@ -169,13 +169,13 @@ def _noise(fit: Fit, found: float) -> float:
     return float(2 * np.sqrt(found * (1 - found) / rows))
 
 
-def _remedy(fit: Fit, goal: float, only: str | None = None) -> tuple[Trial, str] | None:
+def _remedy(fit: Fit, goal: float, only: str | None = None) -> tuple[Outcome, str] | None:
     """The one change that brings the error under ``goal``, and its name.
 
     A sample may suggest it, but its figure comes from all the rows.
     """
     for hoped, words, changes in _candidates(fit, only):
-        if hoped < goal and (remedy := trial(fit, changes)).error < goal:
+        if hoped < goal and (remedy := evaluate(fit, changes)).error < goal:
             return remedy, words
     return None
 

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from mlwidgets.analysis.evaluation import alternative
 from mlwidgets.analysis.scores import cv_score
+from mlwidgets.analysis.settings import Settings
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
+from mlwidgets.data.notes import Fix
 from mlwidgets.models.metric import Metric
 
 
@@ -38,3 +41,13 @@ def error(study: Study, value: float, rough: bool = False) -> str:
 def score_words(fit: Fit) -> str:
     """The cross-validated score."""
     return error(fit.study, cv_score(fit), rough=fit.study.is_preview)
+
+
+def both_scores(fit: Fit, label: str, changes: Settings, otherwise: str) -> tuple[str, Fix]:
+    """End a note's sentence with the score as it is and ``otherwise``, and return its fix."""
+    try:
+        other = alternative(fit, changes)
+        words = f"is {score_words(fit)}, and would be {score_words(other.fit)} {otherwise}"
+    except ValueError:
+        return ".", Fix(label, changes)
+    return f": the cross-validated {fit.study.problem.metric.label} {words}.", other.fix(label)

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.settings import departures
+from mlwidgets.analysis.settings import given_values
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.printing import Printer
+from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.splitting.splitter import mask_source
 from mlwidgets.data.code import code, literal
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
@@ -25,10 +27,13 @@ _CLASSES = {
 }
 
 
-def call(fit: Fit, source: Source, *, wait: bool = True, imports: bool = False) -> str:
-    """Without ``wait``, it leaves out what the curve has yet to choose."""
+def call(fit: Fit, source: Source, *, imports: bool = False, names: bool = True) -> str:
+    """Write the given values as a call. Without ``names`` it waits for no clustering."""
     printer, table, algorithm = Printer(), fit.study.table, fit.algorithm
-    arguments, settings = [source.table], departures(fit, wait=wait)
+    arguments, settings = [source.table], given_values(fit)
+    del settings["model"]
+    if names and (named := cluster_names(fit)):
+        settings["names"] = named
     if table.target is not None:
         apart = table.target_is_apart
         arguments.append(f"target={source.labels if apart else literal(table.target)}")
@@ -60,7 +65,8 @@ def _search_gives(fit: Fit) -> bool:
 
 
 def _rows_source(name: str, value: Any, source: Source) -> str | None:
-    """For the settings that can hold something for every row."""
+    """Write one of the settings that can hold something for every row."""
+    value = value.given if isinstance(value, SecondTable) else value
     if name == "groups" and isinstance(value, np.ndarray):
         return source.groups
     if name != "test" or isinstance(value, int | float):

@@ -29,8 +29,7 @@ class Refit:
     fit: Fit
     #: What was asked for, where ``fit`` has something else. It returns once the data allows.
     eased: Mapping[str, Any] = field(default_factory=dict)
-    held: str | None = None  #: The tuned parameter, while the user has not set it.
-    by_default: bool = False  #: Whether that is at its default, as its curve had too few rows.
+    steadied: str | None = None  #: The main parameter, while too few points hold it at its default.
 
 
 def shortage(sketch: Sketch, task: Task) -> str:
@@ -46,29 +45,25 @@ def shortage(sketch: Sketch, task: Task) -> str:
     return f"{task.capitalize()} needs {FEWEST_POINTS} points or more. Draw some."
 
 
-def first_fit(
-    sketch: Sketch, algorithm: Algorithm, names: tuple[str, str], growing: bool = False
-) -> Refit:
-    """Regression predicts the second of ``names`` from the first. Every point is trained on.
-
-    A sketch is ``growing`` if a stroke has only just made it enough for a model.
-    """
+def first_fit(sketch: Sketch, algorithm: Algorithm, names: tuple[str, str]) -> Refit:
+    """Fit every point. Regression predicts the second of ``names`` from the first."""
     regression = algorithm.task.has_amounts
     table = _table(sketch, names[1] if regression else LABEL)
     features = [names[0]] if regression else sketch.names
-    fit = settings.start(table, algorithm, {"features": features, **_PLAIN})
-    return _holding(Refit(sketch, fit, held=fit.undecided, by_default=growing))
+    return _steadied(
+        Refit(sketch, settings.start(table, algorithm, {"features": features, **_PLAIN}))
+    )
 
 
-def next_fit(last: Refit, now: Fit, sketch: Sketch, growing: bool) -> Refit:
-    """``now`` is ``last.fit`` with whatever the user has changed since."""
-    wanted = _asked(now) | {name: asked for name, (asked, _) in still_eased(last, now).items()}
-    held = now.undecided or (last.held if _untouched(last.fit, now, str(last.held)) else None)
-    afresh = growing or last.sketch.formula.name != sketch.formula.name
-    by_default = growing or (last.by_default and not (afresh or now.undecided))
-    if held and (afresh or by_default):
-        wanted.pop(held, None)
+def next_fit(last: Refit, now: Fit, sketch: Sketch) -> Refit:
+    """Fit a changed sketch. ``now`` is ``last.fit`` with whatever the user has changed since."""
+    wanted = {"features": list(now.study.features), "test": 0, **settings.NO_EDITS}
+    wanted |= settings.given_values(now)
+    wanted |= {name: asked for name, (asked, _) in still_eased(last, now).items()}
     wanted |= _by_row(wanted, last.sketch, sketch)
+    del wanted["model"]
+    if last.steadied and _untouched(last.fit, now, last.steadied):
+        del wanted[last.steadied]
 
     target = now.study.table.target
     target = target if target in (LABEL, *sketch.names) else sketch.names[-1]
@@ -79,20 +74,11 @@ def next_fit(last: Refit, now: Fit, sketch: Sketch, growing: bool) -> Refit:
     wanted["features"] = [name for name in kept if name != target] or spare
     fit, eased = _eased(_table(sketch, target), now.algorithm, wanted)
     fit = replace(fit, executor=now.executor, namings=now.namings)
-    return _holding(Refit(sketch, fit, eased, held, by_default))
+    return _steadied(Refit(sketch, fit, eased))
 
 
 def _table(sketch: Sketch, target: Any) -> Table:
     return replace(intake(sketch.to_frame(), target), sketched=True)
-
-
-def _asked(fit: Fit) -> dict[str, Any]:
-    """The options, then the parameters that were given or that the curve has chosen."""
-    common = set(settings.COMMON_NAMES) - {"names"}
-    names = [name for name in settings.setting_names(fit) if name in common]
-    chosen = fit.undecided if fit.decided else None
-    names += [settings.public_name(n) for n in fit.params if n in fit.given or n == chosen]
-    return {name: settings.as_given(fit, name) for name in names}
 
 
 def _by_row(wanted: Mapping[str, Any], old: Sketch, new: Sketch) -> dict[str, Any]:
@@ -132,12 +118,12 @@ def _eased(
     return fit, eased
 
 
-def _holding(refit: Refit) -> Refit:
-    """A curve over a handful of points chooses by chance, so the default stands in for it."""
+def _steadied(refit: Refit) -> Refit:
+    """Hold the main parameter at its default where a curve of few points would choose by chance."""
     fit, name = refit.fit, refit.fit.undecided
-    if name is None or not (refit.by_default or len(refit.sketch) < SMALL_TABLE):
+    if name is None or len(refit.sketch) >= SMALL_TABLE:
         return refit
-    return replace(refit, fit=settings.changed(fit, {name: fit.fixed[name]}), by_default=True)
+    return replace(refit, fit=settings.changed(fit, {name: fit.fixed[name]}), steadied=name)
 
 
 def still_eased(refit: Refit, now: Fit) -> dict[str, tuple[Any, Any]]:

@@ -4,9 +4,9 @@ import hashlib
 import json
 import os
 import threading
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,15 @@ from typing import Any
 import platformdirs
 
 from mlwidgets.analysis.auto.search import is_pending
-from mlwidgets.analysis.clustering.names import are_known, cluster_names
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.saving.fingerprint import Fingerprint
-from mlwidgets.analysis.saving.record import Record, parsed, record_of, tuning_of, written
+from mlwidgets.analysis.saving.record import Record, model_record, parsed, record_of, written
+from mlwidgets.analysis.saving.restoring import restored
+from mlwidgets.analysis.saving.values import kind_of
+from mlwidgets.analysis.settings import same_settings
+from mlwidgets.analysis.tuning import Tuning
 from mlwidgets.core.fit import Fit
+from mlwidgets.data.naming import counted
 from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.runtime.atomic import write_atomically
 
@@ -28,7 +32,7 @@ _PATTERN = "tuning-*.json"
 
 
 def folder() -> Path | None:
-    """None if the user has turned the record off."""
+    """Return where the records are kept, or None if the user has turned them off."""
     if os.environ.get("MLWIDGETS_AUTOSAVE", "").lower() in ("0", "off", "false", "no"):
         return None
     own = os.environ.get("MLWIDGETS_STATE_DIR")
@@ -39,18 +43,7 @@ def folder() -> Path | None:
 class Offer:
     record: Record
     saved: datetime
-    differences: dict[str, Any]  #: From the explorer as it opened.
-
-
-def tuning_key(fit: Fit, pins: Sequence[Pin]) -> Hashable:
-    """Equal between states that have the same record."""
-    names = tuple((then.key, *names.items()) for then, names in fit.namings)
-    return fit.key, names, tuple(pins)
-
-
-def is_ready(fit: Fit) -> bool:
-    """Whether its record can be made with no fit."""
-    return fit.decided and not is_pending(fit) and (fit.is_trained or not fit.namings)
+    words: str  #: How it differs from the explorer as it opened.
 
 
 class Autosave:
@@ -59,68 +52,92 @@ class Autosave:
     What was tuned by hand has a file apart, so that running the notebook's code cannot replace it.
     """
 
-    def __init__(self, home: Path, written_as: str, fit: Fit, pins: Sequence[Pin]) -> None:
-        self._home, self._kept = home, tuning_key(fit, pins)
+    def __init__(self, home: Path, written_as: str, fit: Fit, tuning: Tuning) -> None:
+        self._home, self._kept = home, tuning
         self._fingerprint, self._lock = Fingerprint(fit.study.found.table), threading.Lock()
-        table, first = self._fingerprint.table, tuning_of(fit, wait=False)
+        table, first = self._fingerprint.table, model_record(fit)
         self._columns = set(map(str, table.columns))
         self._searching = is_pending(fit)
         model = AUTO if self._searching or "found" in first["model"] else first["model"]
         self._family = _hashed(os.getcwd(), str(table.target), model)
         self._call = _hashed(written_as, sorted(self._columns), first)
 
-    def last(self) -> Record | None:
-        """This call's or else a like one's, of a table with mostly the same columns."""
+    def offer(self, fit: Fit, pins: Sequence[Pin]) -> Offer | None:
+        """Offer this call's last tuning or a like one's, of a table with much the same columns."""
         with suppress(OSError):
             files = sorted(
                 self._home.glob(f"tuning-{self._family}-*.json"),
                 key=lambda f: (self._call in f.name, "hand" in f.name, f.stat().st_mtime_ns),
                 reverse=True,
             )
-            for record in _readable(files[:MOST_TRIED]):
-                then = record["table"]["columns"].keys()
-                if 2 * len(then & self._columns) > len(then | self._columns):
-                    return record
+            for file in files[:MOST_TRIED]:
+                with suppress(Exception):  # However it is damaged, the next one will do.
+                    record = parsed(file.read_bytes(), file.name)
+                    then = record["table"]["columns"].keys()
+                    if 2 * len(then & self._columns) > len(then | self._columns):
+                        return offer_of(record, fit, pins)
         return None
 
-    def keep(self, fit: Fit, pins: Sequence[Pin], by_hand: bool) -> None:
-        """Nothing depends on it, so a folder that cannot be written is passed over."""
-        key, home = tuning_key(fit, pins), self._home
+    def keep(self, fit: Fit, tuning: Tuning, by_hand: bool, unanswered: Offer | None) -> None:
+        """Write the record, unless the folder cannot be written: nothing depends on it.
+
+        The pins and names of an ``unanswered`` offer are carried along, and not written over.
+        """
         with self._lock, suppress(OSError):
-            if key == self._kept or not is_ready(fit) or folder() is None:
+            if tuning == self._kept or folder() is None:
                 return
-            self._kept, only_searched, self._searching = key, self._searching and not by_hand, False
+            self._kept, only_searched = tuning, self._searching and not by_hand
+            self._searching = False
             if only_searched:  # The same code will find the same winner.
                 return
-            text = written(record_of(fit, pins, self._fingerprint))
+            if by_hand and unanswered:
+                fit, tuning = _carrying(unanswered.record, fit, tuning)
+            text = written(record_of(fit, tuning, self._fingerprint))
             if len(text) <= MOST_BYTES_EACH:
-                home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
                 name = "-".join(("tuning", self._family, self._call, "hand" if by_hand else "code"))
-                write_atomically(home / f"{name}.json", text, 0o600)
-                _prune(home)
+                write_atomically(self._home / f"{name}.json", text, 0o600)
+                _prune(self._home)
+
+
+def _carrying(record: Record, fit: Fit, tuning: Tuning) -> tuple[Fit, Tuning]:
+    """Put a record's pins and cluster names under the present ones."""
+    if not (record["pins"] or record["clusters"] or record["other_clusterings"]):
+        return fit, tuning
+    old = restored(record, fit, list(tuning.other_models))
+    new = (
+        pin for pin in tuning.pins if not any(same_settings(pin.given, p.given) for p in old.pins)
+    )
+    last = max((pin.number or 0 for pin in old.pins), default=0)
+    pins = *old.pins, *(replace(pin, number=number) for number, pin in enumerate(new, last + 1))
+    return replace(fit, namings=old.fit.namings + fit.namings), replace(tuning, pins=pins)
 
 
 def offer_of(record: Record, fit: Fit, pins: Sequence[Pin]) -> Offer | None:
-    """None if restoring it would change nothing."""
-    now, saved = tuning_of(fit, wait=False), record["settings"]
-    found = {"model": record["model"]["title"]} if record["model"] != now["model"] else {}
-    found |= {name: v for name, v in saved.items() if now["settings"].get(name, ...) != v}
-    if not found:
-        found = {name: None for name in now["settings"] if name not in saved}
-    names = [cluster["name"] for cluster in record["clusters"]]
-    if names and not (are_known(fit) and names == list(cluster_names(fit).values())):
-        found["names"] = names
+    """Offer a record, unless restoring it would change nothing."""
+    now = model_record(fit)
+    stated, saved = (each["defaults"] | each["settings"] for each in (now, record))
+    words = [record["model"]["title"]] * (record["model"] != now["model"])
+    given = record["settings"] or saved
+    words += [_difference(name, v) for name, v in given.items() if stated.get(name, ...) != v]
+    words = words or [f"the usual {n}" for n in now["settings"] if saved.get(n, ...) != stated[n]]
+    names = {c["name"] for each in (record, *record["other_clusterings"]) for c in each["clusters"]}
+    if names - {name for _, given_names in fit.namings for name in given_names.values()}:
+        words.append(counted(len(names), "cluster name"))
     if len(record["pins"]) > len(pins):
-        found["pins"] = record["pins"]
-    return Offer(record, datetime.fromisoformat(record["saved"]), found) if found else None
+        words.append(counted(len(record["pins"]), "pin"))
+    saved_at = datetime.fromisoformat(record["saved"]).astimezone()
+    return Offer(record, saved_at, ", ".join(words)) if words else None
 
 
-def _readable(files: list[Path]) -> Iterator[Record]:
-    for file in files:
-        with suppress(OSError, ValueError):
-            record = parsed(file.read_bytes(), file.name)
-            datetime.fromisoformat(record["saved"])
-            yield record
+def _difference(name: str, value: Any) -> str:
+    if name == "features":
+        return counted(len(value), "feature")
+    if name in ("excluded", "moved"):
+        return f"{counted(len(value['items'] if kind_of(value) else value), 'row')} {name}"
+    if isinstance(value, list | dict):
+        return f"other {name}"
+    return f"{name} = {value:g}" if isinstance(value, float) else f"{name} = {value}"
 
 
 def _hashed(*parts: Any) -> str:
@@ -128,7 +145,7 @@ def _hashed(*parts: Any) -> str:
 
 
 def _prune(home: Path) -> None:
-    """The oldest go first."""
+    """Delete the oldest records beyond the limits."""
     files = sorted(((f.stat(), f) for f in home.glob(_PATTERN)), key=lambda f: -f[0].st_mtime_ns)
     total = 0
     for count, (about, file) in enumerate(files):

@@ -1,7 +1,7 @@
 """Recognise a table and its rows by hashes of their values. Saved files depend on these hashes."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -40,14 +40,14 @@ class Fingerprint:
         }
 
     def is_of(self, saved: Mapping[str, Any]) -> bool:
-        """Whether every saved column is here, unchanged, and the target is the same."""
+        """Return whether every saved column is here, unchanged, and the target is the same."""
         now = self.summary
         return saved["target"] == now["target"] and all(
             now["columns"].get(name) == then for name, then in saved["columns"].items()
         )
 
     def has_rows_of(self, saved: Mapping[str, Any]) -> bool:
-        """Whether the rows are the saved ones in their order, though columns have come or gone."""
+        """Return whether the rows are the saved ones in order, though columns have come or gone."""
         then, now = saved["columns"], self.summary["columns"]
         shared = [name for name in then if name in now]
         if 2 * len(shared) <= len(then) or any(then[name] != now[name] for name in shared):
@@ -55,34 +55,34 @@ class Fingerprint:
         # Rows that only a lost column told apart may have changed places.
         return len(shared) == len(then) or bool(self._hashes(shared)[0].all())
 
-    def marks(self, rows: Sequence[int]) -> Marks:
-        """Each row's hash without and with its index label; None for one that rows share."""
+    def marks(self, rows: Sequence[int], columns: Iterable[Hashable] = ()) -> Marks:
+        """Return each row's hash without and with its index label; None for one that rows share."""
         if not rows:
             return {}
-        kinds = self._hashes(list(self.values))
+        kinds = self._hashes(list(map(str, columns)) or list(self.values))
         return {
             str(row): [None if each[row] == 0 else f"{each[row]:016x}" for each in kinds]
             for row in rows
         }
 
-    def found(self, saved: Mapping[str, Any], marks: Marks) -> dict[int, int]:
-        """The present position of each marked row that is certainly here, by its saved one."""
+    def positions(self, saved: Mapping[str, Any], marks: Marks) -> dict[int, int]:
+        """Return the present position of each marked row that is surely here, by its saved one."""
         if not marks or self.has_rows_of(saved):
             return {int(row): int(row) for row in marks if 0 <= int(row) < len(self.table.data)}
         if not saved["columns"].keys() <= self.values.keys():
             return {}
-        found: dict[int, int] = {}
+        located: dict[int, int] = {}
         for kind, hashes in enumerate(self._hashes(list(saved["columns"]))):
             wanted = {int(h, 16): int(row) for row, mark in marks.items() if (h := mark[kind])}
             wanted.pop(0, None)
             rows = np.flatnonzero(
                 np.isin(hashes, np.array(list(wanted), dtype=np.uint64), kind="sort")
             )
-            found = {wanted[int(hashes[row])]: int(row) for row in rows} | found
-        return found
+            located = {wanted[int(hashes[row])]: int(row) for row in rows} | located
+        return located
 
     def _hashes(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Of each row, without and with its label; 0 where rows share one."""
+        """Hash each row, without and with its label; 0 where rows share one."""
         if (key := tuple(sorted(names))) not in self._rows:
             plain = np.zeros(len(self.table.data), dtype=np.uint64)
             for name in key:
@@ -93,12 +93,12 @@ class Fingerprint:
 
 
 def digest(values: pd.Series) -> str:
-    """Of a whole column, in its order."""
+    """Hash a whole column, in its order."""
     return hashlib.sha256(_cells(values).astype("<u8").tobytes()).hexdigest()[:16]
 
 
 def _cells(values: pd.Series) -> np.ndarray:
-    """1 and 1.0 hash alike, and so do all gaps, since one new gap changes a column's type."""
+    """Hash each cell. 1 and 1.0 are alike, as are all gaps, since one gap changes a dtype."""
     if values.dtype.kind == "M":
         moments = pd.DatetimeIndex(pd.to_datetime(values, utc=True)).tz_localize(None).to_numpy()
         values = pd.Series((moments - np.datetime64(0, "s")) / np.timedelta64(1, "s"))

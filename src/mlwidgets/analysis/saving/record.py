@@ -2,78 +2,91 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
 from mlwidgets.analysis.clustering.grouping import members
-from mlwidgets.analysis.clustering.names import cluster_names
-from mlwidgets.analysis.pins import Pin
+from mlwidgets.analysis.clustering.names import cluster_names, with_hidden_names
+from mlwidgets.analysis.pins import Pin, values_in_force
 from mlwidgets.analysis.saving.fingerprint import Fingerprint
 from mlwidgets.analysis.saving.values import encoded, encoded_option, kind_of
-from mlwidgets.analysis.settings import departures, is_known, public_name, setting, setting_names
+from mlwidgets.analysis.settings import STUDY_NAMES, chosen_names, given_values, public_name
+from mlwidgets.analysis.tuning import Tuning
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.options import OPTION_NAMES
 from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.inspection import parts_of
+from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.models.auto.stored import stored
 from mlwidgets.models.catalogue import OFFERED, algorithm_for
-from mlwidgets.models.param import Param
 
-FORMAT, VERSION = "mlwidgets tuning", 1
+FORMAT, VERSION = "mlwidgets tuning", 2
 MOST_BYTES = 100_000_000
 WITNESSES = 40  #: Rows by which a named cluster is known again.
 Record = dict[str, Any]
 
 _NUMBER, _HASH = int | float, re.compile("[0-9a-f]{16}")
-_TUNING = {"model": {"task": str, "title": str}, "settings": dict}
+_TUNING = {"model": {"task": str, "title": str}, "settings": dict, "defaults": dict}
+_CLUSTERS = {"clusters": [{"name": str, "share": _NUMBER, "rows": [int]}], "marks": dict}
 #: What a file must have. A list of one gives the shape of every item.
-_SHAPE = _TUNING | {
-    "saved": str,
-    "table": {"rows": int, "target": str | None, "columns": dict},
-    "pins": [
-        _TUNING | {"number": int, "metric": str, "score": _NUMBER | None, "test": _NUMBER | None}
-    ],
-    "clusters": [{"name": str, "share": _NUMBER, "rows": [int]}],
-    "rows": dict,
-}
+_SHAPE = (
+    _TUNING
+    | _CLUSTERS
+    | {
+        "saved": str,
+        "table": {"rows": int, "target": str | None, "columns": dict},
+        "pins": [
+            _TUNING
+            | {"number": int, "metric": str, "chosen": dict}
+            | dict.fromkeys(("score", "test"), _NUMBER | None)
+        ],
+        "other_models": [_TUNING],
+        "other_clusterings": [_TUNING | _CLUSTERS],
+        "rows": dict,
+    }
+)
+#: Left out, these follow the data, so they have no default to keep.
+_CHOSEN = {"groups", "time", "shuffle", "test", "metric", "balanced", "threshold"}
 
 
-def record_of(fit: Fit, pins: Sequence[Pin], fingerprint: Fingerprint | None = None) -> Record:
-    """Waits for what the curve chooses. Pass the table's ``fingerprint`` if it is at hand."""
+def record_of(fit: Fit, tuning: Tuning, fingerprint: Fingerprint | None = None) -> Record:
+    """Return the record of a fit's tuning. Pass the table's ``fingerprint`` if it is at hand."""
     if fingerprint is None or isinstance(fit.study.options.test, SecondTable):
         fingerprint = Fingerprint(fit.study.table)
-    tuning, clusters = tuning_of(fit, wait=True), list(_clusters(fit))
-    pinned = [_pin(pin, fit.study.table) for pin in pins]
-    rows = {row for cluster in clusters for row in cluster["rows"]}
-    rows |= {row for each in (tuning, *pinned) for row in _rows(each["settings"])}
+    table = fit.study.table
+    own, *others = (
+        model_record(each) | _clusters(each, fingerprint) for each in (fit, *with_hidden_names(fit))
+    )
+    pins = [_pin(pin, table) for pin in tuning.pins]
+    rows = {row for each in (own, *others, *pins) for row in _rows(each["settings"])}
+    other_models = [
+        _encoded({n: v for n, v in given.items() if n not in (*STUDY_NAMES, "init")}, {}, table)
+        for algorithm, given in tuning.other_models.items()
+        if algorithm.name != AUTO
+    ]
     return {
         "format": FORMAT,
         "version": VERSION,
         "saved": datetime.now(UTC).isoformat(timespec="seconds"),
-        **tuning,
-        "pins": pinned,
-        "clusters": clusters,
+        **own,
+        "pins": pins,
+        "other_models": other_models,
+        "other_clusterings": others,
         "table": fingerprint.summary,
         "rows": fingerprint.marks(sorted(rows)),
     }
 
 
-def tuning_of(fit: Fit, *, wait: bool) -> Record:
-    """The model and its settings. What the data decides is left out, to be decided again."""
-    known, options = setting_names(fit), fit.study.options
-    own = catalogue_name(fit.algorithm) is None
-    # A later release may have other defaults, so each that is a plain value is written down.
-    stated = [public_name(n) for n, param in fit.params.items() if own or type(param) is not Param]
-    stated += ["features", *(n for n in OPTION_NAMES if getattr(options, n) is not None)]
-    values = {n: setting(fit, n) for n in stated if n in known and (wait or is_known(fit, n))}
-    values |= departures(fit, wait=wait)
-    values.pop("names", None)
-    return _tuning(fit.algorithm, values, fit.study.table)
+def model_record(fit: Fit) -> Record:
+    """Return the model and its given values, with the defaults, which a release might change."""
+    in_force = values_in_force(fit, dict.fromkeys(chosen_names(fit)))
+    return _encoded(given_values(fit), in_force, fit.study.table)
 
 
 def catalogue_name(algorithm: Algorithm) -> str | None:
@@ -82,10 +95,10 @@ def catalogue_name(algorithm: Algorithm) -> str | None:
 
 
 def model_of(algorithm: Algorithm) -> dict[str, Any]:
-    """The user's own model is known by the names of its ``parts``, which are only compared."""
+    """Describe a model. The user's own goes by the names of its ``parts``, only ever compared."""
     about = {"task": algorithm.task, "title": algorithm.title}
-    if found := stored(algorithm):
-        return about | {"found": found}
+    if winner := stored(algorithm):
+        return about | {"found": winner}
     name = catalogue_name(algorithm)
     return about | ({"name": name} if name else {"parts": part_names(algorithm)})
 
@@ -97,7 +110,7 @@ def part_names(algorithm: Algorithm) -> list[str]:
 
 
 def written(record: Record) -> str:
-    """A line for each setting, so that two files compare well."""
+    """Write JSON with a line for each setting, so that two files compare well."""
 
     def lines(value: Any, depth: int) -> str:
         if depth == 2 or not value or not isinstance(value, dict | list):
@@ -111,7 +124,7 @@ def written(record: Record) -> str:
 
 
 def parsed(content: bytes, name: str) -> Record:
-    """The record in a file called ``name``, or a ``ValueError`` that says what is wrong with it."""
+    """Read the record in a file called ``name``, or raise an error that says what is wrong."""
     try:
         record = json.loads(content) if len(content) <= MOST_BYTES else None
     except (ValueError, RecursionError):
@@ -123,8 +136,13 @@ def parsed(content: bytes, name: str) -> Record:
             f"{name} is in version {version} of the format, and this release reads up to "
             f"{VERSION}. Upgrade mlwidgets."
         )
-    fault = "version" if version != VERSION else _fault(record, _SHAPE)
-    if fault is None and not all(map(_is_mark, record["rows"].items())):
+    if version == 1:
+        with suppress(LookupError, TypeError):  # Its shape says below what is wrong.
+            record = _upgraded(record)
+    fault = "version" if version not in (1, VERSION) else _fault(record, _SHAPE)
+    if fault is None and not all(
+        _is_mark(mark) for marks in _marks(record) for mark in marks.items()
+    ):
         fault = "rows"
     if fault is not None:
         raise ValueError(f'{name} is damaged: its "{fault}" is missing or of the wrong kind.')
@@ -141,6 +159,10 @@ def _fault(value: Any, shape: Any, name: str = "") -> str | None:
     return next(filter(None, faults), None)
 
 
+def _marks(record: Record) -> list[Record]:
+    return [record["rows"], *(each["marks"] for each in (record, *record["other_clusterings"]))]
+
+
 def _is_mark(entry: tuple[str, Any]) -> bool:
     row, hashes = entry
     return (
@@ -151,15 +173,46 @@ def _is_mark(entry: tuple[str, Any]) -> bool:
     )
 
 
-def _tuning(algorithm: Algorithm, values: Mapping[str, Any], table: Table) -> Record:
-    settings = {n: (encoded_option if n in OPTION_NAMES else encoded)(v) for n, v in values.items()}
-    if isinstance(values.get("init"), tuple):
-        settings["init"] = _centres(values["init"], values["features"], table)
-    return {"model": model_of(algorithm), "settings": settings}
+def _upgraded(record: Record) -> Record:
+    """Turn version 1 into version 2. It stated nearly every setting, whether given or not."""
+
+    def upgraded(tuning: Record) -> Record:
+        stated = tuning["settings"]
+        given = {n: stated[n] for n in stated if n in _CHOSEN - {"shuffle", "test"}}
+        return tuning | {"settings": given, "defaults": stated}
+
+    witnesses = (str(row) for cluster in record["clusters"] for row in cluster["rows"])
+    return upgraded(record) | {
+        "version": 2,
+        "pins": [upgraded(pin) | {"chosen": {}} for pin in record["pins"]],
+        "other_models": [],
+        "other_clusterings": [],
+        "marks": {row: [None, None] for row in witnesses},
+    }
+
+
+def _encoded(given: Mapping[str, Any], in_force: Mapping[str, Any], table: Table) -> Record:
+    def as_json(name: str, value: Any) -> Any:
+        if name == "init" and isinstance(value, tuple):
+            return _centres(value, in_force["features"], table)
+        value = value.given if isinstance(value, SecondTable) else value
+        return (encoded_option if name in OPTION_NAMES else encoded)(value)
+
+    skipped = {*given, *_chosen(given["model"])}
+    defaults = {n: encoded(value) for n, value in in_force.items() if n not in skipped}
+    return {
+        "model": model_of(given["model"]),
+        "settings": {n: as_json(n, value) for n, value in given.items() if n != "model"},
+        "defaults": {n: v for n, v in defaults.items() if kind_of(v) != "left out" and v != {}},
+    }
+
+
+def _chosen(algorithm: Algorithm) -> set[str]:
+    return _CHOSEN | ({public_name(str(algorithm.swept))} if algorithm.tuned else set())
 
 
 def _centres(centres: Any, features: list[Any], table: Table) -> Any:
-    """A run of k-means starts from rows of the table, which are referred to and not copied."""
+    """Encode starting centres. Those that are rows of the table are referred to, not copied."""
     columns = [name for name in features if table.data[name].dtype.kind in "iuf"]
     if np.shape(centres)[1:] != (len(columns),):
         return encoded(centres)
@@ -172,7 +225,7 @@ def _centres(centres: Any, features: list[Any], table: Table) -> Any:
 
 
 def _rows(settings: Mapping[str, Any]) -> Iterator[int]:
-    """The positions that settings refer to."""
+    """Yield the positions that settings refer to."""
     yield from settings.get("excluded", ())
     yield from (row for row, _ in settings.get("moved", {}).get("items", ()))
     if kind_of(settings.get("init")) == "centres":
@@ -180,19 +233,26 @@ def _rows(settings: Mapping[str, Any]) -> Iterator[int]:
 
 
 def _pin(pin: Pin, table: Table) -> Record:
-    values = dict(pin.settings)
+    waited_for = _chosen(pin.given["model"]) - _CHOSEN | {"threshold"}
     scores = {"score": pin.score, "test": pin.test}
     return {
         "number": pin.number,
         "metric": pin.metric.name,
         **{name: float(score) if np.isfinite(score) else None for name, score in scores.items()},
-        **_tuning(values.pop("model"), values, table),
+        **_encoded(pin.given, pin.in_force, table),
+        "chosen": {n: encoded(value) for n, value in pin.in_force.items() if n in waited_for},
     }
 
 
-def _clusters(fit: Fit) -> Iterator[Record]:
+def _clusters(fit: Fit, fingerprint: Fingerprint) -> Record:
+    """Describe each named cluster by some of its rows, which are known by the features alone."""
+    clusters: list[Record] = []
     for number, name in cluster_names(fit).items():
         rows, labels = members(fit)
         if len(own := rows[labels == number]):
             spread = np.unique(np.linspace(0, len(own) - 1, WITNESSES).astype(int))
-            yield {"name": name, "share": len(own) / len(rows), "rows": own[spread].tolist()}
+            clusters += [
+                {"name": name, "share": len(own) / len(rows), "rows": own[spread].tolist()}
+            ]
+    witnesses = sorted(row for cluster in clusters for row in cluster["rows"])
+    return {"clusters": clusters, "marks": fingerprint.marks(witnesses, fit.study.features)}

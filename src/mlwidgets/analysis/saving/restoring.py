@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,10 +13,11 @@ import numpy as np
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.clustering.grouping import labels_at, members
 from mlwidgets.analysis.clustering.names import SAME_GROUP, named
-from mlwidgets.analysis.pins import Pin, pinned_settings
+from mlwidgets.analysis.pins import Pin, values_in_force
 from mlwidgets.analysis.saving.fingerprint import Fingerprint
 from mlwidgets.analysis.saving.record import Record, part_names
 from mlwidgets.analysis.saving.values import BY_ROW, decoded, encoded_option, kind_of
+from mlwidgets.analysis.settings import Settings
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.options import Options
 from mlwidgets.core.splitting.second_table import SecondTable
@@ -38,19 +39,22 @@ _REFUSED = (ValueError, TypeError, LookupError, AttributeError, OSError, Recursi
 class Restored:
     fit: Fit
     pins: tuple[Pin, ...]
+    other_models: dict[Algorithm, Settings]
     notes: tuple[Note, ...]
 
 
 def restored(record: Record, fit: Fit, models: Sequence[Algorithm] = ()) -> Restored:
-    """``models`` are those of the user's own that the record may mean, besides the fit's."""
+    """Apply a record to a fit's table. ``models`` are the user's own that it may mean."""
     restorer, lost = _Restorer(record, fit, models), list[str]()
     target, now = record["table"]["target"], restorer.fingerprint.summary["target"]
     if target != now:
         lost.append(f"The target was {literal(target)}, and is now {literal(now)}.")
-    new = restorer.named(restorer.fit(record, lost), lost)
+    new = restorer.fit(record, lost)
+    new = restorer.named(replace(new, namings=restorer.hidden_names(lost)), record, lost)
     saved = {pin["number"]: pin for pin in record["pins"]}.values()
     pins = tuple(filter(None, (restorer.pin(pin, lost) for pin in saved)))
-    return Restored(new, pins, tuple(Note("not_restored", text, warning=True) for text in lost))
+    notes = tuple(Note("not_restored", text, warning=True) for text in lost)
+    return Restored(new, pins, dict(restorer.other_models()), notes)
 
 
 class _Restorer:
@@ -61,10 +65,10 @@ class _Restorer:
         self.table = whole = now.study.found.table
         self.fingerprint = Fingerprint(whole)
         with suppress(*_REFUSED):  # Rows of a second table, of test rows, can have been edited too.
-            test = self._value("test", record["settings"]["test"], [])
+            test = self._value("test", _stated(record)["test"], [])
             if isinstance(second := Options().changed(whole, {"test": test}).test, SecondTable):
                 self.fingerprint = Fingerprint(second.under(whole))
-        self.rows = self.fingerprint.found(record["table"], record["rows"])
+        self.rows = self.fingerprint.positions(record["table"], record["rows"])
 
     def fit(self, tuning: Record, lost: list[str]) -> Fit:
         algorithm, title = self._algorithm(tuning["model"]), tuning["model"]["title"]
@@ -72,27 +76,28 @@ class _Restorer:
         if algorithm is not None:
             try:
                 said: list[str] = []
-                fit = self._started(algorithm, self._values(tuning["settings"], said), said)
+                fit = self._tuned(algorithm, tuning, said)
                 lost += said
                 return fit
             except _REFUSED as error:
                 why = str(error)
         lost.append(f"The model, {title}, and its parameters were not restored. {why}")
-        common = {n: v for n, v in tuning["settings"].items() if n in settings.STUDY_NAMES}
+        common = {n: v for n, v in _stated(tuning).items() if n in settings.STUDY_NAMES}
         own = {settings.public_name(name): value for name, value in self.now.given.items()}
-        return self._started(self.now.algorithm, self._values(common, lost) | own, lost)
+        fit = self._started(self.now.algorithm, self._values(common, lost) | own, lost)
+        return _released(fit, common.keys() - tuning["settings"].keys())
 
     def pin(self, saved: Record, lost: list[str]) -> Pin | None:
-        """Its scores are taken as saved only if they are of this very table and these settings."""
+        """Restore a pin. Its scores are kept only if they are of this table and these settings."""
         said, number = list[str](), saved["number"]
         try:
             if (algorithm := self._algorithm(saved["model"])) is None:
                 raise ValueError(f"Its model, {saved['model']['title']}, is not at hand.")
-            fit = self._started(algorithm, self._values(saved["settings"], said), said)
+            fit = self._tuned(algorithm, saved, said)
             if news := [text for text in said if text not in lost]:
                 lost.append(f"Pin {number}: {news[0]}")
             metric, scores = fit.study.problem.metric, [saved["score"], saved["test"]]
-            test, usual = saved["settings"].get("test"), self.record["settings"].get("test")
+            test, usual = _stated(saved).get("test"), _stated(self.record).get("test")
             other = isinstance(fit.study.options.test, SecondTable) and test != usual
             alike = self.fingerprint.is_of(self.record["table"]) and not other
             if said or metric.name != saved["metric"] or not alike:
@@ -100,54 +105,74 @@ class _Restorer:
                     return Pin.of(fit, number)
                 lost.append(f"Pin {number} has lost its scores, which were of another table.")
                 scores = [None, None]
-            return Pin(number, pinned_settings(fit), metric, *np.array(scores, float).tolist())
+            chosen = {n: decoded(saved["chosen"].get(n)) for n in settings.chosen_names(fit)}
+            values = settings.given_values(fit), values_in_force(fit, chosen)
+            return Pin(number, *values, metric, *np.array(scores, float).tolist())
         except _REFUSED as error:
             lost.append(f"Pin {number} was not restored. {error}")
             return None
 
-    def named(self, fit: Fit, lost: list[str]) -> Fit:
-        """A name goes to the cluster that has most of its rows, and is about as large."""
-        names: dict[int, str] = {}
-        for cluster in self.record["clusters"]:
-            rows = np.array([self.rows[row] for row in cluster["rows"] if row in self.rows])
+    def other_models(self) -> Iterator[tuple[Algorithm, Settings]]:
+        """Yield what other models were given. It is checked on a return to one."""
+        for saved in self.record["other_models"]:
+            with suppress(*_REFUSED):
+                if algorithm := self._algorithm(saved["model"]):
+                    yield algorithm, {"model": algorithm} | self._values(saved["settings"], [])
+
+    def hidden_names(self, lost: list[str]) -> tuple[Any, ...]:
+        """Return the namings of other clusterings, whose groups may come back."""
+        fits = (self.named(self.fit(t, []), t, lost) for t in self.record["other_clusterings"])
+        return tuple(naming for fit in fits for naming in fit.namings)
+
+    def named(self, fit: Fit, saved: Record, lost: list[str]) -> Fit:
+        """Give each name to the cluster that has most of its rows, and is about as large."""
+        table, names = self.record["table"], dict[int, str]()
+        used = set(map(str, decoded(_stated(saved).get("features") or [])))
+        columns = {name: digest for name, digest in table["columns"].items() if name in used}
+        here = self.rows | self.fingerprint.positions({"columns": columns}, saved["marks"])
+        for cluster in saved["clusters"]:
+            rows = np.array([here[row] for row in cluster["rows"] if row in here])
             if len(rows) and not fit.study.task.supervised:
                 labels, votes = np.unique(labels_at(fit, rows), return_counts=True)
                 number, kept = int(labels[votes.argmax()]), votes.max() / len(rows)
                 both, share = kept * cluster["share"], np.mean(members(fit)[1] == number)
                 if both >= SAME_GROUP * (cluster["share"] + share - both) and number >= 0:
                     names.setdefault(number, cluster["name"])
-        if gone := [c["name"] for c in self.record["clusters"] if c["name"] not in names.values()]:
+        if gone := [c["name"] for c in saved["clusters"] if c["name"] not in names.values()]:
             lost.append(f"No cluster is known to be the one that was named {listed(gone)}.")
         return named(fit, names) if names else fit
 
     def _algorithm(self, saved: Record) -> Algorithm | None:
-        task = TASKS.get(saved["task"], saved["task"])
-        names = NAMES.get(task, [])
+        if (task := TASKS.get(saved["task"])) is None:
+            return None
         if "found" in saved:
             same = (each for each in self.models if stored(each) == saved["found"])
-            if found := next(same, None) or rebuilt(task, saved["found"]):
-                self.models.append(found)  # so that a pin of it is of the same model
-            return found
-        if saved.get("name") in OFFERED.get(task, []):
+            if winner := next(same, None) or rebuilt(task, saved["found"]):
+                self.models.append(winner)  # so that a pin of it is of the same model
+            return winner
+        if saved.get("name") in OFFERED[task]:
             return algorithm_for(saved["name"], task)
-        known = (*self.models, *(algorithm_for(name, task) for name in names))
+        known = (*self.models, *(algorithm_for(name, task) for name in NAMES[task]))
         return next(
             (a for a in known if (a.task, part_names(a)) == (task, saved.get("parts"))), None
         )
 
+    def _tuned(self, algorithm: Algorithm, saved: Record, lost: list[str]) -> Fit:
+        fit = self._started(algorithm, self._values(_stated(saved), lost), lost)
+        return _released(fit, saved["defaults"].keys() - saved["settings"].keys())
+
     def _started(self, algorithm: Algorithm, values: dict[str, Any], lost: list[str]) -> Fit:
-        """With all the values or else as many as will go, some of which may need one another."""
+        """Start with all the values, or else as many as will go. Some may need one another."""
         kept: dict[str, Any] = {name: {} for name in TABLE_OPTIONS}
         fit, errors = None, dict[str, Exception]()
 
-        def tried(more: Mapping[str, Any]) -> Fit:
-            fit = settings.start(self.table, algorithm, kept | dict(more))
-            if fit.study.features == fit.study.usual_features:  # They go on following the data.
-                fit = replace(fit, study=fit.study.changed({"features": None}))
-            return fit
+        def tried(more: Settings) -> Fit:
+            return replace(
+                settings.reopened(self.now, {"model": algorithm, **kept, **more}), namings=()
+            )
 
         try:
-            return tried(values).but(executor=self.now.executor)
+            return tried(values)
         except _REFUSED:
             waiting = dict(values)
         while errors.keys() != waiting.keys():
@@ -161,9 +186,9 @@ class _Restorer:
                     errors[name] = error
         fit = fit or tried({})
         lost += [f"{name} was not restored. {error}" for name, error in errors.items()]
-        return fit.but(executor=self.now.executor)
+        return fit
 
-    def _values(self, saved: Mapping[str, Any], lost: list[str]) -> dict[str, Any]:
+    def _values(self, saved: Record, lost: list[str]) -> dict[str, Any]:
         values = {}
         for name, value in saved.items():
             try:
@@ -175,8 +200,8 @@ class _Restorer:
         return values
 
     def _own(self, name: str) -> Any:
-        """The explorer's present value, which can be one that no file holds."""
-        known = name in settings.setting_names(self.now) and settings.is_known(self.now, name)
+        """Return the explorer's present value, which can be one that no file holds."""
+        known = name in set(settings.setting_names(self.now)) - settings.chosen_names(self.now)
         return settings.setting(self.now, name) if known else None
 
     def _value(self, name: str, saved: Any, lost: list[str]) -> Any:
@@ -192,7 +217,7 @@ class _Restorer:
             raise ValueError(f"It names a file in another folder; pass test={literal(value)}.")
         if isinstance(value, str) and _PLACES.search(name) and value != self._own(name):
             raise ValueError("It would name a file or folder for the model to use.")
-        if name == "features" or name in TABLE_OPTIONS:
+        if name in ("features", "known", *TABLE_OPTIONS):
             return self._by_column(name, value, lost)
         if name not in settings.NO_EDITS:
             return value
@@ -229,8 +254,29 @@ class _Restorer:
             yield tuple(map(float, item))
 
     def _may_open(self, path: str) -> bool:
-        """Somebody else's file must not choose freely what is read."""
+        """Return whether a path may be read. Somebody else's file must not choose that freely."""
         near = [Path.cwd(), *([self.table.path.parent] if self.table.path else [])]
         place = Path(os.path.abspath(os.path.expanduser(path)))
         inside = any(place.is_relative_to(os.path.abspath(folder)) for folder in near)
         return inside or encoded_option(self._own("test")) == path
+
+
+def _stated(saved: Record) -> Record:
+    return saved["defaults"] | saved["settings"]
+
+
+def _released(fit: Fit, defaults: Set[str]) -> Fit:
+    """Leave out again those of the ``defaults`` that the explorer would choose by itself."""
+    usual = {settings.public_name(n): settings.unset_value(fit, n) for n in fit.params}
+    given = {
+        name: value
+        for name, value in settings.given_values(fit).items()
+        if not (name in defaults and name in usual and settings.same(value, usual[name]))
+    }
+    fit = settings.reopened(fit, given)
+    for name in (n for n in ("features", "test", "shuffle") if n in defaults and n in given):
+        with suppress(ValueError):
+            plain = settings.reopened(fit, {n: v for n, v in given.items() if n != name})
+            if settings.same(settings.setting(plain, name), settings.setting(fit, name)):
+                fit, given = plain, settings.given_values(plain)
+    return fit

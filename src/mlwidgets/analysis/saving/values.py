@@ -37,7 +37,7 @@ BY_ROW = ("mask", "groups")  #: Kinds that hold a value for each row, in order.
 
 
 def encoded(value: Any) -> Any:
-    """Tables, functions and other objects are only named, as ``left out``."""
+    """Turn a value into JSON. Tables, functions and the like are only named, as ``left out``."""
     if isinstance(value, np.generic):
         value = pd.Timestamp(value) if isinstance(value, np.datetime64) else value.item()
     if isinstance(value, float) and not math.isfinite(value):
@@ -67,7 +67,7 @@ def encoded(value: Any) -> Any:
 
 
 def encoded_option(value: Any) -> Any:
-    """An option's array has an entry for each row. Its labels are the user's data, and stay out."""
+    """Turn an option into JSON. An array's labels are the user's data, and stay out."""
     if not isinstance(value, np.ndarray):
         return encoded(value)
     if value.ndim == 2:
@@ -86,7 +86,7 @@ def kind_of(saved: Any) -> str | None:
 
 
 def decoded(saved: Any) -> Any:
-    """Raises ``ValueError``, with the reason, for what the file does not hold."""
+    """Turn JSON into a value. Raises ``ValueError`` for what the file does not hold."""
     if isinstance(saved, list):
         return [decoded(item) for item in saved]
     if not isinstance(saved, dict):

@@ -164,13 +164,6 @@ class EstimatorAlgorithm(Algorithm):
                 found[name] = max(2, round(value * problem.share))
         return found
 
-    def sweep_fold(
-        self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
-    ) -> np.ndarray | None:
-        if (found := self.outputs(problem, fold, values, name, grid)) is None:
-            return None
-        return (problem.probability_errors if len(problem.classes) else problem.errors)(*found)
-
     def outputs(
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
     ) -> tuple[np.ndarray, np.ndarray] | None:

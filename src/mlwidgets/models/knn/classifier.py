@@ -1,17 +1,14 @@
 """k-nearest neighbours."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from mlwidgets.models.algorithm import Algorithm, Values, fewer_rows
+from mlwidgets.models.algorithm import Algorithm, Outputs, Values, fewer_rows
 from mlwidgets.models.knn.every_k import predictions, probabilities
 from mlwidgets.models.knn.search import BLOCK_CELLS, rows_searched
-from mlwidgets.models.knn.shared_search import SharedSearchClassifier
-from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.models.problem import Problem
 from mlwidgets.tasks import CLASSIFICATION
@@ -76,16 +73,6 @@ class NearestNeighbours(Algorithm):
     def estimator(self, problem: Problem, values: Values) -> KNeighborsClassifier:
         return KNeighborsClassifier(values["n_neighbors"], weights=values["weights"], p=values["p"])
 
-    def stand_in(self, problem: Problem) -> Algorithm | None:
-        """Not for a subclass, which may fit otherwise, nor where it is wrapped or sampled."""
-        own = type(self) is NearestNeighbours and not problem.calibration
-        small = not (problem.is_bulky or self.scored_rows(problem))
-        return self._twin if own and small else None
-
-    @cached_property
-    def _twin(self) -> Algorithm:
-        return _Sharing(self)
-
     def for_sample(self, problem: Problem, values: Values) -> Values:
         return {**values, "n_neighbors": fewer_rows(values["n_neighbors"], problem)}
 
@@ -95,37 +82,26 @@ class NearestNeighbours(Algorithm):
         seconds = len(problem.train) * (1e-5 + compared * (3e-9 + 3e-11 * columns))
         return SAMPLED_ROWS if seconds > PATIENCE or compared > MOST_COMPARED else None
 
+    def outputs(
+        self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
+    ) -> Outputs | None:
+        if name != "n_neighbors":
+            return None
+        data = problem.encoded(self.encoding(problem, values), fold, self.scored_rows(problem))
+        y, n_classes = problem.y[data.fit_rows], len(problem.classes)
+        weights, p = values["weights"], values["p"]
+        rising = probabilities(data.X_fit, y, n_classes, data.X_check, grid, weights, p)
+        if list(grid) == sorted(set(grid)):  # They need not all be held at once.
+            return data.check_rows, (shares for _, shares in rising)
+        return data.check_rows, map(dict(rising).__getitem__, grid)
+
     def sweep_fold(
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
     ) -> np.ndarray | None:
-        if name != "n_neighbors":
-            return None
-        data = fold_matrices(
-            problem, self.encoding(problem, values), fold, self.scored_rows(problem)
-        )
+        if name != "n_neighbors" or problem.metric.needs_scores:
+            return super().sweep_fold(problem, fold, values, name, grid)
+        data = problem.encoded(self.encoding(problem, values), fold, self.scored_rows(problem))
         y = problem.y[data.fit_rows]
-        if problem.needs_scores:
-            found = probabilities(
-                data.X_fit,
-                y,
-                len(problem.classes),
-                data.X_check,
-                grid,
-                values["weights"],
-                values["p"],
-            )
-            errors = {k: problem.probability_errors(data.check_rows, each) for k, each in found}
-            return np.array([errors[k] for k in grid])
         predicted = predictions(data.X_fit, y, data.X_check, grid, values["weights"], values["p"])
         blocks = np.array_split(predicted, min(len(grid), 1 + predicted.size // BLOCK_CELLS))
         return np.concatenate([problem.errors(data.check_rows, block) for block in blocks])
-
-
-class _Sharing(NearestNeighbours):
-    def __init__(self, original: Algorithm) -> None:
-        self.stands_for = original
-
-    def estimator(self, problem: Problem, values: Values) -> KNeighborsClassifier:
-        estimator = SharedSearchClassifier(**super().estimator(problem, values).get_params())
-        estimator.searches, estimator.depth = problem.cache, MOST_K
-        return estimator

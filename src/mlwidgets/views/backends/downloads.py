@@ -15,7 +15,7 @@ from mlwidgets.views.state import State
 
 
 def table_csv(frame: pd.DataFrame) -> str:
-    """Its first mark tells a spreadsheet that it is UTF-8."""
+    """Write a CSV whose first mark tells a spreadsheet that it is UTF-8."""
     return "\ufeff" + safe_csv(frame)
 
 
@@ -32,6 +32,6 @@ DOWNLOADS: dict[str, tuple[str, Callable[[State], str]]] = {
     "png": ("picture", _picture),
     "svg": ("picture", _picture),
     "csv": ("predictions", predictions_csv),
-    "json": ("tuning", lambda state: written(record_of(state.fit, state.pins))),
+    "json": ("tuning", lambda state: written(record_of(state.fit, state.tuning))),
     "html": ("report", report),
 }

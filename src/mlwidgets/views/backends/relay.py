@@ -30,21 +30,21 @@ class Relayed(ipywidgets.Widget):
 
 @cache
 def relayed(kind: type) -> Any:
-    """The same class of widget, with its updates carried by a ``Relay``."""
+    """Return the same class of widget, with its updates carried by a ``Relay``."""
     return type(kind.__name__, (Relayed, kind), {})
 
 
 class Relay:
-    """Until js/relay.ts answers from the ``courier`` widget, updates go their usual way."""
+    """Until js/relay.ts answers from the ``panel`` widget, updates go their usual way."""
 
-    def __init__(self, courier: ipywidgets.Widget) -> None:
-        self._courier = courier
+    def __init__(self, panel: ipywidgets.Widget) -> None:
+        self._panel = panel
         self._lock = threading.RLock()
         self._listening = False
         self._carried: dict[ipywidgets.Widget, set[str]] = {}
 
     def connect(self) -> None:
-        """A page has begun to listen. After a reload it may have missed a message, so repeat."""
+        """Repeat what was carried to a page that begins to listen, as after a reload."""
         with self.together():
             self._listening = True
             for widget, names in self._carried.items():
@@ -75,4 +75,4 @@ class Relay:
         for widget, state in held:
             self._carried.setdefault(widget, set()).update(state)
         updates = json.dumps([(widget.model_id, state) for widget, state in held], default=aside)
-        self._courier.send({"updates": updates}, buffers)
+        self._panel.send({"updates": updates}, buffers)

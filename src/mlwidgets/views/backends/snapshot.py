@@ -24,7 +24,7 @@ class Still:
     page: Page | None = field(default=None, compare=False)
 
     def bundle(self, name: str, taken: str, *, png: bool) -> dict[str, str]:
-        """By MIME type. ``name`` is its class, and each form ends with the line ``taken``."""
+        """Return it by MIME type. ``name`` is its class, and each form ends with ``taken``."""
         taken = self.text and taken
         forms = {
             "text/html": str(
@@ -39,11 +39,17 @@ class Still:
 
 
 def still(state: State, shown: Page) -> Still:
-    """A run by hand is not the model, so the model's own picture takes its place."""
+    """Take a still. A run by hand is not the model, so the model's own picture takes its place."""
     if shown.picture.view == "steps":
         shown = page(state.looking(view="", drawer=""))
-    top, line = shown.header, shortened(call(state.fit, state.source, wait=False), 2000)
-    scores = [(f"{tile.value} {tile.beside}".strip(), f" {tile.caption}") for tile in top.tiles]
+    top, line = (
+        shown.header,
+        shortened(call(state.fit, state.source, names=not shown.header.badge), 2000),
+    )
+    scores = [
+        (f"{tile.value} {tile.beside}".strip(), f" {tile.caption}")
+        for tile in (*top.tiles, *(top.compared or ()))
+    ]
     scores += [("", top.badge)] * bool(top.badge)
     address = base64.b64encode(picture(shown, with_curve=True).encode()).decode()
     html = join(
@@ -63,7 +69,7 @@ def still(state: State, shown: Page) -> Still:
 
 
 def _painted(shown: Page, lines: list[str]) -> bytes:
-    """With its words in it, since LaTeX takes only one form of an output."""
+    """Paint it with its words in it, since LaTeX takes only one form of an output."""
     (width, height), whole = MAIN, MAIN[0] + CURVE[0] + 36
     sheet = Sheet(whole, height + 260)
     sheet.text(shown.header.title, 64, 20, 14)

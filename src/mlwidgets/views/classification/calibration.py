@@ -45,7 +45,7 @@ def calibration_reading(found: Calibration, note: Note | None, method: str | Non
         "section",
         tag("div.label", "Do the probabilities come true?"),
         tag("p.verdict", note.text if note else f"{_gap(found)} {verdict}"),
-        note and note.fix and button(note.fix.label, "fix", note.text),
+        note and note.fix and button(note.fix.label, "fix", note.fix.key),
         method and tag("p.hint", f"Corrected by the {method} method · ", undo),
         tag("p.hint", f"Chance alone would give about {100 * found.by_chance:.1f} points."),
     )

@@ -1,19 +1,23 @@
 """The ideas that are on offer, as the Notes drawer lists them."""
 
-from mlwidgets.analysis.advice.offers import Offer, offers
+from mlwidgets.analysis.advice.offers import Advice, offers
 from mlwidgets.core.fit import Fit
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.inputs import button
 
 
-def on_offer(state: State, shown: Fit) -> list[Offer]:
+def on_offer(state: State, shown: Fit) -> list[Advice]:
     return offers(state.survey, shown) if state.survey and state.shows_advice else []
 
 
 def idea_list(state: State, shown: Fit) -> Html:
     items = [
-        tag("li.note.idea", tag("span", each.note.text), button(each.label, "advice", each.words))
+        tag(
+            "li.note.idea",
+            tag("span", each.note.text),
+            button(each.label, "advice", each.measured.idea.key),
+        )
         for each in on_offer(state, shown)
     ]
     return tag("ul.notes", items, aria_label="Ideas") if items else Html()

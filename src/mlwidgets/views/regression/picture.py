@@ -126,14 +126,10 @@ def _edit_buttons(state: State) -> Html:
     """Those that have something to act on."""
     options, selected = state.fit.study.options, len(state.selection.positions)
     verb = "Put back" if selected and all_excluded(state) else "Exclude"
-    edited = bool(options.moved or options.excluded)
-    undoing = (
-        button("Undo", "undo", disabled=not state.edits),
-        button("Reset", "reset_edits", disabled=not edited, title="Put every row back"),
-    )
+    reset = button("Reset", "reset_edits", title="Put every row back")
     return join(
         selected > 0 and button(f"{verb} {counted(selected, 'row')}", "exclude"),
-        bool(edited or state.edits) and undoing,
+        bool(options.moved or options.excluded) and reset,
     )
 
 

@@ -19,19 +19,19 @@ OF_ROWS = ("wild", "file")  #: The kinds of note that may quote a row.
 
 
 def report(state: State) -> str:
-    """A whole HTML file."""
+    """Write a whole HTML file."""
     state, best = state.looking(private=True), state.look.best
     if not best and (name := state.fit.undecided):
         state = state.set(**{public_name(name): state.fit.fixed[name]})
     fit, lesson = state.fit, state.controls is not None or not best
-    told = [note for note in notes(fit, state.guessed) if best and note.kind not in OF_ROWS]
+    shown = [note for note in notes(fit) if best and note.kind not in OF_ROWS]
     page, explorer = live_explorer(state)
     scores = score_table(fit).dropna(axis=1, how="all").rename_axis("metric")
     body = join(
-        not lesson and summary(fit, told),
+        not lesson and summary(fit, shown),
         explorer,
         _folded("All scores", table(scores)),
-        best and _folded("Notes", notes_drawer(told)),
+        best and _folded("Notes", notes_drawer(shown)),
         _folded("Code", (tag("pre.code", code) for code in shared_code(fit, state.source))),
     )
     head = join(

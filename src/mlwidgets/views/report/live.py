@@ -33,30 +33,30 @@ PARTS = ("header", "rail", "chart.main", "chart.curve", "side")
 
 
 def live_explorer(state: State) -> tuple[Page, Html]:
-    """The opening page, and its markup with the frames. It can be read with scripts off."""
+    """Return the opening page, and its markup with the frames. It can be read with scripts off."""
+    state = replace(finished_state(state), controls=state.controls)
     opening = finished_page(state)
-    state = noted(opening, state.look, state)
-    if name := state.fit.undecided:  # Another control must not choose it anew.
-        state = state.set(**{public_name(name): state.fit.values[name]})
+    # Another control must not choose the main parameter anew.
+    state = replace(noted(opening, state.look, state), fit=state.fit.with_chosen_value())
     params = _movable(state)
-    reels = [_reel(state, name, params).batch() for name in params]
+    movable = [_frames(state, name, params).batch() for name in params]
     texts = _texts(params, state.swept, opening)
     parts = (
         tag(f"fieldset.part.{part}", text, disabled=True)
         for part, text in zip(PARTS, texts, strict=True)
     )
-    data = json.dumps(reels, separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(movable, separators=(",", ":")).replace("<", "\\u003c")
     return opening, join(
         tag("div.frame", parts),
-        tag("script.reels", Html(data), type="application/json"),
+        tag("script.frames", Html(data), type="application/json"),
         tag("script", SCRIPT, type="module"),
     )
 
 
 def _movable(state: State) -> dict[str, Param]:
-    """The controls that were asked for, or else the curve's parameter and the threshold."""
+    """Return the controls that were asked for, or else the curve's parameter and the threshold."""
     fit = state.fit
-    if is_slow(state):
+    if is_slow(fit):
         return {}
     known = controlled(fit)
     if len(fit.study.problem.classes) == 2 and fit.scoring == "predict_proba":
@@ -66,29 +66,29 @@ def _movable(state: State) -> dict[str, Param]:
     return {name: known[name] for name in names if name in known}
 
 
-def _reel(state: State, name: str, params: Mapping[str, Param]) -> Frames:
-    """The curve follows a slider that it can show."""
+def _frames(state: State, name: str, params: Mapping[str, Param]) -> Frames:
+    """Draw one control's frames. The curve follows a slider that it can show."""
     slides = isinstance(param := params[name], Number)
     if slides and param.name in sweepable(state.fit):
         state = state.looking(swept=param.name)
     state = finished_state(state)
     draw = page if slides else finished_page  # A new curve for each stop would take too long.
     texts = partial(_texts, params, state.swept)
-    reel, start = Frames(name, param), time.perf_counter()
-    for stop in _coarse_first(reel, state):
-        reel = reel.adding(state, stop, texts, draw)
-        if max(reel.size / MOST_BYTES, since(start) / MOST_SECONDS) * len(params) > 1:
+    frames, start = Frames(name, param), time.perf_counter()
+    for stop in _coarse_first(frames, state):
+        frames = frames.adding(state, stop, texts, draw)
+        if max(frames.size / MOST_BYTES, since(start) / MOST_SECONDS) * len(params) > 1:
             break
-    return reel
+    return frames
 
 
-def _coarse_first(reel: Frames, state: State) -> Iterator[int]:
-    """Each stop is the farthest from those before it. A few go in order, to keep their colours."""
-    order = reel.nearest_first(state)
+def _coarse_first(frames: Frames, state: State) -> Iterator[int]:
+    """Yield each stop farthest from those before it. A few go in order, to keep their colours."""
+    order = frames.nearest_first(state)
     if len(order) <= FEW:
         yield from order
         return
-    at = places(reel.param, reel.param.stops())
+    at = places(frames.param, frames.param.stops())
     away, stop = np.full(len(at), np.inf), order[0]
     for _ in order:
         yield stop
@@ -97,7 +97,7 @@ def _coarse_first(reel: Frames, state: State) -> Iterator[int]:
 
 
 def _texts(params: Mapping[str, Param], swept: str | None, shown: Page) -> list[Html]:
-    """One for each of ``PARTS``."""
+    """Return a text for each of ``PARTS``."""
     fit = shown.picture.fit
     values = {name: setting(fit, name) for name in params}
     if values.get("threshold", 0) is None:

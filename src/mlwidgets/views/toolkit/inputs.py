@@ -18,6 +18,10 @@ T = TypeVar("T")
 MOST_UPLOAD_BYTES = 7_000_000
 
 
+class OutdatedChoiceError(ValueError):
+    """A click was on something that the page no longer offers, as the second of two may be."""
+
+
 def button(label: Any, action: str, arg: Any = None, kind: str = "button", **more: Any) -> Html:
     """``kind`` is ``"button"``, ``"link"`` or a class of one's own."""
     return tag(f"button.{kind}", label, type="button", **on(action, arg), **more)
@@ -83,7 +87,7 @@ def picked(text: Any, options: Iterable[T]) -> T:
     for option in options:
         if str(option) == str(text):
             return option
-    raise ValueError(f"{text} is no longer one of the choices.")
+    raise OutdatedChoiceError(f"{text} is no longer one of the choices.")
 
 
 def checkbox(

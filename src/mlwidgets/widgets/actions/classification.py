@@ -43,23 +43,23 @@ def only_look(state: State, seen: Picture, gesture: Gesture) -> State:
 
 @pointing("roc", "pr", "cost", "gains")
 def move_threshold(state: State, seen: Picture, gesture: Gesture) -> State:
-    found = tradeoff(seen.fit)
-    assert found is not None
-    last = len(found.scores)
+    curve = tradeoff(seen.fit)
+    assert curve is not None
+    last = len(curve.scores)
     if gesture.is_down and seen.view == "cost":
-        ends = np.clip(seen.plot.scene.x_axis.cell(gesture.x), *found.span)
-        return state.set(threshold=float(f"{ends:.3g}"))
+        ends = np.clip(seen.plot.scene.x_axis.cell(gesture.x), *curve.span)
+        return _at_threshold(state, float(f"{ends:.3g}"))
     if gesture.is_down:
-        x, y = places(found, seen.view)
+        x, y = places(curve, seen.view)
         away = np.hypot((x - gesture.x) * gesture.width, (y - gesture.y) * gesture.height)
         point = int(np.argmin(away))
     elif gesture.phase == "nudge":
         onward = gesture.x + (-gesture.y if seen.view == "pr" else gesture.y)
         step = int(-onward if seen.view == "cost" else onward) * max(1, (last + 1) // NUDGES)
-        point = int(np.clip(found.point(state.fit.threshold) + step, 0, last))
+        point = int(np.clip(curve.point(state.fit.threshold) + step, 0, last))
     else:
         return state
-    return state.set(threshold=found.threshold(point))
+    return _at_threshold(state, curve.threshold(point))
 
 
 @pointing("spread")
@@ -78,7 +78,13 @@ def drag_threshold(state: State, seen: Picture, gesture: Gesture) -> State:
         state, value = replace(state, drag=Drag(seen, moved=True)), float(axis.value(gesture.x))
     else:
         return state
-    return state.set(threshold=round(min(max(value, 0.0), 1.0) if likely else value, decimals))
+    return _at_threshold(state, round(min(max(value, 0.0), 1.0) if likely else value, decimals))
+
+
+def _at_threshold(state: State, threshold: float) -> State:
+    """Give a threshold that was picked on this model's picture, and with it this model."""
+    fit = state.fit.with_chosen_value() if state.is_decided else state.fit
+    return state.fitting(fit).set(threshold=threshold)
 
 
 @action
@@ -95,7 +101,7 @@ def on_threshold_at(state: State, text: str, _: Any) -> State:
 
 @action
 def on_cost(state: State, outcome: str, text: Any) -> State:
-    """A threshold that suited the old costs is chosen again."""
+    """Set one cost. A threshold that suited the old costs is chosen again."""
     cost = read_number(str(text).strip() or 0, "A cost")
     costs = {**(state.fit.study.options.costs or {}), outcome: cost}
     return state.set(costs={name: c for name, c in costs.items() if c} or None, threshold=None)

@@ -8,6 +8,7 @@ import numpy as np
 from mlwidgets.analysis.settings import public_name, setting
 from mlwidgets.models.param import Number, Param
 from mlwidgets.views.curve import places, value_at
+from mlwidgets.views.frames import frames_key
 from mlwidgets.views.menus import models
 from mlwidgets.views.rail import controlled
 from mlwidgets.views.state import State
@@ -29,6 +30,25 @@ def on_set(state: State, name: str, text: Any) -> State:
 
 
 @action
+def on_auto(state: State, name: str, _: Any) -> State:
+    return state.set(**{picked(name, [public_name(state.fit.algorithm.swept or "")]): None})
+
+
+@action
+def on_undo(state: State, *_: Any) -> State:
+    if not (stack := state.undo_stack).past:
+        return state
+    return replace(state.tuned(stack.past[-1]), undo_stack=stack.undone(state.tuning))
+
+
+@action
+def on_redo(state: State, *_: Any) -> State:
+    if not (stack := state.undo_stack).future:
+        return state
+    return replace(state.tuned(stack.future[-1]), undo_stack=stack.redone(state.tuning))
+
+
+@action
 def on_choose(state: State, name: str, text: str) -> State:
     param = _param(state, name)
     options = param.special if isinstance(param, Number) else param.grid()
@@ -42,7 +62,7 @@ def on_pick(state: State, arg: list[str], _: Any) -> State:
 
 @action
 def on_model(state: State, _: Any, name: str) -> State:
-    offered = models(state.fit, state.own_model)
+    offered = models(state.fit, state.other_models)
     return state.set(model=offered[picked(name, offered)])
 
 
@@ -84,7 +104,7 @@ def on_curve(state: State, _: Any, gesture: Gesture) -> State:
         return state.set(**{public_name(name): value_at(param, gesture.x)})
     if gesture.phase != "nudge":
         return state
-    now = (fit.values if fit.decided else fit.fixed)[name]
+    now = (fit.values if state.is_decided else fit.fixed)[name]
     grid, at = param.grid(), np.nan_to_num(places(param, [now])[0], nan=1.0)
     position = grid.index(value_at(param, at)) + int(gesture.x + gesture.y)
     return state.set(**{public_name(name): grid[min(max(position, 0), len(grid) - 1)]})
@@ -103,3 +123,13 @@ def on_resume(state: State, *_: Any) -> State:
 @action
 def on_listening(state: State, *_: Any) -> State:
     return replace(state, listeners=state.listeners + 1)
+
+
+@action
+def on_in_view(state: State, _: Any, in_view: bool) -> State:
+    return replace(state, in_view=bool(in_view))
+
+
+@action
+def on_reach(state: State, *_: Any) -> State:
+    return replace(state, reached=frames_key(state))

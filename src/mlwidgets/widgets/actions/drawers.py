@@ -9,8 +9,10 @@ from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.selection import Selection
+from mlwidgets.analysis.settings import reopened
 from mlwidgets.views.backends.downloads import DOWNLOADS
 from mlwidgets.views.state import State
+from mlwidgets.views.toolkit.inputs import picked
 from mlwidgets.widgets.actions.predictions import check_download
 from mlwidgets.widgets.shell.actions import Reply, action
 
@@ -21,11 +23,9 @@ def on_drawer(state: State, name: str, _: Any) -> State:
 
 
 @action
-def on_fix(state: State, text: str, _: Any) -> State:
-    for note in notes(state.fit, state.guessed):
-        if note.text == text and note.fix:
-            return state.set(**note.fix.changes)
-    raise ValueError("That note was about earlier settings.")
+def on_fix(state: State, key: str, _: Any) -> State:
+    fixes = {fix.key: fix for note in notes(state.fit) for fix in note.answers}
+    return state.set(**state.in_full(fixes[picked(key, fixes)]).changes)
 
 
 @action
@@ -56,7 +56,8 @@ def on_unpin(state: State, number: int, _: Any) -> State:
 
 @action
 def on_restore(state: State, number: int, _: Any) -> State:
-    return next((state.set(**pin.settings) for pin in state.pins if pin.number == number), state)
+    pins = {pin.number: pin for pin in state.pins}
+    return state.fitting(reopened(state.fit, pins[picked(number, pins)].given))
 
 
 @action
@@ -66,7 +67,7 @@ def on_clear_selection(state: State, *_: Any) -> State:
 
 @action
 def on_spot(state: State, query: str, _: Any) -> State:
-    """A second click lets its rows go."""
+    """Select a weak spot's rows, or on a second click let them go."""
     spot = next((spot for spot in state.result("spots") or () if spot.query == query), None)
     if spot is None or state.selection.positions is spot.rows:
         return replace(state, selection=Selection())

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.geometry.probe import ROW, complete, probed_row
-from mlwidgets.analysis.regression.edits import Edit
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.views.regression.picture import CAPTIONS, all_excluded
 from mlwidgets.views.state import Drag, Picture, State
@@ -45,21 +44,9 @@ def on_reset_edits(state: State, *_: Any) -> State:
     return _edited(state, moved={}, excluded=[])
 
 
-@action
-def on_undo(state: State, *_: Any) -> State:
-    if not state.edits:
-        return state
-    undone = state.set(**state.edits[-1].undoing(state.fit.study.options))
-    return replace(undone, edits=state.edits[:-1])
-
-
-def _edited(state: State, continuing: bool = False, **changes: Any) -> State:
-    """An edit that is ``continuing`` is undone together with the one before it."""
-    study, edits = state.fit.study, list(state.edits)
-    before = edits.pop().before if continuing and edits else study.options
-    # The probe starts on the typical row, which edits must not swap for another.
-    state = probing(state, {ROW: probed_row(study, state.look.probe)}).set(**changes)
-    return replace(state, edits=(*edits, Edit(before, state.fit.study.options)))
+def _edited(state: State, **changes: Any) -> State:
+    """Edit rows. The probe starts on the typical row, which edits must not swap for another."""
+    return probing(state, {ROW: probed_row(state.fit.study, state.look.probe)}).set(**changes)
 
 
 def _slide_probe(state: State, seen: Picture, gesture: Gesture) -> State:
@@ -104,4 +91,4 @@ def _shifted(state: State, drag: Drag, row: int, across: float, up: float) -> St
         )
     moved = state.fit.study.options.moved
     moved = {**moved, row: {**moved.get(row, {}), **cells}}
-    return _edited(state, drag.moved, moved=moved) if cells else state
+    return _edited(state, moved=moved) if cells else state

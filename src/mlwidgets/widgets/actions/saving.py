@@ -11,15 +11,18 @@ from mlwidgets.widgets.shell.actions import action
 
 
 def restoring(state: State, record: Record) -> State:
-    """The record's pins replace the state's, and keep their numbers."""
-    found = restored(record, state.fit, [*state.models, *(p.settings["model"] for p in state.pins)])
+    """Take a record's tuning. Its pins replace the state's, and keep their numbers."""
+    back = restored(
+        record, state.fit, [*state.other_models, *(p.given["model"] for p in state.pins)]
+    )
+    state = state.fitting(back.fit)
     return replace(
-        state.fitting(found.fit),
-        pins=found.pins,
-        pins_made=max([state.pins_made, *(pin.number or 0 for pin in found.pins)]),
-        edits=(),
+        state,
+        pins=back.pins,
+        pins_made=max([state.pins_made, *(pin.number or 0 for pin in back.pins)]),
+        other_models={**state.other_models, **back.other_models},
         offer=None,
-        not_restored=found.notes,
+        not_restored=back.notes,
         dismissed=state.dismissed - {"not restored"},
     )
 

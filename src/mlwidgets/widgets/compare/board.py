@@ -61,10 +61,10 @@ class Board(BaseState):
         if (fit := result.fit) is None:
             raise ValueError(f"{name} has no explorer. {result.note}")
         old = self.explorers.get(name)
-        if old and old.comm and old._state.fit.algorithm is fit.algorithm and not afresh:
+        if old and not old._closed and old._state.fit.algorithm is fit.algorithm and not afresh:
             return self
         new = explorer_of(
-            State(fit=fit.but(executor=executor_for(self.executor.client))), self.origin
+            State(fit=replace(fit, executor=executor_for(self.executor.client))), self.origin
         )
         return replace(self, explorers={**self.explorers, name: new}, made=(*self.made, new))
 

@@ -1,6 +1,5 @@
 """Looks for advice in idle time: for a moment before the frames, and to the end after them."""
 
-import os
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,25 +8,17 @@ from functools import partial
 from mlwidgets.analysis.advice.survey import Survey, survey, survey_key
 from mlwidgets.analysis.auto.search import is_pending
 from mlwidgets.core.fit import Fit
-from mlwidgets.runtime.executor import started
 from mlwidgets.runtime.progress import Cancelled, checkpoint, watcher, watching
 from mlwidgets.runtime.scheduler import Job, since
 from mlwidgets.views.state import State
+from mlwidgets.widgets.explorers.frames import is_watched
 
 HEAD_START = 2.0  #: Seconds for which frames wait, unless the main slider is already in use.
 PAUSE = 1.0  #: Seconds without a change before it goes on. A fit in hand slows the next picture.
 
 
-def can_advise() -> bool:
-    """With no threads there is no idle time."""
-    if os.environ.get("MLWIDGETS_ADVICE") == "0" or not (thread := started(lambda: None)):
-        return False
-    thread.join()
-    return True
-
-
 def with_advice(state: State, frames: Iterable[Job]) -> Iterator[Job]:
-    watched = state.visible and state.listeners and state.seen and "advice" not in state.dismissed
+    watched = is_watched(state) and state.seen and "advice" not in state.dismissed
     wanted = state.shows_advice and not (state.survey or state.advice_paused)
     if not (watched and wanted) or is_pending(fit := state.fit):
         yield from frames
@@ -51,9 +42,9 @@ def _briefly(fit: Fit) -> Survey | None:
         return None
 
 
-def _surveyed(state: State, found: Survey | None) -> State:
-    """The survey is kept in one place, so that a return to earlier settings asks for it again."""
-    if found is None:
+def _surveyed(state: State, result: Survey | None) -> State:
+    """Keep the survey in one place, so that a return to earlier settings asks for it again."""
+    if result is None:
         return state
     results = {n: r for n, r in state.results.items() if n not in ("head start", "advice")}
-    return replace(state, surveyed=found, results=results)
+    return replace(state, surveyed=result, results=results)

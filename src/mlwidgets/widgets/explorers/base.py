@@ -7,13 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from traitlets import Bunch
+from traitlets import All, Bunch, parse_notifier_name
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
-from mlwidgets.analysis.saving.autosave import Autosave, folder, offer_of, tuning_key
+from mlwidgets.analysis.saving.autosave import Autosave, folder
 from mlwidgets.analysis.saving.record import MOST_BYTES, parsed
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.splitting.second_table import SecondTable
@@ -24,20 +24,23 @@ from mlwidgets.data.table import Table, intake
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.runtime.atomic import write_atomically
 from mlwidgets.runtime.dask_executor import executor_for
-from mlwidgets.runtime.scheduler import Job
+from mlwidgets.runtime.scheduler import Job, has_idle_time
 from mlwidgets.views.backends.downloads import DOWNLOADS, table_csv
+from mlwidgets.views.page import needs_preview
 from mlwidgets.views.rail import control_names
 from mlwidgets.views.state import Look, State
+from mlwidgets.widgets.actions.controls import on_redo, on_undo
 from mlwidgets.widgets.actions.drawers import on_pin
 from mlwidgets.widgets.actions.saving import restoring
-from mlwidgets.widgets.explorers.advice import can_advise, with_advice
+from mlwidgets.widgets.explorers.advice import with_advice
 from mlwidgets.widgets.explorers.frames import frame_jobs
-from mlwidgets.widgets.explorers.jobs import needs
+from mlwidgets.widgets.explorers.jobs import can_keep, keep, needs
 from mlwidgets.widgets.explorers.results import Results
 from mlwidgets.widgets.explorers.screen import ExplorerScreen
 from mlwidgets.widgets.notebook import cells
 from mlwidgets.widgets.notebook.origin import Origin
 from mlwidgets.widgets.notebook.variables import variable_of
+from mlwidgets.widgets.shell.actions import Request
 from mlwidgets.widgets.shell.setting import Setting
 
 _WIDGET_OWN: tuple[str, ...] = ("controls", "client")
@@ -60,6 +63,7 @@ class BaseExplorer(Results):
     """
 
     _algorithm: ClassVar[Algorithm]
+    _observed: frozenset[Any] = frozenset()
     _kind, _screen_type = "explorer", ExplorerScreen
     _instead = "Pickle w.model, the fitted pipeline, or keep the tuning with w.save(path)."
 
@@ -114,7 +118,8 @@ class BaseExplorer(Results):
 
     def _start(self, state: State, origin: Callable[[], Source]) -> None:
         self._table_origin = origin
-        super().__init__(replace(state, models=(state.fit.algorithm,)))
+        self._told: dict[str, Any] = {}  #: What observers last heard of each chosen setting.
+        super().__init__(state)
 
     def _origin(self) -> Source:
         source, test = self._table_origin(), self._state.fit.study.options.test
@@ -132,25 +137,28 @@ class BaseExplorer(Results):
         return Bunch(self._show().parts)
 
     def get_params(self) -> dict[str, Any]:
-        """Every parameter and option, as the constructor and `set_params` take them."""
+        """Return every setting in force, as the constructor and `set_params` take them."""
         fit = self._fit
         return {name: settings.setting(fit, name) for name in settings.setting_names(fit)}
 
     def set_params(self, **changes: Any) -> Self:
         """Change several settings for the cost of one fit. On an error, none changes.
 
-        ``model`` switches the model, as `explore` names it. The options and pins stay, and so does
-        a parameter that both models share, such as ``degree``.
+        ``model`` switches the model, as `explore` names it. The task, options and pins stay, and so
+        does a parameter that both models share. Each model keeps what it was given.
         """
         own = {name: changes.pop(name) for name in _WIDGET_OWN if name in changes}
-        fit = self._fit if changes and "model" not in changes else self._state.fit
-        settled = fit.decided or changes.keys() & {fit.undecided, "model"}
-        if not settled and settings.applied(fit, changes).key != fit.key:
-            _ = fit.values  # The choice belongs to the settings that it was made under.
-        name = self._change(lambda state: _with_own(state.set(**changes), own)).fit.undecided
-        if name in changes and self._trait_notifiers.get(name):
-            self._notify(name, None, getattr(self, name))
-        return self
+        if changes and "model" not in changes:
+            _ = self._fit  # They are meant for the winner of a search.
+        return self._changed(lambda state: _with_own(state.set(**changes), own))
+
+    def undo(self) -> Self:
+        """Take back the last change to the settings, names or pins, if there is one."""
+        return self._changed(on_undo)
+
+    def redo(self) -> Self:
+        """Make again the change that `undo` last took back, if there is one."""
+        return self._changed(on_redo)
 
     def pin(self) -> None:
         """Keep the current settings and scores, to compare later ones against."""
@@ -158,7 +166,7 @@ class BaseExplorer(Results):
         self._change(on_pin)
 
     def to_code(self, data: str | None = None) -> str:
-        """A scikit-learn script that leaves ``model``, ``X`` and, with test rows, ``test_score``.
+        """Return a scikit-learn script that leaves ``model``, ``X`` and any ``test_score``.
 
         It starts from the file that the explorer read, from the expression ``data``, or from the
         table as you wrote it. It defines ``predict(rows)``, which cleans and predicts raw rows.
@@ -201,15 +209,20 @@ class BaseExplorer(Results):
         file = Path(path).expanduser()
         with file.open("rb") as opened:
             record = parsed(opened.read(MOST_BYTES + 1), file.name)
-        if lost := self._change(lambda state: restoring(state, record)).not_restored:
+        if lost := self._changed(lambda state: restoring(state, record))._state.not_restored:
             warnings.warn(" ".join(["Restored in part.", *map(str, lost)]), stacklevel=2)
         return self
 
     def traits(self, **metadata: Any) -> dict[str, Any]:
-        """The model's own settings are traits for as long as it is the model."""
-        found, names = super().traits(**metadata), [] if metadata else self._setting_names()
-        kept = {n: t for n, t in found.items() if n in names or not isinstance(t, Setting)}
+        """Return the traits. A model's own settings are among them while it is the model."""
+        every, names = super().traits(**metadata), [] if metadata else self._setting_names()
+        kept = {n: t for n, t in every.items() if n in names or not isinstance(t, Setting)}
         return dict.fromkeys(names, _OWN) | kept
+
+    def observe(self, handler: Any, names: Any = All, type: Any = "change") -> None:
+        """Call ``handler`` on each change of these traits, also of a value that is chosen."""
+        self._observed |= set(parse_notifier_name(names))
+        super().observe(handler, names, type)
 
     def has_trait(self, name: str) -> bool:
         return name in self.traits()
@@ -222,8 +235,17 @@ class BaseExplorer(Results):
         return {*super().__dir__(), *self._setting_names()}
 
     def __repr__(self) -> str:
+        state = self._state
+        return call(state.fit, self._origin(), names=not needs_preview(state))
+
+    def _changed(self, change: Callable[[State], State]) -> Self:
+        """Make a change. Chosen values are worked out at once only if someone observes them."""
+        self._change(change)
         fit = self._state.fit
-        return call(fit, self._origin(), wait=not fit.study.is_large)
+        observed = [n for n in settings.chosen_names(fit) if self._observed & {All, n}]
+        for news in self._chosen_news(fit, observed):
+            self._notify(*news)
+        return self
 
     def _setting_names(self) -> list[str]:
         return [*settings.setting_names(self._state.fit), *_WIDGET_OWN]
@@ -257,38 +279,51 @@ class BaseExplorer(Results):
         yield from with_advice(state, frame_jobs(state, self._screen))
 
     def _news(self, old: State, new: State) -> Iterator[tuple[str, Any, Any]]:
+        chosen = settings.chosen_names(new.fit)
         names = settings.setting_names(new.fit) if new.fit is not old.fit else []
-        for name in (*_WIDGET_OWN, *names):
-            if settings.is_known(new.fit, name):
-                had = name in (*settings.setting_names(old.fit), *_WIDGET_OWN)
-                was = _setting(old, name) if had and settings.is_known(old.fit, name) else None
-                if not settings.same(was, now := _setting(new, name)):
-                    yield name, was, now
+        readable = {*settings.setting_names(old.fit), *_WIDGET_OWN} - settings.chosen_names(old.fit)
+        for name in (name for name in (*_WIDGET_OWN, *names) if name not in chosen):
+            was = _setting(old, name) if name in readable else self._told.get(name)
+            self._told[name] = now = _setting(new, name)
+            if not settings.same(was, now):
+                yield name, was, now
+        if new.is_complete:
+            yield from self._chosen_news(new.fit, chosen)
         rows = new.result("selection") if new.selection.cell else new.selection.positions
         before = old.result("selection") if new.selection.cell else old.selection.positions
         if rows is not before and rows is not None:
             yield "selection", None, new.fit.study.table.data.iloc[rows]
 
-    def _acted(self, old: State, new: State) -> State:
-        tuned = tuning_key(old.fit, old.pins) != tuning_key(new.fit, new.pins)
-        return replace(new, by_hand=True) if tuned else new
+    def _chosen_news(self, fit: Fit, names: Iterable[str]) -> Iterator[tuple[str, Any, Any]]:
+        for name in names:
+            was, self._told[name] = self._told.get(name), (now := settings.setting(fit, name))
+            if not settings.same(was, now):
+                yield name, was, now
+
+    def _recorded(self, old: State, new: State, request: Request | None) -> State:
+        if (new.fit is old.fit and new.pins is old.pins) or (before := old.tuning) == new.tuning:
+            return new
+        stack = new.undo_stack
+        if stack is old.undo_stack:  # It was no step of Undo's own.
+            stack = stack.pushed(before, request and request.press)
+        return replace(new, undo_stack=stack, by_hand=new.by_hand or request is not None)
 
     def _show(self) -> Any:
-        """An offer is there from the first picture, so that the page does not jump for it."""
+        """Build the screen. An offer is there from the first picture, so the page does not jump."""
         state, home = self._state, folder()
         # A sandbox's points do not last, and a notebook that Voilà runs has many readers.
         if home and not (self._screen or state.autosave or state.refit or cells.is_batch()):
-            autosave = Autosave(home, self._origin().table, state.fit, state.pins)
-            offer = (last := autosave.last()) and offer_of(last, state.fit, state.pins)
-            self._scheduler.update(lambda now: replace(now, autosave=autosave, offer=offer or None))
-        if not self._screen and (advised := can_advise()) != state.advised:
+            autosave = Autosave(home, self._origin().table, state.fit, state.tuning)
+            offer = autosave.offer(state.fit, state.pins)
+            self._scheduler.update(lambda now: replace(now, autosave=autosave, offer=offer))
+        if not self._screen and (advised := has_idle_time("ADVICE")) != state.advised:
             self._scheduler.update(lambda now: replace(now, advised=advised))
         return super()._show()
 
     def _keep(self) -> None:
-        """Its last change may have come too late for the background job."""
-        if self._screen and (state := self._state).autosave:
-            state.autosave.keep(state.fit, state.pins, state.by_hand)
+        """Write the automatic record. The last change may have come too late for its job."""
+        if self._screen and (state := self._state).autosave and can_keep(state):
+            keep(state)
 
     def _hide(self) -> None:
         self._keep()
@@ -316,7 +351,7 @@ class BaseExplorer(Results):
 
 
 def read(data: Any, target: Any, options: dict[str, Any]) -> Table:
-    """Takes the table's own options out of ``options``."""
+    """Read the table, and take its own options out of ``options``."""
     return intake(data, target, **{name: options.pop(name, None) for name in TABLE_OPTIONS})
 
 
@@ -327,20 +362,22 @@ def first_state(table: Table, algorithm: Algorithm, options: dict[str, Any]) -> 
 
 
 def _setting(state: State, name: str) -> Any:
-    if name in _WIDGET_OWN:
-        return (
-            state.fit.executor.client if name == "client" else state.controls and [*state.controls]
-        )
+    if name == "client":
+        return state.fit.executor.client
+    if name == "controls":
+        return state.controls and [n for n in state.controls if n in control_names(state.fit)]
     value = settings.setting(state.fit, name)
     return None if name in ("groups", "time") and value is False else value
 
 
 def _with_own(state: State, own: dict[str, Any]) -> State:
-    """With the settings that are the widget's and not the fit's."""
+    """Change the settings that are the widget's and not the fit's."""
     if "controls" in own:
         state = replace(state, controls=_checked_controls(state.fit, own["controls"]))
     if own.get("client", state.fit.executor.client) is not state.fit.executor.client:
-        state = replace(state, fit=state.fit.but(executor=executor_for(own["client"])), results={})
+        state = replace(
+            state, fit=replace(state.fit, executor=executor_for(own["client"])), results={}
+        )
     return state
 
 

@@ -1,7 +1,6 @@
 """One call that picks the explorer."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import mlwidgets
@@ -67,8 +66,7 @@ def explored(
 ) -> BaseExplorer:
     table = read(data, target, options)
     algorithm = algorithm_for(model, _task(table, options), options.pop("params", None))
-    state = replace(first_state(table, algorithm, options), guessed=model is None)
-    return explorer_of(state, origin)
+    return explorer_of(first_state(table, algorithm, options), origin)
 
 
 def explorer_of(state: State, origin: Callable[[], Source]) -> BaseExplorer:
@@ -76,13 +74,13 @@ def explorer_of(state: State, origin: Callable[[], Source]) -> BaseExplorer:
 
 
 def _task(table: Table, options: dict[str, Any]) -> Task:
-    """A metric settles it, where the target could be classes or a number."""
+    """Return the task. A metric settles it, where the target could be classes or a number."""
     metric = METRICS.get(str(options.get("metric")))
     return metric.task if metric and metric.task in possible_tasks(table) else guess_task(table)
 
 
 def _first_task(model: Any) -> Task:
-    """What the model is mostly for. Refuses a bad one before any table is read."""
+    """Return what the model is mostly for. Refuses a bad one before any table is read."""
     if model is None or isinstance(model, str):
         return CLASSIFICATION if model is None else tasks_of(model)[0]
     return model.task if isinstance(model, Algorithm) else task_of(model)

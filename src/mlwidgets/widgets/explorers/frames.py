@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from mlwidgets.analysis.classification.estimates import estimated
+from mlwidgets.analysis.frame_fit import frame_fit
 from mlwidgets.analysis.settings import public_name
 from mlwidgets.runtime.scheduler import Job, since
-from mlwidgets.views.frames import Frames
-from mlwidgets.views.page import Page, has_stand_in, is_slow, page
+from mlwidgets.views.frames import Frames, frames_key
+from mlwidgets.views.page import Page, is_slow, page
 from mlwidgets.views.state import State
 
 MOST_BYTES, MOST_SECONDS = 20e6, 40  #: For the frames of one state, before they are packed.
@@ -20,43 +20,51 @@ BATCH_SECONDS = 0.2
 SLOWEST = 2.0  #: Seconds. Frames of a fit that takes longer are previews.
 
 
+def is_watched(state: State) -> bool:
+    return state.visible and bool(state.listeners) and state.in_view
+
+
 def frame_jobs(state: State, screen: Any) -> Iterator[Job]:
-    if not (screen and state.listeners and (key := screen.reel(state))):
+    """Ask for the next frames. After a change of look, they wait until the slider is reached."""
+    if not (screen and screen.draws_frames and is_watched(state) and (key := screen.key(state))):
         return
-    reel, name = state.result("frames"), str(state.swept)
-    if not (reel and reel.key == key):
-        reel = Frames(public_name(name), state.fit.params[name], key)
-    if not reel.complete and reel.size < MOST_BYTES and reel.seconds < MOST_SECONDS:
-        work = partial(_batch, state, reel, screen)
-        yield Job("frames", (key, len(reel.done)), work, idle=True, silent=True, then=_planned)
+    frames, name = state.result("frames"), str(state.swept)
+    curve = state.fit.curve_key(name), state.listeners
+    if not (frames and frames.key == key):
+        if frames and frames.curve == curve and state.reached != frames_key(state):
+            return
+        frames = Frames(public_name(name), state.fit.params[name], key, curve)
+    if not frames.complete and frames.size < MOST_BYTES and frames.seconds < MOST_SECONDS:
+        work = partial(_batch, state, frames, screen)
+        yield Job("frames", (key, len(frames.done)), work, idle=True, silent=True, then=_planned)
 
 
 def _batch(state: State, old: Frames, screen: Any) -> Frames:
-    reel, start = old, time.perf_counter()
-    draw = _whole_page if _can_afford(state, old) else page
+    frames, start = old, time.perf_counter()
+    draw = partial(_frame, _can_afford(state, old))
     for stop in old.nearest_first(state):
-        reel = reel.adding(state, stop, screen.texts, draw)
+        frames = frames.adding(state, stop, screen.texts, draw)
         if since(start) > BATCH_SECONDS:
             break
-    batch = reel.batch(old) | {"targets": [widget.model_id for widget in screen.targets]}
+    batch = frames.batch(old) | {"targets": [widget.model_id for widget in screen.targets]}
     text = json.dumps(batch, separators=(",", ":"))
     screen.status.send({"batch": True}, [zlib.compress(text.encode(), 1)])
-    return replace(reel, seconds=old.seconds + since(start))
+    return replace(frames, seconds=old.seconds + since(start))
 
 
-def _can_afford(state: State, reel: Frames) -> bool:
-    """Whether the next frames can be of all the rows. Otherwise they are previews."""
+def _can_afford(state: State, frames: Frames) -> bool:
+    """Return whether the next frames can be of all the rows. Otherwise they are previews."""
     quick = state.cost is not None and state.cost < SLOWEST and not state.fit.study.problem.is_bulky
-    return not is_slow(state) or (quick and reel.seconds < 0.75 * MOST_SECONDS)
+    return not is_slow(state.fit, state.cost) or (quick and frames.seconds < 0.75 * MOST_SECONDS)
 
 
-def _whole_page(state: State) -> Page:
-    if state.complete or has_stand_in(state):
-        return page(state)
-    fit = estimated(state.fit, str(state.swept))
-    return page(replace(state, fit=fit, framed=frozenset({fit.key})))
+def _frame(whole: bool, state: State) -> Page:
+    if whole and not state.is_complete:
+        state = replace(state, fit=frame_fit(state.fit, str(state.swept)), exact=True)
+    drawn = page(replace(state, pins=()))
+    return replace(drawn, header=replace(drawn.header, compared=None))
 
 
-def _planned(state: State, reel: Frames) -> State:
-    planned = {each.of: each for each in reel.done.values() if each}
-    return replace(state, planned=planned, framed=reel.whole)
+def _planned(state: State, frames: Frames) -> State:
+    planned = {each.of: each for each in frames.done.values() if each}
+    return replace(state, planned=planned, framed=frames.whole)

@@ -8,14 +8,14 @@ from mlwidgets.analysis.auto.plan import plan_of
 from mlwidgets.analysis.auto.search import is_pending, settled
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.diagnostics.notes import notes
-from mlwidgets.analysis.saving.autosave import Autosave, is_ready, offer_of, tuning_key
+from mlwidgets.analysis.saving.autosave import offer_of
 from mlwidgets.analysis.weak_spots.spots import weak_spots
 from mlwidgets.core.fit import Fit
-from mlwidgets.runtime.scheduler import CALM, Job
+from mlwidgets.runtime.scheduler import CALM, Job, Result
 from mlwidgets.views.browsing.rows import sorting_jobs
 from mlwidgets.views.clustering.picture import current_run
 from mlwidgets.views.header import header
-from mlwidgets.views.page import STAGES, all_drawers, has_stand_in, is_passing, picture
+from mlwidgets.views.page import STAGES, all_drawers, needs_preview, picture
 from mlwidgets.views.state import State
 from mlwidgets.widgets.actions.clustering import running
 
@@ -37,16 +37,15 @@ def needs(state: State) -> Iterator[Job]:
         yield Job("search", ("search", key), partial(_searched, fit), "searching", True, then=won)
         return
     curve = name and Job(
-        "curve", fit.curve_key(name), partial(_curve, fit, name), "curve", large, streams=True
+        "curve", fit.curve_key(name), lambda: fit.curve(name=name), "curve", large, streams=True
     )
-    if not fit.decided:
-        choice = Job("choice", ("choice", key), lambda: fit.values, "choosing", large)
-        yield replace(curve, doing="choosing") if curve and name == fit.undecided else choice
+    if not state.is_decided and (auto := fit.undecided):
+        choice = Job("choice", fit.curve_key(auto), fit.curve, "choosing", large)
+        yield replace(curve, doing="choosing") if curve and name == auto else choice
     if large:  # whose other work may outlast the kernel
         yield from _keeping(state)
-    if is_passing(state):
-        long = not has_stand_in(state)
-        yield Job("exact", key, partial(_drawn, state, fit), "fitting all rows", long, CALM)
+    if needs_preview(state):
+        yield Job("exact", key, partial(_drawn, state, fit), "fitting all rows", True, CALM)
     if curve:
         yield curve
     if cell := state.selection.cell:
@@ -65,28 +64,26 @@ def needs(state: State) -> Iterator[Job]:
     if not large:
         yield from _keeping(state)
     yield from STAGES[fit.study.task].jobs(state)
-    yield Job("notes", ("notes", key), lambda: notes(fit, state.guessed))
+    yield Job("notes", ("notes", key), partial(notes, fit))
     if fit.study.task.supervised and state.controls is None and state.refit is None:
         yield Job("spots", ("spots", key), partial(weak_spots, fit))
-    if (
-        state.listeners
-        and (main := fit.algorithm.swept)
-        and fit.algorithm.stand_in(fit.study.problem)
-    ):
-        work = partial(_stood_in, state)
-        yield Job("stand-in", ("stand-in", fit.curve_key(main)), work, silent=True)
 
 
 def _keeping(state: State) -> Iterator[Job]:
-    fit, pins, autosave = state.fit, state.pins, state.autosave
-    if autosave and is_ready(fit):
-        key = tuning_key(fit, pins)
-        yield Job("keep", ("keep", key), partial(_keep, autosave, state), then=_offering)
+    if state.autosave and can_keep(state):
+        yield Job("keep", ("keep", state.tuning), partial(keep, state), then=_offering)
 
 
-def _keep(autosave: Autosave, state: State) -> bool | None:
-    """True if the notebook's code has come to the very tuning that is on offer."""
-    autosave.keep(state.fit, state.pins, state.by_hand)
+def can_keep(state: State) -> bool:
+    """Return whether the record can be made with no further fit."""
+    return not is_pending(state.fit) and (state.is_complete or not state.fit.namings)
+
+
+def keep(state: State) -> bool | None:
+    """Write the automatic record. Returns True if the notebook's code has reached the offer."""
+    assert state.autosave
+    unanswered = state.offer if "last tuning" not in state.dismissed else None
+    state.autosave.keep(state.fit, state.tuning, state.by_hand, unanswered)
     offer = None if state.by_hand else state.offer
     return True if offer and not offer_of(offer.record, state.fit, state.pins) else None
 
@@ -95,31 +92,25 @@ def _offering(state: State, reached: bool | None) -> State:
     return replace(state, offer=None) if reached else state
 
 
-def _searched(fit: Fit) -> Fit:
-    """The winner comes fitted, unless the table is so large that a preview is worth its cost."""
-    winner = settled(fit)
-    if plan_of(fit.study).problem.share == 1:
+def _searched(fit: Fit) -> tuple[Fit, bool]:
+    """Return the winner, and whether it comes fitted: not where a preview is worth its cost."""
+    winner, is_small = settled(fit), plan_of(fit.study).problem.share == 1
+    if is_small:
         header(winner)
-    return winner
+    return winner, is_small
 
 
-def _won(pending: Fit, state: State, winner: Fit) -> State:
-    return state.won(pending, winner)
-
-
-def _curve(fit: Fit, name: str) -> object:
-    curve, _ = fit.curve(name=name), fit.values
-    return curve
+def _won(pending: Fit, state: State, result: tuple[Fit, bool]) -> State:
+    winner, is_fitted = result
+    new = state.won(pending, winner)
+    fitted = {"exact": Result(winner.key, winner)}
+    return replace(new, results=fitted) if is_fitted and new is not state else new
 
 
 def _drawn(state: State, fit: Fit) -> Fit:
-    """The largest fit comes first, while least is held, and the picture's arrays last."""
+    """Compute a page. The largest fit comes first, while least is held, and the picture last."""
     fit.trained, header(fit), picture(state, fit)
     return fit
-
-
-def _stood_in(state: State) -> bool:
-    return bool((twin := state.fit.stand_in) and _drawn(state, twin))
 
 
 def _played(before: State, state: State, run: Run) -> State:

@@ -1,6 +1,7 @@
 """What an explorer hands back."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -84,11 +85,11 @@ class Results(Shell[State]):
         return self._fit.curve(values, names.get(str(param), param)).to_frame()
 
     def predict(self, rows: Any) -> pd.Series:
-        """Predictions on the index of ``rows``, which are read and cleaned as the table was."""
+        """Predict ``rows``, on their own index. They are read and cleaned as the table was."""
         return predict_rows(self._fit, rows)
 
     def to_frame(self, rows: Any = None, *, reasons: bool = False) -> pd.DataFrame:
-        """A copy of the user's table, or of new ``rows``, with the predictions.
+        """Return a copy of the user's table, or of new ``rows``, with the predictions.
 
         Parameters
         ----------
@@ -106,7 +107,7 @@ class Results(Shell[State]):
         return result_frame(self._fit, rows, reasons)
 
     def explain(self, rows: Any) -> pd.DataFrame:
-        """What each feature adds to each row's prediction.
+        """Return what each feature adds to each row's prediction.
 
         Returns
         -------
@@ -119,11 +120,11 @@ class Results(Shell[State]):
         return explain(fit, fit.study.table.conform(rows, fit.study.features))
 
     def importance(self) -> pd.DataFrame:
-        """How much the held-out error grows when each feature is shuffled."""
+        """Return how much the held-out error grows when each feature is shuffled."""
         return importance(self._fit).copy()
 
     def weak_spots(self) -> pd.DataFrame:
-        """The segments whose held-out error stands out from chance, worst first.
+        """Return the segments whose held-out error stands out from chance, worst first.
 
         Each has its ``segment`` in words, a ``query`` for ``w.data.query``, the number of ``rows``,
         their ``error``, and that of the ``rest``. For classes these are shares missed, within one
@@ -132,13 +133,13 @@ class Results(Shell[State]):
         return spot_frame(self._fit)
 
     def learning_curve(self) -> pd.DataFrame:
-        """Training and cross-validated error against the number of training rows."""
+        """Return training and cross-validated error against the number of training rows."""
         return learning_curve(self._fit).copy()
 
     @property
     def notes(self) -> list[Note]:
         """What was done to the data, and what looks wrong."""
-        return [*self._state.not_restored, *notes(self._fit, self._state.guessed)]
+        return self._in_full([*self._state.not_restored, *notes(self._fit)])
 
     @property
     def advice(self) -> list[Note]:
@@ -147,8 +148,8 @@ class Results(Shell[State]):
         ``set_params(**note.fix.changes)`` gives the cross-validated metric ``note.fix.score``.
         """
         fit, last = self._fit, self._state.surveyed
-        found = last if last and last.key == survey_key(fit) else survey(fit)
-        return [offer.note for offer in offers(found, fit)]
+        ideas = last if last and last.key == survey_key(fit) else survey(fit)
+        return self._in_full([offer.note for offer in offers(ideas, fit)])
 
     @property
     def selection(self) -> pd.DataFrame:
@@ -180,7 +181,7 @@ class Results(Shell[State]):
         return coefficients.intercept(self._fit)
 
     def summary(self) -> pd.DataFrame:
-        """Of least squares: the intercept and coefficients, and how sure the rows make them.
+        """Return least squares' intercept and coefficients, and how sure the rows make them.
 
         Returns
         -------
@@ -231,10 +232,14 @@ class Results(Shell[State]):
 
     @property
     def _fit(self) -> Fit:
-        """Waits for a search. ``_state.fit`` does not."""
+        """The fit, once any search has ended. ``_state.fit`` does not wait."""
         while is_pending(fit := self._state.fit):
-            self._change(partial(State.won, pending=fit, winner=settled(fit)))
+            self._scheduler.update(partial(State.won, pending=fit, winner=settled(fit)))
+            self._observers.tell()
         return fit
+
+    def _in_full(self, listed: list[Note]) -> list[Note]:
+        return [replace(note, fix=note.fix and self._state.in_full(note.fix)) for note in listed]
 
     def _clustering(self, name: str) -> Fit:
         return self._only("a clustering", name, not self._fit.study.task.supervised)

@@ -7,12 +7,12 @@ from typing import Any
 
 import ipywidgets
 
+from mlwidgets.runtime.scheduler import has_idle_time
 from mlwidgets.views.backends.axes import axis_states
 from mlwidgets.views.backends.chart import chart
 from mlwidgets.views.backends.snapshot import Still, still
 from mlwidgets.views.frames import frames_key
-from mlwidgets.views.page import Page, noted, page
-from mlwidgets.views.rail import rail
+from mlwidgets.views.page import Page, controls, noted, page
 from mlwidgets.views.state import State
 from mlwidgets.views.status import status_line
 from mlwidgets.views.toolkit.html import join
@@ -44,13 +44,15 @@ class ExplorerScreen(Screen):
         }
         self.banner = own(Panel("banner", act))
         self.frame.children = [self.header, self.banner, *list(self.parts.values())[1:]]
-        self.rail.group = self.curve.panel.group = self.status.group
+        for panel in self.panels:
+            panel.group = self.status.group
+        self.draws_frames = has_idle_time()
         #: What a frame changes, in the order of ``texts``.
         self.targets = [self.header, self.rail, self.side, self.main.panel, self.curve.panel]
         self.targets += [*self.main.axes.widgets, *self.curve.axes.widgets]
 
-    def reel(self, state: State) -> str:
-        """Names the frames that are true of a state; empty if it has none."""
+    def key(self, state: State) -> str:
+        """Name the frames that are true of a state; empty if it has none."""
         key = frames_key(state)
         return "" if key is None else str(hash((key, self.main.size, state.listeners)))
 
@@ -78,7 +80,7 @@ class ExplorerScreen(Screen):
         self.curve.box.layout.visibility = "hidden" if shown.curve is None else None
         self.side.show(shown.picture.side)
         self.drawers.show(shown.drawers)
-        self.status.reel = self.reel(self.noted(shown, self.state, self.state))
+        self.status.frames_key = self.key(self.noted(shown, self.state, self.state))
         self.shell.children = [self.frame]
 
     def acknowledge(self, state: State) -> None:
@@ -86,11 +88,11 @@ class ExplorerScreen(Screen):
         self.status.answered = max(state.answered.values(), default=0)
 
     def put_status(self) -> None:
-        self.status.show(status_line(self.shell._scheduler.status))
+        self.status.show(status_line(self.shell._scheduler.status, self.shell._state.undo_stack))
 
     def put_failure(self, state: State) -> None:
-        """The controls must show what failed, to undo it."""
-        self.rail.show(rail(state.fit, state.controls, state.look.feature_filter))
+        """Show the controls of what failed, so that it can be taken back."""
+        self.rail.show(controls(state))
         self.shell.children = [self.frame]
 
     def opened(self) -> None:
@@ -106,6 +108,6 @@ class ExplorerScreen(Screen):
 
     @contextmanager
     def updating(self) -> Iterator[None]:
-        """The first picture goes the usual way, since a new view waits only for updates sent so."""
+        """Send updates as one. The first picture goes the usual way, as a new view waits for it."""
         with super().updating(), self.status.relay.together() if self.page else nullcontext():
             yield

@@ -9,6 +9,7 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 
 from mlwidgets.runtime.cores import set_idle
+from mlwidgets.runtime.scheduler import cell_is_running
 
 _open: weakref.WeakSet[Any] = weakref.WeakSet()  #: The widgets that have a screen.
 _shown: dict[Hashable, weakref.WeakSet[Any]] = {}
@@ -19,6 +20,7 @@ def follow(widget: Any) -> None:
     """Tell a widget of each cell that ends, for as long as it has a screen."""
     if (shell := get_ipython()) is not None:
         _open.add(widget)
+        cell_is_running(shell.displayhook.exec_result is not None)
         shell.events.register("pre_run_cell", _before)
         shell.events.register("post_run_cell", _after)
 
@@ -34,7 +36,7 @@ def is_displayed(widget: Any) -> bool:
 
 
 def forget(widget: Any) -> None:
-    """IPython keeps every result in ``Out`` and ``_``, long after its output has gone."""
+    """Take a widget out of ``Out`` and ``_``, where IPython keeps it after its output has gone."""
     if (shell := get_ipython()) is None:
         return
     _open.discard(widget)
@@ -56,17 +58,18 @@ def request() -> dict[str, Any]:
 
 
 def is_batch(sent: dict[str, Any] | None = None) -> bool:
-    """Whether a program such as nbconvert is running the notebook."""
+    """Return whether a program such as nbconvert is running the notebook."""
     return not (sent or request()).get("content", {}).get("allow_stdin", True)
 
 
 def _cell(info: Any) -> Hashable:
-    """With no id, a cell is known by its text."""
+    """Return a cell's id, or else its text."""
     return info.cell_id or (None if is_batch() else ("text", info.raw_cell))
 
 
 def _before(info: Any) -> None:
     set_idle(False)
+    cell_is_running(True)
     deleted = (request().get("metadata") or {}).get("deletedCells", ())
     for cell in filter(None, (_cell(info), *deleted)):
         for widget in list(_shown.pop(cell, ())):
@@ -82,6 +85,7 @@ def _after(_: Any) -> None:
         gc.collect()
     _dropped.clear()
     set_idle(bool(_open))
+    cell_is_running(False)
     if not _open and (shell := get_ipython()):
         shell.events.unregister("pre_run_cell", _before)
         shell.events.unregister("post_run_cell", _after)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from mlwidgets.analysis.sandbox.refit import first_fit, next_fit
 from mlwidgets.analysis.selection import Selection
+from mlwidgets.analysis.tuning import UndoStack
 from mlwidgets.models.catalogue import NAMES, algorithm_for
 from mlwidgets.views.state import State
 from mlwidgets.widgets.sandbox.state import SandboxState, task_for
@@ -12,7 +13,6 @@ from mlwidgets.widgets.sandbox.state import SandboxState, task_for
 def following(sandbox: SandboxState, inner: State | None) -> State:
     """Raises ``ValueError`` if the points will not do for the model."""
     sketch, (last, _, locked, _) = sandbox.sketch, sandbox.followed
-    growing = bool(sandbox.hint and last and sketch.is_drawn_on(last))
     reframed = (
         inner is None
         or sandbox.hint
@@ -20,11 +20,13 @@ def following(sandbox: SandboxState, inner: State | None) -> State:
         or last.origin is not sketch.origin
     )
     if inner is None or inner.refit is None:
-        refit = first_fit(sketch, sandbox.algorithm, sandbox.columns, growing)
+        refit = first_fit(sketch, sandbox.algorithm, sandbox.columns)
         inner = State(fit=refit.fit, refit=refit)
     elif inner.refit.sketch is not sketch:
-        refit = next_fit(inner.refit, inner.fit, sketch, growing)
-        inner = replace(inner.fitting(refit.fit), refit=refit, selection=Selection(), edits=())
+        refit = next_fit(inner.refit, inner.fit, sketch)
+        inner = replace(
+            inner.fitting(refit.fit), refit=refit, selection=Selection(), undo_stack=UndoStack()
+        )
     return framed(sandbox, inner) if reframed else inner
 
 

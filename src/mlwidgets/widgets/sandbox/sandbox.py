@@ -145,7 +145,7 @@ class Sandbox(Shell[SandboxState]):
         return self._state.settings[name]
 
     def _edit(self, change: Callable[[SandboxState], SandboxState]) -> None:
-        if self.comm is None:
+        if self._closed:
             raise ValueError("This sandbox is closed. Make a new one to change it.")
         try:
             self._change(change)
@@ -161,7 +161,7 @@ class Sandbox(Shell[SandboxState]):
         """Bring the explorer up to the newest points and model."""
         with self._following:
             state, explorer = self._state, self._state.explorer
-            gone = explorer is not None and explorer.comm is None and self.comm is not None
+            gone = explorer is not None and explorer._closed and not self._closed
             if state.followed == state.wanted and not gone:
                 return
             if gone or state.followed[1] is not state.algorithm:

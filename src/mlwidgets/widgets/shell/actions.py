@@ -1,7 +1,7 @@
 """The table of everything that a click, a key or a gesture can do."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 Action = Callable[[Any, Any, Any], Any]
@@ -9,6 +9,19 @@ A = TypeVar("A", bound=Action)
 
 #: By kind of state, and the name that an element gives in ``data-action``.
 ACTIONS: dict[tuple[type, str], Action] = {}
+#: Those that only report where the pointer or the page is. Nothing is drawn for them.
+SILENT = ("in_view", "reach")
+
+
+@dataclass(frozen=True)
+class Request:
+    """One message from the page."""
+
+    action: str
+    arg: Any = None
+    value: Any = None
+    stamps: Mapping[str, float] = field(default_factory=dict)  #: By panel, for it to hear back.
+    press: Hashable = None  #: The same for all that one press of the pointer or a key sends.
 
 
 @dataclass(frozen=True)
@@ -23,12 +36,16 @@ class Reply:
 
 
 def action(function: A) -> A:
-    """Declares ``on_NAME(state, arg, value)``, which returns the next state or a ``Reply``.
+    """Declare ``on_NAME(state, arg, value)``, which returns either the next state or a ``Reply``.
 
-    It changes nothing itself, and may be called twice. A widget that holds an explorer hears that
-    explorer's actions first, as ``on_inner_NAME``.
+    One that returns a state changes nothing itself, and may be called twice. One that replies is
+    called once. A widget that holds an explorer hears its actions first, as ``on_inner_NAME``.
     """
     key = function.__annotations__["state"], function.__name__.removeprefix("on_")
     assert key not in ACTIONS, key
     ACTIONS[key] = function
     return function
+
+
+def replies(function: Action) -> bool:
+    return function.__annotations__["return"] is Reply

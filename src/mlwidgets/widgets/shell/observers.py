@@ -20,7 +20,7 @@ class Observers:
         self._changes.append((old, new))
 
     def tell(self) -> None:
-        """One that raises does not keep the news from the others."""
+        """Call the observers. One that raises does not keep the news from the others."""
         errors = []
         while (self._calls or self._changes) and self._turn.acquire(blocking=False):
             try:

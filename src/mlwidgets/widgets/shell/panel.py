@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import anywidget
@@ -15,11 +16,10 @@ from mlwidgets.views.backends.static import STATIC, STYLE
 from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.scene import Plot
 from mlwidgets.widgets.notebook.snapshot import Snapshot
-from mlwidgets.widgets.shell.actions import Reply
+from mlwidgets.widgets.shell.actions import Reply, Request
 from mlwidgets.widgets.shell.gesture import Gesture
 
-#: Takes an action, its argument, its value, and the panel's stamp by its name.
-Handler = Callable[[str, Any, Any, dict[str, float]], Reply | None]
+Handler = Callable[[Request], Reply | None]
 
 
 class Panel(Relayed, anywidget.AnyWidget):
@@ -29,8 +29,8 @@ class Panel(Relayed, anywidget.AnyWidget):
 
     html = Unicode(help="The markup, built by views.html.").tag(sync=True)
     seen = Float(help="The stamp of the last action that the markup answers.").tag(sync=True)
-    courier = Bool(False, help="Whether it carries other widgets' updates.").tag(sync=True)
-    group = Unicode(help="Shared with the courier whose frames it may show.").tag(sync=True)
+    relays = Bool(False, help="Whether it carries other widgets' updates.").tag(sync=True)
+    group = Unicode(help="Shared with the relay whose frames it may show.").tag(sync=True)
 
     def __init__(self, name: str, handler: Handler, group: str = "") -> None:
         super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"), group=group)
@@ -41,8 +41,9 @@ class Panel(Relayed, anywidget.AnyWidget):
         self.html = str(html)
 
     def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        stamp = {self.name: message["stamp"]}
-        reply = self._handler(message["action"], message.get("arg"), message.get("value"), stamp)
+        action, stamps = message["action"], {self.name: message["stamp"]}
+        arg, value, press = map(message.get, ("arg", "value", "press"))
+        reply = self._handler(Request(action, arg, value, stamps, press))
         if reply is not None:
             answer = {"stamp": message["stamp"], "filename": reply.filename}
             self.send(answer, [reply.content.encode()])
@@ -65,8 +66,8 @@ class StyledPanel(Panel):
 class RelayPanel(Panel):
     """A panel whose messages also carry the updates of other widgets. Each explorer has one."""
 
-    courier = Bool(True).tag(sync=True)
-    reel = Unicode(help="Names the frames that are true of the present state.").tag(sync=True)
+    relays = Bool(True).tag(sync=True)
+    frames_key = Unicode(help="Names the frames that are true of the present state.").tag(sync=True)
     answered = Float(help="The latest stamp that any panel has been answered.").tag(sync=True)
 
     def __init__(self, name: str, handler: Handler) -> None:
@@ -76,7 +77,7 @@ class RelayPanel(Panel):
     def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         if "relay" in message:
             self.relay.connect()
-            self._handler("listening", None, None, {})
+            self._handler(Request("listening"))
         else:
             super()._heard(_, message, buffers)
 
@@ -107,13 +108,14 @@ class Chart:
             close_widget(widget)
         self.axes.close()
 
-    def _act(self, action: str, arg: Any, value: Any, stamp: dict[str, float]) -> Reply | None:
-        if action in ("main", "curve"):
-            value = Gesture(**value)
-            card = self._card(value) if value.phase == "hover" else None
-            self.tip.show(tag("div.cards", card, style=self._inset) if card else Html())
-            if value.phase in ("hover", "leave"):
-                return None
-            if value.phase == "resize":
-                self.size = value.width, value.height
-        return self._handler(action, arg, value, stamp)
+    def _act(self, request: Request) -> Reply | None:
+        if request.action not in ("main", "curve"):
+            return self._handler(request)
+        gesture = Gesture(**request.value)
+        card = self._card(gesture) if gesture.phase == "hover" else None
+        self.tip.show(tag("div.cards", card, style=self._inset) if card else Html())
+        if gesture.phase in ("hover", "leave"):
+            return None
+        if gesture.phase == "resize":
+            self.size = gesture.width, gesture.height
+        return self._handler(replace(request, value=gesture))

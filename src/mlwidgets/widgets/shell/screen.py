@@ -10,7 +10,7 @@ import ipywidgets
 from mlwidgets.views.backends.axes import close_widget
 from mlwidgets.views.backends.snapshot import Still
 from mlwidgets.views.toolkit.html import Html, join
-from mlwidgets.widgets.shell.actions import Reply
+from mlwidgets.widgets.shell.actions import Reply, Request
 from mlwidgets.widgets.shell.panel import Chart, Panel, StyledPanel
 
 
@@ -29,25 +29,25 @@ class Screen:
         return None
 
     def noted(self, page: Any, painted: Any, state: Any) -> Any:
-        """The newest state, once it knows of this page."""
+        """Return the newest state, once it knows of this page."""
         return state
 
     def put(self) -> None:
         raise NotImplementedError
 
     def put_status(self) -> None:
-        """After ``put``, and whenever the status changes."""
+        """Send the status: after ``put``, and whenever it changes."""
 
     def put_failure(self, state: Any) -> None:
-        """In place of ``put``, for a state that cannot be drawn."""
+        """Send what can be shown of a state that cannot be drawn."""
 
     def saved(self) -> Still:
-        """What a notebook with no kernel shows."""
+        """Return what a notebook with no kernel shows."""
         screen = (inner := self.shell._inner) and inner._screen
         return screen.saved() if screen else Still()
 
     def opened(self) -> None:
-        """The cell has waited long enough for the first picture."""
+        """Show something, as the cell has waited long enough for the first picture."""
 
     def own(self, part: Any) -> Any:
         if isinstance(part, StyledPanel):
@@ -56,14 +56,14 @@ class Screen:
         return part
 
     def drop(self, inner: ipywidgets.Widget) -> None:
-        """A closed widget that is left in a box keeps every widget from loading after a reload."""
+        """Take a widget out of the boxes. Left there closed, it keeps a reload from showing any."""
         with self._lock:
             for box in (self.shell, *self.owned):
                 if inner in getattr(box, "children", ()):
                     box.children = [child for child in box.children if child is not inner]
 
-    def act(self, *action: Any) -> Reply | None:
-        return self.shell._act(*action)
+    def act(self, request: Request) -> Reply | None:
+        return self.shell._act(request)
 
     def paint(self, state: Any, shown: Callable[[Callable[[Any], Any]], None]) -> None:
         try:
@@ -132,7 +132,7 @@ class PanelScreen(Screen):
         raise NotImplementedError
 
     def draw(self, state: Any) -> Any:
-        inner = state.explorer if state.explorer and state.explorer.comm else None
+        inner = state.explorer if state.explorer and not state.explorer._closed else None
         return inner and inner._show().shell
 
     def put(self) -> None:

@@ -10,15 +10,15 @@ from typing import Any, ClassVar, Generic
 import ipywidgets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
-from ipywidgets.widgets.widget import _instances
 from traitlets import Bunch, observe
 
 from mlwidgets.data.naming import suggestion
 from mlwidgets.runtime.progress import explained
 from mlwidgets.runtime.scheduler import CLOSING_SECONDS, Job, S, Scheduler
+from mlwidgets.views.toolkit.inputs import OutdatedChoiceError
 from mlwidgets.widgets.notebook import cells
 from mlwidgets.widgets.notebook.snapshot import Snapshot
-from mlwidgets.widgets.shell.actions import ACTIONS, Reply
+from mlwidgets.widgets.shell.actions import ACTIONS, SILENT, Reply, Request, replies
 from mlwidgets.widgets.shell.observers import Observers
 from mlwidgets.widgets.shell.screen import Screen
 
@@ -26,13 +26,17 @@ PATIENCE = 2.0  #: Seconds that a cell waits for its first picture.
 
 
 class Shell(ipywidgets.Box, Generic[S]):
-    """Only its screen keeps it alive, so one that is neither shown nor referenced is freed."""
+    """ipywidgets keeps a widget alive while its comm is open, so this one opens only to be shown.
+
+    One that is neither shown nor referenced is then freed.
+    """
 
     _kind: ClassVar[str]  #: What messages call it.
     _instead = "Pickle its explorer's model, or keep the tuning with the explorer's save(path)."
     _screen_type: ClassVar[type[Screen]]
     _screen: Any = None
-    _started = False
+    _started = _closed = False
+    _embedded = False  #: Whether another widget refers to it, and so to its comm.
     _lent = False  #: Whether its parts may be in the user's own layout.
     _outer: Callable[[], "Shell[Any] | None"] = staticmethod(lambda: None)  #: That which holds it.
     children: Any
@@ -43,10 +47,25 @@ class Shell(ipywidgets.Box, Generic[S]):
         self._scheduler = Scheduler(state, lambda s: needs(s) or (), self._observers.note, settled)
         # Counting views tells a widget inside someone else's layout that it is on show.
         super().__init__(_dom_classes=("mlw", *classes), _view_count=0)
-        _instances[self.model_id] = weakref.proxy(self)
-        self.comm.on_msg(_weakly(self._handle_msg))
         self._started = True
         self._scheduler.wake()
+
+    def open(self) -> None:
+        """Open the comm to the front end. Showing the widget does that."""
+        if self._started and not self._closed:
+            embedded = self._embedded
+            self.layout.open()
+            super().open()
+            self._embedded = embedded
+
+    @property
+    def model_id(self) -> str:
+        """The id by which a box refers to it."""
+        if self.comm is None:
+            self._refuse_if_closed()
+            self.open()
+        self._embedded = True
+        return self.comm.comm_id
 
     def close(self) -> None:
         """Stop the work, and free every child widget and thread. Results can still be read."""
@@ -80,28 +99,28 @@ class Shell(ipywidgets.Box, Generic[S]):
         return []
 
     def _needs(self, state: S) -> Iterable[Job]:
-        """The background work for a state, most urgent first. It must not refer to the widget."""
+        """List a state's background work, most urgent first. It must not refer to the widget."""
         return ()
 
     def _news(self, old: S, new: S) -> Iterable[tuple[str, Any, Any]]:
-        """The name, old value and new value of whatever observers should hear of."""
+        """List the name, old value and new value of whatever observers should hear of."""
         return ()
 
-    def _acted(self, old: S, new: S) -> S:
-        """The state after an action on the page."""
+    def _recorded(self, old: S, new: S, request: Request | None) -> S:
+        """Return the state after a change by the user: on the page, or else in Python."""
         return new
 
     def _effects(self, old: S, new: S) -> None:
         """Bring what lies outside the state in line with a change."""
 
     def _refresh(self) -> None:
-        """A cell has run, so the notebook's variables may have changed."""
+        """Look again at the notebook's variables, as a cell has run."""
 
     def _hidden(self, state: S) -> S:
         return state
 
     def _inner_changed(self, inner: Any, painted: bool) -> None:
-        """An explorer that this widget holds has a new state, or has painted one."""
+        """Hear that an explorer which this widget holds has a new state, or has painted one."""
 
     @property
     def _state(self) -> S:
@@ -113,35 +132,48 @@ class Shell(ipywidgets.Box, Generic[S]):
         return None
 
     def _change(self, change: Callable[[S], S]) -> S:
-        """For Python's changes; the page's come through ``_act``."""
+        """Make a change from Python. The page's come through ``_act``."""
+
+        def recorded(now: S) -> S:
+            new = change(now)
+            return now if new is now else replace(self._recorded(now, new, None), error="")
+
         old = self._state
-        state = self._scheduler.update(lambda now: _unfaulted(now, change(now)))
+        state = self._scheduler.update(recorded)
         if state is not old and (screen := self._screen):
             screen.report()
         self._observers.tell()
         return state
 
-    def _act(self, name: str, arg: Any, value: Any, answered: Any = ()) -> Reply | None:
-        """``answered`` is the panel's stamp, which the page that follows the action hands back."""
-        replies: list[Reply] = []
+    def _act(self, request: Request) -> Reply | None:
+        """Do what the page asks. One that was meant for an earlier page is passed over."""
+        name, reply = request.action, None
+
+        def perform(state: S) -> Any:
+            return ACTIONS[type(state), name](state, request.arg, request.value)
 
         def change(state: S) -> S:
-            found = ACTIONS[type(state), name](state, arg, value)
-            if isinstance(found, Reply):
-                replies.append(found)
-            return stamped(state if isinstance(found, Reply) else self._acted(state, found), "")
+            return answered(self._recorded(state, perform(state), request))
 
-        def stamped(state: S, error: str) -> S:
-            return replace(state, error=error, answered={**state.answered, **dict(answered)})
+        def answered(state: S, error: str = "") -> S:
+            return replace(state, error=error, answered={**state.answered, **request.stamps})
 
         try:
             if (outer := self._outer()) and (type(outer._state), f"inner_{name}") in ACTIONS:
-                outer._act(f"inner_{name}", arg, value)
-            self._scheduler.update(change)
+                outer._act(Request(f"inner_{name}", request.arg, request.value))
+            if name in SILENT:
+                self._scheduler.update(perform, visible=False)
+            elif replies(ACTIONS[type(self._state), name]):
+                reply = perform(self._state)
+                self._scheduler.update(answered)
+            else:
+                self._scheduler.update(change)
             self._observers.tell()
+        except OutdatedChoiceError:
+            self._scheduler.update(answered)
         except Exception as error:
-            self._scheduler.update(partial(stamped, error=explained(error)))
-        return replies[-1] if replies else None
+            self._scheduler.update(partial(answered, error=explained(error)))
+        return reply
 
     def _consequences(self, old: S, new: S) -> Iterator[Callable[[], Any]]:
         yield partial(self._effects, old, new)
@@ -159,11 +191,15 @@ class Shell(ipywidgets.Box, Generic[S]):
         except Exception as error:
             self._scheduler.update(partial(replace, error=explained(error)))
 
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise ValueError(f"This {self._kind} is closed. Make a new one to see it again.")
+
     def _show(self) -> Any:
         """Build the screen, on first need."""
-        if self.comm is None:
-            raise ValueError(f"This {self._kind} is closed. Make a new one to see it again.")
+        self._refuse_if_closed()
         if self._screen is None:
+            self.open()
             self._refresh()
             self._screen = screen = self._screen_type(self)
             cells.follow(self)
@@ -183,6 +219,16 @@ class Shell(ipywidgets.Box, Generic[S]):
             cells.forget(self)
             if inner := self._inner:
                 inner._release(cleared=True)
+            if not self._embedded:
+                self._disconnect()
+
+    def _disconnect(self) -> None:
+        """Close the comm, so that ipywidgets lets go. It can be opened again."""
+        if self.comm is not None:
+            super().close()
+            self.layout.close()
+            del self._repr_mimebundle_
+            self._embedded, self._view_count = False, 0
 
     def _release(self, cleared: bool = False) -> None:
         """Give up the screen if nothing shows it. ``cleared`` views may not have said so yet."""
@@ -192,20 +238,19 @@ class Shell(ipywidgets.Box, Generic[S]):
             or cells.is_displayed(self)
             or (outer and outer._screen and outer._inner is self)
         )
-        boxes = (getattr(widget, "children", ()) for widget in list(_instances.values()))
-        viewed = self._view_count and (not cleared or any(self in box for box in boxes))
+        viewed = self._view_count and (not cleared or (self._embedded and not outer))
         if not (held or viewed):
             self._hide()
 
     def _close(self, seconds: float) -> None:
-        if not self._started or self.comm is None:
+        if not self._started or self._closed:
             return
+        self._closed = True
         self._scheduler.close(seconds)
         screen, self._screen = self._screen, None
         if screen is not None:
             screen.close()
-        super().close()
-        self.layout.close()
+        self._disconnect()
 
     def _wait(self) -> None:
         """Return once the work in the background is done, and the page shows it."""
@@ -222,7 +267,7 @@ class Shell(ipywidgets.Box, Generic[S]):
         return {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
 
     def _ipython_display_(self) -> None:
-        if self.comm is None or not hasattr(get_ipython(), "kernel"):
+        if self._closed or not hasattr(get_ipython(), "kernel"):
             display({"text/plain": repr(self)}, raw=True)
             return
         cells.displayed(self)
@@ -232,10 +277,6 @@ class Shell(ipywidgets.Box, Generic[S]):
         self._snapshot.display(self._screen.saved())
         if not self._scheduler.status.busy:
             self._screen.rest()
-
-
-def _unfaulted(old: S, new: S) -> S:
-    return replace(new, error="") if new is not old and new.error else new
 
 
 def _weakly(method: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,0 +1,45 @@
+"""The fit that a frame is drawn from: its held-out rows come from the curve's shared work."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from mlwidgets.core.curve import swept_predictions
+from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import Predictions
+from mlwidgets.core.recipe import Recipe
+from mlwidgets.models.problem import Problem
+
+MOST_CELLS = 6_000_000  #: Outputs over all stops, rows and classes.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FrameFit(Fit):
+    """Its scores may differ slightly from scikit-learn's, so it never leaves the live page."""
+
+    swept_folds: list[Predictions]
+    is_estimate = True
+
+    def _cross_validate(self, recipe: Recipe) -> list[Predictions]:
+        return self.swept_folds
+
+
+def frame_fit(fit: Fit, name: str) -> Fit:
+    """Spare a fit its folds where a sweep of ``name`` can give them. Otherwise return it as is."""
+    problem, stops = fit.study.problem, fit.params[name].stops()
+    cells = len(stops) * len(problem.train) * max(len(problem.classes), 1)
+    if not problem.task.supervised or cells > MOST_CELLS or fit.has_own_threshold:
+        return fit
+    work = partial(_each_stop, Recipe(fit.algorithm, fit.values), name, stops)
+    folds = fit.cache.get(("frames", fit.curve_key(name)), lambda: fit.on_folds(work))
+    if not all(folds):
+        return fit
+    stop = stops.index(fit.values[name])
+    same = fit.study, fit.algorithm, fit.given, fit.given_threshold, fit.namings, fit.executor
+    return FrameFit(*same, swept_folds=[fold[stop] for fold in folds])
+
+
+def _each_stop(
+    recipe: Recipe, name: str, stops: list[Any], problem: Problem, fold: int
+) -> list[Predictions]:
+    return list(swept_predictions(problem, recipe, name, stops, fold) or ())
