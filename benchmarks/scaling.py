@@ -57,7 +57,7 @@ def run():
         for mixed in (True, False):
             big = measured(model, 1_000_000, 10, mixed)
             column = f"Peak added memory over the table, {'mixed' if mixed else 'numbers'}"
-            yield Result(name, big["added"], "", big["table"], None, 4, "MB", column)
+            yield Result(name, big["added"], "", big["table"], None, 5, "MB", column)
         if model != "knn":
             tenth = measured(model, 100_000, 10)
             ours, peer = (sum(found["seconds"].values()) for found in (big, tenth))

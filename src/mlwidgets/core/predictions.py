@@ -46,13 +46,13 @@ class Predictions:
         return Predictions(self.rows[part], self.predicted[part], scores)
 
     def with_threshold(self, threshold: float | None) -> "Predictions":
-        """With the second class wherever its score reaches the threshold."""
+        """Predict the second class wherever its score reaches the threshold."""
         if threshold is None or self.scores is None:
             return self
         return replace(self, predicted=(self.scores[:, 1] >= threshold).astype(int))
 
     def score(self, problem: Problem, metric: Metric | None = None) -> float:
-        """By the metric in force, or another; NaN with no rows."""
+        """Return the score by the metric in force, or by another; NaN with no rows."""
         metric = metric or problem.metric
         output = self.scores if metric.needs_scores else self.predicted
         if output is None or not len(self.rows):
@@ -77,7 +77,7 @@ def mean_error(problem: Problem, folds: Sequence[Predictions]) -> float:
 
 
 def coded(problem: Problem, predicted: Any) -> np.ndarray:
-    """A model's output in the form of ``problem.y``."""
+    """Return a model's output in the form of ``problem.y``."""
     if not problem.task.has_classes:
         return np.ravel(predicted).astype(problem.task.output_dtype, copy=False)
     return pd.Index(problem.classes, dtype=problem.classes.dtype).get_indexer(
@@ -93,58 +93,60 @@ def ask(
     scored: bool = False,
     indices: bool = False,
 ) -> Predictions:
-    """With scores if ``scored`` or the metric needs them. ``indices``: it was fitted on those."""
+    """Predict rows, with scores if ``scored`` or needed. ``indices``: it was fitted on those."""
     with threads_for(model, len(rows)):
-        return _asked(problem, model, X, rows, scored, indices)
+        return _predict(problem, model, X, rows, scored, indices)
 
 
-def _asked(
+def _predict(
     problem: Problem, model: Any, X: Any, rows: np.ndarray, scored: bool, indices: bool
 ) -> Predictions:
-    def read(output: Any) -> np.ndarray:
+    def to_indices(output: Any) -> np.ndarray:
         return np.ravel(output) if indices else coded(problem, output)
 
     method = scoring_method(model) if scored or problem.metric.needs_scores else None
     if method is None or not hasattr(model, "classes_"):
-        return Predictions(rows, read(model.predict(X)))
-    found, known = np.reshape(getattr(model, method)(X), (len(rows), -1)), read(model.classes_)
-    if found.shape[1] == 1 and len(known) == 2:
-        found = np.hstack([-found, found])
-    if found.shape[1] != len(known):  # a score for each pair of classes
-        return Predictions(rows, read(model.predict(X)))
-    absent = 0 if method == "predict_proba" else found.min()
+        return Predictions(rows, to_indices(model.predict(X)))
+    raw, labels = np.reshape(getattr(model, method)(X), (len(rows), -1)), to_indices(model.classes_)
+    if raw.shape[1] == 1 and len(labels) == 2:
+        raw = np.hstack([-raw, raw])
+    if raw.shape[1] != len(labels):  # a score for each pair of classes
+        return Predictions(rows, to_indices(model.predict(X)))
+    absent = 0 if method == "predict_proba" else raw.min()
     scores = np.full((len(rows), len(problem.classes)), absent, dtype=float)
-    scores[:, known] = found
-    last = _last(model)
+    scores[:, labels] = raw
+    last = _last_step(model)
     # An SVC of more classes counts the votes of pairs.
-    if type(last).__name__ in _HIGHEST_WINS[method] and (len(known) == 2 or absent == 0):
-        return Predictions(rows, known[found.argmax(axis=1)], scores)
-    return Predictions(rows, read(model.predict(X)), scores)
+    if type(last).__name__ in _HIGHEST_WINS[method] and (len(labels) == 2 or absent == 0):
+        return Predictions(rows, labels[raw.argmax(axis=1)], scores)
+    return Predictions(rows, to_indices(model.predict(X)), scores)
 
 
 def scores_freely(problem: Problem, estimator: Any) -> bool:
-    """Whether to keep its scores unasked: they are needed for two classes, and may cost nothing."""
-    free = type(_last(estimator)).__name__ in _HIGHEST_WINS["predict_proba"]
+    """Return whether to keep scores unasked: two classes need them, and they may be free."""
+    free = type(_last_step(estimator)).__name__ in _HIGHEST_WINS["predict_proba"]
     return len(problem.classes) == 2 or (
         free and len(problem.classes) * len(problem.y) < FREE_CELLS
     )
 
 
 def scoring_method(estimator: Any) -> str | None:
-    """The method that gives its scores, if it has one."""
-    own = getattr(_last(estimator), "response_method", "auto") if has_rule(estimator) else "auto"
+    """Return the method that gives its scores, if it has one."""
+    own = (
+        getattr(_last_step(estimator), "response_method", "auto") if has_rule(estimator) else "auto"
+    )
     names = USUAL_THRESHOLDS if own == "auto" else [own]
     return next((name for name in names if hasattr(estimator, name)), None)
 
 
 def has_rule(estimator: Any) -> bool:
-    """Whether it brings a threshold of its own."""
-    return isinstance(_last(estimator), FixedThresholdClassifier | TunedThresholdClassifierCV)
+    """Return whether it brings a threshold of its own."""
+    return isinstance(_last_step(estimator), FixedThresholdClassifier | TunedThresholdClassifierCV)
 
 
 def own_threshold(fitted: Any) -> float | None:
-    """Of an estimator that ``has_rule``, on the score of the second class."""
-    rule = _last(fitted)
+    """Return the threshold of an estimator that ``has_rule``, on the second class's score."""
+    rule = _last_step(fitted)
     threshold = rule.best_threshold_ if hasattr(rule, "best_threshold_") else rule.threshold
     if isinstance(threshold, str):
         return None
@@ -154,20 +156,20 @@ def own_threshold(fitted: Any) -> float | None:
 
 
 def without_rule(fitted: Any) -> Any:
-    """The estimator inside any thresholds."""
+    """Return the estimator inside any thresholds."""
     while has_rule(fitted) and not isinstance(fitted, Pipeline):
         fitted = fitted.estimator_
     return fitted
 
 
-def _last(estimator: Any) -> Any:
-    return _last(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+def _last_step(estimator: Any) -> Any:
+    return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
 
 
 def errors_by_threshold(
     problem: Problem, rows: np.ndarray, scores: np.ndarray, thresholds: np.ndarray
 ) -> np.ndarray:
-    """The error at each threshold on the second class's ``scores``."""
+    """Return the error at each threshold on the second class's ``scores``."""
     sides = [np.sort(scores[problem.y[rows] == side]) for side in (0, 1)]
     alarms, hits = (len(side) - np.searchsorted(side, thresholds) for side in sides)
     tally = Tally.flagging(hits, alarms, np.array([len(side) for side in sides]))
@@ -175,19 +177,19 @@ def errors_by_threshold(
 
 
 def least(errors: np.ndarray) -> int:
-    """The middle one of the positions with the least error."""
+    """Return the middle one of the positions with the least error."""
     tied = np.flatnonzero(errors <= errors.min() + 1e-12 * np.abs(errors).max())
     return int(tied[len(tied) // 2])
 
 
 def best_threshold(problem: Problem, folds: Sequence[Predictions], method: str) -> float | None:
-    """The one with the least mean error over the folds."""
+    """Return the threshold with the least mean error over the folds."""
     scored = [(fold.rows, fold.scores[:, 1]) for fold in folds if fold.scores is not None]
     if not scored:
         return None
     thresholds = CANDIDATES
     if method != "predict_proba":
-        found = np.nanquantile(np.concatenate([scores for _, scores in scored]), CANDIDATES)
-        thresholds = np.unique([float(f"{value:.5g}") for value in found])
+        quantiles = np.nanquantile(np.concatenate([scores for _, scores in scored]), CANDIDATES)
+        thresholds = np.unique([float(f"{value:.5g}") for value in quantiles])
     errors = [errors_by_threshold(problem, *fold, thresholds) for fold in scored]
     return float(thresholds[least(np.mean(errors, axis=0))])

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import Normalizer
 
 from mlwidgets.data.code import literal
 
@@ -21,7 +22,7 @@ class Printer:
         self._named: dict[str, Any] = {}
 
     def source(self, value: Any, indent: int = 0, lead: int = 0) -> str:
-        """``lead`` is the number of characters already on the line, after its indent."""
+        """Return source for the value, on a line that has ``lead`` characters after its indent."""
         if isinstance(value, list):
             return self._group("[", [("", item) for item in value], "]", indent, lead)
         if isinstance(value, tuple) and len(value) > 1:
@@ -47,26 +48,25 @@ class Printer:
             return self._name(value)
         if isinstance(value, np.random.RandomState | np.random.Generator):
             return self._random(value, indent)
-        made = self._group(f"{self._name(type(value))}(", _arguments(value), ")", indent, lead)
-        # scikit-learn has no public way to read what ``set_output`` was given.
-        container = getattr(value, "_sklearn_output_config", {}).get("transform")
-        return made + (f".set_output(transform={literal(container)})" if container else "")
+        text = self._group(f"{self._name(type(value))}(", _arguments(value), ")", indent, lead)
+        container = _output_container(value)
+        return text + (f".set_output(transform={literal(container)})" if container else "")
 
     def _random(self, value: np.random.RandomState | np.random.Generator, indent: int) -> str:
-        """By its seed if it has not been drawn from, and otherwise by its whole state."""
+        """Print a generator by its seed if it is unused, and otherwise by its whole state."""
         state: Any
         if isinstance(value, np.random.RandomState):
             state = value.get_state(legacy=False)
             seed = int(state["state"].get("key", [0])[0])
             if _plain(np.random.RandomState(seed).get_state(legacy=False)) == _plain(state):
                 return f"np.random.RandomState({seed})"
-            made = f"np.random.RandomState(np.random.{state['bit_generator']}())"
+            constructor = f"np.random.RandomState(np.random.{state['bit_generator']}())"
             setting = "rng.set_state("
         else:
             state = value.bit_generator.state
-            made = f"np.random.Generator(np.random.{state['bit_generator']}())"
+            constructor = f"np.random.Generator(np.random.{state['bit_generator']}())"
             setting = 'setattr(rng.bit_generator, "state", '
-        return f"(rng := {made}, {setting}{self.source(_plain(state), indent)}))[0]"
+        return f"(rng := {constructor}, {setting}{self.source(_plain(state), indent)}))[0]"
 
     def _group(
         self, start: str, items: list[tuple[str, Any]], end: str, indent: int, lead: int
@@ -87,19 +87,19 @@ class Printer:
                 lines.append(f"{' ' * inner}{part},")
         return "\n".join([start, *lines, " " * indent + end])
 
-    def _name(self, thing: Any) -> str:
-        """Import it from the shortest module that offers it."""
-        name = thing.__name__
-        home = "numpy" if isinstance(thing, np.ufunc) else thing.__module__
+    def _name(self, value: Any) -> str:
+        """Return the name, and import it from the shortest module that offers it."""
+        name = value.__name__
+        origin = "numpy" if isinstance(value, np.ufunc) else value.__module__
         if not name.isidentifier():
             raise ValueError("A lambda cannot be written into a script. Use a named function.")
-        parts = home.split(".")
+        parts = origin.split(".")
         for length in range(1, len(parts) + 1):
             module = ".".join(parts[:length])
-            if vars(sys.modules.get(module, sys)).get(name) is thing:
+            if vars(sys.modules.get(module, sys)).get(name) is value:
                 if module in ("builtins", "__main__"):
                     break
-                if self._named.setdefault(name, thing) is thing:
+                if self._named.setdefault(name, value) is value:
                     self.imports.add(f"{module}.{name}")
                     break
                 alias = parts[0].title() + name  # as two libraries share the name
@@ -109,13 +109,23 @@ class Printer:
 
 
 def fingerprint(value: Any) -> str:
-    """Text that tells values apart, since a ``repr`` may round, shorten or omit arguments."""
+    """Return text that tells values apart, as a ``repr`` may round, shorten or omit."""
     if type(value) in (int, float):
         return repr(value)
     try:
         return literal(value) + Printer().source(value)
     except ValueError:
         return literal(value)
+
+
+def _output_container(value: Any) -> str | None:
+    """Return what ``set_output`` was given. It has no getter, so compare with a blank's state."""
+    for container in ("default", "pandas", "polars"):
+        state = vars(Normalizer().set_output(transform=container))
+        added = state.keys() - vars(Normalizer()).keys()
+        if all(getattr(value, name, None) == state[name] for name in added):
+            return container
+    return None
 
 
 def _counts_down_a_column(array: np.ndarray) -> bool:
@@ -129,15 +139,15 @@ def _plain(state: Any) -> Any:
 
 
 def _arguments(value: Any) -> list[tuple[str, Any]]:
-    """The constructor's arguments that differ from their defaults."""
-    held = value.get_params(deep=False) if hasattr(value, "get_params") else {}
-    held = getattr(value, "cvargs", {}) | held
+    """Return the constructor's arguments that differ from their defaults."""
+    params = value.get_params(deep=False) if hasattr(value, "get_params") else {}
+    params = getattr(value, "cvargs", {}) | params
     declared = inspect.signature(type(value).__init__).parameters
     arguments: list[tuple[str, Any]] = []
     for position, (name, parameter) in enumerate(list(declared.items())[1:]):
         if parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
             continue
-        item = held[name] if name in held else getattr(value, name, parameter.default)
+        item = params[name] if name in params else getattr(value, name, parameter.default)
         if item is parameter.empty:
             raise ValueError(f"A {type(value).__name__} cannot be written into a script.")
         required = parameter.default is parameter.empty
@@ -146,6 +156,6 @@ def _arguments(value: Any) -> list[tuple[str, Any]]:
             bare = bare and parameter.kind is not parameter.KEYWORD_ONLY
             arguments.append(("" if bare else f"{name}=", item))
     if hasattr(value, "get_params"):  # an estimator that takes **kwargs reports them here
-        extra = {n: item for n, item in held.items() if n not in declared and item is not None}
+        extra = {n: item for n, item in params.items() if n not in declared and item is not None}
         arguments += [(f"{name}=", item) for name, item in extra.items()]
     return arguments

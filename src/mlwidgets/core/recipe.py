@@ -1,7 +1,7 @@
 """An algorithm with its values: what is fitted, on a fold or on all training rows."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,6 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.cluster import KMeans
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
@@ -19,9 +18,7 @@ from mlwidgets.core.printing import fingerprint
 from mlwidgets.data.code import literal
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
-from mlwidgets.models.kmeans.tolerance import variance_by_blocks
 from mlwidgets.models.linear.liblinear import repeatable
-from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Encoded, Problem, with_log_target
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import threads_for
@@ -43,7 +40,7 @@ class Trained:
         return self.pipeline[-1]
 
     def with_threshold(self, threshold: float | None) -> "Trained":
-        """The same fitted model, deciding by a threshold."""
+        """Return the same fitted model, deciding by a threshold."""
         if threshold is None:
             return self
         rule = FixedThresholdClassifier(clone(self.estimator), threshold=threshold)
@@ -68,7 +65,7 @@ class Recipe:
         return self.algorithm, values, self.threshold
 
     def values_on(self, problem: Problem) -> Values:
-        """On a sample, those that stand for ``values``."""
+        """Return the values that stand for ``values`` on the problem, which may be a sample."""
         if problem.share == 1:
             return self.values
         return self.algorithm.for_sample(problem, self.values)
@@ -77,17 +74,17 @@ class Recipe:
         return replace(self, values=self.algorithm.varied(self.values, name, value))
 
     def pipeline(self, problem: Problem) -> Pipeline:
-        """The unfitted model. The exported script is printed from this."""
+        """Return the unfitted model, from which the script is printed."""
         steps = problem.steps(self.algorithm.encoding(problem, self.values))
         return Pipeline([*steps, ("model", self.estimator(problem))])
 
     def estimator(self, problem: Problem) -> BaseEstimator:
-        estimator = self._uncut(problem)
+        estimator = self._without_threshold(problem)
         if self.threshold is None:
             return estimator
         return FixedThresholdClassifier(estimator, threshold=self.threshold)
 
-    def _uncut(self, problem: Problem) -> BaseEstimator:
+    def _without_threshold(self, problem: Problem) -> BaseEstimator:
         estimator = self.algorithm.estimator(problem, self.values_on(problem))
         if problem.calibration:
             method, cv = problem.calibration, calibration_folds(problem)
@@ -95,14 +92,14 @@ class Recipe:
         return with_log_target(problem.logarithm, estimator)
 
     def scoring(self, problem: Problem) -> str | None:
-        """The method that gives a classifier's scores, if it has one."""
-        return scoring_method(self._uncut(problem)) if len(problem.classes) else None
+        """Return the method that gives a classifier's scores, if it has one."""
+        return scoring_method(self._without_threshold(problem)) if len(problem.classes) else None
 
     def has_own_threshold(self, problem: Problem) -> bool:
-        return len(problem.classes) == 2 and has_rule(self._uncut(problem))
+        return len(problem.classes) == 2 and has_rule(self._without_threshold(problem))
 
     def seeks_threshold(self, problem: Problem) -> bool:
-        """Whether a threshold is left for the folds to choose."""
+        """Return whether a threshold is left for the folds to choose."""
         wanted = problem.seeks_threshold and self.threshold is None
         return wanted and bool(self.scoring(problem)) and not self.has_own_threshold(problem)
 
@@ -115,13 +112,12 @@ class Recipe:
 
         Two classes always come with their scores, and more do if ``scored``.
         """
-        if kept := self._kept(problem, fold):
-            return _complete(kept).with_threshold(self.threshold)
-        encoding = self.algorithm.encoding(problem, self.values)
-        encoded = fold_matrices(problem, encoding, fold, self.algorithm.scored_rows(problem))
+        if predictions := self._cached_predictions(problem, fold):
+            return _require_finite(predictions).with_threshold(self.threshold)
+        encoded = self.encoded(problem, fold)
         y = problem.y[encoded.fit_rows]
         labelled = problem.task.has_classes and not self.algorithm.label_blind
-        estimator = self._uncut(problem)
+        estimator = self._without_threshold(problem)
         scored = scored or scores_freely(problem, estimator)
         # The algorithm has checked these values, and checking again slows a small fit.
         with config_context(skip_parameter_validation=True):
@@ -129,7 +125,7 @@ class Recipe:
                 with _fitting(estimator, problem):
                     estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
                 X, rows = encoded.X_check, encoded.check_rows
-                found = ask(problem, estimator, X, rows, scored, indices=not labelled)
+                predictions = ask(problem, estimator, X, rows, scored, indices=not labelled)
             except ValueError as error:
                 if not problem.task.has_classes or np.ptp(y):
                     raise
@@ -137,23 +133,27 @@ class Recipe:
                     f"Fold {fold + 1} of cv has only one class to train on. "
                     "Use a smaller cv, or shuffle=True."
                 ) from error
-        return _complete(found).with_threshold(self.threshold)
+        return _require_finite(predictions).with_threshold(self.threshold)
 
-    def _kept(self, problem: Problem, fold: int) -> Predictions | None:
+    def _cached_predictions(self, problem: Problem, fold: int) -> Predictions | None:
         if problem.calibration:
             return None
-        found = self.algorithm.fold_outputs(problem.as_fitted, fold, self.values_on(problem))
-        if found is None:
+        outputs = self.algorithm.fold_outputs(problem.as_fitted, fold, self.values_on(problem))
+        if outputs is None:
             return None
         rows = problem.folds[fold][1]
         if len(problem.classes):
-            return Predictions(rows, found.argmax(axis=1), found)
-        return Predictions(rows, problem.logarithm[1](found) if problem.logarithm else found)
+            return Predictions(rows, outputs.argmax(axis=1), outputs)
+        return Predictions(rows, problem.logarithm[1](outputs) if problem.logarithm else outputs)
 
     def train(self, problem: Problem, fold: int | None = None) -> Trained:
         """Fit every training row, or those of one fold."""
-        with isolated(), quietly() as heard:
-            encoded, estimator, labels = self.encoded(problem, fold), self._uncut(problem), None
+        with isolated(), quietly() as caught:
+            encoded, estimator, labels = (
+                self.encoded(problem, fold),
+                self._without_threshold(problem),
+                None,
+            )
             y = problem.y[encoded.fit_rows]
             with _fitting(estimator, problem):
                 if not problem.task.supervised:
@@ -164,14 +164,14 @@ class Recipe:
         if len(test.rows):
             with isolated():
                 scored = scores_freely(problem, estimator)
-                test = _complete(ask(problem, estimator, encoded.X_check, test.rows, scored))
+                test = _require_finite(ask(problem, estimator, encoded.X_check, test.rows, scored))
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
-        return Trained(pipeline, test, labels, tuple(heard)).with_threshold(self.threshold)
+        return Trained(pipeline, test, labels, tuple(caught)).with_threshold(self.threshold)
 
 
 @cached
 def calibration_folds(problem: Problem) -> int | None:
-    """As many as the rarest class has rows in any fit; None for scikit-learn's five."""
+    """Return the rarest class's fewest rows in any fit; None if there are five or more."""
     fitted = (problem.train, *(rows for rows, _ in problem.folds))
     sizes = np.array([np.bincount(problem.y[r], minlength=len(problem.classes)) for r in fitted])
     fewest = np.where(sizes > 0, sizes, len(problem.y)).min(axis=0)
@@ -185,25 +185,19 @@ def calibration_folds(problem: Problem) -> int | None:
 
 @contextmanager
 def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
-    """A bulky table is encoded for each fit, so the estimator need not copy it once more."""
+    """Set up a fit. A bulky table is encoded for each, so the estimator need not copy it again."""
     copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(estimator, n, False)]
     vars(estimator).update(dict.fromkeys(copying, False))
-    lean = problem.is_bulky and type(estimator) is KMeans
-    with (
-        variance_by_blocks(estimator) if lean else nullcontext(),
-        repeatable(estimator),
-        plain_errors(),
-        threads_for(estimator, len(problem.train)),
-    ):
+    with repeatable(estimator), plain_errors(), threads_for(estimator, len(problem.train)):
         yield
     vars(estimator).update(dict.fromkeys(copying, True))
 
 
-def _complete(found: Predictions) -> Predictions:
-    predicted = found.predicted
-    if gaps := np.count_nonzero(~np.isfinite(predicted)):
+def _require_finite(predictions: Predictions) -> Predictions:
+    predicted = predictions.predicted
+    if n_missing := np.count_nonzero(~np.isfinite(predicted)):
         raise ValueError(
-            f"The model predicts no number for {gaps:,} of {len(predicted):,} held-out rows. "
+            f"The model predicts no number for {n_missing:,} of {len(predicted):,} held-out rows. "
             "Change its settings, such as a radius that leaves rows with no neighbours."
         )
-    return found
+    return predictions

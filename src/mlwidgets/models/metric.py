@@ -14,6 +14,8 @@ RELATIVE = ("rmsle", "mape")  #: The metrics by which a miss counts in proportio
 EPSILON = np.finfo(float).eps
 #: The keys of ``costs``, by true class and then predicted class.
 OUTCOMES = (("true_negative", "false_positive"), ("false_negative", "true_positive"))
+#: The targets that a metric is undefined for: in words, and as a test.
+Undefined = tuple[str, Callable[[np.ndarray], np.ndarray]]
 
 
 class Tally(NamedTuple):
@@ -36,7 +38,7 @@ class Tally(NamedTuple):
 
     @classmethod
     def flagging(cls, hits: np.ndarray, alarms: np.ndarray, actual: np.ndarray) -> "Tally":
-        """Of two classes, from the rows that are rightly and wrongly taken for the second."""
+        """Count two classes, from the rows that are rightly and wrongly taken for the second."""
         right = np.stack([actual[0] - alarms, hits], axis=-1)
         flagged = hits + alarms
         return cls(right, actual, np.stack([actual.sum() - flagged, flagged], axis=-1))
@@ -63,10 +65,7 @@ class Metric:
     #: In a script: a function of ``sklearn.metrics``, with ``{y}`` and the model's ``{output}``.
     code: str = ""
     many_code: str = ""  #: The same for more than two classes, if that differs.
-    #: The targets that it is undefined for: in words, and as a test.
-    refuses: tuple[str, Callable[[np.ndarray], np.ndarray]] | None = field(
-        default=None, compare=False
-    )
+    refuses: Undefined | None = field(default=None, compare=False)
 
     @property
     def needs_scores(self) -> bool:
@@ -83,50 +82,50 @@ class Metric:
         return self.formula(actual, output)
 
     def errors(self, actual: np.ndarray, output: np.ndarray) -> np.ndarray:
-        """What curves draw and choices lower."""
+        """Return the error, which curves draw and choices lower."""
         return self.as_error(self.score(actual, output))
 
     def as_error(self, score: Any) -> Any:
-        """A score as an error, or an error as a score."""
+        """Turn a score into an error, or an error into a score."""
         return 1 - score if self.higher_is_better else score
 
 
-def _accuracy(rows: Tally) -> np.ndarray:
-    return rows.right.sum(axis=-1) / rows.actual.sum()
+def _accuracy(counts: Tally) -> np.ndarray:
+    return counts.right.sum(axis=-1) / counts.actual.sum()
 
 
-def _balanced_accuracy(rows: Tally) -> np.ndarray:
-    present = rows.actual > 0
-    return np.mean(rows.right[..., present] / rows.actual[present], axis=-1)
+def _balanced_accuracy(counts: Tally) -> np.ndarray:
+    present = counts.actual > 0
+    return np.mean(counts.right[..., present] / counts.actual[present], axis=-1)
 
 
-def _f1_macro(rows: Tally) -> np.ndarray:
-    either = rows.actual + rows.predicted
-    return np.sum(2 * rows.right / np.maximum(either, 1), axis=-1) / np.sum(either > 0, axis=-1)
+def _f1_macro(counts: Tally) -> np.ndarray:
+    either = counts.actual + counts.predicted
+    return np.sum(2 * counts.right / np.maximum(either, 1), axis=-1) / np.sum(either > 0, axis=-1)
 
 
-def _cost(prices: np.ndarray, rows: Tally) -> np.ndarray:
-    missed = rows.actual - rows.right
-    return (rows.right @ prices.diagonal() + missed @ prices[[0, 1], [1, 0]]) / rows.actual.sum()
+def _cost(prices: np.ndarray, tally: Tally) -> np.ndarray:
+    missed = tally.actual - tally.right
+    return (tally.right @ prices.diagonal() + missed @ prices[[0, 1], [1, 0]]) / tally.actual.sum()
 
 
 def _each_class(formula: Callable[..., Any], actual: np.ndarray, scores: np.ndarray) -> Any:
-    """For the second of two classes, or else the mean of each class against the rest."""
+    """Score the second of two classes, or else average each class against the rest."""
     present = np.unique(actual)
     if len(present) < 2:
         return np.full(scores.shape[:-2], np.nan)
-    sought = present[1:] if scores.shape[-1] == 2 else present
-    return np.mean([formula(actual == each, scores[..., each]) for each in sought], axis=0)
+    positive = present[1:] if scores.shape[-1] == 2 else present
+    return np.mean([formula(actual == each, scores[..., each]) for each in positive], axis=0)
 
 
-def _roc_auc(sought: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    ranks = rankdata(scores, axis=-1)[..., sought]
-    return (ranks.mean(axis=-1) - (sought.sum() + 1) / 2) / np.count_nonzero(~sought)
+def _roc_auc(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    ranks = rankdata(scores, axis=-1)[..., positive]
+    return (ranks.mean(axis=-1) - (positive.sum() + 1) / 2) / np.count_nonzero(~positive)
 
 
-def _average_precision(sought: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    flagged = rankdata(-scores, "max", axis=-1)[..., sought]
-    return np.mean(rankdata(-scores[..., sought], "max", axis=-1) / flagged, axis=-1)
+def _average_precision(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    flagged = rankdata(-scores, "max", axis=-1)[..., positive]
+    return np.mean(rankdata(-scores[..., positive], "max", axis=-1) / flagged, axis=-1)
 
 
 def _log_loss(actual: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
@@ -154,19 +153,15 @@ def _mape(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return np.mean(np.abs(predicted - actual) / np.maximum(np.abs(actual), EPSILON), axis=-1)
 
 
-def _negative(y: np.ndarray) -> np.ndarray:
-    return y < 0
-
-
-def _of_classes(name: str, label: str, formula: Any, **more: Any) -> Metric:
+def _class_metric(name: str, label: str, formula: Any, **more: Any) -> Metric:
     return Metric(name, CLASSIFICATION, label, formula, "classes", percent=True, **more)
 
 
-def _of_ranks(name: str, label: str, formula: Any, **more: Any) -> Metric:
+def _rank_metric(name: str, label: str, formula: Any, **more: Any) -> Metric:
     return Metric(name, CLASSIFICATION, label, partial(_each_class, formula), "ranks", **more)
 
 
-def _miss(name: str, formula: Any, **more: Any) -> Metric:
+def _error_metric(name: str, formula: Any, **more: Any) -> Metric:
     short = name.upper()
     return Metric(name, REGRESSION, f"error ({short})", formula, "numbers", short, False, **more)
 
@@ -175,10 +170,10 @@ def _miss(name: str, formula: Any, **more: Any) -> Metric:
 METRICS = {
     metric.name: metric
     for metric in (
-        _of_classes(
+        _class_metric(
             "accuracy", "accuracy", _accuracy, always=True, code="accuracy_score({y}, {output})"
         ),
-        _of_classes(
+        _class_metric(
             "balanced_accuracy",
             "balanced accuracy",
             _balanced_accuracy,
@@ -187,7 +182,7 @@ METRICS = {
             cuts=True,
             code="balanced_accuracy_score({y}, {output})",
         ),
-        _of_classes(
+        _class_metric(
             "f1_macro",
             "macro F1",
             _f1_macro,
@@ -196,7 +191,7 @@ METRICS = {
             cuts=True,
             code='f1_score({y}, {output}, average="macro")',
         ),
-        _of_ranks(
+        _rank_metric(
             "roc_auc",
             "ROC AUC",
             _roc_auc,
@@ -204,7 +199,7 @@ METRICS = {
             code="roc_auc_score({y} == model.classes_[1], {output})",
             many_code="roc_auc_score({table}, {output})",
         ),
-        _of_ranks(
+        _rank_metric(
             "average_precision",
             "average precision",
             _average_precision,
@@ -231,15 +226,15 @@ METRICS = {
             always=True,
             code="r2_score({y}, {output})",
         ),
-        _miss("rmse", _rmse, always=True, code="root_mean_squared_error({y}, {output})"),
-        _miss("mae", _mae, always=True, code="mean_absolute_error({y}, {output})"),
-        _miss(
+        _error_metric("rmse", _rmse, always=True, code="root_mean_squared_error({y}, {output})"),
+        _error_metric("mae", _mae, always=True, code="mean_absolute_error({y}, {output})"),
+        _error_metric(
             "rmsle",
             _rmsle,
             code="root_mean_squared_log_error({y}, {output}.clip(0))",
-            refuses=("below 0", _negative),
+            refuses=("below 0", partial(np.greater, 0)),
         ),
-        _miss(
+        _error_metric(
             "mape",
             _mape,
             percent=True,
@@ -253,7 +248,7 @@ METRICS = {
 
 
 def cost_metric(costs: Mapping[str, float]) -> Metric:
-    """The mean cost of a row's outcome."""
+    """Return the metric that is the mean cost of a row's outcome."""
     prices = [[costs.get(outcome, 0) for outcome in row] for row in OUTCOMES]
     return Metric(
         "cost",
@@ -270,10 +265,10 @@ def cost_metric(costs: Mapping[str, float]) -> Metric:
 
 
 def metrics_of(task: Task) -> list[Metric]:
-    """Those that ``scores`` always has."""
+    """Return the metrics that ``scores`` always has."""
     return [metric for metric in METRICS.values() if metric.task == task and metric.always]
 
 
 def metric_in_force(task: Task, balanced: bool) -> Metric:
-    """The one that drives the header, the curve, each choice and the leaderboard, unless named."""
+    """Return the metric that drives the header, the curve and each choice, unless one is named."""
     return METRICS["balanced_accuracy" if balanced and task.has_classes else task.default_metric]

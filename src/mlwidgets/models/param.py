@@ -27,15 +27,15 @@ class Param:
     advanced: bool = False  #: Shown under "More settings".
 
     def check(self, value: Any) -> Any:
-        """The value in its plain Python form, or an error that says what is allowed."""
+        """Return the value in plain Python form, or raise an error that says what is allowed."""
         return value
 
     def grid(self) -> list[Any]:
-        """The values that a sweep tries by default."""
+        """Return the values that a sweep tries by default."""
         raise ValueError(f"{self.name} has no range to sweep. Pass the values to try.")
 
     def stops(self) -> list[Any]:
-        """The values that dragging gives, where this is the main parameter."""
+        """Return the values that dragging gives, where this is the main parameter."""
         return self.grid()
 
 
@@ -108,6 +108,6 @@ class Number(Param):
 
 
 def switch(name: str, label: str, default: bool) -> Choice:
-    """A yes-or-no parameter."""
+    """Return a yes-or-no parameter."""
     options = ((True, "yes"), (False, "no"))
     return Choice(name=name, label=label, default=default, options=options, advanced=True)

@@ -15,12 +15,12 @@ from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.kinds.kind import Use
 from mlwidgets.models.metric import RELATIVE, Metric, metrics_of
-from mlwidgets.models.preprocess import Encoding, Groups, fitted_by_group, grouped, preprocessing
+from mlwidgets.models.preprocess import Encoding, Groups, grouped, preprocessing
 from mlwidgets.runtime.cache import Cache, cached
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.tasks import Task
 
-Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the rows to fit on, and of those to check.
+Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the training and the validation rows.
 
 Logarithm = tuple[np.ufunc, np.ufunc]  #: There and back.
 LOG: Logarithm = np.log, np.exp
@@ -32,7 +32,7 @@ CACHED_BYTES = 64 * CACHED_CELLS  #: Five folds and the whole at that size, and 
 
 
 def with_log_target(logarithm: Logarithm | None, model: Any) -> Any:
-    """The model, fitted on that logarithm of the target."""
+    """Wrap the model so that it is fitted on that logarithm of the target."""
     if logarithm is None:
         return model
     there, back = logarithm
@@ -40,7 +40,7 @@ def with_log_target(logarithm: Logarithm | None, model: Any) -> Any:
 
 
 def at_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """For ``rows`` in table order. If they are all the rows, it is ``values`` and not a copy."""
+    """Return ``values[rows]`` for rows in table order, with no copy if they are all the rows."""
     return values if len(rows) == len(values) else values[rows]
 
 
@@ -63,7 +63,7 @@ class Encoded:
 
     @cached_property
     def X_check(self) -> np.ndarray:
-        """Made on first use, so that it need not be held during a fit."""
+        """The validation rows, encoded on first use so that they are not held during a fit."""
         if not len(self.check_rows):
             return self.X_fit[:0]
         with isolated():
@@ -115,57 +115,63 @@ class Problem:
         return (len(self.train) + len(self.test)) * self.X.shape[1] > CACHED_CELLS
 
     def groups(self, encoding: Encoding) -> Groups:
-        """What the encoded columns are made from, in their order."""
+        """Return what the encoded columns are made from, in their order."""
         linear, native = encoding.reference_level, encoding.native
         use = Use(self.task, len(self.X), len(self.classes), linear, native, self.random_state)
         return {} if encoding.raw else grouped([self.columns[name] for name in self.X], use)
 
     def width(self, encoding: Encoding) -> int:
-        """The most columns that the features encode to, before any polynomial terms."""
+        """Return the most columns that the features encode to, before any polynomial terms."""
         return sum(part.width for parts in self.groups(encoding).values() for part in parts)
 
+    def encodes_by_target(self, encoding: Encoding) -> bool:
+        return any(parts[0].learns_target for parts in self.groups(encoding).values())
+
     def steps(self, encoding: Encoding) -> list[tuple[str, Any]]:
-        """The unfitted preprocessing. Fit it with the target, which many levels are encoded by."""
+        """Return the unfitted preprocessing, whose fit needs the target."""
         columns = [self.columns[name] for name in self.X]
         return preprocessing(columns, self.groups(encoding), len(self.train), encoding)
 
     def encoded(
         self, encoding: Encoding, fold: int | None = None, most: int | None = None
     ) -> Encoded:
-        """One fold through scikit-learn's preprocessing. ``None`` is training against test rows.
+        """Return one fold after preprocessing. ``None`` is training against test rows.
 
         With ``most``, the rows held back are a seeded sample of at most that many.
         """
         owner = self.unlogged or self
-        return (Problem._encode if self.is_bulky else _encoded)(owner, encoding, fold, most)
+        return (Problem._encode_fold if self.is_bulky else _encoded)(owner, encoding, fold, most)
 
     def sample(self, rows: np.ndarray, most: int | None) -> np.ndarray:
-        """At most ``most`` of ``rows``, in their order, and always the same ones."""
+        """Return at most ``most`` of ``rows``, in their order, and always the same ones."""
         if most is None or len(rows) <= most:
             return rows
         chosen = np.random.default_rng(self.random_state).choice(len(rows), most, replace=False)
         return rows[np.sort(chosen)]
 
-    def _encode(self, encoding: Encoding, fold: int | None, most: int | None) -> Encoded:
-        fit_rows, check_rows = (self.train, self.test) if fold is None else self.folds[fold]
-        check_rows = self.sample(check_rows, most)
-        first: list[np.ndarray] = []
+    def encode_rows(
+        self, encoding: Encoding, fit_rows: np.ndarray, val_rows: np.ndarray
+    ) -> Encoded:
+        """Fit the preprocessing on any rows."""
+        preprocessor = Pipeline(self.steps(encoding))
+        X_fit = preprocessor.fit_transform(self.X.iloc[fit_rows], self.y[fit_rows])
+        return Encoded(preprocessor, fit_rows, val_rows, X_fit, self)
+
+    def _encode_fold(self, encoding: Encoding, fold: int | None, most: int | None) -> Encoded:
+        fit_rows, val_rows = (self.train, self.test) if fold is None else self.folds[fold]
+        val_rows = self.sample(val_rows, most)
         # Only ``fit_transform`` keeps a row's own target out of its encoding.
-        afresh = encoding.raw or any(p[0].learns_target for p in self.groups(encoding).values())
+        if not self.is_bulky or encoding.raw or self.encodes_by_target(encoding):
+            return self.encode_rows(encoding, fit_rows, val_rows)
+        preprocessor = self.cache.get(
+            ("steps", encoding, fold),
+            lambda: Pipeline(self.steps(encoding)).fit(self.X.iloc[fit_rows]),
+        )
+        X_fit = self._transform_in_blocks(preprocessor, fit_rows)
+        return Encoded(preprocessor, fit_rows, val_rows, X_fit, self)
 
-        def fit() -> Pipeline:
-            preprocessor = Pipeline(self.steps(encoding))
-            if self.is_bulky and not afresh:
-                return fitted_by_group(preprocessor, self.X, fit_rows)
-            first.append(preprocessor.fit_transform(self.X.iloc[fit_rows], self.y[fit_rows]))
-            return preprocessor
-
-        preprocessor = fit() if afresh else self.cache.get(("steps", encoding, fold), fit)
-        X_fit = first[0] if first else self._transformed(preprocessor, fit_rows)
-        return Encoded(preprocessor, fit_rows, check_rows, X_fit, self)
-
-    def _transformed(self, preprocessor: Pipeline, rows: np.ndarray) -> np.ndarray:
-        """A block at a time, as each step copies its input; row by row, as estimators want it."""
+    def _transform_in_blocks(self, preprocessor: Pipeline, rows: np.ndarray) -> np.ndarray:
+        """Encode a block of rows at a time, since each step copies its input."""
         size = max(1000, CACHED_CELLS // 10 // self.X.shape[1])
         X = np.empty((0, 0))
         for start in range(0, len(rows), size):
@@ -178,8 +184,8 @@ class Problem:
     @property
     def metrics(self) -> list[Metric]:
         """The rows of ``scores``."""
-        found = [*metrics_of(self.task), self.metric, self.cost]
-        return list({metric.name: metric for metric in found if metric}.values())
+        metrics = [*metrics_of(self.task), self.metric, self.cost]
+        return list({metric.name: metric for metric in metrics if metric}.values())
 
     @property
     def may_suit_logarithm(self) -> bool:
@@ -191,7 +197,7 @@ class Problem:
 
     @property
     def as_fitted(self) -> "Problem":
-        """With ``y`` as the estimator sees it. ``errors`` takes predictions of that ``y``."""
+        """The problem with ``y`` as the estimator sees it, which its ``errors`` then takes."""
         return self._logged if self.logarithm else self
 
     @cached_property
@@ -201,7 +207,7 @@ class Problem:
         return replace(self, y=y, logarithm=None, unlogged=self, make_folds=self.folds.copy)
 
     def errors(self, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        """The metric's error on ``rows``, along the last axis of ``predicted``."""
+        """Return the metric's error on ``rows``, along the last axis of ``predicted``."""
         if self.unlogged and self.unlogged.logarithm:
             with np.errstate(over="ignore"):
                 return self.unlogged.errors(rows, self.unlogged.logarithm[1](predicted))
@@ -210,7 +216,7 @@ class Problem:
         return self.metric.errors(self.y[rows], predicted)
 
     def probability_errors(self, rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-        """The same from probabilities, whose last two axes are the rows and every class.
+        """Return the error of probabilities whose last two axes are the rows and every class.
 
         A sweep must return these as they are, in the order of its grid.
         """
@@ -218,8 +224,8 @@ class Problem:
         return self.metric.errors(self.y[rows], output)
 
     def narrowed(self, names: list[Hashable]) -> "Problem":
-        """With only some of the features."""
+        """Return the problem with only some of the features."""
         return replace(self, X=self.X[names])
 
 
-_encoded = cached(Problem._encode)
+_encoded = cached(Problem._encode_fold)

@@ -11,7 +11,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 import mlwidgets as mlw
 from explorers import act, assert_script_agrees, drawn, error_shown, run_script
 from mlwidgets.analysis.auto import plan
-from mlwidgets.analysis.auto.judge import Judge
+from mlwidgets.analysis.auto.ensemble import EnsembleSelector
 from mlwidgets.analysis.auto.search import is_pending, search
 from mlwidgets.models.auto.portfolio import Portfolio
 from mlwidgets.models.auto.stored import rebuilt
@@ -111,7 +111,7 @@ def test_weights_find_a_mixture_and_leave_out_noise():
     rng = np.random.default_rng(0)
     one, two, noise = rng.normal(size=(3, 300))
     problem = make_problem("regression", noise[:, None], 0.75 * one + 0.25 * two)
-    weights = Judge(problem, np.arange(300), False).weights([noise, one, two])
+    weights = EnsembleSelector(problem, np.arange(300), False).weights([noise, one, two])
     assert weights.tolist() == [0, 0.75, 0.25]
 
 

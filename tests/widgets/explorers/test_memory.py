@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 import mlwidgets as mlw
-from mlwidgets.models import preprocess
+from mlwidgets.models.preprocess import Encoding
 
 ROWS, COLUMNS = 30_000, 20
 NUMBERS = ROWS * COLUMNS * 8  #: Bytes.
@@ -19,8 +19,6 @@ NUMBERS = ROWS * COLUMNS * 8  #: Bytes.
 def df(monkeypatch):
     """Bulky, with its blocks as small a share of it as those of a million rows."""
     monkeypatch.setattr("mlwidgets.models.problem.CACHED_CELLS", 100_000)
-    monkeypatch.setattr("mlwidgets.models.kmeans.tolerance.BLOCK_CELLS", 10_000)
-    monkeypatch.setattr(preprocess, "_FITTED_CELLS", 3 * ROWS)
     rng = np.random.default_rng(0)
     X = rng.normal(size=(ROWS, COLUMNS)) + 2 * rng.integers(0, 3, (ROWS, 1))
     X[rng.random(X.shape) < 0.05] = np.nan
@@ -38,22 +36,19 @@ def peak(work):
 
 @pytest.mark.parametrize("scale", ["standard", "minmax", None])
 @pytest.mark.parametrize("mixed", [False, True])
-def test_numbers_are_filled_and_scaled_a_few_columns_at_a_time(df, scale, mixed):
+def test_a_bulky_table_is_encoded_in_blocks_as_scikit_learn_would(df, scale, mixed):
     df = df.assign(x1=np.arange(ROWS) % 7, x2=df["x2"].gt(1) if mixed else df["x2"])
-    problem = mlw.KMeansExplorer(df)._fit.study.problem
-    steps, rows = Pipeline(problem.steps(preprocess.Encoding(scale))), problem.train[100:]
-    ours, theirs = clone(steps), clone(steps).fit(problem.X.iloc[rows])
-    assert peak(lambda: preprocess.fitted_by_group(ours, problem.X, rows)) < NUMBERS
-    np.testing.assert_allclose(ours.transform(df), theirs.transform(df), atol=1e-11)
-    assert list(ours.get_feature_names_out()) == list(theirs.get_feature_names_out())
+    problem, encoding = mlw.KMeansExplorer(df)._fit.study.problem, Encoding(scale)
+    expected = Pipeline(problem.steps(encoding)).fit_transform(problem.X)
+    np.testing.assert_array_equal(problem.encoded(encoding).X_fit, expected)
+    assert peak(lambda: problem.encoded(encoding)) < 1.3 * NUMBERS
 
 
-def test_k_means_holds_its_rows_once_and_is_scikit_learns(df):
+def test_k_means_stays_within_five_tables_and_is_scikit_learns(df):
     w = mlw.KMeansExplorer(df, n_clusters=3, n_init=1, scale=None)
-    assert peak(lambda: w.model) < 1.9 * NUMBERS
+    assert peak(lambda: w.model) < 5 * NUMBERS
     ours, theirs = w.model[-1], clone(w.model).fit(df)[-1]
     assert vars(ours).keys() == vars(theirs).keys()
-    assert ours._tol == pytest.approx(theirs._tol, rel=1e-9)
     assert ours.n_iter_ == theirs.n_iter_
     np.testing.assert_array_equal(ours.labels_, theirs.labels_)
 

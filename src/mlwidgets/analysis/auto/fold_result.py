@@ -6,7 +6,6 @@ import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
 from mlwidgets.models.auto.portfolio import Candidate
-from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.boosting import stages
 from mlwidgets.models.sweeps.shortcut import with_every_class
@@ -16,12 +15,12 @@ PATIENCE = 20  #: Trees without a gain, after which boosting stops.
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
-    outputs: np.ndarray  #: By value, for the held-back rows.
+    outputs: np.ndarray  #: By value, for the validation rows.
     exact: int  #: At so many of the first values, they are just what a fit would give.
 
 
 def fit_fold(problem: Problem, item: tuple[Candidate, int]) -> FoldResult | ValueError:
-    """A candidate that cannot be fitted hands back the reason."""
+    """Fit a candidate on a fold, or return the reason why it cannot be fitted."""
     candidate, fold = item
     problem, grid = problem.as_fitted, candidate.grid
     try:
@@ -38,22 +37,22 @@ def fit_fold(problem: Problem, item: tuple[Candidate, int]) -> FoldResult | Valu
 
 
 def _boosted(problem: Problem, candidate: Candidate, fold: int) -> FoldResult:
-    """It grows trees only for as long as they help the held-back rows."""
+    """Grow trees for as long as they help the validation rows."""
     member = candidate.member(candidate.grid[-1])
-    data = fold_matrices(problem, member.encoding(problem, {}), fold)
+    data = problem.encoded(member.encoding(problem, {}), fold)
     model = member.estimator(problem, {})
-    there, back = candidate.logarithm or (np.asarray, np.asarray)
+    func, inverse_func = candidate.logarithm or (np.asarray, np.asarray)
     model = model.regressor if candidate.logarithm else model
-    y, y_check = there(problem.y[data.fit_rows]), there(problem.y[data.check_rows])
-    seen = np.isin(y_check, y) if len(problem.classes) else np.full(len(y_check), True)
+    y, y_val = func(problem.y[data.fit_rows]), func(problem.y[data.check_rows])
+    known = np.isin(y_val, y) if len(problem.classes) else np.full(len(y_val), True)
     balanced = getattr(model, "class_weight", None)
     model.set_params(early_stopping=True, n_iter_no_change=PATIENCE, tol=0).fit(
         data.X_fit,
         y,
-        X_val=data.X_check[seen],
-        y_val=y_check[seen],
-        sample_weight_val=balanced and compute_sample_weight(balanced, y_check[seen]),
+        X_val=data.X_check[known],
+        y_val=y_val[known],
+        sample_weight_val=balanced and compute_sample_weight(balanced, y_val[known]),
     )
-    outputs = back(np.array(list(stages(model, data.X_check, candidate.grid))))
+    outputs = inverse_func(np.array(list(stages(model, data.X_check, candidate.grid))))
     exact = int(np.searchsorted(candidate.grid, model.n_iter_, side="right"))
     return FoldResult(with_every_class(outputs, y, len(problem.classes)), exact)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mlwidgets.analysis.auto.ensemble import EnsembleSelector
 from mlwidgets.analysis.auto.fold_result import FoldResult, fit_fold
-from mlwidgets.analysis.auto.judge import Judge
-from mlwidgets.analysis.auto.plan import Plan, plan_of
+from mlwidgets.analysis.auto.plan import SearchPlan, plan_of
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
 from mlwidgets.models.algorithm import Algorithm
@@ -45,14 +45,14 @@ def is_pending(fit: Fit) -> bool:
 
 
 def settled(fit: Fit) -> Fit:
-    """The fit of the search's winner, if it is waiting for one."""
+    """Return the fit of the search's winner, if it is waiting for one."""
     if not is_pending(fit):
         return fit
     return replace(fit, algorithm=search(fit.study, fit.executor).winner)
 
 
 def finished(fit: Fit) -> Fit:
-    """For what must not be had of the stand-in, and cannot wait."""
+    """Return the fit, or raise if its search has not ended."""
     if is_pending(fit):
         raise ValueError("The search has not ended. Try again once it has a winner.")
     return fit
@@ -64,13 +64,15 @@ def search(study: Study, executor: Executor) -> Search:
 
 def _search(study: Study, executor: Executor) -> Search:
     plan, portfolio = plan_of(study), Portfolio(study.problem)
-    judge = Judge(plan.problem, plan.rows(plan.screening_folds), portfolio.weighs_classes)
+    selector = EnsembleSelector(
+        plan.problem, plan.rows(plan.screening_folds), portfolio.weighs_classes
+    )
     entries: list[Entry] = []
 
     def run(number: int, candidates: Iterable[Candidate]) -> None:
         with _round(number):
-            found, errors = _screen(plan, judge, list(candidates), executor)
-        entries[:] = sorted([*entries, *found], key=lambda entry: entry.loss)
+            tuned, errors = _screen(plan, selector, list(candidates), executor)
+        entries[:] = sorted([*entries, *tuned], key=lambda entry: entry.loss)
         if not entries:
             raise ValueError(f"No model of the search could be fitted. {errors[0]}")
 
@@ -81,20 +83,22 @@ def _search(study: Study, executor: Executor) -> Search:
     run(0, portfolio.first())
     curved = entries[0].candidate.family == "boosting"
     run(1, portfolio.second(best("linear"), best("boosting"), deeper=curved))
-    finalists = _finalists(judge, entries)
+    finalists = _finalists(selector, entries)
     if any(entry.candidate is best("boosting") for entry in finalists):
         run(2, portfolio.third(best("boosting")))
-        finalists = _finalists(judge, entries)
+        finalists = _finalists(selector, entries)
     with _round(3):
-        weights = _finals(plan, replace(judge, rows=plan.rows(plan.finals)), finalists, executor)
+        weights = _final_weights(
+            plan, replace(selector, rows=plan.rows(plan.final_folds)), finalists, executor
+        )
     members = {entry: _for_all_rows(entry, plan.problem.share) for entry in entries}
     chosen = {members[entry]: weight for entry, weight in weights.items()}
     winner = Average(chosen, study.key) if len(chosen) > 1 else next(iter(chosen))
-    winner.searched = _account(plan, entries)
+    winner.searched = _summary(plan, entries)
     return Search(winner, tuple(members.values()))
 
 
-def _account(plan: Plan, ranked: list[Entry]) -> str:
+def _summary(plan: SearchPlan, ranked: list[Entry]) -> str:
     titles = dict.fromkeys(e.member.title[0].lower() + e.member.title[1:] for e in ranked)
     sample = f" on {len(plan.problem.train):,} sampled rows" * (plan.problem.share < 1)
     return f"The search tried{sample}, from best to worst: {'; '.join(titles)}."
@@ -102,14 +106,14 @@ def _account(plan: Plan, ranked: list[Entry]) -> str:
 
 @contextmanager
 def _round(number: int) -> Iterator[None]:
-    """So that the rounds share one progress bar."""
+    """Report a round's progress as its part of one bar."""
     outer = watcher()
     with watching(replace(outer, progress=lambda done: outer.progress((number + done) / ROUNDS))):
         yield
 
 
 def _screen(
-    plan: Plan, judge: Judge, candidates: list[Candidate], executor: Executor
+    plan: SearchPlan, selector: EnsembleSelector, candidates: list[Candidate], executor: Executor
 ) -> tuple[list[Entry], list[str]]:
     items = [(candidate, fold) for candidate in candidates for fold in plan.screening_folds]
     results = dict(zip(items, executor.all(fit_fold, plan.problem, items), strict=True))
@@ -120,7 +124,7 @@ def _screen(
             errors += failed
             continue
         outputs = np.concatenate([each.outputs for each in by_fold], axis=1)
-        losses = judge.loss(outputs)
+        losses = selector.loss(outputs)
         place = int(losses.argmin())
         member = candidate.member(candidate.grid[place])
         for fold, each in zip(plan.screening_folds, by_fold, strict=True):
@@ -130,11 +134,11 @@ def _screen(
     return entries, errors
 
 
-def _finalists(judge: Judge, ranked: list[Entry]) -> list[Entry]:
-    """Those that earn a place in an average, and the best of each family that is close."""
+def _finalists(selector: EnsembleSelector, ranked: list[Entry]) -> list[Entry]:
+    """Return those that earn a place in an average, and each family's best if it is close."""
     names = [entry.member.title for entry in ranked]
     ranked = [ranked[names.index(name)] for name in dict.fromkeys(names)]  # one of each kind
-    weights = judge.weights([entry.outputs for entry in ranked])
+    weights = selector.weights([entry.outputs for entry in ranked])
     leaders = {entry.candidate.family: entry for entry in reversed(ranked)}.values()
     return [
         entry
@@ -143,26 +147,33 @@ def _finalists(judge: Judge, ranked: list[Entry]) -> list[Entry]:
     ]
 
 
-def _finals(
-    plan: Plan, judge: Judge, finalists: list[Entry], executor: Executor
+def _final_weights(
+    plan: SearchPlan,
+    selector: EnsembleSelector,
+    finalists: list[Entry],
+    executor: Executor,
 ) -> dict[Entry, float]:
     if len(finalists) == 1:
         return {finalists[0]: 1}
-    seen = plan.problem.as_fitted
-    items = [(entry.member, fold) for entry in finalists for fold in plan.finals]
-    outputs = {item: seen.cache.peek(item) for item in items}
+    problem = plan.problem.as_fitted
+    items = [(entry.member, fold) for entry in finalists for fold in plan.final_folds]
+    outputs = {item: problem.cache.peek(item) for item in items}
     missing = [item for item in items if outputs[item] is None]
-    for item, found in zip(missing, executor.all(_final, plan.problem, missing), strict=True):
-        outputs[item] = None if found is None else item[0].on_fold(seen, item[1], found)
-    folds = {entry: [outputs[entry.member, fold] for fold in plan.finals] for entry in finalists}
+    for item, result in zip(
+        missing, executor.all(_final_outputs, plan.problem, missing), strict=True
+    ):
+        outputs[item] = None if result is None else item[0].on_fold(problem, item[1], result)
+    folds = {
+        entry: [outputs[entry.member, fold] for fold in plan.final_folds] for entry in finalists
+    }
     whole = {e: np.concatenate(f) for e, f in folds.items() if all(o is not None for o in f)}
     if not whole:  # Scoring it says why.
         return {finalists[0]: 1}
-    weights = judge.weights(list(whole.values())).tolist()
+    weights = selector.weights(list(whole.values())).tolist()
     return {entry: weight for entry, weight in zip(whole, weights, strict=True) if weight}
 
 
-def _final(problem: Problem, item: tuple[Member, int]) -> np.ndarray | None:
+def _final_outputs(problem: Problem, item: tuple[Member, int]) -> np.ndarray | None:
     try:
         return item[0].on_fold(problem.as_fitted, item[1])
     except ValueError:
@@ -170,7 +181,7 @@ def _final(problem: Problem, item: tuple[Member, int]) -> np.ndarray | None:
 
 
 def _for_all_rows(entry: Entry, share: float) -> Member:
-    """More rows than the sample's bear more trees."""
+    """Return the member for the whole table, which bears more trees than a sample."""
     candidate = entry.candidate
     if share == 1 or candidate.family != "boosting":
         return entry.member

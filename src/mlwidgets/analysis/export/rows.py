@@ -39,10 +39,12 @@ def rows_code(study: Study, private: bool = False) -> Code:
     lines += ["", f"X = data[{Printer().source(list(study.features), lead=9)}]"]
     if supervised:
         classes = study.problem.classes
-        kind = classes.dtype if len(classes) else np.dtype(float)
-        held = table.data[table.target].dtype
-        plain = held == kind or held == "str" or (not len(classes) and isinstance(held, np.dtype))
-        lines.append(f"y = data[{target}]" + ("" if plain else f'.astype("{kind.name}")'))
+        wanted = classes.dtype if len(classes) else np.dtype(float)
+        dtype = table.data[table.target].dtype
+        plain = (
+            dtype == wanted or dtype == "str" or (not len(classes) and isinstance(dtype, np.dtype))
+        )
+        lines.append(f"y = data[{target}]" + ("" if plain else f'.astype("{wanted.name}")'))
     needed = dict.fromkeys(columns + identifying + study.split.strategy.columns(table))
     if isinstance(options.test, SecondTable):
         return options.test.code(study.found.table) + table.code("data", needed) + code(*lines)
@@ -50,7 +52,7 @@ def rows_code(study: Study, private: bool = False) -> Code:
 
 
 def excluded_places(study: Study) -> np.ndarray:
-    """Positions within ``X`` of the rows that were excluded by hand."""
+    """Return the positions within ``X`` of the rows that were excluded by hand."""
     return np.flatnonzero(np.isin(study.split.usable, study.options.excluded))
 
 

@@ -2,27 +2,31 @@
 
 from dataclasses import replace
 
+from sklearn.pipeline import Pipeline
+
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.export.rows import excluded_places, rows_code, split_code
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.printing import Printer
+from mlwidgets.core.study import Study
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.models.metric import Metric, metric_in_force
 
 
 def script(fit: Fit, source: Source) -> str:
     printer = Printer()
-    model = printer.source(fit.recipe.pipeline(fit.study.problem), lead=len("model = "))
+    pipeline = fit.recipe.pipeline(fit.study.problem)
+    model = printer.source(pipeline, lead=len("model = "))
     built = code("", f"model = {model}", imports=tuple(printer.imports))
-    fitted = rows_code(fit.study, source.private) + split_code(fit.study) + built + _fitting(fit)
-    return source.filled(str(fitted + _predicting(fit)))
+    whole = rows_code(fit.study, source.private) + split_code(fit.study) + built
+    whole += _fit_code(fit, pipeline)
+    if hasattr(pipeline, "predict"):
+        whole += _predict_code(fit.study)
+    return source.filled(str(whole))
 
 
-def _predicting(fit: Fit) -> Code:
-    study = fit.study
-    if not hasattr(fit.recipe.pipeline(study.problem), "predict"):
-        return Code()
+def _predict_code(study: Study) -> Code:
     cleaning = study.table.new_rows_code(study.features, study.found.table.source)
     name = study.task.output
     body = (
@@ -36,13 +40,12 @@ def _predicting(fit: Fit) -> Code:
     )
 
 
-def _fitting(fit: Fit) -> Code:
+def _fit_code(fit: Fit, pipeline: Pipeline) -> Code:
     study = fit.study
     rows = "[train]" if study.split.held_out_code or len(excluded_places(study)) else ""
     if not study.task.supervised:
-        can_predict = hasattr(fit.recipe.pipeline(study.problem), "predict")
         lines = [f"labels = pd.Series(model.fit_predict(X{rows}), index=X{rows}.index)"]
-        if rows and can_predict:
+        if rows and hasattr(pipeline, "predict"):
             lines = ["model.fit(X[train])", "labels = pd.Series(model.predict(X), index=X.index)"]
         if names := cluster_names(fit):
             lines.append(f"names = {literal(names)}")
@@ -64,10 +67,10 @@ def _fitting(fit: Fit) -> Code:
     scored = {"test_score": problem.metric if asked else problem.metrics[0]}
     if not asked and problem.metric != metric_in_force(study.task, balanced=False):
         scored[f"test_{problem.metric.name}"] = problem.metric
-    return sum((_scoring(fit, *item) for item in scored.items()), code(*lines))
+    return sum((_score_code(fit, *item) for item in scored.items()), code(*lines))
 
 
-def _scoring(fit: Fit, variable: str, metric: Metric) -> Code:
+def _score_code(fit: Fit, variable: str, metric: Metric) -> Code:
     many, lines = len(fit.study.problem.classes) > 2, []
     formula = metric.many_code if many and metric.many_code else metric.code
     output = f"model.{fit.scoring if metric.needs_scores else 'predict'}(X[test])"

@@ -38,7 +38,7 @@ class Source:
         return replace(self, table=table, imports=imports)
 
     def filled(self, script: str) -> str:
-        """With the expressions for ``TABLE`` and ``LABELS``, and none of their tables assigned."""
+        """Put in the expressions for ``TABLE`` and ``LABELS``, and assign none of their names."""
         given = {"TABLE": self.table, "LABELS": self.labels}
         given |= {"TEST_TABLE": self.test, "GROUPS": self.groups}
         tokens = list(tokenize.generate_tokens(io.StringIO(script).readline))
@@ -57,7 +57,7 @@ class Source:
 
 
 def names_in(expression: str) -> set[str]:
-    """The variables that an expression reads."""
+    """Return the variables that an expression reads."""
     nodes = list(ast.walk(ast.parse(expression, mode="eval")))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     own = {node.arg for node in nodes if isinstance(node, ast.arg)}
@@ -66,7 +66,7 @@ def names_in(expression: str) -> set[str]:
 
 
 def operand(expression: str) -> str:
-    """The expression in a form that a script can call a method on."""
+    """Return the expression in a form that a script can call a method on."""
     tight = ast.Name | ast.Attribute | ast.Call | ast.Subscript | ast.Constant | ast.List
     is_tight = isinstance(ast.parse(expression, mode="eval").body, tight)
     return expression if is_tight else f"({expression})"

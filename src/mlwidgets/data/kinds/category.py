@@ -70,13 +70,12 @@ class Category(Kind):
                 "means", column, width, steps, lambda _: names, scaled=True, learns_target=True
             )
         else:
-            yield Part(
-                CATEGORIES, column, 1 if use.native else min(column.distinct + 1, MOST_LEVELS)
-            )
+            width = 1 if use.native else min(column.distinct + 1, MOST_LEVELS)
+            yield Part(CATEGORIES, column, width)
 
 
 def _target_encoder(use: Use) -> Any:
-    """Each training row is encoded from other rows, so that it does not see its own target."""
+    """Return an encoder that gives each training row the mean target of other rows."""
     encoder = TargetEncoder(target_type="continuous" if use.task.has_amounts else "auto")
     if encoder.random_state is None:  # It takes either a seed or a splitter, never both.
         return encoder.set_params(random_state=use.random_state)

@@ -63,8 +63,8 @@ class Average(Algorithm):
             raise ValueError("Every model has a weight of 0. Give at least one of them more.")
 
     def fold_outputs(self, problem: Problem, fold: int, values: Values) -> np.ndarray | None:
-        groups = (problem.groups(each.encoding(problem, {})) for each in self.members.values())
-        if problem.unlogged and any(p[0].learns_target for each in groups for p in each.values()):
+        encodings = (member.encoding(problem, {}) for member in self.members.values())
+        if problem.unlogged and any(map(problem.encodes_by_target, encodings)):
             return None  # Inside an average such encoders see the logarithm, and alone they do not.
         return self._mean(problem, fold, values)
 

@@ -9,7 +9,6 @@ from sklearn.compose import TransformedTargetRegressor
 from mlwidgets.models.algorithm import Values
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.any_estimator.inspection import core_of
-from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.shortcut import output, with_every_class
 
@@ -25,11 +24,13 @@ class Member(EstimatorAlgorithm):
     def settings(self) -> dict[str, Any]:
         """Its main parameter, and all else in which it differs from a new one of its kind."""
         prefix, core = core_of(self.template)
-        own, usual = core.get_params(), type(core)().get_params()
+        own, defaults = core.get_params(), type(core)().get_params()
         main = str(self.swept).removeprefix(prefix)
-        found = {main: own[main]} | {n: value for n, value in own.items() if value != usual[n]}
+        settings = {main: own[main]} | {
+            n: value for n, value in own.items() if value != defaults[n]
+        }
         logged = isinstance(self.template, TransformedTargetRegressor)
-        return found | ({"log_target": True} if logged else {})
+        return settings | ({"log_target": True} if logged else {})
 
     def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
         estimator = super().estimator(problem, values)
@@ -43,12 +44,12 @@ class Member(EstimatorAlgorithm):
         return self.on_fold(problem, fold)
 
     def on_fold(self, problem: Problem, fold: int, known: np.ndarray | None = None) -> np.ndarray:
-        """Its numbers or probabilities for the held-back rows; ``known`` saves the fit."""
+        """Return its numbers or probabilities on the validation rows; ``known`` saves the fit."""
 
         def fitted() -> np.ndarray:
-            data = fold_matrices(problem, self.encoding(problem, {}), fold)
+            data = problem.encoded(self.encoding(problem, {}), fold)
             y = problem.y[data.fit_rows]
-            found = output(self.estimator(problem, {}).fit(data.X_fit, y), data.X_check)
-            return with_every_class(found, y, len(problem.classes))
+            outputs = output(self.estimator(problem, {}).fit(data.X_fit, y), data.X_check)
+            return with_every_class(outputs, y, len(problem.classes))
 
         return problem.cache.get((self, fold), fitted if known is None else known.copy)

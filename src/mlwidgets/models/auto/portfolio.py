@@ -22,22 +22,22 @@ FOREST_ROWS = 30_000  #: On more training rows a forest is slow, large and seldo
 KERNEL_ROWS = 30_000
 LANDMARKS = 300  #: Rows that stand for all the others in a kernel.
 WIDE = 30  #: With more features, boosting uses fewer bins.
-STUBBY, SHALLOW, DEEPEST = 3, 8, 90  #: Leaves of a boosted tree.
+SHALLOWEST, SHALLOW, DEEPEST = 3, 8, 90  #: Leaves of a boosted tree.
 TREES = (10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250, 300, 400, 500)
 FEWEST_TREES = 50
 WORK_ROWS = 10_000  #: The work allowed to a fit grows with the rows, up to this many.
-_KINDS = {
+_ESTIMATORS = {
     "linear": (Ridge, LogisticRegression),
     "forest": (ensemble.ExtraTreesRegressor, ensemble.ExtraTreesClassifier),
     "boosting": (ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier),
 }
 
 
-def blank(task: Task, family: str) -> Any:
-    """A family's estimator, at scikit-learn's defaults."""
+def default_estimator(task: Task, family: str) -> Any:
+    """Return a family's estimator, at scikit-learn's defaults."""
     if family == "kernel":
-        return Pipeline([("kernel", Nystroem()), ("linear", blank(task, "linear"))])
-    return _KINDS[family][task.has_classes]()
+        return Pipeline([("kernel", Nystroem()), ("linear", default_estimator(task, "linear"))])
+    return _ESTIMATORS[family][task.has_classes]()
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,39 +66,39 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Portfolio:
-    """For a whole problem, whichever sample of it the candidates are tried on."""
+    """The candidates for a whole problem, whichever sample of it they are tried on."""
 
     problem: Problem
 
     def first(self) -> list[Candidate]:
-        """The quick and the likely. A skewed target is tried both ways."""
+        """Return the quick and likely candidates. A skewed target is tried on both scales."""
         plain, logarithm = [self._linear(), self._boosting(SHALLOW)], self._logarithm
         logged = [replace(each, logarithm=logarithm) for each in plain if logarithm]
         return logged if logged and self.problem.metric.name in RELATIVE else plain + logged
 
     def second(self, linear: Candidate, boosting: Candidate, deeper: bool) -> Iterator[Candidate]:
-        """Each on the scale that suited the nearer of the first."""
+        """Yield further families, each on the scale that suited the nearer of the first."""
         if deeper:
             leaves = 16 if self._rows < 2_000 else 31
             yield replace(self._boosting(leaves), logarithm=boosting.logarithm)
         if self._rows <= FOREST_ROWS:
             yield replace(self._forest(), logarithm=boosting.logarithm)
         if self._rows <= KERNEL_ROWS:
-            for reach in (0.2, 1):
-                yield replace(self._kernel(reach), logarithm=linear.logarithm)
+            for gamma_factor in (0.2, 1):
+                yield replace(self._kernel(gamma_factor), logarithm=linear.logarithm)
 
     def third(self, boosting: Candidate) -> Iterator[Candidate]:
-        """One more step in the direction that boosting has taken, and the metric's own loss."""
+        """Yield one more step in boosting's direction, and boosting on the metric's own loss."""
         deep = boosting.core.max_leaf_nodes > SHALLOW
         if len(self.problem.classes) <= 5 and (not deep or self._rows >= 50 * DEEPEST):
-            further = self._boosting(DEEPEST if deep else STUBBY)
+            further = self._boosting(DEEPEST if deep else SHALLOWEST)
             yield replace(further, logarithm=boosting.logarithm)
         if self.problem.metric.name in ("mae", "mape"):
             yield replace(boosting, core=clone(boosting.core).set_params(loss="absolute_error"))
 
     @property
     def weighs_classes(self) -> bool:
-        """Where no threshold can make up for rare classes."""
+        """Whether classes are weighted, as no threshold can make up for rare ones."""
         problem = self.problem
         return problem.metric.name == "balanced_accuracy" and not problem.seeks_threshold
 
@@ -115,11 +115,8 @@ class Portfolio:
         problem = self.problem
         if not problem.may_suit_logarithm:
             return None
-        return (
-            LOG
-            if problem.y[problem.train].all() and problem.metric.name != "rmsle"
-            else LOG_OF_ONE_MORE
-        )
+        positive = problem.y[problem.train].all()
+        return LOG if positive and problem.metric.name != "rmsle" else LOG_OF_ONE_MORE
 
     def _linear(self) -> Candidate:
         if self.problem.task.has_amounts:
@@ -129,8 +126,8 @@ class Portfolio:
         costs = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0)
         return Candidate("linear", "Logistic regression", model, "C", costs)
 
-    def _kernel(self, reach: float) -> Candidate:
-        gamma, linear = float(f"{reach / self.problem.X.shape[1]:.2g}"), self._linear()
+    def _kernel(self, gamma_factor: float) -> Candidate:
+        gamma, linear = float(f"{gamma_factor / self.problem.X.shape[1]:.2g}"), self._linear()
         landmarks = min(LANDMARKS, self.problem.smallest_fold)
         steps = [("kernel", Nystroem(gamma=gamma, n_components=landmarks)), ("linear", linear.core)]
         if self.problem.task.has_amounts:
@@ -151,9 +148,9 @@ class Portfolio:
         return Candidate("forest", "Extra trees", model, "n_estimators", (trees,))
 
     def _boosting(self, leaves: int) -> Candidate:
-        """The fewer trees it can afford, the faster it learns."""
+        """Return a boosting candidate, which learns the faster the fewer trees it can afford."""
         columns, most = self.problem.width(Encoding(native=True)), self._affordable_trees(leaves)
-        model = blank(self.problem.task, "boosting").set_params(
+        model = default_estimator(self.problem.task, "boosting").set_params(
             learning_rate=0.2 if most < 80 or leaves < SHALLOW else 0.15 if most < 150 else 0.1,
             max_leaf_nodes=leaves,
             min_samples_leaf=int(np.clip(self._rows // 100, 4, 20 if leaves <= SHALLOW else 10)),
@@ -167,7 +164,7 @@ class Portfolio:
         return Candidate("boosting", f"Boosting, {leaves} leaves", model, "max_iter", trees)
 
     def _affordable_trees(self, leaves: int) -> float:
-        """Work is counted in histograms of one column in one leaf. Each class has its own trees."""
+        """Return the trees allowed. Work is counted in histograms of one column in one leaf."""
         rows, columns = min(self._rows, WORK_ROWS), self.problem.width(Encoding(native=True))
         classes = len(self.problem.classes)
         tree = leaves * (25 + columns) + rows * columns / 600

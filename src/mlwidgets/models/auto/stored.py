@@ -8,7 +8,7 @@ from sklearn.compose import TransformedTargetRegressor
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.average import Average
 from mlwidgets.models.auto.member import Member
-from mlwidgets.models.auto.portfolio import blank
+from mlwidgets.models.auto.portfolio import default_estimator
 from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, with_log_target
 from mlwidgets.tasks import Task
 
@@ -17,7 +17,7 @@ _WORDS = ("loss", "class_weight")  #: No other text is taken from a file: some w
 
 
 def stored(algorithm: Algorithm) -> dict[str, Any] | None:
-    """None for a model that no search found."""
+    """Return a winner as plain values; None for a model that no search chose."""
     if not isinstance(algorithm, Average | Member):
         return None
     weights = algorithm.weights if isinstance(algorithm, Average) else {algorithm: 1}
@@ -26,7 +26,7 @@ def stored(algorithm: Algorithm) -> dict[str, Any] | None:
 
 
 def rebuilt(task: Task, saved: Any) -> Algorithm | None:
-    """None if it is not what ``stored`` gives."""
+    """Return the winner from what ``stored`` gave; None for anything else."""
     try:
         weights = {_rebuilt(task, each): float(each["weight"]) for each in saved["members"]}
         winner = Average(weights, None) if len(weights) > 1 else next(iter(weights))
@@ -39,17 +39,17 @@ def rebuilt(task: Task, saved: Any) -> Algorithm | None:
 def _stored(member: Member) -> dict[str, Any]:
     logged = isinstance(model := member.template, TransformedTargetRegressor)
     own = (model.regressor if logged else model).get_params()
-    usual = blank(member.task, member.family).get_params()
+    defaults = default_estimator(member.task, member.family).get_params()
     return {
         "family": member.family,
         "title": member.title,
         "logarithm": model.func.__name__ if logged else None,
-        "params": {n: value for n, value in _plain(own).items() if value != usual[n]},
+        "params": {n: value for n, value in _plain(own).items() if value != defaults[n]},
     }
 
 
 def _rebuilt(task: Task, saved: Any) -> Member:
-    model = blank(task, saved["family"]).set_params(**_plain(saved["params"]))
+    model = default_estimator(task, saved["family"]).set_params(**_plain(saved["params"]))
     model = with_log_target(_LOGARITHMS[saved["logarithm"]], model)
     return Member(model, saved["family"], str(saved["title"]))
 

@@ -25,7 +25,7 @@ WHY_MOST = "the number of distinct rows (choose fewer clusters, or add rows or f
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Start(Choice):
+class _InitChoice(Choice):
     """A way to pick the first centres, or the centres themselves, as a tuple of tuples."""
 
     columns: tuple[Hashable, ...]
@@ -62,8 +62,8 @@ class KMeansClustering(Algorithm):
     quick_cells = 80_000
 
     def params(self, problem: Problem) -> Sequence[Param]:
-        found = distinct_rows(problem, MOST_K + 1)
-        high = min(found, MOST_K)
+        n_distinct = distinct_rows(problem, MOST_K + 1)
+        high = min(n_distinct, MOST_K)
         return (
             Number(
                 name="n_clusters",
@@ -73,11 +73,11 @@ class KMeansClustering(Algorithm):
                 high=high,
                 integer=True,
                 least=1,
-                most=found if found <= MOST_K else np.inf,  # Larger values are left to ``check``.
+                most=n_distinct if n_distinct <= MOST_K else np.inf,  # ``check`` judges more.
                 why_most=WHY_MOST,
                 values=tuple(range(min(2, high), min(high, MOST_SWEPT) + 1)),
             ),
-            _Start(
+            _InitChoice(
                 name="init",
                 label="Start from",
                 default="k-means++",
@@ -111,8 +111,8 @@ class KMeansClustering(Algorithm):
 
     def check(self, problem: Problem, values: Values) -> None:
         k, init = values["n_clusters"], values["init"]
-        if k > MOST_K and (found := distinct_rows(problem, k)) < k:
-            raise ValueError(f"n_clusters must be at most {found}, {WHY_MOST}; got {k}.")
+        if k > MOST_K and (n_distinct := distinct_rows(problem, k)) < k:
+            raise ValueError(f"n_clusters must be at most {n_distinct}, {WHY_MOST}; got {k}.")
         if not isinstance(init, str) and len(init) != k:
             raise ValueError(
                 f"init gives {counted(len(init), 'centre')} but n_clusters is {k}. "
@@ -127,7 +127,7 @@ class KMeansClustering(Algorithm):
                 )
 
     def varied(self, values: Values, name: str, value: Any) -> Values:
-        """Given centres suit one k only, so every other k starts from k-means++."""
+        """Start every other k from k-means++, since given centres suit one k only."""
         init = values["init"]
         if name == "n_clusters" and not isinstance(init, str) and len(init) != value:
             init = "k-means++"
@@ -152,14 +152,14 @@ class KMeansClustering(Algorithm):
 def further_counts(
     problem: Problem, algorithm: Algorithm, last: int, silhouette: float
 ) -> list[int]:
-    """The next few k to try, when the last was the best so far."""
+    """Return the next few k to try, when the last was the best so far."""
     if not isinstance(algorithm, KMeansClustering) or not CLEAR <= silhouette < 1 - 1e-6:
         return []
     return list(range(last + 1, distinct_rows(problem, min(last + 3, MOST_FOLLOWED)) + 1))
 
 
 def encode_centres(problem: Problem, data: Encoded, centres: Any) -> np.ndarray:
-    """Centres, given by their numeric features in the user's units, as the estimator sees them.
+    """Encode centres that are given by their numeric features in the user's units.
 
     Their categories may follow, as encoded. If not, each is the mix of levels of the whole table.
     """
@@ -174,7 +174,7 @@ def encode_centres(problem: Problem, data: Encoded, centres: Any) -> np.ndarray:
 
 
 def decode_centres(problem: Problem, preprocessor: Pipeline, centres: np.ndarray) -> np.ndarray:
-    """The numeric features of encoded centres, in the user's units."""
+    """Return the numeric features of encoded centres, in the user's units."""
     numbers = np.array(centres[:, : len(_numeric(problem))], dtype=float)
     if problem.categories and numbers.size:
         preprocessor = preprocessor[0].named_transformers_["numbers"]
@@ -184,7 +184,7 @@ def decode_centres(problem: Problem, preprocessor: Pipeline, centres: np.ndarray
 
 @cached
 def scale_for_distances(problem: Problem) -> str | None:
-    """Unscaled numbers are centred if they lie far from zero.
+    """Return the scaling, which centres unscaled numbers that lie far from zero.
 
     ``predict`` takes distances from the rows' squared lengths, which would drown their differences.
     """
@@ -197,14 +197,13 @@ def scale_for_distances(problem: Problem) -> str | None:
 
 @cached
 def distinct_rows(problem: Problem, enough: int) -> int:
-    """How many training rows differ from each other. Stops reading at ``enough``."""
-
-    found, start, size = problem.X.iloc[:0], 0, 4 * enough
-    while start < len(problem.train) and len(found) < enough:
+    """Count the training rows that differ from each other, up to ``enough``."""
+    distinct, start, size = problem.X.iloc[:0], 0, 4 * enough
+    while start < len(problem.train) and len(distinct) < enough:
         more = problem.X.iloc[problem.train[start : start + size]]
-        found = (pd.concat([found, more]) if start else more).drop_duplicates()
+        distinct = (pd.concat([distinct, more]) if start else more).drop_duplicates()
         start, size = start + size, max(size, min(8 * size, 100_000))
-    return min(len(found), enough)
+    return min(len(distinct), enough)
 
 
 def _numeric(problem: Problem) -> tuple[Hashable, ...]:

@@ -39,7 +39,7 @@ class HalfStep:
 
 
 def start_centres(X: np.ndarray, k: int, how: str, random_state: int) -> np.ndarray:
-    """The rows that ``KMeans(k, init=how, n_init=1, random_state=random_state)`` starts from."""
+    """Return the rows that ``KMeans`` starts from with ``init=how`` and this seed."""
     if not 1 <= k <= len(X):
         raise ValueError(f"n_clusters must be from 1 to {len(X)}, the number of rows; got {k}.")
     if how == "k-means++":
@@ -51,7 +51,7 @@ def start_centres(X: np.ndarray, k: int, how: str, random_state: int) -> np.ndar
 
 
 def first_step(X: np.ndarray, centres: np.ndarray) -> HalfStep:
-    """The start: centres, and no row assigned yet."""
+    """Return the start: centres, and no row assigned yet."""
     centres = np.array(centres, dtype=float)
     if centres.shape[1:] != X.shape[1:] or not 1 <= len(centres) <= len(X):
         raise ValueError(
@@ -66,7 +66,7 @@ def first_step(X: np.ndarray, centres: np.ndarray) -> HalfStep:
 
 
 def next_step(X: np.ndarray, step: HalfStep, tol: float, max_iter: int) -> HalfStep:
-    """The following half-step, or ``step`` itself if the run has ended."""
+    """Return the following half-step, or ``step`` itself if the run has ended."""
     if step.stop:
         return step
     X = np.array(X, dtype=float, order="C")
@@ -78,7 +78,7 @@ def next_step(X: np.ndarray, step: HalfStep, tol: float, max_iter: int) -> HalfS
 def _assign(X: np.ndarray, step: HalfStep) -> HalfStep:
     centres = step._centred
     norms = np.einsum("ij,ij->i", centres, centres)
-    nearest = [(norms - 2 * (X[part] @ centres.T)).argmin(axis=1) for part in _parts(X)]
+    nearest = [(norms - 2 * (X[part] @ centres.T)).argmin(axis=1) for part in _row_blocks(X)]
     labels = np.concatenate(nearest).astype(step._assigned.dtype)
     moved = int(np.count_nonzero(labels != step._assigned))
     emptied = np.flatnonzero(np.bincount(labels, minlength=len(centres)) == 0)
@@ -86,7 +86,7 @@ def _assign(X: np.ndarray, step: HalfStep) -> HalfStep:
         step,
         phase="assign",
         labels=labels,
-        inertia=float(_squares(X, centres, labels).sum()),
+        inertia=float(_squared_distances(X, centres, labels).sum()),
         iteration=step.iteration + (step._ending is None),
         moved=moved,
         emptied=tuple(emptied.tolist()),
@@ -99,7 +99,7 @@ def _update(X: np.ndarray, mean: np.ndarray, step: HalfStep, tol: float, max_ite
     k, labels = len(step.centres), step._assigned.copy() if step.emptied else step._assigned
     sizes = np.bincount(labels, minlength=k)
     centres = np.column_stack([np.bincount(labels, column, k) for column in X.T])
-    if step.emptied and (squares := _squares(X, step._centred, labels)).any():
+    if step.emptied and (squares := _squared_distances(X, step._centred, labels)).any():
         farthest = np.argpartition(squares, -len(step.emptied))[::-1]
         for cluster, row in zip(step.emptied, farthest, strict=False):
             centres[labels[row]] -= X[row]
@@ -121,7 +121,7 @@ def _update(X: np.ndarray, mean: np.ndarray, step: HalfStep, tol: float, max_ite
         phase="update",
         centres=centres + mean,
         labels=labels,
-        inertia=float(_squares(X, centres, labels).sum()),
+        inertia=float(_squared_distances(X, centres, labels).sum()),
         moved=0,
         stop=None if step.moved else "no row moved",
         _centred=centres,
@@ -129,11 +129,11 @@ def _update(X: np.ndarray, mean: np.ndarray, step: HalfStep, tol: float, max_ite
     )
 
 
-def _squares(X: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each row's squared distance from its centre."""
-    parts = [np.square(X[part] - centres[labels[part]]).sum(axis=1) for part in _parts(X)]
+def _squared_distances(X: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return each row's squared distance from its centre."""
+    parts = [np.square(X[part] - centres[labels[part]]).sum(axis=1) for part in _row_blocks(X)]
     return np.concatenate(parts)
 
 
-def _parts(X: np.ndarray, size: int = 8192) -> list[slice]:
+def _row_blocks(X: np.ndarray, size: int = 8192) -> list[slice]:
     return [slice(start, start + size) for start in range(0, len(X), size)]

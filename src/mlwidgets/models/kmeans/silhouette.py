@@ -15,7 +15,7 @@ from mlwidgets.runtime.executor import ThreadExecutor
 
 EXACT_ROWS = 20_000  #: Larger tables are judged on a sample of this many rows.
 TILE = 320  #: Distances are held for this many rows against as many others.
-LANES = 2  #: Threads. Fixed, so that sums round the same way on every machine.
+N_THREADS = 2  #: Fixed, so that sums round the same way on every machine.
 DENSE_CLUSTERS = 200  #: Beyond this many in all, memberships are held as sparse matrices.
 #: A matrix product gets a distance right to about 1e-8 of the rows' norms. Rows whose mean
 #: distances are below this share of their norm are measured again, by subtraction.
@@ -33,7 +33,7 @@ class Silhouettes:
 
 
 def silhouettes(X: np.ndarray, labelings: Sequence[np.ndarray], random_state: int) -> Silhouettes:
-    """Euclidean silhouettes, as ``silhouette_samples`` defines them. The label -1 is left out."""
+    """Return Euclidean silhouettes as ``silhouette_samples`` does, leaving out the label -1."""
     sampled = len(X) > EXACT_ROWS
     rows = np.arange(len(X))
     if sampled:
@@ -49,7 +49,7 @@ def silhouettes(X: np.ndarray, labelings: Sequence[np.ndarray], random_state: in
 
 
 def _numbered(labels: np.ndarray) -> np.ndarray:
-    """Clusters as 0, 1, 2, … with no gaps, and noise as -1."""
+    """Number the clusters 0, 1, 2, … with no gaps, and noise -1."""
     codes, kept = np.full(len(labels), -1), labels != -1
     codes[kept] = np.unique(labels[kept], return_inverse=True)[1]
     return codes
@@ -71,7 +71,7 @@ class _Clusters:
         self.members = members.toarray() if len(self.sizes) <= DENSE_CLUSTERS else members
 
     def mean_distances(self, rows: np.ndarray, sums: np.ndarray) -> np.ndarray:
-        """Per row and labeling: the mean distance within its cluster, and to the nearest other."""
+        """Return the mean distance within each row's cluster, and to the nearest other."""
         own = self.own[rows]
         within = np.take_along_axis(sums, own, axis=1) / np.maximum(self.sizes[own] - 1, 1)
         means = sums / self.sizes
@@ -89,7 +89,7 @@ def _roots(squares: np.ndarray) -> np.ndarray:
 
 
 def _block_sums(X: np.ndarray, members: Any) -> Iterator[np.ndarray]:
-    """For each tile of rows, their summed distances to each cluster, by matrix products."""
+    """Yield each tile of rows' summed distances to each cluster, by matrix products."""
     (left, right), tiles = lifted(X), _tiles(len(X))
     if sparse.issparse(members):  # Too many clusters to hold every row's sums at once.
         parts = [(right[:, tile].T, members[tile].T) for tile in tiles]
@@ -97,9 +97,9 @@ def _block_sums(X: np.ndarray, members: Any) -> Iterator[np.ndarray]:
             yield np.transpose(sum(own @ _roots(tile @ left[rows].T) for tile, own in parts))
         return
 
-    def lane(_: None, first: int) -> np.ndarray:
+    def partial_sums(_: None, first: int) -> np.ndarray:
         sums = np.zeros(members.shape, dtype=np.float32)
-        for index in range(first, len(tiles), LANES):
+        for index in range(first, len(tiles), N_THREADS):
             rows = tiles[index]
             for others in tiles[index:]:  # Each distance serves both of its rows.
                 distances = _roots(left[rows] @ right[:, others])
@@ -108,7 +108,9 @@ def _block_sums(X: np.ndarray, members: Any) -> Iterator[np.ndarray]:
                     sums[others] += distances.T @ members[rows]
         return sums
 
-    sums = reduce(np.add, ThreadExecutor().all(lane, None, range(LANES), quick=len(tiles) < 2))
+    sums = reduce(
+        np.add, ThreadExecutor().all(partial_sums, None, range(N_THREADS), quick=len(tiles) < 2)
+    )
     yield from (sums[rows] for rows in tiles)
 
 

@@ -63,7 +63,7 @@ class LinearAlgorithm(Algorithm):
         )
 
     def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
-        """The fit at each of some settings that share an encoding; None if unsure."""
+        """Return the fit at each of some settings that share an encoding; None if unsure."""
         raise NotImplementedError
 
     @serial_blas()
@@ -78,7 +78,7 @@ class LinearAlgorithm(Algorithm):
     def paths(
         self, problem: Problem, values: Values, name: str, grid: Sequence[Any]
     ) -> pd.DataFrame:
-        """Standardised effects on the training rows, by value; NaN where a term is absent."""
+        """Return standardised effects on the training rows by value; NaN for an absent term."""
         parts = []
         for encoding, _, fits in self._runs(problem, None, values, name, grid):
             terms = fitted_terms(problem, encoding)
@@ -88,7 +88,7 @@ class LinearAlgorithm(Algorithm):
     def _runs(
         self, problem: Problem, fold: int | None, values: Values, name: str, grid: Sequence[Any]
     ) -> Iterator[tuple[Encoding, Design, np.ndarray]]:
-        """The fits for each stretch of the grid that shares an encoding."""
+        """Yield the fits for each stretch of the grid that shares an encoding."""
         for encoding, run in groupby(grid, lambda v: self.encoding(problem, {**values, name: v})):
             settings = [{**values, name: value} for value in run]
             encoded = design(problem, encoding, fold)
@@ -103,7 +103,7 @@ class LinearAlgorithm(Algorithm):
 
 
 def degree_param(problem: Problem) -> Number:
-    """The polynomial degree, with a slider that stops where the table can take no more terms."""
+    """Return the degree, with a slider that stops where the table can take no more terms."""
     rows = len(problem.train)
     degrees = [1]
     for degree in range(2, SLIDER_DEGREE + 1):
@@ -129,14 +129,14 @@ def degree_param(problem: Problem) -> Number:
 
 
 def decades(low: float, high: float, steps: int) -> tuple[float, ...]:
-    """``steps`` values to each power of ten, between the powers nearest ``low`` and ``high``."""
+    """Return ``steps`` values to each power of ten, from about ``low`` to about ``high``."""
     first, last = (round(math.log10(end)) * steps for end in (low, high))
     return tuple(float(f"{10 ** (step / steps):.3g}") for step in range(first, last + 1))
 
 
 @cached
 def variance_range(problem: Problem) -> tuple[float, float]:
-    """Roughly the least and greatest variance of a scaled column, to place a penalty's slider."""
+    """Return roughly the least and greatest variance of a scaled column."""
     if problem.scale:
         return (1.0, 1.0) if problem.scale == "standard" else (0.1, 0.1)
 
@@ -147,5 +147,5 @@ def variance_range(problem: Problem) -> tuple[float, float]:
 
 
 def numeric_terms(problem: Problem, degree: int) -> int:
-    """How many terms a degree makes from the numeric columns."""
+    """Count the terms that a degree makes from the numeric columns."""
     return math.comb(problem.X.shape[1] - len(problem.categories) + degree, degree) - 1

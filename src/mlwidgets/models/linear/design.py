@@ -7,12 +7,11 @@ import numpy as np
 from mlwidgets.models.linear.moments import (
     BLOCK_CELLS,
     CANCELLATION,
-    Base,
+    BaseMatrix,
     Moments,
     fit_rows,
     has_base,
 )
-from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.isolation import isolated
@@ -28,57 +27,51 @@ class Design(ABC):
     """
 
     problem: Problem
-    rows: int
+    n_rows: int
     means: np.ndarray  #: Of each column; zeros for a model through the origin.
 
     @abstractmethod
     def matrix(self) -> np.ndarray:
-        """The training rows, in a new array."""
+        """Return the training rows, in a new array."""
 
     @abstractmethod
     def products(self) -> np.ndarray:
-        """The cross-products of the columns about ``means``."""
+        """Return the cross-products of the columns about ``means``."""
 
     @abstractmethod
-    def rmse(self, fits: np.ndarray) -> np.ndarray:
-        """Of each fit, on the fold's check rows."""
-
-    @abstractmethod
-    def predicted(self, fits: np.ndarray) -> np.ndarray:
-        """By fit and check row."""
+    def predicted(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return each fit's predictions for the fold's validation ``rows``."""
 
     def errors(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Each fit's error on the fold's check ``rows``."""
+        """Return each fit's error on the fold's validation ``rows``."""
         problem = self.problem
-        if problem.metric.name == "rmse" and problem.unlogged is None:
-            return self.rmse(fits)
         parts = min(fits.shape[1], 1 + fits.shape[1] * len(rows) // PREDICTED_CELLS)
         blocks = np.array_split(fits, parts, axis=1)
-        return np.concatenate([problem.errors(rows, self.predicted(block)) for block in blocks])
+        return np.concatenate([problem.errors(rows, self.predicted(b, rows)) for b in blocks])
 
 
 def design(problem: Problem, encoding: Encoding, fold: int | None) -> Design:
-    """A fold's design, from shared sums where they serve. ``None`` is every training row."""
+    """Return a fold's design, from shared sums where they serve. ``None`` is all training rows."""
     narrow = problem.X.shape[1] < min(problem.smallest_fold, WIDEST_BASE)
     if encoding.degree == 1 and narrow and has_base(problem, encoding):
-        base = problem.cache.get("base", lambda: Base(problem))
+        base = problem.cache.get("base", lambda: BaseMatrix(problem))
         if base.width <= WIDEST_BASE:
             fit = base.fit_moments(fold, encoding.scale == "minmax")
             mapping = base.mapping(encoding, fold, fit)
             if mapping is not None:
-                return _Mapped(problem, encoding, fold, base, fit, mapping)
-    return _Encoded(problem, encoding, fold)
+                return _MappedDesign(problem, encoding, fold, base, fit, mapping)
+    return _EncodedDesign(problem, encoding, fold)
 
 
-class _Encoded(Design):
-    """Through scikit-learn's preprocessing."""
+class _EncodedDesign(Design):
+    """A design from scikit-learn's preprocessing."""
 
     def __init__(self, problem: Problem, encoding: Encoding, fold: int | None) -> None:
         with isolated():
-            self._encoded = fold_matrices(problem, encoding, fold)
+            self._encoded = problem.encoded(encoding, fold)
         self.problem = problem
         self._y = problem.y[self._encoded.fit_rows]
-        self.rows = len(self._y)
+        self.n_rows = len(self._y)
         means = np.append(self._encoded.X_fit.mean(axis=0), self._y.mean())
         self.means = np.zeros_like(means) if encoding.keep_origin else means
 
@@ -88,45 +81,36 @@ class _Encoded(Design):
     def products(self) -> np.ndarray:
         products = np.zeros((len(self.means), len(self.means)))
         size = max(BLOCK_CELLS // len(self.means), 2048)
-        for first in range(0, self.rows, size):
+        for first in range(0, self.n_rows, size):
             part = slice(first, first + size)
             block = np.column_stack([self._encoded.X_fit[part], self._y[part]]) - self.means
             products += block.T @ block
         return products
 
-    def predicted(self, fits: np.ndarray) -> np.ndarray:
+    def predicted(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return fits[:-1].T @ self._encoded.X_check.T + fits[-1:].T
 
-    def rmse(self, fits: np.ndarray) -> np.ndarray:
-        X, y = self._encoded.X_check, self.problem.y[self._encoded.check_rows]
-        squares = np.zeros(fits.shape[1])
-        size = BLOCK_CELLS // len(squares) + 1
-        for first in range(0, len(y), size):
-            misses = X[first : first + size] @ fits[:-1] + fits[-1] - y[first : first + size, None]
-            squares += np.einsum("ij,ij->j", misses, misses)
-        return np.sqrt(squares / len(y))
 
-
-class _Mapped(Design):
-    """As a linear map of the base matrix, so that most answers need no pass over the rows."""
+class _MappedDesign(Design):
+    """A linear map of the base matrix, so that most answers need no pass over the rows."""
 
     def __init__(
         self,
         problem: Problem,
         encoding: Encoding,
         fold: int | None,
-        base: Base,
+        base: BaseMatrix,
         fit: Moments,
         mapping: np.ndarray,
     ) -> None:
         self.problem, self._fold, self._ranges = problem, fold, encoding.scale == "minmax"
         self._base, self._products, self._mapping = base, fit.products, mapping
-        self.rows = round(fit.products[0, 0])
-        means = fit.products[0] @ mapping / self.rows
+        self.n_rows = round(fit.products[0, 0])
+        means = fit.products[0] @ mapping / self.n_rows
         self.means = np.zeros_like(means) if encoding.keep_origin else means
 
     def matrix(self) -> np.ndarray:
-        matrix, first = np.empty((self.rows, len(self.means))), 0
+        matrix, first = np.empty((self.n_rows, len(self.means))), 0
         for block in self._base.blocks(fit_rows(self.problem, self._fold)):
             np.matmul(block.T, self._mapping, out=matrix[first : first + block.shape[1]])
             first += block.shape[1]
@@ -137,22 +121,23 @@ class _Mapped(Design):
         centred[0] -= self.means
         return centred.T @ self._products @ centred
 
-    def predicted(self, fits: np.ndarray) -> np.ndarray:
-        assert self._fold is not None
-        weights, rows = (self._mapping[:, :-1] @ fits[:-1]).T, self.problem.folds[self._fold][1]
+    def predicted(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        weights = (self._mapping[:, :-1] @ fits[:-1]).T
         return np.hstack([weights @ block for block in self._base.blocks(rows)]) + fits[-1:].T
 
-    def rmse(self, fits: np.ndarray) -> np.ndarray:
+    def errors(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        if self.problem.metric.name != "rmse" or self.problem.unlogged:
+            return super().errors(fits, rows)
         assert self._fold is not None
-        misses = self._mapping[:, :-1] @ fits[:-1] - self._mapping[:, -1:]
-        misses[0] += fits[-1]
-        products = self._base.check_moments(self._fold, self._ranges).products
-        squares = np.einsum("ij,ij->j", misses, products @ misses)
+        residuals = self._mapping[:, :-1] @ fits[:-1] - self._mapping[:, -1:]
+        residuals[0] += fits[-1]
+        products = self._base.val_moments(self._fold, self._ranges).products
+        squares = np.einsum("ij,ij->j", residuals, products @ residuals)
         # A near-perfect fit's error is a small difference of large sums: go back to the rows.
-        unsure = squares < CANCELLATION * (products.diagonal() @ misses**2)
+        unsure = squares < CANCELLATION * (products.diagonal() @ residuals**2)
         if unsure.any():
             squares[unsure] = 0
-            for block in self._base.blocks(self.problem.folds[self._fold][1]):
-                missed = misses[:, unsure].T @ block
-                squares[unsure] += np.einsum("ij,ij->i", missed, missed)
+            for block in self._base.blocks(rows):
+                errors = residuals[:, unsure].T @ block
+                squares[unsure] += np.einsum("ij,ij->i", errors, errors)
         return np.sqrt(squares / products[0, 0])

@@ -48,18 +48,16 @@ class Inference:
         return self._table(self.fit.terms.original[-1:].toarray(), pd.Index(["intercept"])).iloc[0]
 
     def bands(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """By row: ``predicted``, ``confidence_low``, ``confidence_high`` for the mean, and
-        ``prediction_low``, ``prediction_high`` for a new observation.
-        """
+        """Return each row's prediction, with its confidence and prediction intervals."""
         X = self.fit.terms.encode(rows[self.fit.terms.columns])
         mean = self._table(np.column_stack([X, np.ones(len(X))]), rows.index)
-        reach = self._quantile * np.hypot(mean["std_error"], self.noise)
+        margin = self._quantile * np.hypot(mean["std_error"], self.noise)
         columns = {
             "predicted": mean["estimate"],
             "confidence_low": mean["low"],
             "confidence_high": mean["high"],
-            "prediction_low": mean["estimate"] - reach,
-            "prediction_high": mean["estimate"] + reach,
+            "prediction_low": mean["estimate"] - margin,
+            "prediction_high": mean["estimate"] + margin,
         }
         return pd.DataFrame(columns)
 
@@ -68,20 +66,20 @@ class Inference:
         return special.stdtrit(self.freedom, (1 + LEVEL) / 2) if self.freedom else np.nan
 
     def _table(self, combinations: np.ndarray, index: pd.Index) -> pd.DataFrame:
-        """An interval for each row of ``combinations`` times the weights."""
+        """Return an interval for each row of ``combinations`` times the weights."""
         estimates = combinations @ self.fit.weights
         errors = self.noise * np.linalg.norm(combinations @ self._root, axis=1)
         beyond = combinations - combinations @ self._determined @ self._determined.T
         sizes = np.linalg.norm(combinations, axis=1)
         errors[np.linalg.norm(beyond, axis=1) > ALIASED * sizes] = np.nan
-        reach = self._quantile * errors
-        table = [estimates, errors, estimates - reach, estimates + reach]
+        margin = self._quantile * errors
+        table = [estimates, errors, estimates - margin, estimates + margin]
         return pd.DataFrame(np.transpose(table), index, ["estimate", "std_error", "low", "high"])
 
 
 @serial_blas()
 def inference(problem: Problem, encoding: Encoding, fit: LinearFit) -> Inference:
-    """The uncertainty of a least-squares fit, from one pass over the training rows."""
+    """Return the uncertainty of a least-squares fit, from one pass over the training rows."""
     width = len(fit.weights)
     triangle, squares = np.empty((0, width)), 0.0
     size = max(BLOCK_CELLS // width, 4 * width)
@@ -105,7 +103,7 @@ def inference(problem: Problem, encoding: Encoding, fit: LinearFit) -> Inference
 
 @serial_blas()
 def collinear(problem: Problem) -> list[dict[Hashable, float]]:
-    """Groups of numeric features that nearly determine one another, each with its VIF.
+    """Return groups of numeric features that nearly determine one another, each with its VIF.
 
     The variance inflation factor is infinite for an exact relation. A table with no more rows than
     numeric columns gives no groups, since there every column is determined by the rest.

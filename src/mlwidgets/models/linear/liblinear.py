@@ -10,7 +10,7 @@ _lock = threading.RLock()
 
 
 def repeatable(estimator: BaseEstimator) -> AbstractContextManager[object]:
-    """Hold this around ``estimator.fit``.
+    """Return the lock to hold around ``estimator.fit``.
 
     liblinear has one random generator for the whole process, so fits that overlap draw each other's
     numbers, whatever their ``random_state``. They take turns; other estimators do not wait.

@@ -12,8 +12,9 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from mlwidgets.data.kinds.category import MOST_LEVELS
 from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, RANKS
-from mlwidgets.models.preprocess import Encoding, level_columns, sorted_codes
+from mlwidgets.models.preprocess import Encoding, min_frequency
 from mlwidgets.models.problem import Problem
 
 BLOCK_CELLS = 400_000
@@ -36,11 +37,11 @@ class Moments:
 
 
 def has_base(problem: Problem, encoding: Encoding) -> bool:
-    """Whether its features encode to nothing but numbers, ranks and indicators of levels."""
+    """Return whether the features encode to only numbers, ranks and indicators of levels."""
     return problem.groups(encoding).keys() <= {NUMBERS, RANKS, CATEGORIES}
 
 
-class Base:
+class BaseMatrix:
     """The base matrix of a problem."""
 
     def __init__(self, problem: Problem) -> None:
@@ -52,19 +53,19 @@ class Base:
             _group_levels(problem, X[p.column.name]) for p in groups.get(CATEGORIES, ())
         ]
         sample = problem.train[:: len(problem.train) // 200 + 1]
-        self._shifts = np.array([_typical(column[sample]) for column in self._numbers])
-        self._y_shift = _typical(problem.y[sample])
-        self._gappy = np.flatnonzero([np.isnan(column.min()) for column in self._numbers])
-        self._first_level = 1 + len(self._numbers) + len(self._gappy)
+        self._shifts = np.array([_median_value(column[sample]) for column in self._numbers])
+        self._y_shift = _median_value(problem.y[sample])
+        self._with_missing = np.flatnonzero([np.isnan(column.min()) for column in self._numbers])
+        self._first_level = 1 + len(self._numbers) + len(self._with_missing)
         self.width = self._first_level + sum(columns.shape[1] for _, columns in self._levels) + 1
 
     def blocks(self, rows: np.ndarray) -> Iterator[np.ndarray]:
-        """The given rows of the base matrix, transposed. Each block overwrites the one before."""
-        for block in self._blocks_with_gaps(rows):
-            yield self._close_gaps(block)
+        """Yield rows of the base matrix, transposed. Each block overwrites the one before."""
+        for block in self._raw_blocks(rows):
+            yield self._flag_missing(block)
 
     def fit_moments(self, fold: int | None, ranges: bool) -> Moments:
-        """Over a fold's training rows, added up from other folds' check rows wherever they fit."""
+        """Return a fold's training moments, added up from other folds' validation moments."""
         problem = self._problem
         if len(problem.folds) > MOST_SHARED_FOLDS:
             return self._gather(fit_rows(problem, fold), ranges)
@@ -74,14 +75,13 @@ class Base:
         for other, (_, rows) in enumerate(problem.folds):
             if left[rows].all():
                 np.subtract.at(left, rows, once)
-                parts.append(self.check_moments(other, ranges))
-        if left.min() < 0:  # A splitter that repeats check rows.
+                parts.append(self.val_moments(other, ranges))
+        if left.min() < 0:  # A splitter that repeats validation rows.
             return self._gather(fit_rows(problem, fold), ranges)
         rest = np.flatnonzero(left > 0)
         return sum(parts, self._gather(np.repeat(rest, left[rest]), ranges))
 
-    def check_moments(self, fold: int, ranges: bool) -> Moments:
-        """Over a fold's check rows."""
+    def val_moments(self, fold: int, ranges: bool) -> Moments:
         problem = self._problem
         rows = problem.folds[fold][1]
         if len(problem.folds) > MOST_SHARED_FOLDS:
@@ -89,7 +89,7 @@ class Base:
         return problem.cache.get(("moments", fold, ranges), lambda: self._gather(rows, ranges))
 
     def mapping(self, encoding: Encoding, fold: int | None, fit: Moments) -> np.ndarray | None:
-        """The matrix that turns base rows into encoded columns and then the target.
+        """Return the matrix that turns base rows into encoded columns and then the target.
 
         None where the sums cannot give the scaling accurately.
         """
@@ -97,7 +97,7 @@ class Base:
         numbers = np.arange(1, count + 1)
         flags = np.arange(count + 1, self._first_level)
         present = np.full(count + 1, rows)
-        present[self._gappy] -= fit.products[0, flags]
+        present[self._with_missing] -= fit.products[0, flags]
         if not present.all():
             return None
         measured = np.append(numbers, self.width - 1)
@@ -111,7 +111,7 @@ class Base:
         parts = [np.zeros((self.width, count))]
         parts[0][0] = -zeros / scales
         parts[0][numbers, numbers - 1] = 1 / scales
-        parts[0][flags, self._gappy] = (means[:-1] / scales)[self._gappy]
+        parts[0][flags, self._with_missing] = (means[:-1] / scales)[self._with_missing]
         start = self._first_level
         for _, by_fold in self._levels:
             columns = by_fold[-1 if fold is None else fold] - encoding.reference_level
@@ -126,7 +126,7 @@ class Base:
     def _scaling(
         self, encoding: Encoding, fit: Moments, means: np.ndarray, variances: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The shifted value that the scaler sends to zero, and what it divides by."""
+        """Return the shifted value that the scaler sends to zero, and what it divides by."""
         origin, eps = -self._shifts, np.finfo(float).eps
         if encoding.scale is None:
             return origin, np.ones(len(origin))
@@ -141,16 +141,16 @@ class Base:
     def _gather(self, rows: np.ndarray, ranges: bool) -> Moments:
         products = np.zeros((self.width, self.width))
         low = high = np.full(len(self._numbers), np.nan)
-        for block in self._blocks_with_gaps(np.sort(rows)):
+        for block in self._raw_blocks(np.sort(rows)):
             if ranges:
                 numbers = block[1 : 1 + len(self._numbers)]
                 low = np.fmin(low, np.fmin.reduce(numbers, axis=1))
                 high = np.fmax(high, np.fmax.reduce(numbers, axis=1))
-            self._close_gaps(block)
+            self._flag_missing(block)
             products += block @ block.T
         return Moments(products, low, high)
 
-    def _blocks_with_gaps(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+    def _raw_blocks(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         size = max(BLOCK_CELLS // self.width, 2048)
         space = np.empty(self.width * min(size, len(rows)))
         for first in range(0, len(rows), size):
@@ -167,8 +167,8 @@ class Base:
             block[-1] = self._problem.y[part] - self._y_shift
             yield block
 
-    def _close_gaps(self, block: np.ndarray) -> np.ndarray:
-        for flag, index in enumerate(self._gappy, 1 + len(self._numbers)):
+    def _flag_missing(self, block: np.ndarray) -> np.ndarray:
+        for flag, index in enumerate(self._with_missing, 1 + len(self._numbers)):
             gaps = np.isnan(block[1 + index])
             block[flag] = gaps
             block[1 + index][gaps] = 0
@@ -176,31 +176,43 @@ class Base:
 
 
 def fit_rows(problem: Problem, fold: int | None) -> np.ndarray:
-    """The rows that a fold is fitted on. ``None`` is every training row."""
+    """Return the rows that a fold is fitted on. ``None`` is every training row."""
     return problem.train if fold is None else problem.folds[fold][0]
 
 
-def _typical(values: np.ndarray) -> float:
-    """A middle value that really occurs, so that a constant column becomes exactly zero."""
+def _median_value(values: np.ndarray) -> float:
+    """Return a middle value that occurs, so that a constant column becomes exactly zero."""
     values = np.sort(values[~np.isnan(values)])
     return values[len(values) // 2] if len(values) else 0.0
 
 
 def _group_levels(problem: Problem, column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's group of levels, and each group's one-hot column by fold, the whole fit last.
+    """Return each row's group of levels, and each group's one-hot column by fold, then in all.
 
     Levels that every fold treats alike share a group, so pooled levels add no width.
     """
     used = np.zeros(len(column), dtype=bool)  # by a preview, very few
     for rows in (problem.train, *chain(*problem.folds)):
         used[rows] = True
-    found = sorted_codes(pd.Series(column.array[used], copy=False))[0]
-    count = int(found.max()) + 1  # With no gaps, they need no column.
+    used_codes, levels = column.array[used].factorize()
+    ranks = np.argsort(np.argsort(np.asarray(levels, dtype=object)))
+    used_codes = np.append(ranks, len(levels))[used_codes]  # The encoder sorts gaps last.
+    count = int(used_codes.max()) + 1
     codes = np.zeros(len(column), dtype=np.min_scalar_type(count))
-    codes[used] = found
+    codes[used] = used_codes
     fits = [*(rows for rows, _ in problem.folds), problem.train]
     columns = np.empty((len(fits), count), dtype=np.int8)
     for fold, rows in enumerate(fits):
-        columns[fold] = level_columns(np.bincount(codes[rows], minlength=count), len(problem.train))
+        counts = np.bincount(codes[rows], minlength=count)
+        columns[fold] = _level_columns(counts, len(problem.train))
     by_fold, groups = np.unique(columns, axis=1, return_inverse=True)
     return groups.ravel().astype(np.min_scalar_type(by_fold.shape[1]))[codes], by_fold.astype(int)
+
+
+def _level_columns(counts: np.ndarray, n_rows: int) -> np.ndarray:
+    """Return the one-hot column of each level, from its rows in a fit; -1 for none."""
+    frequent = counts >= (min_frequency(n_rows) or 1)
+    if frequent.sum() >= MOST_LEVELS:
+        frequent[np.argsort(counts, kind="stable")[: 1 - MOST_LEVELS]] = False
+    pooled = frequent.sum() if counts[~frequent].any() else -1
+    return np.where(frequent, np.cumsum(frequent) - 1, pooled)

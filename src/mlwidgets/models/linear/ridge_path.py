@@ -9,8 +9,8 @@ WORST_CONDITION = 1e7  #: Past this, eigenvalues leave fewer than nine digits of
 
 
 def ridge_fits(design: Design, alphas: np.ndarray) -> np.ndarray | None:
-    """The fit at each alpha, or None if one of them is not determined by the data."""
-    if len(design.means) <= design.rows:
+    """Return the fit at each alpha, or None if one of them is not determined by the data."""
+    if len(design.means) <= design.n_rows:
         products = design.products()
         coefficients = _solve(products[:-1, :-1], products[:-1, -1], alphas)
     else:
@@ -20,7 +20,7 @@ def ridge_fits(design: Design, alphas: np.ndarray) -> np.ndarray | None:
         kernel = X @ X.T
         if design.means.any():
             # Centring leaves an eigenvalue of zero, along a direction that the target lacks.
-            kernel += kernel.trace() / design.rows**2
+            kernel += kernel.trace() / design.n_rows**2
         weights = _solve(kernel, y, alphas)
         coefficients = None if weights is None else X.T @ weights
     if coefficients is None:

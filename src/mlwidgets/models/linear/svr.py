@@ -100,7 +100,7 @@ class LinearSupportVector(LinearAlgorithm):
 
 
 def _stops_short(design: Design, settings: Sequence[Values]) -> np.ndarray:
-    """Where liblinear gives up before the optimum, which then does not describe its model."""
+    """Return the settings at which liblinear gives up before the optimum."""
     problem = design.problem
     if problem.scale:
         return np.zeros(len(settings), dtype=bool)
@@ -111,12 +111,12 @@ def _stops_short(design: Design, settings: Sequence[Values]) -> np.ndarray:
 
 @cached
 def target_spread(problem: Problem) -> float:
-    """What an ``epsilon`` of 1 is in the target's units."""
+    """Return what an ``epsilon`` of 1 is in the target's units."""
     return float(problem.y[problem.train].std()) or 1.0
 
 
 def _most_passes(problem: Problem, degree: int) -> int:
-    """A limit that makes a hopeless fit end with a ``ConvergenceWarning``, not run for hours.
+    """Return a limit that ends a hopeless fit with a ``ConvergenceWarning``, not after hours.
 
     On scaled columns liblinear soon sets most rows aside, so many more passes are affordable.
     """

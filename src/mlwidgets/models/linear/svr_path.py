@@ -29,7 +29,7 @@ class SVRSetting(NamedTuple):
 
 
 def svr_fits(design: Design, settings: Sequence[SVRSetting], intercept: bool) -> np.ndarray | None:
-    """The fit at each setting in the target's units, or None if one does not converge."""
+    """Return the fit at each setting in the target's units, or None if one does not converge."""
     X, centre = design.matrix(), design.means[-1]
     spread = X[:, -1].std()
     if spread <= len(X) * np.finfo(float).eps * abs(X[0, -1]):

@@ -24,7 +24,7 @@ from sklearn.preprocessing import (
 )
 
 from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, Part
-from mlwidgets.models.preprocess import Encoding, level_columns
+from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.isolation import isolated
 
@@ -45,7 +45,7 @@ class Affine:
 
 
 def affine(step: Any) -> Affine | None:
-    """What a fitted step does to rows without gaps, if it only shifts and scales them."""
+    """Return what a fitted step does to rows without gaps, if it only shifts and scales them."""
     if step in (None, "passthrough") or isinstance(step, SimpleImputer):
         return Affine()
     if isinstance(step, MinMaxScaler):
@@ -63,7 +63,7 @@ def affine(step: Any) -> Affine | None:
 
 
 @dataclass(frozen=True)
-class _Extra:
+class _OtherTerm:
     """A column after the numeric terms. Its mean and spread are from before its scaling."""
 
     feature: Hashable
@@ -106,20 +106,20 @@ class Terms:
         #: The features that each term is made of.
         self.features = [tuple(self._numbers[i] for i, _ in term) for term in self._monomials]
         self.reference_levels: dict[Hashable, Any] = {}
-        extras = [
-            extra
+        others = [
+            other
             for group, parts in problem.groups(encoding).items()
             if group != NUMBERS
-            for extra in self._extras(problem, parts, fitted[group])
+            for other in self._other_terms(problem, parts, fitted[group])
         ]
-        names += [extra.name for extra in extras]
-        self.features += [(extra.feature,) for extra in extras]
+        names += [other.name for other in others]
+        self.features += [(other.feature,) for other in others]
         self.names = pd.Index(_distinct(names), name="term", tupleize_cols=False)
 
         numbers = [_measures(problem, name) for name in self._numbers]
         self._means, spreads, largest = np.reshape(numbers, (-1, 3)).T
         self._shares, level_spreads, slopes, offsets = np.reshape(
-            [(extra.mean, extra.spread, extra.slope, extra.offset) for extra in extras], (-1, 4)
+            [(other.mean, other.spread, other.slope, other.offset) for other in others], (-1, 4)
         ).T
         self._scaling = Affine(slopes, offsets)
         self.numeric_terms = len(self._monomials)  #: They come first.
@@ -129,11 +129,11 @@ class Terms:
         self.reaches = np.r_[
             self._products(largest), np.maximum(abs(self._shares) + 3 * level_spreads, 1)
         ]
-        self.original = self._restating(Affine(), Affine())
-        self.standard = self._restating(
+        self.original = self._restatement(Affine(), Affine())
+        self.standard = self._restatement(
             Affine(spreads, self._means), Affine(level_spreads, self._shares)
         )
-        self.centred = self._restating(Affine(1.0, self._means), Affine(1.0, self._shares))
+        self.centred = self._restatement(Affine(1.0, self._means), Affine(1.0, self._shares))
 
     @cached_property
     def sharing(self) -> sparse.csr_array:
@@ -148,14 +148,14 @@ class Terms:
         return sparse.csr_array((parts, (terms, features)), shape=(len(self.names), len(position)))
 
     def encode(self, rows: pd.DataFrame) -> np.ndarray:
-        """The rows as the estimator sees them."""
+        """Return the rows as the estimator sees them."""
         if not len(rows):
             return np.empty((0, len(self.names)))
         with isolated():
             return self._preprocessor.transform(rows)
 
     def centred_values(self, rows: pd.DataFrame) -> np.ndarray:
-        """The value of each term that ``centred`` has a coefficient for."""
+        """Return the value of each term that ``centred`` has a coefficient for."""
         numbers = rows[self._numbers].to_numpy(dtype=float) - self._means
         numbers[np.isnan(numbers)] = 0
         values = np.empty((len(rows), len(self.names)))
@@ -170,8 +170,8 @@ class Terms:
     def _products(self, numbers: np.ndarray) -> list[float]:
         return [math.prod(numbers[i] ** power for i, power in term) for term in self._monomials]
 
-    def _restating(self, numbers: Affine, levels: Affine) -> sparse.csr_array:
-        """For new variables, which ``numbers`` and ``levels`` turn into the user's."""
+    def _restatement(self, numbers: Affine, levels: Affine) -> sparse.csr_array:
+        """Return the matrix for variables that ``numbers`` and ``levels`` turn into the user's."""
         count, size = len(self._monomials), len(self.names)
         slopes, offsets = _per_column(numbers.then(self._inner), len(self._numbers))
         outer_slopes, outer_offsets = _per_column(self._outer, count)
@@ -204,11 +204,15 @@ class Terms:
             names[i] + str(power).translate(SUPERSCRIPTS) * (power > 1) for i, power in monomial
         )
 
-    def _extras(self, problem: Problem, parts: list[Part], steps: list[Any]) -> Iterator[_Extra]:
+    def _other_terms(
+        self, problem: Problem, parts: list[Part], steps: list[Any]
+    ) -> Iterator[_OtherTerm]:
         features, first = [part.column.name for part in parts], parts[0]
         if first.group == CATEGORIES:
             for feature, level, share in self._levels(problem, features, steps[-1]):
-                yield _Extra(feature, f"{feature} = {level}", share, math.sqrt(share * (1 - share)))
+                yield _OtherTerm(
+                    feature, f"{feature} = {level}", share, math.sqrt(share * (1 - share))
+                )
             return
         rows = problem.train if first.order else problem.sample(problem.train, MEASURED_ROWS)
         X = problem.X[features[0] if first.flat else features].iloc[rows]
@@ -219,7 +223,7 @@ class Terms:
         named = [(p.column.name, name) for p in parts if p.terms for name in p.terms(steps[-1])]
         measures = X.mean(axis=0), X.std(axis=0), *_per_column(scaling or Affine(), len(named))
         for (feature, name), *measured in zip(named, *measures, strict=True):
-            yield _Extra(feature, name, *measured)
+            yield _OtherTerm(feature, name, *measured)
         self.reference_levels |= {
             part.column.name: part.order[0]
             for part in parts
@@ -229,24 +233,25 @@ class Terms:
     def _levels(
         self, problem: Problem, features: list[Hashable], encoder: OneHotEncoder
     ) -> Iterator[tuple[Hashable, Any, float]]:
-        """Each one-hot column's feature, level and share of the rows; notes the levels left out."""
-        for feature, known in zip(features, encoder.categories_, strict=True):
-            found = problem.X[feature].iloc[problem.train].value_counts()
-            by_level, gaps = found.to_dict(), len(problem.train) - found.sum()
-            counts = np.array([gaps if pd.isna(level) else by_level[level] for level in known])
-            columns = level_columns(counts, len(problem.train))
-            for column in range(columns.max() + 1):
-                members = known[columns == column]
+        """Yield each one-hot column's feature, level and share, and record the references."""
+        encoded = zip(features, encoder.categories_, encoder.infrequent_categories_, strict=True)
+        for feature, levels, rare in encoded:
+            counts = problem.X[feature].iloc[problem.train].value_counts()
+            by_level, n_missing = counts.to_dict(), len(problem.train) - counts.sum()
+            pooled = pd.Index(levels).isin([] if rare is None else rare)
+            columns = [*levels[~pooled, None], *[levels[pooled]] * pooled.any().item()]
+            for position, members in enumerate(columns):
                 level = members[0] if len(members) == 1 else "(other)"
                 level = "(missing)" if pd.isna(level) else level
-                if column == 0 and encoder.drop:
+                if position == 0 and encoder.drop:
                     self.reference_levels[feature] = level
                 else:
-                    yield feature, level, counts[columns == column].sum() / len(problem.train)
+                    n_rows = sum(by_level.get(member, n_missing) for member in members)
+                    yield feature, level, n_rows / len(problem.train)
 
 
 def fitted_terms(problem: Problem, encoding: Encoding, fitted: Pipeline | None = None) -> Terms:
-    """The terms on the training rows. Pass their ``fitted`` preprocessor if it is at hand."""
+    """Return the terms on the training rows, from their ``fitted`` preprocessor if at hand."""
 
     def read() -> Terms:
         with isolated():
@@ -256,7 +261,7 @@ def fitted_terms(problem: Problem, encoding: Encoding, fitted: Pipeline | None =
 
 
 def _fitted_steps(preprocessor: Pipeline) -> dict[str, list[Any]]:
-    """By the name of their group."""
+    """Return the steps by the name of their group."""
     first = preprocessor[0]
     groups = first.named_transformers_ if isinstance(first, ColumnTransformer) else None
     return {
@@ -266,7 +271,7 @@ def _fitted_steps(preprocessor: Pipeline) -> dict[str, list[Any]]:
 
 
 def _measures(problem: Problem, feature: Hashable) -> tuple[float, float, float]:
-    """Mean, spread and largest size over the training rows, with gaps filled by the mean."""
+    """Return a feature's mean, spread and largest size in training, with gaps at the mean."""
     column = problem.X[feature].to_numpy(dtype=float)[problem.train]
     present = column[~np.isnan(column)]
     if not len(present):
@@ -279,8 +284,8 @@ def _per_column(change: Affine, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _distinct(names: list[Hashable]) -> Iterator[Hashable]:
-    """A made-up name can repeat a column's: number the later ones."""
-    seen: Counter[Hashable] = Counter()
+    """Number the repeats among the names, since a made-up name can equal a column's."""
+    counts: Counter[Hashable] = Counter()
     for name in names:
-        seen[name] += 1
-        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
+        counts[name] += 1
+        yield name if counts[name] == 1 else f"{name} ({counts[name]})"

@@ -50,7 +50,7 @@ class LinearFit:
         return float((self.terms.centred @ self.weights)[-1])
 
     def shares(self, centred_values: np.ndarray) -> np.ndarray:
-        """What each feature adds to ``base``, by row and feature, from the terms' values.
+        """Return what each feature adds to ``base``, by row and feature, from the terms' values.
 
         A product of features is shared equally between them, which gives their Shapley values.
         """
@@ -74,19 +74,19 @@ def linear_fit(problem: Problem, encoding: Encoding, model: Pipeline) -> LinearF
     # Having coefficients does not make a model linear: a Poisson regression has them too.
     X = probed_rows(problem, encoding, terms)
     with isolated():
-        misses = np.ravel(model[-1].predict(X)) - X @ weights[:-1] - weights[-1]
+        residuals = np.ravel(model[-1].predict(X)) - X @ weights[:-1] - weights[-1]
     sizes = abs(X) @ abs(weights[:-1]) + abs(weights[-1])
-    return LinearFit(terms, weights) if (abs(misses) <= 1e-6 * sizes.max()).all() else None
+    return LinearFit(terms, weights) if (abs(residuals) <= 1e-6 * sizes.max()).all() else None
 
 
 def probed_rows(problem: Problem, encoding: Encoding, terms: Terms) -> np.ndarray:
-    """A few encoded training rows, on which to check that a model is linear."""
+    """Return a few encoded training rows, on which to check that a model is linear."""
     rows = problem.train[:: len(problem.train) // PROBED_ROWS + 1]
     return problem.cache.get(("probed rows", encoding), lambda: terms.encode(problem.X.iloc[rows]))
 
 
 def linear_weights(estimator: Any) -> np.ndarray | None:
-    """A fitted estimator's coefficients and then its intercept, seen through any scalers."""
+    """Return a fitted estimator's coefficients and then its intercept, seen through any scalers."""
     if isinstance(estimator, TransformedTargetRegressor):
         weights, scaling = linear_weights(estimator.regressor_), affine(estimator.transformer_)
         if weights is None or scaling is None:
@@ -97,11 +97,9 @@ def linear_weights(estimator: Any) -> np.ndarray | None:
         weights = linear_weights(estimator[-1])
         for _, step in reversed(estimator.steps[:-1]):
             scaling = affine(step)
-            if (
-                weights is None
-                or scaling is None
-                or np.size(scaling.slope) not in (1, len(weights) - 1)
-            ):
+            if weights is None or scaling is None:
+                return None
+            if np.size(scaling.slope) not in (1, len(weights) - 1):
                 return None
             weights[-1] += np.sum(weights[:-1] * scaling.offset)
             weights[:-1] *= scaling.slope

@@ -10,19 +10,19 @@ from mlwidgets.models.metric import METRICS
 from mlwidgets.models.problem import Problem
 
 STEPS = 20  #: Weights are whole numbers of such parts.
-WORTH = 0.003  #: The share of the loss that a model must save to stay in an average.
-LUCK = 3  #: A useless one seldom saves more than this, divided by the rows.
-LEAST_CHANCE = 1e-6
+MIN_GAIN = 0.003  #: The share of the loss that a model must save to stay in an average.
+CHANCE_GAIN = 3  #: A useless one seldom saves more than this, divided by the rows.
+MIN_PROBABILITY = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class EnsembleSelector:
     problem: Problem
     rows: np.ndarray
     weighs_classes: bool
 
     def loss(self, outputs: np.ndarray) -> np.ndarray:
-        """Positive, for any number of models along leading axes.
+        """Return a positive loss, for any number of models along leading axes.
 
         Classes are few and coarse, so that a metric of them would follow noise by itself: it is
         joined by the log loss. Where a threshold is chosen afterwards, the ranking is what counts.
@@ -32,26 +32,26 @@ class Judge:
             errors = np.nan_to_num(problem.as_fitted.errors(self.rows, outputs), nan=np.inf)
             return np.sqrt(errors) if metric.name == "r2" else errors
         y = problem.y[self.rows]
-        surprise = -np.log(outputs[..., np.arange(len(y)), y].clip(LEAST_CHANCE))
+        log_losses = -np.log(outputs[..., np.arange(len(y)), y].clip(MIN_PROBABILITY))
         weights = compute_sample_weight("balanced", y) if self.weighs_classes else None
-        smooth = np.average(surprise, axis=-1, weights=weights).clip(0)
+        smooth = np.average(log_losses, axis=-1, weights=weights).clip(0)
         metric = METRICS["roc_auc"] if problem.seeks_threshold else metric
         errors = metric.errors(y, outputs if metric.needs_scores else outputs.argmax(axis=-1))
         return np.sqrt(smooth * (np.nan_to_num(errors) + 1 / len(y)))
 
     def weights(self, outputs: Sequence[np.ndarray]) -> np.ndarray:
-        """They add up to one. Each model that is not worth its cost gets none."""
-        stack, worth = np.array(outputs), max(WORTH, LUCK / len(self.rows))
+        """Return weights that add up to one, with none for a model that gains too little."""
+        stack, min_gain = np.array(outputs), max(MIN_GAIN, CHANCE_GAIN / len(self.rows))
         weights, loss = self._greedy(stack, np.arange(len(stack)))
         for place in np.argsort(weights, kind="stable"):
             others = np.setdiff1d(np.flatnonzero(weights), place)
             if weights[place] and len(others):
                 fewer, worse = self._greedy(stack, others)
-                weights = fewer if worse <= loss * (1 + worth) else weights
+                weights = fewer if worse <= loss * (1 + min_gain) else weights
         return weights
 
     def _greedy(self, stack: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, float]:
-        """Caruana's selection: add whichever model helps most, again and again."""
+        """Add whichever model helps most, again and again, as in Caruana's ensemble selection."""
         counts, choices, total = np.zeros(len(stack)), stack[allowed], np.zeros(stack.shape[1:])
         for step in range(1, STEPS + 1):
             losses = self.loss((total + choices) / step)
