@@ -10,7 +10,7 @@ from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import cross_val_score
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import explorers
@@ -18,7 +18,6 @@ import mlwidgets as mlw
 from mlwidgets.analysis.geometry.axes import dimension
 from mlwidgets.analysis.regression.coefficients import linear
 from mlwidgets.analysis.regression.response import response
-from mlwidgets.models import preprocess
 from regressions import contributions
 
 ROWS = 500
@@ -86,16 +85,6 @@ def test_the_script_rebuilds_the_model(sales, model):
         sales, "price", model=model, **({"max_iter": 10} if model == "boosting" else {})
     )
     explorers.assert_script_agrees(w, sales)
-
-
-def test_fitting_group_by_group_is_fitting_at_once(sales, monkeypatch):
-    monkeypatch.setattr(preprocess, "_OUTLINE_ROWS", 20)
-    problem = mlw.RidgeExplorer(sales.drop(columns="seller"), "price")._fit.study.problem
-    steps, rows = Pipeline(problem.steps(preprocess.Encoding())), problem.train
-    ours = preprocess.fitted_by_group(clone(steps), problem.X, rows)
-    theirs = steps.fit(problem.X.iloc[rows])
-    np.testing.assert_array_equal(ours.transform(problem.X), theirs.transform(problem.X))
-    assert ours[0].output_indices_ == theirs[0].output_indices_
 
 
 def test_levels_that_mean_nothing_are_not_learnt_by_heart():

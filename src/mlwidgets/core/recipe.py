@@ -124,7 +124,7 @@ class Recipe:
             try:
                 with _fitting(estimator, problem):
                     estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
-                X, rows = encoded.X_check, encoded.check_rows
+                X, rows = encoded.X_val, encoded.val_rows
                 predictions = ask(problem, estimator, X, rows, scored, indices=not labelled)
             except ValueError as error:
                 if not problem.task.has_classes or np.ptp(y):
@@ -160,11 +160,11 @@ class Recipe:
                     labels = np.asarray(estimator.fit_predict(encoded.X_fit))
                 else:
                     estimator.fit(encoded.X_fit, problem.classes[y] if len(problem.classes) else y)
-        test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
+        test = Predictions(encoded.val_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
             with isolated():
                 scored = scores_freely(problem, estimator)
-                test = _require_finite(ask(problem, estimator, encoded.X_check, test.rows, scored))
+                test = _require_finite(ask(problem, estimator, encoded.X_val, test.rows, scored))
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
         return Trained(pipeline, test, labels, tuple(caught)).with_threshold(self.threshold)
 

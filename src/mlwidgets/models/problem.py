@@ -57,17 +57,17 @@ class Encoded:
 
     preprocessor: Pipeline
     fit_rows: np.ndarray
-    check_rows: np.ndarray
+    val_rows: np.ndarray
     X_fit: np.ndarray
     problem: "Problem"
 
     @cached_property
-    def X_check(self) -> np.ndarray:
+    def X_val(self) -> np.ndarray:
         """The validation rows, encoded on first use so that they are not held during a fit."""
-        if not len(self.check_rows):
+        if not len(self.val_rows):
             return self.X_fit[:0]
         with isolated():
-            return self.preprocessor.transform(self.problem.X.iloc[self.check_rows])
+            return self.preprocessor.transform(self.problem.X.iloc[self.val_rows])
 
 
 @dataclass(frozen=True, eq=False)

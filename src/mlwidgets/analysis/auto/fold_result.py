@@ -43,16 +43,16 @@ def _boosted(problem: Problem, candidate: Candidate, fold: int) -> FoldResult:
     model = member.estimator(problem, {})
     func, inverse_func = candidate.logarithm or (np.asarray, np.asarray)
     model = model.regressor if candidate.logarithm else model
-    y, y_val = func(problem.y[data.fit_rows]), func(problem.y[data.check_rows])
+    y, y_val = func(problem.y[data.fit_rows]), func(problem.y[data.val_rows])
     known = np.isin(y_val, y) if len(problem.classes) else np.full(len(y_val), True)
     balanced = getattr(model, "class_weight", None)
     model.set_params(early_stopping=True, n_iter_no_change=PATIENCE, tol=0).fit(
         data.X_fit,
         y,
-        X_val=data.X_check[known],
+        X_val=data.X_val[known],
         y_val=y_val[known],
         sample_weight_val=balanced and compute_sample_weight(balanced, y_val[known]),
     )
-    outputs = inverse_func(np.array(list(stages(model, data.X_check, candidate.grid))))
+    outputs = inverse_func(np.array(list(stages(model, data.X_val, candidate.grid))))
     exact = int(np.searchsorted(candidate.grid, model.n_iter_, side="right"))
     return FoldResult(with_every_class(outputs, y, len(problem.classes)), exact)

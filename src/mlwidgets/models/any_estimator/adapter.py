@@ -45,7 +45,6 @@ from mlwidgets.models.any_estimator.sample import (
     usual_eps,
 )
 from mlwidgets.models.linear.liblinear import repeatable
-from mlwidgets.models.matrices import fold_matrices
 from mlwidgets.models.param import Number, Param
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
@@ -172,11 +171,9 @@ class EstimatorAlgorithm(Algorithm):
         name = core_of(estimator)[0].removesuffix(self._prefix) + name  # if it was given a step
         if (shortcut := shortcut_for(estimator, name, grid)) is None:
             return None
-        data = fold_matrices(
-            problem, self.encoding(problem, values), fold, self.scored_rows(problem)
-        )
+        data = problem.encoded(self.encoding(problem, values), fold, self.scored_rows(problem))
         found = outputs(shortcut, estimator, problem, data, grid)
-        return None if found is None else (data.check_rows, found)
+        return None if found is None else (data.val_rows, found)
 
     def check(self, problem: Problem, values: Values) -> None:
         """Try the values on a few rows, as only the estimator knows what it accepts.

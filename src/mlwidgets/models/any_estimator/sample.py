@@ -16,7 +16,6 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.models.any_estimator.inspection import core_of, encoding_for, parts_of
-from mlwidgets.models.matrices import matrices
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 
@@ -49,7 +48,7 @@ def sample(problem: Problem, encoding: Encoding, rows: np.ndarray) -> tuple[Any,
     if encoding.raw:
         X = Pipeline(problem.steps(encoding)).fit_transform(problem.X.iloc[rows], problem.y[rows])
     else:
-        X = matrices(problem, encoding, rows, rows[:0]).X_fit
+        X = problem.encode_rows(encoding, rows, rows[:0]).X_fit
     return X, problem.classes[problem.y[rows]] if len(problem.classes) else problem.y[rows]
 
 

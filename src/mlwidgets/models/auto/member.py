@@ -49,7 +49,7 @@ class Member(EstimatorAlgorithm):
         def fitted() -> np.ndarray:
             data = problem.encoded(self.encoding(problem, {}), fold)
             y = problem.y[data.fit_rows]
-            outputs = output(self.estimator(problem, {}).fit(data.X_fit, y), data.X_check)
+            outputs = output(self.estimator(problem, {}).fit(data.X_fit, y), data.X_val)
             return with_every_class(outputs, y, len(problem.classes))
 
         return problem.cache.get((self, fold), fitted if known is None else known.copy)

@@ -10,12 +10,12 @@ import numpy as np
 from sklearn import ensemble
 from sklearn.base import is_classifier
 
-from mlwidgets.models.sweeps.shortcut import Rows, Shortcut, output
+from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut, output
 
 
-def _staged(param: str, model: Any, rows: Rows, counts: Sequence[int]) -> Iterator[np.ndarray]:
+def _staged(param: str, model: Any, rows: FoldData, counts: Sequence[int]) -> Iterator[np.ndarray]:
     model.set_params(**{param: counts[-1]}).fit(rows.X, rows.y)
-    return stages(model, rows.X_check, counts)
+    return stages(model, rows.X_val, counts)
 
 
 def stages(model: Any, X: np.ndarray, counts: Sequence[int]) -> Iterator[np.ndarray]:
@@ -28,21 +28,21 @@ def stages(model: Any, X: np.ndarray, counts: Sequence[int]) -> Iterator[np.ndar
         yield latest.copy()
 
 
-def _lightgbm(model: Any, rows: Rows, counts: Sequence[int]) -> list[np.ndarray] | None:
+def _lightgbm(model: Any, rows: FoldData, counts: Sequence[int]) -> list[np.ndarray] | None:
     """Not with other names for its settings, which overrule ``n_estimators`` or the kind of run."""
     others = model.get_params().keys() - signature(type(model)).parameters.keys()
     if model.boosting_type != "gbdt" or others - {"verbose", "verbosity"}:
         return None
     model.set_params(n_estimators=counts[-1]).fit(rows.X, rows.y)
-    return [output(model, rows.X_check, num_iteration=count) for count in counts]
+    return [output(model, rows.X_val, num_iteration=count) for count in counts]
 
 
-def _xgboost(model: Any, rows: Rows, counts: Sequence[int]) -> list[np.ndarray] | None:
+def _xgboost(model: Any, rows: FoldData, counts: Sequence[int]) -> list[np.ndarray] | None:
     if model.booster not in (None, "gbtree") or model.get_params().get("rate_drop"):
         return None
     y = np.unique(rows.y, return_inverse=True)[1] if is_classifier(model) else rows.y
     model.set_params(n_estimators=counts[-1]).fit(rows.X, y)
-    return [output(model, rows.X_check, iteration_range=(0, count)) for count in counts]
+    return [output(model, rows.X_val, iteration_range=(0, count)) for count in counts]
 
 
 LIGHTGBM = Shortcut(

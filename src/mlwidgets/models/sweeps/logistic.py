@@ -8,7 +8,7 @@ from scipy.linalg import helmert
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
-from mlwidgets.models.sweeps.shortcut import Rows, Shortcut, output
+from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut, output
 
 MOST_COEFFICIENTS = 400  #: With more, a Newton step costs more than a whole fit.
 MOST_STEPS = 30
@@ -21,7 +21,7 @@ WIDEST = 30  #: Nor does it converge on columns with a larger root mean square.
 class _Objective:
     """The total loss, of coefficients that sum to zero across the classes, as at the optimum."""
 
-    def __init__(self, model: Any, rows: Rows) -> None:
+    def __init__(self, model: Any, rows: FoldData) -> None:
         classes, y = np.unique(rows.y, return_inverse=True)
         self.intercept = model.fit_intercept
         self.columns = self.design(rows.X)
@@ -57,22 +57,22 @@ class _Objective:
         return blocks.reshape(size * width, -1)
 
 
-def _path(model: Any, rows: Rows, costs: Sequence[float]) -> Iterator[np.ndarray] | None:
+def _path(model: Any, rows: FoldData, costs: Sequence[float]) -> Iterator[np.ndarray] | None:
     usual = LogisticRegression()
     plain = all(getattr(model, n, None) == getattr(usual, n, None) for n in ("penalty", "l1_ratio"))
     converges = model.max_iter >= usual.max_iter and model.tol <= usual.tol
     if not (plain and converges and model.solver in ("lbfgs", "newton-cg", "newton-cholesky")):
         return None
-    rows = Rows(np.asarray(rows.X, dtype=float), rows.y, np.asarray(rows.X_check, dtype=float))
+    rows = FoldData(np.asarray(rows.X, dtype=float), rows.y, np.asarray(rows.X_val, dtype=float))
     size = (len(np.unique(rows.y)) - 1) * rows.X.shape[1]
     if not (0 < size <= MOST_COEFFICIENTS and np.square(rows.X).mean(axis=0).max() <= WIDEST**2):
         return None
     return _newton(model, rows, costs)
 
 
-def _newton(model: Any, rows: Rows, costs: Sequence[float]) -> Iterator[np.ndarray]:
+def _newton(model: Any, rows: FoldData, costs: Sequence[float]) -> Iterator[np.ndarray]:
     objective, total = _Objective(model, rows), len(rows.y)
-    coefficients, check = np.zeros(objective.shape), objective.design(rows.X_check)
+    coefficients, check = np.zeros(objective.shape), objective.design(rows.X_val)
     chances = objective.probabilities(coefficients, objective.columns)
     slope, bend, steady = objective.gradient(chances), objective.hessian(chances), True
     for cost in costs:
@@ -95,9 +95,7 @@ def _newton(model: Any, rows: Rows, costs: Sequence[float]) -> Iterator[np.ndarr
         if steady := steady and doubt >= DOUBTFUL_ROWS * coefficients.size:
             yield objective.probabilities(coefficients, check).T
         else:
-            yield output(
-                model.set_params(C=cost, warm_start=False).fit(rows.X, rows.y), rows.X_check
-            )
+            yield output(model.set_params(C=cost, warm_start=False).fit(rows.X, rows.y), rows.X_val)
 
 
 def _corrected(bend: np.ndarray, step: np.ndarray, change: np.ndarray) -> np.ndarray:

@@ -10,10 +10,9 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyRegressor
 from sklearn.pipeline import Pipeline
 
-from mlwidgets.models.matrices import Matrices
 from mlwidgets.models.problem import Encoded, Problem
 from mlwidgets.models.sweeps import boosting, logistic, neighbours, penalised, trees
-from mlwidgets.models.sweeps.shortcut import Rows, Shortcut, with_every_class
+from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut, with_every_class
 
 SHORTCUTS = (
     logistic.COST,
@@ -43,14 +42,14 @@ def outputs(
     shortcut: Shortcut,
     estimator: Any,
     problem: Problem,
-    data: Matrices | Encoded,
+    data: Encoded,
     grid: Sequence[Any],
 ) -> np.ndarray | None:
     """For each value, the held-back rows' numbers, or their probabilities of every class."""
     y = problem.y[data.fit_rows]
     labels = problem.classes[y] if len(problem.classes) else y
     distinct, places = np.unique(grid, return_inverse=True)
-    rows = Rows(data.X_fit, labels, data.X_check)
+    rows = FoldData(data.X_fit, labels, data.X_val)
     try:
         if (path := _path(shortcut, estimator, rows, distinct.tolist())) is None:
             return None
@@ -60,17 +59,17 @@ def outputs(
     return with_every_class(found, y, len(problem.classes)) if np.isfinite(found).all() else None
 
 
-def _path(shortcut: Shortcut, model: Any, rows: Rows, grid: list[Any]) -> Any:
+def _path(shortcut: Shortcut, model: Any, rows: FoldData, grid: list[Any]) -> Any:
     if isinstance(model, Pipeline):
         if len(model) > 1:
             X = (steps := model[:-1]).fit_transform(rows.X.copy(), rows.y)
-            rows = Rows(X, rows.y, steps.transform(rows.X_check.copy()))
+            rows = FoldData(X, rows.y, steps.transform(rows.X_val.copy()))
         return _path(shortcut, model[-1], rows, grid)
     if isinstance(model, TransformedTargetRegressor):
         probe = clone(model).set_params(regressor=DummyRegressor())
         target = probe.fit(rows.X, rows.y).transformer_
         y = np.ravel(target.transform(rows.y[:, None]))
-        path = _path(shortcut, model.regressor, Rows(rows.X, y, rows.X_check), grid)
+        path = _path(shortcut, model.regressor, FoldData(rows.X, y, rows.X_val), grid)
         return None if path is None else _restored(target, np.array(list(path)))
     if issparse(rows.X):
         return None

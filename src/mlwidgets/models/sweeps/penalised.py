@@ -8,20 +8,20 @@ import numpy as np
 from sklearn import config_context
 from sklearn.linear_model import ElasticNet, Lasso, Ridge, enet_path
 
-from mlwidgets.models.sweeps.shortcut import Rows, Shortcut
+from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut
 
 COLD_COLUMNS = 50
 ILL_CONDITIONED = 1e12  #: Cross-products whose eigenvalues span more have lost their digits.
 
 
-def _centred(model: Any, rows: Rows) -> tuple[Rows, float]:
+def _centred(model: Any, rows: FoldData) -> tuple[FoldData, float]:
     """The rows about the point that the fit passes through, and the target at that point."""
-    X, X_check = np.asarray(rows.X, dtype=float), np.asarray(rows.X_check, dtype=float)
+    X, X_val = np.asarray(rows.X, dtype=float), np.asarray(rows.X_val, dtype=float)
     centre, level = (X.mean(axis=0), rows.y.mean()) if model.fit_intercept else (0, 0.0)
-    return Rows(np.subtract(X, centre, order="F"), rows.y - level, X_check - centre), level
+    return FoldData(np.subtract(X, centre, order="F"), rows.y - level, X_val - centre), level
 
 
-def _lasso(model: Any, rows: Rows, alphas: Sequence[float]) -> np.ndarray | None:
+def _lasso(model: Any, rows: FoldData, alphas: Sequence[float]) -> np.ndarray | None:
     usual = ElasticNet()
     if model.max_iter < usual.max_iter or model.tol > usual.tol:
         return None  # It may stop short, at a place that depends on where it started.
@@ -44,10 +44,10 @@ def _lasso(model: Any, rows: Rows, alphas: Sequence[float]) -> np.ndarray | None
     runs = falling[:, None] if tall and rows.X.shape[1] <= COLD_COLUMNS else [falling]
     with config_context(skip_parameter_validation=True):
         coefficients = np.hstack([solve(alphas=run)[1] for run in runs])
-    return coefficients.T[::-1] @ rows.X_check.T + level
+    return coefficients.T[::-1] @ rows.X_val.T + level
 
 
-def _ridge(model: Any, rows: Rows, alphas: Sequence[float]) -> np.ndarray | None:
+def _ridge(model: Any, rows: FoldData, alphas: Sequence[float]) -> np.ndarray | None:
     if model.positive or model.solver not in ("auto", "cholesky", "svd"):
         return None
     rows, level = _centred(model, rows)
@@ -56,7 +56,7 @@ def _ridge(model: Any, rows: Rows, alphas: Sequence[float]) -> np.ndarray | None
     if sizes[-1] > ILL_CONDITIONED * (sizes[0] + alphas[0]):
         return None
     solved = (rows.y @ rows.X if tall else rows.y) @ axes / np.add.outer(alphas, sizes) @ axes.T
-    return (solved if tall else solved @ rows.X) @ rows.X_check.T + level
+    return (solved if tall else solved @ rows.X) @ rows.X_val.T + level
 
 
 LASSO = Shortcut((Lasso, ElasticNet), "alpha", _lasso)

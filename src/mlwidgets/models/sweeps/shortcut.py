@@ -10,12 +10,12 @@ from sklearn.base import is_classifier
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class FoldData:
     """One fold, as it reaches the model."""
 
     X: np.ndarray
     y: np.ndarray
-    X_check: np.ndarray
+    X_val: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Shortcut:
     #: Not their subclasses, which may fit in another way. Other libraries' are named in full.
     kinds: tuple[type | str, ...]
     param: str
-    path: Callable[[Any, Rows, Sequence[Any]], Iterable[np.ndarray] | None]
+    path: Callable[[Any, FoldData, Sequence[Any]], Iterable[np.ndarray] | None]
     integer: bool = False
 
     def serves(self, model: Any, param: str, grid: Sequence[Any]) -> bool:

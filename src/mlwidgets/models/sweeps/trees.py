@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import ensemble, tree
 from sklearn.base import is_classifier
 
-from mlwidgets.models.sweeps.shortcut import Rows, Shortcut
+from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut
 
 #: A cut tree drew other random numbers than one that was grown to that depth. On fewer rows than
 #: this, that alone can move the curve by a point, so the trees are grown again.
@@ -44,15 +44,15 @@ def _cut(grown: Any, X: np.ndarray, depths: Sequence[int]) -> np.ndarray:
     return _values(grown, paths.indices[places])
 
 
-def _tree_depths(model: Any, rows: Rows, depths: Sequence[int]) -> np.ndarray | None:
+def _tree_depths(model: Any, rows: FoldData, depths: Sequence[int]) -> np.ndarray | None:
     if len(rows.y) < CUT_FROM_ROWS or not _grows_by_level(model):
         return None
     model.set_params(max_depth=depths[-1]).fit(rows.X, rows.y)
-    return _cut(model, _single(rows.X_check), depths)
+    return _cut(model, _single(rows.X_val), depths)
 
 
-def _forest_depths(model: Any, rows: Rows, depths: Sequence[int]) -> np.ndarray | None:
-    few, X, X_check = len(rows.y) < CUT_FROM_ROWS, _single(rows.X), _single(rows.X_check)
+def _forest_depths(model: Any, rows: FoldData, depths: Sequence[int]) -> np.ndarray | None:
+    few, X, X_val = len(rows.y) < CUT_FROM_ROWS, _single(rows.X), _single(rows.X_val)
     if not _grows_by_level(model):
         return None
     if few and (getattr(model, "class_weight", None) or np.isnan(X).any()):
@@ -60,7 +60,7 @@ def _forest_depths(model: Any, rows: Rows, depths: Sequence[int]) -> np.ndarray 
     trees = model.set_params(max_depth=depths[-1]).fit(X, rows.y).estimators_
     total: Any = 0
     if not few:
-        return sum((_cut(each, X_check, depths) for each in trees), total) / len(trees)
+        return sum((_cut(each, X_val, depths) for each in trees), total) / len(trees)
     y = np.unique(rows.y, return_inverse=True)[1] if is_classifier(model) else rows.y
     for each, drawn in zip(trees, model.estimators_samples_, strict=True):
         weights, found = np.bincount(drawn, minlength=len(y)).astype(float), []
@@ -68,17 +68,17 @@ def _forest_depths(model: Any, rows: Rows, depths: Sequence[int]) -> np.ndarray 
             if depth < each.tree_.max_depth:
                 each.max_depth = depth
                 each.fit(X, y, sample_weight=weights, check_input=False)
-            found.append(_leaves(each, X_check))
+            found.append(_leaves(each, X_val))
         total += np.array(found[::-1])
     return total / len(trees)
 
 
-def _forest_sizes(model: Any, rows: Rows, counts: Sequence[int]) -> Iterator[np.ndarray]:
+def _forest_sizes(model: Any, rows: FoldData, counts: Sequence[int]) -> Iterator[np.ndarray]:
     model.set_params(n_estimators=counts[-1]).fit(rows.X, rows.y)
-    X_check = _single(rows.X_check)
+    X_val = _single(rows.X_val)
     total: Any = 0
     for count, each in enumerate(model.estimators_, 1):
-        total += _leaves(each, X_check)
+        total += _leaves(each, X_val)
         if count in counts:
             yield total / count
 
