@@ -33,5 +33,15 @@ def assert_reproduced(table, given):
     assert_same(table.conform(table.data, features), table.data[features])
 
 
+def new_rows(table, values, name="x"):
+    """One feature of new rows, once ``conform`` and the script have cleaned it alike."""
+    rows = pd.DataFrame({name: values})
+    variables = {"data": rows.copy()}
+    exec(str(table.new_rows_code([name], table.source)), variables)
+    clean = table.conform(rows, [name])[name]
+    np.testing.assert_array_equal(variables["data"][name].tolist(), clean.tolist())
+    return clean
+
+
 def said(table):
     return " ".join(map(str, table.notes))

@@ -70,14 +70,14 @@ def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]])
     return [frame.iloc[:, positions[str(name)]] for name in features]
 
 
-def for_new_rows(steps: Sequence[Step], column: Column) -> tuple[Step, ...]:
+def for_new_rows(file_steps: Sequence[Step], reading: Reading, column: Column) -> tuple[Step, ...]:
     """Adapt a column's steps to rows that may have gaps or numbers where the table had none."""
     adapted = []
     if digits := [level for level in column.levels if isinstance(level, str) and level.isdecimal()]:
         adapted.append(Step(to_codes, min(map(len, digits))))
     if level := level_of_gaps(column):
         adapted.append(Step(with_level, level))
-    for step in steps:
+    for step in dict.fromkeys([*file_steps, *reading.new_row_steps, *reading.steps]):
         if step.action is to_number and step.keywords:  # Only objects keep their decimal point.
             adapted.append(Step("astype", "object"))
         adapted.append(_NULLABLE.get(step.args[0], step) if step.action == "astype" else step)
@@ -89,6 +89,7 @@ def conform_column(values: pd.Series, reading: Reading, column: Column) -> pd.Se
     dtype = reading.values.dtype
     if isinstance(values.dtype, pd.CategoricalDtype | pd.SparseDtype):
         values = values.astype(object).infer_objects()
+    values = run(reading.new_row_steps, values)
     if reading.step(to_text) and infer_dtype(values) == "bytes":
         values = to_text(values.astype(object))
     if level := level_of_gaps(column):

@@ -17,8 +17,10 @@ from mlwidgets.data.dated_index import DatedIndex
 from mlwidgets.data.headers import resolve, unused, usable_names
 from mlwidgets.data.kinds.catalogue import KINDS, read_column
 from mlwidgets.data.kinds.number import conformed_numbers
+from mlwidgets.data.kinds.serial_dates import as_serial_dates
 from mlwidgets.data.naming import counted, listed, suggestion
 from mlwidgets.data.notes import Fix, Note
+from mlwidgets.data.parsing.cleaning import from_serial
 from mlwidgets.data.parsing.dtypes import whole_labels
 from mlwidgets.data.parsing.steps import AS_NUMBER, Reading, column_code, list_lines
 from mlwidgets.data.relevance import weighed, with_index_weighed
@@ -102,8 +104,12 @@ class Table:
                 wild[name] = numbers.where(numbers.isin(reading.wild))
         return wild
 
-    def _options(self, name: Hashable) -> tuple[str | None, list[Any] | None, bool]:
-        return self.types.get(name), self.missing.get(name), name == self.target
+    def _can_reuse(self, name: Hashable, options: tuple[Any, ...]) -> bool:
+        """Tell whether a column was read with these options, and with no regard to the target."""
+        own = self.types.get(name), self.missing.get(name), name == self.target
+        return (
+            own == options and name in self.columns and not self._readings[name].step(from_serial)
+        )
 
     def _pick(self, rows: Any, features: list[Hashable]) -> list[pd.Series]:
         names, rows = list(self.columns), open_rows(rows)
@@ -150,8 +156,10 @@ class Table:
         if self.dated and self.dated.name in wanted:
             script += self.dated.code(optional=True)
         first = {name: reading.steps for name, reading in file.readings.items()} if file else {}
-        steps = {name: first.get(name, ()) + self._readings[name].steps for name in wanted}
-        steps = {name: for_new_rows(each, self.columns[name]) for name, each in steps.items()}
+        steps = {
+            name: for_new_rows(first.get(name, ()), self._readings[name], self.columns[name])
+            for name in wanted
+        }
         return script + column_code(steps)
 
     def _target_code(self, labels: str, embed: bool) -> Code:
@@ -244,11 +252,14 @@ def _build(
     with quietly():
         for name, values in zip(names, raw, strict=True):
             options = types.get(name), missing.get(name), name == target
-            if previous and name in previous.columns and options == previous._options(name):
+            if previous and previous._can_reuse(name, options):
                 readings[name], columns[name] = previous._readings[name], previous._alone[name]
             else:
                 readings[name] = _read(source, name, values, *options)
                 columns[name] = describe(readings[name], overruled=name in types)
+        for name in [name for name in names if name not in types]:
+            if dates := as_serial_dates(readings[name], readings.get(target)):
+                readings[name], columns[name] = dates, describe(dates, overruled=False)
 
         if any(reading.steps for reading in readings.values()) or added:
             data = _join_columns([reading.values for reading in readings.values()], names)

@@ -15,8 +15,8 @@ from mlwidgets.data.kinds.number import Numeric
 from mlwidgets.data.kinds.ordered import Ordered
 from mlwidgets.data.kinds.text import Text
 from mlwidgets.data.naming import listed
-from mlwidgets.data.parsing.cleaning import as_text
-from mlwidgets.data.parsing.dates import flag_ambiguous_dates
+from mlwidgets.data.parsing.cleaning import as_text, to_years
+from mlwidgets.data.parsing.dates import flag_ambiguous_dates, with_zone
 from mlwidgets.data.parsing.dtypes import as_labels, unwrap_dtype
 from mlwidgets.data.parsing.gaps import mask_missing, mask_outliers
 from mlwidgets.data.parsing.steps import Reading
@@ -49,6 +49,8 @@ def read_column(
         )
     if not (kind or plain.declared or KINDS[reading.kind].numeric):
         reading = flag_ambiguous_dates(reading, plain)
+    if reading.step(to_years):
+        reading = with_zone(reading, values)
     if missing:
         reading = mask_missing(reading, missing)
     elif missing is None and reading.kind == "number":

@@ -102,11 +102,13 @@ def _cycles(years: np.ndarray, span: float) -> tuple[str, ...]:
     spanned = []
     for name, cycle in CYCLES.items():
         count = len(cycle.places)
-        if not span >= cycle.days or len(years) < _ROWS_PER_PLACE * count:
+        if not span >= cycle.days or len(years) < 2:
             continue
         places = np.unique(cycle.place(years))
+        steps = count * YEAR / cycle.per_year / intervals.min()  # Quarters fill four of the months.
+        enough = len(years) >= _ROWS_PER_PLACE * min(count, round(steps))
         # Monthly rows fall on every weekday by accident, and summer time moves midnight by an hour.
-        if len(places) > 2 and intervals.min() < 0.9 * count * YEAR / cycle.per_year:
+        if enough and len(places) > 2 and 0.9 * steps > 1:
             spanned.append(name)
     return tuple(spanned)
 

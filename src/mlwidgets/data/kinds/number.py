@@ -21,7 +21,7 @@ from mlwidgets.data.parsing.cleaning import (
     to_years,
     without,
 )
-from mlwidgets.data.parsing.dates import IN_YEARS, as_dates, conform_dates, in_years
+from mlwidgets.data.parsing.dates import IN_YEARS, conform_dates, dates_from_text, in_years
 from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
 from mlwidgets.data.parsing.gaps import refuse_lost
 from mlwidgets.data.parsing.quantities import quantity_step, with_clock, with_parts, with_units
@@ -47,14 +47,13 @@ class Numeric(Kind):
         if is_flag(values):
             dtype = "float64" if values.hasnans else "int64"
             return plain_flags(reading).cast(dtype) if asked else None
-        if values.dtype.kind == "M":
-            return in_years(reading).noting("converted", IN_YEARS)
+        text_dates = asked and values.dtype.kind == "O" and dates_from_text(reading, asked)
+        if text_dates or values.dtype.kind == "M":
+            return in_years(text_dates or reading).noting("converted", IN_YEARS)
         if values.dtype.kind == "m":
             text = "holds durations, which were turned into seconds"
             return reading.then(Step(to_seconds)).noting("converted", text)
         clean = plain_numbers(reading) if values.dtype.kind in "iuf" else _from_text(reading, asked)
-        if asked and not clean and (dated := as_dates(reading, asked)):
-            return in_years(dated).noting("converted", IN_YEARS)
         return None if clean and not asked and are_numbered_levels(clean) else clean
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:

@@ -79,10 +79,88 @@ def to_text(column: pd.Series) -> pd.Series:
     return as_text(column.str.decode("utf-8", errors="backslashreplace"))
 
 
+def without_offset(column: pd.Series) -> pd.Series:
+    """Strip times of their offset from UTC, which leaves what the local clock showed."""
+    offset = r"([T ]\d\d:?\d\d[\d:.]*) ?(?:Z|UTC|[+-]\d\d[\d:]*)$"
+    return as_text(column).str.strip().str.replace(offset, r"\1", regex=True)
+
+
 def to_date(column: pd.Series, format: str) -> pd.Series:
-    """Read text as dates. Anything else becomes a gap."""
+    """Read text as dates, by the local clock. Anything else becomes a gap."""
+    dates = pd.to_datetime(without_offset(column), format=format, errors="coerce", utc=True)
+    return dates.dt.tz_localize(None)
+
+
+def to_instant(column: pd.Series) -> pd.Series:
+    """Read the times that have an offset, in UTC. Anything else becomes a gap."""
     text = as_text(column).str.strip()
-    return pd.to_datetime(text, format=format, errors="coerce", utc=True).dt.tz_localize(None)
+    zoned = text.where(text != without_offset(text))
+    return pd.to_datetime(zoned, format="ISO8601", errors="coerce", utc=True)
+
+
+def to_zone(column: pd.Series, zone: str) -> pd.Series:
+    """Convert the times that have an offset to a time zone. Others are local already."""
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        return column.dt.tz_convert(zone)
+    moved = to_instant(column).dt.tz_convert(zone)
+    return as_text(moved).fillna(as_text(column)) if moved.count() else column
+
+
+def utc_offsets(column: pd.Series) -> pd.Series:
+    """Return the hours by which each time is ahead of UTC, or a gap if it does not say."""
+    ahead = to_date(column, "ISO8601") - to_instant(column).dt.tz_localize(None)
+    return ahead.dt.total_seconds() / 3600
+
+
+def to_offset(column: pd.Series, hours: tuple) -> pd.Series:
+    """Convert times to the table's offset, unless they are at it but for daylight saving."""
+    given = utc_offsets(column)
+    local = given.isna() | given.isin(hours) | ((given - hours[0]).abs().eq(1) & given.ne(0))
+    if local.all():
+        return column
+    if len(hours) > 1:
+        raise ValueError(
+            f"Column {column.name!r} has times at UTC{given[~local].iloc[0]:+g}, but the table's "
+            f"are at UTC{hours[0]:+g} and UTC{hours[1]:+g}. Convert them to its time zone."
+        )
+    moved = to_date(column, "ISO8601") + pd.to_timedelta(hours[0] - given, unit="h")
+    return as_text(column).where(local, as_text(moved))
+
+
+def range_end(column: pd.Series) -> pd.Series:
+    """Keep the last date of a range, such as "3-5 May 2020" or "2020-05-03 to 2020-05-05"."""
+    month = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+    text = as_text(column).str.strip()
+    for start in (
+        rf"^({month} )\d\d? ?[-–] ?(\d\d?,? \d+$)",
+        rf"^()[\d ,./:T-]{{0,20}}(?:{month})?[\d ,./-]{{0,10}}(?: to | - |[–—~]) *(.)",
+        rf"^()(?:\d\d?|\d\d? {month}|{month} \d\d?)-(\d\d? {month} |{month} \d\d?,? )",
+        r"^()(?:\d+[/.]\d+[/.]\d+-|\d{4}-\d\d-\d\d/)(\d+[-/.]\d)",
+    ):
+        text = text.str.replace(start, r"\1\2", regex=True)
+    return text
+
+
+def from_period(column: pd.Series) -> pd.Series:
+    """Read the likes of "1981 Q1", "Q1-1981", "1975M01" and "1991 W06" as their first days."""
+    codes, values = pd.factorize(as_text(column))
+    text = pd.Series(values).str.strip().str.upper()
+    text = text.str.replace(r"^([QMW]\d\d?)\W?(\d{4})$", r"\2\1", regex=True)
+    parts = text.str.extract(r"^(\d{4})\W?(?:Q([1-4])|M(\d\d?)|W([0-4]?\d|5[0-3]))$")
+    year, quarter, month, week = (parts[place].astype("float64") for place in range(4))
+    month = month.fillna(3 * quarter - 2).fillna(1)
+    first = to_date((10_000 * year + 100 * month + 1).astype("Int64"), "%Y%m%d")
+    days = 7 * (week - 1) + 3 - (first.dt.day_of_week + 3) % 7  # Week 1 holds 4 January.
+    dates = first + pd.to_timedelta(days.fillna(0), unit="D")
+    return pd.Series(dates.array.take(codes, allow_fill=True), index=column.index)
+
+
+def from_serial(column: pd.Series) -> pd.Series:
+    """Read a spreadsheet's day numbers, such as 45000, as dates. Dates stay as they are."""
+    days = pd.to_numeric(column.astype(object), errors="coerce").astype("float64")
+    seconds = (86_400 * days.where(days.between(10_000, 80_000))).round()
+    dates = pd.Timestamp("1899-12-30") + pd.to_timedelta(seconds, unit="s")
+    return dates.where(days.notna(), to_date(column.where(days.isna()), "ISO8601"))
 
 
 def from_year(dates: pd.Series, first: int) -> pd.Series:
@@ -93,8 +171,10 @@ def from_year(dates: pd.Series, first: int) -> pd.Series:
 
 
 def to_years(column: pd.Series) -> pd.Series:
-    """Convert dates to years of equal length: the start of July 2020 is 2020.5."""
-    dates = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
+    """Convert local dates to years of equal length: the start of July 2020 is 2020.5."""
+    if column.dtype.kind != "M":
+        column = without_offset(column)
+    dates = pd.to_datetime(column).dt.tz_localize(None).to_numpy("datetime64[us]")
     days = (dates - np.datetime64("2000-01-01")) / np.timedelta64(1, "D")
     return pd.Series(2000 + days / 365.2425, index=column.index)
 

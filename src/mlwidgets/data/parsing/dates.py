@@ -1,5 +1,6 @@
 """Find dates, and move between them and the decimal years that stand for them."""
 
+import re
 from datetime import date
 
 import numpy as np
@@ -8,16 +9,32 @@ from pandas.api.types import infer_dtype
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
-from mlwidgets.data.parsing.cleaning import as_text, from_year, to_date, to_number, to_years
+from mlwidgets.data.parsing.cleaning import (
+    as_text,
+    from_period,
+    from_serial,
+    from_year,
+    range_end,
+    to_date,
+    to_number,
+    to_offset,
+    to_years,
+    to_zone,
+    utc_offsets,
+)
 from mlwidgets.data.parsing.gaps import refuse_lost
-from mlwidgets.data.parsing.spelling import date_formats, is_gap
-from mlwidgets.data.parsing.steps import Reading, Step
+from mlwidgets.data.parsing.spelling import READ_DATES, date_formats, has_dates, is_gap, parse_years
+from mlwidgets.data.parsing.steps import Reading, Step, run
 
 YEAR = 365.2425  #: In days.
 IN_YEARS = "holds dates, which were turned into decimal years"
 _COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _FEWEST_COMPACT = 5
 _YEARS_AHEAD = 30
+_SAMPLE = 300
+_PERIOD = re.compile(r"(1[6-9]|20)\d\d\W?[QMW]\d\d?|[QMW]\d\d?\W(1[6-9]|20)\d\d", re.I)
+_RANGE = re.compile(r".{0,20}\d.{0,10}(?: to |[-–—~/]).{6,30}\d *")
+_ZONE_NAME = re.compile(r"[A-Za-z]\w*(/[\w+-]+)*")
 
 
 def as_dates(reading: Reading, asked: bool) -> Reading | None:
@@ -29,26 +46,61 @@ def as_dates(reading: Reading, asked: bool) -> Reading | None:
         return None
     if (asked or not reading.target) and (compact := _compact(reading, first, asked)):
         return compact
-    if code != "O":
-        return None
+    if code == "O" and (dated := dates_from_text(reading, asked)):
+        return dated
+    if asked and from_serial(reading.values).count() == reading.values.count():
+        return _parse(reading, "a spreadsheet's day numbers", Step(from_serial))
+    return None
+
+
+def _parse(reading: Reading, form: str, *steps: Step) -> Reading:
+    return reading.then(*steps, format=form, date_steps=reading.date_steps + steps)
+
+
+def dates_from_text(reading: Reading, asked: bool) -> Reading | None:
     texts = reading.tally[0]
-    formats = date_formats(texts)
+    before, formats = _text_formats(texts)
     if len(formats) > 1 and asked:
         raise ValueError(f"types: column {literal(reading.name)} {_doubt(texts)}.")
-    if len(formats) != 1:
+    if len(formats) == 1:
+        reading = _parse(reading, formats[0], *before, Step(to_date, formats[0]))
+    elif period := _first_period(texts):
+        reading = _parse(reading, f"periods such as {period}", Step(from_period))
+    else:
         return None
-    unread = tuple(texts[to_date(texts, formats[0]).isna()])
-    reading = reading.then(Step(to_date, formats[0]), format=formats[0], na_texts=unread)
-    if "%y" in formats[0]:
-        reading = reading.then(Step(from_year, _first_year(reading.values)))
+    unread = tuple(texts[run(reading.date_steps, texts).isna()])
+    reading = reading.then(na_texts=unread)
+    if formats and "%y" in formats[0]:
+        reading = _parse(reading, formats[0], Step(from_year, _first_year(reading.values)))
+    if before:
+        reading = reading.noting("converted", "has ranges of dates, which count as their last day")
     if unread:
         return reading.noting("gaps", f"has {listed(unread, 4)}, counted as missing")
     return reading
 
 
+def _text_formats(texts: pd.Series) -> tuple[tuple[Step, ...], list[str]]:
+    """Return the step that ends ranges of dates, if there are any, and the formats after it."""
+    formats = date_formats(texts)
+    unread = texts[to_date(texts, formats[0]).isna()] if formats else texts
+    suspects = [text for text in unread.array[:_SAMPLE].tolist() if _RANGE.fullmatch(text)]
+    if suspects and has_dates(range_end(pd.Series(suspects))):
+        ends = range_end(texts)
+        if (ends != texts.str.strip()).any() and (ranged := date_formats(ends)):
+            return (Step(range_end),), ranged
+    return (), formats
+
+
+def _first_period(texts: pd.Series) -> str | None:
+    """Return the first text, if the texts are quarters, months or weeks of a year."""
+    first = next(filter(_PERIOD.fullmatch, texts.array[:20].tolist()), None)
+    read = first and from_period(texts).count() >= READ_DATES * np.count_nonzero(~is_gap(texts))
+    return first if read else None
+
+
 def flag_ambiguous_dates(reading: Reading, plain: Reading) -> Reading:
     """Leave a column out if, as ``plain``, it holds dates that can be read in two ways."""
-    if plain.values.dtype.kind != "O" or len(date_formats(plain.tally[0])) < 2:
+    if plain.values.dtype.kind != "O" or len(_text_formats(plain.tally[0])[1]) < 2:
         return reading
     return reading.noting("ambiguous", _doubt(plain.tally[0])).then(left_out="ambiguous date")
 
@@ -81,7 +133,7 @@ def _compact(reading: Reading, first: str, asked: bool) -> Reading | None:
     dates = to_date(texts, form).where(texts.str.len() == len(first))
     if dates.hasnans or not (asked or (len(texts) >= _FEWEST_COMPACT and dates.max().year <= 2100)):
         return None
-    return reading.then(Step(to_date, form), format=form)
+    return _parse(reading, form, Step(to_date, form))
 
 
 def _first_year(dates: pd.Series) -> int:
@@ -101,6 +153,25 @@ def in_years(reading: Reading) -> Reading:
     return reading.then(Step(to_years))
 
 
+def with_zone(reading: Reading, values: pd.Series) -> Reading:
+    """Add the step that brings new rows to the clock of ``values``, the column as it was given."""
+    zone = getattr(getattr(values.dtype, "pyarrow_dtype", values.dtype), "tz", None)
+    if not (zone and _ZONE_NAME.fullmatch(str(zone))):
+        if not zone and values.dtype.kind != "O":
+            return reading
+        sample = values.iloc[:: len(values) // _SAMPLE + 1]
+        hours = tuple(sorted(utc_offsets(sample).dropna().unique().tolist()))
+        if not hours or hours[-1] - hours[0] > 1:  # Rows from many places each keep their clock.
+            return reading
+        if hours != (0,):
+            return reading.then(new_row_steps=(Step(to_offset, hours),))
+        zone = "UTC"
+    if str(zone) == "UTC" and "hour" in reading.cycles:
+        text = "is in UTC; if its rows follow a local clock, convert it to that time zone first"
+        reading = reading.noting("converted", text)
+    return reading.then(new_row_steps=(Step(to_zone, str(zone)),))
+
+
 def conform_dates(values: pd.Series, reading: Reading) -> pd.Series:
     """Convert new dates to years. They may be written as the table's were, or be years already."""
     values = values.infer_objects()
@@ -109,11 +180,8 @@ def conform_dates(values: pd.Series, reading: Reading) -> pd.Series:
     numeric = values.dtype.kind in "biuf"
     if numeric and not (values > 9999).any():
         return values.astype("float64")
-    text = values.astype("Int64") if numeric else values
-    dates = to_date(text, reading.format or "ISO8601")
-    if century := reading.step(from_year):
-        dates = century(dates)
-    clean = to_years(dates).fillna(to_years(to_date(text, "ISO8601")))
+    compact = numeric and not reading.step(from_serial)
+    clean = parse_years(values.astype("Int64") if compact else values, reading)
     if infer_dtype(values) != "string":
         clean = clean.fillna(to_number(as_text(values)).where(lambda year: year < 1e4))
     refuse_lost(values, clean, reading, f"dates ({reading.format or 'ISO8601'})")

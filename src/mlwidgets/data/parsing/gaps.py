@@ -10,9 +10,9 @@ import pandas as pd
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import as_text, to_date, to_number, to_years, without
+from mlwidgets.data.parsing.cleaning import as_text, to_number, without
 from mlwidgets.data.parsing.quantities import quantity_step
-from mlwidgets.data.parsing.spelling import is_gap
+from mlwidgets.data.parsing.spelling import is_gap, parse_years
 from mlwidgets.data.parsing.steps import Reading, Step, Undo
 
 SAMPLED_ROWS = 5_000
@@ -34,8 +34,7 @@ def mask_missing(reading: Reading, missing: list[Any]) -> Reading:
         keys = {text.strip().lower() for text in texts.difference(levels)}
         na_values = tuple(level for level in levels if level in texts or level.lower() in keys)
     elif reading.kind == "date":
-        dates = to_date(given, reading.format or "ISO8601").fillna(to_date(given, "ISO8601"))
-        na_values = tuple(to_years(dates).fillna(to_number(given)).dropna())
+        na_values = tuple(parse_years(given, reading).fillna(to_number(given)).dropna())
     else:
         numbers = given.map(_as_number)
         clean = to_number(numbers, reading.decimal or ".")

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import to_date, to_number
+from mlwidgets.data.parsing.cleaning import to_date, to_number, to_years
 from mlwidgets.data.parsing.dtypes import is_text
-from mlwidgets.data.parsing.steps import Reading, Step
+from mlwidgets.data.parsing.steps import Reading, Step, run
 
 #: Text that is a gap in any column, in lower case.
 GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "nat", "\\n"})
@@ -21,10 +21,12 @@ NUMBER_GAPS = GAPS | {
     *("inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞"),
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
+READ_DATES = 0.95  #: The share of a column's texts that must be dates.
 _SAMPLE = 300
 _CURRENCIES = (r"\$|USD", "€|EUR", "£|GBP", "CHF", "¥", "₹", "₩")
 _DATE_SHAPE = re.compile(
     r"(?:\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|\d{4}-\d\d|[A-Za-z]{3,9} \d{1,2},? \d{4}"
+    r"|\d{4}[- ][A-Za-z]{3,9}"
     r"|[A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3}-\d\d|\d\d?/\d{4}|\d{4}/\d\d|\d{4}年\d\d?月(?:\d\d?日)?"
     r")(?:[ T]\d{1,2}:\d\d.*)?|[12]\d{7}[T ]\d\d:?\d\d.*"
 )
@@ -34,6 +36,7 @@ _DAYS = (
     *(f"%m{mark}%d{mark}{year}" for year in ("%Y", "%y") for mark in "/.-"),
     *(f"%d{mark}{month}{mark}%Y" for month in ("%b", "%B") for mark in " -/"),
     *(f"{month}{rest}%Y" for month in ("%b", "%B") for rest in (" %d, ", " %d ", " ", "-")),
+    *("%Y %b", "%Y-%b", "%Y %B", "%Y-%B", "%Y %b %d", "%Y-%b-%d"),
     *("%d-%b-%y", "%d %b %y", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"),
     *("%b-%y", "%m/%Y", "%Y/%m", "%Y年%m月"),
 )
@@ -47,6 +50,10 @@ def is_gap(texts: pd.Series) -> np.ndarray:
 def has_digits(texts: pd.Series) -> bool:
     """Tell whether the first texts have a digit, as any number, amount or date does."""
     return bool(re.search(r"\d", "".join(texts.array[:_SAMPLE].dropna().tolist())))
+
+
+def has_dates(texts: pd.Series) -> bool:
+    return any(map(_DATE_SHAPE.fullmatch, texts.tolist()))
 
 
 def are_codes(levels: Any) -> bool:
@@ -144,14 +151,20 @@ def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
     probe = pd.Series(sample[:: max(len(sample) // 3, 1)])
     times = _TIMES if probe.str.contains(":").any() else _TIMES[:1]
     formats = [day + time for day in _DAYS for time in times]
-    if probe.str.match(r"\d{4}-|\d{8}").any():
+    if probe.str.match(r"\d{4}-\d|\d{8}").any():
         formats = ["ISO8601"]
     if dayfirst is not None:
         ruled_out = "%m" if dayfirst else ("%d/%m", "%d.%m", "%d-%m")
         formats = [form for form in formats if not form.startswith(ruled_out)]
     read = {f: to_date(texts, f) for f in formats if to_date(probe, f).notna().any()}
     best = max((dates.count() for dates in read.values()), default=0)
-    if best < 0.95 * len(texts):
+    if best < READ_DATES * len(texts):
         return []
     first, *others = (f for f, dates in read.items() if dates.count() == best)
     return [first, *(f for f in others if not read[f].equals(read[first]))][:2]
+
+
+def parse_years(values: pd.Series, reading: Reading) -> pd.Series:
+    """Read dates that are written as the table's were, or in ISO 8601, as decimal years."""
+    years = to_years(run(reading.date_steps or [Step(to_date, "ISO8601")], values))
+    return years.fillna(to_years(to_date(values, "ISO8601"))) if years.hasnans else years

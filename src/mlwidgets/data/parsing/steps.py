@@ -66,6 +66,8 @@ class Reading:
     na_texts: tuple[str, ...] = ()  #: Texts that were read as gaps.
     decimal: str | None = None
     format: str | None = None  #: Of dates that were text.
+    date_steps: tuple[Step, ...] = ()  #: Those of ``steps`` that made dates of text or numbers.
+    new_row_steps: tuple[Step, ...] = ()  #: What only new rows need, before all other steps.
     target: bool = False
     declared: bool = False  #: It came as a pandas categorical.
     order: tuple[Any, ...] = ()  #: Of ordered levels.
