@@ -12,6 +12,7 @@ from mlwidgets.data.headers import usable_names
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.parsing.cleaning import (
+    respelt,
     to_codes,
     to_flag,
     to_number,
@@ -95,7 +96,7 @@ def conform_column(values: pd.Series, reading: Reading, column: Column) -> pd.Se
     if level := level_of_gaps(column):
         values = with_level(values, level)
     clean = KINDS[column.kind].conform(values, reading, column)
-    clean = run([step for step in reading.steps if step.action is without], clean)
+    clean = run([step for step in reading.steps if step.action in (respelt, without)], clean)
     if dtype == "int64" and values.dtype.kind == "i" and not clean.hasnans:
         return values.astype("int64")
     if dtype in ("int64", "bool") and not clean.hasnans:

@@ -1,5 +1,7 @@
 """What each kind of column is read as, and what must not be taken for it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -89,6 +91,45 @@ def test_padded_codes_are_found_again_without_their_zeros():
 )
 def test_spellings(texts, levels):
     assert read(pd.Series(texts).repeat(10).array).columns["x"].distinct == levels
+
+
+@pytest.mark.parametrize("mark", [";", ", ", "|"])
+def test_the_order_of_a_targets_answers_makes_no_new_class(mark):
+    cells = [mark.join(letters) for letters in ["ba", "ab", "ba", "a", "cab", "abc", "abc", "ac"]]
+    table = read(cells * 3, target="x")
+    assert set(table.data["x"]) == {mark.join(letters) for letters in ["ba", "a", "abc", "ac"]}
+    assert table.conform({"x": cells[1]}, ["x"])["x"].tolist() == cells[:1]
+    assert table.retyped(**table.notes[0].fix.changes).columns["x"].distinct == 6
+    assert not read(["Oslo, Norway", "Lyon, France"] * 5, target="x").notes
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["दिन", "दान", "हिन्दी"],
+        ["ভালো", "நல்லது", "ಚೆನ್ನಾಗಿದೆ"],
+        ["كَتَبَ", "שָׁלוֹם", "cafe\u0301"],
+        ["ดี", "ดู"],
+        ["plain", "Köln"],
+    ],
+)
+def test_words_keep_their_vowel_signs(words):
+    text = f"{', '.join(words)}। 2"
+    column = read(["no signs yet"] * 5 + [text], types={"x": "text"}).columns["x"]
+    assert re.findall(column.pattern, text) == [*words, "2"]
+
+
+@pytest.mark.parametrize("form", ["{}a", "{}b", "{}-B", "C{}"])
+@pytest.mark.parametrize("repeats", [1, 4])
+def test_ids_with_a_letter_are_no_gaps(form, repeats):
+    ids = np.repeat([form.format(n) if n % 40 == 7 else str(n) for n in range(200, 400)], repeats)
+    assert read(ids).data["x"].tolist() == ids.tolist()
+
+
+@pytest.mark.parametrize("slips", [["41a"], ["4O"], ["6m"] * 5])
+def test_slips_among_amounts_stay_gaps(slips, rng):
+    for amounts in rng.integers(20, 70, 200), rng.integers(1e5, 9e5, 200):
+        assert read([*map(str, amounts), *slips]).columns["x"].kind == "number"
 
 
 def test_types_keep_spellings_apart():

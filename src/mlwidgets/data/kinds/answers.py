@@ -10,7 +10,7 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.kind import Part, Use
 from mlwidgets.data.kinds.text import Text, counted_part
-from mlwidgets.data.parsing.levels import tidied
+from mlwidgets.data.parsing.levels import merge_reordered, tidied
 from mlwidgets.data.parsing.steps import AS_CATEGORY, Reading
 
 MOST_ANSWERS = 100
@@ -22,13 +22,17 @@ class Answers(Text):
     name = "answers"
 
     def read(self, reading: Reading, asked: bool) -> Reading | None:
-        if not asked and (reading.target or reading.values.dtype.kind != "O"):
+        if not asked and reading.values.dtype.kind != "O":
             return None
         texts = reading.tally[0].iloc[:_SAMPLE].tolist()
         mark = max(_SEPARATORS, key=lambda mark: sum(mark in text for text in texts))
+        if not (asked or any(mark in text for text in texts)):
+            return None
+        if reading.target and not asked:  # Each mix of answers is one class.
+            return merge_reordered(tidied(reading, merge=True), mark)
         edge = rf"[^{mark}\s\[\]']"  # A list in a cell reads as ['bus', 'bike'].
         pattern = f"{edge}(?:[^{mark}]*{edge})?"
-        if not asked and not (any(mark in t for t in texts) and _are_answers(texts, pattern)):
+        if not asked and not _are_answers(texts, pattern):
             return None
         clean = replace(tidied(reading, merge=False), pattern=pattern)
         if asked:

@@ -11,6 +11,7 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
 from mlwidgets.data.identifiers import are_numbered_levels
 from mlwidgets.data.kinds.kind import NUMBERS, Kind, Part, Use
+from mlwidgets.data.naming import name_words
 from mlwidgets.data.parsing.cleaning import (
     as_text,
     from_clock,
@@ -108,6 +109,8 @@ def _from_text(reading: Reading, asked: bool) -> Reading | None:
         return None
     numbers = as_numbers(texts, counts, insist=asked)
     if not numbers or numbers.strays:
+        if not asked and _are_lettered_ids(reading):
+            return None
         readers = with_clock, with_parts, with_units
         amounts = next(filter(None, (read(reading, asked) for read in readers)), None)
         if amounts and (not numbers or amounts.values.isna().sum() < numbers.n_missing):
@@ -130,3 +133,21 @@ def _are_digit_labels(texts: pd.Series, counts: np.ndarray) -> bool:
     if len(texts) > min(_MOST_DIGIT_LABELS, counts.sum() / 2):
         return False
     return bool(texts.str.fullmatch("-?[0-9]+").all())
+
+
+def _are_lettered_ids(reading: Reading) -> bool:
+    """Tell whether "207a" and "C310" stand among whole numbers as ids do, and not as slips."""
+    texts, counts = reading.tally
+    plain = texts.str.fullmatch("[0-9]+").to_numpy(dtype=bool)
+    lettered = ~plain & ~is_gap(texts)
+    others = texts[lettered]
+    if not plain.any() or not others.str.fullmatch("[0-9]+[-_]?[A-Za-z]|[A-Za-z][0-9]+").all():
+        return False
+    if "id" in name_words(reading.name):
+        return True
+    if not others.str.contains("^[A-Za-z]|[ABab]$").any():  # Other letters are units.
+        return False
+    if (usual := np.median(counts[plain])) > 1:
+        return bool(np.median(counts[lettered]) >= max(2, usual / 2))
+    numbers = to_number(texts[plain])
+    return bool(counts[plain].mean() < 1.02 and numbers.max() - numbers.min() < 3 * len(numbers))

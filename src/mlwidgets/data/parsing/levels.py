@@ -18,6 +18,7 @@ from mlwidgets.data.parsing.steps import Reading, Step
 
 SLIP = 0.05  #: A spelling this much rarer than the usual one is a slip, whatever its case.
 _MOST_REPLACED = 10
+_KEEP_APART = "Keep them apart", "types", "category"
 _SHORT_WORDS = {"no", "ok", "ja", "si", "sí"}
 _INITIALS = ({"y", "n"}, {"m", "f"}, {"t", "f"})
 
@@ -53,8 +54,21 @@ def tidied(reading: Reading, merge: bool) -> Reading:
     if merged := [group for group in groups.values() if len(group) > 1]:
         others = f", as were those of {counted(len(merged) - 1, 'other level')}" * (len(merged) > 1)
         text = f"has the spellings {listed(merged[0], 4)}, which were read as one level{others}"
-        reading = reading.noting("merged", text, undo=("Keep them apart", "types", "category"))
+        reading = reading.noting("merged", text, undo=_KEEP_APART)
     return reading.then(merges=merges)
+
+
+def merge_reordered(reading: Reading, mark: str) -> Reading | None:
+    """Give lists such as "a;b" and "b;a" their commonest order, or return None if none differ."""
+    texts, counts = reading.tally
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for text in texts.iloc[np.argsort(-counts, kind="stable")].tolist():
+        answers = sorted(answer.strip(" []'") for answer in text.split(mark))
+        groups.setdefault(tuple(answers), []).append(text)
+    if not (usual := {text: group[0] for group in groups.values() for text in group[1:]}):
+        return None
+    text = f"has {listed(next(iter(usual.items())))}, whose order was taken to mean nothing"
+    return reading.then(Step(respelt, usual)).noting("merged", text, undo=_KEEP_APART)
 
 
 def _key(text: str) -> str:
