@@ -2,10 +2,11 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import mlwidgets as mlw
-from intake_checks import scripted
+from intake_checks import assert_reproduced, new_rows, scripted
 from mlwidgets.data.sources import open_source
 from mlwidgets.data.table import intake
 
@@ -52,6 +53,18 @@ def test_edits_to_an_array_under_the_frame_are_not_followed(build, make):
     array[:] = 99
     assert not frame.equals(before)
     pd.testing.assert_frame_equal(source.frame, before)
+
+
+def test_string_views_are_text_in_a_frame_and_in_its_file(tmp_path):
+    views = pd.arrays.ArrowExtensionArray(pa.array(["a", "b", None] * 4, pa.string_view()))
+    frame = pd.DataFrame({"x": views})
+    frame.to_feather(tmp_path / "t.feather")
+    for given in tmp_path / "t.feather", frame:
+        table = intake(given)
+        assert (table.columns["x"].levels, table.columns["x"].n_missing) == (("a", "b"), 4)
+        assert_reproduced(table, given)
+    assert new_rows(table, views[:2]).tolist() == ["a", "b"]
+    assert frame["x"].dtype == views.dtype
 
 
 def test_the_table_is_held_once():

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mlwidgets.data.code import Code, code, literal
+from mlwidgets.data.files.arrow import plain_views, view_code
 from mlwidgets.data.files.reader import File, load
 from mlwidgets.data.limits import check_size
 from mlwidgets.data.naming import listed
@@ -24,13 +25,15 @@ class Source:
     frame: pd.DataFrame
     form: str  #: "pandas", "polars", "array" or "file".
     file: File | None = None
+    view_code: Code = field(default_factory=Code)  #: Converts its ``string_view`` columns.
 
     def code(self, name: str, columns: Iterable[Hashable]) -> Code:
         """Return lines that leave it in ``data``, from its file or from the variable ``name``."""
         if self.file:
             return self.file.code(columns)
         forms = {"pandas": name, "polars": f"{name}.to_pandas()", "array": f"pd.DataFrame({name})"}
-        return Code() if forms[self.form] == "data" else code(f"data = {forms[self.form]}")
+        start = Code() if forms[self.form] == "data" else code(f"data = {forms[self.form]}")
+        return start + self.view_code
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +102,10 @@ def open_source(data: Any, what: str = "data") -> Source:
         return Source(file.frame, "file", file)
     if isinstance(data, pd.DataFrame):
         check_size(len(data), data.shape[1], what)
+        views = view_code(data)
+        data = plain_views(data) if views.lines else data
         # Copy-on-write is not enough: the frame may be built on an array that the user edits.
-        return Source(_checked(data, what).copy(), "pandas")
+        return Source(_checked(data, what).copy(), "pandas", view_code=views)
     if _is_polars(data, "DataFrame"):
         check_size(data.height, data.width, what)
         return Source(_from_polars(data, what).copy(), "polars")

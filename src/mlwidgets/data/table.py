@@ -145,7 +145,7 @@ class Table:
     def new_rows_code(self, features: Iterable[Hashable], origin: Source) -> Code:
         """Return lines that clean the ``features`` of new rows, read as ``origin`` was."""
         wanted, file = list(features), origin.file
-        given, script = self.source.frame.columns, Code()
+        given, script = self.source.frame.columns, origin.view_code
         names = list(self.columns)[: len(given)]
         if _renamed(given.tolist(), names):
             if given.is_unique:
@@ -290,13 +290,19 @@ def _read(
     source: Source, name: Hashable, values: pd.Series, kind: str | None, missing: Any, target: bool
 ) -> Reading:
     """Clean a column, with what the reading of its file has shown."""
+    first = source.file.readings.get(name) if source.file else None
+    if missing is None and first and first.na_codes:
+        missing = list(first.na_codes)
     reading = read_column(name, values, kind, missing, target=target)
     if target and source.form in ("file", "polars") and reading.values.dtype == float:
         reading = whole_labels(reading)
-    if not (first := source.file and source.file.readings.get(name)):
+    if not first:
         return reading
-    decimal = first.decimal or reading.decimal
-    return replace(reading, na_texts=first.na_texts + reading.na_texts, decimal=decimal)
+    return reading.then(
+        na_texts=first.na_texts + reading.na_texts,
+        decimal=first.decimal or reading.decimal,
+        new_row_steps=first.new_row_steps + reading.new_row_steps,
+    )
 
 
 def _merge_sentinel_notes(notes: list[Note]) -> list[Note]:

@@ -35,6 +35,21 @@ def test_a_stray_quote_among_needed_ones_is_refused_by_line(save):
         read_table(save('n,text\n1,"a, b"\n2,c\n3,"d\n4,e\n5,f"\n'))
 
 
+@pytest.mark.parametrize("row", [2, 402])
+def test_between_tabs_an_unclosed_quote_is_text(row, save):
+    texts = [
+        ['"See you"', '"Hi" she said', "a, b", "plain words"][min(n % 50, 3)] for n in range(500)
+    ]
+    texts[row] = '"Never closed'
+    path = save("".join(f"{'ab'[n % 2]}\t{text}\n" for n, text in enumerate(texts)), "messages")
+    assert reread(path)[1].tolist() == texts
+
+
+def test_a_stray_quote_is_refused_where_other_quotes_protect_a_tab(save):
+    with pytest.raises(ValueError, match="line 4 opens a quote"):
+        read_table(save('n\ttext\n1\t"a\tb"\n2\tc\n3\t"d\n4\te\n5\tf\n'))
+
+
 @pytest.mark.parametrize("row", [5, 900])
 def test_a_doubled_tab_is_a_gap_only_where_the_line_has_room(row, save):
     lines = ["a\tb\tc\n", *["1\t2\t3\n"] * 1000]
@@ -115,6 +130,17 @@ def test_a_legacy_encoding_is_guessed_and_named(encoding, words, save):
     assert f'guessed to be "{load(path).settings.encoding}"' in notes(path)
     assert not load(path, encoding=encoding).notes
     assert "guessed" not in notes(save(text))
+
+
+@pytest.mark.parametrize(
+    "word", ["a\x11", "\x1b[0m", "José", "Peña", "Tromsø", "£5", "m²", "don’t"]
+)
+@pytest.mark.parametrize("usual", ["7", "Smith"])
+def test_a_few_odd_bytes_are_no_exotic_code_page(word, usual, save):
+    rows = [f"{word if n == 90 else usual},{n % 7},{n % 5}\n" for n in range(300)]
+    file = load(save("".join(["a,b,c\n", *rows]).encode("cp1252")))
+    assert file.settings.encoding == ("utf-8" if word.isascii() else "cp1252")
+    assert file.frame["a"][90] == word
 
 
 def test_a_stray_cell_beside_the_table(save):

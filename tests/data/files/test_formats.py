@@ -3,11 +3,14 @@ import json
 import zipfile
 
 import pandas as pd
+import polars as pl
 import pyreadstat
 import pytest
 
 from file_checks import notes, reread
+from intake_checks import assert_reproduced, new_rows
 from mlwidgets.data.files.reader import load, read_table
+from mlwidgets.data.table import intake
 
 TABLE = pd.DataFrame(
     {"modified": [0.1, 2.675, 1e9 + 0.5], "zip": ["007", "010", "123"], "y": ["p q", "é", "None"]}
@@ -31,6 +34,8 @@ WRITERS = {
     "t.dta": lambda path: TABLE.to_stata(path, write_index=False, version=118),
     "t.sav": lambda path: pyreadstat.write_sav(TABLE, path),
     "t.feather": TABLE.to_feather,
+    "views.arrow": pl.DataFrame(RECORDS).write_ipc,
+    "stream.arrow": pl.DataFrame(RECORDS).write_ipc_stream,
     "t.parquet": TABLE.to_parquet,
     "t.xlsx": lambda path: TABLE.to_excel(path, index=False),
     "t.jsonl": lambda path: TABLE.to_json(path, orient="records", lines=True),
@@ -82,6 +87,77 @@ def test_an_archive_of_several_tables(tmp_path):
 def test_nested_json(save):
     path = save('[{"a": 1, "b": {"c": 2, "d": "x"}}, {"a": 3, "b": {"c": 4}}]', "t.json")
     assert list(reread(path)) == ["a", "b.c", "b.d"]
+
+
+@pytest.mark.parametrize("orient", ["records", "columns", "split"])
+def test_json_dates_are_not_swapped(orient, tmp_path):
+    days = ["01/02/2024", "05/03/2024", "13/02/2024"]
+    pd.DataFrame({"date": days, "sold_at": days}, days).to_json(tmp_path / "t.json", orient=orient)
+    frame = reread(tmp_path / "t.json")
+    assert frame.to_dict("list") == {"date": days, "sold_at": days}
+    assert frame.index.tolist() == ([0, 1, 2] if orient == "records" else days)
+
+
+@pytest.mark.parametrize("write", ["write_ipc", "write_ipc_stream"])
+def test_arrow_lists_and_categories_of_views(write, tmp_path):
+    table = pl.DataFrame({"tags": [["a"], ["b", "c"]], "kind": ["x", None]})
+    getattr(table.cast({"kind": pl.Categorical}), write)(tmp_path / "t.arrow")
+    frame = reread(tmp_path / "t.arrow")
+    assert (list(frame["tags"][1]), frame["kind"][0]) == (["b", "c"], "x")
+
+
+def test_arff_escapes_and_both_kinds_of_quote(tmp_path, save):
+    text = r"""@attribute 'it\'s' string
+@attribute n real
+@data
+% it's a comment
+'one\ntwo\tthree',1
+"a, 'b'",2 % another
+'\'(-inf-5]\', \"é\", 5\% C:\\new',3
+O'Brien,?
+"""
+    values = ["one\ntwo\tthree", "a, 'b'", "'(-inf-5]', \"é\", 5% C:\\new", "O'Brien"]
+    for path in save(text, "t.arff"), zipped(tmp_path / "t.zip", {"t.arff": text}):
+        frame = reread(path)
+        assert (frame["it's"].tolist(), frame["n"].sum()) == (values, 6)
+
+
+@pytest.fixture(params=["t.dta", "t.sav"])
+def survey(request, tmp_path):
+    table = pd.DataFrame({"trust": [*range(11), 99], "agree": [1, 2, 3, None] * 3})
+    table["land"] = [*range(1, 7)] * 2
+    labels = {
+        "trust": {0: "None at all", 10: "Complete", 99: "Refused"},
+        "agree": {1: "No", 2: "No", 3: "Yes"},
+        "land": dict(enumerate("abcde", 1)),
+    }
+    path = tmp_path / request.param
+    if path.suffix == ".dta":
+        table.to_stata(path, write_index=False, value_labels=labels)
+    else:
+        pyreadstat.write_sav(table, path, variable_value_labels=labels)
+    return path
+
+
+def test_numbers_with_a_few_labels_stay_numbers_and_labels_may_repeat(survey):
+    frame = reread(survey)
+    assert frame["trust"].tolist() == [*range(11), 99]
+    assert frame["agree"][:4].dropna().tolist() == ["No", "No", "Yes"]
+    assert (frame["land"].dtype, frame["land"][:6].tolist()) == ("category", [*"abcde6"])
+    assert not frame.attrs
+
+
+def test_a_labelled_code_far_from_its_scale_is_a_gap(survey):
+    table = intake(survey)
+    assert_reproduced(table, survey)
+    assert table.data["trust"].dropna().tolist() == list(range(11))
+    assert table.retyped(missing={"trust": []}).data["trust"].max() == 99
+
+
+def test_new_rows_may_hold_codes_or_labels(survey):
+    table = intake(survey)
+    assert new_rows(table, ["Complete", 4, "Refused"], "trust").fillna(-1).tolist() == [10, 4, -1]
+    assert new_rows(table, [2, "Yes"], "agree").tolist() == ["No", "Yes"]
 
 
 def test_arff_gaps_and_numbered_levels(save):

@@ -47,8 +47,9 @@ def plan_text(path: Path, given: Settings) -> ReadPlan:
     height, width = max(text.count("\n"), text.count("\r")) - layout.start, usual_width(rows)
     check_size(height, width, "it")
     mark = re.escape(sep[0]) if len(sep) == 1 else r"\t"
-    # Quotes cannot be ignored where other values need theirs.
-    if stray and re.search(rf'(?<![^{mark}\n])"[^"\n]*"(?![^{mark}\r\n])', text):
+    # Quotes cannot be ignored where other values need theirs. Between tabs, few ever do.
+    needed = r'[^"\n\t]*\t[^"\n]*' if sep == "\t" else r'[^"\n]*'
+    if stray and re.search(rf'(?<![^{mark}\n])"{needed}"(?![^{mark}\r\n])', text):
         raise UnreadableError(
             f"line {stray} opens a quote that it does not close, which would swallow the rows "
             "below it. Mend that line"

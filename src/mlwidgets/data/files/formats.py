@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from mlwidgets.data.files.archives import COMPRESSED
 from mlwidgets.data.files.arff import plan_arff
 from mlwidgets.data.files.arrow import plan_feather, plan_parquet
 from mlwidgets.data.files.delimited import plan_text
 from mlwidgets.data.files.plan import ReadPlan, Settings
 from mlwidgets.data.files.records import plan_json
+from mlwidgets.data.files.value_labels import plan_spss, plan_stata
 from mlwidgets.data.files.workbook import plan_workbook
 
 
@@ -19,16 +22,12 @@ class Format:
 
     name: str
     suffixes: tuple[str, ...]
-    reader: str  #: The name of a pandas function.
+    reader: Callable[..., pd.DataFrame]
     #: Refuses a file past the limits, and chooses the reader's keywords.
-    plan: Callable[[Path, Settings], ReadPlan] = lambda *_: ReadPlan()
+    plan: Callable[[Path, Settings], ReadPlan]
     keywords: tuple[str, ...] = ()  #: Those of ``read_table`` that apply.
     laid_out: bool = False  #: People type in it, so it may hold totals, and numbers as text.
     compressible: bool = False  #: pandas reads it from .gz, .bz2 and .xz.
-
-
-def _plan_stata(*_: object) -> ReadPlan:
-    return ReadPlan({"order_categoricals": False})  # Value labels need not have an order.
 
 
 _LAYOUT = ("decimal", "header", "skiprows", "dayfirst")
@@ -37,16 +36,16 @@ _JSONS = (".json", ".jsonl", ".ndjson")
 _TEXTS = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
 _DIALECT = ("sep", "encoding", *_LAYOUT)
 
-TEXT = Format("text", _TEXTS, "read_csv", plan_text, _DIALECT, laid_out=True, compressible=True)
+TEXT = Format("text", _TEXTS, pd.read_csv, plan_text, _DIALECT, laid_out=True, compressible=True)
 FORMATS = (
     TEXT,
-    Format("Excel", _WORKBOOKS, "read_excel", plan_workbook, ("sheet", *_LAYOUT), laid_out=True),
-    Format("Parquet", (".parquet", ".parq", ".pq"), "read_parquet", plan_parquet),
-    Format("Feather", (".feather", ".arrow", ".ipc"), "read_feather", plan_feather),
-    Format("JSON", _JSONS, "read_json", plan_json, ("encoding",), compressible=True),
-    Format("ARFF", (".arff",), "read_csv", plan_arff, ("encoding",), compressible=True),
-    Format("Stata", (".dta",), "read_stata", _plan_stata, compressible=True),
-    Format("SPSS", (".sav", ".zsav"), "read_spss"),
+    Format("Excel", _WORKBOOKS, pd.read_excel, plan_workbook, ("sheet", *_LAYOUT), laid_out=True),
+    Format("Parquet", (".parquet", ".parq", ".pq"), pd.read_parquet, plan_parquet),
+    Format("Feather", (".feather", ".arrow", ".arrows", ".ipc"), pd.read_feather, plan_feather),
+    Format("JSON", _JSONS, pd.read_json, plan_json, ("encoding",), compressible=True),
+    Format("ARFF", (".arff",), pd.read_csv, plan_arff, ("encoding",), compressible=True),
+    Format("Stata", (".dta",), pd.read_stata, plan_stata, compressible=True),
+    Format("SPSS", (".sav", ".zsav"), pd.read_spss, plan_spss),
 )
 
 

@@ -1,5 +1,6 @@
 """What the user says about a file, and what a look at the file adds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,6 +58,9 @@ class ReadPlan:
     has_zeros: bool = False  #: The likes of 007 may occur, which pandas would take for 7.
     merged: dict[int, list[int]] = field(default_factory=dict)  #: Rows to fill, by column position.
     records: str | None = None  #: The key under which a JSON object keeps its rows.
+    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)  #: By column.
+    #: Takes the place of the format's reader. Scripts print it, so it imports what it needs.
+    reader: Callable[..., Any] | None = None
 
 
 def sheet_name(sheet: str | int, names: list[str]) -> str:

@@ -14,15 +14,17 @@ import pandas as pd
 
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.files.archives import COMPRESSED, check_file, extract, members
+from mlwidgets.data.files.arrow import plain_views, view_code
 from mlwidgets.data.files.formats import TEXT, Format, format_of
 from mlwidgets.data.files.plan import ReadPlan, Settings, UnreadableError, sheet_name
 from mlwidgets.data.files.tidying import Draft, flatten, tidy_column, tidy_frame
+from mlwidgets.data.files.value_labels import label_column
 from mlwidgets.data.limits import LimitError, check_size
 from mlwidgets.data.naming import listed, suggestion
 from mlwidgets.data.notes import Note
 from mlwidgets.data.parsing.dtypes import is_text
 from mlwidgets.data.parsing.spelling import are_codes, is_padded
-from mlwidgets.data.parsing.steps import Reading, column_code, list_lines
+from mlwidgets.data.parsing.steps import Reading, Step, column_code, list_lines
 from mlwidgets.runtime.quiet import quietly
 
 KEYWORD_ADVICE = " (a keyword of read_table, whose result you can pass as data)"
@@ -35,10 +37,9 @@ class File:
 
     path: Path
     frame: pd.DataFrame
-    reader: str  #: The name of a pandas function.
-    options: dict[str, Any] = field(default_factory=dict)
+    reader: Step  #: Makes a frame of the path.
     notes: tuple[Note, ...] = ()
-    lines: tuple[str, ...] = ()  #: Of a script, which tidy the whole frame.
+    tidying: Code = field(default_factory=Code)  #: Of the whole frame.
     readings: dict[Hashable, Reading] = field(default_factory=dict)
     #: The keywords of ``read_table`` in force. One that does not apply to this file is None.
     settings: Settings = field(default_factory=Settings)
@@ -51,18 +52,18 @@ class File:
         if self.member:
             source = f"ZipFile({source}).open({literal(self.member)})"
         imports = ("zipfile.ZipFile",) if self.member else ()
-        arguments = [source, *(f"{key}={literal(value)}" for key, value in self.options.items())]
-        lines = [f"data = pd.{self.reader}({', '.join(arguments)})"]
+        lines = [f"data = {self.reader.source(source)}"]
         if len(lines[0]) > 100:
-            lines = [f"data = pd.{self.reader}(", f"    {source},"]
-            for key, value in self.options.items():
+            lines = [f"{lines[0].partition('(')[0]}(", f"    {source},"]
+            for key, value in self.reader.keywords.items():
                 parts = [f"{key}={literal(value)},"]
                 if isinstance(value, list):
                     parts = list(list_lines(f"{key}=", value, ","))
                 lines += [f"    {part}" for part in parts]
             lines.append(")")
         steps = {name: self.readings[name].steps for name in columns if name in self.readings}
-        return code(*lines, *self.lines, imports=imports) + column_code(steps)
+        reading = code(*lines, imports=imports) + Code(helpers=self.reader.helpers)
+        return reading + self.tidying + column_code(steps)
 
 
 def read_table(
@@ -209,12 +210,19 @@ def _read(path: Path, given: Settings) -> File:
         raise UnreadableError(f"{form.name} files are not read from {path.suffix}. Unpack it")
     check_file(path)
     plan = form.plan(path, given)
-    frame, options = _call(form, path, plan)
-    draft = Draft(frame, notes=list(plan.notes))
-    if form.reader == "read_json":
+    frame, reader = _call(form, path, plan)
+    draft = Draft(frame, view_code(frame), list(plan.notes))
+    if draft.script.lines:
+        draft.frame = plain_views(frame)
+    if form.reader is pd.read_spss:
+        frame.attrs = {}  # Every operation would copy these descriptions of all the columns.
+        draft.update(frame, "data.attrs = {}")
+    if form.reader is pd.read_json:
         flatten(draft, plan.records)
     check_size(len(draft.frame), draft.frame.shape[1], "it")
-    readings: dict[Hashable, Reading] = {}
+    readings: dict[Hashable, Reading] = {
+        name: label_column(name, frame[name], labels) for name, labels in plan.value_labels.items()
+    }
     if form.laid_out:
         tidy_frame(draft, plan)
         readings = {
@@ -222,25 +230,24 @@ def _read(path: Path, given: Settings) -> File:
             for name, values in draft.frame.items()
             if values.dtype.kind == "O"
         }
-    for name, reading in readings.items():
-        draft.frame[name] = reading.values
-        draft.notes += reading.notes
-    if draft.frame.empty:
+    frame = draft.frame
+    if frame.empty:
         raise UnreadableError("it is empty: it has no rows of values")
-    notes, lines = tuple(draft.notes), tuple(draft.lines)
-    return File(
-        path, draft.frame, form.reader, options, notes, lines, readings, plan.settings, plan.sheets
-    )
+    if changed := {name: reading.values for name, reading in readings.items() if reading.steps}:
+        # Setting the columns one by one would take time with the square of their number.
+        frame = pd.DataFrame(dict(frame.items()) | changed).set_axis(frame.columns, axis=1)
+    notes = (*draft.notes, *(note for reading in readings.values() for note in reading.notes))
+    return File(path, frame, reader, notes, draft.script, readings, plan.settings, plan.sheets)
 
 
-def _call(form: Format, path: Path, plan: ReadPlan) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Return the frame, and keywords that keep pandas from losing words and zeros on the way."""
-    read, options = getattr(pd, form.reader), dict(plan.options)
+def _call(form: Format, path: Path, plan: ReadPlan) -> tuple[pd.DataFrame, Step]:
+    """Return the frame, and the call that reads it without losing words or zeros on the way."""
+    read, options = plan.reader or form.reader, dict(plan.options)
     if plan.has_none:
         options |= {"keep_default_na": False, "na_values": _NA_VALUES}
     frame = read(path, **options)
     if not form.laid_out:
-        return frame, options
+        return frame, Step(read, **options)
     more: dict[str, Any] = {}
     texts = (column for _, column in frame.items() if is_text(column) and column.hasnans)
     if any(are_codes(column.dropna().unique()) for column in texts):
@@ -250,4 +257,5 @@ def _call(form: Format, path: Path, plan: ReadPlan) -> tuple[pd.DataFrame, dict[
         typed = read(path, **options | {"dtype": dict.fromkeys(whole, "str")})
         if codes := [name for name in whole if is_padded(typed[name])]:
             more["dtype"] = dict.fromkeys(codes, "str")
-    return read(path, **options | more) if more else frame, options | more
+    reader = Step(read, **options | more)
+    return reader(path) if more else frame, reader

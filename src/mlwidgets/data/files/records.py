@@ -10,13 +10,18 @@ from mlwidgets.data.files.decoding import read_text
 from mlwidgets.data.files.plan import ReadPlan, Settings, UnreadableError
 from mlwidgets.data.limits import check_growth, check_size
 
+_DATE = r'"\d\d?\\?[-/.]\d\d?\\?[-/.]\d[^"]*"'
+_DATE_AS_LABEL = re.compile(rf'{_DATE}\s*:|"(?:index|columns)"\s*:\s*\[\s*{_DATE}')
+
 
 def plan_json(path: Path, given: Settings) -> ReadPlan:
     """Choose the keywords for ``read_json``."""
     text, plan = read_text(path, given.encoding)
     text = text.strip()
-    # Left alone, pandas makes 7 of "007".
-    options = {"dtype": False, "precise_float": True} | plan.options
+    # Left alone, pandas makes 7 of "007", and reads each date month first if it can.
+    options = {"dtype": False, "convert_dates": False, "precise_float": True} | plan.options
+    if _DATE_AS_LABEL.search(text):
+        options["convert_axes"] = False
     if "\\ud" in text.lower():
         # pandas would drop half of a character without a word. Encoding one raises an error.
         for escapes in re.findall(r"(?<!\\)(?:\\u[0-9a-fA-F]{4})+", text):

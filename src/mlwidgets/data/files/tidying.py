@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.data.code import literal
+from mlwidgets.data.code import Code, literal
 from mlwidgets.data.files.layout import FIGURE
 from mlwidgets.data.files.plan import ReadPlan, UnreadableError
 from mlwidgets.data.files.totals import find_totals, shared_words
@@ -36,12 +36,12 @@ class Draft:
     """A frame on its way to being a table, with the lines of a script that do the same."""
 
     frame: pd.DataFrame
-    lines: list[str] = field(default_factory=list)
+    script: Code = field(default_factory=Code)
     notes: list[Note] = field(default_factory=list)
 
     def update(self, frame: pd.DataFrame, *lines: str) -> None:
         self.frame = frame
-        self.lines += lines
+        self.script += Code(lines)
 
     def apply(self, method: str, *args: Any, **keywords: Any) -> None:
         step = Step(method, *args, **keywords)

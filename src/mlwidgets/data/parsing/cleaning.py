@@ -74,6 +74,13 @@ def respelt(column: pd.Series, usual: dict) -> pd.Series:
     return as_text(column.map(usual)).fillna(column)
 
 
+def recode(column: pd.Series, mapping: dict) -> pd.Series:
+    """Replace codes by their labels, or labels by their codes. Other values stay."""
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    mapped = pd.Series([mapping.get(value, value) for value in values.tolist()])
+    return mapped.take(codes).set_axis(column.index)
+
+
 def to_text(column: pd.Series) -> pd.Series:
     """Decode bytes."""
     return as_text(column.str.decode("utf-8", errors="backslashreplace"))

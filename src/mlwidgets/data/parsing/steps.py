@@ -64,6 +64,7 @@ class Reading:
     notes: tuple[Note, ...] = ()
     left_out: str | None = None
     na_texts: tuple[str, ...] = ()  #: Texts that were read as gaps.
+    na_codes: tuple[float, ...] = ()  #: Numbers far from the rest, which its file gives a label.
     decimal: str | None = None
     format: str | None = None  #: Of dates that were text.
     date_steps: tuple[Step, ...] = ()  #: Those of ``steps`` that made dates of text or numbers.
