@@ -47,7 +47,7 @@ def test_between_tabs_an_unclosed_quote_is_text(row, save):
 
 def test_a_stray_quote_is_refused_where_other_quotes_protect_a_tab(save):
     with pytest.raises(ValueError, match="line 4 opens a quote"):
-        read_table(save('n\ttext\n1\t"a\tb"\n2\tc\n3\t"d\n4\te\n5\tf\n'))
+        read_table(save('n\ttext\n1\t"a\tb"\n2\tc\n3\t"d\n' + "4\te\n" * 9))
 
 
 @pytest.mark.parametrize("row", [5, 900])
@@ -133,7 +133,7 @@ def test_a_legacy_encoding_is_guessed_and_named(encoding, words, save):
 
 
 @pytest.mark.parametrize(
-    "word", ["a\x11", "\x1b[0m", "José", "Peña", "Tromsø", "£5", "m²", "don’t"]
+    "word", ["a\x11", "\x1b[0m", "José", "Peña", "Tromsø", "£ each", "m²", "don’t"]
 )
 @pytest.mark.parametrize("usual", ["7", "Smith"])
 def test_a_few_odd_bytes_are_no_exotic_code_page(word, usual, save):

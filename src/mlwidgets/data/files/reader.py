@@ -211,9 +211,8 @@ def _read(path: Path, given: Settings) -> File:
     check_file(path)
     plan = form.plan(path, given)
     frame, reader = _call(form, path, plan)
-    draft = Draft(frame, view_code(frame), list(plan.notes))
-    if draft.script.lines:
-        draft.frame = plain_views(frame)
+    views = view_code(frame) if plan.records is None else Code()
+    draft = Draft(plain_views(frame) if views.lines else frame, views, list(plan.notes))
     if form.reader is pd.read_spss:
         frame.attrs = {}  # Every operation would copy these descriptions of all the columns.
         draft.update(frame, "data.attrs = {}")

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from mlwidgets.data.files.decoding import read_text
 from mlwidgets.data.files.plan import ReadPlan, Settings, UnreadableError
 from mlwidgets.data.limits import check_growth, check_size
@@ -19,7 +21,9 @@ def plan_json(path: Path, given: Settings) -> ReadPlan:
     text, plan = read_text(path, given.encoding)
     text = text.strip()
     # Left alone, pandas makes 7 of "007", and reads each date month first if it can.
-    options = {"dtype": False, "convert_dates": False, "precise_float": True} | plan.options
+    options = {"dtype": False, "precise_float": True} | plan.options
+    if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):  # Since then, dtype covers dates.
+        options["convert_dates"] = False
     if _DATE_AS_LABEL.search(text):
         options["convert_axes"] = False
     if "\\ud" in text.lower():
