@@ -1,5 +1,6 @@
 """The target column as a task sees it."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,9 @@ from mlwidgets.data.relevance import FEW_VALUES, MOST_CLASSES
 from mlwidgets.data.table import Table
 from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
+COUNTED_ROWS, COMPARED_ROWS, COMPARED_COLUMNS = 30_000, 1_000, 30
+THIN_TAIL = 0.15  #: The most rows that a count's highest value has, against its commonest.
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -18,6 +22,8 @@ class Target:
     y: np.ndarray
     classes: np.ndarray
     known: np.ndarray
+    #: The positions in ``classes``, which are sorted as scikit-learn has them, in the order shown.
+    order: tuple[int, ...] = ()
 
 
 def guess_task(table: Table) -> Task:
@@ -26,9 +32,55 @@ def guess_task(table: Table) -> Task:
     column = table.columns[table.target]
     if column.kind != "number" or column.unordered:
         return CLASSIFICATION
+    if not has_few_values(table):
+        return REGRESSION
+    amounts = column.distinct > 3 and _look_like_amounts(table) and not _name_kinds(table)
+    return REGRESSION if amounts else CLASSIFICATION
+
+
+def has_few_values(table: Table) -> bool:
+    """Tell whether a numeric target holds a few whole numbers that repeat."""
+    column = table.columns[table.target]
     repeats = column.distinct <= 2 or len(table.data) - column.n_missing >= 3 * column.distinct
-    few = column.whole and column.distinct <= FEW_VALUES and repeats
-    return CLASSIFICATION if few else REGRESSION
+    return column.whole and column.distinct <= FEW_VALUES and repeats
+
+
+def _look_like_amounts(table: Table) -> bool:
+    """Tell whether the target's few values are spread like counts or ages, not like ratings."""
+    y = _sampled(table, table.target, COUNTED_ROWS)
+    values, sizes = np.unique(y[~np.isnan(y)], return_counts=True)
+    if len(values) < 4:
+        return False
+    low, high, peak = values[0], values[-1], sizes.argmax()
+    if low >= 4:  # Ages are close together, and codes such as 10, 20, 30 are not.
+        return bool(low < 100 and high - low < 2.5 * len(values))
+    if low == 0 and peak == 0 and values[1] == 1 and 4 < len(values) < high - 1:
+        return True  # Mostly none, and then ever wider steps: 0, 1, 2, 3, 7, 12.
+    # A count starts at 0 or 1, and thins out upwards further than it does downwards.
+    falls = np.diff(sizes[peak:]) <= 2 * np.sqrt(sizes[peak:-1]) + 0.02 * sizes.sum()
+    thin = sizes[-1] < THIN_TAIL * sizes[peak] and 2 * peak < len(values)
+    return bool(low in (0, 1) and high >= 3 + 3 * low and thin and falls.all())
+
+
+def _name_kinds(table: Table) -> bool:
+    """Tell whether a feature differs much between the target's values, but not along them."""
+    names = [n for n, c in table.columns.items() if c.kind == "number" and not c.left_out]
+    y = _sampled(table, table.target, COMPARED_ROWS)
+    for name in names[:COMPARED_COLUMNS]:
+        x = _sampled(table, name, COMPARED_ROWS)
+        x, labels = x[known := np.isfinite(x + y)], np.unique(y[known], return_inverse=True)[1]
+        if len(x) and np.ptp(x) and labels.any():
+            sizes = np.bincount(labels)
+            between = (np.bincount(labels, x) / sizes)[labels].var() / x.var()
+            trend = max(np.corrcoef(x, z)[0, 1] ** 2 for z in (y[known], sizes.cumsum()[labels]))
+            if between - trend > max(trend, 0.15) + 3 * len(sizes) / len(x):
+                return True
+    return False
+
+
+def _sampled(table: Table, name: Hashable, n_rows: int) -> np.ndarray:
+    values = table.arrays[name][:: len(table.data) // n_rows + 1]
+    return values.to_numpy(dtype=float, na_value=np.nan)
 
 
 def possible_tasks(table: Table) -> list[Task]:
@@ -85,4 +137,6 @@ def read_target(table: Table, task: Task) -> Target:
     classes, order = np.unique(
         np.array(labels, dtype=object if isinstance(labels[0], str) else None), return_inverse=True
     )
-    return Target(np.append(order, -1)[codes], classes, codes >= 0)
+    places = {label: place for place, label in enumerate(classes.tolist())}
+    shown = dict.fromkeys(places[label] for label in (*column.order, *places) if label in places)
+    return Target(np.append(order, -1)[codes], classes, codes >= 0, tuple(shown))

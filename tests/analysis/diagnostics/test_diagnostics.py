@@ -8,8 +8,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import mlwidgets as mlw
 from dependent_rows import walk
-from mlwidgets.analysis import curve
 from mlwidgets.analysis.diagnostics import notes
+from mlwidgets.core import curve
 from mlwidgets.runtime.progress import Cancelled, Watcher, watching
 
 
@@ -23,8 +23,8 @@ def fixed(w, kind):
     note = warnings_of(w)[kind]
     assert note.warning
     assert note in w.notes
-    assert note.text.endswith(".")
-    assert ". " not in note.text
+    assert note.text.endswith("?" if note.question else ".")
+    assert note.text.count(". ") == bool(note.question)
     w.set_params(**note.fix.changes)
     if note.fix.score is not None:
         assert w.scores["cv"][w.metric] == note.fix.score

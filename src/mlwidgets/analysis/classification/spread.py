@@ -85,7 +85,8 @@ def _lanes(study: Study) -> tuple[np.ndarray, np.ndarray]:
     """The commonest classes, and the height of every class's lane."""
     problem = study.problem
     sizes = np.bincount(problem.y[problem.train], minlength=len(problem.classes))
-    classes = np.sort(np.argsort(-sizes, kind="stable")[:MOST_LANES])
+    order = np.array(study.target.order)
+    classes = order[np.isin(order, np.argsort(-sizes, kind="stable")[:MOST_LANES])]
     heights = np.zeros(len(sizes), dtype=int)
     heights[classes[::-1]] = np.arange(len(classes)) + (len(classes) < len(sizes))
     return classes, heights

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlwidgets.analysis.classification.calibration import calibration
 from mlwidgets.analysis.classification.thresholds import tradeoff
-from mlwidgets.analysis.diagnostics.wording import share
+from mlwidgets.analysis.diagnostics.wording import scores_worse, share
 from mlwidgets.analysis.evaluation import Outcome, evaluate, retuned
 from mlwidgets.analysis.metrics import confusion
 from mlwidgets.analysis.scores import headline
@@ -61,8 +61,10 @@ def _warning(fit: Fit, missed: Missed) -> Note:
         f"({share(missed.share)} of the rows)"
     )
     for label, remedy in _remedies(fit):
-        if _missed(remedy.fit) is None:
-            before, after = (headline(f).cv["balanced_accuracy"] for f in (fit, remedy.fit))
+        before, after = (headline(each).cv["balanced_accuracy"] for each in (fit, remedy.fit))
+        alike = remedy.fit.study.problem.metric == problem.metric
+        worse = after <= before or (alike and scores_worse(remedy.fit, fit))
+        if not worse and _missed(remedy.fit) is None:
             text += f": balanced accuracy is {share(before)}, and can be {share(after)}"
             fix = remedy.fix(label)
             break
@@ -123,8 +125,12 @@ def calibration_notes(fit: Fit) -> Iterator[Note]:
     for method in () if fit.has_own_threshold else ("sigmoid", "isotonic"):
         # A threshold means something else on the corrected scale.
         reset = {} if fit.given_threshold is None else {"threshold": None}
-        remedy = evaluate(fit, {"calibrate": method, **reset})
-        if (after := calibration(remedy.fit)) and not after.is_poor and after.gap < found.gap:
+        try:
+            remedy = evaluate(fit, {"calibrate": method, **reset})
+            after = None if scores_worse(remedy.fit, fit) else calibration(remedy.fit)
+        except ValueError:  # A fold has too few rows of a class.
+            break
+        if after and not after.is_poor and after.gap < found.gap:
             text += f", and would be off by {100 * after.gap:.1f} once calibrated"
             fix = remedy.fix("Calibrate")
             break

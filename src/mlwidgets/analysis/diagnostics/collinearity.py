@@ -3,6 +3,8 @@
 import math
 from collections.abc import Hashable, Iterator
 
+from mlwidgets.analysis.diagnostics.wording import scores_worse
+from mlwidgets.analysis.evaluation import evaluate
 from mlwidgets.analysis.regression.coefficients import linear
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.code import literal
@@ -10,9 +12,9 @@ from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.models.linear.inference import collinear
 from mlwidgets.models.linear.least_squares import LeastSquares
+from mlwidgets.runtime.cache import cached
 
 MOST_GROUPS = 3
-USE_RIDGE = Fix("Use ridge", {"model": "ridge"})
 
 
 def collinear_notes(fit: Fit) -> Iterator[Note]:
@@ -26,11 +28,17 @@ def collinear_notes(fit: Fit) -> Iterator[Note]:
             f"There are {unknowns:,} coefficients to find from {counted(rows, 'training row')}, "
             "so many answers fit equally well and this one is arbitrary."
         )
-        yield Note("underdetermined", text, fix=USE_RIDGE, warning=True)
+        yield Note("underdetermined", text, fix=_use_ridge(fit), warning=True)
     groups = fit.cache.get("collinear", lambda: collinear(problem))
     for group in sorted(groups, key=lambda vifs: -max(vifs.values()))[:MOST_GROUPS]:
         worst = max(group, key=group.__getitem__)
-        yield Note("collinear", _sentence(group, worst), worst, USE_RIDGE, warning=True)
+        yield Note("collinear", _sentence(group, worst), worst, _use_ridge(fit), warning=True)
+
+
+@cached
+def _use_ridge(fit: Fit) -> Fix | None:
+    ridge = evaluate(fit, {"model": "ridge"})
+    return None if scores_worse(ridge.fit, fit) else ridge.fix("Use ridge")
 
 
 def _sentence(group: dict[Hashable, float], worst: Hashable) -> str:

@@ -1,44 +1,93 @@
-"""Notes on features that give the target away."""
+"""Notes on features that give the target away, and questions on those that may."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 
-from mlwidgets.analysis.diagnostics.wording import both_scores
+from mlwidgets.analysis.diagnostics.wording import both_scores, score_words, scores_worse
+from mlwidgets.analysis.evaluation import alternative
+from mlwidgets.analysis.metrics import guessed_error, perfect_error
+from mlwidgets.analysis.scores import cv_error, cv_score
+from mlwidgets.core.findings.consequences import find_consequences, told_alone
 from mlwidgets.core.findings.leaks import Leaks, find_leaks
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.headers import subject
-from mlwidgets.data.naming import listed
-from mlwidgets.data.notes import Note
+from mlwidgets.data.naming import column_name, listed
+from mlwidgets.data.notes import Fix, Note, Question
 from mlwidgets.runtime.cache import cached
+
+#: A score rests on columns that remove this much of the error, and of the error of guessing.
+GAIN, GAIN_ON_GUESSING = 0.05, 0.06
+#: A column that this model cannot use is still asked about if it tells so much more by itself.
+UNUSED_LEAD = 0.3
 
 
 def leak_notes(fit: Fit) -> Iterator[Note]:
+    """Yield a note on the columns that are left out, and at most one question."""
     study = fit.study
     if not study.task.supervised:
         return
-    target = literal(study.table.target)
-    if left_out := study.leaks_left_out:
-        named, them, s = _wording(left_out)
-        features = [name for name in study.table.columns if name in (*study.features, *left_out)]
-        text = f"{named} give{s} {target} away, and {'is' if s else 'are'} left out"
-        scores, fix = both_scores(fit, f"Use {them}", {"features": features}, f"with {them}")
-        yield Note("leak", text + scores, left_out[0], fix)
+    if names := study.leaks_left_out:
+        yield _left_out(fit, names)
+    for names in _doubts(study):
+        with suppress(ValueError):  # The estimator's settings may need these columns.
+            if question := _question(fit, names):
+                yield question
+                return
 
-    found = _among_features(study)
-    leaks = [name for name in study.features if name in (*found.certain, *found.suspected)]
-    if leaks and (kept := [name for name in study.features if name not in leaks]):
-        named, them, s = _wording(leaks)
-        text = f"{named} seem{s} to give {target} away"
-        scores, fix = both_scores(fit, f"Leave {them} out", {"features": kept}, f"without {them}")
-        yield Note("leak", text + scores, leaks[0], fix, warning=True)
+
+def _left_out(fit: Fit, names: Sequence[Hashable]) -> Note:
+    study, target = fit.study, literal(fit.study.table.target)
+    text, them = f"{subject(names[0])} gives {target} away, and is left out", "it"
+    if len(names) > 1:
+        text, them = f"{listed(names, 3)} give {target} away, and are left out", "them"
+    changes = {"features": [n for n in study.table.columns if n in (*study.features, *names)]}
+    scores, fix = both_scores(fit, f"Use {them}", changes, f"with {them}")
+    if scores != "." and not scores_worse(fit, alternative(fit, changes).fit):
+        scores = f", though this model would gain nothing by {them}."
+    return Note("leak", text + scores, names[0], fix)
 
 
 @cached
-def _among_features(study: Study) -> Leaks:
+def _leaks(study: Study) -> Leaks:
     return find_leaks(study.table, study.features, study.found.rows, study.found.clocks)
 
 
-def _wording(names: Sequence[Hashable]) -> tuple[str, str, str]:
-    """The subject, the pronoun and the verb's ending."""
-    return (subject(names[0]), "it", "s") if len(names) == 1 else (listed(names, 3), "them", "")
+@cached
+def _doubts(study: Study) -> list[list[Hashable]]:
+    """Return the sets of doubtful features that are not known: each alone, then all at once."""
+    table, known = study.table, study.options.known
+    sets = find_consequences(table, study.features, study.found.rows, _leaks(study), known)
+    if len(sets) > 1:
+        sets.append(list(dict.fromkeys(name for names in sets for name in names)))
+    return [names for names in sets if len(names) < len(study.features)]
+
+
+def _question(fit: Fit, names: Sequence[Hashable]) -> Note | None:
+    """Ask whether these columns are known before the outcome, if a score can rest on them."""
+    study, problem = fit.study, fit.study.problem
+    without = alternative(fit, {"features": [n for n in study.features if n not in names]})
+    guessed = guessed_error(problem, (rows for _, rows in problem.folds))
+    left, possible = (error - perfect_error(problem) for error in (without.error, guessed))
+    gain = without.error - max(cv_error(fit), alternative(fit, {}).error)
+    shows = score_words(fit) != score_words(without.fit)
+    rests = shows and gain > max(GAIN * left, GAIN_ON_GUESSING * possible)
+    if not rests:  # Another model, such as one that advice offers, would rest on them.
+        explained = 1 - min(left / possible, 1) ** 2 if possible else 1
+        if told_alone(study.table, names, study.found.rows) < explained + UNUSED_LEAD:
+            return None
+    named, them, they = column_name(names[0]), "it", "Is it"
+    if len(names) > 1:
+        others = " and ".join(map(column_name, names[1:])) if len(names) < 5 else "others"
+        named, them, they = f"{named} and {others}", "them", "Are they"
+    metric = "" if problem.metric.name == "accuracy" else f"{problem.metric.label} "
+    target = column_name(study.table.target)
+    lead = f"The score rests on {named}" if rests else f"Much of {target} can be read from {named}"
+    text = (
+        f"{lead}{', though this model gains little' * (not rests)}: {metric}{score_words(fit)} "
+        f"with {them}, {score_words(without.fit)} without. {they} known before the outcome?"
+    )
+    confirm = Fix(f"Yes, keep {them}", {"known": [*study.options.known, *names]})
+    question = Question(confirm, cv_score(without.fit), f"without {named}")
+    return Note("leak", text, names[0], without.fix(f"No, leave {them} out"), True, question)

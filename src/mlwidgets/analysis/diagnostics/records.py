@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from mlwidgets.analysis.geometry.words import telling_words
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
-from mlwidgets.core.target import guess_task
+from mlwidgets.core.target import guess_task, has_few_values
 from mlwidgets.data.code import literal
 from mlwidgets.data.columns import Column
 from mlwidgets.data.naming import counted, listed
@@ -25,9 +25,12 @@ _GAPS = {
 
 def study_notes(study: Study) -> Iterator[Note]:
     table, options = study.table, study.options
+    used = {table.target, *study.features, *study.split.strategy.columns(table)}
     for note in table.notes:
         if note.kind != "left_out":
-            yield note
+            shared = note.fix.changes["missing"] if note.fix and note.kind == "sentinel" else ()
+            if note.column not in table.columns or used.intersection([note.column, *shared]):
+                yield note
         elif note.column not in study.features:
             fix = Fix("Use it", {"features": [*study.features, note.column]})
             yield Note(note.kind, note.text, note.column, fix)
@@ -116,7 +119,7 @@ def guess_note(study: Study) -> Note | None:
     table = study.table
     if table.target is None or table.columns[table.target].kind != "number":
         return None
-    if not guess_task(table).has_classes or not study.task.supervised:
+    if not study.task.supervised or not (has_few_values(table) or guess_task(table).has_classes):
         return None
     start = f"{literal(table.target)} holds {table.columns[table.target].distinct} whole numbers"
     if study.task.has_classes:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.diagnostics.wild_rows import wild_row_note
 from mlwidgets.analysis.diagnostics.wording import amount, error, error_name, share
 from mlwidgets.analysis.evaluation import Outcome, evaluate, quick_curve, quick_error
 from mlwidgets.analysis.metrics import guess, guessed_error, perfect_error
@@ -30,6 +31,9 @@ def skill_notes(fit: Fit) -> Iterator[Note]:
     """At most one from the folds, as each explains the next."""
     problem = fit.study.problem
     if not problem.task.supervised or len(problem.train) < FEWEST_ROWS:
+        return
+    if wild := wild_row_note(fit):
+        yield wild
         return
     cv = cv_error(fit)
     if note := _underfitting(fit, cv) or _overfitting(fit, cv) or _no_skill(fit, cv):
@@ -97,7 +101,7 @@ def _fails_the_test(fit: Fit) -> Note | None:
     """It has no fix, since nothing may be chosen by the test rows."""
     study, metric, top = fit.study, fit.study.problem.metric, headline(fit)
     found, guessed = (metric.as_error(scores[metric.name]) for scores in (top.test, top.baseline))
-    if not found > guessed + 1e-9 * abs(guessed):
+    if not found > guessed or error(study, found) == error(study, guessed):
         return None
     text = (
         f"On the test rows the model predicts {literal(study.table.target)} worse than "
@@ -115,11 +119,13 @@ def _drift(fit: Fit) -> Note | None:
     rows = np.array([len(fit.trained.test.rows), len(study.problem.train)])
     if held >= min(LEAST_COVERAGE, LEVEL - 4 * np.sqrt(LEVEL * (1 - LEVEL) * (1 / rows).sum())):
         return None
-    test, cv = (error(study, metric.as_error(scores[metric.name])) for scores in (top.test, top.cv))
+    test, cv = (metric.as_error(scores[metric.name]) for scores in (top.test, top.cv))
+    if not test > cv or error(study, test) == error(study, cv):
+        return None
     text = (
         f"The test rows are unlike the training rows: the {share(LEVEL)} intervals hold only "
-        f"{share(held)} of them, and the {error_name(study)} is {test} there against {cv} on the "
-        "folds. Judge the model by the test score"
+        f"{share(held)} of them, and the {error_name(study)} is {error(study, test)} there against "
+        f"{error(study, cv)} on the folds. Judge the model by the test score"
     )
     return _note("drift", fit, text, None)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlwidgets.analysis.evaluation import alternative
-from mlwidgets.analysis.scores import cv_score
+from mlwidgets.analysis.scores import cv_error, cv_score
 from mlwidgets.analysis.settings import Settings
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
@@ -39,7 +39,7 @@ def error(study: Study, value: float, rough: bool = False) -> str:
 
 
 def score_words(fit: Fit) -> str:
-    """The cross-validated score."""
+    """Word the cross-validated score."""
     return error(fit.study, cv_score(fit), rough=fit.study.is_preview)
 
 
@@ -51,3 +51,9 @@ def both_scores(fit: Fit, label: str, changes: Settings, otherwise: str) -> tupl
     except ValueError:
         return ".", Fix(label, changes)
     return f": the cross-validated {fit.study.problem.metric.label} {words}.", other.fix(label)
+
+
+def scores_worse(fit: Fit, other: Fit) -> bool:
+    """Tell whether ``fit`` has the worse cross-validated score, by more than rounding hides."""
+    excess = cv_error(fit) - cv_error(other)
+    return excess > 0.02 * abs(cv_error(other)) * (score_words(fit) == score_words(other))

@@ -158,7 +158,8 @@ def _sums(fit: Fit) -> dict[Any, LinearFit]:
     if model := linear(fit):
         return {None: model}
     if scores := linear_scores(fit):
-        return scores.by_class
+        labels = fit.study.problem.classes[list(fit.study.target.order)].tolist()
+        return {label: scores.by_class[label] for label in labels if label in scores.by_class}
     raise AttributeError(
         f"{fit.algorithm.title} is not linear in the table's columns, so it has no coefficients "
         "in their units. Its fitted estimator is model[-1]."

@@ -41,15 +41,10 @@ def find_leaks(
 ) -> Leaks:
     if len(features) < 2 or len(rows) < FEWEST_ROWS:
         return Leaks()
-    most = np.clip(SAMPLED_CELLS // len(features), FEWEST_SAMPLED_ROWS, SAMPLED_ROWS)
-    rows, classify = sample.some(rows, int(most)), guess_task(table).has_classes
-    y = (sample.codes if classify else sample.numbers)(table, table.target, rows)
+    rows, columns, y = sampled_columns(table, features, rows)
+    classify = guess_task(table).has_classes
     if np.ptp(y) == 0:
         return Leaks()
-    columns = {
-        name: (sample.numbers if sample.is_number(table, name) else sample.codes)(table, name, rows)
-        for name in features
-    }
     ranks = y if classify else rankdata(y)
     suspects = {n: x for n, x in columns.items() if _determines(x, ranks, classify)}
     bands = [] if classify else [n for n in features if table.columns[n].distinct <= MOST_BANDS]
@@ -85,6 +80,20 @@ def find_leaks(
         tuple(name for name in features if name in certain),
         tuple(name for name in suspected if name not in certain),
     )
+
+
+def sampled_columns(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray
+) -> tuple[np.ndarray, dict[Hashable, np.ndarray], np.ndarray]:
+    """Return a sample of the rows, and its features and target: floats, or codes of levels."""
+    most = np.clip(SAMPLED_CELLS // len(features), FEWEST_SAMPLED_ROWS, SAMPLED_ROWS)
+    rows = sample.some(rows, int(most))
+    columns = {
+        name: (sample.numbers if sample.is_number(table, name) else sample.codes)(table, name, rows)
+        for name in features
+    }
+    read = sample.codes if guess_task(table).has_classes else sample.numbers
+    return rows, columns, read(table, table.target, rows)
 
 
 def _determines(x: np.ndarray, y: np.ndarray, classify: bool) -> bool:

@@ -1,15 +1,16 @@
 """What is drawn for a classifier: regions, the vote at the probe, and the confusion matrix."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from mlwidgets.analysis.classification.surface import Surface, Verdict
 from mlwidgets.core.study import Study
-from mlwidgets.views.toolkit import palette
+from mlwidgets.views.toolkit import palette, points
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import button
-from mlwidgets.views.toolkit.scene import Raster
+from mlwidgets.views.toolkit.scene import Caption, Raster
 from mlwidgets.views.toolkit.text import cell, number, percent
 
 DRAWER = "Matrix"
@@ -25,6 +26,7 @@ class Key:
     names: list[str]
     styles: list[int]
     labels: list[str]  #: As actions name them.
+    order: list[int]  #: The classes as they are listed, which an ordered target sets.
 
     @classmethod
     def of(cls, study: Study, by_label: bool) -> "Key":
@@ -36,10 +38,18 @@ class Key:
             [start + cell(label) for label in labels],
             labels if by_label else list(range(len(labels))),
             study.problem.classes.astype(str).tolist(),
+            list(study.target.order),
         )
 
     def swatch(self, index: int) -> Html:
         return palette.swatch(self.styles[index])
+
+    def in_order(self, indices: Collection[int]) -> list[int]:
+        return [index for index in self.order if index in indices]
+
+    def legend(self, indices: Collection[int] | None = None) -> list[Caption]:
+        listed = self.order if indices is None else self.in_order(indices)
+        return points.legend((self.styles[index], self.names[index]) for index in listed)
 
 
 def regions(surface: Surface, key: Key) -> Raster:
@@ -65,7 +75,7 @@ def vote(verdict: Verdict, key: Key, threshold: float | None = None) -> Html:
         reason = f"{percent(shares[winner], 0)} {'of the vote' if verdict.weighted else 'likely'}"
     if len(verdict.tied) and threshold is None:
         rivals = " and ".join(names[other] for other in verdict.tied if other != winner)
-        reason += f"; tied with {rivals}, and the first in order wins"
+        reason += f"; tied with {rivals}, and the first in sorted order wins"
     label = tag("span.unseen", f"Probe: {names[winner]}. ")  # the title above shows it
     sentence = tag("p.verdict.hint", label, reason, aria_live="polite")
     if shares is None:
@@ -79,7 +89,7 @@ def vote(verdict: Verdict, key: Key, threshold: float | None = None) -> Html:
             style=f"flex:{share:.4f};"
             f"background:{palette.colour(style)};color:{palette.ink_on(style)}",
         )
-        for i, (share, style) in enumerate(zip(shares.tolist(), key.styles, strict=True))
+        for i, share, style in ((i, float(shares[i]), key.styles[i]) for i in key.order)
         if share > 0.004
     )
     return join(sentence, tag("div.votes", parts))
@@ -97,7 +107,7 @@ def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
     """Each cell is a button that selects its rows. Of many classes, the most confused are shown."""
     names = key.names
     missed = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
-    shown = np.sort(np.argsort(-missed, kind="stable")[:MOST_IN_MATRIX]).tolist()
+    shown = key.in_order(np.argsort(-missed, kind="stable")[:MOST_IN_MATRIX])
     whole = len(shown) > MOST_BESIDE
 
     def entry(true: int, guess: int) -> Html:

@@ -24,5 +24,6 @@ def cost_boxes(study: Study, key: Key | None = None) -> Html:
         return tag("td", box(label, "cost", outcome, value, placeholder="0", title=tip))
 
     corner = tag("td.hint", "true ↓ predicted →" if wide else "true ↓")
-    rows = (tag("tr", head(true, "row"), entry(true, 0), entry(true, 1)) for true in (0, 1))
-    return tag("table.costs", tag("tr", corner, head(0, "col"), head(1, "col")), rows)
+    columns = (head(side, "col") for side in key.order)
+    rows = (tag("tr", head(true, "row"), (entry(true, i) for i in key.order)) for true in key.order)
+    return tag("table.costs", tag("tr", corner, columns), rows)

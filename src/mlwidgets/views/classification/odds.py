@@ -15,7 +15,8 @@ from mlwidgets.views.toolkit.text import cell
 
 def odds_table(fit: Fit, found: LinearScores) -> Html:
     """The largest effects first."""
-    first, *others = Key.of(fit.study, by_label=False).names
+    key = Key.of(fit.study, by_label=False)
+    first, *others = key.names if len(key.names) == 2 else (key.names[i] for i in key.order)
     models = list(found.by_class.values())
     parts = [coefficients(fit), *([odds_ratios(fit)] if found.log_odds else [])]
     frame = pd.concat(parts, axis=1).rename_axis("term")
@@ -26,7 +27,7 @@ def odds_table(fit: Fit, found: LinearScores) -> Html:
         sought, remarks = others[0], [f"A positive coefficient favours {others[0]}."]
     else:
         odds = [f"odds ratio, {name}" for name in others] * found.log_odds
-        frame.columns = [*map(cell, found.by_class), *odds]
+        frame.columns = [*map(cell, parts[0].columns), *odds]
         sought, remarks = "a class", ["Each class has a score, and the highest wins."]
     if found.log_odds:
         remarks.append(f"One unit multiplies the odds of {sought} against {first} by its ratio.")

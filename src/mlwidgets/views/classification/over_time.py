@@ -5,7 +5,6 @@ import numpy as np
 from mlwidgets.analysis.classification.over_time import Shares
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.views.classification.classes import Key
-from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html
 from mlwidgets.views.toolkit.palette import MUTED, colour
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, band
@@ -35,7 +34,7 @@ def shares_plot(found: Shares, key: Key, head: Html) -> Plot:
         "shaded: test rows" * (found.test_from is not None),
         "a sample" * found.sampled,
     ]
-    legend = points.legend((key.styles[place], key.names[place]) for place in drawn)
+    legend = key.legend(drawn)
     description = "Each class's actual and predicted share of the rows over time."
     return Plot(
         Scene(found.axis, _SHARE, layers), head, legend, remarks, description, "none", "default"

@@ -119,7 +119,7 @@ def _regions(state: State, fit: Fit) -> Picture:
     plot = Plot(
         Scene(*plane.axes, layers),
         toolbar(look, MODES, plane.named, _switch(fit, "regions"), tag("div.axes", menus)),
-        points.legend(zip(key.styles, key.names, strict=True)),
+        key.legend(),
         [
             f"ringed: {judged} mistakes",
             slice_remark(study, probe, hidden),

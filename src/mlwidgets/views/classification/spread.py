@@ -65,7 +65,7 @@ def spread_plot(
     right = cloud.groups[cloud.shown] == truth[cloud.shown_rows]
     weights = np.where(right, 0.3 if len(right) > 400 else 0.7, 1)
     layers += points.cloud_layers(fit.study, cloud, key.styles, selection, weights, crowded=True)
-    legend = [Caption("predicted:"), *points.legend(zip(key.styles, key.names, strict=True))]
+    legend = [Caption("predicted:"), *key.legend()]
     if len(key.names) > MOST_BESIDE:
         legend = [Caption("colour: predicted class", tip="Most of a lane has its own class's")]
     sampled = fit.study.is_preview or len(cloud.shown) < len(cloud.rows)
