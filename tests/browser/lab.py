@@ -49,7 +49,7 @@ VOILA_PAGE = """{% extends "voila/templates/lab/index.html.j2" %}{% block notebo
 {% for line in super().splitlines() if "fontawesome-free@" not in line %}{{ line | safe }}
 {% endfor %}{% endblock %}"""
 NOT_FOUND = "model not found"
-HAS_WIDGETS = "bool(__import__('ipywidgets').widgets.widget._instances)"
+HAS_WIDGETS = "bool(__import__('comm').get_comm_manager().comms)"
 CLEAR = """
 import ipywidgets
 for value in list(globals().values()):

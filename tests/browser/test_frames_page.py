@@ -64,7 +64,8 @@ def test_a_drag_paints_as_it_goes_and_other_changes_void_the_frames(lab):
     assert len(set(seen)) == 3
     assert lab.eval("w.n_neighbors") == int(seen[-1])
 
-    lab.exec("w._act('stop', None, None); w._change(lambda s: s.looking(mode='zoom'))")
+    lab.exec("from dataclasses import replace")
+    lab.exec("w._change(lambda s: replace(s.looking(mode='zoom'), stopped=True))")
     expect(out.get_by_role("button", name="Zoom")).to_have_attribute("aria-pressed", "true")
     release = hold_the_kernel(lab)
     try:

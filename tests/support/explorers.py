@@ -4,11 +4,12 @@ import itertools
 import json
 import threading
 
+import comm
 import numpy as np
 import pandas as pd
-from ipywidgets.widgets.widget import _instances
 
 from mlwidgets.views.page import all_drawers
+from mlwidgets.widgets.shell.actions import Request
 
 _stamps = itertools.count(1)
 
@@ -43,9 +44,9 @@ def drawn(widget):
     return screen
 
 
-def send(panel, action, arg=None, value=None):
+def send(panel, action, arg=None, value=None, press=None):
     """The message of a click in that panel, as it comes through JSON."""
-    message = {"action": action, "arg": arg, "value": value, "stamp": next(_stamps)}
+    message = {"action": action, "arg": arg, "value": value, "stamp": next(_stamps), "press": press}
     panel._heard(None, json.loads(json.dumps(message)), [])
 
 
@@ -55,6 +56,11 @@ def act(widget, action, arg=None, value=None):
     chart = getattr(screen, action, None) if action in ("main", "curve") else None
     send(chart.panel if chart else screen.panels[0], action, arg, value)
     return drawn(widget)
+
+
+def stop(widget):
+    """Stop the background work, with no screen needed and no waiting."""
+    widget._act(Request("stop"))
 
 
 def gesture(explorer, phase, x, y, **more):
@@ -82,4 +88,4 @@ def error_shown(widget):
 
 def living():
     """The ids of open widget models, and the threads."""
-    return set(_instances), set(threading.enumerate())
+    return set(comm.get_comm_manager().comms), set(threading.enumerate())

@@ -11,10 +11,9 @@ from nbformat.v4 import new_code_cell, new_notebook
 from lab import CLEAR
 
 NO_ERROR_SHOWN = """
-from ipywidgets.widgets.widget import _instances
-for widget in list(_instances.values()):
-    if scheduler := getattr(widget, "_scheduler", None):
-        assert not scheduler.status.error, scheduler.status.error
+from mlwidgets.runtime.scheduler import _living
+for scheduler in list(_living):
+    assert scheduler.closed or not scheduler.status.error, scheduler.status.error
 """
 
 

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import mlwidgets as mlw
-from explorers import act, error_shown, gesture
+from explorers import act, error_shown, gesture, stop
 from explorers import picture as show
 
 CUSTOMERS, HOUSES = mlw.datasets.customers(), mlw.datasets.houses()
@@ -23,7 +23,7 @@ READER = make_column_transformer((OneHotEncoder(), ["district"]), (StandardScale
 
 def preview(w):
     """The first picture, with the fit on all rows held back."""
-    w._act("stop", None, None)
+    stop(w)
     assert show(w).fit.study.is_preview
     return show(w)
 

@@ -2,7 +2,6 @@
 
 import threading
 
-import ipywidgets
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import mlwidgets as mlw
-from explorers import act, drawn, error_shown, send
+from explorers import act, drawn, error_shown, living, send
 from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort
 from mlwidgets.analysis.compare.results import is_clearly_worse, is_significant
 from mlwidgets.core.options import Options
@@ -147,7 +146,7 @@ def test_it_fills_in_and_can_be_stopped(compare):
 
 
 def test_a_click_opens_the_scored_model_and_close_frees_all():
-    before = set(ipywidgets.widgets.widget._instances)
+    before = living()[0]
     board = mlw.compare(mlw.datasets.iris(), "species", models=["knn", "naive_bayes"])
     scores = board.scores
     act(board, "open", "knn")
@@ -159,7 +158,7 @@ def test_a_click_opens_the_scored_model_and_close_frees_all():
     assert not error_shown(board)
     assert board.children[1].scores.cv.accuracy == scores.accuracy["knn"]
     board.close()
-    assert set(ipywidgets.widgets.widget._instances) <= before
+    assert living()[0] <= before
     pd.testing.assert_frame_equal(board.scores, scores)
 
 

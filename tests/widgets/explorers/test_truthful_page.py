@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import mlwidgets as mlw
-from explorers import act, drawn, error_shown, gesture, picture, select, send
+from explorers import act, drawn, error_shown, gesture, picture, select, send, stop
 
 HOUSES, DATING = mlw.datasets.houses(), mlw.datasets.dating()
 
@@ -176,7 +176,7 @@ def linear_table(rows):
 
 
 def previewed(w):
-    w._act("stop", None, None)
+    stop(w)
     assert drawn(w).page.header.badge
     return w._screen
 
@@ -202,7 +202,7 @@ def test_a_table_that_fits_in_a_moment_has_no_preview(model):
     table = linear_table(7_000)
     table["y"] = table.y > 0 if model == "knn" else table.y
     w = mlw.explore(table, None if model == "kmeans" else "y", model=model)
-    w._act("stop", None, None)
+    stop(w)
     assert not drawn(w).page.header.badge
 
 

@@ -1,7 +1,5 @@
 """The sandbox from Python, with no front end."""
 
-import threading
-
 import ipywidgets
 import numpy as np
 import pandas as pd
@@ -13,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import mlwidgets as mlw
-from explorers import drawn
+from explorers import drawn, living
 from mlwidgets.analysis.sandbox.generators import GENERATORS, PARAMS
 from mlwidgets.models.catalogue import ALL_NAMES, BUILT_IN
 from mlwidgets.widgets.explorers.explore import EXPLORERS
@@ -224,18 +222,15 @@ def test_the_explorer_outlasts_a_clearing():
 
 
 def test_close_frees_every_widget_and_thread():
-    def alive():
-        return set(ipywidgets.widgets.widget._instances), set(threading.enumerate())
-
-    widgets, threads = alive()
+    widgets, threads = living()
     sandbox = mlw.Sandbox(n_samples=60)
     drawn(sandbox)
     for changes in ({"model": "ridge"}, {"generator": "blank"}, {"generator": "moons"}):
         sandbox.set_params(**changes)
         drawn(sandbox)
     sandbox.close()
-    assert alive()[0] <= widgets
-    assert not [thread for thread in alive()[1] - threads if thread.name == "mlwidgets"]
+    assert living()[0] <= widgets
+    assert not [thread for thread in living()[1] - threads if thread.name == "mlwidgets"]
     assert len(sandbox.data) == len(sandbox.explorer.data) == 60
     with pytest.raises(ValueError, match="closed"):
         sandbox.n_samples = 70

@@ -3,6 +3,7 @@
 import pytest
 
 import mlwidgets as mlw
+from explorers import act
 
 
 def descendants(widget):
@@ -14,7 +15,7 @@ def descendants(widget):
 def board():
     outer = mlw.compare(mlw.datasets.iris(), "species", models=["tree"])
     outer._wait()
-    outer._act("open", "tree", None)
+    act(outer, "open", "tree")
     return outer
 
 

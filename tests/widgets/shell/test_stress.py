@@ -11,7 +11,7 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import mlwidgets as mlw
-from explorers import act, drawn, error_shown, living, send
+from explorers import act, drawn, error_shown, living, send, stop
 from mlwidgets.runtime.scheduler import OVERTAKEN
 
 
@@ -153,7 +153,7 @@ def test_what_is_sent_does_not_grow_with_the_rows(model):
     sizes = []
     for rows in (80_000, 640_000):
         w = large(rows, model)
-        w._act("stop", None, None)
+        stop(w)
         page = drawn(w).page
         assert "preview from" in page.header.badge
         layers = page.main.scene.layers
@@ -178,7 +178,7 @@ def test_a_large_table_is_refined_and_wholly_selectable():
 def test_background_work_can_be_stopped_and_resumed():
     Gated.gate.set()
     w = mlw.Explorer(pd.concat([mlw.datasets.dating()] * 8), "liking", estimator=Gated())
-    w._act("stop", None, None)
+    stop(w)
     assert drawn(w).page.header.badge
     assert "Resume" in w._screen.status.html
     assert not act(w, "resume").page.header.badge
