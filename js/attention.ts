@@ -42,5 +42,8 @@ export function watchAttention(
     const from = (event as PointerEvent).relatedTarget as Node | null;
     if (control && !control.contains(from)) tell("reach");
   };
-  for (const type of ["pointerover", "focusin"]) panel.addEventListener(type, approach, { signal });
+  for (const type of ["pointerover", "focusin"]) {
+    panel.addEventListener(type, () => tell("touch"), { signal, once: true });
+    panel.addEventListener(type, approach, { signal });
+  }
 }

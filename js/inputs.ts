@@ -4,6 +4,9 @@ import { closest, type Report } from "./protocol.ts";
 
 const STEPS: Record<string, number> = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 
+/** Keys count in ones on a slider of whole numbers that ends below this power of ten. */
+const COUNTED = 2.4;
+
 /** A logarithmic slider's position is the logarithm of its value. */
 const position = (slider: HTMLInputElement, value: number) =>
   slider.dataset.log ? Math.log10(value) : value;
@@ -20,22 +23,26 @@ function sliderValue(slider: HTMLInputElement): number {
   return slider.dataset.log === "whole" ? Math.round(value) : Number(value.toPrecision(2));
 }
 
-function step(slider: HTMLInputElement, direction: number): void {
+/** Move a slider by one key press, and return its value. */
+function step(slider: HTMLInputElement, direction: number): number {
   const [stops, value] = [stopsOf(slider), sliderValue(slider)];
+  if (slider.dataset.log === "whole" && (!stops || Number(slider.max) < COUNTED)) {
+    const next = Math.round(10 ** slider.valueAsNumber) + direction;
+    slider.valueAsNumber = Math.log10(Math.max(1, next));
+    return Math.round(10 ** slider.valueAsNumber);
+  }
   if (stops) {
     slider.valueAsNumber = position(slider, stops[stops.indexOf(value) + direction] ?? value);
-  } else if (slider.dataset.log === "whole") {
-    slider.valueAsNumber = Math.log10(Math.max(1, value + direction));
   } else if (slider.dataset.log) {
     slider.valueAsNumber += direction / 10;
   } else {
     slider.stepUp(direction);
   }
+  return sliderValue(slider);
 }
 
 export function listenToInputs(root: HTMLElement, report: Report, signal: AbortSignal): void {
-  const slid = (slider: HTMLInputElement) => {
-    const value = sliderValue(slider);
+  const slid = (slider: HTMLInputElement, value = sliderValue(slider)) => {
     const box = slider.parentElement?.querySelector<HTMLInputElement>(".mlw-value");
     if (box) box.value = String(value);
     report(slider, value);
@@ -85,8 +92,7 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
     }
     if (key in STEPS && target instanceof HTMLInputElement && target.type === "range") {
       event.preventDefault();
-      step(target, STEPS[key]);
-      slid(target);
+      slid(target, step(target, STEPS[key]));
     }
   });
 }

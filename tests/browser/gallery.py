@@ -66,5 +66,7 @@ def wait_for_rows(page, count):
 def wait_for_frames(lab, name="w"):
     """Until the browser holds every frame that it will get."""
     lab.settle()
+    lab.page.locator(".mlw-frame > .mlw-header").last.dispatch_event("pointerover")
+    lab.until(f"{name}._state.touched", TIMEOUT)
     lab.until(f"{name}._state.listeners and not {name}._scheduler._next({name}._state)", TIMEOUT)
     lab.settle()

@@ -10,7 +10,7 @@ import numpy as np
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
 
-MOST_STOPS = 200
+EVERY_STOP, STOP_RATIO = 30, 1.1  #: Whole numbers are stops up to the first, and then thin out.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,9 +102,14 @@ class Number(Param):
         return sorted({round(v) if self.integer else float(f"{v:.3g}") for v in spread})
 
     def stops(self) -> list[Any]:
-        if self.integer and self.high - self.low < MOST_STOPS:
+        grid = self.grid()
+        if self.integer and self.high - self.low < 2 * EVERY_STOP:
             return list(range(int(self.low), int(self.high) + 1))
-        return self.grid()
+        stops = grid[:EVERY_STOP]
+        for value in grid[EVERY_STOP:]:
+            if not self.integer or value >= STOP_RATIO * stops[-1] or value == grid[-1]:
+                stops.append(value)
+        return stops
 
 
 def switch(name: str, label: str, default: bool) -> Choice:

@@ -59,10 +59,9 @@ def places(param: Param, values: list[Any]) -> np.ndarray:
     return sweep_axis(param).fraction(numbers)
 
 
-def value_at(param: Param, fraction: float) -> Any:
-    """The swept value nearest to a place on the curve."""
-    grid = param.grid()
-    return grid[int(np.argmin(np.abs(places(param, grid) - fraction)))]
+def value_at(param: Param, fraction: float, among: list[Any]) -> Any:
+    """Return the one of some values that is nearest to a place on the curve."""
+    return among[int(np.argmin(np.abs(places(param, among) - fraction)))]
 
 
 def cursor(param: Param, value: Any, x: np.ndarray, y: np.ndarray) -> list[Layer]:

@@ -99,7 +99,7 @@ def compared(state: State, fit: Fit) -> tuple[Tile, ...]:
     if (note := state.question) and note.question:
         value = score(fit.study.problem.metric, note.question.score)
         is_current = state.result("notes", ("notes", fit.key)) is not None
-        kind = "doubt" + ".outdated" * (not is_current)
+        kind = "otherwise" + ".outdated" * (not is_current)
         tiles.append(Tile(value, shortened(note.question.otherwise, 24), kind=kind, tip=note.text))
     return tuple(tiles)
 

@@ -114,6 +114,7 @@ class State(BaseState):
     framed: frozenset[Hashable] = frozenset()  #: The fits whose frames are not previews.
     listeners: int = 0  #: How often a browser has connected.
     in_view: bool = True
+    touched: bool = False  #: Whether the pointer or the focus has come to the page.
     reached: Hashable = None  #: The ``frames_key`` when the pointer last came to the main slider.
     cost: float | None = None  #: Seconds that the last fit on all rows took.
     exact: bool = False  #: Whether its page must wait for all rows, as one that is saved must.

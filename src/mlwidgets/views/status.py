@@ -16,10 +16,10 @@ def status_line(status: Status, undo_stack: UndoStack | None = None) -> Html:
         share = None if status.share is None else f"{status.share:.2f}"
         bar = tag("progress", value=share, aria_label=status.doing)
         words = join(status.doing, bar, status.stoppable and button("Stop", "stop"))
+    state = tag("div.state", words, data_busy=flag(status.busy), role="status")
     return join(
         status.error and tag("div.error", status.error, role="alert"),
-        tag("div.state", words, data_busy=flag(status.busy), role="status"),
-        undo_stack and _steps(undo_stack),
+        tag("div.status-row", state, _steps(undo_stack)) if undo_stack else state,
     )
 
 

@@ -24,6 +24,7 @@ T = TypeVar("T")
 SLIDER = "slider"  #: The group of the idea that only moves the main parameter.
 FEWEST_ROWS = 20
 SAMPLED_CELLS, SAMPLED_ROWS = 250_000, (1_000, 3_000)
+NEIGHBOUR_ROWS = 1_200  #: A search for neighbours costs the square of the rows.
 #: Training rows times ``width`` that may be spent on scoring a sample's best ideas on all rows.
 CONFIRMED_CELLS, MOST_CONFIRMED = 3_000_000, 3
 NARROWEST = 10  #: Fewer columns than this save no time.
@@ -71,7 +72,8 @@ def _survey(fit: Fit) -> Survey:
         best.setdefault(each.idea.group, each)
     leaders = list(best.values())
     if reference.study.is_preview and (affordable := _affordable_fits(fit.study)):
-        reference, few = start, leaders[: min(affordable, MOST_CONFIRMED)]
+        likely = [r for r in leaders[1:] if beats(reference.study, reference.folds, r.folds, 1)]
+        reference, few = start, [*leaders[:1], *likely][: min(affordable, MOST_CONFIRMED)]
         again = (_step(fit, ("all rows", f.idea.key), partial(_confirmed, start, f)) for f in few)
         leaders = [each for each in again if each]
     rivals = [(each, reference) for each in leaders]
@@ -174,6 +176,7 @@ def _on_own_features(
 
 
 def _on_sample(fit: Fit, changes: Mapping[str, Any]) -> Fit:
-    """Make changes on rows that depend on the table alone, so all ideas meet the same folds."""
+    """Make changes on rows that do not depend on them, so all ideas meet the same folds."""
     rows = int(np.clip(SAMPLED_CELLS // len(fit.study.table.columns), *SAMPLED_ROWS))
+    rows = min(rows, NEIGHBOUR_ROWS) if "n_neighbors" in fit.params else rows
     return evaluate(fit, changes, rows).fit

@@ -100,13 +100,15 @@ def on_curve(state: State, _: Any, gesture: Gesture) -> State:
     if name is None:
         return state
     param = fit.params[name]
-    if gesture.is_down:
-        return state.set(**{public_name(name): value_at(param, gesture.x)})
+    grid = param.grid()
+    if gesture.is_down:  # It stops where the browser holds frames.
+        stops = [value for value in param.stops() if value in grid]
+        return state.set(**{public_name(name): value_at(param, gesture.x, stops)})
     if gesture.phase != "nudge":
         return state
     now = (fit.values if state.is_decided else fit.fixed)[name]
-    grid, at = param.grid(), np.nan_to_num(places(param, [now])[0], nan=1.0)
-    position = grid.index(value_at(param, at)) + int(gesture.x + gesture.y)
+    at = np.nan_to_num(places(param, [now])[0], nan=1.0)
+    position = grid.index(value_at(param, at, grid)) + int(gesture.x + gesture.y)
     return state.set(**{public_name(name): grid[min(max(position, 0), len(grid) - 1)]})
 
 
@@ -131,5 +133,10 @@ def on_in_view(state: State, _: Any, in_view: bool) -> State:
 
 
 @action
+def on_touch(state: State, *_: Any) -> State:
+    return replace(state, touched=True)
+
+
+@action
 def on_reach(state: State, *_: Any) -> State:
-    return replace(state, reached=frames_key(state))
+    return replace(state, reached=frames_key(state), touched=True)

@@ -16,6 +16,7 @@ from mlwidgets.views.page import Page, is_slow, page
 from mlwidgets.views.state import State
 
 MOST_BYTES, MOST_SECONDS = 20e6, 40  #: For the frames of one state, before they are packed.
+UNTOUCHED_SECONDS = 1.0  #: The others wait until the pointer or the focus comes to the page.
 BATCH_SECONDS = 0.2
 SLOWEST = 2.0  #: Seconds. Frames of a fit that takes longer are previews.
 
@@ -34,7 +35,8 @@ def frame_jobs(state: State, screen: Any) -> Iterator[Job]:
         if frames and frames.curve == curve and state.reached != frames_key(state):
             return
         frames = Frames(public_name(name), state.fit.params[name], key, curve)
-    if not frames.complete and frames.size < MOST_BYTES and frames.seconds < MOST_SECONDS:
+    seconds = MOST_SECONDS if state.touched else UNTOUCHED_SECONDS
+    if not frames.complete and frames.size < MOST_BYTES and frames.seconds < seconds:
         work = partial(_batch, state, frames, screen)
         yield Job("frames", (key, len(frames.done)), work, idle=True, silent=True, then=_planned)
 
