@@ -19,8 +19,10 @@ from mlwidgets.views.classification import picture as classification
 from mlwidgets.views.clustering import picture as clustering
 from mlwidgets.views.curve import unmarked
 from mlwidgets.views.diagnostics.advice import idea_list, on_offer
+from mlwidgets.views.diagnostics.groups import group_table
 from mlwidgets.views.diagnostics.importance import importance_bars
 from mlwidgets.views.diagnostics.learning_curve import learning_plot
+from mlwidgets.views.diagnostics.scored_file import scored_file
 from mlwidgets.views.diagnostics.weak_spots import spot_list
 from mlwidgets.views.header import Header, compared, header, with_menus
 from mlwidgets.views.pins import pins_drawer
@@ -58,7 +60,7 @@ class Page:
 def page(state: State) -> Page:
     fit = shown_fit(state)
     drawn, top = picture(state, fit), with_menus(header(fit, compared(state, fit)), state)
-    drawn = replace(drawn, side=join(drawn.side, spot_list(state)))
+    drawn = replace(drawn, side=join(drawn.side, spot_list(state), group_table(state)))
     return Page(
         top,
         controls(state, not fit.study.is_preview),
@@ -149,9 +151,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         ),
         "Pinned": Drawer(lambda s, fit: pins_drawer(s.pins, Pin.of(fit)), lambda s, _: s.pins),
         "Code": Drawer(_code),
-        "Save": Drawer(
-            lambda s, fit: drawers.save_drawer(s.reasons if supervised(s, fit) else None)
-        ),
+        "Save": Drawer(_save),
     }
 
 
@@ -197,3 +197,8 @@ def _code(state: State, shown: Fit) -> Html:
     if not (is_whole or state.is_decided):
         return tag("p.hint", "Waiting for the curve…")
     return drawers.code_drawer(script(fit, source), call(fit, source, imports=True, names=is_whole))
+
+
+def _save(state: State, shown: Fit) -> Html:
+    buttons = drawers.save_drawer(state.reasons if shown.study.task.supervised else None)
+    return join(buttons, scored_file(state.scored_file, shown))

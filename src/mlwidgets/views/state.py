@@ -15,6 +15,7 @@ from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.geometry.axes import Window
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.geometry.probe import ROW, Probe
+from mlwidgets.analysis.monitoring.check import FileCheck
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.sandbox.refit import Refit
 from mlwidgets.analysis.saving.autosave import Autosave, Offer
@@ -48,6 +49,7 @@ class Look:
     standardised: bool = False
     feature_filter: FeatureFilter = field(default_factory=FeatureFilter)
     drawer: str = ""
+    scores_by: Hashable = None  #: The column by whose levels the scores are listed.
     tool: bool = False  #: Whether a sandbox's tool has the pointer.
     best: bool = True  #: Whether the curve marks its best value.
 
@@ -99,6 +101,7 @@ class State(BaseState):
     autosave: Autosave | None = None
     offer: Offer | None = None  #: The tuning of an earlier run.
     not_restored: tuple[Note, ...] = ()
+    scored_file: FileCheck | None = None
     dismissed: frozenset[str] = frozenset()  #: Banners, by name.
     advised: bool = False  #: Whether its screen has idle time in which to look for advice.
     advice_paused: bool = False

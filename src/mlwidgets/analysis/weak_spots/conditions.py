@@ -51,10 +51,14 @@ class Condition:
             return f"{name} is missing"
         if self.relation in ("==", "!="):
             return f"{name} {_WORDS[self.relation]} {level_words(self.value)}"
-        if shown := KINDS[self.column.kind].shown(self.value):
-            return f"{name} {_WHEN[self.relation]} {shown}"
-        grouped = "," * (abs(self.value) >= 10_000)  # a year has no comma
-        return f"{name} {_WORDS[self.relation]} {self.value:{grouped}.12g}"
+        words = _WHEN if self.column.kind == "date" else _WORDS
+        return f"{name} {words[self.relation]} {value_words(self.column, self.value)}"
+
+
+def value_words(column: Column, value: float) -> str:
+    """Write an amount or a date of a column as people do."""
+    grouped = "," * (abs(value) >= 10_000)  # a year has no comma
+    return KINDS[column.kind].shown(value) or f"{value:{grouped}.12g}"
 
 
 def level_words(value: Any) -> str:
@@ -62,13 +66,13 @@ def level_words(value: Any) -> str:
 
 
 def conditions(column: Column, values: pd.Series) -> Iterator[Condition]:
-    """Those worth trying on these values of a column."""
+    """Yield the conditions that are worth trying on these values of a column."""
     if column.n_missing:
         yield Condition(column, "")
     if KINDS[column.kind].numeric and column.distinct > 2:
         numbers = np.sort(values.dropna().to_numpy(float))
         for relation, shares in (("<=", SHARES), (">", 1 - SHARES)):
-            cuts = {_cut(numbers, share, column) for share in shares if len(numbers) > 1}
+            cuts = {round_cut(numbers, share, column) for share in shares if len(numbers) > 1}
             yield from (Condition(column, relation, cut) for cut in sorted(cuts))
     elif column.levels or column.distinct == 2:
         levels = values.value_counts().index[:MOST_LEVELS].tolist()
@@ -76,8 +80,8 @@ def conditions(column: Column, values: pd.Series) -> Iterator[Condition]:
         yield from (Condition(column, "!=", level) for level in levels[:3] if len(levels) > 2)
 
 
-def _cut(ordered: np.ndarray, share: float, column: Column) -> float:
-    """The roundest number that leaves about this share of the values at or below it."""
+def round_cut(ordered: np.ndarray, share: float, column: Column) -> float:
+    """Return the roundest number that leaves about this share of the values at or below it."""
     slack = min(share, 1 - share) / 4
     low, high = np.quantile(ordered, [share - slack, share + slack], method="lower")
     for digits in range(1, 13):

@@ -72,3 +72,8 @@ def on_spot(state: State, query: str, _: Any) -> State:
     if spot is None or state.selection.positions is spot.rows:
         return replace(state, selection=Selection())
     return replace(state, selection=Selection(spot.rows))
+
+
+@action
+def on_scores_by(state: State, _: Any, name: str) -> State:
+    return state.looking(scores_by=picked(name, state.fit.study.table.columns) if name else None)

@@ -5,7 +5,9 @@ from typing import Any
 import pandas as pd
 
 from mlwidgets.analysis.auto.search import finished
+from mlwidgets.analysis.monitoring.check import check_file
 from mlwidgets.analysis.reasons.linear import additive
+from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.files.reader import load_bytes
 from mlwidgets.views.backends.downloads import predictions_csv
 from mlwidgets.views.state import State
@@ -26,7 +28,9 @@ def on_score_file(state: State, _: Any, sent: dict[str, Any]) -> Reply:
     finished(state.fit)
     file = load_bytes(*uploaded(sent, _in_python(state, ", rows=path")))
     check_download(state, file.frame, ", rows=path")
-    return Reply(predictions_csv(state, file), f"{file.path.stem}-predictions.csv")
+    source = open_rows(file)
+    content, check = predictions_csv(state, source), check_file(state.fit, source, file.path.name)
+    return Reply(content, f"{file.path.stem}-predictions.csv", {"scored_file": check})
 
 
 def check_download(state: State, table: pd.DataFrame, rows: str = "") -> None:

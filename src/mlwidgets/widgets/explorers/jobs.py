@@ -9,11 +9,13 @@ from mlwidgets.analysis.auto.search import is_pending, settled
 from mlwidgets.analysis.clustering.run import Run
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.saving.autosave import offer_of
+from mlwidgets.analysis.weak_spots.groups import group_scores
 from mlwidgets.analysis.weak_spots.spots import weak_spots
 from mlwidgets.core.fit import Fit
 from mlwidgets.runtime.scheduler import CALM, Job, Result
 from mlwidgets.views.browsing.rows import sorting_jobs
 from mlwidgets.views.clustering.picture import current_run
+from mlwidgets.views.diagnostics.groups import SHOWN_LEVELS, chosen_column
 from mlwidgets.views.header import header
 from mlwidgets.views.page import STAGES, all_drawers, needs_preview, picture
 from mlwidgets.views.state import State
@@ -55,6 +57,8 @@ def needs(state: State) -> Iterator[Job]:
     if drawer and drawer.slow and drawer.offered(state, fit):
         render = partial(drawer.render, state, fit)
         yield Job("drawer", (state.look.drawer, key), render, "computing", large)
+    if (by := chosen_column(state)) is not None and fit.study.task.supervised:
+        yield Job("groups", ("groups", key, by), partial(group_scores, fit, by, SHOWN_LEVELS))
     yield Job(
         "calm",
         ("calm", key, seen.plot.scene.window, *state.look.probe.items()),

@@ -17,12 +17,16 @@ from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.export.predictions import predict_rows, result_frame
+from mlwidgets.analysis.monitoring.drift import drift_frame, warn_of_drift
+from mlwidgets.analysis.monitoring.outcomes import new_scores
 from mlwidgets.analysis.pins import Pin, pin_table
 from mlwidgets.analysis.reasons.explanation import explain
 from mlwidgets.analysis.regression import coefficients
 from mlwidgets.analysis.scores import score_table
+from mlwidgets.analysis.weak_spots.groups import group_scores
 from mlwidgets.analysis.weak_spots.spots import spot_frame
 from mlwidgets.core.fit import Fit
+from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.notes import Note
 from mlwidgets.data.sharing import lent
 from mlwidgets.models.linear.least_squares import LeastSquares
@@ -94,7 +98,7 @@ class Results(Shell[State]):
         Parameters
         ----------
         rows : DataFrame, dict, array or path, optional
-            Read and cleaned as the table was.
+            Read and cleaned as the table was. It warns if they have drifted.
         reasons : bool, default False
             Add each row's three largest shares in `explain`, in words.
 
@@ -104,7 +108,41 @@ class Results(Shell[State]):
             With ``predicted`` (or ``cluster``); ``probability``, or ``low`` and ``high`` of a 90%
             interval; and ``caution``. The user's table also gets ``held_out`` and ``split``.
         """
-        return result_frame(self._fit, rows, reasons)
+        fit, source = self._fit, None if rows is None else open_rows(rows)
+        frame = result_frame(fit, source, reasons)
+        if source is not None:
+            warn_of_drift(fit, source, stacklevel=2)
+        return frame
+
+    def evaluate(self, rows: Any) -> pd.DataFrame:
+        """Return `scores` with a column ``new``, for rows with outcomes. Nothing is refitted."""
+        fit = self._supervised("evaluate")
+        return score_table(fit).assign(new=pd.Series(new_scores(fit, open_rows(rows))[0]))
+
+    def drift(self, rows: Any) -> pd.DataFrame:
+        """Compare new rows with those that the model was fitted on.
+
+        Returns
+        -------
+        DataFrame
+            By feature, the most harmful first: ``shift``, its population stability index;
+            ``drifted``, where that is beyond chance and moves the predictions; and its mean, or the
+            share of a level, ``before`` and ``now``.
+        """
+        return drift_frame(self._fit, open_rows(rows))
+
+    def scores_by(self, column: Any) -> pd.DataFrame:
+        """Return the held-out scores of each level or band of a column, used or not.
+
+        Returns
+        -------
+        DataFrame
+            ``rows``; the metric, with its 95% interval from ``low`` to ``high``; and the mean
+            ``actual`` and ``predicted``. Two classes also get the shares of rows ``selected``, of
+            positive rows ``found``, and of the others that are ``false_alarms``.
+        """
+        fit = self._supervised("scores_by")
+        return group_scores(fit, fit.study.table.resolve(column)).copy()
 
     def explain(self, rows: Any) -> pd.DataFrame:
         """Return what each feature adds to each row's prediction.
@@ -115,8 +153,7 @@ class Results(Shell[State]):
             A column for each of `features`, and ``base``. Each row adds up to ``predicted`` or
             ``probability`` in `to_frame`; for a classifier with no probabilities, to ``score``.
         """
-        suits = self._fit.study.task.supervised
-        fit = self._only("a classifier or a regressor", "explain", suits)
+        fit = self._supervised("explain")
         return explain(fit, fit.study.table.conform(rows, fit.study.features))
 
     def importance(self) -> pd.DataFrame:
@@ -240,6 +277,9 @@ class Results(Shell[State]):
 
     def _in_full(self, listed: list[Note]) -> list[Note]:
         return [replace(note, fix=note.fix and self._state.in_full(note.fix)) for note in listed]
+
+    def _supervised(self, name: str) -> Fit:
+        return self._only("a classifier or a regressor", name, self._fit.study.task.supervised)
 
     def _clustering(self, name: str) -> Fit:
         return self._only("a clustering", name, not self._fit.study.task.supervised)

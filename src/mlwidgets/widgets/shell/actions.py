@@ -31,8 +31,9 @@ class Reply:
     An SVG whose filename ends in ``.png`` is turned into a PNG by the browser.
     """
 
-    content: str
+    content: str | bytes
     filename: str | None = None
+    changes: Mapping[str, Any] = field(default_factory=dict)  #: To fields of the state, as well.
 
 
 def action(function: A) -> A:

@@ -46,7 +46,8 @@ class Panel(Relayed, anywidget.AnyWidget):
         reply = self._handler(Request(action, arg, value, stamps, press))
         if reply is not None:
             answer = {"stamp": message["stamp"], "filename": reply.filename}
-            self.send(answer, [reply.content.encode()])
+            content = reply.content
+            self.send(answer, [content.encode() if isinstance(content, str) else content])
 
 
 class StyledPanel(Panel):

@@ -165,7 +165,8 @@ class Shell(ipywidgets.Box, Generic[S]):
                 self._scheduler.update(perform, visible=False)
             elif replies(ACTIONS[type(self._state), name]):
                 reply = perform(self._state)
-                self._scheduler.update(answered)
+                changes = reply.changes
+                self._scheduler.update(lambda now: answered(replace(now, **changes)))
             else:
                 self._scheduler.update(change)
             self._observers.tell()

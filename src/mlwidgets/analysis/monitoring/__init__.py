@@ -1,0 +1,1 @@
+"""How a model stands up on later rows: their drift, and its scores on them."""

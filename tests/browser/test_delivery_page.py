@@ -1,0 +1,31 @@
+"""A call list is checked by group, and again a month later."""
+
+from playwright.sync_api import expect
+
+CELL = """import numpy as np, pandas as pd, mlwidgets as mlw
+r = np.random.default_rng(0)
+df = pd.DataFrame({"charges": r.normal(65, 20, 1200).round(2), "months": r.integers(0, 72, 1200)})
+df["contract"] = r.choice(["monthly", "one year", "two years"], 1200, p=[0.5, 0.3, 0.2])
+df["senior"] = r.choice(["no", "yes"], 1200, p=[0.8, 0.2])
+risk = df.charges / 20 - df.months / 25 + (df.contract == "monthly") + (df.senior == "yes")
+df["left"] = np.where(risk + r.normal(size=1200) > 3.6, "yes", "no")
+new = df[900:].assign(charges=df.charges * 1.3, contract=df.contract.replace("monthly", "one year"))
+w = mlw.explore(df[:900], "left", model="logistic")
+w"""
+
+
+def test_scores_by_group_and_a_scored_file(lab, tmp_path):
+    out = lab.run(CELL)
+    lab.settle()
+    out.get_by_label("Scores by").select_option("senior")
+    called = lab.eval("f\"{w.scores_by('senior').loc['yes', 'selected']:.0%}\"")
+    expect(out.locator(".mlw-by-level tr", has_text="yes").last).to_contain_text(called)
+
+    out.locator(".mlw-tab", has_text="Save").click()
+    (path := tmp_path / "may.csv").write_text(lab.eval("new.to_csv(index=False)"))
+    with lab.page.expect_download():
+        out.get_by_label("Score a file").set_input_files(path)
+    expect(out.locator(".mlw-scored")).to_contain_text("2 columns have moved")
+    expect(out.locator(".mlw-drift")).to_have_count(2)
+    lab.settle()
+    lab.shot(out, tmp_path / "scored.png")
