@@ -13,9 +13,12 @@ from mlwidgets.core import objective
 from mlwidgets.core.splitting.keys import Time, group_numbers, is_index, time_values
 from mlwidgets.core.splitting.second_table import SecondTable, second_table
 from mlwidgets.data.code import literal
-from mlwidgets.data.naming import counted
+from mlwidgets.data.kinds.category import MANY_LEVELS
+from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.table import Table
+from mlwidgets.models.interactions import MOST_PRODUCTS, can_cross, crossed_width
 from mlwidgets.models.param import Choice, Number, switch
+from mlwidgets.models.preprocess import Pair
 
 SCALE = Choice(
     name="scale",
@@ -41,6 +44,7 @@ class Options:
 
     features: tuple[Hashable, ...] | None = None
     known: tuple[Hashable, ...] = ()  #: Columns that the user says are known before the outcome.
+    interactions: tuple[Pair, ...] = ()
     scale: str | None = "standard"
     test: float | np.ndarray | SecondTable | None = None
     cv: Any = 5
@@ -92,6 +96,33 @@ def _known(table: Table, value: Any) -> tuple[Hashable, ...]:
     if isinstance(value, str | set) or not isinstance(value, Iterable):
         raise TypeError(f'known must be a list of columns, like ["a"]; got {literal(value)}.')
     return tuple(dict.fromkeys(table.resolve(name, "known:") for name in value))
+
+
+def _interactions(table: Table, value: Any) -> tuple[Pair, ...]:
+    given = [] if value is None else value
+    if not isinstance(given, list | tuple) or not all(
+        isinstance(pair, list | tuple) and len(pair) == 2 for pair in given
+    ):
+        raise TypeError(
+            f'interactions must be a list of pairs, like [("age", "sex")]; got {literal(value)}.'
+        )
+    pairs: dict[frozenset[Hashable], Pair] = {}
+    for names in given:
+        one, other = (table.columns[table.resolve(name, "interactions:")] for name in names)
+        pair = one.name, other.name
+        if table.target in pair:
+            raise ValueError(f"interactions holds the target, {literal(table.target)}.")
+        if one is other:
+            raise ValueError(f"interactions crosses {literal(one.name)} with itself. Use degree=2.")
+        if unfit := [column.name for column in (one, other) if not crossed_width(column)]:
+            raise ValueError(
+                f"interactions cannot cross {listed(unfit)}. It takes numbers, dates and "
+                f"categories of at most {MANY_LEVELS} levels."
+            )
+        if not can_cross(one, other):
+            raise ValueError(f"Crossing {listed(pair)} would make over {MOST_PRODUCTS} terms.")
+        pairs.setdefault(frozenset(pair), pair)
+    return tuple(pairs.values())
 
 
 def _test(table: Table, value: Any) -> float | np.ndarray | SecondTable | None:
@@ -210,6 +241,7 @@ def _moved(table: Table, value: Any) -> dict[int, dict[Hashable, float]]:
 _CHECKS: dict[str, Callable[[Table, Any], Any]] = {
     "features": _features,
     "known": _known,
+    "interactions": _interactions,
     "test": _test,
     "cv": _cv,
     "excluded": _excluded,

@@ -27,7 +27,7 @@ LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a pr
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
 CACHED_BYTES, CACHED_BYTES_PER_ROW = 64e6, 100
 TABLE_OPTIONS = ("types", "missing")
-_KEEP_SPLIT = {"features", "known", "scale", "moved", *UNSET}
+_KEEP_SPLIT = {"features", "known", "interactions", "scale", "moved", *UNSET}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,7 @@ class Study:
         keep_split &= not (self.options.drop_duplicates and "features" in changes)
         if changes.keys() & TABLE_OPTIONS:
             changes.setdefault("moved", self.options.moved)  # its columns must still be numbers
+            changes.setdefault("interactions", self.options.interactions)
             table = table.retyped(*(changes.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
         if "test" in changes and table is not self.table:  # edits to the second table go with it
             rows = range(len(table.data))
@@ -182,6 +183,7 @@ def _problem(
         train=split.train,
         test=split.test,
         scale=options.scale,
+        interactions=tuple(pair for pair in options.interactions if {*pair} <= columns.keys()),
         random_state=options.random_state,
         **objective(task, y, split.train, len(target.classes), options),
         **_folds(task, split.splitter, split.train if not task.supervised else split.folded),

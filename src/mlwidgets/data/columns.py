@@ -37,7 +37,7 @@ class Column:
     distinct: int  #: Exact up to ``EXACT_DISTINCT``; past that, some larger number.
     left_out: str | None = None  #: Why it is not used by default.
     levels: tuple[Any, ...] = ()  #: Of a category, most frequent first.
-    declared: bool = False  #: It came as a pandas categorical.
+    declared: tuple[Any, ...] = ()  #: Its categories, if it came as a pandas categorical.
     order: tuple[Any, ...] = ()  #: Of ordered levels.
     coded: bool = False  #: Some of its gaps were a code such as -999.
     cycles: tuple[str, ...] = ()  #: Those that its dates span.

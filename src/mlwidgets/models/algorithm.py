@@ -27,6 +27,7 @@ class Algorithm:
     tuned = True  #: Whether the swept parameter, when left out, is chosen from the curve.
     quick_cells = 40_000  #: Training rows times features that it fits in a moment, with no preview.
     label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
+    options: tuple[str, ...] = ()  #: Those that it obeys and others do not, as "interactions".
     searched = ""  #: If a search chose it, on the folds that score it: what else that tried.
 
     def __init_subclass__(cls) -> None:

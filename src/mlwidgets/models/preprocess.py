@@ -25,6 +25,7 @@ from mlwidgets.data.kinds.category import MOST_LEVELS
 from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, RANKS, SHARED, Part, Use, calling
 
 Steps = list[tuple[str, Any]]
+Pair = tuple[Hashable, Hashable]  #: Of features.
 Groups = dict[str, list[Part]]  #: By the name of their transformer, in the order of its output.
 
 SCALERS: dict[str, Any] = {
@@ -47,6 +48,7 @@ class Encoding:
     raw: bool = False  #: Hand over the DataFrame, for a pipeline that reads columns itself.
     flat: bool = False  #: With ``raw``, hand over the only column, for a pipeline that reads text.
     native: bool = False  #: Keep gaps, and give each category one column of codes.
+    interactions: tuple[Pair, ...] = ()  #: Add the products of these.
 
 
 def grouped(columns: Sequence[Column], use: Use) -> Groups:
@@ -74,7 +76,7 @@ def preprocessing(
     keys: dict[Hashable, Any] = {c.name: c.name if by_name else n for n, c in enumerate(columns)}
     transformers = []
     for name, parts in groups.items():
-        steps = _group_steps(parts, n_rows, encoding) or [(name, "passthrough")]
+        steps = group_steps(parts, n_rows, encoding) or [(name, "passthrough")]
         alone = len(steps) == 1 and (name != NUMBERS or encoding.native)
         chosen = [keys[part.column.name] for part in parts]
         transformer = steps[0][1] if alone else Pipeline(steps)
@@ -83,7 +85,8 @@ def preprocessing(
     return [("prepare", ColumnTransformer(transformers, **dense))]
 
 
-def _group_steps(parts: list[Part], n_rows: int, encoding: Encoding) -> Steps:
+def group_steps(parts: list[Part], n_rows: int, encoding: Encoding) -> Steps:
+    """Return the unfitted steps of one group."""
     first = parts[0]
     unknown = {"handle_unknown": "use_encoded_value", "unknown_value": np.nan}
     if first.group == NUMBERS:

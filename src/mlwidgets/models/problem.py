@@ -14,8 +14,9 @@ from sklearn.pipeline import Pipeline
 from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.kinds.kind import Use
+from mlwidgets.models.interactions import crossed, crossed_levels, crossed_names
 from mlwidgets.models.metric import RELATIVE, Metric, metrics_of
-from mlwidgets.models.preprocess import Encoding, Groups, grouped, preprocessing
+from mlwidgets.models.preprocess import Encoding, Groups, Pair, grouped, preprocessing
 from mlwidgets.runtime.cache import Cache, cached
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.tasks import Task
@@ -89,6 +90,7 @@ class Problem:
     smallest_fold: int  #: Rows in the smallest training fold.
     metric: Metric
     scale: str | None = "standard"
+    interactions: tuple[Pair, ...] = ()  #: For the algorithms that declare the option.
     random_state: int = 0
     share: float = 1  #: Of the training rows, where these are a sample that stands for them all.
     cost: Metric | None = None
@@ -118,7 +120,17 @@ class Problem:
         """Return what the encoded columns are made from, in their order."""
         linear, native = encoding.reference_level, encoding.native
         use = Use(self.task, len(self.X), len(self.classes), linear, native, self.random_state)
-        return {} if encoding.raw else grouped([self.columns[name] for name in self.X], use)
+        groups = {} if encoding.raw else grouped([self.columns[name] for name in self.X], use)
+        if not encoding.interactions:
+            return groups
+        columns = (self.columns[name] for name in crossed_names(encoding.interactions))
+        levels = {c.name: self.levels(c.name) for c in columns if c.kind == "category"}
+        return crossed(groups, encoding, levels)
+
+    @cached
+    def levels(self, name: Hashable) -> list[Any]:
+        """Return a category's levels in the training rows, with its reference first."""
+        return crossed_levels(self.columns[name], self.X[name].iloc[self.train])
 
     def width(self, encoding: Encoding) -> int:
         """Return the most columns that the features encode to, before any polynomial terms."""
@@ -225,7 +237,8 @@ class Problem:
 
     def narrowed(self, names: list[Hashable]) -> "Problem":
         """Return the problem with only some of the features."""
-        return replace(self, X=self.X[names])
+        pairs = tuple(pair for pair in self.interactions if set(pair) <= set(names))
+        return replace(self, X=self.X[names], interactions=pairs)
 
 
 _encoded = cached(Problem._encode_fold)

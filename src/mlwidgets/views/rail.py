@@ -14,6 +14,7 @@ from mlwidgets.core.study import Study
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.browsing.features import MOST_PLAIN, FeatureFilter, feature_list, listed
+from mlwidgets.views.browsing.interactions import pair_picker
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import box, button, menu, segmented, slider
@@ -41,7 +42,7 @@ def controlled(fit: Fit) -> dict[str, Param]:
 def control_names(fit: Fit) -> list[str]:
     scored = ["metric", "advice"] * fit.study.task.supervised
     binary = ["threshold", "costs"] * (len(fit.study.problem.classes) == 2)
-    return [*controlled(fit), "features", "test", "model", *scored, *binary]
+    return [*controlled(fit), "features", *fit.algorithm.options, "test", "model", *scored, *binary]
 
 
 @cached
@@ -65,6 +66,10 @@ def rail(
         controls["features"] = _framed(
             "features", "Features", *feature_list(fit.study, feature_filter)
         )
+    if "interactions" in fit.algorithm.options and len(fit.study.features) > 1:
+        picker = pair_picker(fit.study, feature_filter.crossing)
+        controls["interactions"] = _framed("interactions", "Interactions", Html(), picker)
+        advanced.add("interactions")
     controls["test"] = _test(fit)
     if len(fit.study.problem.classes) == 2:
         controls["costs"] = _framed("costs", "Costs", Html(), cost_boxes(fit.study))

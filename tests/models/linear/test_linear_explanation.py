@@ -102,7 +102,7 @@ def test_categories_alone():
 )
 def test_any_linear_estimator_is_read(estimator):
     fit, model, X = explain(estimator)
-    assert fit.reference_levels == {}
+    assert fit.reference_levels == {"city": "Bern", "size": "L"}
     assert fit.coefficients["area"] == pytest.approx(3, abs=0.2)
     assert_allclose(contributions(fit, X).sum(axis=1) + fit.base, model.predict(X))
 

@@ -42,7 +42,7 @@ def linear_scores(fit: Fit) -> LinearScores | None:
     if found[0] is None or encoding.raw:
         return None
     terms, weights = fitted_terms(problem, encoding, pipeline[:-1]), np.array(found)
-    if weights.shape[1] != len(terms.names) + 1:
+    if weights.shape[1] != terms.width + 1:
         return None
     X = probed_rows(problem, encoding, terms)
     scores, actual = X @ weights[:, :-1].T + weights[:, -1], model.decision_function(X)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from mlwidgets.analysis.diagnostics.classes import calibration_notes, cost_notes, rare_class_notes
 from mlwidgets.analysis.diagnostics.clusters import choice_notes, structure_notes
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
+from mlwidgets.analysis.diagnostics.interactions import interaction_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
 from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
 from mlwidgets.analysis.diagnostics.rows import split_notes
@@ -27,6 +28,7 @@ CHECKS: dict[Check, str] = {
     skill_notes: "overfitting",
     calibration_notes: "poor probabilities",
     collinear_notes: "collinear columns",
+    interaction_notes: "idle interactions",
     structure_notes: "real clusters",
     choice_notes: "a better number of clusters",
 }

@@ -29,8 +29,8 @@ def unwrap_dtype(reading: Reading, kind: str | None) -> Reading:
         as_dates = kind in (None, "date", "number")
         return reading.cast("datetime64[us]") if as_dates else reading.as_text()
     if isinstance(dtype, pd.CategoricalDtype):
-        order = tuple(dtype.categories.tolist()) if dtype.ordered else ()
-        reading, inner = replace(reading, declared=True, order=order), dtype.categories.dtype
+        levels, inner = tuple(dtype.categories.tolist()), dtype.categories.dtype
+        reading = replace(reading, declared=levels, order=levels if dtype.ordered else ())
         if inner.kind in "iu":
             return reading.cast("Int64")
         reading = reading.as_text() if is_text(dtype.categories) else reading.cast("object")

@@ -70,7 +70,7 @@ class Reading:
     date_steps: tuple[Step, ...] = ()  #: Those of ``steps`` that made dates of text or numbers.
     new_row_steps: tuple[Step, ...] = ()  #: What only new rows need, before all other steps.
     target: bool = False
-    declared: bool = False  #: It came as a pandas categorical.
+    declared: tuple[Any, ...] = ()  #: Its categories, if it came as a pandas categorical.
     order: tuple[Any, ...] = ()  #: Of ordered levels.
     merges: bool = False  #: Spellings that differ in case are one level.
     coded: bool = False  #: Some of its gaps were a code such as -999.

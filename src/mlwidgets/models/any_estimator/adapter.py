@@ -31,6 +31,7 @@ from mlwidgets.models.any_estimator.inspection import (
     core_of,
     encoding_for,
     from_sklearn,
+    is_linear,
     parts_of,
     task_of,
 )
@@ -92,6 +93,7 @@ class EstimatorAlgorithm(Algorithm):
         } | self._implied
         self._by_column = by_column.given_settings(self.template.get_params(deep=True))
         self._requests = self._checked_requests({} if params is None else params)
+        self.options = ("interactions",) * is_linear(self._core)
         self.name, self.title = type(self._core).__name__, self._family.title
         main = [control for control in self._controls(Shape()) if not control.advanced]
         sliders = (control.name for control in main if isinstance(control, Number))
@@ -141,6 +143,8 @@ class EstimatorAlgorithm(Algorithm):
     def encoding(self, problem: Problem, values: Values) -> Encoding:
         settings = by_column.given_settings({**self._by_column, **values})
         usual = encoding_for(self.template, problem, problem.scale)
+        if "interactions" in self.options and not (usual.raw or settings):
+            return replace(usual, interactions=problem.interactions)
         return by_column.fixed_encoding(self.template, problem, usual, settings)
 
     def takes_scale(self, problem: Problem) -> bool:

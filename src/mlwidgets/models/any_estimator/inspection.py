@@ -106,6 +106,12 @@ def from_sklearn(kind: type) -> bool:
     return kind.__module__.startswith("sklearn.")
 
 
+def is_linear(model: Any) -> bool:
+    """Return whether it is, or derives from, one of scikit-learn's linear models."""
+    bases = type(model).__mro__
+    return any(base.__module__.startswith("sklearn.linear_model") for base in bases)
+
+
 def is_native(estimator: Any) -> bool:
     """Whether it takes gaps as they are, and is free to be told which columns are categories."""
     if isinstance(estimator, TransformedTargetRegressor):

@@ -36,6 +36,7 @@ class LinearAlgorithm(Algorithm):
 
     task: Task = REGRESSION
     quick_cells = 500_000
+    options: tuple[str, ...] = ("interactions",)
 
     def encoding(self, problem: Problem, values: Values) -> Encoding:
         return Encoding(
@@ -43,6 +44,7 @@ class LinearAlgorithm(Algorithm):
             values["degree"],
             reference_level=True,
             keep_origin=not values["fit_intercept"],
+            interactions=problem.interactions,
         )
 
     def check(self, problem: Problem, values: Values) -> None:

@@ -1,11 +1,11 @@
 """What each encoded column means, and how its coefficient reads in the user's units."""
 
 import math
-from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import product
+from functools import cached_property, reduce
+from itertools import groupby, product
 from typing import Any
 
 import numpy as np
@@ -24,13 +24,14 @@ from sklearn.preprocessing import (
 )
 
 from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, Part
+from mlwidgets.models.interactions import LEVELS, PAIR, SIDES, level_name
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.isolation import isolated
 
 MEASURED_ROWS = 5_000
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-Monomial = tuple[tuple[int, int], ...]  #: The position and power of each number in a term.
+Monomial = tuple[int, ...]  #: The position of each variable in a product, once for each power.
 
 
 @dataclass(frozen=True)
@@ -63,191 +64,196 @@ def affine(step: Any) -> Affine | None:
 
 
 @dataclass(frozen=True)
-class _OtherTerm:
-    """A column after the numeric terms. Its mean and spread are from before its scaling."""
+class _Variable:
+    """A number, rank or indicator in the user's units, as the training rows hold it."""
 
     feature: Hashable
     name: Hashable
     mean: float
     spread: float
-    slope: float = 1.0
-    offset: float = 0.0
+    reach: float  #: About the largest value that it takes.
+    level: Any = None  #: That it indicates, where the encoder chose which level to leave out.
+
+
+@dataclass(frozen=True)
+class _Column:
+    """An encoded column: a product of scaled variables, by position, which is scaled again."""
+
+    factors: tuple[tuple[int, Affine], ...]
+    scaling: Affine = Affine()
+
+    @property
+    def monomial(self) -> Monomial:
+        return tuple(sorted(position for position, _ in self.factors))
 
 
 class Terms:
-    """The columns that come out of a fitted preprocessor.
+    """The columns that come out of a fitted preprocessor, and the terms that they are read as.
 
-    Three matrices restate a fit (its coefficients, then its intercept): ``original`` in the user's
-    units, ``centred`` with each number and level measured from its mean over the training rows, and
-    ``standard`` with each also divided by its standard deviation.
+    Three matrices restate a fit (its coefficients, then its intercept). ``original`` gives the
+    terms in the user's units, with levels measured from their reference. ``standard`` gives them
+    with each variable measured from its mean over the training rows, in standard deviations.
+    ``centred`` gives the encoded columns, with each variable measured from its mean.
     """
 
     def __init__(self, problem: Problem, encoding: Encoding, preprocessor: Pipeline) -> None:
         self._preprocessor = preprocessor
         self.columns = problem.X.columns
-        self._numbers = [name for name in problem.X.columns if name not in problem.categories]
-        fitted = _fitted_steps(preprocessor)
-        self._monomials: list[Monomial] = [((i, 1),) for i in range(len(self._numbers))]
-        self._inner = self._outer = Affine()
-        expanded = False
-        for step in fitted.get(NUMBERS, ()):
-            if isinstance(step, PolynomialFeatures):
-                expanded = True
-                self._monomials = [
-                    tuple((int(i), int(powers[i])) for i in np.flatnonzero(powers))
-                    for powers in step.powers_
-                ]
-            elif expanded:
-                self._outer = self._outer.then(affine(step) or Affine())
-            else:
-                self._inner = self._inner.then(affine(step) or Affine())
-
-        names = [self._name(monomial) for monomial in self._monomials]
-        #: The features that each term is made of.
-        self.features = [tuple(self._numbers[i] for i, _ in term) for term in self._monomials]
         self.reference_levels: dict[Hashable, Any] = {}
-        others = [
-            other
-            for group, parts in problem.groups(encoding).items()
-            if group != NUMBERS
-            for other in self._other_terms(problem, parts, fitted[group])
-        ]
-        names += [other.name for other in others]
-        self.features += [(other.feature,) for other in others]
-        self.names = pd.Index(_distinct(names), name="term", tupleize_cols=False)
+        self._numbers = [name for name in problem.X.columns if name not in problem.categories]
+        self._variables = [_Variable(n, n, *_measures(problem, n)) for n in self._numbers]
+        #: By category: an indicator of the level that has no column.
+        self._left_out: dict[Hashable, _Variable] = {}
+        fitted = _fitted_steps(preprocessor)
+        self._encoded = _numeric_columns(fitted.get(NUMBERS, ()), len(self._numbers))
+        self.numeric_terms = len(self._encoded)  #: They come first.
+        for group, parts in problem.groups(encoding).items():
+            if parts[0].group == PAIR:
+                self._add_products(parts, fitted[group][0])
+            elif group == CATEGORIES:
+                self._add_levels(problem, parts, fitted[group][-1])
+            elif group != NUMBERS:
+                self._add_others(problem, parts, fitted[group])
+        self.width = len(self._encoded)
+        self.is_polynomial = any(len(column.factors) > 1 for column in self._encoded)
+        #: By feature, the mean of a number or rank, which also fills its gaps.
+        self.means = {v.feature: v.mean for v in self._variables if v.name == v.feature}
 
-        numbers = [_measures(problem, name) for name in self._numbers]
-        self._means, spreads, largest = np.reshape(numbers, (-1, 3)).T
-        self._shares, level_spreads, slopes, offsets = np.reshape(
-            [(other.mean, other.spread, other.slope, other.offset) for other in others], (-1, 4)
-        ).T
-        self._scaling = Affine(slopes, offsets)
-        self.numeric_terms = len(self._monomials)  #: They come first.
-        self.is_polynomial = self.numeric_terms > len(self._numbers)
-        #: By term: what ``standard`` divides it by, and about the largest value that it takes.
-        self.spreads = np.r_[self._products(spreads), level_spreads]
-        self.reaches = np.r_[
-            self._products(largest), np.maximum(abs(self._shares) + 3 * level_spreads, 1)
-        ]
-        self.original = self._restatement(Affine(), Affine())
-        self.standard = self._restatement(
-            Affine(spreads, self._means), Affine(level_spreads, self._shares)
-        )
-        self.centred = self._restatement(Affine(1.0, self._means), Affine(1.0, self._shares))
+        terms, referenced = self._referenced(problem, encoding)
+        self.names = pd.Index(_distinct(map(_name, terms)), name="term", tupleize_cols=False)
+        #: By term: its features, what ``standard`` divides it by, and about its largest value.
+        self.features = [tuple(dict.fromkeys(v.feature for v in term)) for term in terms]
+        self.spreads = np.array([math.prod(v.spread for v in term) for term in terms])
+        self.reaches = np.array([math.prod(v.reach for v in term) for term in terms])
+        self.original = referenced @ self._restatement(centred=False)
+        self.centred = self._restatement(centred=True)
+        self.standard = sparse.diags_array(np.r_[self.spreads, 0]) @ referenced @ self.centred
 
     @cached_property
     def sharing(self) -> sparse.csr_array:
-        """By term and feature, the part of the term that is the feature's."""
+        """By encoded column and feature, the part of the column that is the feature's."""
         position = {name: index for index, name in enumerate(self.columns)}
-        entries = [
-            (term, position[name], 1 / len(features))
-            for term, features in enumerate(self.features)
-            for name in features
-        ]
-        terms, features, parts = zip(*entries, strict=True)
-        return sparse.csr_array((parts, (terms, features)), shape=(len(self.names), len(position)))
+        entries = []
+        for index, column in enumerate(self._encoded):
+            features = {self._variables[variable].feature for variable in column.monomial}
+            entries += [(index, position[name], 1 / len(features)) for name in features]
+        return _matrix(entries, self.width, len(position))
 
     def encode(self, rows: pd.DataFrame) -> np.ndarray:
         """Return the rows as the estimator sees them."""
         if not len(rows):
-            return np.empty((0, len(self.names)))
+            return np.empty((0, self.width))
         with isolated():
             return self._preprocessor.transform(rows)
 
     def centred_values(self, rows: pd.DataFrame) -> np.ndarray:
-        """Return the value of each term that ``centred`` has a coefficient for."""
-        numbers = rows[self._numbers].to_numpy(dtype=float) - self._means
-        numbers[np.isnan(numbers)] = 0
-        values = np.empty((len(rows), len(self.names)))
-        for index, monomial in enumerate(self._monomials):
-            values[:, index] = math.prod(numbers[:, i] ** power for i, power in monomial)
-        if len(self._shares):
-            first = len(self._monomials)
-            unscaled = (self.encode(rows)[:, first:] - self._scaling.offset) / self._scaling.slope
-            values[:, first:] = unscaled - self._shares
-        return values
+        """Return the value of each column that ``centred`` has a coefficient for."""
+        variables = list(rows[self._numbers].to_numpy(dtype=float).T)
+        if len(variables) < len(self._variables):
+            for column, values in zip(self._encoded, self.encode(rows).T, strict=True):
+                if column.monomial == (len(variables),):
+                    scaling = column.factors[0][1]
+                    variables.append((values - scaling.offset) / scaling.slope)
+        centred = np.nan_to_num(np.transpose(variables) - [v.mean for v in self._variables]).T
+        return np.transpose([math.prod(centred[i] for i in c.monomial) for c in self._encoded])
 
-    def _products(self, numbers: np.ndarray) -> list[float]:
-        return [math.prod(numbers[i] ** power for i, power in term) for term in self._monomials]
+    def _add(self, variable: _Variable, scaling: Affine) -> None:
+        self._encoded.append(_Column(((len(self._variables), scaling),)))
+        self._variables.append(variable)
 
-    def _restatement(self, numbers: Affine, levels: Affine) -> sparse.csr_array:
-        """Return the matrix for variables that ``numbers`` and ``levels`` turn into the user's."""
-        count, size = len(self._monomials), len(self.names)
-        slopes, offsets = _per_column(numbers.then(self._inner), len(self._numbers))
-        outer_slopes, outer_offsets = _per_column(self._outer, count)
-        position = {monomial: index for index, monomial in enumerate(self._monomials)} | {(): size}
-        entries = [(size, size, 1.0)]
-        for column, monomial in enumerate(self._monomials):
-            entries.append((size, column, outer_offsets[column]))
-            # The binomial theorem, for each number in the term.
-            for kept in product(*(range(power + 1) for _, power in monomial)):
-                pairs = list(zip(monomial, kept, strict=True))
-                weight = math.prod(
-                    math.comb(power, k) * slopes[i] ** k * offsets[i] ** (power - k)
-                    for (i, power), k in pairs
-                )
-                row = position[tuple((i, k) for (i, _), k in pairs if k)]
-                entries.append((row, column, weight * outer_slopes[column]))
-        for column, (slope, offset) in enumerate(
-            zip(*_per_column(levels.then(self._scaling), size - count), strict=True), count
-        ):
-            entries += [(column, column, slope), (size, column, offset)]
-        rows, columns, weights = zip(*entries, strict=True)
-        return sparse.csr_array((weights, (rows, columns)), shape=(size + 1, size + 1))
-
-    def _name(self, monomial: Monomial) -> Hashable:
-        if len(monomial) == 1 and monomial[0][1] == 1:
-            return self._numbers[monomial[0][0]]
-        # Columns named by number would otherwise read as arithmetic.
-        names = [name if isinstance(name, str) else f"[{name}]" for name in self._numbers]
-        return " × ".join(
-            names[i] + str(power).translate(SUPERSCRIPTS) * (power > 1) for i, power in monomial
-        )
-
-    def _other_terms(
-        self, problem: Problem, parts: list[Part], steps: list[Any]
-    ) -> Iterator[_OtherTerm]:
-        features, first = [part.column.name for part in parts], parts[0]
-        if first.group == CATEGORIES:
-            for feature, level, share in self._levels(problem, features, steps[-1]):
-                yield _OtherTerm(
-                    feature, f"{feature} = {level}", share, math.sqrt(share * (1 - share))
-                )
-            return
-        rows = problem.train if first.order else problem.sample(problem.train, MEASURED_ROWS)
-        X = problem.X[features[0] if first.flat else features].iloc[rows]
-        scaling = affine(steps[-1])
-        for step in steps[:-1] if scaling and not isinstance(steps[-1], SimpleImputer) else steps:
-            X = step.transform(X)
-        X = np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
-        named = [(p.column.name, name) for p in parts if p.terms for name in p.terms(steps[-1])]
-        measures = X.mean(axis=0), X.std(axis=0), *_per_column(scaling or Affine(), len(named))
-        for (feature, name), *measured in zip(named, *measures, strict=True):
-            yield _OtherTerm(feature, name, *measured)
-        self.reference_levels |= {
-            part.column.name: part.order[0]
-            for part in parts
-            if part.order and not part.column.order
-        }
-
-    def _levels(
-        self, problem: Problem, features: list[Hashable], encoder: OneHotEncoder
-    ) -> Iterator[tuple[Hashable, Any, float]]:
-        """Yield each one-hot column's feature, level and share, and record the references."""
-        encoded = zip(features, encoder.categories_, encoder.infrequent_categories_, strict=True)
-        for feature, levels, rare in encoded:
+    def _add_levels(self, problem: Problem, parts: list[Part], encoder: OneHotEncoder) -> None:
+        encoded = zip(parts, encoder.categories_, encoder.infrequent_categories_, strict=True)
+        for part, levels, rare in encoded:
+            feature = part.column.name
             counts = problem.X[feature].iloc[problem.train].value_counts()
             by_level, n_missing = counts.to_dict(), len(problem.train) - counts.sum()
             pooled = pd.Index(levels).isin([] if rare is None else rare)
             columns = [*levels[~pooled, None], *[levels[pooled]] * pooled.any().item()]
             for position, members in enumerate(columns):
-                level = members[0] if len(members) == 1 else "(other)"
-                level = "(missing)" if pd.isna(level) else level
+                n_rows = sum(by_level.get(member, n_missing) for member in members)
+                level = members.tolist()[0] if len(members) == 1 else "(other)"
+                variable = _indicator(feature, level, n_rows / len(problem.train))
                 if position == 0 and encoder.drop:
-                    self.reference_levels[feature] = level
+                    self._left_out[feature] = variable
                 else:
-                    n_rows = sum(by_level.get(member, n_missing) for member in members)
-                    yield feature, level, n_rows / len(problem.train)
+                    self._add(variable, Affine())
+
+    def _add_others(self, problem: Problem, parts: list[Part], steps: list[Any]) -> None:
+        features, first = [part.column.name for part in parts], parts[0]
+        every = first.order or first.group == LEVELS
+        rows = problem.sample(problem.train, None if every else MEASURED_ROWS)
+        X = problem.X[features[0] if first.flat else features].iloc[rows]
+        scaling = affine(steps[-1])
+        for step in steps[:-1] if scaling and not isinstance(steps[-1], SimpleImputer) else steps:
+            X = step.transform(X)
+        X = np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
+        named = [(part, name) for part in parts if part.terms for name in part.terms(steps[-1])]
+        measures = X.mean(axis=0), X.std(axis=0), _per_column(scaling or Affine(), len(named))
+        for (part, name), mean, spread, scaled in zip(named, *measures, strict=True):
+            feature = part.column.name
+            variable = _Variable(feature, name, mean, spread, max(abs(mean) + 3 * spread, 1))
+            if part.order and not part.column.order:  # Two levels, as 0 and 1.
+                self._left_out[feature] = _indicator(feature, part.order[0], 1 - mean)
+                variable = _indicator(feature, part.order[1], mean)
+            self._add(variable, scaled)
+        if first.group == LEVELS:
+            self.reference_levels[features[0]] = problem.levels(features[0])[0]
+
+    def _add_products(self, parts: list[Part], sides: ColumnTransformer) -> None:
+        factors = []
+        for side, part in zip(SIDES, parts, strict=True):
+            steps = _steps_of(sides.named_transformers_[side])
+            own = [i for i, v in enumerate(self._variables) if v.feature == part.column.name]
+            place = sides.output_indices_[side]  # A date has more variables than it crosses.
+            scalings = _per_column(_chain(steps), place.stop - place.start)
+            factors.append(list(zip(own, scalings, strict=False)))
+        self._encoded += map(_Column, product(*factors))
+
+    def _referenced(
+        self, problem: Problem, encoding: Encoding
+    ) -> tuple[list[list[_Variable]], sparse.csr_array]:
+        """Return the terms, and the matrix that takes each category's reference from its levels."""
+        terms: list[list[_Variable]] = []
+        entries: list[tuple[int, int, float]] = [(-1, self.width, 1)]
+        columns = enumerate([self._variables[i] for i, _ in c.factors] for c in self._encoded)
+        for (is_level, feature), run in groupby(columns, lambda c: _category(c[1])):
+            members, reference = list(run), -1
+            if is_level:
+                left_out = self._left_out.get(feature)
+                members = [(-1, [left_out]), *members] if left_out else members
+                if not (left_out and encoding.keep_origin):  # The origin is that level's.
+                    by_level = {term[0].name: (place, term) for place, term in members}
+                    declared = [level_name(feature, v) for v in problem.columns[feature].declared]
+                    members = [by_level.pop(n) for n in declared if n in by_level]
+                    members += by_level.values()
+                reference, (first,) = members.pop(0)
+                self.reference_levels[feature] = first.level
+                entries.append((-1, reference, 1))
+            for place, term in members:
+                entries += [(len(terms), place, 1), (len(terms), reference, -1)]
+                terms.append(term)
+        for feature, left_out in self._left_out.items():  # It may be the only level.
+            self.reference_levels.setdefault(feature, left_out.level)
+        size = len(terms) + 1
+        kept = [(row % size, column, weight) for row, column, weight in entries if column >= 0]
+        return terms, _matrix(kept, size, self.width + 1)
+
+    def _restatement(self, centred: bool) -> sparse.csr_array:
+        """Multiply out each column, in the variables or in their distances from their means."""
+        position = {column.monomial: index for index, column in enumerate(self._encoded)}
+        position[()] = self.width
+        entries = [(self.width, self.width, 1.0)]
+        for index, column in enumerate(self._encoded):
+            expanded: dict[Monomial, float] = {(): column.scaling.slope}
+            for variable, scaling in sorted(column.factors, key=lambda factor: factor[0]):
+                scaling = Affine(1, centred * self._variables[variable].mean).then(scaling)
+                before, expanded = expanded, defaultdict(float)
+                for monomial, weight in before.items():
+                    expanded[*monomial, variable] += weight * scaling.slope
+                    expanded[monomial] += weight * scaling.offset
+            entries.append((self.width, index, column.scaling.offset))
+            entries += [(position[monomial], index, w) for monomial, w in expanded.items()]
+        return _matrix(entries, self.width + 1, self.width + 1)
 
 
 def fitted_terms(problem: Problem, encoding: Encoding, fitted: Pipeline | None = None) -> Terms:
@@ -264,10 +270,54 @@ def _fitted_steps(preprocessor: Pipeline) -> dict[str, list[Any]]:
     """Return the steps by the name of their group."""
     first = preprocessor[0]
     groups = first.named_transformers_ if isinstance(first, ColumnTransformer) else None
-    return {
-        name: [step for _, step in each.steps] if isinstance(each, Pipeline) else [each]
-        for name, each in (groups or {NUMBERS: preprocessor}).items()
-    }
+    return {name: _steps_of(each) for name, each in (groups or {NUMBERS: preprocessor}).items()}
+
+
+def _steps_of(transformer: Any) -> list[Any]:
+    return list(transformer) if isinstance(transformer, Pipeline) else [transformer]
+
+
+def _chain(steps: Sequence[Any]) -> Affine:
+    return reduce(Affine.then, filter(None, map(affine, steps)), Affine())
+
+
+def _numeric_columns(steps: Sequence[Any], count: int) -> list[_Column]:
+    at = next((i for i, s in enumerate(steps) if isinstance(s, PolynomialFeatures)), len(steps))
+    factors = list(enumerate(_per_column(_chain(steps[:at]), count)))
+    if at == len(steps):
+        return [_Column((factor,)) for factor in factors]
+    powers = steps[at].powers_
+    return [
+        _Column(tuple(factors[i] for i in np.repeat(np.arange(count), each)), scaling)
+        for each, scaling in zip(powers, _per_column(_chain(steps[at:]), len(powers)), strict=True)
+    ]
+
+
+def _indicator(feature: Hashable, level: Any, share: float) -> _Variable:
+    name, spread = level_name(feature, level), math.sqrt(max(share * (1 - share), 0))
+    return _Variable(feature, name, share, spread, 1, "(missing)" if pd.isna(level) else level)
+
+
+def _category(term: list[_Variable]) -> tuple[bool, Hashable]:
+    """Return whether a term is one level of a category, and the name of its first feature."""
+    return term[0].level is not None, term[0].feature
+
+
+def _name(term: list[_Variable]) -> Hashable:
+    if len(term) == 1:
+        return term[0].name
+    # Columns named by number would otherwise read as arithmetic.
+    return " × ".join(
+        (v.name if isinstance(v.name, str) else f"[{v.name}]")
+        + str(power).translate(SUPERSCRIPTS) * (power > 1)
+        for v, power in Counter(term).items()
+    )
+
+
+def _matrix(entries: Sequence[tuple[int, int, float]], *shape: int) -> sparse.csr_array:
+    """Return the sums of the entries at each row and column."""
+    rows, columns, weights = zip(*entries, strict=True)
+    return sparse.csr_array((np.array(weights, dtype=float), (rows, columns)), shape=shape)
 
 
 def _measures(problem: Problem, feature: Hashable) -> tuple[float, float, float]:
@@ -279,11 +329,12 @@ def _measures(problem: Problem, feature: Hashable) -> tuple[float, float, float]
     return present.mean(), math.sqrt(present.var() * len(present) / len(column)), abs(present).max()
 
 
-def _per_column(change: Affine, count: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.broadcast_to(change.slope, count), np.broadcast_to(change.offset, count)
+def _per_column(change: Affine, count: int) -> list[Affine]:
+    slopes, offsets = (np.broadcast_to(v, count).tolist() for v in (change.slope, change.offset))
+    return list(map(Affine, slopes, offsets))
 
 
-def _distinct(names: list[Hashable]) -> Iterator[Hashable]:
+def _distinct(names: Iterable[Hashable]) -> Iterator[Hashable]:
     """Number the repeats among the names, since a made-up name can equal a column's."""
     counts: Counter[Hashable] = Counter()
     for name in names:

@@ -68,7 +68,7 @@ def linear_fit(problem: Problem, encoding: Encoding, model: Pipeline) -> LinearF
     if weights is None:
         return None
     terms = fitted_terms(problem, encoding, model[:-1])
-    if len(weights) != len(terms.names) + 1:
+    if len(weights) != terms.width + 1:
         return None
 
     # Having coefficients does not make a model linear: a Poisson regression has them too.

@@ -22,6 +22,7 @@ class FeatureFilter:
     search: str = ""
     #: The features at a click on "none". A model needs one, so they stay until the next tick.
     cleared: tuple[Hashable, ...] = ()
+    crossing: tuple[Hashable, ...] = ()  #: The first feature of a pair that is being picked.
 
     def ticked(self, study: Study) -> set[Hashable]:
         return set() if self.cleared == study.features else set(study.features)

@@ -6,8 +6,9 @@ from typing import Any
 
 from mlwidgets.analysis.browsing.paging import PAGE_COLUMNS, PAGE_ROWS, other_columns
 from mlwidgets.views.browsing.features import MOST_PLAIN, FeatureFilter, listed, top
+from mlwidgets.views.browsing.interactions import partners
 from mlwidgets.views.state import State
-from mlwidgets.views.toolkit.inputs import read_number
+from mlwidgets.views.toolkit.inputs import picked, read_number
 from mlwidgets.widgets.shell.actions import action
 
 
@@ -44,6 +45,26 @@ def _using(state: State, names: set[Hashable]) -> State:
         state = state.looking(view=state.look.view or state.seen.view)
     state = state.looking(feature_filter=FeatureFilter(search))
     return state.set(features=[name for name in study.table.columns if name in names])
+
+
+@action
+def on_cross(state: State, _: Any, name: str) -> State:
+    """Pick the first feature of a pair, or the second, which adds the pair. Empty starts again."""
+    study, listing = state.fit.study, state.look.feature_filter
+    offered = partners(study, first := [n for n in listing.crossing if n in study.features])
+    pair = (*first, picked(name, offered)) if name else ()
+    state = state.looking(feature_filter=replace(listing, crossing=pair[: len(pair) % 2]))
+    if len(pair) < 2:
+        return state
+    if not study.task.has_classes:  # The Fit view then shows the pair, along its number.
+        state = state.looking(axes=(min(pair, key=study.problem.categories.__contains__),))
+    return state.set(interactions=[*study.options.interactions, pair])
+
+
+@action
+def on_uncross(state: State, names: list[str], _: Any) -> State:
+    pairs = state.fit.study.options.interactions
+    return state.set(interactions=[pair for pair in pairs if list(map(str, pair)) != names])
 
 
 @action

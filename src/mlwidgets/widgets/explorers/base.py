@@ -69,6 +69,9 @@ class BaseExplorer(Results):
 
     features = Setting("The columns to use. Default: every usable one.")
     known = Setting("Columns that are known before the outcome, so none is doubted as a leak.")
+    interactions = Setting(
+        'Pairs of features to cross in a linear model, such as ``[("age", "sex")]``.'
+    )
     scale = Setting('``"standard"``, ``"minmax"`` or ``None``; fitted on training rows only.')
     test = Setting(
         "The share of rows held out, a boolean mask of them, or a second table or path. Default "
