@@ -25,7 +25,8 @@ from mlwidgets.analysis.reasons import shapley
 from mlwidgets.analysis.reasons.dependence import leading_effects
 from mlwidgets.analysis.reasons.explanation import explain_probe
 from mlwidgets.analysis.reasons.neighbours import neighbours
-from mlwidgets.analysis.regression.coefficients import linear, per_unit
+from mlwidgets.analysis.regression.coefficients import linear
+from mlwidgets.analysis.regression.estimates import per_unit
 from mlwidgets.views.page import picture
 from mlwidgets.views.reasons.why import why
 from mlwidgets.views.regression.coefficients import equation

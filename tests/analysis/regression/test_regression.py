@@ -10,7 +10,7 @@ import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.linear_model import Lasso, LinearRegression, PoissonRegressor, Ridge
+from sklearn.linear_model import Lasso, LinearRegression, Ridge
 
 import mlwidgets as mlw
 
@@ -90,7 +90,7 @@ def test_nist_certified_values(reference, name, degree, scale):
     features = df.columns[1:].tolist()
     w = mlw.LeastSquaresExplorer(df, "y", features=features, degree=degree, scale=scale, test=0)
     np.testing.assert_allclose([w.intercept, *w.coefficients], certified[:, 0], rtol=1e-9)
-    np.testing.assert_allclose(w.summary()["std_error"], certified[:, 1], rtol=1e-8)
+    np.testing.assert_allclose(w.summary("classical").iloc[:, :2], certified, rtol=1e-9)
 
     terms = np.column_stack([np.ones(len(df)), *(df[features] ** p for p in range(1, degree + 1))])
     names = exported(w, df)
@@ -112,8 +112,9 @@ def test_summary_agrees_with_statsmodels(fit_intercept):
     summary = w.summary()
     assert ("intercept" in summary.index) == fit_intercept
     peer = sm.OLS(train["price"], X[summary.index]).fit()
-    assert summary.columns.tolist() == ["coefficient", "std_error", "low", "high"]
-    np.testing.assert_allclose(summary, np.c_[peer.params, peer.bse, peer.conf_int()], rtol=1e-8)
+    assert summary.columns.tolist() == ["coefficient", "std_error", "low", "high", "p_value"]
+    expected = np.c_[peer.params, peer.bse, peer.conf_int(), peer.pvalues]
+    np.testing.assert_allclose(summary, expected, rtol=1e-8)
 
 
 @settings(max_examples=15)
@@ -143,9 +144,8 @@ def test_any_linear_estimator_has_coefficients():
     np.testing.assert_allclose([w.intercept, *w.coefficients], [peer.intercept_, *peer.coef_])
 
 
-@pytest.mark.parametrize("estimator", [RandomForestRegressor(3), PoissonRegressor()])
-def test_other_estimators_say_that_they_have_none(estimator):
-    w = mlw.Explorer(mlw.datasets.houses(), "price", estimator=estimator)
+def test_other_estimators_say_that_they_have_none():
+    w = mlw.Explorer(mlw.datasets.houses(), "price", estimator=RandomForestRegressor(3))
     with pytest.raises(AttributeError, match="not linear in the table"):
         _ = w.coefficients
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mlwidgets.models.linear.inference import collinear, inference
+from mlwidgets.models.linear.collinearity import collinear
 from mlwidgets.models.linear.liblinear import repeatable
 from regressions import (
     OLS,
@@ -76,19 +76,6 @@ def test_california_by_svr_at_its_defaults(reference):
     X, y = table(reference, "california_housing.csv", "median_house_value")
     problem = regression(X, y, shuffled())
     assert fitted(SVR, problem)[0].score(X.iloc[problem.test], y.iloc[problem.test]) > 0.55
-
-
-@pytest.mark.parametrize("scale", ["standard", "minmax", None])
-@pytest.mark.parametrize(("file", "degree"), [("Longley.dat", 1), ("Pontius.dat", 2)])
-def test_certified_values(reference, file, degree, scale):
-    lines = [line.split() for line in (reference / file).read_text().splitlines()]
-    certified = [line[1:] for line in lines[:60] if len(line) == 3 and line[0][:1] == "B"]
-    data = np.array([line for line in lines[60:] if line], dtype=float)
-    problem = regression(data[:, 1:], data[:, 0], scale=scale)
-    _, fit, encoding = fitted(OLS, problem, degree=degree)
-    found = inference(problem, encoding, fit)
-    ours = np.vstack([found.intercept, found.coefficients])[:, :2]
-    assert_allclose(ours, np.array(certified, dtype=float), rtol=1e-9)
 
 
 @pytest.mark.parametrize("intercept", [True, False])

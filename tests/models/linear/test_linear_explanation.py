@@ -4,13 +4,13 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.linear_model import Lasso, PoissonRegressor, Ridge
+from sklearn.linear_model import Lasso, Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, RobustScaler
 from sklearn.tree import DecisionTreeRegressor
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from mlwidgets.models.linear.inference import collinear, inference
+from mlwidgets.models.linear.collinearity import collinear
 from mlwidgets.models.linear.weights import linear_fit
 from mlwidgets.models.preprocess import Encoding
 from regressions import (
@@ -111,48 +111,12 @@ def test_any_linear_estimator_is_read(estimator):
     "estimator",
     [
         DecisionTreeRegressor(),
-        PoissonRegressor(solver="newton-cholesky"),
         make_pipeline(PolynomialFeatures(), Ridge()),
         TransformedTargetRegressor(Ridge(), func=np.log, inverse_func=np.exp),
     ],
 )
 def test_other_estimators_are_not(estimator):
     assert explain(estimator)[0] is None
-
-
-@pytest.mark.parametrize("intercept", [True, False])
-def test_intervals_agree_with_statsmodels(intercept):
-    X, y = houses()
-    problem = regression(X, y, shuffled())
-    _, fit, encoding = fitted(OLS, problem, degree=2, fit_intercept=intercept)
-    found = inference(problem, encoding, fit)
-    terms = by_hand(X).assign(const=1.0) if intercept else by_hand(X)
-    peer = sm.OLS(y[problem.train], terms.iloc[problem.train]).fit()
-    expected = np.column_stack([peer.params, peer.bse, peer.conf_int()])
-    assert_allclose(found.coefficients, expected[:7])
-    assert_allclose(found.intercept, expected[7] if intercept else 0)
-    bands = peer.get_prediction(terms).summary_frame().drop(columns="mean_se")
-    assert_allclose(found.bands(X), bands)
-
-
-def test_only_aliased_terms_lose_their_intervals():
-    X, y = houses()
-    plain, twinned = regression(X, y), regression(X.assign(feet=X.area * 10.76), y)
-    expected, found = (inference(p, *fitted(OLS, p)[:0:-1]) for p in (plain, twinned))
-    errors = found.coefficients["std_error"]
-    assert list(errors.index[errors.isna()]) == ["area", "feet"]
-    assert_allclose(errors.dropna(), expected.coefficients["std_error"].drop("area"))
-    assert_allclose(found.bands(twinned.X), expected.bands(X))
-    assert found.bands(X.assign(feet=0.0))["confidence_low"].isna().all()
-
-
-def test_no_degrees_of_freedom_give_no_intervals():
-    problem = six_houses()
-    _, fit, encoding = fitted(OLS, problem, degree=3)
-    found = inference(problem, encoding, fit)
-    assert found.freedom == 0
-    assert found.coefficients.drop(columns="estimate").isna().all(axis=None)
-    assert found.bands(problem.X).drop(columns="predicted").isna().all(axis=None)
 
 
 def test_both_columns_of_the_six_houses_are_named():

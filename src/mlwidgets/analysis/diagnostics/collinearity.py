@@ -10,7 +10,7 @@ from mlwidgets.core.fit import Fit
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Fix, Note
-from mlwidgets.models.linear.inference import collinear
+from mlwidgets.models.linear.collinearity import collinear
 from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.runtime.cache import cached
 

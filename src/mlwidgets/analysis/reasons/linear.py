@@ -54,6 +54,8 @@ def additive(fit: Fit) -> Additive | None:
     if problem.task.has_amounts:
         if (model := linear(fit)) is None:
             return None
+        if model.log_link:
+            return None if problem.logarithm else Additive([model], np.exp)
         return Additive([model], problem.logarithm[1] if problem.logarithm else None)
     found, classes = linear_scores(fit), len(problem.classes)
     if found is None or len(sums := list(found.by_class.values())) != (

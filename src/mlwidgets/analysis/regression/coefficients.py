@@ -1,4 +1,4 @@
-"""A linear model's coefficients, how sure they are, and how they change with a parameter."""
+"""A linear model's coefficients, and how they change with a parameter."""
 
 from functools import partial
 from typing import Any
@@ -11,13 +11,10 @@ from mlwidgets.analysis.classification.odds import linear_scores
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.recipe import Recipe, Trained
 from mlwidgets.models.linear.base import LinearAlgorithm
-from mlwidgets.models.linear.inference import Inference, inference
-from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.models.linear.weights import LinearFit, linear_fit
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 
-MOST_DRAWN_INTERVALS = 1_000  #: With more terms, intervals are too slow to draw on each change.
 LEADING_TERMS = 7
 ROUNDING = 0.002  #: Of the target's spread: about the most that a printed equation may be off by.
 
@@ -33,12 +30,12 @@ def linear(fit: Fit) -> LinearFit | None:
 
 def coefficients(fit: Fit) -> Any:
     """By term, in the user's units; of more than two classes, with a column for each."""
-    columns = {label: each.coefficients for label, each in _sums(fit).items()}
+    columns = {label: each.coefficients for label, each in linear_sums(fit).items()}
     return pd.DataFrame(columns) if len(columns) > 1 else columns.popitem()[1]
 
 
 def intercept(fit: Fit) -> Any:
-    found = {label: each.intercept for label, each in _sums(fit).items()}
+    found = {label: each.intercept for label, each in linear_sums(fit).items()}
     return pd.Series(found, name="intercept") if len(found) > 1 else found.popitem()[1]
 
 
@@ -56,48 +53,12 @@ def odds_ratios(fit: Fit) -> Any:
         return np.exp(found.iloc[:, 1:].sub(found.iloc[:, 0], axis=0))
 
 
-def summary(fit: Fit) -> pd.DataFrame:
-    """The least-squares intercept and coefficients, with standard errors and 95% intervals."""
-    found = _inference(fit)
-    rows = [found.intercept.to_frame().T] * fit.values["fit_intercept"] + [found.coefficients]
-    return pd.concat(rows).rename(columns={"estimate": "coefficient"}).rename_axis("term")
-
-
-def uncertainty(fit: Fit) -> Inference | None:
-    """The intervals to draw: those of least squares, if it has rows to spare."""
-    if not isinstance(fit.algorithm, LeastSquares):
-        return None
-    if len(_sums(fit)[None].terms.names) > MOST_DRAWN_INTERVALS:
-        return None
-    return found if (found := _inference(fit)).freedom else None
-
-
-@cached
-def estimates(fit: Fit, standardised: bool) -> pd.DataFrame:
-    """By term: ``estimate`` and, for least squares, ``std_error``, ``low`` and ``high``."""
-
-    if sure := uncertainty(fit):
-        return sure.standardised if standardised else sure.coefficients
-    model = _sums(fit)[None]
-    return (model.standardised if standardised else model.coefficients).to_frame("estimate")
-
-
-def per_unit(fit: Fit) -> pd.DataFrame:
-    """As ``estimates``, for one unit more than in the average row.
-
-    Above degree 1 a plain coefficient is the slope at zero, which may be far from every row.
-    """
-    terms = _sums(fit)[None].terms
-    if not terms.is_polynomial:
-        return estimates(fit, False)
-    return estimates(fit, True).div(np.where(terms.spreads > 0, terms.spreads, 1), axis=0)
-
-
 def needed_digits(fit: Fit) -> np.ndarray:
     """The significant figures of each coefficient, then of the intercept, that keep predictions."""
-    problem, model = fit.study.problem.as_fitted, _sums(fit)[None]
+    problem, model = fit.study.problem.as_fitted, linear_sums(fit)[None]
     values = model.terms.original @ model.weights
-    allowed = ROUNDING * problem.y[problem.train].std() / np.sqrt(len(values))
+    spread = 1 if model.log_link else problem.y[problem.train].std()
+    allowed = ROUNDING * spread / np.sqrt(len(values))
     powers = np.floor(np.log10(np.maximum(abs(values), 1e-280)))
     units = 10.0 ** (powers + 1 - np.arange(4, 17)[:, None])
     errors = abs(np.rint(values / units) * units - values) * np.r_[model.terms.reaches, 1]
@@ -153,7 +114,7 @@ def _read(problem: Problem, recipe: Recipe, trained: Trained) -> LinearFit | Non
     return linear_fit(problem, recipe.algorithm.encoding(problem, recipe.values), model)
 
 
-def _sums(fit: Fit) -> dict[Any, LinearFit]:
+def linear_sums(fit: Fit) -> dict[Any, LinearFit]:
     """By class. A regression has one."""
     if model := linear(fit):
         return {None: model}
@@ -164,10 +125,3 @@ def _sums(fit: Fit) -> dict[Any, LinearFit]:
         f"{fit.algorithm.title} is not linear in the table's columns, so it has no coefficients "
         "in their units. Its fitted estimator is model[-1]."
     )
-
-
-@cached
-def _inference(fit: Fit) -> Inference:
-    problem = fit.study.problem
-    encoding = fit.algorithm.encoding(problem, fit.values)
-    return inference(problem.as_fitted, encoding, _sums(fit)[None])

@@ -12,7 +12,8 @@ from sklearn.svm import SVR, LinearSVR
 
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
-from mlwidgets.analysis.regression.coefficients import uncertainty
+from mlwidgets.analysis.regression.coefficients import linear_sums
+from mlwidgets.analysis.regression.summary import uncertainty
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
 from mlwidgets.data.kinds.date import blurred_period
@@ -26,7 +27,6 @@ from mlwidgets.runtime.isolation import isolated
 TRAIN, TEST, EXCLUDED = range(3)
 STEPS = 200  #: Places along a numeric axis at which the model is asked.
 ON_THE_EDGE = 1e-3  #: The solver leaves rows that lie on the tube this near to it.
-BAND_TOPS = ("predicted", "confidence_high", "prediction_high")
 KEPT_CELLS = 200_000  #: Up to this size, a table's encoded rows are kept from fit to fit.
 
 
@@ -123,9 +123,11 @@ def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
         return Response(
             x, predict_again(fit, (name, axis, *probe.items()), rows), bool(axis.levels)
         )
-    bands = sure.bands(rows())
-    y, *tops = (bands[end].to_numpy() for end in BAND_TOPS)
-    return Response(x, y, bool(axis.levels), *(top - y for top in tops))
+    model = linear_sums(fit)[None]
+    X = np.column_stack([model.terms.encode(rows()), np.ones(count)])
+    errors = sure.table(X)["std_error"].to_numpy()
+    bands = sure.quantile * np.array([errors, np.sqrt(errors**2 + sure.dispersion)])
+    return Response(x, X @ model.weights, bool(axis.levels), *bands)
 
 
 def _averaged(fit: Fit, name: Hashable, axis: Axis, probe: Probe, period: float) -> Response:

@@ -1,135 +1,170 @@
-"""How sure least squares is of its answer, and which columns stand in for one another."""
+"""Standard errors, intervals and p-values of an unpenalised linear model."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import special
-from scipy.sparse.csgraph import connected_components
 
-from mlwidgets.models.linear.design import design
 from mlwidgets.models.linear.least_squares import RANK_CUTOFF
-from mlwidgets.models.linear.moments import BLOCK_CELLS
-from mlwidgets.models.linear.weights import LinearFit
-from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.problem import Problem
+from mlwidgets.models.linear.likelihood import TOLERANCE, Family, Optimum, maximise
 from mlwidgets.runtime.cores import serial_blas
+from mlwidgets.runtime.isolation import isolated
 
 LEVEL = 0.95
+ERRORS = ("classical", "robust", "clustered", "serial")
+COLUMNS = ["coefficient", "std_error", "low", "high", "p_value"]
 ALIASED = 1e-6  #: An estimate that leans this much on an undetermined direction has no error bar.
-HIGH_VIF = 20  #: Twice the textbook's 10, which sound tables reach on some splits.
-CHANCE = 1e-3  #: How often unrelated columns in a short table may be called collinear.
+SEPARATED = 1e-3  #: One that leans this much on a direction that separates rows is infinite.
+OVERDISPERSED = 0.05  #: The level of the test by which counts vary more than Poisson's.
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows to estimate from."""
+
+    X: np.ndarray  #: The encoded columns, then a column of ones, or of zeros for no intercept.
+    y: np.ndarray  #: Classes are numbered from 0.
+    weight: np.ndarray
+    units: np.ndarray | None = None  #: Each row's cluster or period, numbered from 0 in order.
+    is_counts: bool = False  #: Whether the target counts events, so that Poisson's spread may hold.
 
 
 @dataclass(frozen=True, eq=False)
 class Inference:
-    """Classical intervals at 95%. NaN marks what the data do not determine."""
+    """Estimates of any combination of the coefficients of the encoded columns."""
 
-    fit: LinearFit
+    errors: str  #: One of ``ERRORS``.
+    rows: int
+    units: int  #: Clusters or periods; otherwise the rows.
+    lags: int  #: Of serial errors.
     freedom: int  #: Residual degrees of freedom.
-    noise: float  #: The residual standard deviation.
-    _root: np.ndarray  #: Times its transpose, the covariance of the weights at unit noise.
-    _determined: np.ndarray  #: An orthonormal basis of what the data say about the weights.
+    dispersion: float  #: For least squares, the variance of a row of average weight.
+    _t_freedom: float  #: Infinite where tests are by the normal distribution.
+    _norms: np.ndarray  #: Of the columns, which the two matrices below take as divided out.
+    _determined: np.ndarray  #: An orthonormal basis of what the rows say of the coefficients.
+    _basis: np.ndarray  #: The same directions, scaled so that they make orthonormal columns.
+    _coefficients: np.ndarray  #: Of those columns, by class.
+    _covariance: np.ndarray
+    _separating: np.ndarray  #: Directions in which the likelihood rises without end.
 
     @property
-    def coefficients(self) -> pd.DataFrame:
-        """By term, in the user's units: ``estimate``, ``std_error``, ``low`` and ``high``."""
-        return self._table(self.fit.terms.original[:-1].toarray(), self.fit.terms.names)
+    def is_separated(self) -> bool:
+        return bool(self._separating.size)
 
     @property
-    def standardised(self) -> pd.DataFrame:
-        """The same for the standardised effects."""
-        return self._table(self.fit.terms.standard[:-1].toarray(), self.fit.terms.names)
+    def quantile(self) -> float:
+        """How many standard errors an interval reaches to each side."""
+        return special.stdtrit(self._t_freedom, (1 + LEVEL) / 2)
 
-    @property
-    def intercept(self) -> pd.Series:
-        """The same for the intercept."""
-        return self._table(self.fit.terms.original[-1:].toarray(), pd.Index(["intercept"])).iloc[0]
+    def table(self, combinations: np.ndarray, outcome: int = 0) -> pd.DataFrame:
+        """Return ``COLUMNS`` for each row of ``combinations`` times the coefficients.
 
-    def bands(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Return each row's prediction, with its confidence and prediction intervals."""
-        X = self.fit.terms.encode(rows[self.fit.terms.columns])
-        mean = self._table(np.column_stack([X, np.ones(len(X))]), rows.index)
-        margin = self._quantile * np.hypot(mean["std_error"], self.noise)
-        columns = {
-            "predicted": mean["estimate"],
-            "confidence_low": mean["low"],
-            "confidence_high": mean["high"],
-            "prediction_low": mean["estimate"] - margin,
-            "prediction_high": mean["estimate"] + margin,
-        }
-        return pd.DataFrame(columns)
-
-    @property
-    def _quantile(self) -> float:
-        return special.stdtrit(self.freedom, (1 + LEVEL) / 2) if self.freedom else np.nan
-
-    def _table(self, combinations: np.ndarray, index: pd.Index) -> pd.DataFrame:
-        """Return an interval for each row of ``combinations`` times the weights."""
-        estimates = combinations @ self.fit.weights
-        errors = self.noise * np.linalg.norm(combinations @ self._root, axis=1)
-        beyond = combinations - combinations @ self._determined @ self._determined.T
-        sizes = np.linalg.norm(combinations, axis=1)
-        errors[np.linalg.norm(beyond, axis=1) > ALIASED * sizes] = np.nan
-        margin = self._quantile * errors
-        table = [estimates, errors, estimates - margin, estimates + margin]
-        return pd.DataFrame(np.transpose(table), index, ["estimate", "std_error", "low", "high"])
+        ``outcome`` counts the classes after the first. What the rows do not determine has no
+        standard error, and what separation sends to infinity has no coefficient either.
+        """
+        scaled, rank = combinations / self._norms, self._basis.shape[1]
+        own, block = scaled @ self._basis, slice(outcome * rank, (outcome + 1) * rank)
+        estimates = own @ self._coefficients[outcome]
+        errors = np.sqrt(abs(np.sum(own @ self._covariance[block, block] * own, axis=1)))
+        beyond = scaled - scaled @ self._determined @ self._determined.T
+        errors[_length(beyond) > ALIASED * _length(scaled)] = np.nan
+        infinite = _length(own @ self._separating[block]) > SEPARATED * _length(own)
+        estimates[infinite] = errors[infinite] = np.nan
+        with np.errstate(divide="ignore", invalid="ignore"):
+            p_values = 2 * special.stdtr(self._t_freedom, -abs(estimates / errors))
+        margin = self.quantile * errors
+        columns = estimates, errors, estimates - margin, estimates + margin, p_values
+        return pd.DataFrame(np.transpose(columns), columns=COLUMNS)
 
 
 @serial_blas()
-def inference(problem: Problem, encoding: Encoding, fit: LinearFit) -> Inference:
-    """Return the uncertainty of a least-squares fit, from one pass over the training rows."""
-    width = len(fit.weights)
-    triangle, squares = np.empty((0, width)), 0.0
-    size = max(BLOCK_CELLS // width, 4 * width)
-    for first in range(0, len(problem.train), size):
-        rows = problem.train[first : first + size]
-        ones = np.full(len(rows), not encoding.keep_origin)
-        X = np.column_stack([fit.terms.encode(problem.X.iloc[rows]), ones])
-        squares += np.sum((problem.y[rows] - X @ fit.weights) ** 2)
-        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, X]), mode="r"))
+def infer(sample: Sample, family: Family, errors: str = "classical") -> Inference:
+    """Fit without a penalty, and work out one kind of ``ERRORS``.
 
-    _, singular, directions = np.linalg.svd(triangle, full_matrices=False)
-    kept = singular > RANK_CUTOFF * singular[0]
-    determined = directions[kept].T
-    root = determined / singular[kept]
-    if encoding.keep_origin:  # An intercept that is fixed at zero is known exactly.
-        determined = np.column_stack([determined, np.arange(width) == width - 1])
-    freedom = len(problem.train) - int(kept.sum())
-    noise = float(np.sqrt(squares / freedom)) if freedom else np.nan
-    return Inference(fit, freedom, noise, root, determined)
-
-
-@serial_blas()
-def collinear(problem: Problem) -> list[dict[Hashable, float]]:
-    """Return groups of numeric features that nearly determine one another, each with its VIF.
-
-    The variance inflation factor is infinite for an exact relation. A table with no more rows than
-    numeric columns gives no groups, since there every column is determined by the rest.
+    statsmodels is given orthonormal columns, on which it loses no digits, and which leave out
+    whatever the rows do not determine.
     """
-    names = [name for name in problem.X.columns if name not in problem.categories]
-    rows = len(problem.train)
-    if not 1 < len(names) < rows:
-        return []
-    products = design(problem, Encoding(reference_level=True), None).products()
-    varying = np.flatnonzero(products.diagonal()[: len(names)] > rows / 2)
-    if len(varying) < 2:
-        return []
-    eigenvalues, vectors = np.linalg.eigh(products[np.ix_(varying, varying)] / rows)
-    precision = vectors / np.maximum(eigenvalues, 1e-13) @ vectors.T
-    vif = precision.diagonal()
-    chance = special.betainc((rows - len(vif)) / 2, (len(vif) - 1) / 2, np.minimum(1 / vif, 1))
-    high = (vif > HIGH_VIF) & (chance < CHANCE / len(vif))
+    weight, rows = sample.weight, len(sample.y)
+    triangle = np.asarray(np.linalg.qr(sample.X * np.sqrt(weight)[:, None], mode="r"))
+    norms = np.where(triangle.any(axis=0), _length(triangle.T), 1)
+    _, singular, directions = np.linalg.svd(triangle / norms, full_matrices=False)
+    kept = singular > RANK_CUTOFF * singular[0]
+    basis = directions[kept].T / singular[kept] * np.sqrt(weight.sum())
+    freedom = rows - basis.shape[1]
+    units = rows if sample.units is None else int(sample.units.max()) + 1
+    with isolated(), np.errstate(all="ignore"):
+        X = sample.X @ (basis / norms[:, None])
+        best = maximise(family, X, sample.y, weight, observed=errors != "classical")
+        sizes, axes = np.linalg.eigh(best.information)
+        flat = sizes <= _least_information(sample, family)
+        inverse = axes[:, ~flat] / sizes[~flat] @ axes[:, ~flat].T
+        dispersion = _dispersion(sample, family, best, freedom)
+        lags = _lags(sample, best) if errors == "serial" else 0
+        covariance = inverse * (dispersion if freedom and units > 1 else np.nan)
+        if errors != "classical" and freedom and units > 1:
+            covariance = _sandwich(sample, family, errors, (best.scores, inverse), lags)
+    is_gaussian = family.name == "gaussian"
+    return Inference(
+        errors,
+        rows,
+        units,
+        lags,
+        freedom,
+        dispersion / weight.mean() if is_gaussian else dispersion,
+        (min(freedom, units - 1) if units < rows else freedom) if is_gaussian else np.inf,
+        norms,
+        directions[kept].T,
+        basis,
+        best.coefficients,
+        covariance,
+        axes[:, flat],
+    )
 
-    # Link a column to those that explain it: by partial correlation, and always to the closest.
-    partial = abs(precision) / np.sqrt(np.outer(vif, vif)) - np.eye(len(vif))
-    linked = (partial > np.where(high, 0.25, 0.5)) | (partial == partial.max(axis=1, keepdims=True))
-    _, groups = connected_components(linked & high[:, None], directed=False)
-    return [
-        {
-            names[varying[i]]: float(vif[i]) if vif[i] < 1e10 else np.inf
-            for i in np.flatnonzero(groups == group)
-        }
-        for group in np.unique(groups[high])
-    ]
+
+def _least_information(sample: Sample, family: Family) -> float:
+    """Return the information of a direction whose rows are all fitted exactly, at 0 or 1."""
+    if family.has_classes:
+        return 10 * TOLERANCE * sample.weight.sum()
+    if not 1 <= family.power < 2 or sample.y.all():
+        return 0.0
+    return 10 * TOLERANCE * float(sample.weight @ sample.y ** (2 - family.power))
+
+
+def _dispersion(sample: Sample, family: Family, best: Optimum, freedom: int) -> float:
+    """Return Pearson's estimate; 1 for classes, and for counts that vary as Poisson's do."""
+    if family.has_classes:
+        return 1.0
+    if not freedom:
+        return np.nan
+    plain = family.is_poisson and sample.is_counts
+    if plain and special.chdtrc(freedom, best.pearson) > OVERDISPERSED:
+        return 1.0
+    return best.pearson / freedom
+
+
+def _sandwich(
+    sample: Sample, family: Family, errors: str, parts: tuple[np.ndarray, np.ndarray], lags: int
+) -> np.ndarray:
+    """Return a robust covariance from the rows' scores and the inverse of the information."""
+    from statsmodels.stats import sandwich_covariance as sandwich
+
+    if errors == "clustered":
+        return sandwich.cov_cluster(parts, sample.units)
+    if errors == "serial":  # Newey-West; Driscoll-Kraay where rows share a period.
+        return sandwich.cov_nw_groupsum(parts, lags, sample.units)
+    return sandwich.cov_white_simple(parts, use_correction=family.name == "gaussian")
+
+
+def _lags(sample: Sample, best: Optimum) -> int:
+    """Return Newey and West's rule of thumb, or Andrews' AR(1) bandwidth where that is longer."""
+    assert sample.units is not None
+    sums = pd.DataFrame(best.scores).groupby(sample.units).sum().to_numpy()
+    periods = len(sums)
+    rho = np.clip(np.nan_to_num(np.sum(sums[1:] * sums[:-1]) / np.sum(sums**2)), 0, 0.97)
+    andrews = 1.1447 * (periods * (2 * rho / (1 - rho**2)) ** 2) ** (1 / 3)
+    return min(int(max(4 * (periods / 100) ** (2 / 9), min(andrews, periods / 4))), periods - 1)
+
+
+def _length(rows: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(rows, axis=1)

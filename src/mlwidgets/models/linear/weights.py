@@ -23,6 +23,7 @@ class LinearFit:
 
     terms: Terms
     weights: np.ndarray  #: The coefficients of the encoded columns, then the intercept.
+    log_link: bool = False  #: Whether the terms add up to the logarithm of the prediction.
 
     @property
     def coefficients(self) -> pd.Series:
@@ -71,12 +72,15 @@ def linear_fit(problem: Problem, encoding: Encoding, model: Pipeline) -> LinearF
     if len(weights) != terms.width + 1:
         return None
 
-    # Having coefficients does not make a model linear: a Poisson regression has them too.
+    # Having coefficients does not say how a model predicts from them.
     X = probed_rows(problem, encoding, terms)
-    with isolated():
-        residuals = np.ravel(model[-1].predict(X)) - X @ weights[:-1] - weights[-1]
-    sizes = abs(X) @ abs(weights[:-1]) + abs(weights[-1])
-    return LinearFit(terms, weights) if (abs(residuals) <= 1e-6 * sizes.max()).all() else None
+    sums, sizes = X @ weights[:-1] + weights[-1], abs(X) @ abs(weights[:-1]) + abs(weights[-1])
+    with isolated(), np.errstate(all="ignore"):
+        predicted = np.ravel(model[-1].predict(X))
+        for log_link, linked in ((False, predicted), (True, np.log(predicted))):
+            if (abs(linked - sums) <= 1e-6 * sizes.max()).all():
+                return LinearFit(terms, weights, log_link)
+    return None
 
 
 def probed_rows(problem: Problem, encoding: Encoding, terms: Terms) -> np.ndarray:

@@ -40,6 +40,7 @@ from mlwidgets.views.classification.over_time import shares_plot
 from mlwidgets.views.classification.spread import spread_cloud, spread_plot
 from mlwidgets.views.probe import slice_remark
 from mlwidgets.views.reasons.why import why
+from mlwidgets.views.regression.summary import has_summary, summary_drawer, summary_jobs
 from mlwidgets.views.stage import (
     BOXES,
     Drawer,
@@ -224,14 +225,15 @@ def _switch(fit: Fit, view: str) -> Html:
     return view_switch(choices, view) if len(choices) > 1 else Html()
 
 
-def _coefficients(_: State, fit: Fit) -> Html:
+def _coefficients(state: State, fit: Fit) -> Html:
     if (found := linear_scores(fit)) is None:
         return tag("p.hint", "This model's scores are not a weighted sum of the columns.")
-    return odds_table(fit, found)
+    return summary_drawer(state, fit) if has_summary(fit) else odds_table(fit, found)
 
 
 def _jobs(state: State) -> Iterator[Job]:
     fit, look = state.fit, state.look
+    yield from summary_jobs(state)
     yield from training_jobs(state)
     if state.seen and state.seen.view == "regions":
         key = "every k", fit.key, look.axes, look.zoom, *look.probe.items()

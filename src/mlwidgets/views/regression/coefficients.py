@@ -1,19 +1,17 @@
 """A linear model as an equation, as bars and as a table; and bars for any other regressor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from mlwidgets.analysis.regression.coefficients import (
     LEADING_TERMS,
-    estimates,
     leading_terms,
     needed_digits,
-    per_unit,
-    uncertainty,
 )
 from mlwidgets.analysis.regression.effects import swings
+from mlwidgets.analysis.regression.estimates import estimates, per_unit
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.models.linear.weights import LinearFit
@@ -36,10 +34,10 @@ def term_colour(place: int) -> str:
 
 def equation(fit: Fit, model: LinearFit, most: int = LEADING_TERMS) -> str:
     """With more than ``most`` terms, those with the largest effects, if a few can stand for all."""
-    values, terms = estimates(fit, False)["estimate"].to_numpy(), model.terms
+    values, terms = model.coefficients.to_numpy(), model.terms
     names, digits = terms.names, needed_digits(fit).tolist()
     if len(names) > (most if terms.is_polynomial else 3 * most):
-        return f"{_fitted_name(fit)} is a sum of {len(names):,} terms: see {DRAWER}."
+        return f"{_fitted_name(fit, model)} is a sum of {len(names):,} terms: see {DRAWER}."
     shown = leading_terms(model, most)
     words = [number(model.intercept, digits[-1])] * bool(model.intercept)
     for term in shown.tolist():
@@ -50,12 +48,18 @@ def equation(fit: Fit, model: LinearFit, most: int = LEADING_TERMS) -> str:
         words.append(f"{sign}{amount} × {name if plain else f'[{name}]'}")
     if len(names) > len(shown):
         words.append(f"+ {counted(len(names) - len(shown), 'more term')}")
-    return f"{_fitted_name(fit)} = {' '.join(words)}"
+    return f"{_fitted_name(fit, model)} = {' '.join(words)}"
 
 
-def _fitted_name(fit: Fit) -> str:
+def _fitted_name(fit: Fit, model: LinearFit) -> str:
     name, logarithm = column_name(fit.study.table.target), fit.study.problem.logarithm
-    return name if logarithm is None else f"log({'1 + ' * (logarithm != LOG)}{name})"
+    name = name if logarithm is None else f"log({'1 + ' * (logarithm != LOG)}{name})"
+    return f"log({name})" if model.log_link else name
+
+
+def _is_logged(fit: Fit, model: LinearFit) -> bool:
+    """Return whether a term multiplies the prediction."""
+    return model.log_link != bool(fit.study.problem.logarithm)
 
 
 def _as_percent(coefficient: float) -> str:
@@ -71,7 +75,7 @@ def coefficient_bars(fit: Fit, model: LinearFit, standardised: bool, coloured: b
     table, shown = estimates(fit, True) if standardised else per_unit(fit), leading_terms(model)
     names = [column_name(name) for name in table.index[shown]]
     values = table.to_numpy()[shown]
-    written = _as_percent if fit.study.problem.logarithm else number
+    written = _as_percent if _is_logged(fit, model) else number
     bars = _bars(names, estimates(fit, True).to_numpy()[shown], values, coloured, written)
     more = len(table) - len(shown)
     link = more > 0 and button(counted(more, "more term"), "drawer", DRAWER, "link")
@@ -98,44 +102,37 @@ def swing_bars(fit: Fit) -> Html:
     )
 
 
+def formula(fit: Fit, model: LinearFit) -> Html:
+    return tag("pre.code.formula", equation(fit, model, EQUATION_TERMS), tabindex=0)
+
+
 def coefficient_table(fit: Fit, model: LinearFit) -> Html:
-    table, shown = estimates(fit, False), leading_terms(model, TABLE_TERMS)
-    effects = estimates(fit, True)["estimate"].to_numpy()
-    heads, constant = ["coefficient"], [model.intercept]
-    if sure := uncertainty(fit):
-        heads, constant = [*heads, "standard error", "95% from", "to"], sure.intercept.tolist()
-
-    logged = fit.study.problem.logarithm is not None
-
-    curved, digits = model.terms.is_polynomial, np.maximum(needed_digits(fit), 5).tolist()
-    changes = per_unit(fit)["estimate"].to_numpy()
-
-    def row(name: str, numbers: Sequence[float], term: int = -1) -> Html:
-        words = term >= 0 and (_as_percent if logged else number)(changes[term])
-        change = (logged or curved) and tag("td.right", words)
-        cells = (
-            tag("td.right", number(v, 5 if i else digits[term])) for i, v in enumerate(numbers)
+    """Draw the coefficients of a model that has no summary."""
+    shown, names, digits = leading_terms(model, TABLE_TERMS), model.terms.names, needed_digits(fit)
+    logged, curved = _is_logged(fit, model), model.terms.is_polynomial
+    values = [*model.coefficients, model.intercept]
+    columns = {
+        "coefficient": list(map(number, values, np.maximum(digits, 5).tolist())),
+        "standardised": [*(number(value, 5) for value in model.standardised), ""],
+    }
+    if logged or curved:
+        changes = [*map(_as_percent if logged else number, per_unit(fit)["estimate"]), ""]
+        columns = {f"change per unit{' from the average row' * curved}": changes} | columns
+    rows = (
+        tag(
+            "tr",
+            tag("th", column_name(names[term]) if term >= 0 else "intercept", scope="row"),
+            (tag("td.right", column[term]) for column in columns.values()),
         )
-        return tag("tr", tag("th", name, scope="row"), change, cells)
-
-    values = table.to_numpy()
-    rows = [row("intercept", [*constant, np.nan])]
-    rows += [row(column_name(table.index[i]), [*values[i], effects[i]], i) for i in shown.tolist()]
-    heads = [f"change per unit{' from the average row' * curved}"] * (logged or curved) + heads
-    columns = (tag("th.right", head, scope="col") for head in (*heads, "standardised"))
+        for term in (-1, *shown.tolist())
+    )
     remarks = [references(model)]
-    if len(table) > len(shown):
-        remarks.append(f"The {len(shown)} largest effects of {len(table):,} are shown.")
-    if sure:
-        remarks.append(
-            f"Residual standard deviation {number(sure.noise, 4)} on "
-            f"{counted(sure.freedom, 'degree')} of freedom."
-        )
-    head = tag("thead", tag("tr", tag("th", "term", scope="col"), columns))
+    if len(names) > len(shown):
+        remarks.append(f"The {len(shown)} largest effects of {len(names):,} are shown.")
+    heads = tag("th", "term", scope="col"), (tag("th.right", n, scope="col") for n in columns)
     return join(
-        tag("pre.code.formula", equation(fit, model, EQUATION_TERMS), tabindex=0),
         tag("div.bar", tag("span.hint", " ".join(filter(None, remarks)))),
-        tag("table.table", head, tag("tbody", rows)),
+        tag("table.table", tag("thead", tag("tr", heads)), tag("tbody", rows)),
     )
 
 
@@ -152,7 +149,7 @@ def _bars(
     written: Callable[[float], str] = number,
 ) -> Html:
     """Bars from a common zero, labelled with ``amounts``. Both are laid out as ``estimates``."""
-    everything = np.r_[0, sizes[:, 0], sizes[:, 2:].ravel()]
+    everything = np.r_[0, sizes[:, 0], sizes[:, 1:].ravel()]
     low, high = np.nanmin(everything), np.nanmax(everything)
 
     def span(kind: str, one: float, other: float, style: str = "") -> Any:
@@ -168,8 +165,8 @@ def _bars(
         ]
         title = name
         if sizes.shape[1] > 1:
-            marks.append(span("range", *sizes[i, 2:]))
-            title += f": 95% interval {written(amounts[i, 2])} to {written(amounts[i, 3])}"
+            marks.append(span("range", *sizes[i, 1:]))
+            title += f": 95% interval {written(amounts[i, 1])} to {written(amounts[i, 2])}"
         parts = tag("span.name", name), tag("span.gauge", marks), tag("span.amount", written(value))
         rows.append(tag("div.term", parts, title=title))
     return tag("div", rows)

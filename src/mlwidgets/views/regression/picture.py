@@ -26,6 +26,7 @@ from mlwidgets.views.reasons.why import why
 from mlwidgets.views.regression import coefficients
 from mlwidgets.views.regression.layers import regression_layers, regression_legend
 from mlwidgets.views.regression.paths import paths_plot
+from mlwidgets.views.regression.summary import has_summary, summary_drawer, summary_jobs
 from mlwidgets.views.stage import (
     BOXES,
     Drawer,
@@ -149,13 +150,18 @@ def _curve(state: State, fit: Fit, name: str, curve: Curve | None, value: Any) -
 
 def _jobs(state: State) -> Iterator[Job]:
     fit, name = state.fit, state.swept
+    yield from summary_jobs(state)
     yield from training_jobs(state)
     if name and state.look.quantity == "effects":
         yield Job("paths", ("paths", fit.curve_key(name)), lambda: linear(fit) and paths(fit, name))
 
 
-def _table(_: State, fit: Fit) -> Html:
-    return coefficients.coefficient_table(fit, model) if (model := linear(fit)) else Html()
+def _table(state: State, fit: Fit) -> Html:
+    if (model := linear(fit)) is None:
+        return Html()
+    if has_summary(fit):
+        return join(summary_drawer(state, fit), coefficients.formula(fit, model))
+    return join(coefficients.formula(fit, model), coefficients.coefficient_table(fit, model))
 
 
 STAGE: Stage = Stage(

@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.geometry.probe import ROW, complete, probed_row
+from mlwidgets.analysis.regression.summary import family_of
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.views.regression.picture import CAPTIONS, all_excluded
+from mlwidgets.views.regression.summary import FORMATS
 from mlwidgets.views.state import Drag, Picture, State
+from mlwidgets.views.toolkit.inputs import picked
 from mlwidgets.widgets.actions.picture import on_probe_row, pointing, probing
-from mlwidgets.widgets.shell.actions import action
+from mlwidgets.widgets.shell.actions import Reply, action
 from mlwidgets.widgets.shell.gesture import NUDGE, Gesture
 
 
@@ -28,6 +31,11 @@ def point(state: State, seen: Picture, gesture: Gesture) -> State:
 @action
 def on_standardised(state: State, chosen: bool, _: Any) -> State:
     return state.looking(standardised=chosen)
+
+
+@action
+def on_copy_summary(state: State, name: str, _: Any) -> Reply:
+    return Reply(FORMATS[picked(name, FORMATS if family_of(state.fit) else ())](state.fit))
 
 
 @action

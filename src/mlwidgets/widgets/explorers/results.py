@@ -22,6 +22,7 @@ from mlwidgets.analysis.monitoring.outcomes import new_scores
 from mlwidgets.analysis.pins import Pin, pin_table
 from mlwidgets.analysis.reasons.explanation import explain
 from mlwidgets.analysis.regression import coefficients
+from mlwidgets.analysis.regression.summary import summary
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.analysis.weak_spots.groups import group_scores
 from mlwidgets.analysis.weak_spots.spots import spot_frame
@@ -29,7 +30,6 @@ from mlwidgets.core.fit import Fit
 from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.notes import Note
 from mlwidgets.data.sharing import lent
-from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.views.clustering.picture import is_steppable
 from mlwidgets.views.state import State
 from mlwidgets.widgets.actions.clustering import restarted
@@ -201,7 +201,7 @@ class Results(Shell[State]):
 
     @property
     def coefficients(self) -> pd.Series:
-        """Of a linear model: by term, in the user's units, with levels against the one left out.
+        """Of a linear model: by term, in the user's units, with levels against the first.
 
         A classifier's favour the second of two classes; more classes get a column each.
         """
@@ -217,17 +217,25 @@ class Results(Shell[State]):
         """The prediction where every number is zero and every category at its reference level."""
         return coefficients.intercept(self._fit)
 
-    def summary(self) -> pd.DataFrame:
-        """Return least squares' intercept and coefficients, and how sure the rows make them.
+    def summary(self, errors: str | None = None) -> pd.DataFrame:
+        """Return the coefficients of least squares, logistic or Poisson regression, with errors.
+
+        They are those of the fit with no penalty on the same terms, by statsmodels.
+
+        Parameters
+        ----------
+        errors : "classical", "robust", "clustered" or "serial", optional
+            Default: clustered under `groups`, serial under `time`, robust under weights, and
+            otherwise classical.
 
         Returns
         -------
         DataFrame
-            By term: ``coefficient``, ``std_error``, and the 95% interval from ``low`` to ``high``.
-            The last three are NaN for a term that the data cannot determine.
+            By term, or by class and term: ``coefficient``, ``std_error``, the 95% interval from
+            ``low`` to ``high``, and ``p_value``. They are NaN where the rows do not determine
+            them. ``attrs`` holds the number of ``rows``, the kind of ``errors``, and ``notes``.
         """
-        suits = isinstance(self._fit.algorithm, LeastSquares)
-        return coefficients.summary(self._only("least squares", "summary", suits))
+        return summary(self._fit, errors).to_frame()
 
     @property
     def centers(self) -> pd.DataFrame:
