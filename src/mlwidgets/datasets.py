@@ -7,19 +7,6 @@ import pandas as pd
 import sklearn.datasets as bundled
 from sklearn.utils import Bunch
 
-__all__ = [
-    "SAMPLES",
-    "breast_cancer",
-    "customers",
-    "dating",
-    "diabetes",
-    "digits",
-    "houses",
-    "iris",
-    "six_houses",
-    "wine",
-]
-
 
 def _labelled(table: Bunch, target: str) -> pd.DataFrame:
     return table.data.assign(**{target: table.target_names[table.target]})

@@ -25,7 +25,6 @@ from mlwidgets.tasks import Task, task_named
 
 LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a preview.
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
-CACHED_BYTES, CACHED_BYTES_PER_ROW = 64e6, 100
 TABLE_OPTIONS = ("types", "missing")
 _KEEP_SPLIT = {"features", "known", "interactions", "scale", "moved", *UNSET}
 
@@ -127,7 +126,7 @@ class Study:
     @cached_property
     def cache(self) -> Cache:
         """Holds the results of this study's fits too."""
-        return Cache(max(CACHED_BYTES, CACHED_BYTES_PER_ROW * len(self.problem.X)))
+        return Cache()
 
     @property
     def whole(self) -> "Study":

@@ -29,7 +29,6 @@ LOG_OF_ONE_MORE: Logarithm = np.log1p, np.expm1  #: For a target with zeros.
 SKEWED = 0.5  #: From this skewness on, a target's logarithm is worth a try.
 
 CACHED_CELLS = 2_000_000  #: Larger tables are encoded again for each fold, to save memory.
-CACHED_BYTES = 64 * CACHED_CELLS  #: Five folds and the whole at that size, and some to spare.
 
 
 def with_log_target(logarithm: Logarithm | None, model: Any) -> Any:
@@ -98,7 +97,7 @@ class Problem:
     logarithm: Logarithm | None = None  #: Through which models see the target.
     calibration: str | None = None  #: The method by which models' probabilities are corrected.
     unlogged: "Problem | None" = None  #: Where ``y`` holds logarithms, the problem it came from.
-    cache: Cache = field(default_factory=lambda: Cache(CACHED_BYTES), init=False)
+    cache: Cache = field(default_factory=Cache, init=False)
     key: object = field(default_factory=object, init=False)
 
     @cached_property

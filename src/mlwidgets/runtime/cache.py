@@ -38,7 +38,7 @@ class Cache:
     that an object sent to a cluster does not carry it.
     """
 
-    def __init__(self, _most_bytes: float = 0) -> None:
+    def __init__(self) -> None:
         self.n_bytes = 0
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._computing: dict[Hashable, tuple[threading.RLock, list[Any]]] = {}

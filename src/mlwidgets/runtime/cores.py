@@ -20,9 +20,7 @@ APIS = ("blas", "openmp")
 MULTITHREADED_ROWS = 50_000
 
 _lock = threading.RLock()
-_claims = Counter[
-    str
-]()  #: Open blocks: all "work", the "user" thread's, and those limiting an API.
+_claims = Counter[str]()  #: Open blocks: all "work", the "user" thread's, and each API's.
 _usual: dict[LibController, int] = {}  #: The user's count for each process-wide library.
 _limited: set[LibController] = set()
 _idle = False

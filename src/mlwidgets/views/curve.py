@@ -64,6 +64,11 @@ def value_at(param: Param, fraction: float, among: list[Any]) -> Any:
     return among[int(np.argmin(np.abs(places(param, among) - fraction)))]
 
 
+def written(param: Param, values: list[Any], index: int) -> str:
+    """Write one of the swept values as the axis does."""
+    return sweep_axis(param).levels[index] if isinstance(param, Choice) else number(values[index])
+
+
 def cursor(param: Param, value: Any, x: np.ndarray, y: np.ndarray) -> list[Layer]:
     """The upright line at the current value, and a dot where it crosses the curve ``x``, ``y``.
 
@@ -115,21 +120,14 @@ def curve_plot(
     x = places(param, values)
     y_axis = _height_axis(found, spread, fitted, 4 if metric.percent else 1.6)
     y_axis = replace(y_axis, percent=metric.percent)
-    y = y_axis.fraction(found)
+    low, y, high = y_axis.fraction([found - spread, found, found + spread])
 
     best = [] if curve is None or curve.best is None else [curve.best]
     good = None if curve is None or not isinstance(param, Number) else curve.about_as_good
     dotted = slice(None if len(x) <= 16 else 0)
     layers: list[Layer] = [
         band("good", x[list(good or ())], 0, 1, ACCENT, 0.09),
-        band(
-            "spread",
-            x,
-            y_axis.fraction(found - spread),
-            y_axis.fraction(found + spread),
-            MUTED,
-            0.2,
-        ),
+        band("spread", x, low, high, MUTED, 0.2),
         Line("training", x, y_axis.fraction(fitted), MUTED, 1.2, 1 if fresh else 0.3, dashed=True),
         Line("error", x, y, INK),
         Points("values", x[dotted], y[dotted], area=14),
@@ -138,8 +136,7 @@ def curve_plot(
     ]
     caption = "Computing…" if curve is None else "No value could be scored."
     if best:
-        chosen = values[best[0]]
-        words = sweep_axis(param).levels[best[0]] if isinstance(param, Choice) else number(chosen)
+        words = written(param, values, best[0])
         shaded = "; shaded are close" if good and good[0] < good[1] else ""
         named = f" {short_name(param)}" * (len(short_name(param)) <= 3)
         caption = f"Best{named} is {words}{shaded}."
@@ -164,10 +161,8 @@ def curve_plot(
 def unmarked(plot: Plot) -> Plot:
     """A curve that leaves its best value for the reader to find."""
     layers = [layer for layer in plot.scene.layers if layer.key not in ("best", "good")]
-    description = plot.description.partition(". ")[0]
-    return replace(
-        plot, scene=replace(plot.scene, layers=layers), remarks=(), description=description
-    )
+    scene, description = replace(plot.scene, layers=layers), plot.description.partition(". ")[0]
+    return replace(plot, scene=scene, remarks=(), description=description)
 
 
 def _height_axis(found: np.ndarray, spread: Any, fitted: np.ndarray, headroom: float) -> Axis:

@@ -10,11 +10,12 @@ from mlwidgets.core.fit import Fit
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.notes import Note
-from mlwidgets.views.toolkit.html import Html, flag, join, tag
+from mlwidgets.views.toolkit.html import Html, flag, join, table_row, tag
 from mlwidgets.views.toolkit.inputs import button, checkbox, menu, upload
 from mlwidgets.views.toolkit.text import cell, shortened
 
 Head = Callable[[Any], tuple[Any, dict[str, Any]]]  #: A column's heading, and its attributes.
+_ROLES = {"": "left out", "feature": "feature"}
 WAITING = "Working…"  #: On a button, until its file comes.
 
 
@@ -51,26 +52,15 @@ def table(
     frame: pd.DataFrame, heading: Head = lambda name: (str(name), {}), labels: Sequence[Html] = ()
 ) -> Html:
     """Draw a frame as a table. ``labels`` stand in for its index."""
-    numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
-    head = tag(
-        "tr",
-        tag("th", frame.index.name or "row", scope="col"),
-        (
-            tag(f"th.{'right' * right}", words, scope="col", **more)
-            for (words, more), right in zip(map(heading, frame.columns), numeric, strict=True)
-        ),
-    )
-    body = (
-        tag(
-            "tr",
-            tag("th", labels[place] if labels else str(index), scope="row"),
-            (
-                tag(f"td.{'right' * right}", shortened(cell(value), 60))
-                for value, right in zip(values, numeric, strict=True)
-            ),
-        )
-        for place, (index, *values) in enumerate(frame.itertuples(name=None))
-    )
+    sides = ["right" * (dtype.kind in "iuf") for dtype in frame.dtypes]
+    heads = zip(map(heading, frame.columns), sides, strict=True)
+    titles = (tag(f"th.{side}", words, scope="col", **more) for (words, more), side in heads)
+    head = tag("tr", tag("th", frame.index.name or "row", scope="col"), titles)
+    body = []
+    for place, (index, *values) in enumerate(frame.itertuples(name=None)):
+        texts = (shortened(cell(value), 60) for value in values)
+        cells = (tag(f"td.{side}", text) for text, side in zip(texts, sides, strict=True))
+        body.append(table_row(labels[place] if labels else str(index), cells))
     return tag("table.table", tag("thead", head), tag("tbody", body))
 
 
@@ -79,35 +69,15 @@ def columns_drawer(fit: Fit) -> Html:
     rows = []
     for name, column in source.columns.items():
         label = column_name(name)
-        role = menu(
-            f"Role of {label}",
-            "feature",
-            name,
-            {"": "left out", "feature": "feature"},
-            "feature" * (name in used),
+        role = menu(f"Role of {label}", "feature", name, _ROLES, "feature" * (name in used))
+        cells = (
+            tag("td", menu(f"Type of {label}", "kind", name, {k: k for k in KINDS}, column.kind)),
+            tag("td.right", f"{column.n_missing:,}"),
+            tag("td.right", f"{column.distinct:,}" if column.distinct <= 1000 else "over 1,000"),
+            tag("td", tag("b", "target") if name == source.target else role),
+            tag("td.hint", name not in used and column.left_out),
         )
-        rows.append(
-            tag(
-                "tr",
-                tag("th", label, scope="row"),
-                tag(
-                    "td",
-                    menu(
-                        f"Type of {label}",
-                        "kind",
-                        name,
-                        {kind: kind for kind in KINDS},
-                        column.kind,
-                    ),
-                ),
-                tag("td.right", f"{column.n_missing:,}"),
-                tag(
-                    "td.right", f"{column.distinct:,}" if column.distinct <= 1000 else "over 1,000"
-                ),
-                tag("td", tag("b", "target") if name == source.target else role),
-                tag("td.hint", name not in used and column.left_out),
-            )
-        )
+        rows.append(table_row(label, cells))
     names = ("th", "column"), ("th", "type"), ("th.right", "gaps"), ("th.right", "values")
     head = tag("tr", (tag(*name, scope="col") for name in (*names, ("th", "role"), ("th", "why"))))
     return tag("table.table", tag("thead", head), tag("tbody", rows))
@@ -152,11 +122,7 @@ def tooltip(title: str, cells: Mapping[str, Any], x: float, y: float) -> Html:
         for name, value in cells.items()
     )
     x, y = np.round([100 * x, 100 * y], 1)
-    across = f"right:{100 - x:.1f}%" if x > 50 else f"left:{x:.1f}%"
-    up = f"top:{100 - y:.1f}%" if y > 50 else f"bottom:{y:.1f}%"
-    return join(
-        tag("div.halo", style=f"left:{x:.1f}%;bottom:{y:.1f}%"),
-        tag(
-            "div.tip", tag("b", title), tag("table", lines), role="tooltip", style=f"{across};{up}"
-        ),
-    )
+    place = f"right:{100 - x:.1f}%;" if x > 50 else f"left:{x:.1f}%;"
+    place += f"top:{100 - y:.1f}%" if y > 50 else f"bottom:{y:.1f}%"
+    card = tag("div.tip", tag("b", title), tag("table", lines), role="tooltip", style=place)
+    return join(tag("div.halo", style=f"left:{x:.1f}%;bottom:{y:.1f}%"), card)

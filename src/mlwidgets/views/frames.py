@@ -101,11 +101,5 @@ def frames_key(state: State) -> Hashable | None:
         return None
     waiting = state.result("training", ("training", curve)) is None
     names = tuple(map(id, fit.namings))
-    return (
-        curve,
-        repr(replace(look, drawer="")),
-        state.selection,
-        waiting,
-        repr(state.controls),
-        names,
-    )
+    shown = repr(replace(look, drawer="")), repr(state.controls)
+    return curve, shown, state.selection, waiting, names

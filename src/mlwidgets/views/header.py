@@ -35,9 +35,8 @@ class Tile:
 
     @property
     def html(self) -> Html:
-        figure = tag(
-            "div.figure-value", self.value, self.beside and tag("small", f" {self.beside}")
-        )
+        beside = self.beside and tag("small", f" {self.beside}")
+        figure = tag("div.figure-value", self.value, beside)
         caption = tag("div.hint", self.control or self.caption)
         return tag(f"div.tile.{self.kind}", figure, caption, title=self.tip)
 
@@ -139,7 +138,7 @@ def _threshold(fit: Fit) -> Tile | None:
     else:
         usual = f"{USUAL_THRESHOLDS[str(fit.scoring)]:g}"
         tip = f"Chosen on the folds, for the best {fit.study.problem.metric.label}"
-        link = button(f"reset to {usual}", "threshold_at", usual, "link")
+        link = button(f"reset to {usual}", "threshold", usual, "link")
     return replace(tile, tip=tip, control=join("threshold · ", link))
 
 
@@ -192,12 +191,6 @@ def _clusters(fit: Fit) -> tuple[Any, ...]:
             caption += f", without {percent(noise, 0)} noise"
         tip = "From −1 to 1: how much nearer rows are to their own cluster than to the next"
         silhouette = Tile(fixed(train["silhouette"]), caption, beside, tip=tip)
-    return (
-        silhouette,
-        Tile(
-            number(train["inertia"] * scale, 4), "inertia", tip="Summed squared distance to centres"
-        ),
-        Tile(
-            number(headline(fit).baseline["inertia"] * scale, 4), "as one cluster", kind="baseline"
-        ),
-    )
+    tip, baseline = "Summed squared distance to centres", headline(fit).baseline["inertia"]
+    inertia = Tile(number(train["inertia"] * scale, 4), "inertia", tip=tip)
+    return silhouette, inertia, Tile(number(baseline * scale, 4), "as one cluster", kind="baseline")

@@ -97,29 +97,13 @@ def control(name: str, param: Param, value: Any, main: bool = False, mark: Any =
     if isinstance(param, Choice):
         body = _choice(name, param, value)
     elif isinstance(param, Number) and isinstance(value, Real | str | None):
-        beside = box(
-            f"{label}, typed", "set", name, value, placeholder=value == CHOOSING and "choosing…"
-        )
-        at = (
-            float(value)
-            if isinstance(value, Real)
-            else param.default
-            if value == CHOOSING
-            else None
-        )
+        choosing = value == CHOOSING
+        beside = box(f"{label}, typed", "set", name, value, placeholder=choosing and "choosing…")
+        at = float(value) if isinstance(value, Real) else param.default if choosing else None
         every = param.integer and len(param.stops()) > param.high - param.low
         stops = param.stops() if main and not every else ()
-        track = slider(
-            label,
-            "set",
-            name,
-            at,
-            param.low,
-            param.high,
-            integer=param.integer,
-            log=param.log,
-            stops=stops,
-        )
+        scale: dict[str, Any] = {"integer": param.integer, "log": param.log, "stops": stops}
+        track = slider(label, "set", name, at, param.low, param.high, **scale)
         others = (
             button(str(special), "pick", [name, str(special)], "link")
             for special in param.special

@@ -34,7 +34,7 @@ def test_two_classes_agree_with_scikit_learn_on_a_column_that_is_not_used(df):
         assert row["false_alarms"] == held[~actual].mean()
         assert row["predicted"] == pytest.approx(part["probability"].mean(), abs=0.01)
     act(w, "scores_by", None, "senior")
-    side = act(w, "threshold_at", "0.3").side.html
+    side = act(w, "threshold", "0.3").side.html
     assert all(f"<b>{share:.0%}</b>" in side for share in w.scores_by("senior")["selected"])
     assert "<b>" not in act(w, "scores_by", None, "").side.html.partition("Scores by")[2]
     w.close()

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.neighbors import KNeighborsClassifier
 
-from mlwidgets.analysis.geometry.axes import Plane
+from mlwidgets.analysis.geometry.axes import GRID_CELLS, Plane
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows, ranges
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.predictions import coded, without_rule
@@ -21,7 +22,6 @@ from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 
 GRID = (108, 144)
-BLOCK_CELLS = 1_000_000  #: Numbers handed to an estimator at a time.
 FEW_NEIGHBOURS = 32  #: While a slice is dragged, its search goes no further than it must.
 
 
@@ -67,10 +67,8 @@ def surface(fit: Fit, plane: Slice) -> Surface:
     voter = _voter(fit)
     shares: np.ndarray | None
     if voter is not None:
-        shares = _votes(fit, plane, voter, voter.n_neighbors).shares(
-            voter.n_neighbors, voter.weights
-        )
-        cut = fit.threshold
+        k, cut = voter.n_neighbors, fit.threshold
+        shares = _votes(fit, plane, voter, k).shares(k, voter.weights)
         classes = shares.argmax(axis=1) if cut is None else (shares[:, 1] >= np.float32(cut)) * 1
     else:
         found, odds = zip(*(_ask(fit, block) for block in _grid(fit, plane)), strict=True)
@@ -100,9 +98,8 @@ def verdict(fit: Fit, probe: Probe) -> Verdict:
     votes = np.bincount(problem.y[rows], distance_weights(distances)[0] if weighted else None, n)
     predicted = votes.argmax() if fit.threshold is None else _ask(fit, point)[0][0]
     counts = np.bincount(problem.y[rows], minlength=n)
-    return Verdict(
-        int(predicted), votes / votes.sum(), rows, counts, weighted or fit.study.is_preview
-    )
+    weighted = weighted or fit.study.is_preview
+    return Verdict(int(predicted), votes / votes.sum(), rows, counts, weighted)
 
 
 def _voter(fit: Fit) -> KNeighborsClassifier | None:
@@ -141,7 +138,7 @@ def _grid(fit: Fit, plane: Slice) -> Iterable[np.ndarray]:
     """Every cell, encoded. That is kept for a narrow table, and comes in blocks for a wide one."""
     cells = np.arange(math.prod(plane.shape))
     width = getattr(fit.trained.estimator, "n_features_in_", len(fit.study.features))
-    parts = np.array_split(cells, 1 + len(cells) * width // BLOCK_CELLS)
+    parts = np.array_split(cells, 1 + len(cells) * width // GRID_CELLS)
     if len(parts) > 1:
         return (_cells(fit, plane, part) for part in parts)
     return [fit.cache.get(("grid", plane, _encoding(fit)), lambda: _cells(fit, plane, cells))]
@@ -185,8 +182,7 @@ def _ask(fit: Fit, X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         elif hasattr(estimator, "decision_function"):
             scores = estimator.decision_function(X).reshape(len(X), -1)
             scores = np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
-            found = np.exp(scores - scores.max(axis=1, keepdims=True))
-            found /= found.sum(axis=1, keepdims=True)
+            found = softmax(scores, axis=1)
         else:
             return classes, None
     if found.shape[1] != len(estimator.classes_):

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -10,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.clustering.grouping import NOISE, labels_at, members
 from mlwidgets.analysis.clustering.projection import COMPONENTS, along
-from mlwidgets.analysis.geometry.axes import Axis, Plane
+from mlwidgets.analysis.geometry.axes import GRID_CELLS, Axis, Plane
 from mlwidgets.analysis.geometry.cloud import DENSITY_SHAPE, Cloud, Density, make_cloud, thinned
 from mlwidgets.analysis.geometry.probe import complete, probe_rows
 from mlwidgets.core.fit import Fit
@@ -20,7 +22,6 @@ from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached
 
 GRID = (130, 170)  #: Rows and columns of the picture of the cells.
-MOST_PREDICTED = 1_000_000  #: Numbers handed to an estimator for one such picture.
 PLACED_ROWS = 2_000  #: Enough to find the components' directions in the encoded space.
 
 
@@ -80,24 +81,6 @@ class Cells:
     depth: np.ndarray  #: From 0 on a border to 1 inside a cell.
 
 
-@dataclass(frozen=True, eq=False)
-class _Space:
-    """Enough of the encoded rows to place a plane among them."""
-
-    preprocessor: Pipeline
-    mean: np.ndarray
-    rows: np.ndarray
-    X: np.ndarray  #: Of ``rows``.
-
-    @classmethod
-    def of(cls, study: Study, encoding: Encoding) -> "_Space":
-        data = study.problem.encoded(encoding)
-        some = thinned(np.arange(len(data.fit_rows)), PLACED_ROWS)
-        return cls(
-            data.preprocessor, data.X_fit.mean(axis=0), data.fit_rows[some], data.X_fit[some]
-        )
-
-
 def own_centres(fit: Fit) -> np.ndarray | None:
     """The estimator's centres, encoded, if it has any."""
     estimator = fit.trained.estimator
@@ -106,44 +89,46 @@ def own_centres(fit: Fit) -> np.ndarray | None:
 
 
 def sheet(fit: Fit, plane: Plane) -> Sheet | None:
-    """None if the estimator reads the table itself."""
-    study, encoding = fit.study, fit.algorithm.encoding(fit.study.problem, fit.values)
+    """Place a plane among the encoded rows; None if the estimator reads the table itself."""
+    encoding = fit.algorithm.encoding(fit.study.problem, fit.values)
+    return None if encoding.raw else _sheet(fit.study, plane, encoding)
 
-    def compute() -> Sheet:
-        data = study.cache.get(("space", encoding), lambda: _Space.of(study, encoding))
-        if plane.names == COMPONENTS:
-            pairs = zip(plane.names, plane.axes, strict=True)
-            places = [ax.fraction(along(study, n).values[data.rows]) for n, ax in pairs]
-            X, at = data.X, np.column_stack(places)
-            mean, middle = X.mean(axis=0), at.mean(axis=0)
-            steps = np.linalg.lstsq(at - middle, X - mean, rcond=None)[0]
-            x, y = Direction(plane.axes[0], steps[:1]), Direction(plane.axes[1], steps[1:])
-            return Sheet(mean - middle @ steps, x, y)
-        corner = data.mean.copy()
-        x, y = (_direction(study, data, plane, index, corner) for index in (0, 1))
-        return Sheet(corner, x, y)
 
-    return None if encoding.raw else study.cache.get(("sheet", plane, encoding), compute)
+@cached
+def _sheet(study: Study, plane: Plane, encoding: Encoding) -> Sheet:
+    preprocessor, mean, rows, X = _encoded_sample(study, encoding)
+    pairs = list(zip(plane.names, plane.axes, strict=True))
+    if plane.names != COMPONENTS:
+        corner = mean.copy()
+        return Sheet(corner, *(_direction(study, preprocessor, *pair, corner) for pair in pairs))
+    at = np.column_stack([axis.fraction(along(study, name).values[rows]) for name, axis in pairs])
+    mean, middle = X.mean(axis=0), at.mean(axis=0)
+    steps = np.linalg.lstsq(at - middle, X - mean, rcond=None)[0]
+    x, y = Direction(plane.axes[0], steps[:1]), Direction(plane.axes[1], steps[1:])
+    return Sheet(mean - middle @ steps, x, y)
+
+
+@cached
+def _encoded_sample(study: Study, encoding: Encoding) -> tuple[Any, ...]:
+    """Return the preprocessor, the mean encoded row, and a sample's positions and encoded rows."""
+    data = study.problem.encoded(encoding)
+    some = thinned(np.arange(len(data.fit_rows)), PLACED_ROWS)
+    return data.preprocessor, data.X_fit.mean(axis=0), data.fit_rows[some], data.X_fit[some]
 
 
 def _direction(
-    study: Study, data: _Space, plane: Plane, index: int, corner: np.ndarray
+    study: Study, preprocessor: Pipeline, name: Hashable, axis: Axis, corner: np.ndarray
 ) -> Direction:
-    """Also moves ``corner`` to the start of the axis."""
-    name, axis = plane.names[index], plane.axes[index]
+    """Return a feature's direction, and move ``corner`` to the start of its axis."""
     if axis.blank:
         return Direction(axis, np.zeros((1, len(corner))))
     cells = list(axis.levels) or [axis.low, axis.high]
-    rows = probe_rows(study, complete(study, {}) | {name: _encodable(cells)}, len(cells))
-    ends = data.preprocessor.transform(rows)
+    cells = [cell if np.isscalar(cell) else np.nan for cell in cells]  # rare levels, as a gap
+    rows = probe_rows(study, complete(study, {}) | {name: cells}, len(cells))
+    ends = preprocessor.transform(rows)
     own = np.ptp(ends, axis=0) > 0
     corner[own] = 0 if axis.levels else ends[0, own]
     return Direction(axis, ends * own if axis.levels else np.diff(ends, axis=0))
-
-
-def _encodable(cells: list[Hashable]) -> list[Hashable]:
-    """The place that rare levels share takes the encoding of a gap."""
-    return [cell if np.isscalar(cell) else np.nan for cell in cells]
 
 
 def nearest_cells(plane: Sheet, centres: np.ndarray) -> Cells:
@@ -176,7 +161,7 @@ def model_cells(fit: Fit, plane: Sheet) -> Cells | None:
         return nearest_cells(plane, estimator.cluster_centers_)
     if not hasattr(estimator, "predict"):
         return None
-    coarse = max(1, np.sqrt(np.prod(GRID) * len(plane.corner) / MOST_PREDICTED))
+    coarse = max(1, np.sqrt(np.prod(GRID) * len(plane.corner) / GRID_CELLS))
     height, width = (int(np.ceil(side / coarse)) for side in GRID)
     grid = plane.y.offsets(_middles(height))[:, None] + plane.x.offsets(_middles(width))
     clusters = estimator.predict((grid + plane.corner).reshape(height * width, -1))
@@ -202,10 +187,8 @@ def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndar
         )
         return cloud.including(selection)
 
-    def all_rows() -> Cloud:
-        return grouped_cloud(study, plane, study.included, None)
-
     # A preview keeps the shape of all the rows, and colours it from those that it has fitted.
+    all_rows = partial(grouped_cloud, study, plane, study.included, None)
     cloud = study.whole.cache.get(("cloud", plane), all_rows).including(selection)
     found = np.full(len(cloud.rows), NOISE, dtype=groups.dtype)
     found[cloud.shown] = groups[labels_at(fit, cloud.shown_rows)]

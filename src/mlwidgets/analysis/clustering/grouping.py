@@ -64,11 +64,8 @@ class Grouping:
     @classmethod
     def of(cls, fit: Fit, most: int = SAMPLED_ROWS) -> "Grouping":
         rows = thinned(fit.study.split.usable, most)
-        return cls(
-            fit.study,
-            rows,
-            fit.cache.get(("grouping", fit.key, most), lambda: labels_at(fit, rows)),
-        )
+        labels = fit.cache.get(("grouping", fit.key, most), lambda: labels_at(fit, rows))
+        return cls(fit.study, rows, labels)
 
     def shares_rows(self, other: "Grouping") -> bool:
         return self._shares_table(other) and np.array_equal(self.rows, other.rows)

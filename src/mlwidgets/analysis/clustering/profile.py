@@ -165,9 +165,8 @@ def _unused(
     column: Column, values: pd.Series, slots: np.ndarray, sizes: np.ndarray
 ) -> Feature | None:
     """Of two levels, the commonest is mostly the same everywhere, so they give a rate."""
-    levels = (
-        (0, 1) if column.distinct == 2 and values.dropna().isin([0, 1]).all() else column.levels
-    )
+    is_flag = column.distinct == 2 and values.dropna().isin([0, 1]).all()
+    levels = (0, 1) if is_flag else column.levels
     if len(levels) == 2:
         level = next((v for v in levels if is_yes(v)), levels[1])
         hits = values.eq(level).astype(float).where(values.notna()).to_numpy()
@@ -191,10 +190,8 @@ def _number(
     if own is not None:
         means[:-1] = own
     mean, spread = (values.mean(), values.std()) if len(values) else (np.nan, 0)
-    varies = spread > 1e-12 * abs(mean)
-    return Feature(
-        name, means, mean, np.nan_to_num((means - mean) / (spread if varies else np.inf))
-    )
+    spread = spread if spread > 1e-12 * abs(mean) else np.inf
+    return Feature(name, means, mean, np.nan_to_num((means - mean) / spread))
 
 
 def _category(name: Hashable, column: pd.Series, slots: np.ndarray, sizes: np.ndarray) -> Feature:
@@ -225,10 +222,8 @@ def _trait(feature: Feature, cluster: int) -> tuple[str, str]:
     if feature.shares is not None and feature.usual_shares is not None:
         level = "missing" if pd.isna(value) else value
         share, usual = feature.shares[cluster], feature.usual_shares[cluster]
-        return (
-            f"{'mostly' if share > 0.5 else 'often'} {name} = {level}",
-            f"{share:.0%} vs {usual:.0%}",
-        )
+        often = "mostly" if share > 0.5 else "often"
+        return f"{often} {name} = {level}", f"{share:.0%} vs {usual:.0%}"
     if feature.rate:
         often = "more" if value > feature.overall else "less"
         return f"{often} often {name}", f"{value:.0%} vs {feature.overall:.0%}"

@@ -97,9 +97,8 @@ class Run:
         return (self.how, self.seed, 1) == (init, problem.random_state, self.fit.values["n_init"])
 
     def _starts_from(self, init: Any) -> bool:
-        return np.allclose(
-            encode_centres(self.fit.study.problem, self.data, init), self.steps[0].centres
-        )
+        centres = encode_centres(self.fit.study.problem, self.data, init)
+        return np.allclose(centres, self.steps[0].centres)
 
     def excess(self, inertia: float) -> float:
         """The share by which this inertia is above another, or below; 0 if they are as good."""

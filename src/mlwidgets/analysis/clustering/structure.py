@@ -4,6 +4,8 @@ The stand-ins keep each column's spread, skew and correlations, and have one pea
 the measuring stick, so the answer is the table's, whichever clusterer is in use.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import ndtri
@@ -135,12 +137,8 @@ def _evened(values: np.ndarray) -> np.ndarray:
     steps = np.diff(values)
     if np.count_nonzero(steps) < FEW_VALUES:
         return values
+    falling, rising = partial(isotonic_regression, increasing=False), isotonic_regression
     peaks = np.linspace(0, len(steps), 21).astype(int)
-    fits = (
-        np.r_[
-            isotonic_regression(steps[:at], increasing=False).x, isotonic_regression(steps[at:]).x
-        ]
-        for at in peaks
-    )
+    fits = (np.r_[falling(steps[:at]).x, rising(steps[at:]).x] for at in peaks)
     evened = (values[0] + np.r_[0, np.cumsum(fit)] for fit in fits)
     return min(evened, key=lambda found: np.abs(found - values).sum())

@@ -68,16 +68,9 @@ class Entrant:
         if self.usual and self.name == "forest":
             fit = settings.changed(fit, thinned(fit.study.problem))
         if live := self.live:
-            theirs = {
-                n: settings.given_values(live).get(n)
-                for n in _OWN
-                if n in settings.setting_names(live)
-            }
-            own = {
-                n: v
-                for n, v in theirs.items()
-                if not settings.same(v, settings.given_values(fit).get(n))
-            }
+            theirs, ours = settings.given_values(live), settings.given_values(fit)
+            names = (n for n in _OWN if n in settings.setting_names(live))
+            own = {n: theirs.get(n) for n in names if not settings.same(theirs.get(n), ours.get(n))}
             changes = {settings.public_name(n): value for n, value in live.values.items()} | own
             result = replace(result, settings=own)
         elif self.effort is Effort.PLAIN and fit.undecided:

@@ -61,8 +61,6 @@ def effort(name: str, problem: Problem) -> Effort:
     cost = rows * max(columns, 5) / LINEUPS[problem.task][name]
     cost = max(cost, (rows / _SQUARE.get((problem.task, name), math.inf)) ** 2)
     cost *= len(problem.folds) / 5
-    if (
-        name in ("boosting", "auto", "logistic") and len(problem.classes) > 2
-    ):  # one model for each class
-        cost *= len(problem.classes)
+    if name in ("boosting", "auto", "logistic") and len(problem.classes) > 2:
+        cost *= len(problem.classes)  # one model for each class
     return Effort.TUNE if cost <= 1 else Effort.PLAIN if cost <= UNTUNED else Effort.SKIP

@@ -17,6 +17,7 @@ COARSE_VALUES = 25
 JITTER = 0.3
 CROWDED = 0.15  #: A column is skewed if three quarters of its rows lie in this share of its range.
 MEASURED_ROWS = 20_000
+GRID_CELLS = 1_000_000  #: Numbers of a picture's grid that are handed to an estimator at a time.
 Span = tuple[float, float]
 Window = tuple[Span | None, Span | None]  #: The ends of both axes, where they are set.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -88,11 +89,6 @@ PARAMS: dict[str, Number] = {
 }
 
 
-def _blobs(**values: Any) -> Points:
-    X, labels = make_blobs(**values)
-    return X, labels
-
-
 def _stretched(stretch: float, **values: Any) -> Points:
     """Blobs drawn out along the diagonal of the first two features, each about its own centre."""
     X, labels, centres = make_blobs(**values, return_centers=True)
@@ -102,28 +98,19 @@ def _stretched(stretch: float, **values: Any) -> Points:
     return X, labels
 
 
-def _along(
-    truth: Callable[[np.ndarray], np.ndarray],
-    n_samples: int,
-    noise: float,
-    outliers: float,
-    random_state: int,
+def _noisy(
+    truth: Callable[..., np.ndarray], n_samples: int, noise: float, outliers: float, **values: Any
 ) -> Points:
-    """Outliers all lie above the truth, so that they pull a fit one way."""
-    random = np.random.default_rng(random_state)
+    """Scatter points about ``truth``. Outliers all lie above it, so they pull a fit one way."""
+    random = np.random.default_rng(values.pop("random_state"))
     x, error = random.uniform(-2, 2, n_samples), random.normal(0, noise, n_samples)
     count = round(outliers * n_samples)
     error[:count] = random.uniform(1, 2, count) * (1.5 + 3 * noise)
-
-    return np.column_stack([x, truth(x) + error]), np.zeros(n_samples, dtype=int)
-
-
-def _line(slope: float, **values: Any) -> Points:
-    return _along(lambda x: slope * x, **values)
+    return np.column_stack([x, truth(x, **values) + error]), np.zeros(n_samples, dtype=int)
 
 
-def _curve(waves: float, **values: Any) -> Points:
-    return _along(lambda x: np.sin(waves * np.pi * x / 2), **values)
+_line = partial(_noisy, lambda x, slope: slope * x)
+_curve = partial(_noisy, lambda x, waves: np.sin(waves * np.pi * x / 2))
 
 
 def _blank() -> Points:
@@ -144,7 +131,7 @@ def _seeded(*names: str) -> tuple[str, ...]:
 
 _BLOBS = ("n_features", "centers", "cluster_std", "center_box")
 GENERATORS = {
-    "blobs": Generator("Blobs", _blobs, _seeded(*_BLOBS)),
+    "blobs": Generator("Blobs", make_blobs, _seeded(*_BLOBS)),
     "moons": Generator("Moons", make_moons, _seeded("noise")),
     "circles": Generator("Circles", make_circles, _seeded("factor", "noise")),
     "stretched": Generator("Stretched blobs", _stretched, _seeded(*_BLOBS, "stretch")),

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
+from mlwidgets.views.toolkit import palette
 from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, RULE, corners
 from mlwidgets.views.toolkit.scene import Points, Raster, Scene, drawable
 from mlwidgets.views.toolkit.text import shortened
@@ -21,7 +22,7 @@ DASH = 6 * ZOOM
 _FONTS = ("DejaVuSans.ttf", "segoeui.ttf", "Arial Unicode.ttf", "LiberationSans-Regular.ttf")
 
 
-class Sheet:
+class PngCanvas:
     """A white page. Places and sizes are in the pixels of the finished picture."""
 
     def __init__(self, width: int, height: int) -> None:
@@ -34,10 +35,14 @@ class Sheet:
         """``y`` is the baseline."""
         self._pen.text((x * ZOOM, y * ZOOM), _one_line(words), _ink(colour), _font(size), anchor)
 
-    def marker(self, shape: str, colour: str, x: float, y: float) -> None:
-        self._pen.polygon(
-            ((corners(shape, 56) + np.array([x, y])) * ZOOM).ravel().tolist(), _ink(colour)
-        )
+    heading = text  # It has no bold font.
+
+    def width_of(self, words: str) -> float:
+        return _font(12).getlength(_one_line(words)) / ZOOM
+
+    def marker(self, group: int, x: float, y: float) -> None:
+        shape = (corners(palette.marker(group), 56) + np.array([x, y])) * ZOOM
+        self._pen.polygon(shape.ravel().tolist(), _ink(palette.colour(group)))
 
     def scene(self, scene: Scene, x: int, y: int, width: int, height: int) -> None:
         margins = scene.margins
@@ -62,25 +67,18 @@ class Sheet:
                 (_points if isinstance(layer, Points) else _line)(pen, layer, places, opacity)
         self._image.paste(plot, (left * ZOOM, top * ZOOM))
         if not scene.compact:
-            self.text(
-                shortened(scene.x_axis.label, 56), left + across / 2, top + up + 36, anchor="ms"
-            )
-            strip = Sheet(up, 18)
-            strip.text(shortened(scene.y_axis.label, 56), up / 2, 13, anchor="ms")
+            x_label, y_label = (shortened(axis.label, 56) for axis in (scene.x_axis, scene.y_axis))
+            self.text(x_label, left + across / 2, top + up + 36, anchor="ms")
+            strip = PngCanvas(up, 18)
+            strip.text(y_label, up / 2, 13, anchor="ms")
             self._image.paste(strip._image.rotate(90, expand=True), (x * ZOOM, top * ZOOM))
 
     def png(self, height: int) -> bytes:
         """Of the page down to ``height``."""
-        buffer, box = (
-            io.BytesIO(),
-            (0, 0, self._image.width, min(height * ZOOM, self._image.height)),
-        )
+        buffer = io.BytesIO()
+        box = (0, 0, self._image.width, min(height * ZOOM, self._image.height))
         self._image.reduce(ZOOM, box).save(buffer, "PNG", compress_level=3)
         return buffer.getvalue()
-
-
-def width_of(words: str) -> float:
-    return _font(12).getlength(_one_line(words)) / ZOOM
 
 
 def _one_line(words: str) -> str:

@@ -54,9 +54,6 @@ class Relay:
     def together(self) -> Iterator[None]:
         held: list[Update] = []
         with self._lock:
-            if _held.get() is not None:  # an outer block is collecting them
-                yield
-                return
             token = _held.set(held if self._listening else None)
             try:
                 yield

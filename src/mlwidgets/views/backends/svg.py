@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -9,11 +10,12 @@ import numpy as np
 
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import FOLLOWED, INK, MUTED, RULE
-from mlwidgets.views.toolkit.scene import Layer, Line, Points, Raster, Scene, Swarm, drawable
+from mlwidgets.views.toolkit.scene import Layer, Points, Raster, Scene, Swarm, drawable
 from mlwidgets.views.toolkit.text import shortened
 from mlwidgets.views.toolkit.ticks import ticks
 
 Theme = Mapping[str, str]
+_STRETCHED = {"preserveAspectRatio": "none"}
 #: A marker is a tiny figure that the stroke swells: its steps, the stroke's width as a share of the
 #: diameter of a circle of the same area, and the stroke's ends.
 _MARKERS = {
@@ -49,9 +51,8 @@ def svg(
 
 def _axes(scene: Scene, across: int, up: int, theme: Theme) -> Iterator[Html]:
     def text(words: str, size: int = 11, colour: str = MUTED, **place: Any) -> Html:
-        return tag(
-            "text", words, font_size=size, style=f"fill:{theme.get(colour, colour)}", **place
-        )
+        style = f"fill:{theme.get(colour, colour)}"
+        return tag("text", words, font_size=size, style=style, **place)
 
     for at, label in ticks(scene.x_axis, scene.most_ticks[0]).items():
         yield text(label, x=round(at * across, 1), y=up + 17, text_anchor="middle")
@@ -73,29 +74,20 @@ def layers(scene: Scene, size: tuple[float, float], theme: Theme = FOLLOWED) -> 
 
 def _layer(layer: Layer, size: tuple[float, float], theme: Theme) -> Html:
     if isinstance(layer, Raster):
-        return tag(
-            "image", href=layer.address, width="100%", height="100%", preserveAspectRatio="none"
-        )
+        return tag("image", href=layer.address, width="100%", height="100%", **_STRETCHED)
     x, y, opacity = drawable(layer)
     if isinstance(layer, Points) and not isinstance(layer, Swarm):
         return _circles(layer, x, y, opacity, theme)
     places = np.column_stack([x * size[0], (1 - y) * size[1]])
     colour = theme.get(own := str(layer.colour), own)
-    paths = (
-        _swarm(layer, places, opacity, colour)
-        if isinstance(layer, Swarm)
-        else _line(layer, places, colour)
-    )
-    return tag("svg", paths, viewBox="0 0 {:.0f} {:.0f}".format(*size), preserveAspectRatio="none")
+    paths = (_swarm if isinstance(layer, Swarm) else _line)(layer, places, opacity, colour)
+    return tag("svg", paths, viewBox="0 0 {:.0f} {:.0f}".format(*size), **_STRETCHED)
 
 
-def _path(steps: str, style: str, opacity: float, **more: Any) -> Html:
-    return tag(
-        "path", d=steps, style=style, opacity=opacity, vector_effect="non-scaling-stroke", **more
-    )
+_path = partial(tag, "path", vector_effect="non-scaling-stroke")
 
 
-def _swarm(layer: Swarm, places: np.ndarray, opacity: np.ndarray, colour: str) -> Iterator[Html]:
+def _swarm(layer: Any, places: np.ndarray, opacity: np.ndarray, colour: str) -> Iterator[Html]:
     """A path for each opacity. A browser redraws that far sooner than an element for each point."""
     figure, share, ends = _MARKERS[layer.marker]
     width = 2 * share * math.sqrt(layer.area / math.pi)
@@ -103,19 +95,20 @@ def _swarm(layer: Swarm, places: np.ndarray, opacity: np.ndarray, colour: str) -
     opacity = np.broadcast_to(opacity, len(places))
     for level in np.unique(opacity):
         own = places[opacity == level]
-        yield _path(f"M%.1f,%.1f{figure}" * len(own) % tuple(own.ravel().tolist()), style, level)
+        steps = f"M%.1f,%.1f{figure}" * len(own) % tuple(own.ravel().tolist())
+        yield _path(d=steps, style=style, opacity=level)
 
 
-def _line(layer: Line, places: np.ndarray, colour: str) -> Iterator[Html]:
+def _line(layer: Any, places: np.ndarray, opacity: np.ndarray, colour: str) -> Iterator[Html]:
     known = np.isfinite(places).all(axis=1)
     joined = np.r_[False, known[:-1]][known]
-    steps = "".join(np.where(joined, "L%.1f,%.1f", "M%.1f,%.1f")) % tuple(
-        places[known].ravel().tolist()
-    )
+    template = "".join(np.where(joined, "L%.1f,%.1f", "M%.1f,%.1f"))
+    steps = template % tuple(places[known].ravel().tolist())
     stroke = f"fill:none;stroke:{colour};stroke-width:{layer.width};stroke-linecap:round"
     if steps:
         style = f"fill:{colour}" if layer.filled else stroke
-        yield _path(steps, style, layer.opacity, stroke_dasharray=layer.dashed and "6 6")
+        dashes = layer.dashed and "6 6"
+        yield _path(d=steps, style=style, opacity=layer.opacity, stroke_dasharray=dashes)
 
 
 def _circles(

@@ -59,21 +59,12 @@ def feature_list(study: Study, feature_filter: FeatureFilter) -> tuple[Html, Htm
     """What stands beside its label, and the list."""
     shares, ticked = listed(study), feature_filter.ticked(study)
     long, best = len(shares) > MOST_PLAIN, top(study)
-    names, largest = (
-        feature_filter.matches(study) if long else list(shares),
-        shares[best[0]] if best else 0,
-    )
-    lines = [
-        checkbox(
-            column_name(name),
-            "feature",
-            name,
-            name in ticked,
-            _bar(shares[name], largest) if largest else None,
-            title=name,
-        )
-        for name in names[:MOST_LISTED]
-    ]
+    names = feature_filter.matches(study) if long else list(shares)
+    largest = shares[best[0]] if best else 0
+    lines = []
+    for name in names[:MOST_LISTED]:
+        bar = _bar(shares[name], largest) if largest else None
+        lines.append(checkbox(column_name(name), "feature", name, name in ticked, bar, title=name))
     if len(names) > MOST_LISTED:
         lines.append(tag("p.hint", f"Search for the other {len(names) - MOST_LISTED:,}."))
     lines = lines or [tag("p.hint", "No column has that name.")]
@@ -84,15 +75,8 @@ def feature_list(study: Study, feature_filter: FeatureFilter) -> tuple[Html, Htm
     ranked = bool(best) and len(ticked) == len(shares)
     beside = tag("span.hint", "by relevance" if ranked else count, title=RANKED if best else None)
     hint = f"Find among {len(shares):,}…"
-    search = box(
-        "Find a feature",
-        "find",
-        None,
-        feature_filter.search,
-        "search",
-        placeholder=hint,
-        data_live=True,
-    )
+    more = {"placeholder": hint, "data_live": True}
+    search = box("Find a feature", "find", None, feature_filter.search, "search", **more)
     links = (
         button("all", "tick", "all", "link", aria_label="Tick all"),
         button("none", "tick", "none", "link", aria_label="Tick none"),

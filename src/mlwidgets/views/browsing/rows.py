@@ -27,22 +27,15 @@ def sorting_jobs(state: State) -> Iterator[Job]:
 
 
 def rows_drawer(state: State, fit: Fit) -> Html:
-    chosen, selection, job = (
-        state.paging,
-        state.selection.rows(fit),
-        next(sorting_jobs(state), None),
-    )
-    order = (
-        state.result("order", job.key)
-        if job
-        else paging.row_order(fit, chosen.by, chosen.descending)
-    )
+    chosen, selection = state.paging, state.selection.rows(fit)
+    if job := next(sorting_jobs(state), None):
+        order = state.result("order", job.key)
+    else:
+        order = paging.row_order(fit, chosen.by, chosen.descending)
     rows = paging.row_order(fit, None, False) if order is None else order
     rows = rows[np.isin(rows, selection)] if len(selection) else rows
-    start, width = (
-        chosen.first_row(state.selection, len(rows)),
-        len(paging.other_columns(fit.study)),
-    )
+    start = chosen.first_row(state.selection, len(rows))
+    width = len(paging.other_columns(fit.study))
     column = chosen.first_column if chosen.first_column < width else 0
     shown = rows[start : start + paging.PAGE_ROWS]
     frame = paging.page_of(fit, shown, column)

@@ -8,7 +8,7 @@ import numpy as np
 from mlwidgets.analysis.classification.surface import Surface, Verdict
 from mlwidgets.core.study import Study
 from mlwidgets.views.toolkit import palette, points
-from mlwidgets.views.toolkit.html import Html, flag, join, tag
+from mlwidgets.views.toolkit.html import Html, flag, join, table_row, tag
 from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.views.toolkit.scene import Caption, Raster
 from mlwidgets.views.toolkit.text import cell, number, percent
@@ -121,28 +121,18 @@ def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
         text = f"{count:,}" if count < 10_000 else f"{count / 1000:.0f}k"
         return tag("td", button(text, "cell", pair, f"cell.{kind}", **marks))
 
-    columns = (
-        tag(
-            "th",
-            not whole and key.swatch(i),
-            tag("span.upright" if whole else "span.unseen", names[i]),
-            title=names[i],
-            scope="col",
-        )
-        for i in shown
-    )
+    def heading(i: int) -> Html:
+        name = tag("span.upright" if whole else "span.unseen", names[i])
+        return tag("th", not whole and key.swatch(i), name, title=names[i], scope="col")
+
     rows = (
-        tag(
-            "tr",
-            tag("th", key.swatch(true), names[true], title=names[true], scope="row"),
-            (entry(true, guess) for guess in shown),
-        )
-        for true in shown
+        table_row((key.swatch(i), names[i]), (entry(i, guess) for guess in shown), title=names[i])
+        for i in shown
     )
     corner = tag("td.hint", "true ↓ predicted →" if len(shown) <= 5 or whole else "true ↓")
     size = "whole" if whole else "many" if len(shown) > 6 else "some" if len(shown) > 3 else "few"
     return join(
-        tag(f"table.matrix.{size}", tag("tr", corner, columns), rows),
+        tag(f"table.matrix.{size}", tag("tr", corner, map(heading, shown)), rows),
         len(shown) < len(names) and tag("p.hint", f"The {len(shown)} most confused classes."),
     )
 

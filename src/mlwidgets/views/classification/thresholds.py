@@ -8,7 +8,7 @@ from mlwidgets.core.predictions import USUAL_THRESHOLDS, least
 from mlwidgets.models.metric import Metric
 from mlwidgets.views.classification.classes import Key
 from mlwidgets.views.toolkit import points
-from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.html import Html, table_row, tag
 from mlwidgets.views.toolkit.inputs import box, button
 from mlwidgets.views.toolkit.palette import ACCENT, INK, MUTED
 from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Points, Scene, band, segments
@@ -115,27 +115,18 @@ def outcome(found: Tradeoff, threshold: float | None, key: Key) -> Html:
         ("False alarms", alarms, found.false_alarms[-1]),
         ("Accuracy", right, found.rows),
     )
-    rows = (
-        tag(
-            "tr",
-            tag("th", label, scope="row"),
-            tag("td.hint", f"{part:,} of {whole:,}"),
-            tag("td", percent(part / whole) if whole else NONE),
-        )
-        for label, part, whole in rates
-    )
+    rows = []
+    for label, part, whole in rates:
+        share = tag("td", percent(part / whole) if whole else NONE)
+        rows.append(table_row(label, tag("td.hint", f"{part:,} of {whole:,}"), share))
     what = "probability" if found.method == "predict_proba" else "decision score"
     usual = USUAL_THRESHOLDS[found.method]
     rule = f"is above {usual:g}" if threshold is None else f"is at least {threshold:.8g}"
+    sought = tag("b", key.swatch(1), key.names[1])
     return tag(
         "section",
         tag("div.label", "At this threshold"),
-        tag(
-            "p.verdict",
-            "Predict ",
-            tag("b", key.swatch(1), key.names[1]),
-            f" if its {what} {rule}.",
-        ),
+        tag("p.verdict", "Predict ", sought, f" if its {what} {rule}."),
         tag("table.rates", rows),
         tag("p.hint", "Counted on training rows, each scored by a model that never saw it."),
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit import palette
-from mlwidgets.views.toolkit.html import Html, flag, join, on, tag
+from mlwidgets.views.toolkit.html import Html, flag, join, on, table_row, tag
 from mlwidgets.views.toolkit.inputs import button
+from mlwidgets.views.toolkit.points import handle
 from mlwidgets.views.toolkit.scene import Layer, Points, Raster
 from mlwidgets.views.toolkit.text import cell, fixed, number, percent
 
@@ -98,9 +99,7 @@ def cell_layer(study: Study, cells: Cells | None, colours: tuple[int, ...]) -> R
 def centre_layers(x: np.ndarray, y: np.ndarray, colours: np.ndarray) -> list[Layer]:
     """A ring around a dot of the cluster's colour."""
     few, own = len(x) <= MOST_LISTED, colours[: len(x)]
-    ring = Points(
-        "centres", x, y, palette.PAPER, area=230 if few else 70, stroke=palette.INK, stroke_width=2
-    )
+    ring = replace(handle("centres", x, y), area=230 if few else 70)
     inside = tuple(map(palette.colour, own.tolist()))
     return [ring, Points("centre colours", x, y, inside, area=84 if few else 24)]
 
@@ -187,15 +186,13 @@ def heat_table(roster: Roster, unused: list[Feature]) -> Html:
     first = tag("th", "Cluster"), tag("th.right", "Rows"), tag("th", "In words")
     head = tag("tr", first, titles)
     rows = (
-        tag(
-            "tr",
-            tag("th", roster.picker(n, join(swatch, roster.name(n)), "named"), scope="row"),
+        table_row(
+            roster.picker(n, join(palette.swatch(roster.colour(n)), roster.name(n)), "named"),
             tag("td.right", roster.size(n)),
             tag("td.words", found.sentence(n)),
             (_heat(feature, n) for feature in features + others),
         )
         for n in listed
-        for swatch in [palette.swatch(roster.colour(n))]
     )
     overall = (tag("td.right", _value(feature, feature.overall)) for feature in features + others)
     total = tag("td.right", "" if roster.sampled else f"{found.sizes.sum():,}")

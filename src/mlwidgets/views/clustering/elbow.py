@@ -9,12 +9,11 @@ from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.core.cluster_scores import elbow
 from mlwidgets.core.curve import Curve
 from mlwidgets.core.fit import Fit
-from mlwidgets.models.param import Choice
-from mlwidgets.views.curve import cursor, curve_head, places, short_name, sweep_axis
+from mlwidgets.views.curve import cursor, curve_head, places, short_name, sweep_axis, written
 from mlwidgets.views.toolkit.inputs import menu
 from mlwidgets.views.toolkit.palette import INK, MUTED
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Scene
-from mlwidgets.views.toolkit.text import number, percent
+from mlwidgets.views.toolkit.text import percent
 
 QUANTITIES = ("silhouette", "inertia")
 
@@ -30,9 +29,8 @@ def cluster_curve(fit: Fit, name: str, curve: Curve | None, value: Any, measured
     y = {quantity: axis.fraction(columns[quantity]) for quantity, axis in axes.items()}
     bend = elbow(x, columns["inertia"]) if param.name == "n_clusters" else None
     best = None if curve is None else curve.best
-    marked = [
-        (at, y[q][at]) for at, q in zip((best, bend), QUANTITIES, strict=True) if at is not None
-    ]
+    notable = zip((best, bend), QUANTITIES, strict=True)
+    marked = [(at, y[quantity][at]) for at, quantity in notable if at is not None]
     dotted = slice(None if len(x) <= 16 else 0)
     layers: list[Layer] = [
         Line("other", x, y[other], MUTED, 1.2, dashed=True),
@@ -44,10 +42,7 @@ def cluster_curve(fit: Fit, name: str, curve: Curve | None, value: Any, measured
     facts = ["Computing…" if curve is None else "No silhouette"]
     passed_over = curve is not None and curve.choice is not None and curve.choice.why
     if best is not None:
-        words = (
-            sweep_axis(param).levels[best] if isinstance(param, Choice) else number(values[best])
-        )
-        facts = [f"{'Suggested:' if passed_over else 'Best at'} {words}"]
+        facts = [f"{'Suggested:' if passed_over else 'Best at'} {written(param, values, best)}"]
         if "noise" in columns:
             facts[0] += f", with {percent(columns['noise'][best], 0)} noise"
     if bend is not None:

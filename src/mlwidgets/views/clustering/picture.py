@@ -59,15 +59,9 @@ def is_steppable(fit: Fit) -> bool:
 def current_run(state: State) -> Run:
     """A change of settings takes it back to its start."""
     fit, run = state.fit, state.run
-    return fit.cache.get(
-        ("run", fit.key, run),
-        lambda: (
-            run.under(fit)
-            if run
-            else Run.begun(fit, fit.values["init"], fit.study.problem.random_state)
-        ),
-        keep=run is None or run.fit.key != fit.key,
-    )
+    init, seed = fit.values["init"], fit.study.problem.random_state
+    begin = partial(run.under, fit) if run else partial(Run.begun, fit, init, seed)
+    return fit.cache.get(("run", fit.key, run), begin, keep=run is None or run.fit.key != fit.key)
 
 
 def chosen_clusters(fit: Fit, selection: np.ndarray) -> list[int]:
@@ -91,9 +85,8 @@ def _plane(study: Study, look: Look) -> tuple[Plane, Hashable]:
         names = tuple(name for name in both if name is not None)
     units = (names, study.features, study.problem.scale) if names == COMPONENTS else names
     (x, y), (across, up) = [*names, None][:2], look.window(units)
-    return Plane(
-        (x, y), (along(study, x).axis.within(across), along(study, y).axis.within(up))
-    ), units
+    axes = along(study, x).axis.within(across), along(study, y).axis.within(up)
+    return Plane((x, y), axes), units
 
 
 def _clusters(state: State, fit: Fit) -> Picture:
@@ -129,9 +122,8 @@ def _steps(state: State, fit: Fit) -> Picture:
     found = cells.nearest_cells(sheet, run.steps[run.position - (step.phase == "update")].centres)
     centres, keys = sheet.places(step.centres), clusters.legend_keys(range(count), colours, {})
     visited = [sheet.places(each.centres) for each in run.taken if each.phase != "assign"]
-    trails = (
-        np.array([*visited, np.full_like(visited[0], np.nan)]).transpose(1, 2, 0).reshape(2, -1)
-    )
+    gap = np.full_like(visited[0], np.nan)
+    trails = np.array([*visited, gap]).transpose(1, 2, 0).reshape(2, -1)
     plot = _plot(state, study, cloud, found, colours, centres, keys, tuple(trails))
     held = (state.drag.held or 0) % count if state.drag else 0
     ring = Points("held", centres[0][[held]], centres[1][[held]], area=520, hollow=True)
@@ -166,12 +158,8 @@ def _plot(
         Line("trails", trails[0], trails[1], palette.INK, 1.5, 0.75),
         *clusters.centre_layers(*centres, colours),
     ]
-    menus = (
-        axis_menu(
-            i, study.features, name, [(COMPONENTS[i], f"component {i + 1}")] * can_project(study)
-        )
-        for i, name in enumerate(plane.named)
-    )
+    more = [[(each, f"component {each.value + 1}")] * can_project(study) for each in COMPONENTS]
+    menus = (axis_menu(i, study.features, name, more[i]) for i, name in enumerate(plane.named))
     return Plot(
         Scene(*plane.axes, layers),
         toolbar(look, modes, units, *menus),

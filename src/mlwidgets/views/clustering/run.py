@@ -85,10 +85,7 @@ def _descent(run: Run, target: float | None) -> Html:
 
 def _outcome(run: Run, target: float | None) -> Html:
     if run.is_adopted:
-        return tag(
-            "p.outcome.hint",
-            "The scores above are this run's, at its end.",
-        )
+        return tag("p.outcome.hint", "The scores above are this run's, at its end.")
     values = run.fit.values
     several = isinstance(values["init"], str) and values["n_init"] > 1
     model = f"the model's best of {values['n_init']} starts" if several else "the model"

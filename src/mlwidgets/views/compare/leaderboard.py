@@ -44,11 +44,8 @@ def leaderboard(
         f"{len(problem.train):,} training rows",
         f"the same {counted(len(problem.folds), 'fold')} for every model",
     ]
-    if (
-        (strategy := study.split.strategy).groups is not None
-        or strategy.copies
-        or not strategy.shuffle
-    ):
+    strategy = study.split.strategy
+    if strategy.groups is not None or strategy.copies or not strategy.shuffle:
         facts.append(f"scored on {described(study, strategy)}")
     if left_out := study.leaks_left_out:
         facts.append(f"without {listed(left_out, 3)}, which would give the target away")
@@ -63,17 +60,14 @@ def leaderboard(
         else _row(result, ranks.get(result.name), metric, axis, result.name == opened)
         for result in results
     )
-    spreads = (
-        _figures(r.folds[metric.name].to_numpy(), metric)[1] for r in results if r.folds is not None
-    )
+    folds = (r.folds[metric.name].to_numpy() for r in results if r.folds is not None)
+    spreads = (_figures(each, metric)[1] for each in folds)
     aligned = f"--mlw-spread-width:{max(map(len, spreads)) + 1.5}ch"
     key = tag("span.strip-key", "Dots are folds; the bar is ± one deviation. ")
     foot = join(key, "Click a model to explore it.")
     if altered:
-        foot = join(
-            "The explorer below has changed since it was scored. ",
-            button("Go back to the scored settings", "restore", kind="link"),
-        )
+        back = button("Go back to the scored settings", "restore", kind="link")
+        foot = join("The explorer below has changed since it was scored. ", back)
     return join(
         tag("div.top", heading, status_line(replace(status, error=""))),
         _head(study, axis, bool(ranks)),
@@ -129,9 +123,8 @@ def _row(result: Result, rank: int | None, metric: Metric, axis: Axis, is_open: 
     if rank is None:
         return tag("div.entry.baseline", cells, data_key=result.name)
     kind = f"entry.{'tied' * result.tied}"
-    return button(
-        cells, "open", result.name, kind, aria_expanded=flag(is_open), data_key=result.name
-    )
+    state = {"aria_expanded": flag(is_open), "data_key": result.name}
+    return button(cells, "open", result.name, kind, **state)
 
 
 def _figures(folds: np.ndarray, metric: Metric) -> tuple[str, str]:
@@ -143,21 +136,19 @@ def _unscored(result: Result, running: bool) -> Html:
     told = result.failed or result.note == Effort.SKIP.value
     words = "fitting…" if running else result.note if told else "waiting"
     reason = tag(f"span.reason.{'failed' * result.failed}", words, title=words)
-    names = tag(
-        "span.entry-names", tag("span.name.label", result.title), tag("span.name.hint", result.name)
-    )
+    names = _titled(result, result.name)
     return tag("div.entry.baseline", tag("span"), names, reason, data_key=result.name)
 
 
 def _names(result: Result) -> Html:
     details = [result.name, *(_setting(name, value) for name, value in result.settings.items())]
     text = " · ".join(details + ["not tuned"] * bool(result.note))
-    return tag(
-        "span.entry-names",
-        tag("span.name.label", result.title),
-        tag("span.name.hint", text),
-        title=f"{text}\n{result.note}".strip(),
-    )
+    return _titled(result, text, title=f"{text}\n{result.note}".strip())
+
+
+def _titled(result: Result, details: str, **more: str) -> Html:
+    lines = tag("span.name.label", result.title), tag("span.name.hint", details)
+    return tag("span.entry-names", lines, **more)
 
 
 def _setting(name: str, value: Any) -> str:

@@ -12,12 +12,8 @@ def on_offer(state: State, shown: Fit) -> list[Advice]:
 
 
 def idea_list(state: State, shown: Fit) -> Html:
-    items = [
-        tag(
-            "li.note.idea",
-            tag("span", each.note.text),
-            button(each.label, "advice", each.measured.idea.key),
-        )
-        for each in on_offer(state, shown)
-    ]
+    items = []
+    for each in on_offer(state, shown):
+        take = button(each.label, "advice", each.measured.idea.key)
+        items.append(tag("li.note.idea", tag("span", each.note.text), take))
     return tag("ul.notes", items, aria_label="Ideas") if items else Html()

@@ -8,7 +8,7 @@ import pandas as pd
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.models.problem import Problem
-from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.views.toolkit.html import Html, join, table_row, tag
 from mlwidgets.views.toolkit.text import fixed
 
 MOST_BARS = 30
@@ -29,20 +29,14 @@ def importance_bars(frame: pd.DataFrame, problem: Problem) -> Html:
 
     def row(name: Hashable, rise: float, spread: float) -> Html:
         bar = span(f"rise.{'slight' * (rise <= spread)}", 0, rise)
-        return tag(
-            "tr",
-            tag("th", column_name(name), title=column_name(name), scope="row"),
-            tag("td", tag("div.track", bar, span("doubt", rise - spread, rise + spread))),
-            tag("td", amount(rise), tag("span.hint", f" ± {amount(spread)}")),
-        )
+        track = tag("td", tag("div.track", bar, span("doubt", rise - spread, rise + spread)))
+        figures = tag("td", amount(rise), tag("span.hint", f" ± {amount(spread)}"))
+        return table_row(column_name(name), track, figures, title=column_name(name))
 
     rest = len(frame) - len(shown)
+    unit = f"{problem.metric.error_label}{', in points,' * classes}"
     return join(
-        heading(
-            f"Rise in {problem.metric.error_label}{', in points,' * classes} when a column is "
-            "shuffled",
-            frame,
-        ),
+        heading(f"Rise in {unit} when a column is shuffled", frame),
         tag("table.importance", (row(*cells) for cells in shown.itertuples(name=None))),
         tag(
             "p.hint",

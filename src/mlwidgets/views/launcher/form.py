@@ -7,6 +7,7 @@ from typing import Any
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import MOST_UPLOAD_BYTES, box, button, menu, upload
 
+_MENUS = {"table": "Table", "target": "Predict", "model": "Model"}
 _READING = {
     "sheet": "Sheet",
     "sep": "Separator",
@@ -35,30 +36,19 @@ def form(
 ) -> Html:
     """``menus`` are those of the table, the target and the model."""
     tip = f"Text, Excel or Parquet, up to {MOST_UPLOAD_BYTES / 1e6:g} MB"
-    heading = tag(
-        "div.heading",
-        tag("div.title", "Open an explorer"),
-        tag("div.hint", "Choose a table, what to predict, and a model"),
-    )
+    hint = tag("div.hint", "Choose a table, what to predict, and a model")
+    heading = tag("div.heading", tag("div.title", "Open an explorer"), hint)
     fields = [
         _field(label, menu(label, action, None, each.groups, each.chosen), each.hint)
-        for (label, action), each in zip(
-            (("Table", "table"), ("Predict", "target"), ("Model", "model")), menus, strict=True
-        )
+        for (action, label), each in zip(_MENUS.items(), menus, strict=True)
     ]
-    fields.append(
-        _field("Keep as", box("Keep as", "variable", None, variable, "word"), "a variable")
-    )
+    keep_as = _field("Keep as", box("Keep as", "variable", None, variable, "word"), "a variable")
+    copy = button("Copy", "copy", data_reply=True)
     return join(
         tag("div.top", heading, upload("Upload a file…", "upload", tip)),
-        tag("div.choices", fields, button("Open", "open", kind="button.primary")),
+        tag("div.choices", fields, keep_as, button("Open", "open", kind="button.primary")),
         reading,
-        tag(
-            "div.recall",
-            tag("span.hint", caption),
-            tag("code", line),
-            button("Copy", "copy", data_reply=True),
-        ),
+        tag("div.recall", tag("span.hint", caption), tag("code", line), copy),
         error and tag("div.error", error, role="alert"),
     )
 

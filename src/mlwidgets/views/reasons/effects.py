@@ -44,12 +44,9 @@ def effects_drawer(state: State, fit: Fit) -> Html:
         )
         for each in found
     )
+    hint = " · when training rows are all given one value of a column"
     return join(
-        tag(
-            "p",
-            tag("span.label", f"Mean {subject}"),
-            tag("span.hint", " · when training rows are all given one value of a column"),
-        ),
+        tag("p", tag("span.label", f"Mean {subject}"), tag("span.hint", hint)),
         legend,
         tag("div.effects", cards),
         tag("p.hint", "This is what the model has learnt, which need not be cause and effect."),

@@ -21,7 +21,7 @@ from mlwidgets.tasks import CLASSIFICATION, REGRESSION
 from mlwidgets.views.classification.classes import Key, vote
 from mlwidgets.views.probe import beyond_the_data, probe_input, probe_text
 from mlwidgets.views.state import Look, State
-from mlwidgets.views.toolkit.html import Html, flag, join, tag
+from mlwidgets.views.toolkit.html import Html, flag, join, table_row, tag
 from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.views.toolkit.palette import ACCENT, FOLLOWED, colour
 from mlwidgets.views.toolkit.text import cell, number, percent
@@ -151,10 +151,8 @@ def _causes(
         words, opened = f"{len(others):,} others", look.every_feature and not look.private
         opener = button(words, "every_feature", None, "others", aria_expanded=flag(opened))
         head = tag("span.others", words) if look.private else opener
-        lines += [
-            tag("div.cause", head, bar(rest), data_key="others"),
-            opened and map(line, others),
-        ]
+        lines.append(tag("div.cause", head, bar(rest), data_key="others"))
+        lines += map(line, others if opened else ())
     return tag("div.causes", lines)
 
 
@@ -163,9 +161,8 @@ def _neighbours(fit: Fit, probe: Probe) -> Html:
         return Html()
     study, (rows, distances) = fit.study, (part[:MOST_NEIGHBOURS].tolist() for part in found)
     lines = (
-        tag(
-            "tr",
-            tag("th", button(f"row {label}", "probe_row", row, "link"), scope="row"),
+        table_row(
+            button(f"row {label}", "probe_row", row, "link"),
             tag("td", _actual(study, row)),
             tag("td", number(distance)),
         )

@@ -28,10 +28,8 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     wide, narrow, stalks = Line("wide", filled=True), Line("narrow", filled=True), Line("stalks")
     weights, styles, held_out = None, STYLES, diagram.interval is not None
     if diagram.interval is not None:
-        along, low, high = (
-            cloud.x_axis.fraction(diagram.interval[0]),
-            *cloud.y_axis.fraction(diagram.interval[1:]),
-        )
+        along = cloud.x_axis.fraction(diagram.interval[0])
+        low, high = cloud.y_axis.fraction(diagram.interval[1:])
         wide, styles = band("wide", along, low, high, colour(0), 0.13), HELD_OUT_STYLES
         faint = 0.3 if len(cloud.shown) > 400 else 0.7
         weights = np.where(cloud.groups[cloud.shown] == INSIDE, faint, 1)
@@ -43,20 +41,17 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
         wide, weights = _around("wide", diagram, found.width, 0.2), np.where(outside, 1, 0.3)
         stalks = _stalks(diagram, cloud, cloud.shown[outside], found.width)
 
-    density, ghosts, *rows = points.cloud_layers(
-        fit.study, cloud, styles, chosen, weights, held_out
-    )
-    assert isinstance(ghosts, Points)
-    ghosts = Points(
-        ghosts.key, ghosts.x, ghosts.y, MUTED, area=ghosts.area, opacity=ghosts.opacity, hollow=True
-    )
+    layers = points.cloud_layers(fit.study, cloud, styles, chosen, weights, held_out)
+    density, left_out, *rows = layers
+    assert isinstance(left_out, Points)
+    x, y, area, opacity = left_out.x, left_out.y, left_out.area, left_out.opacity
+    ghosts = Points(left_out.key, x, y, MUTED, area=area, opacity=opacity, hollow=True)
     rows = [replace(r, marker="circle") if held_out and isinstance(r, Points) else r for r in rows]
     x, y = guide.x, guide.y
     if cloud.x_axis.levels:
         x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)
-    line = Line(
-        "guide", cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), INK, 1.2 if held_out else 2
-    )
+    x, y = cloud.x_axis.fraction(x), cloud.y_axis.fraction(y)
+    line = Line("guide", x, y, INK, 1.2 if held_out else 2)
     moved = points.rings("moved", cloud, np.array(list(fit.study.options.moved), dtype=int), INK)
     return [wide, narrow, density, stalks, ghosts, *rows, line, moved]
 
@@ -67,7 +62,9 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
     keys = [Caption(name, STYLES[role]) for name, role in roles.items()]
     drawn = np.count_nonzero(cloud.groups != EXCLUDED) + diagram.out_of_view + cloud.with_gaps
     if diagram.interval is not None:
-        keys, found = _interval_keys(), None
+        why = "From the errors of cross-validation, at each size of prediction"
+        interval = _key("narrow", f"{LEVEL:.0%} interval", why, colour(0))
+        keys, found = [interval, _key("dot", "outside it", "", OUTSIDE)], None
     elif diagram.guide.confidence is not None:
         keys += [
             _key("narrow", "95% confidence", "Where the true average is likely to lie"),
@@ -92,14 +89,6 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
         remarks += (f"{'a sample of' if sampled else 'for'} {drawn:,} rows",)
         cloud = replace(cloud, density=None)
     return keys, [*remarks, *points.remarks(cloud)]
-
-
-def _interval_keys() -> list[Caption]:
-    why = "From the errors of cross-validation, at each size of prediction"
-    return [
-        _key("narrow", f"{LEVEL:.0%} interval", why, colour(0)),
-        _key("dot", "outside it", "", OUTSIDE),
-    ]
 
 
 def _key(kind: str, words: str, tip: str, paint: str = MUTED) -> Caption:

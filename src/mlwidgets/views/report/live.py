@@ -23,10 +23,7 @@ from mlwidgets.views.toolkit.html import Html, join, on, tag
 from mlwidgets.views.toolkit.scene import Plot
 
 SCRIPT = Html((STATIC / "live.js").read_text(encoding="utf-8"))
-MOST_BYTES, MOST_SECONDS = (
-    3.5e6,
-    20,
-)  #: For all frames. Sliders have fewer stops to keep to them.
+MOST_BYTES, MOST_SECONDS = 3.5e6, 20  #: For all frames. Sliders have fewer stops to keep to them.
 FEW = 12
 CUT = replace(THRESHOLD, special=(), values=tuple(n / 100 for n in range(1, 100)))
 PARTS = ("header", "rail", "chart.main", "chart.curve", "side")

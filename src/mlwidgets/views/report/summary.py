@@ -92,12 +92,8 @@ def _drivers(fit: Fit) -> Html:
     if rises.empty:
         return tag("p", "No single column matters: hiding any one leaves the error as it is.")
     bars = (
-        tag(
-            "li",
-            tag("span", column_name(name)),
-            tag("span.weight", style=f"width:{rise / rises.max():.0%}"),
-        )
-        for name, rise in rises.items()
+        tag("li", tag("span", column_name(name)), tag("span.weight", style=f"width:{share:.0%}"))
+        for name, share in (rises / rises.max()).items()
     )
     caveat = "How much worse it does without each column. That is not proof of a cause."
     return join(tag("ol.drivers", bars), tag("p.hint", caveat))
@@ -117,12 +113,7 @@ def _clusters(fit: Fit) -> Html:
         f"{names.get(label, f'cluster {label}')} ({percent(labels.count(label) / len(labels), 0)})"
         for label in sorted(set(labels) - {-1})
     ]
-    return join(
-        tag("p", f"{counted(len(sizes), 'group')}: {', '.join(sizes)}."),
-        tag(
-            "p",
-            "Their silhouette is ",
-            tag("b", fixed(training_scores(fit)["silhouette"], 2)),
-            ", where 0 means groups that overlap and 1 groups that stand well apart.",
-        ),
-    )
+    silhouette = tag("b", fixed(training_scores(fit)["silhouette"], 2))
+    scale = ", where 0 means groups that overlap and 1 groups that stand well apart."
+    groups = tag("p", f"{counted(len(sizes), 'group')}: {', '.join(sizes)}.")
+    return join(groups, tag("p", "Their silhouette is ", silhouette, scale))

@@ -16,10 +16,8 @@ MOST_DROPS = 300
 
 def page_words(title: str, sketch: Sketch, hint: str) -> Html:
     """What stands where an explorer has its header, controls and explanation."""
-    count = counted(len(sketch), "point")
-    heading = tag(
-        "div.heading", tag("div.title", title), tag("div.hint", f"{count} · no model yet")
-    )
+    hint_line = tag("div.hint", f"{counted(len(sketch), 'point')} · no model yet")
+    heading = tag("div.heading", tag("div.title", title), hint_line)
     guide = (
         tag("div", tag("div.label", name.title()), tag("p.hint", words))
         for name, words in HELP.items()

@@ -41,11 +41,9 @@ def choosers(formula: Formula, models: Mapping[str, Mapping[str, str]], chosen: 
 
 def tools(sketch: Sketch, task: Task, tool: Tool, can_undo: bool) -> Html:
     def brush(label: int) -> Html:
-        name, down = f"Draw class {label}", flag(tool == label)
-        swatch = palette.swatch(label)
-        return button(
-            swatch, "tool", label, "segment", title=name, aria_label=name, aria_pressed=down
-        )
+        name = f"Draw class {label}"
+        marks = {"title": name, "aria_label": name, "aria_pressed": flag(tool == label)}
+        return button(palette.swatch(label), "tool", label, "segment", **marks)
 
     others, brushes = [("erase", "Erase"), ("move", "Move")], Html()
     if task.has_classes:
@@ -82,23 +80,20 @@ def eased_words(eased: Mapping[str, tuple[Any, Any]]) -> str:
 
 def dials(formula: Formula) -> Html:
     """One control for each of the generator's parameters."""
-    own = {"cluster_std": _spread, "center_box": _range, "centers": _centres}
+    own, values = {"cluster_std": _spread, "center_box": _range}, formula.own
+    if "centers" in values:
+        values["centers"] = formula.blobs
     controls = [
         own[name](formula) if name in own else control(name, PARAMS[name], value)
-        for name, value in formula.own.items()
+        for name, value in values.items()
     ]
-    return tag(
-        "div.dials", controls or tag("p.hint", "Nothing is generated: every point is yours.")
-    )
+    hint = tag("p.hint", "Nothing is generated: every point is yours.")
+    return tag("div.dials", controls or hint)
 
 
 def _dial(name: str, beside: Any, body: Html) -> Html:
     head = tag("div.control-head", tag("span.label", PARAMS[name].label, title=name), beside)
     return tag(f"div.control.param-{name}", head, body, data_key=name)
-
-
-def _centres(formula: Formula) -> Html:
-    return control("centers", PARAMS["centers"], formula.blobs)
 
 
 def _range(formula: Formula) -> Html:

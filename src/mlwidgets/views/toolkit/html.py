@@ -38,6 +38,11 @@ def tag(spec: str, *children: Any, **attributes: Any) -> Html:
     return Html(f"<{name}{written}{classes}>{closing}")
 
 
+def table_row(label: Any, *cells: Any, **attributes: Any) -> Html:
+    """Build a table's row, headed by ``label``. The ``attributes`` are that heading's."""
+    return tag("tr", tag("th", label, **attributes, scope="row"), cells)
+
+
 @lru_cache(maxsize=512)
 def _parsed(spec: str) -> tuple[str, str]:
     name, *classes = spec.split(".")

@@ -29,15 +29,8 @@ def button(label: Any, action: str, arg: Any = None, kind: str = "button", **mor
 
 def upload(label: str, action: str, tip: str, **more: Any) -> Html:
     """A button that sends a file's ``name``, ``size`` and, unless it is too large, ``data``."""
-    name = label.rstrip("…")
-    chooser = tag(
-        "input.unseen",
-        type="file",
-        aria_label=name,
-        data_most=MOST_UPLOAD_BYTES,
-        **on(action),
-        **more,
-    )
+    more |= {"aria_label": label.rstrip("…"), "data_most": MOST_UPLOAD_BYTES, **on(action)}
+    chooser = tag("input.unseen", type="file", **more)
     return tag("label.button.upload", chooser, label, title=tip)
 
 
@@ -70,9 +63,8 @@ def menu(
         for key, text in group.items():
             if not isinstance(text, Mapping):
                 keys.append(str(key))
-                yield tag(
-                    "option", shortened(text, 60), value=str(key), selected=keys[-1] == str(chosen)
-                )
+                is_chosen = keys[-1] == str(chosen)
+                yield tag("option", shortened(text, 60), value=str(key), selected=is_chosen)
             elif text:
                 yield tag("optgroup", items(text), label=key)
 
@@ -99,16 +91,8 @@ def checkbox(
 
 def box(label: str, action: str, arg: Any, value: Any, kind: str = "value", **more: Any) -> Html:
     """A text box that reports what was typed, on Enter or on leaving it."""
-    return tag(
-        f"input.{kind}",
-        type="text",
-        value=typed(value),
-        aria_label=label,
-        spellcheck="false",
-        autocomplete="off",
-        **more,
-        **on(action, arg),
-    )
+    more = {"spellcheck": "false", "autocomplete": "off", **more, **on(action, arg)}
+    return tag(f"input.{kind}", type="text", value=typed(value), aria_label=label, **more)
 
 
 def slider(
@@ -131,13 +115,8 @@ def slider(
         scale["data_log"] = "whole" if integer else "real"
     else:
         step = 1 if integer else round_step(high - low or 1, 150)
-        ends = (round(low / step) * step, round(high / step) * step)
-        scale = {
-            "min": typed(ends[0]),
-            "max": typed(ends[1]),
-            "step": typed(step),
-            "value": position,
-        }
+        first, last = (typed(round(end / step) * step) for end in (low, high))
+        scale = {"min": first, "max": last, "step": typed(step), "value": position}
     return tag(
         "input.slider",
         type="range",

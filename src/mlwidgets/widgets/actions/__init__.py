@@ -1,29 +1,7 @@
 """What an explorer's controls and gestures do. Importing this declares them all."""
 
-from mlwidgets.widgets.actions import (
-    advice,
-    browsing,
-    classification,
-    clustering,
-    controls,
-    drawers,
-    picture,
-    predictions,
-    regression,
-    saving,
-    splitting,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = [
-    "advice",
-    "browsing",
-    "classification",
-    "clustering",
-    "controls",
-    "drawers",
-    "picture",
-    "predictions",
-    "regression",
-    "saving",
-    "splitting",
-]
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

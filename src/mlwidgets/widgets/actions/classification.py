@@ -88,15 +88,10 @@ def _at_threshold(state: State, threshold: float) -> State:
 
 
 @action
-def on_threshold(state: State, _: Any, text: Any) -> State:
-    written = str(text).strip()
+def on_threshold(state: State, offered: Any, typed: Any) -> State:
+    written = str(offered or typed).strip()
     value = read_number(written.removesuffix("%"), "Threshold")
     return state.set(threshold=value / 100 if written.endswith("%") else value)
-
-
-@action
-def on_threshold_at(state: State, text: str, _: Any) -> State:
-    return on_threshold(state, None, text)
 
 
 @action

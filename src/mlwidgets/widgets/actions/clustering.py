@@ -28,10 +28,8 @@ def pick_cluster(state: State, seen: Picture, gesture: Gesture) -> State:
         return _picked(state, _cluster_at(seen, gesture), gesture.shift)
     if gesture.phase != "nudge":
         return state
-    numbers, chosen = (
-        profile(seen.fit).numbers,
-        chosen_clusters(seen.fit, state.selection.positions),
-    )
+    numbers = profile(seen.fit).numbers
+    chosen = chosen_clusters(seen.fit, state.selection.positions)
     at = numbers.index(chosen[0]) + int(gesture.x + gesture.y) if chosen else 0
     return _picked(state, numbers[at % len(numbers)])
 

@@ -74,10 +74,8 @@ def on_unzoom(state: State, *_: Any) -> State:
 @action
 def on_axis(state: State, index: int, text: str) -> State:
     features = state.fit.study.features
-    chosen, names = (
-        picked(text, (*features, *COMPONENTS)),
-        list(state.look.axes or (state.seen.axes if state.seen else ())),
-    )
+    chosen = picked(text, (*features, *COMPONENTS))
+    names = list(state.look.axes or (state.seen.axes if state.seen else ()))
     if chosen in COMPONENTS:
         return state.looking(axes=COMPONENTS, zoom=None)
     if not names or names[0] in COMPONENTS:

@@ -59,12 +59,8 @@ def needs(state: State) -> Iterator[Job]:
         yield Job("drawer", (state.look.drawer, key), render, "computing", large)
     if (by := chosen_column(state)) is not None and fit.study.task.supervised:
         yield Job("groups", ("groups", key, by), partial(group_scores, fit, by, SHOWN_LEVELS))
-    yield Job(
-        "calm",
-        ("calm", key, seen.plot.scene.window, *state.look.probe.items()),
-        lambda: None,
-        delay=CALM,
-    )
+    looked_at = seen.plot.scene.window, *state.look.probe.items()
+    yield Job("calm", ("calm", key, *looked_at), lambda: None, delay=CALM)
     if not large:
         yield from _keeping(state)
     yield from STAGES[fit.study.task].jobs(state)

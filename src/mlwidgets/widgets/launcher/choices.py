@@ -93,9 +93,8 @@ def on_table(state: Choices, _: Any, source: str) -> Choices:
 
 @action
 def on_target(state: Choices, _: Any, name: str) -> Choices:
-    return state.aimed(
-        state.table, None if name == NO_TARGET else picked(name, state.table.columns)
-    )
+    target = None if name == NO_TARGET else picked(name, state.table.columns)
+    return state.aimed(state.table, target)
 
 
 @action

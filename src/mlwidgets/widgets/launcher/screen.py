@@ -45,11 +45,10 @@ def _reading(state: Choices) -> Html | None:
 
 
 def _tables(state: Choices) -> Menu:
+    upload = state.upload
     groups = {
         "In this notebook": {name: name for name in state.tables},
-        "Uploaded": {state.upload_source: state.upload.name}
-        if state.upload and state.upload.file
-        else {},
+        "Uploaded": {upload.source: upload.name} if upload and upload.file else {},
         "Samples": {source: name.replace("_", " ") for source, name in SAMPLES.items()},
     }
     rows, columns = state.table.data.shape

@@ -41,12 +41,8 @@ def forget(widget: Any) -> None:
         return
     _open.discard(widget)
     _dropped.append(weakref.ref(widget))
-    for names in (
-        shell.user_ns,
-        shell.user_ns_hidden,
-        shell.user_ns.get("_oh", {}),
-        vars(shell.displayhook),
-    ):
+    outputs = shell.user_ns.get("_oh", {})
+    for names in (shell.user_ns, shell.user_ns_hidden, outputs, vars(shell.displayhook)):
         for name, value in list(names.items()):
             if value is widget and re.fullmatch(r"_{1,3}|_?\d+", str(name)):
                 names[name] = None

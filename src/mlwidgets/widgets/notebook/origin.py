@@ -100,11 +100,8 @@ class Origin:
     def of(
         cls, data: Any, target: Any, written: Mapping[str, str], scope: Mapping[str, Any]
     ) -> "Origin":
-        labels = (
-            _found(target, "y", written.get("target"), scope)
-            if np.iterable(target) and not isinstance(target, str)
-            else None
-        )
+        is_array = np.iterable(target) and not isinstance(target, str)
+        labels = _found(target, "y", written.get("target"), scope) if is_array else None
         return cls(_found(data, "df", written.get("data"), scope), labels)
 
     def __call__(self) -> Source:

@@ -25,6 +25,7 @@ class Snapshot:
 
     def __init__(self) -> None:
         self._name = f"saved-{secrets.token_hex(6)}"
+        self._metadata = {"mlwidgets": self._name}
         self._still: Still | None = None
         self._bundle: dict[str, str] = {}
         self._request: dict[str, Any] = {}  #: That of the cell which displayed it.
@@ -38,7 +39,7 @@ class Snapshot:
         with self._lock:
             self._request = cells.request()
             self._take(still, png=False)
-            display(self._bundle, raw=True, display_id=self._name, metadata=self._metadata)
+            self._display()
 
     def refresh(self, saved: Callable[[], Still]) -> None:
         """Rewrite every output that was displayed."""
@@ -56,10 +57,6 @@ class Snapshot:
         with self._lock:
             self._writer = weakref.ref(panel)
             self._send()
-
-    @property
-    def _metadata(self) -> dict[str, str]:
-        return {"mlwidgets": self._name}
 
     def _take(self, still: Still, *, png: bool) -> None:
         now = datetime.now().astimezone()
@@ -81,9 +78,10 @@ class Snapshot:
                 ident=publisher.topic,
             )
         else:
-            display(
-                self._bundle, raw=True, display_id=self._name, metadata=self._metadata, update=True
-            )
+            self._display(update=True)
+
+    def _display(self, **more: bool) -> None:
+        display(self._bundle, raw=True, display_id=self._name, metadata=self._metadata, **more)
 
     def _send(self) -> None:
         if self._bundle and (panel := self._writer()):

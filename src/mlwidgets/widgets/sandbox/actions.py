@@ -7,7 +7,7 @@ from mlwidgets.analysis.sandbox.generators import PARAMS
 from mlwidgets.analysis.sandbox.strokes import Stroke, Tool
 from mlwidgets.views.toolkit.inputs import read_number, read_value
 from mlwidgets.widgets.sandbox.state import SandboxState
-from mlwidgets.widgets.shell.actions import action
+from mlwidgets.widgets.shell.actions import ACTIONS, action
 from mlwidgets.widgets.shell.gesture import Gesture
 
 OWN = "own"  #: Stands in the menu for the user's estimator.
@@ -25,10 +25,8 @@ def on_model(state: SandboxState, _: Any, name: str) -> SandboxState:
 
 @action
 def on_set(state: SandboxState, name: str, text: Any) -> SandboxState:
-    formula, changes = (
-        state.sketch.formula,
-        {name: PARAMS[name].check(read_value(text, PARAMS[name]))},
-    )
+    formula = state.sketch.formula
+    changes = {name: PARAMS[name].check(read_value(text, PARAMS[name]))}
     # What was given blob by blob, or feature by feature, has to follow the new count.
     if name == "centers" and isinstance(spreads := formula.values["cluster_std"], tuple):
         changes["cluster_std"] = (spreads + spreads[-1:] * changes[name])[: changes[name]]
@@ -88,9 +86,7 @@ def on_main(state: SandboxState, _: Any, gesture: Gesture) -> SandboxState:
     return replace(state, stroke=stroke, history=state.history.then(sketch, stroke.step))
 
 
-@action
-def on_inner_main(state: SandboxState, arg: Any, gesture: Gesture) -> SandboxState:
-    return on_main(state, arg, gesture)
+ACTIONS[SandboxState, "inner_main"] = on_main
 
 
 @action

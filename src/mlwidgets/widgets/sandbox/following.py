@@ -13,20 +13,15 @@ from mlwidgets.widgets.sandbox.state import SandboxState, task_for
 def following(sandbox: SandboxState, inner: State | None) -> State:
     """Raises ``ValueError`` if the points will not do for the model."""
     sketch, (last, _, locked, _) = sandbox.sketch, sandbox.followed
-    reframed = (
-        inner is None
-        or sandbox.hint
-        or locked != sandbox.locked
-        or last.origin is not sketch.origin
-    )
+    relocked = locked != sandbox.locked
+    reframed = inner is None or sandbox.hint or relocked or last.origin is not sketch.origin
     if inner is None or inner.refit is None:
         refit = first_fit(sketch, sandbox.algorithm, sandbox.columns)
         inner = State(fit=refit.fit, refit=refit)
     elif inner.refit.sketch is not sketch:
         refit = next_fit(inner.refit, inner.fit, sketch)
-        inner = replace(
-            inner.fitting(refit.fit), refit=refit, selection=Selection(), undo_stack=UndoStack()
-        )
+        inner = inner.fitting(refit.fit)
+        inner = replace(inner, refit=refit, selection=Selection(), undo_stack=UndoStack())
     return framed(sandbox, inner) if reframed else inner
 
 

@@ -76,9 +76,8 @@ class Sandbox(Shell[SandboxState]):
     ) -> None:
         sketch = Sketch.of(Formula().changed({"generator": generator, **generator_params}))
         self._following = threading.RLock()
-        super().__init__(
-            _tried(SandboxState(history=History(sketch)), {"model": model}), "mlw-sandbox"
-        )
+        state = _tried(SandboxState(history=History(sketch)), {"model": model})
+        super().__init__(state, "mlw-sandbox")
 
     @property
     def data(self) -> pd.DataFrame:
@@ -173,7 +172,7 @@ class Sandbox(Shell[SandboxState]):
                     explorer = explorer_of(following(state, None), Origin(None))
                     explorer._outer = weakref.ref(self)
                     explorer._table_origin = partial(
-                        _source, weakref.ref(self), weakref.ref(explorer)
+                        _source, explorer._outer, weakref.ref(explorer)
                     )
                 else:
                     explorer._scheduler.update(partial(following, state))
@@ -230,11 +229,8 @@ def _tried(state: SandboxState, changes: dict[str, Any]) -> SandboxState:
     """Refuses a model that plenty of points would not make work."""
     state = state.changed(changes)
     sketch, algorithm = state.sketch, state.algorithm
-    if (
-        changes.get("model") is not None
-        and len(sketch) >= SMALL_TABLE
-        and not shortage(sketch, algorithm.task)
-    ):
+    has_plenty = len(sketch) >= SMALL_TABLE and not shortage(sketch, algorithm.task)
+    if changes.get("model") is not None and has_plenty:
         first_fit(sketch, algorithm, state.columns)
     return state
 

@@ -74,11 +74,10 @@ def _bar(state: SandboxState, error: str, busy: bool) -> Html:
         models["your estimator"] = {OWN: state.own[1].title}
     eased = still_eased(inner.refit, inner.fit) if inner and inner.refit else {}
     caution = NO_PLANE if state.tool is not None and not state.plane else toolbar.eased_words(eased)
+    chosen = state.chosen if isinstance(state.chosen, str) else OWN
     top = tag(
         "div.bar-top",
-        toolbar.choosers(
-            sketch.formula, models, state.chosen if isinstance(state.chosen, str) else OWN
-        ),
+        toolbar.choosers(sketch.formula, models, chosen),
         toolbar.advice(task, state.tool, caution, error),
         toolbar.tools(sketch, task, state.tool, bool(state.history.earlier)),
         data_busy=busy and "true",
@@ -88,12 +87,8 @@ def _bar(state: SandboxState, error: str, busy: bool) -> Html:
 
 def _ink(state: SandboxState) -> Html:
     """A slow model must not leave the user drawing blind."""
-    sketch, scene, plane, refit = (
-        state.sketch,
-        state.scene,
-        state.plane,
-        state.inner and state.inner.refit,
-    )
+    sketch, scene, plane = state.sketch, state.scene, state.plane
+    refit = state.inner and state.inner.refit
     if not (scene and plane and refit and sketch.is_drawn_on(refit.sketch)):
         return Html()
     wet = sketch.without(sketch.ids < refit.sketch.issued)

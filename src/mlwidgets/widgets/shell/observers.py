@@ -12,9 +12,7 @@ class Observers:
         self._widget = weakref.ref(widget)
         self._changes: deque[tuple[Any, Any]] = deque()
         self._calls: deque[Callable[[], Any]] = deque()
-        self._turn = (
-            threading.RLock()
-        )  # Nobody waits for it: its holder tells of later changes too.
+        self._turn = threading.RLock()  # Nobody waits for it: its holder tells of later changes.
 
     def note(self, old: Any, new: Any) -> None:
         self._changes.append((old, new))
