@@ -26,6 +26,7 @@ from mlwidgets.core.recipe import Recipe, Trained
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
+from mlwidgets.data.portable import cleaning_step
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.param import Param
 from mlwidgets.runtime.cache import Cache, cached
@@ -125,8 +126,15 @@ class Fit:
 
     @property
     def model(self) -> Pipeline:
-        """A copy of the fitted pipeline, which the user is free to refit."""
-        return self._once("model", lambda: copy.deepcopy(self.trained.pipeline))
+        """A copy of the fitted pipeline, which takes raw rows and the user is free to refit."""
+
+        def copied() -> Pipeline:
+            model = copy.deepcopy(self.trained.pipeline)
+            if step := cleaning_step(self.study.table, self.study.features):
+                model.steps.insert(0, ("clean", step))
+            return model
+
+        return self._once("model", copied)
 
     @property
     def trained(self) -> Trained:

@@ -1,5 +1,6 @@
 """Read new rows as the table was read."""
 
+import os
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_list_like
 
 from mlwidgets.data.columns import Column
+from mlwidgets.data.files.reader import load
 from mlwidgets.data.headers import usable_names
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import counted, listed
@@ -31,7 +33,9 @@ def open_rows(rows: Any) -> Source:
     """Take whatever can be a table, or a single row."""
     if isinstance(rows, Source):
         return rows
-    if isinstance(rows, Mapping):
+    if isinstance(rows, str | os.PathLike) and os.path.isfile(os.path.expanduser(rows)):
+        rows = load(rows, keeps_text=True)
+    elif isinstance(rows, Mapping):
         several = any(map(is_list_like, rows.values()))
         rows = pd.DataFrame(dict(rows) if several else [dict(rows)])
     elif isinstance(rows, pd.Series):
@@ -60,13 +64,14 @@ def pick(rows: Any, features: list[Hashable], layouts: Sequence[list[Hashable]])
             absent = [name for name in features if str(name) not in positions]
         elif source.form != "pandas":
             raise ValueError(
-                f"rows has {counted(len(names), 'column')}, but the model needs {len(features)}: "
-                f"{listed(features)}. Pass these in that order, or a DataFrame with their names."
+                f"The new rows have {counted(len(names), 'column')}, but the model needs "
+                f"{len(features)}: {listed(features)}. Give these in order, or with their names."
             )
     if absent:
+        subject = source.file.path.name if source.file else "The new table"
         raise ValueError(
-            f"rows lacks the column{'s' * (len(absent) > 1)} {listed(absent)}. "
-            "Add every feature, with None where a value is unknown."
+            f"{subject} lacks the column{'s' * (len(absent) > 1)} {listed(absent)}, which the "
+            "model needs. A value that is unknown can be left empty."
         )
     return [frame.iloc[:, positions[str(name)]] for name in features]
 

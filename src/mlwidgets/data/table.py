@@ -42,7 +42,7 @@ class Table:
     missing: dict[Hashable, list[Any]]
     source: Source
     _labels: Labels | None
-    _readings: dict[Hashable, Reading] = field(default_factory=dict)
+    readings: dict[Hashable, Reading] = field(default_factory=dict)
     _alone: dict[Hashable, Column] = field(default_factory=dict)  #: As each looks by itself.
     dated: DatedIndex | None = None  #: Its dates are a column too, after the user's own.
     sketched: bool = False  #: Its rows are drawn by hand, so its axes must stay plain.
@@ -67,6 +67,10 @@ class Table:
         """Whether it was passed as an array."""
         return self._labels is not None
 
+    def given(self, name: Hashable) -> pd.Series:
+        """Return a column of ``data`` as it was given or read, before any cleaning."""
+        return self._pick(self.source, [name])[0]
+
     def resolve(self, name: Any, what: str = "column") -> Hashable:
         """Return the name in ``data`` of the column that the user calls ``name``."""
         if type(name) is str and name in self.columns:
@@ -87,7 +91,7 @@ class Table:
         wanted = list(features)
         with quietly():
             parts = [
-                conform_column(values, self._readings[name], self.columns[name])
+                conform_column(values, self.readings[name], self.columns[name])
                 for name, values in zip(wanted, self._pick(rows, wanted), strict=True)
             ]
         return _join_columns(parts, wanted)
@@ -95,10 +99,10 @@ class Table:
     def wild_values(self, rows: Any, features: Iterable[Hashable]) -> dict[Hashable, pd.Series]:
         """Return, by feature, the values that `conform` blanks as wild; elsewhere gaps."""
         wanted, wild = list(features), dict[Hashable, pd.Series]()
-        if not any(self._readings[name].wild for name in wanted):
+        if not any(self.readings[name].wild for name in wanted):
             return wild
         for name, values in zip(wanted, self._pick(rows, wanted), strict=True):
-            if (reading := self._readings[name]).wild:
+            if (reading := self.readings[name]).wild:
                 with quietly():
                     numbers = conformed_numbers(values, reading)
                 wild[name] = numbers.where(numbers.isin(reading.wild))
@@ -107,9 +111,7 @@ class Table:
     def _can_reuse(self, name: Hashable, options: tuple[Any, ...]) -> bool:
         """Tell whether a column was read with these options, and with no regard to the target."""
         own = self.types.get(name), self.missing.get(name), name == self.target
-        return (
-            own == options and name in self.columns and not self._readings[name].step(from_serial)
-        )
+        return own == options and name in self.columns and not self.readings[name].step(from_serial)
 
     def _pick(self, rows: Any, features: list[Hashable]) -> list[pd.Series]:
         names, rows = list(self.columns), open_rows(rows)
@@ -138,13 +140,13 @@ class Table:
         if apart:
             script += self._target_code(labels, embed)
         own = [name for name in wanted if not (apart and name == self.target)]
-        script += column_code({name: self._readings[name].steps for name in own})
+        script += column_code({name: self.readings[name].steps for name in own})
         edited = self.source.form == "pandas" and script.lines
         return self.source.code(f"{source}.copy()" if edited else source, wanted) + script
 
-    def new_rows_code(self, features: Iterable[Hashable], origin: Source) -> Code:
-        """Return lines that clean the ``features`` of new rows, read as ``origin`` was."""
-        wanted, file = list(features), origin.file
+    def naming_code(self, features: Iterable[Hashable], origin: Source) -> Code:
+        """Return lines that give new rows, laid out as ``origin``, columns named ``features``."""
+        wanted = list(features)
         given, script = self.source.frame.columns, origin.view_code
         names = list(self.columns)[: len(given)]
         if _renamed(given.tolist(), names):
@@ -155,16 +157,21 @@ class Table:
             script += code(*list_lines("data.columns = ", names, ""))
         if self.dated and self.dated.name in wanted:
             script += self.dated.code(optional=True)
+        return script
+
+    def new_rows_code(self, features: Iterable[Hashable], origin: Source) -> Code:
+        """Return lines that clean the ``features`` of new rows, read as ``origin`` was."""
+        file = origin.file
         first = {name: reading.steps for name, reading in file.readings.items()} if file else {}
         steps = {
-            name: for_new_rows(first.get(name, ()), self._readings[name], self.columns[name])
-            for name in wanted
+            name: for_new_rows(first.get(name, ()), self.readings[name], self.columns[name])
+            for name in features
         }
-        return script + column_code(steps)
+        return column_code(steps)
 
     def _target_code(self, labels: str, embed: bool) -> Code:
         assert self._labels is not None
-        reading, column = self._readings[self.target], f"data[{literal(self.target)}]"
+        reading, column = self.readings[self.target], f"data[{literal(self.target)}]"
         values = reading.values
         if embed and len(values) <= MOST_EMBEDDED_LABELS:
             plain = values.astype(object).where(values.notna(), None).tolist()
@@ -253,7 +260,7 @@ def _build(
         for name, values in zip(names, raw, strict=True):
             options = types.get(name), missing.get(name), name == target
             if previous and previous._can_reuse(name, options):
-                readings[name], columns[name] = previous._readings[name], previous._alone[name]
+                readings[name], columns[name] = previous.readings[name], previous._alone[name]
             else:
                 readings[name] = _read(source, name, values, *options)
                 columns[name] = describe(readings[name], overruled=name in types)

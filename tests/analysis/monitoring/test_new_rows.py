@@ -146,3 +146,15 @@ def test_the_page_says_what_became_of_a_scored_file():
     w.alpha = 2.0
     assert "may.csv" not in act(w, "dismiss", "nothing").drawers.html
     w.close()
+
+
+def test_a_scored_file_keeps_its_text_and_is_refused_in_plain_words(tmp_path):
+    w = mlw.explore(customers(200, 0).drop(columns="left"), "risk", **RIDGE)
+    new = customers(3, 1).assign(region=["NA", "Europe", "null"], usage=["NA", "3", "4"])
+    new.to_csv(tmp_path / "may.csv", index=False)
+    frame = w.to_frame(tmp_path / "may.csv")
+    assert frame["region"].tolist() == ["NA", "Europe", "null"]
+    assert frame["caution"][0].startswith("usage = (missing)")
+    upload(w, new.drop(columns="plan"))
+    assert error_shown(w).startswith('may.csv lacks the column "plan", which the model needs.')
+    w.close()

@@ -27,7 +27,8 @@ def script(fit: Fit, source: Source) -> str:
 
 
 def _predict_code(study: Study) -> Code:
-    cleaning = study.table.new_rows_code(study.features, study.found.table.source)
+    asked = study.features, study.found.table.source
+    cleaning = study.table.naming_code(*asked) + study.table.new_rows_code(*asked)
     name = study.task.output
     body = (
         '"""Clean raw rows, read as the table was, and predict them."""',

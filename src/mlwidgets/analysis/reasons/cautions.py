@@ -12,32 +12,62 @@ from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name, counted
+from mlwidgets.data.parsing.dates import date_text
 from mlwidgets.data.sources import Source
+from mlwidgets.runtime.cache import cached
 
 FAR = 0.5  #: Beyond the training rows by this share of their range.
 MOST_NAMED = 3
 
 
 def cautions(study: Study, X: pd.DataFrame, source: Source) -> np.ndarray:
-    """For each row of ``X``, the clean features of ``source``: the reasons in words, if any."""
-    found = np.full(len(X), "", dtype=object)
-    doubts = [(name, X[name], *_strange(study, name, X[name])) for name in study.features]
-    doubts += [
-        (name, X[name], np.flatnonzero(X[name].isna()), "is in no training row")
-        for name in study.features
-        if not study.table.columns[name].n_missing
-    ]
-    doubts += [
-        (name, wild, np.flatnonzero(wild.notna()), "is wildly far out, and counted as missing")
-        for name, wild in study.table.wild_values(source, study.features).items()
-    ]
-    for name, column, rows, reason in doubts:
-        codes, values = pd.factorize(column.iloc[rows], use_na_sentinel=False)
-        start = f"{column_name(name)} ="
-        texts = [f"{start} {shown_value(study, name, value)} {reason}" for value in values.tolist()]
-        before = np.where(found[rows] == "", "", found[rows] + "; ")
-        found[rows] = before + np.array(texts, dtype=object)[codes]
-    return found
+    """Return the reasons in words, if any, for each row of ``X``: the features of ``source``."""
+    return caution_texts(X, limits(study), study.table.wild_values(source, study.features))
+
+
+@cached
+def limits(study: Study) -> dict[Hashable, dict[str, Any]]:
+    """Return what the training rows hold in each feature, as plain values."""
+    problem, known = study.problem, {}
+    for name in study.features:
+        column = problem.columns[name]
+        limit: dict[str, Any] = {"gaps": bool(study.table.columns[name].n_missing)}
+        if name not in problem.categories:
+            span = ranges(study)[name]
+            limit |= {"low": span.low, "high": span.high, "date": column.kind == "date"}
+        elif not column.pattern:
+            limit["levels"] = problem.X[name].iloc[study.split.train].dropna().unique().tolist()
+        known[name] = limit
+    return known
+
+
+def caution_texts(X: pd.DataFrame, limits: dict, wild: dict) -> np.ndarray:
+    """Say, for each row, which of its values are unlike those of every training row."""
+    doubts = []
+    for name, limit in limits.items():
+        values = X[name]
+        if "levels" in limit:
+            unseen = values.notna() & ~values.isin(limit["levels"])
+            doubts.append((name, values[unseen], unseen, "is in no training row"))
+        elif "low" in limit:
+            room, numbers = FAR * (limit["high"] - limit["low"]), values.astype(float)
+            far = (numbers < limit["low"] - room) | (numbers > limit["high"] + room)
+            low, high = (_written(limit[end], limit["date"]) for end in ("low", "high"))
+            reason = f"is far outside the training rows ({low} to {high})"
+            doubts.append((name, values[far], far, reason))
+    for name in (name for name, limit in limits.items() if not limit["gaps"]):
+        doubts.append((name, X[name][X[name].isna()], X[name].isna(), "is in no training row"))
+    for name, values in wild.items():
+        reason = "is wildly far out, and counted as missing"
+        doubts.append((name, values.dropna(), values.notna(), reason))
+    texts = np.full(len(X), "", dtype=object)
+    for name, odd, mask, reason in doubts:
+        rows, (codes, distinct) = np.flatnonzero(mask), pd.factorize(odd, use_na_sentinel=False)
+        start, is_date = f"{column_name(name)} =", limits[name].get("date", False)
+        words = [f"{start} {_written(value, is_date)} {reason}" for value in distinct.tolist()]
+        before = np.where(texts[rows] == "", "", texts[rows] + "; ")
+        texts[rows] = before + np.array(words, dtype=object)[codes]
+    return texts
 
 
 def warn_of_cautions(study: Study, X: pd.DataFrame, source: Source, stacklevel: int) -> None:
@@ -53,28 +83,16 @@ def warn_of_cautions(study: Study, X: pd.DataFrame, source: Source, stacklevel: 
         )
 
 
-def _strange(study: Study, name: Hashable, values: pd.Series) -> tuple[np.ndarray, str]:
-    """The positions of the values that the model has not met, and what is wrong with them."""
-    problem = study.problem
-    if problem.columns[name].pattern:
-        return np.empty(0, dtype=int), ""
-    if name in problem.categories:
-        seen = study.cache.get(
-            ("seen levels", name), lambda: problem.X[name].iloc[study.split.train].unique()
-        )
-        unseen = values.notna() & ~values.astype(object).isin(seen.tolist())
-        return np.flatnonzero(unseen), "is in no training row"
-    span, numbers = ranges(study)[name], values.to_numpy(dtype=float)
-    room = FAR * (span.high - span.low)
-    low, high = (shown_value(study, name, end) for end in (span.low, span.high))
-    far = (numbers < span.low - room) | (numbers > span.high + room)
-    return np.flatnonzero(far), f"is far outside the training rows ({low} to {high})"
-
-
 def shown_value(study: Study, name: Hashable, value: Any) -> str:
+    kind = KINDS[study.problem.columns[name].kind]
+    return (pd.notna(value) and kind.shown(value)) or _written(value, is_date=False)
+
+
+def _written(value: Any, is_date: bool) -> str:
     if pd.isna(value):
         return "(missing)"
-    written = KINDS[study.problem.columns[name].kind].shown(value)
-    if written or not isinstance(value, float):
-        return written or literal(value)
+    if not isinstance(value, float):
+        return literal(value)
+    if is_date:
+        return date_text(value)
     return f"{value:.0f}" if 1e7 <= abs(value) < 1e15 else f"{value:.8g}"

@@ -1,6 +1,6 @@
 """Conformal intervals for any regressor, from its out-of-fold errors."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,42 +15,40 @@ FEWEST_ERRORS = 9  #: With fewer, even the largest is beaten more than one time 
 LEAST_SIZE = 0.05  #: Of the mean error, so that a lucky stretch does not close the interval.
 
 
-@dataclass(frozen=True, eq=False)
-class _Sizes:
-    """The mean size of the errors, along the predictions."""
-
-    knots: np.ndarray
-    sizes: np.ndarray
-
-    @classmethod
-    def of(cls, predicted: np.ndarray, errors: np.ndarray) -> "_Sizes":
-        count = int(np.clip(round(np.sqrt(len(errors)) / 5), 1, MOST_KNOTS))
-        edges = np.quantile(predicted, np.arange(1, count) / count)
-        _, bins, rows = np.unique(
-            np.searchsorted(edges, predicted), return_inverse=True, return_counts=True
-        )
-        sizes = np.bincount(bins, abs(errors)) / rows
-        least = LEAST_SIZE * abs(errors).mean() or 1.0
-        return cls(np.bincount(bins, predicted) / rows, np.maximum(sizes, least))
-
-    def at(self, predicted: np.ndarray) -> np.ndarray:
-        """Past either end, errors that were growing keep growing."""
-        knots, sizes = self.knots, self.sizes
-        found = np.interp(predicted, knots, sizes)
-        for end, inner in ((0, len(knots) // 2), (-1, (len(knots) - 1) // 2)):
-            if run := knots[end] - knots[inner]:
-                beyond = np.maximum((predicted - knots[end]) / run, 0)
-                found = found + beyond * max(sizes[end] - sizes[inner], 0)
-        return found
-
-
 def interval(fit: Fit, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """The ends of the 90% interval around each prediction, in the target's units."""
-    predicted = np.asarray(predicted, dtype=float)
-    sizes, below, above, floor = _calibrated(fit)
-    size = sizes.at(predicted)
+    """Return the ends of the 90% interval around each prediction, in the target's units."""
+    return interval_ends(np.asarray(predicted, dtype=float), **calibration(fit))
+
+
+def interval_ends(
+    predicted: np.ndarray, knots: list, sizes: list, below: float, above: float, floor: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the ends that lie so many error sizes below and above each prediction."""
+    size = _error_size(predicted, knots, sizes)
     low = np.maximum(predicted + below * size, np.minimum(floor, predicted))
     return low, predicted + above * size
+
+
+def _error_size(predicted: np.ndarray, knots: list, sizes: list) -> np.ndarray:
+    """Interpolate the mean error. Past either end, errors that were growing keep growing."""
+    size = np.interp(predicted, knots, sizes)
+    for end, inner in ((0, len(knots) // 2), (-1, (len(knots) - 1) // 2)):
+        if run := knots[end] - knots[inner]:
+            beyond = np.maximum((predicted - knots[end]) / run, 0)
+            size = size + beyond * max(sizes[end] - sizes[inner], 0)
+    return size
+
+
+def _mean_errors(predicted: np.ndarray, errors: np.ndarray) -> tuple[list, list]:
+    """Return places along the predictions, and the mean size of the errors at each."""
+    count = int(np.clip(round(np.sqrt(len(errors)) / 5), 1, MOST_KNOTS))
+    edges = np.quantile(predicted, np.arange(1, count) / count)
+    _, bins, rows = np.unique(
+        np.searchsorted(edges, predicted), return_inverse=True, return_counts=True
+    )
+    sizes = np.bincount(bins, abs(errors)) / rows
+    least = LEAST_SIZE * abs(errors).mean() or 1.0
+    return (np.bincount(bins, predicted) / rows).tolist(), np.maximum(sizes, least).tolist()
 
 
 def coverage(fit: Fit) -> float | None:
@@ -66,16 +64,17 @@ def is_reliable(fit: Fit) -> bool:
 
 
 @cached
-def _calibrated(fit: Fit) -> tuple[_Sizes, float, float, float]:
-    """The errors' sizes, how many of those an interval reaches down and up, and its floor."""
+def calibration(fit: Fit) -> dict[str, Any]:
+    """Return the arguments of ``interval_ends``."""
     problem, held = fit.study.problem, joined(fit.folds)
     errors = problem.y[held.rows] - held.predicted
-    sizes = _Sizes.of(held.predicted, errors)
-    scaled = errors / sizes.at(held.predicted)
+    knots, sizes = _mean_errors(held.predicted, errors)
+    scaled = errors / _error_size(held.predicted, knots, sizes)
     # These quantiles stand at (n + 1) × p, which is where a new row's rank is expected.
     below, above = np.quantile(scaled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], method="weibull")
     if len(errors) <= 2 * FEWEST_ERRORS:  # too few to place each end by itself
         above = np.quantile(abs(scaled), LEVEL, method="weibull")
         below = -above
     floor = 0.0 if problem.y[problem.train].min() >= 0 else -np.inf
-    return sizes, min(float(below), 0), max(float(above), 0), floor
+    reach = {"below": min(float(below), 0), "above": max(float(above), 0)}
+    return {"knots": knots, "sizes": sizes, **reach, "floor": floor}

@@ -124,13 +124,16 @@ def read_table(
     return load(path, sheet=sheet, encoding=encoding, dayfirst=dayfirst, **layout).frame
 
 
-def load(path: str | os.PathLike[str], **overrides: Any) -> File:
-    """Read a file with the keywords of ``read_table``, and keep what it took."""
+def load(path: str | os.PathLike[str], *, keeps_text: bool = False, **overrides: Any) -> File:
+    """Read a file with the keywords of ``read_table``, and keep what it took.
+
+    With ``keeps_text``, words such as NA stay in columns of text, for rows that are handed back.
+    """
     file, given = _located(path), Settings(**overrides)
     zipped, form = file.suffix.lower() == ".zip", format_of(file.name) or TEXT
     try:
         with quietly():
-            return _unzipped(file, given) if zipped else _read(file, given)
+            return (_unzipped if zipped else _read)(file, given, keeps_text)
     except (UnreadableError, LimitError, PermissionError) as error:
         text = str(error)
     except MemoryError:
@@ -180,7 +183,7 @@ class MissingFileError(FileNotFoundError, ValueError):
     """A path that leads nowhere: a bad value, like any other, and what ``open`` would raise."""
 
 
-def _unzipped(path: Path, given: Settings) -> File:
+def _unzipped(path: Path, given: Settings, keeps_text: bool) -> File:
     with ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
         names = members(archive)
         tables = [name for name in names if format_of(name)] or names
@@ -192,7 +195,7 @@ def _unzipped(path: Path, given: Settings) -> File:
         inner = extract(archive, member, folder, path.stat().st_size)
         if inner.suffix.lower() in (".zip", *COMPRESSED):
             raise UnreadableError(f"{literal(member)} in it is packed again. Unpack the archive")
-        file = _read(inner, replace(given, sheet=None) if several else given)
+        file = _read(inner, replace(given, sheet=None) if several else given, keeps_text)
     file = replace(file, path=path, member=member)
     if not several:
         return file
@@ -202,7 +205,7 @@ def _unzipped(path: Path, given: Settings) -> File:
     return replace(file, notes=notes + file.notes, settings=settings, sheets=tuple(tables))
 
 
-def _read(path: Path, given: Settings) -> File:
+def _read(path: Path, given: Settings, keeps_text: bool) -> File:
     """Make the very call that a script will make, then tidy what comes of it."""
     form = format_of(path.name) or TEXT
     given.only(form.name, *form.keywords)
@@ -210,6 +213,8 @@ def _read(path: Path, given: Settings) -> File:
         raise UnreadableError(f"{form.name} files are not read from {path.suffix}. Unpack it")
     check_file(path)
     plan = form.plan(path, given)
+    if keeps_text and form.laid_out:
+        plan = replace(plan, options=plan.options | {"keep_default_na": False, "na_values": [""]})
     frame, reader = _call(form, path, plan)
     views = view_code(frame) if plan.records is None else Code()
     draft = Draft(plain_views(frame) if views.lines else frame, views, list(plan.notes))
@@ -242,14 +247,15 @@ def _read(path: Path, given: Settings) -> File:
 def _call(form: Format, path: Path, plan: ReadPlan) -> tuple[pd.DataFrame, Step]:
     """Return the frame, and the call that reads it without losing words or zeros on the way."""
     read, options = plan.reader or form.reader, dict(plan.options)
-    if plan.has_none:
+    if plan.has_none and "na_values" not in options:
         options |= {"keep_default_na": False, "na_values": _NA_VALUES}
     frame = read(path, **options)
     if not form.laid_out:
         return frame, Step(read, **options)
     more: dict[str, Any] = {}
     texts = (column for _, column in frame.items() if is_text(column) and column.hasnans)
-    if any(are_codes(column.dropna().unique()) for column in texts):
+    keeps_na = options.get("na_values") == [""]
+    if not keeps_na and any(are_codes(column.dropna().unique()) for column in texts):
         more |= {"keep_default_na": False, "na_values": [v for v in _NA_VALUES if v != "NA"]}
     numbers = frame.select_dtypes("number") if plan.has_zeros else {}
     if whole := [name for name, values in numbers.items() if not (values % 1 > 0).any()]:

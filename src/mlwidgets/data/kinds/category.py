@@ -14,7 +14,7 @@ from mlwidgets.data.kinds.number import conformed_numbers
 from mlwidgets.data.parsing.cleaning import to_flag
 from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
 from mlwidgets.data.parsing.gaps import refuse_lost
-from mlwidgets.data.parsing.levels import conformed_levels, tidied
+from mlwidgets.data.parsing.levels import level_rules, tidied, to_levels
 from mlwidgets.data.parsing.spelling import is_padded
 from mlwidgets.data.parsing.steps import Reading
 
@@ -45,7 +45,7 @@ class Category(Kind):
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
         dtype = reading.values.dtype
         if dtype == "str":
-            return conformed_levels(values, reading, column.levels)
+            return to_levels(values, **level_rules(reading, column.levels))
         if dtype.kind in "iuf":
             return conformed_numbers(values, reading)
         clean = to_flag(values)

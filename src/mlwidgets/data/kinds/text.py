@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.kind import Kind, Part, Use, calling
-from mlwidgets.data.parsing.levels import conformed_levels, tidied
+from mlwidgets.data.parsing.levels import level_rules, tidied, to_levels
 from mlwidgets.data.parsing.steps import Reading
 
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"  #: Scripts in which each character counts as a word.
@@ -45,7 +45,7 @@ class Text(Kind):
         return replace(clean, left_out=reason, pattern=pattern)
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
-        return conformed_levels(values, reading, ())
+        return to_levels(values, **level_rules(reading, ()))
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
         most = int(np.clip(MOST_CELLS // use.rows, FEWEST_WORDS, MOST_WORDS))

@@ -137,6 +137,6 @@ def refuse_lost(values: pd.Series, clean: pd.Series, reading: Reading, expected:
     strays = lost[~is_gap(lost) & ~lost.isin(reading.na_texts)]
     if len(strays):
         raise ValueError(
-            f"Column {literal(reading.name)} must hold {expected}, but rows has "
-            f"{listed(strays, 3)} there. Correct it, or use None for a gap."
+            f"Column {literal(reading.name)} must hold {expected}, but the new rows have "
+            f"{listed(strays, 3)} there. Correct that, or leave it empty."
         )

@@ -108,16 +108,22 @@ def level_of_gaps(column: Column) -> str | None:
     return lost[0] if len(lost) == 1 else None
 
 
-def conformed_levels(values: pd.Series, reading: Reading, levels: Sequence[Any]) -> pd.Series:
+def level_rules(reading: Reading, levels: Sequence[Any]) -> dict[str, Any]:
+    """Return the arguments of ``to_levels`` for a column that has these levels."""
+    blanking = reading.step(without)
+    blanked = blanking.args[0] if levels and blanking else ()
+    keeps_na = not levels and "NA" not in reading.na_texts
+    return {"levels": [*levels, *blanked], "merges": reading.merges, "keeps_na": keeps_na}
+
+
+def to_levels(values: pd.Series, levels: list[str], merges: bool, keeps_na: bool) -> pd.Series:
     """Map new values to the table's levels, where they plainly are those."""
     if infer_dtype(values) == "decimal":
         values = values.fillna(np.nan).astype("float64")
-    if levels and (blanking := reading.step(without)):
-        levels = [*levels, *blanking.args[0]]
     known, texts = set(levels), as_text(values)
     by_key: dict[str, Any] = {}
     for level in levels:
-        key = _key(level) if reading.merges else level
+        key = _key(level) if merges else level
         by_key[key] = None if key in by_key else level
     # A number loses the zeros of 007, and a gap turns the 3 of a column 3, 4, "5+" into 3.0.
     by_number = {level.lstrip("0") or "0": level for level in levels if level.isdecimal()}
@@ -126,9 +132,9 @@ def conformed_levels(values: pd.Series, reading: Reading, levels: Sequence[Any])
         if text in known or trim in known:
             return text if text in known else trim
         if trim.lower() in GAPS:
-            return text if trim == "NA" and not levels and text not in reading.na_texts else None
-        level = by_key.get(_key(trim)) if reading.merges else None
-        return level or by_number.get(trim.removesuffix(".0")) or (trim if reading.merges else text)
+            return text if trim == "NA" and keeps_na else None
+        level = by_key.get(_key(trim)) if merges else None
+        return level or by_number.get(trim.removesuffix(".0")) or (trim if merges else text)
 
     codes, uniques = pd.factorize(texts)
     clean = list(map(level_of, uniques.tolist(), trimmed(pd.Series(uniques)).tolist()))

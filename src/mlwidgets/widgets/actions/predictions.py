@@ -26,7 +26,7 @@ def on_reasons(state: State, _: Any, wanted: bool) -> State:
 @action
 def on_score_file(state: State, _: Any, sent: dict[str, Any]) -> Reply:
     finished(state.fit)
-    file = load_bytes(*uploaded(sent, _in_python(state, ", rows=path")))
+    file = load_bytes(*uploaded(sent, _in_python(state, ", rows=path")), keeps_text=True)
     check_download(state, file.frame, ", rows=path")
     source = open_rows(file)
     content, check = predictions_csv(state, source), check_file(state.fit, source, file.path.name)

@@ -55,7 +55,10 @@ class Results(Shell[State]):
 
     @property
     def model(self) -> Pipeline:
-        """The fitted scikit-learn pipeline. It predicts from ``w.data[w.features]``."""
+        """The fitted scikit-learn pipeline. It predicts from ``w.data[w.features]``.
+
+        On raw rows it gives the explorer's answer, or raises. `export` cleans every kind of column.
+        """
         return self._fit.model
 
     @model.setter
