@@ -32,7 +32,7 @@ class Headline:
 
 @cached
 def headline(fit: Fit) -> Headline:
-    """Every score but those of the training rows, which cost a further pass."""
+    """Return every score but those of the training rows, which cost a further pass."""
     problem = fit.study.problem
     names = [metric.name for metric in problem.metrics]
     if not problem.task.supervised:
@@ -55,12 +55,12 @@ def headline(fit: Fit) -> Headline:
 
 @cached
 def fold_scores(fit: Fit) -> np.ndarray:
-    """By fold and metric."""
+    """Return the scores by fold and metric."""
     return np.array([list(measure(fit.study.problem, fold).values()) for fold in fit.folds])
 
 
 def cv_score(fit: Fit) -> float:
-    """As in the header, with no fit on all the training rows and no look at the test rows."""
+    """Return the header's cross-validated score, with no fit on all rows and no test rows."""
     names = [metric.name for metric in fit.study.problem.metrics]
     return float(fold_scores(fit).mean(axis=0)[names.index(fit.study.problem.metric.name)])
 
@@ -89,7 +89,7 @@ def training_silhouettes(fit: Fit) -> Silhouettes:
 
 
 def noise_share(fit: Fit) -> float:
-    """The share of training rows that a clusterer puts in no cluster."""
+    """Return the share of training rows that a clusterer puts in no cluster."""
     return float(np.mean(np.asarray(fit.trained.labels) == -1))
 
 
@@ -100,7 +100,7 @@ def score_table(fit: Fit) -> pd.DataFrame:
 
 
 def margin_of_error(fit: Fit) -> float | None:
-    """Half the 95% interval of the test score, or the silhouette, where it rests on a sample."""
+    """Return half the 95% interval of a test score or silhouette that rests on a sample."""
     study, problem = fit.study, fit.study.problem
     if not problem.task.supervised:
         found = training_silhouettes(fit)

@@ -18,7 +18,7 @@ _MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%(mlw|mlw_code)\s(.*)")
 
 @context_matcher(priority=100, identifier="mlwidgets")
 def complete(context: CompletionContext) -> SimpleMatcherResult:
-    """Where it has nothing to offer, as in a path or an expression, IPython carries on."""
+    """Return the completions at the cursor. With none, as in a path, IPython offers its own."""
     if not (found := _MAGIC.fullmatch(context.text_until_cursor)):
         return {"completions": []}
     magic, line = found.groups()
@@ -47,7 +47,7 @@ def complete(context: CompletionContext) -> SimpleMatcherResult:
 
 
 def _offers(before: str, typing: str) -> tuple[str, Iterable[Any]]:
-    """The kind of word that comes after ``before``, and the choices."""
+    """Return the kind of word that comes after ``before``, and the choices."""
     from mlwidgets.widgets.notebook.variables import is_frame, user_tables, user_variables
 
     found = groups(before.removesuffix("="))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
-    """A failure leaves the old file as it was. ``mode`` is for a new file, less the umask."""
+    """Write a file, or leave the old one as it was. A new one gets ``mode``, less the umask."""
     if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
         path.write_text(text, encoding="utf-8", newline="")
         return

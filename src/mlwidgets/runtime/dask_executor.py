@@ -19,7 +19,7 @@ POLL_SECONDS = 0.1
 
 
 def executor_for(client: Any) -> Executor:
-    """An executor for a ``dask.distributed.Client``, or for this machine if there is none."""
+    """Return the executor for a Dask ``client``, or for this machine if there is none."""
     if client is None:
         return ThreadExecutor()
     if not all(hasattr(client, name) for name in ("scatter", "submit", "scheduler")):
@@ -95,7 +95,7 @@ class DaskExecutor(Executor):
                 self.client.cancel([future for _, future in futures.values()])
 
     def _await_worker(self) -> None:
-        """An adaptive cluster starts workers for a task, but not for data that is sent to it."""
+        """Wait for a worker. An adaptive cluster starts one for a task, but not for data."""
         if self.client.nthreads():
             return
         task = self.client.submit(int, pure=False)
@@ -105,7 +105,7 @@ class DaskExecutor(Executor):
             time.sleep(POLL_SECONDS)
 
     def _remote(self, problem: Any) -> Any:
-        """The problem on the cluster. Problems that differ only in their options share a table."""
+        """Send a problem to the cluster once. Those that differ only in options share a table."""
         with self._lock:
             if (table := self._kept(problem.X)) is None:
                 [table] = self.client.scatter([problem.X], hash=False)

@@ -18,7 +18,7 @@ from mlwidgets.views.toolkit.text import number, percent
 
 
 def sweepable(fit: Fit) -> list[str]:
-    """The parameters that the curve can show."""
+    """Return the parameters that the curve can show."""
     return [
         name
         for name, param in fit.params.items()
@@ -28,7 +28,7 @@ def sweepable(fit: Fit) -> list[str]:
 
 
 def short_name(param: Param) -> str:
-    """Its control's label, to stand in a sentence: ``penalty``, or ``k`` for "Neighbours (k)"."""
+    """Return a label to stand in a sentence: ``penalty``, or ``k`` for "Neighbours (k)"."""
     words, _, symbol = (param.label or param.name).removesuffix(")").partition(" (")
     if len(symbol) == 1:
         return symbol
@@ -36,7 +36,7 @@ def short_name(param: Param) -> str:
 
 
 def sweep_axis(param: Param) -> Axis:
-    """The horizontal axis of every curve of this parameter."""
+    """Return the horizontal axis of every curve of this parameter."""
     grid = param.grid()
     if not isinstance(param, Number):
         labels = dict(param.options) if isinstance(param, Choice) else {}
@@ -50,7 +50,7 @@ def sweep_axis(param: Param) -> Axis:
 
 
 def places(param: Param, values: list[Any]) -> np.ndarray:
-    """Where values stand on ``sweep_axis``; NaN for one that has no place."""
+    """Return where values stand on ``sweep_axis``; NaN for one that has no place."""
     grid = param.grid()
     if isinstance(param, Number):
         numbers = [value if isinstance(value, Real) else np.nan for value in values]
@@ -70,7 +70,7 @@ def written(param: Param, values: list[Any], index: int) -> str:
 
 
 def cursor(param: Param, value: Any, x: np.ndarray, y: np.ndarray) -> list[Layer]:
-    """The upright line at the current value, and a dot where it crosses the curve ``x``, ``y``.
+    """Draw an upright line at the current value, and a dot where it crosses ``x``, ``y``.
 
     Above the picture, the dot is an arrowhead at its edge.
     """
@@ -91,7 +91,7 @@ def _height(at: float, x: np.ndarray, y: np.ndarray) -> float:
 
 
 def curve_head(fit: Fit, name: str, what: Any) -> Html:
-    """``what`` is the quantity drawn, as text or as a menu."""
+    """Draw the line above a curve. ``what`` is the quantity drawn, as text or as a menu."""
     labels = {other: short_name(fit.params[other]) for other in sweepable(fit)}
     chooser = menu("Parameter on the curve", "swept", None, labels, name)
     invitation = tag("span.hint.invitation", "· drag to choose")
@@ -106,7 +106,7 @@ def curve_plot(
     training: Curve | None = None,
     fresh: bool = True,
 ) -> Plot:
-    """The error against one parameter. With no curve, only its axes.
+    """Plot the error against one parameter. With no curve, draw only its axes.
 
     ``training`` is drawn faintly unless it is ``fresh``.
     """
@@ -159,7 +159,7 @@ def curve_plot(
 
 
 def unmarked(plot: Plot) -> Plot:
-    """A curve that leaves its best value for the reader to find."""
+    """Remove the marks of a curve's best value, for the reader to find it."""
     layers = [layer for layer in plot.scene.layers if layer.key not in ("best", "good")]
     scene, description = replace(plot.scene, layers=layers), plot.description.partition(". ")[0]
     return replace(plot, scene=scene, remarks=(), description=description)

@@ -53,6 +53,6 @@ def slice_remark(study: Study, probe: Probe, hidden: Sequence[Hashable]) -> str:
 
 
 def beyond_the_data(study: Study, probe: Probe) -> str:
-    """A warning if the probe lies where no training row does."""
+    """Return a warning if the probe lies where no training row does."""
     names = [column_name(name) for name in outside(study, probe)]
     return f"Outside the training data in {', '.join(names[:3])}." if names else ""

@@ -50,7 +50,7 @@ def is_wide(fit: Fit) -> bool:
 
 
 def error_curve(state: State, fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
-    """With the training error. Until that is in, the last one keeps the axis where it was."""
+    """Plot the curve with its training error. Until that is in, the last one holds the axis."""
     fresh = state.result("training", ("training", state.fit.curve_key(name)))
     units, training = fresh or state.result("training") or (None, None)
     alike = units == (name, fit.study.problem.metric)
@@ -65,7 +65,7 @@ def training_jobs(state: State) -> Iterator[Job]:
 
 
 def mode(look: Look, modes: Modes) -> str:
-    """Empty while a sandbox's tool has the pointer."""
+    """Return what dragging does; empty while a sandbox's tool has the pointer."""
     return "" if look.tool else look.mode if look.mode in modes else next(iter(modes))
 
 
@@ -74,7 +74,7 @@ def pointer(look: Look) -> str:
 
 
 def toolbar(look: Look, modes: Modes, units: Hashable, *choosers: Any) -> Html:
-    """The given menus on the left, and the pointer's modes on the right."""
+    """Draw the given menus on the left, and the pointer's modes on the right."""
     zoomed = any(look.window(units)) and button("Reset zoom", "unzoom", kind="button.unzoom")
     switch = segmented("What dragging does", "mode", modes.items(), mode(look, modes))
     return tag("div.toolbar", tag("div.choosers", choosers), zoomed, switch)

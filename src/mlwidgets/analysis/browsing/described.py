@@ -54,7 +54,7 @@ def described_rows(
 
 
 def _as_scored(fit: Fit, rows: np.ndarray) -> np.ndarray:
-    """With no test rows, a classifier's mistakes are those of the folds, so its rows show them."""
+    """Predict rows as they were scored: with no test rows, a classifier's are the folds'."""
     predicted = fit.predict(fit.study.problem.X.iloc[rows])
     if shows_folds(fit):
         held = fit.held_out

@@ -32,7 +32,7 @@ def other_columns(study: Study) -> list[Hashable]:
 
 
 def page_of(fit: Fit, rows: np.ndarray, first_column: int) -> pd.DataFrame:
-    """The target and what the model says come before the other columns."""
+    """Return a page of rows, with the target and the predictions before the other columns."""
     names = other_columns(fit.study)[first_column:][:PAGE_COLUMNS]
     frame = described_rows(fit, rows, len(names), names, held_out=True)
     if fit.study.task.has_amounts:  # no more digits than the target's spread calls for
@@ -54,7 +54,7 @@ def needs_model(fit: Fit, by: str | None) -> bool:
 
 
 def row_order(fit: Fit, by: str | None, descending: bool) -> np.ndarray:
-    """The positions of all rows. Gaps come last, and ties keep the table's order."""
+    """Return the positions of all rows. Gaps come last, and ties keep the table's order."""
     if by is None:
         return np.arange(len(fit.study.table.data))
     if needs_model(fit, by):

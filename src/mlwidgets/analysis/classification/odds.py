@@ -21,7 +21,7 @@ class LinearScores:
 
 
 def may_be_linear(fit: Fit) -> bool:
-    """A quick test, before ``linear_scores`` makes sure."""
+    """Test quickly whether the model has weights. ``linear_scores`` makes sure."""
     return linear_weights(without_rule(fit.trained.estimator)) is not None
 
 

@@ -33,7 +33,7 @@ class Spread:
 
 
 def can_spread(fit: Fit) -> bool:
-    """A quick test, before ``spread`` makes sure."""
+    """Test quickly whether the model gives scores. ``spread`` makes sure."""
     return fit.scoring == "predict_proba" or score_method(fit) is not None
 
 
@@ -75,14 +75,14 @@ def _scored(fit: Fit) -> Predictions:
 
 
 def _round_span(scores: np.ndarray) -> tuple[float, float]:
-    """Around zero, and in steps, so that it seldom moves."""
+    """Return a span around zero that holds the scores, rounded so that it seldom moves."""
     reach = float(2 ** (np.ceil(2 * np.log2(max(abs(scores).max(), 1e-9))) / 2))
     return -reach, reach
 
 
 @cached
 def _lanes(study: Study) -> tuple[np.ndarray, np.ndarray]:
-    """The commonest classes, and the height of every class's lane."""
+    """Return the commonest classes, and the height of every class's lane."""
     problem = study.problem
     sizes = np.bincount(problem.y[problem.train], minlength=len(problem.classes))
     order = np.array(study.target.order)
@@ -94,5 +94,5 @@ def _lanes(study: Study) -> tuple[np.ndarray, np.ndarray]:
 
 @cached
 def _offsets(study: Study) -> np.ndarray:
-    """Each row keeps its own, so that it stays in place from one fit to the next."""
+    """Return each row's jitter, which is the same from one fit to the next."""
     return np.random.default_rng(0).uniform(-1, 1, (2, len(study.problem.y))).astype(np.float32)

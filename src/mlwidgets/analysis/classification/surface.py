@@ -103,7 +103,7 @@ def verdict(fit: Fit, probe: Probe) -> Verdict:
 
 
 def _voter(fit: Fit) -> KNeighborsClassifier | None:
-    """The fitted estimator, if it is plain kNN, whose votes can be counted for every k at once."""
+    """Return the estimator if it is plain kNN, whose votes can be counted for every k at once."""
     estimator = without_rule(fit.trained.estimator)
     plain = type(estimator) is KNeighborsClassifier
     plain = plain and estimator.metric == "minkowski"
@@ -135,7 +135,7 @@ def _votes(fit: Fit, plane: Slice, voter: KNeighborsClassifier, k: int) -> Votes
 
 
 def _grid(fit: Fit, plane: Slice) -> Iterable[np.ndarray]:
-    """Every cell, encoded. That is kept for a narrow table, and comes in blocks for a wide one."""
+    """Encode every cell: at once and cached for a narrow table, in blocks for a wide one."""
     cells = np.arange(math.prod(plane.shape))
     width = getattr(fit.trained.estimator, "n_features_in_", len(fit.study.features))
     parts = np.array_split(cells, 1 + len(cells) * width // GRID_CELLS)
@@ -145,7 +145,7 @@ def _grid(fit: Fit, plane: Slice) -> Iterable[np.ndarray]:
 
 
 def _cells(fit: Fit, plane: Slice, cells: np.ndarray) -> np.ndarray:
-    """Encoded cells of the grid, which are numbered along its rows."""
+    """Encode cells of the grid, which are numbered along its rows."""
     height, width = plane.shape
     places = (cells % width + 0.5) / width, (cells // width + 0.5) / height
     along = zip(plane.names, plane.axes, places, strict=True)
@@ -173,7 +173,7 @@ def _encode(fit: Fit, cells: Probe, count: int) -> np.ndarray:
 
 
 def _ask(fit: Fit, X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    """The estimator's classes, and a share for each class if it can give one."""
+    """Return the estimator's classes, and a share for each class if it can give one."""
     problem, estimator = fit.study.problem, fit.trained.estimator
     with isolated(), threads_for(estimator, len(X)):
         classes = coded(problem, estimator.predict(X))
@@ -193,7 +193,7 @@ def _ask(fit: Fit, X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
 
 
 def _lead(shares: np.ndarray, threshold: float | None) -> np.ndarray:
-    """How far the winner is ahead of the runner-up, or of the threshold."""
+    """Return how far the winner is ahead of the runner-up, or of the threshold."""
     if threshold is not None and 0 < threshold < 1:
         past = shares[:, 1] - threshold
         return np.where(past > 0, past / (1 - threshold), -past / threshold)

@@ -59,18 +59,18 @@ class Tradeoff:
         return np.searchsorted(-self.scores, -thresholds, side="right")
 
     def measured(self, metric: Metric) -> np.ndarray:
-        """A metric of classes, at each point."""
+        """Return a metric of classes, at each point."""
         sizes = np.array([self.false_alarms[-1], self.hits[-1]])
         return metric.formula(Tally.flagging(self.hits, self.false_alarms, sizes))
 
     def point(self, threshold: float | None) -> int:
-        """A threshold flags scores that reach it. Without one, a tie goes to the first class."""
+        """Return the point for a threshold. Without one, a tie goes to the first class."""
         if threshold is None:
             return int(np.count_nonzero(self.scores > USUAL_THRESHOLDS[self.method]))
         return int(np.count_nonzero(self.scores >= threshold))
 
     def threshold(self, point: int) -> float:
-        """A short number that gives this point, or the nearest that a probability can."""
+        """Return a short number that gives this point, or the nearest that a probability can."""
         outer = (1, 0) if self.method == "predict_proba" else self.scores[[0, -1]] + (1, -1)
         high, low = np.r_[outer[0], self.scores, outer[1]][point : point + 2].tolist()
         middle = (low + high) / 2
@@ -79,7 +79,7 @@ class Tradeoff:
 
 
 def score_method(fit: Fit) -> str | None:
-    """The method whose scores a threshold cuts, if there are two classes and there is one."""
+    """Return the name of the method whose scores a threshold cuts, if two classes have one."""
     return fit.scoring if len(fit.study.problem.classes) == 2 else None
 
 
@@ -99,7 +99,7 @@ def check_scores(fit: Fit) -> None:
 
 
 def tradeoff(fit: Fit) -> Tradeoff | None:
-    """It is shared by fits that differ only in their threshold. None if there is no curve."""
+    """Return the trade-off curve, if any. Fits that differ only in threshold share it."""
     if (method := score_method(fit)) is None:
         return None
     key = "tradeoff", fit.study.key, Recipe(fit.algorithm, fit.values).key

@@ -42,7 +42,7 @@ class Direction:
         return self.steps[np.clip(levels, 0, len(self.steps) - 1)]
 
     def places(self, offsets: np.ndarray) -> np.ndarray:
-        """The fractions of the axis that come nearest to these offsets."""
+        """Return the fractions of the axis that come nearest to these offsets."""
         along = offsets @ self.steps.T
         if self.axis.levels:
             return self.axis.fraction(along.argmax(axis=1))
@@ -62,7 +62,7 @@ class Sheet:
         return self.x.places(centres - self.corner), self.y.places(centres - self.corner)
 
     def moved(self, centre: np.ndarray, x: float, y: float) -> np.ndarray:
-        """The centre at another place in the picture, and otherwise as it was."""
+        """Return the centre at another place in the picture, and otherwise as it was."""
         for direction, to in ((self.x, x), (self.y, y)):
             now = (centre - self.corner)[None]
             if direction.axis.levels:
@@ -82,7 +82,7 @@ class Cells:
 
 
 def own_centres(fit: Fit) -> np.ndarray | None:
-    """The estimator's centres, encoded, if it has any."""
+    """Return the estimator's centres, encoded, if it has any."""
     estimator = fit.trained.estimator
     centres = getattr(estimator, "cluster_centers_", getattr(estimator, "means_", None))
     return None if centres is None or not len(centres) else np.asarray(centres)
@@ -132,7 +132,7 @@ def _direction(
 
 
 def nearest_cells(plane: Sheet, centres: np.ndarray) -> Cells:
-    """The cell of each centre. Squared distance splits into a term for each axis."""
+    """Return the cell of each centre. Squared distance splits into a term for each axis."""
     height, width = GRID
     centres = centres - plane.corner
     across = -2 * centres @ plane.x.offsets(_middles(width)).T
@@ -155,7 +155,7 @@ def nearest_cells(plane: Sheet, centres: np.ndarray) -> Cells:
 
 @cached
 def model_cells(fit: Fit, plane: Sheet) -> Cells | None:
-    """What the model predicts all over the plane, if it can predict."""
+    """Return what the model predicts all over the plane, if it can predict."""
     estimator = fit.trained.estimator
     if isinstance(estimator, KMeans):
         return nearest_cells(plane, estimator.cluster_centers_)
@@ -178,7 +178,7 @@ def grouped_cloud(study: Study, plane: Plane, rows: np.ndarray, groups: np.ndarr
 
 
 def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndarray) -> Cloud:
-    """The rows, each in the group of its cluster. The last of ``groups`` is for noise."""
+    """Return the rows, each in the group of its cluster. The last of ``groups`` is for noise."""
     study, key = fit.study, (plane, groups.tobytes())
     if not study.is_preview:
         rows, labels = members(fit)
@@ -201,7 +201,7 @@ def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndar
 
 
 def _nearest_rows(study: Study, plane: Plane, rows: np.ndarray) -> np.ndarray:
-    """For each cell of the density, the position in ``rows`` of the row drawn nearest to it."""
+    """Return the position in ``rows`` of the row drawn nearest to each cell of the density."""
     pairs = zip(plane.names, plane.axes, strict=True)
     places = np.column_stack([ax.fraction(along(study, name).values[rows]) for name, ax in pairs])
     grid = np.dstack(np.meshgrid(*map(_middles, DENSITY_SHAPE[::-1])))

@@ -18,7 +18,7 @@ SAMPLED_ROWS = 2_000
 
 @cached
 def members(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
-    """The training and test rows in table order, and the cluster of each."""
+    """Return the training and test rows in table order, and the cluster of each."""
 
     trained, train = fit.trained, fit.study.problem.train
     assert trained.labels is not None
@@ -29,13 +29,13 @@ def members(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
 
 
 def cluster_count(fit: Fit) -> int:
-    """Clusters are numbered from 0 to one less than this. Some may have no rows."""
+    """Count the clusters, which are numbered from 0. Some may have no rows."""
     centres = getattr(fit.trained.estimator, "cluster_centers_", ())
     return max(len(centres), int(members(fit)[1].max()) + 1)
 
 
 def labels_at(fit: Fit, rows: np.ndarray) -> np.ndarray:
-    """The cluster of any rows of the table.
+    """Return the cluster of any rows of the table.
 
     Where the model has not seen a row and cannot predict, its nearest training row decides.
     """
@@ -71,7 +71,7 @@ class Grouping:
         return self._shares_table(other) and np.array_equal(self.rows, other.rows)
 
     def at(self, other: "Grouping") -> np.ndarray:
-        """These groups for another's rows. Across tables, each takes that of the nearest row."""
+        """Return these groups for another's rows. Across tables, each takes the nearest row's."""
         if self.shares_rows(other):
             return self.groups
         if self._shares_table(other):
@@ -93,7 +93,7 @@ class Grouping:
 
 
 def overlaps(one: np.ndarray, other: np.ndarray, shape: tuple[int, int]) -> sparse.coo_array:
-    """For each pair of groups, the rows in both as a share of the rows in either."""
+    """Return the Jaccard index of each pair of groups."""
     both = (one != NOISE) & (other != NOISE)
     pairs, shared = np.unique(one[both].astype(int) * shape[1] + other[both], return_counts=True)
     i, j = np.divmod(pairs, max(shape[1], 1))

@@ -58,7 +58,7 @@ class Profile:
         return float(self.sizes[cluster] / self.sizes.sum())
 
     def sentence(self, cluster: int, figures: bool = True) -> str:
-        """What sets the cluster apart, most striking first; with figures against all rows."""
+        """Say what sets the cluster apart, most striking first; with figures against all rows."""
         if not self.sizes[cluster]:
             return "It has no rows."
         if cluster == NOISE:
@@ -69,7 +69,7 @@ class Profile:
         return f"{text[0].upper()}{text[1:]}." if text else "Near the average in every feature."
 
     def description(self, cluster: int, unused: list[Feature]) -> str:
-        """The sentence, and another for unused columns that differ by more than chance."""
+        """Return the sentence, and another for unused columns that differ by more than chance."""
         least = max(NOTABLE_UNUSED, 3 / np.sqrt(max(self.sizes[cluster], 1)))
         notable = np.array([abs(feature.apart[cluster]) >= least for feature in unused], dtype=bool)
         also = _traits(unused, cluster, notable, True)
@@ -96,7 +96,7 @@ def profile(fit: Fit) -> Profile:
 
 @cached
 def unused_features(fit: Fit) -> list[Feature]:
-    """The table's other columns over the clusters, apart from identifiers, text and the like."""
+    """Describe the table's other columns by cluster, but for identifiers, text and the like."""
     table, (rows, labels) = fit.study.table, members(fit)
     slots, sizes = _slots(labels, cluster_count(fit))
     found = (
@@ -109,7 +109,7 @@ def unused_features(fit: Fit) -> list[Feature]:
 
 @cached
 def silhouette_outlines(fit: Fit) -> dict[int, tuple[float, np.ndarray]]:
-    """Each cluster's mean silhouette, and its rows' from best to worst, as a few quantiles."""
+    """Return each cluster's mean silhouette, and a few quantiles of its rows', best first."""
 
     found = training_silhouettes(fit)
     known = np.isfinite(found.values[0])
@@ -124,19 +124,19 @@ def silhouette_outlines(fit: Fit) -> dict[int, tuple[float, np.ndarray]]:
 
 
 def label_series(fit: Fit) -> pd.Series:
-    """Each row's cluster number, on the user's index."""
+    """Return each row's cluster number, on the user's index."""
     return labelled(fit, predict_table(fit).copy(), fit.study.table.data.index)
 
 
 def centre_frame(fit: Fit) -> pd.DataFrame:
-    """The model's centres or, if it has none, its clusters' means. Categories give their mode."""
+    """Return the model's centres, or else its clusters' means. Categories give their mode."""
     found = profile(fit)
     index = pd.RangeIndex(len(found.sizes) - 1, name="cluster")
     return pd.DataFrame({f.name: f.values[:-1] for f in found.features}, index=index, copy=True)
 
 
 def profile_frame(fit: Fit) -> pd.DataFrame:
-    """A row for each cluster: name, size, quality, centre, unused columns and description."""
+    """Return each cluster's name, size, quality, centre, unused columns and description."""
     found, outlines, unused = profile(fit), silhouette_outlines(fit), unused_features(fit)
     numbers = found.numbers
 
@@ -156,7 +156,7 @@ def profile_frame(fit: Fit) -> pd.DataFrame:
 
 
 def _slots(labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's place in the arrays of a profile, and the rows in each place."""
+    """Return each row's place in the arrays of a profile, and the rows in each place."""
     slots = np.where(labels == NOISE, count, labels).astype(np.intp)
     return slots, np.bincount(slots, minlength=count + 1)
 
@@ -164,7 +164,7 @@ def _slots(labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 def _unused(
     column: Column, values: pd.Series, slots: np.ndarray, sizes: np.ndarray
 ) -> Feature | None:
-    """Of two levels, the commonest is mostly the same everywhere, so they give a rate."""
+    """Describe an unused column. Two levels give a rate, as their mode seldom differs."""
     is_flag = column.distinct == 2 and values.dropna().isin([0, 1]).all()
     levels = (0, 1) if is_flag else column.levels
     if len(levels) == 2:
@@ -210,7 +210,7 @@ def _category(name: Hashable, column: pd.Series, slots: np.ndarray, sizes: np.nd
 
 
 def _traits(features: list[Feature], cluster: int, notable: np.ndarray, figures: bool) -> str:
-    """The most striking of the ``notable`` features, as a phrase."""
+    """Return the most striking of the ``notable`` features, as a phrase."""
     chosen = sorted(compress(features, notable), key=lambda feature: -abs(feature.apart[cluster]))
     found = (_trait(feature, cluster) for feature in chosen[:MOST_TRAITS])
     traits = [f"{words} ({numbers})" if figures else words for words, numbers in found]

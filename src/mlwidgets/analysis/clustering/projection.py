@@ -44,7 +44,7 @@ def can_project(study: Study) -> bool:
 
 
 def usual_names(study: Study) -> tuple[Hashable, ...]:
-    """The features themselves if two axes can hold them all."""
+    """Return the features themselves if two axes can hold them all."""
     return COMPONENTS if len(study.features) > 2 and can_project(study) else study.features[:2]
 
 
@@ -78,7 +78,7 @@ def along(study: Study, name: Hashable) -> Dimension:
 def _projected(
     problem: Problem, encoder: Pipeline, directions: np.ndarray, mean: np.ndarray
 ) -> np.ndarray:
-    """``directions`` times every encoded row less ``mean``, without holding those rows."""
+    """Project every encoded row, less ``mean``, on ``directions``, a block at a time."""
     X, size = problem.X, max(1000, BLOCK_CELLS // problem.X.shape[1])
     places = np.empty((len(directions), len(X)), np.float32 if problem.is_bulky else float)
     blocks = [slice(at, at + size) for at in range(0, len(X), size)]

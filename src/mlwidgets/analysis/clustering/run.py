@@ -26,7 +26,7 @@ class Run:
 
     @classmethod
     def begun(cls, fit: Fit, init: Any, seed: int) -> "Run":
-        """``init`` is as the explorer takes it."""
+        """Begin a run from ``init``, as the explorer takes it."""
         problem, init = fit.study.problem, fit.params["init"].check(init)
         data = fit.cache.get("encoded", lambda: fit.recipe.encoded(problem))
         fit.algorithm.check(problem, fit.values | {"init": init})
@@ -54,15 +54,15 @@ class Run:
         return replace(self, steps=steps, position=self.position + 1)
 
     def at(self, position: int) -> "Run":
-        """Back at an earlier half-step."""
+        """Go back to an earlier half-step."""
         return replace(self, position=max(position, 0))
 
     def placed(self, centres: np.ndarray) -> "Run":
-        """A new start, from encoded centres."""
+        """Start again from encoded centres."""
         return replace(self, how=None, steps=(first_step(self.data.X_fit, centres),), position=0)
 
     def under(self, fit: Fit) -> "Run":
-        """The same kind of start under other settings. Placed centres stay if they still can."""
+        """Start in the same way under other settings. Placed centres stay if they still can."""
         old, init, seed = self.fit, self.how, self.seed
         if old.key == fit.key:
             return self
@@ -79,7 +79,7 @@ class Run:
         return decode_centres(self.fit.study.problem, self.data.preprocessor, centres)
 
     def as_settings(self) -> dict[str, Any]:
-        """The plainest settings under which the model starts as this did."""
+        """Return the plainest settings under which the model starts as this did."""
         problem, start = self.fit.study.problem, self.steps[0].centres
         numbers = self.decoded(start)
         if not problem.categories or (numbers.size and self._starts_from(numbers)):
@@ -101,7 +101,7 @@ class Run:
         return np.allclose(centres, self.steps[0].centres)
 
     def excess(self, inertia: float) -> float:
-        """The share by which this inertia is above another, or below; 0 if they are as good."""
+        """Return the share by which this inertia exceeds another; 0 if they are as good."""
         floor = 1e-12 * self.steps[min(1, self.position)].inertia
         gap = self.step.inertia - inertia
         return gap / (inertia or np.nan) if abs(gap) > max(WORSE * inertia, floor, 1e-20) else 0.0

@@ -34,7 +34,7 @@ TAIL_MARGIN = 0.15
 
 @cached
 def has_groups(study: Study) -> bool | None:
-    """None if there is too little to judge by."""
+    """Return whether the rows fall into groups; None if there is too little to judge by."""
     problem, random = study.problem, np.random.default_rng(study.problem.random_state)
     most = np.clip(MOST_CELLS // len(study.features), MOST_ROWS // 4, MOST_ROWS)
     table = problem.X.iloc[problem.sample(problem.train, int(most))]
@@ -67,7 +67,7 @@ def has_groups(study: Study) -> bool | None:
 
 
 def _unrounded(X: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Rounding piles rows up, which is no grouping. Changes ``X``."""
+    """Jitter rounded columns in place: rounding piles rows up, which is no grouping."""
     for column in X.T:
         if len(steps := np.diff(np.unique(column[~np.isnan(column)]))) >= FEW_VALUES:
             column += np.median(steps) * (random.random(len(column)) - 0.5)
@@ -86,7 +86,7 @@ def _shorten_tails(X: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def _valley(values: np.ndarray) -> float:
-    """How far sorted values are from having one peak, which other columns can hide from k-means."""
+    """Measure how far sorted values are from one peak. Other columns can hide it from k-means."""
     if np.count_nonzero(np.diff(values)) < FEW_VALUES:
         return 0
     places = np.searchsorted(_evened(values), values)
@@ -94,7 +94,7 @@ def _valley(values: np.ndarray) -> float:
 
 
 def _left(X: np.ndarray) -> list[float]:
-    """The share of the spread that is left among neighbours, and within so many groups."""
+    """Return the share of the spread that is left among neighbours, and within so many groups."""
     checkpoint()
     X = X - X.mean(axis=0)
     total = np.square(X).sum() or 1
@@ -104,7 +104,7 @@ def _left(X: np.ndarray) -> list[float]:
 
 
 def _single_peaked(X: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
-    """Draws from a Gaussian copula with exactly the correlations of ``X``, and its gaps."""
+    """Sample a Gaussian copula with exactly the correlations of ``X``, and its gaps."""
     rows, known = len(X), ~np.isnan(X)
     if not X.size:
         return [X] * STAND_INS
@@ -124,7 +124,7 @@ def _single_peaked(X: np.ndarray, random: np.random.Generator) -> list[np.ndarra
 
 
 def _roughened(values: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Evened values with the uneven steps of a random sample. The tails stay where they are."""
+    """Give evened values the uneven steps of a random sample. The tails stay where they are."""
     if np.count_nonzero(np.diff(values)) < FEW_VALUES:
         return values
     places, tail = np.arange(len(values), dtype=float), 1 + len(values) // 50
@@ -133,7 +133,7 @@ def _roughened(values: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 def _evened(values: np.ndarray) -> np.ndarray:
-    """Sorted values with their valleys filled: the steps between them shrink, and then grow."""
+    """Fill the valleys of sorted values, so that the steps between them shrink and then grow."""
     steps = np.diff(values)
     if np.count_nonzero(steps) < FEW_VALUES:
         return values

@@ -45,7 +45,7 @@ class Effort(Enum):
 
 
 def thinned(problem: Problem) -> dict[str, Any]:
-    """The settings that bound the cost of a forest's trees on a large table."""
+    """Return the settings that bound the cost of a forest's trees on a large table."""
     if problem.smallest_fold <= 2 * TREE_ROWS:
         return {}
     share = float(f"{TREE_ROWS / problem.smallest_fold:.2g}")
@@ -53,7 +53,7 @@ def thinned(problem: Problem) -> dict[str, Any]:
 
 
 def effort(name: str, problem: Problem) -> Effort:
-    """It depends on the table's size alone, so the same call always gives the same leaderboard."""
+    """Return how far a model is tuned. It goes by size alone, so a call always does the same."""
     rows = len(problem.train)
     if name == "forest" and thinned(problem):
         rows = TREE_ROWS + rows // 20

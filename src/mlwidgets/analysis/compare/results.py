@@ -45,7 +45,7 @@ class Result:
 
 
 def left_at_default(estimator: Any, name: str | None) -> bool:
-    """Whether the parameter, which may be a nested one, still has its class's default."""
+    """Return whether the parameter, which may be a nested one, still has its class's default."""
     prefix, core = core_of(estimator)
     short = str(name).removeprefix(prefix)
     declared = inspect.signature(type(core)).parameters.get(short)
@@ -55,7 +55,7 @@ def left_at_default(estimator: Any, name: str | None) -> bool:
 
 
 def tuned(fit: Fit) -> Fit:
-    """The fit at the best value on its curve, unless its present value does as well."""
+    """Return the fit at the best value on its curve, unless its present value does as well."""
     curve, problem = fit.curve(), fit.study.problem
     if curve.best is None:
         return fit
@@ -67,7 +67,7 @@ def tuned(fit: Fit) -> Fit:
 
 
 def planned(fit: Fit) -> Fit:
-    """As ``tuned``, on the rows and folds that a search would use."""
+    """Tune a fit as ``tuned`` does, on the rows and folds that a search would use."""
     problem, name = plan_of(fit.study).for_curves, fit.swept(None)
     if problem is fit.study.problem:
         return fit if fit.undecided else tuned(fit)
@@ -79,7 +79,7 @@ def planned(fit: Fit) -> Fit:
 
 
 def scored(result: Result, fit: Fit) -> Result:
-    """``result`` with the fit's scores, settings and time."""
+    """Return ``result`` with the fit's scores, settings and time."""
     problem = fit.study.problem
     folds = _measured(problem, fit.folds)
     if not np.isfinite(folds[problem.metric.name]).all():
@@ -105,7 +105,7 @@ def _training_seconds(fit: Fit) -> float:
 
 
 def baseline_result(problem: Problem) -> Result:
-    """Each fold's guess comes from that fold's own training rows."""
+    """Score the baseline. Each fold's guess comes from that fold's own training rows."""
     guesses = [baseline_scores(replace(problem, train=fit), check) for fit, check in problem.folds]
     guess = problem.task.constant_guess
     return Result(BASELINE, f"Guessing {guess}", folds=pd.DataFrame(guesses))
@@ -143,7 +143,7 @@ def _spread(values: np.ndarray) -> float:
 
 
 def ranked(results: Iterable[Result], problem: Problem) -> list[Result]:
-    """Best first, with ``tied`` filled in. Those with no score come last, in their order."""
+    """Sort results best first, and mark those ``tied``. Those with no score come last."""
     results, metric = list(results), problem.metric.name
     sign = -1 if problem.metric.higher_is_better else 1
     losses = {r: sign * r.folds[metric].to_numpy() for r in results if r.folds is not None}
@@ -159,7 +159,7 @@ def ranked(results: Iterable[Result], problem: Problem) -> list[Result]:
 
 
 def score_frame(results: list[Result], problem: Problem) -> pd.DataFrame:
-    """The leaderboard as ``Comparison.scores`` gives it."""
+    """Return the leaderboard as ``Comparison.scores`` gives it."""
     metrics, metric = [each.name for each in problem.metrics], problem.metric.name
     rows = []
     for result in results:

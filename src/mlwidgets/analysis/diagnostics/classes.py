@@ -72,7 +72,7 @@ def _warning(fit: Fit, missed: Missed) -> Note:
 
 
 def _remedies(fit: Fit) -> Iterator[tuple[str, Outcome]]:
-    """The lightest first."""
+    """List the remedies, the lightest first."""
     metric, balanced = fit.study.problem.metric, METRICS["balanced_accuracy"]
     changes: dict[str, Any] = {} if metric.needs_scores else {"metric": balanced.name}
     changes |= {} if fit.given_threshold is None else {"threshold": None}
@@ -99,7 +99,7 @@ def _decision(fit: Fit) -> Note:
 
 
 def cost_notes(fit: Fit) -> Iterator[Note]:
-    """Sorting makes "stayed" the positive class beside "left", which few users would mean."""
+    """Say which class is positive: sorting puts "stayed" after "left", which few would mean."""
     problem, costs = fit.study.problem, fit.study.options.costs
     if not costs or costs.get("false_negative", 0) <= costs.get("false_positive", 0):
         return

@@ -18,7 +18,7 @@ MOST_GROUPS = 3
 
 
 def collinear_notes(fit: Fit) -> Iterator[Note]:
-    """The worst groups of collinear columns, and a warning if terms outnumber the rows."""
+    """Return the worst groups of collinear columns, and a warning if terms outnumber the rows."""
     if not isinstance(fit.algorithm, LeastSquares) or (model := linear(fit)) is None:
         return
     problem = fit.study.problem

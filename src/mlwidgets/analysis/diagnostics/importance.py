@@ -20,7 +20,7 @@ PREDICTED_ROWS = 100_000  #: Over all shuffles of all columns; a wide table scor
 
 @cached
 def importance(fit: Fit) -> pd.DataFrame:
-    """By feature, largest first: the rise in error when it is shuffled, and its ``std``.
+    """Return the rise in error when each feature is shuffled, and its ``std``, largest first.
 
     The error is that of the sweep. ``attrs["rows"]`` says which rows were scored.
     """
@@ -36,7 +36,7 @@ def importance(fit: Fit) -> pd.DataFrame:
     trained = [fit.trained] if tested else fit.executor.all(fit.recipe.train, problem, folds)
 
     def score(_: object, X: pd.DataFrame, __: object) -> float:
-        """Each row is predicted by a model that never saw it."""
+        """Score the rows, each as predicted by a model that never saw it."""
         checkpoint()
         watcher().progress(next(calls) / (width * REPEATS + 1))
         parts = []

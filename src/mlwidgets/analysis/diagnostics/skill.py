@@ -28,7 +28,7 @@ FITTED_ROWS = 200  #: Predicted to measure the training error.
 
 
 def skill_notes(fit: Fit) -> Iterator[Note]:
-    """At most one from the folds, as each explains the next."""
+    """List the notes on skill: at most one from the folds, as each explains the next."""
     problem = fit.study.problem
     if not problem.task.supervised or len(problem.train) < FEWEST_ROWS:
         return
@@ -45,7 +45,7 @@ def skill_notes(fit: Fit) -> Iterator[Note]:
 
 
 def _underfitting(fit: Fit, cv: float) -> Note | None:
-    """Of a value that was set. That a default could be bettered is no fault."""
+    """Note a given value that underfits. That a default could be bettered is no fault."""
     study, name = fit.study, fit.algorithm.swept
     if name is None or name not in fit.given or (goal := _goal(fit, cv, STIFF_GAIN)) is None:
         return None
@@ -98,7 +98,7 @@ def _no_skill(fit: Fit, cv: float) -> Note | None:
 
 
 def _fails_the_test(fit: Fit) -> Note | None:
-    """It has no fix, since nothing may be chosen by the test rows."""
+    """Note a poor test score. It has no fix, since nothing may be chosen by the test rows."""
     study, metric, top = fit.study, fit.study.problem.metric, headline(fit)
     found, guessed = (metric.as_error(scores[metric.name]) for scores in (top.test, top.baseline))
     if not found > guessed or error(study, found) == error(study, guessed):
@@ -112,7 +112,7 @@ def _fails_the_test(fit: Fit) -> Note | None:
 
 
 def _drift(fit: Fit) -> Note | None:
-    """Errors on the test rows that those of the folds had not led one to expect."""
+    """Note errors on the test rows that those of the folds had not led one to expect."""
     study, metric, top = fit.study, fit.study.problem.metric, headline(fit)
     if not study.task.has_amounts or not is_reliable(fit) or (held := coverage(fit)) is None:
         return None
@@ -155,14 +155,14 @@ def _guessed(study: Study) -> float:
 
 
 def _goal(fit: Fit, cv: float, gain: float) -> float | None:
-    """The error that a remedy must beat, if any could."""
+    """Return the error that a remedy must beat, if any could."""
     perfect = perfect_error(fit.study.problem)
     goal = cv - max(gain * (cv - perfect), _noise(fit, cv))
     return goal if goal > perfect else None
 
 
 def _noise(fit: Fit, found: float) -> float:
-    """The least difference from an error that is worth believing."""
+    """Return the least difference from an error that is worth believing."""
     problem, metric = fit.study.problem, fit.study.problem.metric
     rows: float = len(problem.train)
     if problem.task.has_amounts:
@@ -176,7 +176,7 @@ def _noise(fit: Fit, found: float) -> float:
 
 
 def _remedy(fit: Fit, goal: float, only: str | None = None) -> tuple[Outcome, str] | None:
-    """The one change that brings the error under ``goal``, and its name.
+    """Return the one change that brings the error under ``goal``, and its name.
 
     A sample may suggest it, but its figure comes from all the rows.
     """

@@ -12,7 +12,7 @@ from mlwidgets.models.metric import Metric
 
 
 def share(value: float) -> str:
-    """A percentage, with a decimal only near either end."""
+    """Write a percentage, with a decimal only near either end."""
     if 0.9995 <= value < 1:
         return "over 99.9%"
     decimals = int(0 < value < 0.1 or 0.99 < value < 1)
@@ -20,7 +20,7 @@ def share(value: float) -> str:
 
 
 def amount(value: float) -> str:
-    """Three significant figures."""
+    """Write a number to three significant figures."""
     rounded = float(f"{value:.3g}")
     return f"{rounded:,.0f}" if 1000 <= np.abs(rounded) < 1e12 else f"{rounded:g}"
 
@@ -34,12 +34,12 @@ def error_name(study: Study) -> str:
 
 
 def error(study: Study, value: float, rough: bool = False) -> str:
-    """The metric's error."""
+    """Write the metric's error."""
     return "about " * rough + figure(study.problem.metric, value)
 
 
 def score_words(fit: Fit) -> str:
-    """Word the cross-validated score."""
+    """Describe the cross-validated score."""
     return error(fit.study, cv_score(fit), rough=fit.study.is_preview)
 
 

@@ -18,7 +18,7 @@ from mlwidgets.runtime.cache import cached
 
 
 def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = False) -> pd.Series:
-    """Output in the form of ``problem.y`` as a Series. ``named`` applies cluster names."""
+    """Turn output in the form of ``problem.y`` into a Series. ``named`` applies cluster names."""
     problem = fit.study.problem
     if problem.task.has_classes:
         predicted = problem.classes[predicted]
@@ -40,7 +40,7 @@ def predict_rows(fit: Fit, rows: Any) -> pd.Series:
 
 @cached
 def predict_table(fit: Fit) -> np.ndarray:
-    """Output for every row of the table. Rows that a clusterer cannot label get -1."""
+    """Predict every row of the table. Rows that a clusterer cannot label get -1."""
 
     problem, trained = fit.study.problem, fit.trained
     if trained.labels is None:
@@ -55,7 +55,7 @@ def predict_table(fit: Fit) -> np.ndarray:
 
 
 def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFrame:
-    """The user's table or new rows, with predictions beside the target and remarks at the end."""
+    """Return the table or new rows, with predictions beside the target and remarks last."""
     study, table, features = fit.study, fit.study.table, list(fit.study.features)
     supervised, own = study.task.supervised, rows is None
     if reasons and not supervised:
@@ -88,7 +88,7 @@ def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFr
 
 
 def _with_doubt(fit: Fit, X: pd.DataFrame) -> tuple[np.ndarray, dict[str, Any]]:
-    """Predictions, and the columns that say how sure they are."""
+    """Return predictions, and the columns that say how sure they are."""
     found = outputs(fit, X)
     if found.quantity == "predicted":
         low, high = interval(fit, found.predicted)
@@ -97,7 +97,7 @@ def _with_doubt(fit: Fit, X: pd.DataFrame) -> tuple[np.ndarray, dict[str, Any]]:
 
 
 def _held_out(fit: Fit, predicted: np.ndarray) -> Any:
-    """A training row's comes from its fold. One that no fold held back has a gap."""
+    """Return held-out predictions. A training row that no fold held back has a gap."""
     values, known = predicted.copy(), np.ones(len(predicted), dtype=bool)
     known[fit.study.problem.train] = False
     values[fit.unseen.rows], known[fit.unseen.rows] = fit.unseen.predicted, True

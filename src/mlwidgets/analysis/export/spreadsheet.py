@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*([eE][+-]?\d+)?%?")
 
 
 def safe_csv(frame: pd.DataFrame) -> str:
-    """Text that a spreadsheet would run gets an apostrophe. An index of 0, 1, … is left out."""
+    """Write a CSV, with an apostrophe before text that would run, and no index of 0, 1, …."""
     counted_rows = frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame)))
     levels = [] if counted_rows else range(frame.index.nlevels)
     columns = [(frame.index.names[n] or "row", frame.index.get_level_values(n)) for n in levels]

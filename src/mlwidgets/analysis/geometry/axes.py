@@ -42,7 +42,7 @@ class Axis:
 
     @classmethod
     def around(cls, label: str, values: np.ndarray, margin: float = 0.05, **more: Any) -> "Axis":
-        """An axis that holds every finite value, with some room at each end."""
+        """Return an axis that holds every finite value, with some room at each end."""
         values = np.asarray(values, dtype=float)
         finite = _finite(values)
         low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
@@ -51,7 +51,7 @@ class Axis:
 
     @classmethod
     def logarithmic(cls, label: str, values: np.ndarray, **more: Any) -> "Axis":
-        """As ``around``, for values of which none is negative and some are positive."""
+        """Return a log axis around values of which none is negative and some are positive."""
         small = np.quantile(values[values > 0], 0.05)
         shift = float(small) if np.nanmin(values) < small / 100 else 0.0
         ends = cls.around(label, np.log(values + shift), 0.04)
@@ -59,7 +59,7 @@ class Axis:
         return cls(f"{label} (log scale)", low, high, True, shift, **more)
 
     def fraction(self, values: Any) -> np.ndarray:
-        """How far along the axis each value lies, from 0 to 1."""
+        """Return how far along the axis each value lies, from 0 to 1."""
         values = np.asarray(values, dtype=float)
         if self.log:
             low, high = self.low + self.shift, self.high + self.shift
@@ -74,7 +74,7 @@ class Axis:
         return self.low + fractions * (self.high - self.low)
 
     def cells(self, fractions: Any) -> np.ndarray:
-        """What the column would hold at these places: numbers, or the nearest levels."""
+        """Return what the column would hold at these places: numbers, or the nearest levels."""
         values = self.value(fractions)
         if not self.levels:
             return values
@@ -82,7 +82,7 @@ class Axis:
         return np.array(self.levels, dtype=object)[nearest]
 
     def cell(self, fraction: float) -> Any:
-        """One such value, no finer than a pointer can mean it."""
+        """Return the column's value at one place, no finer than a pointer can mean it."""
         found = self.cells([fraction])[0]
         if self.levels:
             return "" if found is OTHER and self.words else found
@@ -90,7 +90,7 @@ class Axis:
         return round(float(found), 3 - int(np.floor(np.log10(span))))
 
     def place(self, cell: Any) -> float:
-        """The fraction at which a value of the column stands."""
+        """Return the fraction at which a value of the column stands."""
         if self.blank:
             return 0.5
         if self.words:
@@ -140,7 +140,7 @@ OTHER = _Other()
 
 @cached
 def dimension(study: Study, name: Hashable | None) -> Dimension:
-    """A feature as an axis. ``None`` gives a blank one."""
+    """Return a feature as an axis. ``None`` gives a blank one."""
     problem = study.problem
     if name is None:
         spread = np.random.default_rng(0).uniform(0.15, 0.85, len(problem.X))
@@ -168,7 +168,7 @@ def dimension(study: Study, name: Hashable | None) -> Dimension:
 
 
 def _by_word(study: Study, name: Hashable) -> Dimension:
-    """Words run from the lowest mean target to the highest. Texts with none of them come last."""
+    """Place texts by word, from the lowest mean target up. Those with none come last."""
     means, problem = telling_words(study, name), study.problem
     words = sorted(means, key=means.__getitem__)
     places = pd.Index(words, dtype=object).get_indexer(leading_words(study, problem.X[name]))
@@ -179,20 +179,20 @@ def _by_word(study: Study, name: Hashable) -> Dimension:
 
 
 def is_tied(study: Study, name: Hashable | None) -> bool:
-    """Whether a numeric feature has so few values that its rows would hide each other."""
+    """Return whether a numeric feature has so few values that its rows would hide each other."""
     if name is None or name in study.problem.categories:
         return False
     return study.table.columns[name].distinct <= min(COARSE_VALUES, len(study.problem.X) / 5)
 
 
 def is_coarse(study: Study, name: Hashable | None) -> bool:
-    """Whether those few values are whole numbers."""
+    """Return whether a numeric feature has only a few values, all of them whole."""
     return is_tied(study, name) and study.table.columns[name].whole
 
 
 @cached
 def spread_out(study: Study, name: Hashable | None) -> Dimension:
-    """As ``dimension``, with tied rows scattered a little, and a skewed feature on a log scale."""
+    """Return ``dimension`` with tied rows jittered, and a skewed feature on a log scale."""
     plain = dimension(study, name)
     if name is None or name in study.problem.categories:
         return plain
@@ -213,7 +213,7 @@ def _finite(values: np.ndarray) -> np.ndarray:
 
 
 def _is_skewed(values: np.ndarray) -> bool:
-    """Whether most rows crowd at the low end, and a logarithm would spread them."""
+    """Return whether most rows crowd at the low end, and a logarithm would spread them."""
     if len(values) <= COARSE_VALUES or values.min() < 0 or not np.ptp(values):
         return False
     quartiles = np.quantile(values[:: 1 + len(values) // MEASURED_ROWS], [0.25, 0.75])

@@ -41,30 +41,30 @@ class Cloud:
         return self.rows[self.shown]
 
     def find(self, rows: np.ndarray) -> np.ndarray:
-        """Indices of those of ``rows`` that are in view."""
+        """Return the indices of those of ``rows`` that are in view."""
         if not len(self.rows):
             return np.empty(0, dtype=int)
         found = np.minimum(np.searchsorted(self.rows, rows), len(self.rows) - 1)
         return found[self.rows[found] == rows]
 
     def including(self, rows: np.ndarray) -> "Cloud":
-        """The cloud with some of ``rows`` added to its sample."""
+        """Return the cloud with some of ``rows`` added to its sample."""
         if len(self.shown) == len(self.rows) or not len(rows):
             return self
         return replace(self, shown=np.union1d(self.shown, thinned(self.find(rows), RARE_POINTS)))
 
     def inside(self, x: tuple[float, float], y: tuple[float, float]) -> np.ndarray:
-        """Every row in a rectangle, whether or not it is drawn as a point."""
+        """Return every row in a rectangle, whether or not it is drawn as a point."""
         return self.rows[(self.x >= x[0]) & (self.x <= x[1]) & (self.y >= y[0]) & (self.y <= y[1])]
 
     def nearest(self, x: float, y: float, reach: tuple[float, float]) -> int | None:
-        """The index of the point nearest to a place, if it is within reach along each axis."""
+        """Return the index of the point nearest to a place, if it is within reach on each axis."""
         away = np.hypot((self.x[self.shown] - x) / reach[0], (self.y[self.shown] - y) / reach[1])
         return int(self.shown[away.argmin()]) if len(away) and away.min() <= 1 else None
 
 
 def thinned(items: np.ndarray, most: int) -> np.ndarray:
-    """At most ``most`` items, evenly spaced."""
+    """Return at most ``most`` items, evenly spaced."""
     return items if len(items) <= most else items[np.linspace(0, len(items) - 1, most).astype(int)]
 
 
@@ -77,7 +77,7 @@ def make_cloud(
     groups: np.ndarray | None = None,
     most_points: int = MOST_POINTS,
 ) -> Cloud:
-    """``rows`` are sorted positions in the table, and ``x`` and ``y`` their coordinates."""
+    """Place ``rows``, which are sorted positions in the table, at ``x`` and ``y``."""
     x, y = _fractions(x_axis, x), _fractions(y_axis, y)
     groups = np.zeros(len(rows), dtype=np.int8) if groups is None else groups
     with_gaps = int(np.count_nonzero(np.isnan(x + y)))
@@ -111,7 +111,7 @@ def _fractions(axis: Axis, values: np.ndarray) -> np.ndarray:
 def _sample(
     x: np.ndarray, y: np.ndarray, groups: np.ndarray, alone: np.ndarray, sizes: np.ndarray
 ) -> np.ndarray:
-    """A random sample, with the small groups and the furthest lone rows added."""
+    """Return a random sample, with the small groups and the furthest lone rows added."""
     chosen = np.random.default_rng(0).choice(len(x), SAMPLE_POINTS, replace=False)
     away = sum(((v[alone] - v[chosen].mean()) / (v[chosen].std() + 1e-6)) ** 2 for v in (x, y))
     parts = [chosen, alone[np.argsort(away)[-RARE_POINTS:]]]

@@ -71,7 +71,7 @@ def ranges(study: Study) -> dict[Hashable, Range]:
 
 
 def complete(study: Study, chosen: Probe) -> dict[Hashable, Any]:
-    """The chosen values, with those of the probed row for every other feature."""
+    """Return the chosen values, with those of the probed row for every other feature."""
     probe = dict(_row_values(study, probed_row(study, chosen)))
     for name in probe.keys() & chosen.keys():
         value, column = chosen[name], study.problem.columns[name]
@@ -82,13 +82,13 @@ def complete(study: Study, chosen: Probe) -> dict[Hashable, Any]:
 
 
 def probed_row(study: Study, chosen: Probe) -> int | None:
-    """The position of the row that the probe started from; None if it is made up."""
+    """Return the position of the row that the probe started from; None if it is made up."""
     row = chosen.get(ROW, -1)
     return row if row is None or 0 <= row < len(study.problem.X) else typical_row(study.whole)
 
 
 def rows_in_probe(study: Study, chosen: Probe) -> np.ndarray:
-    """The position of the row that the probe holds unchanged, or none."""
+    """Return the position of the row that the probe holds unchanged, or none."""
     row = probed_row(study, chosen)
     real = row is not None and complete(study, chosen) == complete(study, {ROW: row})
     return np.array([row] * real, dtype=int)
@@ -96,7 +96,7 @@ def rows_in_probe(study: Study, chosen: Probe) -> np.ndarray:
 
 @cached
 def typical_row(study: Study) -> int:
-    """The row nearest to the middle of the table, whichever features are in use.
+    """Return the row nearest to the middle of the table, whichever features are in use.
 
     It is a test row, whose prediction is an honest one, if enough lie among the training rows.
     """
@@ -136,12 +136,12 @@ def _row_values(study: Study, row: int | None) -> Probe:
 
 
 def _plain(value: Any) -> Any:
-    """Every gap is the one ``np.nan``, so that probes that have gaps can be equal."""
+    """Turn every gap into the one ``np.nan``, so that probes that have gaps can be equal."""
     return np.nan if pd.isna(value) else value
 
 
 def probe_rows(study: Study, cells: Mapping[Hashable, Any], count: int = 1) -> pd.DataFrame:
-    """Rows that the model can take. Each feature's entry is one value, or one for each row."""
+    """Build rows for the model. Each feature's entry is one value, or one for each row."""
     columns = {
         name: _levels(cells[name], count)
         if name in study.problem.categories
@@ -152,13 +152,13 @@ def probe_rows(study: Study, cells: Mapping[Hashable, Any], count: int = 1) -> p
 
 
 def _levels(cells: Any, count: int) -> pd.Series:
-    """The place that rarer levels share is an empty text, which no model has seen."""
+    """Build a column of levels. Rarer ones become an empty text, which no model has seen."""
     values = np.broadcast_to(np.asarray(cells, dtype=object), count)
     return pd.Series(np.where(values == OTHER, "", values), dtype=object)
 
 
 def outside(study: Study, probe: Probe) -> list[Hashable]:
-    """The features in which the probe lies beyond every training row."""
+    """Return the features in which the probe lies beyond every training row."""
     return [
         name
         for name, span in ranges(study).items()
@@ -169,7 +169,7 @@ def outside(study: Study, probe: Probe) -> list[Hashable]:
 def closeness(
     study: Study, probe: Probe, hidden: Sequence[Hashable], rows: np.ndarray
 ) -> np.ndarray:
-    """From 1 for rows in the slice through the probe, down to 0 for those far from it."""
+    """Return 1 for rows in the slice through the probe, down to 0 for those far from it."""
     if not (hidden := [name for name in hidden if not study.problem.columns[name].pattern]):
         return np.ones(len(rows))
     spans, some, squared = ranges(study), study.problem.X.iloc[rows], np.zeros(len(rows))

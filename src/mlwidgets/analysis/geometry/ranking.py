@@ -25,7 +25,7 @@ ROUNDS, RATE = 80, 0.15
 
 @cached
 def ranked_features(study: Study) -> list[Hashable]:
-    """The features, most telling first. With no target, they keep their order."""
+    """Return the features, most telling first. With no target, they keep their order."""
 
     if not study.task.supervised:
         return list(study.features)
@@ -36,7 +36,7 @@ def ranked_features(study: Study) -> list[Hashable]:
 
 @cached
 def telling_pair(study: Study) -> list[Hashable]:
-    """The two features that best separate the classes.
+    """Return the two features that best separate the classes.
 
     Smooth numbers show most, so a category or a coarse number must do clearly better than they do.
     """
@@ -75,7 +75,7 @@ def telling_pair(study: Study) -> list[Hashable]:
 
 @cached
 def relevance(study: Study) -> dict[Hashable, float]:
-    """Each usual feature's share of what they tell of the target together, largest first.
+    """Return each usual feature's share of what they tell of the target together, largest first.
 
     Group means are boosted one column at a time, so a column that repeats a better one ranks low.
     Neither the model nor the choice of features plays a part, so the order stays as they change.
@@ -110,7 +110,7 @@ def _sample(study: Study) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def _groups(study: Study, column: pd.Series) -> np.ndarray:
-    """Rows by their level, their most telling word, or their eighth of a number's ranks."""
+    """Group rows by their level, their most telling word, or their eighth of a number's ranks."""
     known, count = study.table.columns[column.name], len(column)
     if known.pattern:
         return pd.factorize(leading_words(study, column))[0] + 1
@@ -129,7 +129,7 @@ def _centred(study: Study, y: np.ndarray) -> np.ndarray:
 
 
 def _strength(study: Study, column: pd.Series, y: np.ndarray) -> float:
-    """The share of one side's variance that groups of the other explain, less chance's share."""
+    """Return the share of the target's variance that a column's groups explain, less chance's."""
     groups = _groups(study, column)
     centred, sizes = _centred(study, y), np.bincount(groups)
     sums = np.zeros((len(sizes), centred.shape[1]))

@@ -23,7 +23,7 @@ def is_ordered(fit: Fit) -> bool:
 
 @cached
 def timeline(study: Study) -> tuple[Axis, np.ndarray]:
-    """Dates are in decimal years."""
+    """Return the time axis, and each row's place on it. Dates are in decimal years."""
     table, time, times = study.table, study.split.strategy.time, study.split.splitter.times
     if time is None or times is None:
         rows = np.arange(len(table.data), dtype=float)
@@ -49,7 +49,7 @@ def timeline(study: Study) -> tuple[Axis, np.ndarray]:
 
 
 def _assembled(study: Study, time: tuple) -> pd.Series:
-    """The dates that the parts make, or no dates if they make none."""
+    """Return the dates that the parts make, or no dates if they make none."""
     parts = {part_of(study.table, name): key_column(study.table, name).to_numpy() for name in time}
     try:
         if "month" in parts and str(parts["month"][0])[:1].isalpha():

@@ -76,7 +76,7 @@ def unquoted(text: str) -> str:
 
 
 def quoted(name: Any, *, always: bool = False) -> str:
-    """A name as it must be typed."""
+    """Return a name as it must be typed."""
     text = str(name)
     if re.fullmatch(r"\w[\w.-]*", text) and not always:
         return text
@@ -84,7 +84,7 @@ def quoted(name: Any, *, always: bool = False) -> str:
 
 
 def groups(line: str) -> list[tuple[str, list[Word]]]:
-    """Each option or setting with the words after it. The first key, for the data, is empty."""
+    """Split a line into each option or setting and its words. The data's key is empty."""
     found: list[tuple[str, list[Word]]] = [("", [])]
     for word in words(line):
         if word.key:
@@ -95,12 +95,12 @@ def groups(line: str) -> list[tuple[str, list[Word]]]:
 
 
 def span(line: str, run: list[Word]) -> str:
-    """The words as they were typed, spaces included."""
+    """Return the words as they were typed, spaces included."""
     return line[run[0].start : run[-1].start + len(run[-1].text)] if run else ""
 
 
 def parse(line: str) -> Command:
-    """Raises a ``ValueError`` of one line."""
+    """Parse the text after ``%mlw``, or raise a ``ValueError`` of one line."""
     for word in words(line):
         if not word.closed:
             raise ValueError(f"A quote or a bracket is not closed in {word.text}")
@@ -138,7 +138,7 @@ def variable_name(text: str) -> str:
 
 
 def written(command: Command) -> str:
-    """The line for a command's data, target, model and variable."""
+    """Return the line for a command's data, target, model and variable."""
     parts = ["%mlw", command.data]
     if command.target is not None:
         parts += ["--target", quoted(command.target)]

@@ -15,7 +15,7 @@ MOST_LIKELY = 4
 
 
 def likely_targets(table: Table) -> list[Hashable]:
-    """Columns with a telling name, then the last column, then those with a few classes."""
+    """Return columns with a telling name, then the last column, then those with few classes."""
     usable = [
         column
         for column in table.columns.values()

@@ -30,7 +30,7 @@ class Dependence:
 
 @cached
 def leading_effects(fit: Fit) -> list[Dependence]:
-    """Of the features that add most to predictions, in that order."""
+    """Return the partial dependence of the features that add most to predictions, in order."""
     problem = fit.study.problem
     shares = explain(fit, problem.X.iloc[problem.sample(problem.train, RANKING_ROWS)])
     order = np.argsort(-abs(shares.to_numpy()[:, :-1]).mean(axis=0), kind="stable")
@@ -53,7 +53,7 @@ def dependence(fit: Fit, name: Hashable) -> Dependence:
 
 
 def _grid(study: Study, name: Hashable) -> np.ndarray:
-    """The commonest levels, or values that training rows hold, short of the extremes."""
+    """Return the commonest levels, or values that training rows hold, short of the extremes."""
     problem = study.problem
     if levels := ranges(study)[name].levels:
         return np.array(

@@ -22,7 +22,7 @@ MOST_MIXED = 50  #: With more numeric features, the probe is checked one feature
 
 @cached
 def swings(fit: Fit) -> dict[Hashable, float]:
-    """How far the average prediction moves as each feature crosses its range, largest first."""
+    """Return how far the mean prediction moves as each feature crosses its range, largest first."""
     study, names = fit.study, ranked_features(fit.study)[:MOST_FEATURES]
 
     def rows() -> pd.DataFrame:
@@ -41,7 +41,7 @@ def swings(fit: Fit) -> dict[Hashable, float]:
 
 
 def unusual_mix(study: Study, probe: Probe) -> bool:
-    """Whether the probe's numbers, taken together, lie further out than any training row's."""
+    """Return whether the probe's numbers, together, lie further out than any training row's."""
     if not 1 < len(study.numbers) <= min(MOST_MIXED, len(study.problem.train) - 2):
         return False
     return _envelope(study)(np.array([probe[name] for name in study.numbers]))
@@ -49,7 +49,7 @@ def unusual_mix(study: Study, probe: Probe) -> bool:
 
 @cached
 def _envelope(study: Study) -> Callable[[np.ndarray], bool]:
-    """A test against the greatest Mahalanobis distance of a training row."""
+    """Return a test against the greatest Mahalanobis distance of a training row."""
     problem = study.problem
     X = problem.X.iloc[problem.sample(problem.train, SAMPLED_ROWS)][list(study.numbers)]
     X = X.astype(float)
@@ -67,7 +67,7 @@ def _envelope(study: Study) -> Callable[[np.ndarray], bool]:
 
 
 def _background(study: Study) -> pd.DataFrame:
-    """Training rows from the middle of equal shares of the target's range."""
+    """Return training rows from the middle of equal shares of the target's range."""
     problem = study.problem
     rows = problem.sample(problem.train, SAMPLED_ROWS)
     rows = rows[np.argsort(problem.y[rows], kind="stable")]
@@ -76,7 +76,7 @@ def _background(study: Study) -> pd.DataFrame:
 
 
 def _spread_out(study: Study, name: Any) -> np.ndarray:
-    """A few values that span a feature: quantiles, or the commonest levels."""
+    """Return a few values that span a feature: quantiles, or the commonest levels."""
     problem = study.problem
     if levels := ranges(study)[name].levels:
         return np.resize(np.array(levels, dtype=object), len(QUANTILES))

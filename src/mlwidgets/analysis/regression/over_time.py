@@ -15,7 +15,7 @@ STEPS = 400  #: Predictions are averaged over this many stretches of the axis.
 
 @cached
 def time_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
-    """Each row's actual value, around the line of the predictions."""
+    """Return each row's actual value, around the line of the predictions."""
     found, (x_axis, times) = residuals(fit, every), timeline(fit.study.whole)
     x_axis, x = x_axis.within(window[0]), times[found.rows]
     y_axis = covering(target_axis(fit.study.whole), found.predicted).within(window[1])

@@ -90,7 +90,7 @@ PARAMS: dict[str, Number] = {
 
 
 def _stretched(stretch: float, **values: Any) -> Points:
-    """Blobs drawn out along the diagonal of the first two features, each about its own centre."""
+    """Generate blobs drawn out along the diagonal of the first two features."""
     X, labels, centres = make_blobs(**values, return_centers=True)
     turn = np.array([[1, 1], [-1, 1]]) / np.sqrt(2)
     pull = turn.T @ np.diag([stretch**0.5, stretch**-0.5]) @ turn
@@ -176,7 +176,7 @@ class Formula:
         return self.generator.make(**self.own)
 
     def changed(self, changes: Mapping[str, Any]) -> "Formula":
-        """The formula under other values, or an error that says why they cannot work."""
+        """Return the formula under other values, or an error that says why they cannot work."""
         changes = dict(changes)
         name = changes.pop("generator", self.name)
         if not isinstance(name, str) or name not in GENERATORS:

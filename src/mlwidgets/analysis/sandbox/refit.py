@@ -33,7 +33,7 @@ class Refit:
 
 
 def shortage(sketch: Sketch, task: Task) -> str:
-    """What a model still needs of the sketch, if anything."""
+    """Return what a model still needs of the sketch, if anything."""
     if task.has_classes:
         sizes = np.bincount(sketch.labels)
         if np.count_nonzero(sizes >= FEWEST_IN_CLASS) >= 2:
@@ -82,7 +82,7 @@ def _table(sketch: Sketch, target: Any) -> Table:
 
 
 def _by_row(wanted: Mapping[str, Any], old: Sketch, new: Sketch) -> dict[str, Any]:
-    """The settings that name rows by position, for the rows that are still there."""
+    """Return the settings that name rows by position, for the rows that are still there."""
     now = np.full(len(old), -1)
     mask = isinstance(wanted["test"], np.ndarray)
     if old.origin is new.origin and (mask or wanted["excluded"] or wanted["moved"]):
@@ -100,7 +100,7 @@ def _by_row(wanted: Mapping[str, Any], old: Sketch, new: Sketch) -> dict[str, An
 def _eased(
     table: Table, algorithm: Algorithm, wanted: Mapping[str, Any]
 ) -> tuple[Fit, dict[str, Any]]:
-    """Each setting that fails is lowered to its limit, or else left at its default."""
+    """Start a fit. Each setting that fails is lowered to its limit, or left at its default."""
     with suppress(ValueError):
         return settings.start(table, algorithm, wanted), {}
     fit = settings.start(table, algorithm, {"features": wanted["features"], **_PLAIN})
@@ -127,7 +127,7 @@ def _steadied(refit: Refit) -> Refit:
 
 
 def still_eased(refit: Refit, now: Fit) -> dict[str, tuple[Any, Any]]:
-    """The wanted and the used value of each eased setting that the user has not set since."""
+    """Return the wanted and the used value of each eased setting that has not been set since."""
     return {
         name: (asked, settings.setting(now, name))
         for name, asked in refit.eased.items()

@@ -24,7 +24,7 @@ class Stroke:
     step: object = field(default_factory=object)  #: The whole stroke is undone as one.
 
     def to(self, sketch: Sketch, x: float, y: float) -> tuple["Stroke", Sketch]:
-        """Once the pointer has come to these fractions of the plot."""
+        """Continue the stroke to these fractions of the plot."""
         at = np.array([x, y]) * self.size
         if self.tool == "erase":
             away = self._distances(sketch, at if self.last is None else self.last, at)
@@ -32,7 +32,7 @@ class Stroke:
         return self._carry(sketch, at) if self.tool == "move" else self._paint(sketch, at)
 
     def _paint(self, sketch: Sketch, at: np.ndarray) -> tuple["Stroke", Sketch]:
-        """A click leaves one point, and a drag an even trail. "draw" takes the nearest's class."""
+        """Add a point for a click, or a trail for a drag. "draw" takes the nearest's class."""
         if not isinstance(label := self.tool, int):
             away = self._distances(sketch, at, at)
             label = int(sketch.labels[away.argmin()]) if len(away) else 0
@@ -59,7 +59,7 @@ class Stroke:
         return np.clip(pixels / self.size, 0.002, 0.998)
 
     def _distances(self, sketch: Sketch, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        """Pixels from each point to a straight piece of the path. Those out of view are far."""
+        """Return the pixels from each point to a piece of the path. Those out of view are far."""
         places = sketch.places(self.plane)
         offsets, path = places * self.size - start, end - start
         along = np.clip(offsets @ path / (path @ path or 1), 0, 1)

@@ -30,7 +30,7 @@ class Losses:
         return self.masks[list(conditions)].min(axis=0) > 0
 
     def judged(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
-        """For each condition: its gain in likelihood, and whether it stands out at this level.
+        """Return each condition's gain in likelihood, and whether it stands out at this level.
 
         Squares are tested by their ranks, so that heavy tails alone raise no alarm.
         """
@@ -64,7 +64,7 @@ class Losses:
 def segments(
     losses: Losses, columns: np.ndarray, alpha: float, most: int
 ) -> Iterator[tuple[int, ...]]:
-    """The conditions of each. A segment's rows are set aside before the next is sought.
+    """Yield each segment's conditions. Its rows are set aside before the next is sought.
 
     ``columns`` numbers the column of each condition.
     """
@@ -84,7 +84,7 @@ def segments(
 
 
 def _dominant(losses: Losses, alpha: float) -> tuple[int, ...]:
-    """A few rows that make much of the loss would lend it to any wider segment, so go first."""
+    """Find a few rows that make much of the loss. They would lend it to any wider segment."""
     rows, loss = losses.masks.sum(axis=1), losses.masks @ losses.values
     few = (rows <= FEW * len(losses.values)) & (loss > DOMINANT * losses.values.sum())
     if losses.binary or not few.any():
@@ -94,7 +94,7 @@ def _dominant(losses: Losses, alpha: float) -> tuple[int, ...]:
 
 
 def _leaders(losses: Losses, columns: np.ndarray, alpha: float) -> list[tuple[int, ...]]:
-    """Each column's best condition, if it explains much, from the highest mean loss down."""
+    """Return each column's best condition, if it explains much, from the highest mean loss down."""
     gain, passed = losses.judged(alpha)
     strong = np.flatnonzero(passed & (gain > gain.max() / 3))
     strong = strong[np.argsort(-gain[strong])]
@@ -104,7 +104,7 @@ def _leaders(losses: Losses, columns: np.ndarray, alpha: float) -> list[tuple[in
 
 
 def _best(losses: Losses, alpha: float) -> tuple[int, ...]:
-    """A second condition must stand out among the rows of the first, and the first among those
+    """Find the best condition or pair. Each of a pair must stand out among the rows
     of the second. Each was the best of many, so ``alpha`` is already the level for one test.
     """
     if len(losses.values) <= FEWEST_ROWS:

@@ -45,7 +45,7 @@ class Axes:
 
 
 def axis_states(scene: Scene) -> list[dict[str, Any]]:
-    """For each of ``Axes.widgets``."""
+    """Return the traits that show a scene, for each of ``Axes.widgets``."""
     grid, offset = "solid" if scene.compact else "none", f"{scene.margins['left'] - 14}px"
     return [
         _labelled(scene.x_axis, scene.most_ticks[0]),

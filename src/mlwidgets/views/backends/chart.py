@@ -9,7 +9,7 @@ MAIN_SIZE, CURVE_SIZE = (540.0, 410.0), (236.0, 118.0)  #: Of the plots, until t
 
 
 def chart(plot: Plot, size: Size = MAIN_SIZE) -> Html:
-    """Its head, its layers in the pad that takes the pointer, and its foot."""
+    """Draw a plot's head, its layers in the pad that takes the pointer, and its foot."""
     scene = plot.scene
     drawing = layers(scene, CURVE_SIZE if scene.compact else size)
     pad = tag(

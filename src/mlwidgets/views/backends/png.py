@@ -32,7 +32,7 @@ class PngCanvas:
     def text(
         self, words: str, x: float, y: float, size: int = 12, colour: str = INK, anchor: str = "ls"
     ) -> None:
-        """``y`` is the baseline."""
+        """Write one line of text, with ``y`` as its baseline."""
         self._pen.text((x * ZOOM, y * ZOOM), _one_line(words), _ink(colour), _font(size), anchor)
 
     heading = text  # It has no bold font.
@@ -74,7 +74,7 @@ class PngCanvas:
             self._image.paste(strip._image.rotate(90, expand=True), (x * ZOOM, top * ZOOM))
 
     def png(self, height: int) -> bytes:
-        """Of the page down to ``height``."""
+        """Return the page down to ``height`` as a PNG."""
         buffer = io.BytesIO()
         box = (0, 0, self._image.width, min(height * ZOOM, self._image.height))
         self._image.reduce(ZOOM, box).save(buffer, "PNG", compress_level=3)

@@ -32,7 +32,7 @@ _MARKERS = {
 def svg(
     scene: Scene, width: int, height: int, description: str = "", theme: Theme = FOLLOWED
 ) -> Html:
-    """``theme`` gives colours for the CSS variables. Without one, it belongs inside ``.mlw``."""
+    """Draw a scene with its axes. Outside ``.mlw``, a ``theme`` must give the CSS colours."""
     margins = scene.margins
     left, top = margins["left"], margins["top"]
     across, up = width - left - margins["right"], height - top - margins["bottom"]
@@ -68,7 +68,7 @@ def _axes(scene: Scene, across: int, up: int, theme: Theme) -> Iterator[Html]:
 
 
 def layers(scene: Scene, size: tuple[float, float], theme: Theme = FOLLOWED) -> Html:
-    """They fill their ``svg``. Markers are shaped for ``size``, and keep their own at any other."""
+    """Draw a scene's layers. Markers are shaped for ``size``, and keep their own at any other."""
     return join(_layer(layer, size, theme) for layer in scene.layers)
 
 
@@ -88,7 +88,7 @@ _path = partial(tag, "path", vector_effect="non-scaling-stroke")
 
 
 def _swarm(layer: Any, places: np.ndarray, opacity: np.ndarray, colour: str) -> Iterator[Html]:
-    """A path for each opacity. A browser redraws that far sooner than an element for each point."""
+    """Yield a path for each opacity, which a browser redraws far sooner than single points."""
     figure, share, ends = _MARKERS[layer.marker]
     width = 2 * share * math.sqrt(layer.area / math.pi)
     style = f"fill:none;stroke:{colour};stroke-width:{width:.1f};stroke-linecap:{ends}"

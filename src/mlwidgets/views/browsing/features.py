@@ -34,7 +34,7 @@ class FeatureFilter:
 
 @cached
 def listed(study: Study) -> dict[Hashable, float | None]:
-    """The columns on offer, in order, with their relevance if they are ranked."""
+    """Return the columns on offer, in order, with their relevance if they are ranked."""
     table, used = study.table, set(study.features)
     offered = dict.fromkeys(
         name
@@ -49,14 +49,14 @@ def listed(study: Study) -> dict[Hashable, float | None]:
 
 
 def top(study: Study) -> list[Hashable]:
-    """Those that "keep the top" keeps. None if the list is not ranked."""
+    """Return the features that "keep the top" keeps; none if the list is not ranked."""
     ranked = [name for name, share in listed(study).items() if share is not None]
     return ranked[: 10 if len(ranked) > 15 else 5]
 
 
 @cached
 def feature_list(study: Study, feature_filter: FeatureFilter) -> tuple[Html, Html]:
-    """What stands beside its label, and the list."""
+    """Draw what stands beside the list's label, and the list."""
     shares, ticked = listed(study), feature_filter.ticked(study)
     long, best = len(shares) > MOST_PLAIN, top(study)
     names = feature_filter.matches(study) if long else list(shares)
@@ -86,5 +86,5 @@ def feature_list(study: Study, feature_filter: FeatureFilter) -> tuple[Html, Htm
 
 
 def _bar(share: float | None, largest: float) -> Html:
-    """Its length follows the root of the share, which is in the target's own units."""
+    """Draw a bar as long as the root of the share, which is in the target's own units."""
     return tag("i.relevance", style=f"background-size:{((share or 0) / largest) ** 0.5:.0%} 100%")

@@ -19,7 +19,7 @@ DRAWER = "Rows"
 
 
 def sorting_jobs(state: State) -> Iterator[Job]:
-    """To sort by a prediction takes all of them, which on a large table is not waited for."""
+    """Yield the job that sorts a large table by a prediction, which is too slow to wait for."""
     fit, by, descending = state.fit, state.paging.by, state.paging.descending
     if state.look.drawer == DRAWER and fit.study.is_large and paging.needs_model(fit, by):
         key = "order", fit.key, by, descending

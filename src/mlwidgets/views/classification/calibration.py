@@ -38,7 +38,7 @@ def calibration_plot(found: Calibration, sought: str, head: Html) -> Plot:
 
 
 def calibration_reading(found: Calibration, note: Note | None, method: str | None) -> Html:
-    """``note`` has the measured remedy, once it is known."""
+    """Say whether the probabilities come true. ``note`` has the measured remedy, once known."""
     verdict = "Do not read them as chances." if found.is_poor else "They can be read as chances."
     undo = button("undo", "pick", ["calibrate", "None"], "link")
     return tag(

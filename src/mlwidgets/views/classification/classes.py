@@ -63,7 +63,7 @@ def regions(surface: Surface, key: Key) -> Raster:
 
 
 def vote(verdict: Verdict, key: Key, threshold: float | None = None) -> Html:
-    """Why the probe has its class, and a bar of the neighbours' votes or of the probabilities."""
+    """Say why the probe has its class, over a bar of the votes or the probabilities."""
     names, winner, shares, counts = key.names, verdict.predicted, verdict.shares, verdict.counts
     by_count = counts is not None and not verdict.weighted
     reason = ""
@@ -104,7 +104,7 @@ def _by_threshold(verdict: Verdict, key: Key, threshold: float) -> str:
 
 
 def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
-    """Each cell is a button that selects its rows. Of many classes, the most confused are shown."""
+    """Draw the confusion matrix of the most confused classes. Each cell selects its rows."""
     names = key.names
     missed = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
     shown = key.in_order(np.argsort(-missed, kind="stable")[:MOST_IN_MATRIX])
@@ -138,7 +138,7 @@ def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
 
 
 def mistakes(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:
-    """The matrix's largest cells off the diagonal. Each selects its rows."""
+    """List the matrix's largest cells off the diagonal. Each selects its rows."""
     wrong = np.where(np.eye(len(counts), dtype=bool), 0, counts)
     lines = []
     for place in np.argsort(-wrong, axis=None, kind="stable")[:LISTED_MISTAKES].tolist():

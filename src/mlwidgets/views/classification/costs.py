@@ -8,7 +8,7 @@ from mlwidgets.views.toolkit.inputs import box
 
 
 def cost_boxes(study: Study, key: Key | None = None) -> Html:
-    """Laid out as the confusion matrix is. With a ``key``, there is room for full names."""
+    """Draw the costs, laid out as the confusion matrix. With a ``key``, names are in full."""
     costs, wide = study.options.costs or {}, key is not None
     key = key or Key.of(study, by_label=False)
     names = key.names if wide else key.labels

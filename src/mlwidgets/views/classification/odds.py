@@ -14,7 +14,7 @@ from mlwidgets.views.toolkit.text import cell
 
 
 def odds_table(fit: Fit, found: LinearScores) -> Html:
-    """The largest effects first."""
+    """Draw the coefficients and odds ratios, the largest effects first."""
     key = Key.of(fit.study, by_label=False)
     first, *others = key.names if len(key.names) == 2 else (key.names[i] for i in key.order)
     models = list(found.by_class.values())

@@ -14,7 +14,7 @@ _SHARE = Axis("share of rows", -0.03, 1.03, percent=True)
 
 
 def shares_plot(found: Shares, key: Key, head: Html) -> Plot:
-    """Of two classes the second says it all. Of many, the commonest are drawn."""
+    """Plot the shares over time of the second of two classes, or of the commonest of many."""
     commonest = np.argsort(-found.actual.sum(axis=0), kind="stable")[:MOST_CLASSES]
     drawn = [1] if len(key.names) == 2 else sorted(commonest.tolist())
     x = found.axis.fraction(found.times)

@@ -1,7 +1,6 @@
 """A classifier's views: rows over decision regions, shares over time, and the trade-offs."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,6 @@ from mlwidgets.analysis.classification.over_time import shares_over_time
 from mlwidgets.analysis.classification.spread import can_spread, spread
 from mlwidgets.analysis.classification.surface import (
     Slice,
-    Verdict,
     prepare_every_k,
     surface,
     verdict,
@@ -74,7 +72,7 @@ MOST_LINES = 200
 
 
 def slice_of(study: Study, look: Look) -> Slice:
-    """The chosen axes, or the most telling, through the probe."""
+    """Return the slice through the probe, on the chosen axes or else the most predictive."""
     names = [name if name in study.features else None for name in (*look.axes, None, None)[:2]]
     if None in names:
         spare = (name for name in telling_pair(study) if name not in names)
@@ -82,12 +80,9 @@ def slice_of(study: Study, look: Look) -> Slice:
     named = tuple(name for name in names if name is not None)
     x, y, *_ = *named, None
     across, up = look.window(named)
-    axes = (
-        spread_out(study.whole, x).axis.within(across),
-        spread_out(study.whole, y).axis.within(up),
-    )
+    x_axis, y_axis = (spread_out(study.whole, name).axis for name in (x, y))
     fixed = tuple(item for item in complete(study, look.probe).items() if item[0] not in named)
-    return Slice((x, y), axes, fixed)
+    return Slice((x, y), (x_axis.within(across), y_axis.within(up)), fixed)
 
 
 def _regions(state: State, fit: Fit) -> Picture:
@@ -104,29 +99,25 @@ def _regions(state: State, fit: Fit) -> Picture:
         near = closeness(study, probe, hidden, cloud.shown_rows)
         return points.cloud_layers(study, cloud, key.styles, selection, near)
 
+    def regions() -> Layer:
+        return classes.regions(surface(fit, plane), key)
+
+    voters = None if look.private else found.neighbours
     layers: list[Layer] = [
-        fit.cache.get(
-            ("regions", fit.key, plane), lambda: classes.regions(surface(fit, plane), key)
-        ),
+        fit.cache.get(("regions", fit.key, plane), regions),
         *(rows() if len(selection) else fit.cache.get(("rows", plane), rows)),
         points.rings("mistakes", cloud, mistakes),
-        *_probe_layers(
-            study, plane, probe, replace(found, neighbours=None) if look.private else found
-        ),
+        *_probe_layers(study, plane, probe, voters),
     ]
     judged = "test" if len(problem.test) else "cross-validation"
     jitter = "jittered" * any(is_tied(study, name) for name in plane.names)
     menus = (axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
+    sliced = slice_remark(study, probe, hidden)
     plot = Plot(
         Scene(*plane.axes, layers),
         toolbar(look, MODES, plane.named, _switch(fit, "regions"), tag("div.axes", menus)),
-        key.legend(),
-        [
-            f"ringed: {judged} mistakes",
-            slice_remark(study, probe, hidden),
-            jitter,
-            *points.remarks(cloud),
-        ],
+        points.legend(zip(key.styles, key.names, strict=True)),
+        [f"ringed: {judged} mistakes", sliced, jitter, *points.remarks(cloud)],
         "Rows over the model's decision regions. Arrow keys move the probe.",
         pointer(look),
     )
@@ -152,8 +143,8 @@ def _cloud(study: Study, plane: Plane) -> Cloud:
     return make_cloud(*plane.axes, rows, x, y, at_rows(study.problem.y, rows).astype(np.int8))
 
 
-def _probe_layers(study: Study, plane: Slice, probe: Probe, found: Verdict) -> list[Layer]:
-    rows = NO_ROWS if found.neighbours is None else thinned(found.neighbours, MOST_LINES)
+def _probe_layers(study: Study, plane: Slice, probe: Probe, voters: Any) -> list[Layer]:
+    rows = NO_ROWS if voters is None else thinned(voters, MOST_LINES)
     pairs: list[tuple[Hashable, Any]] = list(zip(plane.names, plane.axes, strict=True))
     x, y = (axis.place(probe.get(name)) for name, axis in pairs)
     ends = (axis.fraction(spread_out(study.whole, name).values[rows]) for name, axis in pairs)
@@ -166,9 +157,8 @@ def _matrix(state: State, fit: Fit, key: classes.Key) -> Html:
     rows = "Test rows" if len(study.problem.test) else "Cross-validated rows"
     rows += " (sample)" * (study.is_preview or len(fit.trained.test.rows) < len(study.split.test))
     many = len(key.names) > classes.MOST_BESIDE
-    words, draw = (
-        ("commonest mistakes", classes.mistakes) if many else ("click a cell", classes.matrix)
-    )
+    words = "commonest mistakes" if many else "click a cell"
+    draw = classes.mistakes if many else classes.matrix
     return tag(
         "section",
         tag("div", tag("span.label", rows), tag("span.hint.invitation", f" · {words}")),

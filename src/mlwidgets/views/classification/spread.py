@@ -27,7 +27,7 @@ def threshold_in_force(fit: Fit) -> float:
 
 @cached
 def spread_cloud(fit: Fit, window: Window) -> Cloud:
-    """Its groups are the predicted classes. Of many rows, each lane shows an even sample."""
+    """Place the rows in their lanes, grouped by predicted class. Of many, each shows a sample."""
     found, labels = _spread(fit), fit.study.problem.classes.tolist()
     likely, target = fit.scoring == "predict_proba", column_name(fit.study.table.target)
     of = f"{target} = {shortened(cell(labels[1]), 20)}" if len(labels) == 2 else "its true class"

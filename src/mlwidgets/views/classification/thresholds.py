@@ -19,7 +19,7 @@ _SHARE = Axis("", -0.03, 1.03)
 
 
 def places(found: Tradeoff, view: str) -> tuple[np.ndarray, np.ndarray]:
-    """Where each point of the curve stands in the picture."""
+    """Return where each point of the curve stands in the picture."""
     x = found.flagged if view == "gains" else found.false_alarm_rate
     x, y = (found.recall, found.precision) if view == "pr" else (x, found.recall)
     return _SHARE.fraction(x), _SHARE.fraction(y)
@@ -63,7 +63,7 @@ def tradeoff_plot(found: Tradeoff, view: str, point: int, names: list[str], head
 
 
 def cost_plot(found: Tradeoff, metric: Metric, threshold: float | None, head: Html) -> Plot:
-    """A metric of classes against the threshold."""
+    """Plot a metric of classes against the threshold."""
     at = USUAL_THRESHOLDS[found.method] if threshold is None else threshold
     cuts = np.union1d(np.linspace(*found.span, MOST_POINTS), np.clip(at, *found.span))
     everywhere = found.measured(metric)
@@ -105,7 +105,7 @@ def threshold_field(found: Tradeoff, threshold: float | None, given: bool) -> Ht
 
 
 def outcome(found: Tradeoff, threshold: float | None, key: Key) -> Html:
-    """The rule in words, then its counts and rates."""
+    """Draw the rule in words, then its counts and rates."""
     point = found.point(threshold)
     hits, alarms = int(found.hits[point]), int(found.false_alarms[point])
     right = round(found.accuracy[point] * found.rows)

@@ -54,13 +54,13 @@ class Roster:
         return f"about {share}" if self.sampled else f"{self.profile.sizes[cluster]:,} · {share}"
 
     def picker(self, cluster: int, label: Html, kind: str, **more: str) -> Html:
-        """A button that selects the cluster's rows."""
+        """Draw a button that selects the cluster's rows."""
         words = f"Select the rows of {self.name(cluster)}"
         marks = {"title": words, "aria_label": words, "aria_pressed": flag(cluster in self.chosen)}
         return button(label, "cluster", cluster, kind, **marks, **more)
 
     def stable(self, cluster: int) -> Html:
-        """Empty until it is known, in a place that is kept for it."""
+        """Draw a cluster's stability, or keep its place until that is known."""
         value = np.nan if self.stability is None else self.stability[cluster]
         if not math.isfinite(value):
             return tag("span.stable")
@@ -81,7 +81,7 @@ class Roster:
 def legend_keys(
     numbers: Iterable[int], colours: np.ndarray, names: Mapping[int, str]
 ) -> list[tuple[int, str]]:
-    """Bare numbers keep the legend on one line, and so the plot at one height, as k changes."""
+    """Return the legend's entries. Bare numbers keep it on one line as k changes."""
     return [(int(colours[n]), names.get(n, "noise" if n == NOISE else str(n))) for n in numbers]
 
 
@@ -97,7 +97,7 @@ def cell_layer(study: Study, cells: Cells | None, colours: tuple[int, ...]) -> R
 
 
 def centre_layers(x: np.ndarray, y: np.ndarray, colours: np.ndarray) -> list[Layer]:
-    """A ring around a dot of the cluster's colour."""
+    """Draw each centre as a ring around a dot of its cluster's colour."""
     few, own = len(x) <= MOST_LISTED, colours[: len(x)]
     ring = replace(handle("centres", x, y), area=230 if few else 70)
     inside = tuple(map(palette.colour, own.tolist()))
@@ -105,7 +105,7 @@ def centre_layers(x: np.ndarray, y: np.ndarray, colours: np.ndarray) -> list[Lay
 
 
 def silhouette_plot(roster: Roster, outlines: Outlines, mean: float, sampled: bool) -> Html:
-    """Each cluster's rows side by side, best first, under a line at the mean."""
+    """Draw each cluster's rows side by side, best first, under a line at the mean."""
     title = tag("span.label", "Silhouettes")
     if not math.isfinite(mean):
         why = "Unavailable: they need two clusters or more, and fewer clusters than rows."
@@ -140,7 +140,7 @@ def silhouette_plot(roster: Roster, outlines: Outlines, mean: float, sampled: bo
 
 
 def cluster_list(roster: Roster) -> Html:
-    """Each cluster's name, which can be edited, its size and its sentence."""
+    """List each cluster's name, which can be edited, its size and its sentence."""
 
     def entry(cluster: int) -> Html:
         name = tag(
@@ -174,7 +174,7 @@ def cluster_list(roster: Roster) -> Html:
 
 
 def heat_table(roster: Roster, unused: list[Feature]) -> Html:
-    """Centres in original units, tinted by their distance from the mean of all rows."""
+    """Draw the centres in original units, tinted by their distance from the mean of all rows."""
     found, listed = roster.profile, roster.listed
     features = sorted(_telling(found.features, listed), key=found.features.index)
     others = _telling(unused, listed)
@@ -205,7 +205,7 @@ def heat_table(roster: Roster, unused: list[Feature]) -> Html:
 
 
 def _telling(features: list[Feature], listed: list[int]) -> list[Feature]:
-    """Those that differ most between these clusters, the most first."""
+    """Return the features that differ most between these clusters, the most first."""
     order = np.argsort([-np.abs(f.apart[listed]).max() for f in features], kind="stable")
     return [features[i] for i in order[:MOST_COLUMNS]]
 

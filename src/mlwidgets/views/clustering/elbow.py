@@ -19,7 +19,7 @@ QUANTITIES = ("silhouette", "inertia")
 
 
 def cluster_curve(fit: Fit, name: str, curve: Curve | None, value: Any, measured: str) -> Plot:
-    """The quantity that is not ``measured`` is dashed, on a scale of its own."""
+    """Plot silhouette and inertia. The one that is not ``measured`` is dashed, on its own scale."""
     measured = measured or QUANTITIES[0]
     param, other = fit.params[name], QUANTITIES[1 - QUANTITIES.index(measured)]
     values = [] if curve is None else curve.values

@@ -57,7 +57,7 @@ def is_steppable(fit: Fit) -> bool:
 
 
 def current_run(state: State) -> Run:
-    """A change of settings takes it back to its start."""
+    """Return the run on the page. A change of settings takes it back to its start."""
     fit, run = state.fit, state.run
     init, seed = fit.values["init"], fit.study.problem.random_state
     begin = partial(run.under, fit) if run else partial(Run.begun, fit, init, seed)
@@ -65,7 +65,7 @@ def current_run(state: State) -> Run:
 
 
 def chosen_clusters(fit: Fit, selection: np.ndarray) -> list[int]:
-    """The clusters that make up the selection, if it is made of whole ones."""
+    """Return the clusters that make up the selection, if it is made of whole ones."""
     if not len(selection) or fit.study.is_preview:
         return []
     rows, labels = members(fit)
@@ -75,7 +75,7 @@ def chosen_clusters(fit: Fit, selection: np.ndarray) -> list[int]:
 
 
 def _plane(study: Study, look: Look) -> tuple[Plane, Hashable]:
-    """With its units."""
+    """Return the plane that is drawn, and its units."""
     names: Any = usual_names(study)
     if look.axes == COMPONENTS:
         names = COMPONENTS if can_project(study) else names

@@ -12,7 +12,7 @@ STARTS = (("k-means++", "k-means++"), ("random", "random rows"))
 
 
 def run_panel(run: Run, playing: bool, model_inertia: float | None) -> Html:
-    """``model_inertia`` is None while the model is being fitted."""
+    """Draw the panel. ``model_inertia`` is None while the model is being fitted."""
     step, unstarted = run.step, run.position == 0
     starts = segmented("Start from", "step_start", STARTS, run.how)
     again = button("another", "step_again", kind="link", title="Draw other starting centres")
@@ -57,7 +57,7 @@ def _story(run: Run) -> Html:
 
 
 def _descent(run: Run, target: float | None) -> Html:
-    """Inertia after each half-step, over a dashed line at the model's."""
+    """Draw the inertia after each half-step, over a dashed line at the model's."""
     values = np.array([step.inertia for step in run.taken[1:]])
     known = [*values, *([] if target is None else [target])] or [0]
     low, span = min(known), np.ptp(known) or np.inf

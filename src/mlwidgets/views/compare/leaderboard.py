@@ -38,7 +38,7 @@ def leaderboard(
     opened: str | None,
     altered: bool,
 ) -> Html:
-    """``results`` are ranked. ``altered`` means that the open explorer has been retuned."""
+    """Draw ranked ``results``. ``altered`` means that the open explorer has been retuned."""
     problem, metric = study.problem, study.problem.metric
     facts = [
         f"{len(problem.train):,} training rows",
@@ -78,7 +78,7 @@ def leaderboard(
 
 
 def _axis(results: Sequence[Result], metric: Metric) -> Axis:
-    """It spans the models, and the baseline too unless that would crush them together."""
+    """Return an axis over the models, and the baseline unless that would crush them together."""
     spans = {}
     for result in results:
         if result.folds is not None:
@@ -128,7 +128,7 @@ def _row(result: Result, rank: int | None, metric: Metric, axis: Axis, is_open: 
 
 
 def _figures(folds: np.ndarray, metric: Metric) -> tuple[str, str]:
-    """The mean and the deviation, as an explorer writes them."""
+    """Return the mean and the deviation, as an explorer writes them."""
     return score(metric, folds.mean()), deviation(metric, folds.std())
 
 

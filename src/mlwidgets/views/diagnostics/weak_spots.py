@@ -11,7 +11,7 @@ SHOWN = 3
 
 
 def spot_list(state: State) -> Html:
-    """Those of the last fit stand faded until this one's are in.
+    """List the weak spots. Those of the last fit stand faded until this one's are in.
 
     With none it keeps their place, so that a frame leaves in sight whichever the page has.
     """

@@ -34,7 +34,7 @@ def form(
     error: str,
     reading: Html | None,
 ) -> Html:
-    """``menus`` are those of the table, the target and the model."""
+    """Draw the form. ``menus`` are those of the table, the target and the model."""
     tip = f"Text, Excel or Parquet, up to {MOST_UPLOAD_BYTES / 1e6:g} MB"
     hint = tag("div.hint", "Choose a table, what to predict, and a model")
     heading = tag("div.heading", tag("div.title", "Open an explorer"), hint)
@@ -54,7 +54,7 @@ def form(
 
 
 def reading_form(name: str, menus: Mapping[str, Menu], unfolded: bool) -> Html:
-    """``menus`` are by keyword of ``read_table``."""
+    """Draw how an upload is read. ``menus`` are by keyword of ``read_table``."""
     fields = (
         tag("div.control", tag("div.label", label), menu(label, "reading", key, m.groups, m.chosen))
         for key, m in menus.items()

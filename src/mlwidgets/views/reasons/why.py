@@ -75,7 +75,7 @@ def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
 
 
 def _in_sight(study: Study) -> int:
-    """One other feature takes no more room than the line that would stand for it."""
+    """Count the features that are listed. A single other one takes no more room than "others"."""
     count, most = len(study.features), IN_SIGHT[study.task]
     return count if count <= most + 1 else most
 
@@ -98,7 +98,7 @@ def _actual(study: Study, row: int) -> str:
 
 
 def _spread(fit: Fit, found: Explanation) -> tuple[Html, str]:
-    """A regression's interval and average, and how well such intervals do."""
+    """Return a regression's interval and average, and how well such intervals do."""
     low, high = (number(float(end)) for end in interval(fit, found.value))
     average = tag("span.base", f"average {number(found.base)}", title="The amounts add to this")
     if not is_reliable(fit):

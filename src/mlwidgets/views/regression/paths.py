@@ -21,7 +21,7 @@ MOST_PATHS = 60
 def paths_plot(
     param: Param, value: Any, paths: pd.DataFrame | None, leading: Sequence[Hashable], head: Html
 ) -> Plot:
-    """The ``leading`` terms are coloured as their bars are. With no paths, only the axes."""
+    """Plot the paths, with the ``leading`` terms coloured as their bars. With none, the axes."""
     table = pd.DataFrame() if paths is None else paths
     x, effects = places(param, table.index.tolist()), table.to_numpy(dtype=float)
     y_axis = Axis.around("", np.append(effects, 0), 0.08, blank=paths is None)

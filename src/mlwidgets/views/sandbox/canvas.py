@@ -15,7 +15,7 @@ MOST_DROPS = 300
 
 
 def page_words(title: str, sketch: Sketch, hint: str) -> Html:
-    """What stands where an explorer has its header, controls and explanation."""
+    """Draw what stands where an explorer has its header, controls and explanation."""
     hint_line = tag("div.hint", f"{counted(len(sketch), 'point')} · no model yet")
     heading = tag("div.heading", tag("div.title", title), hint_line)
     guide = (
@@ -46,7 +46,7 @@ def page_plot(sketch: Sketch, plane: Plane, classes: bool) -> Plot:
 
 
 def wet_ink(places: np.ndarray, styles: np.ndarray, scene: Scene) -> Html:
-    """Points that were drawn since the model's picture was."""
+    """Draw the points that were added since the model's picture was made."""
     drops = [
         tag("i.drop", style=f"left:{x:.2%};bottom:{y:.2%};background:{palette.colour(style)}")
         for (x, y), style in zip(places[-MOST_DROPS:], styles[-MOST_DROPS:], strict=True)

@@ -14,7 +14,7 @@ class Html(str):
 
 
 def join(*children: Any) -> Html:
-    """Children may be markup, text, numbers or iterables of them. None and False are skipped."""
+    """Join markup, text, numbers or iterables of them. None and False are skipped."""
     parts: list[str] = []
     for child in children:
         if isinstance(child, Html):
@@ -28,7 +28,7 @@ def join(*children: Any) -> Html:
 
 
 def tag(spec: str, *children: Any, **attributes: Any) -> Html:
-    """``tag("p.hint", text, aria_label=…)``. Each class in ``spec`` gets the prefix ``mlw-``."""
+    """Build an element: ``tag("p.hint", text, aria_label=…)``. Classes get the prefix ``mlw-``."""
     name, classes = _parsed(spec)
     written = ""
     for key, value in attributes.items():
@@ -55,10 +55,10 @@ def _attribute(key: str, value: str | None) -> str:
 
 
 def on(action: str, arg: Any = None) -> dict[str, str]:
-    """Attributes that make an element call the action of this name, with ``arg`` first."""
+    """Return attributes that make an element call the action of this name, with ``arg`` first."""
     return {"data_action": action} | ({} if arg is None else {"data_arg": json.dumps(arg)})
 
 
 def flag(value: object) -> str:
-    """A truth value as ARIA spells it."""
+    """Write a truth value as ARIA spells it."""
     return "true" if value else "false"

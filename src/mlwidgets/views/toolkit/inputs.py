@@ -23,19 +23,19 @@ class OutdatedChoiceError(ValueError):
 
 
 def button(label: Any, action: str, arg: Any = None, kind: str = "button", **more: Any) -> Html:
-    """``kind`` is ``"button"``, ``"link"`` or a class of one's own."""
+    """Draw a button. ``kind`` is ``"button"``, ``"link"`` or a class of one's own."""
     return tag(f"button.{kind}", label, type="button", **on(action, arg), **more)
 
 
 def upload(label: str, action: str, tip: str, **more: Any) -> Html:
-    """A button that sends a file's ``name``, ``size`` and, unless it is too large, ``data``."""
+    """Draw a button that sends a file's ``name``, ``size`` and, if small enough, ``data``."""
     more |= {"aria_label": label.rstrip("…"), "data_most": MOST_UPLOAD_BYTES, **on(action)}
     chooser = tag("input.unseen", type="file", **more)
     return tag("label.button.upload", chooser, label, title=tip)
 
 
 def uploaded(sent: Mapping[str, Any], instead: str) -> tuple[str, bytes]:
-    """The name and content that ``upload`` sent. ``instead`` says how to give a larger file."""
+    """Return the name and content of an upload. ``instead`` says how to give a larger file."""
     name = PureWindowsPath(sent["name"]).name
     if "data" not in sent:
         raise ValueError(
@@ -46,7 +46,7 @@ def uploaded(sent: Mapping[str, Any], instead: str) -> tuple[str, bytes]:
 
 
 def segmented(label: str, action: str, options: Iterable[tuple[Any, str]], chosen: Any) -> Html:
-    """A row of buttons, of which one is down. Each passes its own key as the action's ``arg``."""
+    """Draw a row of buttons, of which one is down. Each passes its key as the action's ``arg``."""
     buttons = (
         button(text, action, key, "segment", aria_pressed=flag(key == chosen))
         for key, text in options
@@ -57,7 +57,7 @@ def segmented(label: str, action: str, options: Iterable[tuple[Any, str]], chose
 def menu(
     label: str, action: str, arg: Any, options: Mapping[Any, Any], chosen: Any, **more: Any
 ) -> Html:
-    """A drop-down list that reports its choice's key, as text. A mapping makes a group."""
+    """Draw a drop-down list that reports its choice's key, as text. A mapping makes a group."""
 
     def items(group: Mapping[Any, Any]) -> Iterator[Html]:
         for key, text in group.items():
@@ -75,7 +75,7 @@ def menu(
 
 
 def picked(text: Any, options: Iterable[T]) -> T:
-    """The option that a control has reported by name."""
+    """Return the option that a control has reported by name."""
     for option in options:
         if str(option) == str(text):
             return option
@@ -90,7 +90,7 @@ def checkbox(
 
 
 def box(label: str, action: str, arg: Any, value: Any, kind: str = "value", **more: Any) -> Html:
-    """A text box that reports what was typed, on Enter or on leaving it."""
+    """Draw a text box that reports what was typed, on Enter or on leaving it."""
     more = {"spellcheck": "false", "autocomplete": "off", **more, **on(action, arg)}
     return tag(f"input.{kind}", type="text", value=typed(value), aria_label=label, **more)
 
@@ -107,7 +107,7 @@ def slider(
     log: bool = False,
     stops: Sequence[float] = (),
 ) -> Html:
-    """It reports a number. A value beyond its ends, or none, leaves the handle at an end."""
+    """Draw a slider. A value beyond its ends, or none, leaves the handle at an end."""
     position = high if value is None else min(max(value, low), high)
     if log and low > 0:
         scale = {"min": math.log10(low), "max": math.log10(high), "step": "any"}
@@ -130,7 +130,7 @@ def slider(
 
 
 def read_number(text: Any, label: str) -> float:
-    """What a slider or a text box reported, as a number."""
+    """Read what a slider or a text box reported, as a number."""
     written = str(text).replace("−", "-").strip()
     if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", written):  # as the page writes them
         written = written.replace(",", "")
@@ -144,7 +144,7 @@ def read_number(text: Any, label: str) -> float:
 
 
 def read_value(text: Any, param: Number) -> Any:
-    """The same for a parameter, which may also take words such as None."""
+    """Read a parameter's value, which may also be a word such as None."""
     special = {str(word).lower(): word for word in param.special}
     if (word := str(text).strip().lower()) in special:
         return special[word]

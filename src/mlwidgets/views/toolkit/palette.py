@@ -38,25 +38,25 @@ def marker(group: int) -> str:
 
 
 def rgb(groups: np.ndarray) -> np.ndarray:
-    """The colour of each group, as three bytes along a new last axis."""
+    """Return the colour of each group, as three bytes along a new last axis."""
     table = np.array([list(bytes.fromhex(code[1:])) for code in (*_ALL, NO_GROUP)], np.uint8)
     return table[np.where(groups < 0, len(_ALL), groups % len(_ALL))]
 
 
 def ink_on(group: int) -> str:
-    """Black or white, whichever reads better on the group's colour."""
+    """Return black or white, whichever reads better on the group's colour."""
     light = (rgb(np.array(group)) / 255) ** 2.2 @ (0.2126, 0.7152, 0.0722)
     return "#000" if light > 0.18 else "#fff"
 
 
 def outline(shape: str, area: float) -> str:
-    """An SVG path of a marker, relative to its centre."""
+    """Return an SVG path of a marker, relative to its centre."""
     steps = np.diff(np.round(corners(shape, area), 1), axis=0, prepend=0)
     return "m" + " ".join(f"{x:.1f},{y:.1f}" for x, y in steps) + "z"
 
 
 def corners(shape: str, area: float) -> np.ndarray:
-    """A marker as a polygon around its centre."""
+    """Return a marker as a polygon around its centre."""
     r = math.sqrt(area / math.pi)
     if shape in ("circle", "ellipse"):
         turn = np.linspace(0, 2 * math.pi, 16, endpoint=False)

@@ -27,7 +27,7 @@ def cloud_layers(
     closeness: np.ndarray | None = None,
     crowded: bool = False,
 ) -> list[Layer]:
-    """The density and the points. ``styles`` gives each group's place in the palette.
+    """Draw the density and the points. ``styles`` gives each group's place in the palette.
 
     ``closeness``, from 0 to 1 for each point shown, fades the far ones. Where they are
     ``crowded`` into a band, many points are drawn smaller.
@@ -57,7 +57,7 @@ def cloud_layers(
 
 
 def rings(key: str, cloud: Cloud, rows: np.ndarray, colour: str = palette.INK) -> Points:
-    """A ring around each of ``rows``, or around an even sample of a great many."""
+    """Draw a ring around each of ``rows``, or around an even sample of a great many."""
     found = cloud.find(rows)
     if cloud.density is not None:
         found = thinned(np.intersect1d(found, cloud.shown, assume_unique=True), MOST_RINGS)
@@ -66,12 +66,12 @@ def rings(key: str, cloud: Cloud, rows: np.ndarray, colour: str = palette.INK) -
 
 
 def handle(key: str, x: Any, y: Any) -> Points:
-    """Something that can be dragged, such as the probe."""
+    """Draw something that can be dragged, such as the probe."""
     return Points(key, x, y, palette.PAPER, area=150, stroke=palette.INK, stroke_width=2)
 
 
 def legend(entries: Iterable[tuple[int, str]]) -> list[Caption]:
-    """A swatch for each palette place and name."""
+    """Return a swatch for each palette place and name."""
     keys = [Caption(name, style) for style, name in entries]
     fitting = np.cumsum([len(key.text) + 4 for key in keys]) <= LEGEND_LETTERS
     if len(keys) > (most := max(MOST_IN_LEGEND, int(fitting.sum()))):
@@ -81,7 +81,7 @@ def legend(entries: Iterable[tuple[int, str]]) -> list[Caption]:
 
 
 def remarks(cloud: Cloud) -> list[str]:
-    """On the rows that are not drawn as points."""
+    """Return remarks on the rows that are not drawn as points."""
     gaps = f"{counted(cloud.with_gaps, 'row')} with gaps not drawn" * bool(cloud.with_gaps)
     return ["all rows shaded, a sample as points" * (cloud.density is not None), gaps]
 

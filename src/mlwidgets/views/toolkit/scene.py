@@ -27,7 +27,7 @@ class Raster:
 
     @classmethod
     def of(cls, key: str, rgb: np.ndarray, alpha: np.ndarray) -> "Raster":
-        """From colours and opacities of 0 to 1 on a grid whose first row is the bottom one."""
+        """Encode a grid of colours and opacities from 0 to 1, whose first row is the bottom one."""
         pixels = np.dstack([rgb, (alpha * 255).astype(np.uint8)])[::-1]
         buffer = io.BytesIO()
         Image.fromarray(pixels).save(buffer, "PNG", compress_level=1)
@@ -143,7 +143,7 @@ class Plot:
 def band(
     key: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, opacity: float
 ) -> Line:
-    """The area between two curves."""
+    """Return the area between two curves."""
     x, low, high = (np.asarray(part, float) for part in np.broadcast_arrays(x, low, high))
     known = np.isfinite(x + low + high)
     x, y = np.r_[x[known], x[known][::-1]], np.r_[low[known], high[known][::-1]]
@@ -153,13 +153,13 @@ def band(
 def segments(
     x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The ``x`` and ``y`` of one ``Line`` that draws separate strokes."""
+    """Return the ``x`` and ``y`` of one ``Line`` that draws separate strokes."""
     x0, y0, x1, y1, gap = np.broadcast_arrays(np.atleast_1d(x0), y0, x1, y1, np.nan)
     return np.column_stack([x0, x1, gap]).ravel(), np.column_stack([y0, y1, gap]).ravel()
 
 
 def drawable(layer: Points | Line) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """``x``, ``y`` and opacities, less any point that has no place, and with none far off stage."""
+    """Return ``x``, ``y`` and opacities, less points with no place, and none far off the plot."""
     x, y = (np.atleast_1d(np.asarray(values, dtype=float)) for values in (layer.x, layer.y))
     opacity = np.atleast_1d(np.round(np.asarray(layer.opacity, dtype=float), 2))
     if isinstance(layer, Points):

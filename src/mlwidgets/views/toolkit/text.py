@@ -11,7 +11,7 @@ NONE = "–"
 
 
 def number(value: float, digits: int = 3, zeros: bool = False) -> str:
-    """About ``digits`` significant figures, never rounding the whole part.
+    """Write about ``digits`` significant figures, never rounding the whole part.
 
     Figures that are compared with each other keep their last ``zeros``.
     """
@@ -43,17 +43,17 @@ def score(metric: Metric, value: float) -> str:
 
 
 def deviation(metric: Metric, value: float) -> str:
-    """What follows a score and "±"."""
+    """Write what follows a score and "±"."""
     return f"{100 * value:.1f}" if metric.percent else number(value, 2)
 
 
 def typed(value: Any) -> str:
-    """A value as it would be typed into a box."""
+    """Write a value as it would be typed into a box."""
     return f"{value:.8g}" if isinstance(value, float) else str(value)
 
 
 def cell(value: Any) -> str:
-    """A value of the user's table."""
+    """Write a value of the user's table."""
     if pd.isna(value) is True:
         return "(missing)"
     if isinstance(value, float):

@@ -23,7 +23,7 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 @lru_cache(maxsize=64)
 def ticks(axis: Axis, most: int) -> dict[float, str]:
-    """Labels by their fraction of the axis."""
+    """Return labels by their fraction of the axis."""
     if axis.blank:
         return {}
     if axis.levels:
@@ -38,7 +38,7 @@ def ticks(axis: Axis, most: int) -> dict[float, str]:
 
 
 def round_step(span: float, most: int) -> float:
-    """The smallest of 1, 2, 5, 10, … that cuts ``span`` into at most ``most`` parts."""
+    """Return the smallest of 1, 2, 5, 10, … that cuts ``span`` into at most ``most`` parts."""
     power = 10.0 ** math.floor(math.log10(span / most))
     return next(power * m for m in (1, 2, 5, 10) if span / (power * m) <= most * (1 + 1e-9))
 

@@ -26,7 +26,7 @@ def on_find(state: State, _: Any, text: str) -> State:
 
 @action
 def on_tick(state: State, which: str, _: Any) -> State:
-    """``all`` and ``none`` act on what the search has found."""
+    """Tick the top features, or ``all`` or ``none`` of those that the search has found."""
     study, feature_filter = state.fit.study, state.look.feature_filter
     if which == "top":
         return _using(on_find(state, None, ""), set(top(study)))
@@ -37,7 +37,7 @@ def on_tick(state: State, which: str, _: Any) -> State:
 
 
 def _using(state: State, names: set[Hashable]) -> State:
-    """The picture keeps its view, however few features are left."""
+    """Use these features. The picture keeps its view, however few are left."""
     study, search = state.fit.study, state.look.feature_filter.search
     if not names and len(listed(study)) > MOST_PLAIN:
         return state.looking(feature_filter=FeatureFilter(search, study.features))
@@ -69,7 +69,7 @@ def on_uncross(state: State, names: list[str], _: Any) -> State:
 
 @action
 def on_sort(state: State, name: str, _: Any) -> State:
-    """Up, then down, then in the table's order."""
+    """Sort by a column: up, then down, then in the table's order."""
     paging, again = state.paging, state.paging.by == name
     by = None if again and paging.descending else name
     descending = again and not paging.descending
@@ -91,7 +91,7 @@ def on_go_to(state: State, what: str, text: Any) -> State:
 
 
 def _extent(state: State, what: str) -> tuple[int, int, int]:
-    """The first row or column that is shown, how many are, and how many there are."""
+    """Return the first row or column that is shown, how many are, and how many there are."""
     fit = state.seen.fit if state.seen else state.fit
     if what == "column":
         return state.paging.first_column, PAGE_COLUMNS, len(other_columns(fit.study))

@@ -46,7 +46,7 @@ def on_rename(state: State, cluster: int, text: str) -> State:
 
 
 def _settled(state: State, doing: str) -> Fit:
-    """The current fit, provided that the cluster numbers on the page are its own."""
+    """Return the current fit, provided that the cluster numbers on the page are its own."""
     if state.seen is None or state.seen.fit.key != state.fit.key:
         raise ValueError(f"Clusters can be {doing} once all rows are fitted.")
     return state.fit
@@ -66,7 +66,7 @@ def _centre_at(seen: ClusterPicture, gesture: Gesture, pixels: float) -> int | N
 
 
 def _cluster_at(seen: ClusterPicture, gesture: Gesture) -> int | None:
-    """That of the centre under the pointer, or else of the row, or else of the cell."""
+    """Return the cluster of the centre under the pointer, or else of the row or the cell."""
     if (centre := _centre_at(seen, gesture, CENTRE_REACH)) is not None:
         return centre
     if (row := gesture.row(seen.cloud)) is not None:

@@ -27,7 +27,7 @@ Pointing = Callable[[State, Picture, Gesture], State]
 
 
 def pointing(*views: str) -> Callable[[Pointing], Pointing]:
-    """Declares what gestures do to these views, in any mode but Select and Zoom."""
+    """Declare what gestures do to these views, in any mode but Select and Zoom."""
 
     def declare(function: Pointing) -> Pointing:
         ACTIONS.update({(State, f"main {view}"): function for view in views})
@@ -41,7 +41,7 @@ def probing(state: State, cells: Mapping[Hashable, Any]) -> State:
 
 
 def hover_card(seen: Picture | None, gesture: Gesture) -> Html | None:
-    """A row's card names its cluster in the model, which a run's picture does not show."""
+    """Draw the card of the row under the pointer. A run has none: its clusters are its own."""
     if seen is None or seen.cloud is None or seen.view == "steps":
         return None
     if (index := gesture.point(seen.cloud)) is None:
@@ -102,7 +102,7 @@ def on_probe(state: State, name: Any, text: Any) -> State:
 
 @action
 def on_probe_row(state: State, row: int, _: Any = None) -> State:
-    """``row`` is a position in the table."""
+    """Move the probe to the row at this position in the table."""
     return state.looking(probe={ROW: int(row)})
 
 

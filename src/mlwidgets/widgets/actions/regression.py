@@ -69,7 +69,7 @@ def _slide_probe(state: State, seen: Picture, gesture: Gesture) -> State:
 
 
 def _probe_row(state: State, seen: Picture, gesture: Gesture) -> State:
-    """These axes are not features, so the probe takes the values of the nearest row."""
+    """Move the probe to the nearest row, in a picture whose axes are not features."""
     if not gesture.is_down or (row := gesture.row(seen.cloud, 60)) is None:
         return state
     return on_probe_row(state, row)
@@ -87,7 +87,7 @@ def _move_row(state: State, seen: Picture, gesture: Gesture) -> State:
 
 
 def _shifted(state: State, drag: Drag, row: int, across: float, up: float) -> State:
-    """With a row moved from where it was gripped, by fractions of the plot."""
+    """Move a row from where it was gripped, by fractions of the plot."""
     then = drag.picture
     study, scene, name = then.fit.study, then.plot.scene, then.axes[0]
     axis, cells = scene.y_axis, {}

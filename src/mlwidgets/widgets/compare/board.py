@@ -56,7 +56,7 @@ class Board(BaseState):
         return ranked([self.floor, *found.values()], self.study.problem)
 
     def exploring(self, name: str, afresh: bool = False) -> "Board":
-        """A row's explorer starts from the very fit that was scored, and is always of its model."""
+        """Give a row an explorer of its model, which starts from the very fit that was scored."""
         result = next(result for result in self.ranked() if result.name == name)
         if (fit := result.fit) is None:
             raise ValueError(f"{name} has no explorer. {result.note}")

@@ -128,7 +128,7 @@ def on_reading(state: Choices, keyword: str, text: str) -> Choices:
 
 
 def _uploaded(state: Choices, upload: Upload) -> Choices:
-    """One that cannot be read is kept, so that the user can say how."""
+    """Take an upload. One that cannot be read is kept, so that the user can say how."""
     was_chosen, state = state.source == state.upload_source, replace(state, upload=upload)
     if upload.file:
         return on_table(state, None, upload.source)

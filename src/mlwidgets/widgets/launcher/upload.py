@@ -45,11 +45,11 @@ class Upload:
         return options | {n: each for n, each in _OPTIONS.items() if self.found(n) is not None}
 
     def found(self, keyword: str) -> Any:
-        """The value with which the file was read."""
+        """Return the value with which the file was read."""
         return getattr(self.file.settings, keyword) if self.file else None
 
     def read(self, overrides: Mapping[str, Any]) -> "Upload":
-        """Raises if the file was readable before, or if no keyword can help."""
+        """Read the file again. Raises if it was readable before, or if no keyword can help."""
         try:
             file = load_bytes(self.name, self.content, **overrides)
         except ValueError as error:
@@ -61,6 +61,6 @@ class Upload:
         return replace(self, overrides=overrides, file=file, problem="")
 
     def expression(self, path: str) -> str:
-        """What opens the file from ``path``, which is already quoted."""
+        """Return what opens the file from ``path``, which is already quoted."""
         keywords = "".join(f", {name}={literal(value)}" for name, value in self.overrides.items())
         return f"mlw.read_table({path}{keywords})" if keywords else path

@@ -36,7 +36,7 @@ class Expression:
 
     @classmethod
     def of(cls, text: str, scope: Mapping[str, Any]) -> "Expression | None":
-        """None if running it again could give other rows."""
+        """Record an expression; None if running it again could give other rows."""
         names = names_in(text) | set(re.findall(r"@(\w+)", text)) & scope.keys()  # as in a query
         values = {n: scope.get(n) for n in sorted(names) if n in scope or not hasattr(builtins, n)}
         spent = (np.random.Generator, np.random.RandomState)
@@ -86,7 +86,7 @@ class Origin:
 
     @classmethod
     def of_call(cls, entry: Any, data: Any, target: Any) -> "Origin":
-        """From the running call of ``entry``, whose first two arguments these are."""
+        """Find the origin in the running call of ``entry``, whose first arguments these are."""
         frame = inspect.currentframe()
         while (
             frame and frame.f_back and frame.f_globals.get("__name__", "").startswith("mlwidgets.")
@@ -147,7 +147,7 @@ def _arguments(frame: FrameType, entry: Any, scope: Mapping[str, Any]) -> dict[s
 
 
 def _typed(cell: str, node: ast.expr) -> str:
-    """On one line. Finding the text itself takes a slow pass over the whole cell."""
+    """Return an argument's text on one line. Looking it up takes a slow pass over the cell."""
     text = None if isinstance(node, ast.Name | ast.Constant) else ast.get_source_segment(cell, node)
     return text if text and "\n" not in text else ast.unparse(node)
 

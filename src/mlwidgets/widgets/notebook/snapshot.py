@@ -35,7 +35,7 @@ class Snapshot:
         self.hider = tag("style", Html(f".mlw-{self._name}{{display:none}}"))
 
     def display(self, still: Still) -> None:
-        """The PNG takes a moment, which the first picture does not wait for: `refresh` adds it."""
+        """Display a still without its PNG, which takes a moment: `refresh` adds it."""
         with self._lock:
             self._request = cells.request()
             self._take(still, png=False)
@@ -53,7 +53,7 @@ class Snapshot:
                 self._send()
 
     def written_by(self, panel: Any) -> None:
-        """The panel's page can write to its notebook, and may have missed some changes."""
+        """Let a panel's page write the snapshots to its notebook, starting with the latest."""
         with self._lock:
             self._writer = weakref.ref(panel)
             self._send()
@@ -65,7 +65,7 @@ class Snapshot:
         self._bundle = still.bundle(self._name, taken, png=png)
 
     def _update(self) -> None:
-        """VS Code takes an update only as part of its cell's run; nbconvert, of the present one."""
+        """Update the output. VS Code needs it sent under its own cell; nbconvert, the present."""
         publisher = getattr(get_ipython(), "display_pub", None)
         session = getattr(publisher, "session", None)
         if publisher and session and not cells.is_batch(self._request):

@@ -7,7 +7,7 @@ from IPython.core.getipython import get_ipython
 
 
 def user_variables() -> dict[str, Any]:
-    """The notebook's own variables."""
+    """Return the notebook's own variables."""
     if (shell := get_ipython()) is None:
         return {}
     return {
@@ -27,5 +27,5 @@ def is_frame(value: Any) -> bool:
 
 
 def user_tables() -> dict[str, Any]:
-    """The user's pandas and Polars DataFrames, by variable."""
+    """Return the user's pandas and Polars DataFrames, by variable."""
     return {name: value for name, value in user_variables().items() if is_frame(value)}

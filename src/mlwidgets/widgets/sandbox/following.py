@@ -11,7 +11,7 @@ from mlwidgets.widgets.sandbox.state import SandboxState, task_for
 
 
 def following(sandbox: SandboxState, inner: State | None) -> State:
-    """Raises ``ValueError`` if the points will not do for the model."""
+    """Bring an explorer's state in line. Raises ``ValueError`` if the points will not do."""
     sketch, (last, _, locked, _) = sandbox.sketch, sandbox.followed
     relocked = locked != sandbox.locked
     reframed = inner is None or sandbox.hint or relocked or last.origin is not sketch.origin
@@ -26,7 +26,7 @@ def following(sandbox: SandboxState, inner: State | None) -> State:
 
 
 def framed(sandbox: SandboxState, inner: State) -> State:
-    """With the page's columns and, if they are locked, its axes."""
+    """Give an explorer the page's columns and, if they are locked, its axes."""
     plane, locked = sandbox.page_plane, sandbox.locked_plane
     names = plane.names[: 1 if inner.fit.study.task.has_amounts else 2]
     axes = names if locked or not inner.look.axes else inner.look.axes
@@ -36,14 +36,14 @@ def framed(sandbox: SandboxState, inner: State) -> State:
 
 
 def with_tool(sandbox: SandboxState, inner: State) -> State:
-    """A projection cannot be drawn on, so it gives way to two columns."""
+    """Give the pointer to the tool. A projection cannot be drawn on, so two columns replace it."""
     if sandbox.tool is not None and sandbox.plane is None:
         return framed(sandbox, inner.looking(axes=()))
     return inner.looking(tool=sandbox.tool is not None)
 
 
 def switched(sandbox: SandboxState, inner: State) -> SandboxState:
-    """The sandbox, once its explorer has been given another model."""
+    """Return the sandbox, once its explorer has been given another model."""
     algorithm, formula = inner.fit.algorithm, sandbox.sketch.formula
     names = (
         n for n in NAMES[algorithm.task] if algorithm_for(n, task_for(n, formula)) is algorithm

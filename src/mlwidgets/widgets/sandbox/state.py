@@ -19,7 +19,7 @@ from mlwidgets.widgets.explorers.base import BaseExplorer
 
 
 def task_for(name: str, formula: Formula) -> Task:
-    """A built-in algorithm has one task. Any other name that serves two follows the generator."""
+    """Return a model's task. One that serves two, and is not built in, follows the generator."""
     tasks, suited = tasks_of(name), tasks_of(formula.generator.model)[0]
     return suited if suited in tasks and name not in BUILT_IN else tasks[0]
 
@@ -99,14 +99,14 @@ class SandboxState(BaseState):
         return replace(self, locked=(self.sketch.origin, plane), names=plane.names)
 
     def holding(self, tool: Tool) -> "SandboxState":
-        """With no model to look at, there is always a tool. A brush suits the model's task."""
+        """Take up a tool that suits the model's task. With no model, there is always one."""
         if tool not in ("erase", "move") and (tool is not None or self.hint):
             brush = tool if isinstance(tool, int) else 0
             tool = brush if self.algorithm.task.has_classes else "draw"
         return replace(self, tool=tool)
 
     def changed(self, changes: Mapping[str, Any], step: Any = None) -> "SandboxState":
-        """Changes in a row that name the same ``step`` are undone as one."""
+        """Apply settings. Changes in a row that name the same ``step`` are undone as one."""
         sketch, model, own = self.sketch, changes.get("model", self.model), self.own
         formula = sketch.formula.changed({n: v for n, v in changes.items() if n != "model"})
         if isinstance(model, str):

@@ -45,7 +45,7 @@ class Gesture:
         return ((left, right), (low, high)) if big else None
 
     def point(self, cloud: Cloud | None, pixels: float = REACH) -> int | None:
-        """The index of the nearest point in reach."""
+        """Return the index of the nearest point in reach."""
         reach = pixels / self.width, pixels / self.height
         return cloud.nearest(self.x, self.y, reach) if cloud else None
 
