@@ -10,6 +10,7 @@ from sklearn.model_selection import LeaveOneOut
 import mlwidgets as mlw
 from explorers import assert_script_agrees
 from mlwidgets.analysis.advice import evidence, ideas, survey
+from mlwidgets.analysis.advice.crossing import best_pair
 from mlwidgets.core.predictions import Predictions
 
 
@@ -97,6 +98,26 @@ def test_a_product_gets_a_logarithm_which_is_in_the_script(few_models):
     w = mlw.explore(df, "y")
     assert w.advice[0].fix.changes["log_target"]
     assert_script_agrees(w.set_params(**w.advice[0].fix.changes), df)
+
+
+@pytest.mark.parametrize("model", ["ridge", "logistic"])
+def test_a_slope_that_differs_by_level_gets_an_interaction(model, few_models):
+    rng, df = columns(400, 3)
+    df["arm"] = rng.choice(["a", "b", "c"], 400)
+    df["y"] = df.x0 + 2 * df.x1 * np.where(df.arm == "a", 1, -1) + 0.5 * rng.normal(size=400)
+    df["y"] = df.y > 0 if model == "logistic" else df.y
+    w = mlw.explore(df, "y", model=model)
+    fix = w.advice[0].fix
+    assert fix.changes["interactions"] == [("x1", "arm")]
+    assert w.set_params(**fix.changes).scores.loc[w.metric, "cv"] == fix.score
+
+
+def test_effects_that_only_add_up_get_no_interaction():
+    for seed in range(6):
+        rng, df = columns(150, 6, seed)
+        df["arm"] = rng.choice(["a", "b", "c"], 150)
+        df["y"] = df.x0 + df.x1 + (df.arm == "a") + np.exp(df.x2 / 2) * rng.normal(size=150)
+        assert best_pair(mlw.RidgeExplorer(df, "y", alpha=1)._fit) is None
 
 
 def test_a_parameter_that_two_models_share_does_not_follow_the_slider(monkeypatch):

@@ -109,6 +109,25 @@ def test_rows_are_partial_residuals_of_the_slice_through_the_probe(show, feature
     assert "slice through the probe" in page.words
 
 
+@pytest.mark.parametrize("other", ["district", "age"])
+def test_a_crossed_feature_has_a_line_for_each_level(show, other):
+    pair = "area", other
+    page = show(mlw.LeastSquaresExplorer(HOUSES, "price", features=pair, interactions=[pair]))
+    thirds = HOUSES["age"][page.w.to_frame()["split"] == "train"]
+    thirds = np.quantile(thirds, [1 / 6, 1 / 2, 5 / 6], method="nearest")
+    levels = sorted(set(HOUSES["district"])) if other == "district" else thirds
+    for place, level in enumerate(levels):
+        x, y = page.layer(f"level {place}")
+        np.testing.assert_allclose(y, page.w.model.predict(pd.DataFrame({"area": x, other: level})))
+        assert len(page.layer(f"band {place}")[0])
+        if other == "district":
+            prices = HOUSES["price"][HOUSES["district"] == level]
+            np.testing.assert_allclose(page.layer(f"group {place}")[1], prices, rtol=1e-5)
+    assert f"{other} = " in page.words
+    page.act("axis", 0, other)
+    assert "area = " in page.words
+
+
 def test_the_residual_view_tells_training_rows_from_test_rows(show):
     page = show(mlw.RidgeExplorer(HOUSES, "price"))
     frame = page.w.to_frame()

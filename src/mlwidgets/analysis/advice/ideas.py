@@ -1,4 +1,4 @@
-"""What an expert would try next. Nothing here is fitted."""
+"""What an expert would try next."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
@@ -6,12 +6,13 @@ from itertools import islice, product
 from math import ceil
 from typing import Any
 
+from mlwidgets.analysis.advice.crossing import best_pair
 from mlwidgets.analysis.geometry.ranking import relevance
 from mlwidgets.analysis.settings import public_name, same
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.options import SCALE
 from mlwidgets.core.study import Study
-from mlwidgets.data.naming import counted
+from mlwidgets.data.naming import column_name, counted
 from mlwidgets.data.notes import Fix
 from mlwidgets.models.catalogue import algorithm_for
 from mlwidgets.models.param import Choice, Number, Param
@@ -124,6 +125,12 @@ def _fewer_features(fit: Fit) -> Iterator[Idea]:
             yield Idea("features", words, {"features": strongest(fit.study, count)})
 
 
+def _interaction(fit: Fit) -> Iterator[Idea]:
+    if "interactions" in fit.algorithm.options and (pair := best_pair(fit)):
+        words = f"the interaction {' × '.join(map(column_name, pair))}"
+        yield Idea("interaction", words, {"interactions": [*fit.study.options.interactions, pair]})
+
+
 def _models(fit: Fit) -> Iterator[Idea]:
     study = fit.study
     if fit.algorithm.searched:
@@ -135,4 +142,4 @@ def _models(fit: Fit) -> Iterator[Idea]:
 
 
 #: The quickest first.
-IDEAS = (_log_target, _scalings, _fewer_features, _pairs, _models)
+IDEAS = (_log_target, _scalings, _fewer_features, _interaction, _pairs, _models)

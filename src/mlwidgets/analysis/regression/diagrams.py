@@ -4,7 +4,8 @@ With ``every``, a preview's picture holds all the rows and not only its sample.
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from mlwidgets.analysis.geometry.axes import Axis, Window, dimension, spread_out
 from mlwidgets.analysis.geometry.cloud import Cloud, make_cloud
 from mlwidgets.analysis.geometry.probe import Probe
 from mlwidgets.analysis.regression.intervals import interval
+from mlwidgets.analysis.regression.levels import crossed_with
 from mlwidgets.analysis.regression.response import (
     EXCLUDED,
     Residuals,
@@ -29,6 +31,7 @@ from mlwidgets.runtime.cache import cached
 GROWTH = 8  #: An axis grows by this fraction of its length at a time, so that it seldom moves.
 MOST_GROWTH = 3  #: Lengths added at one end, past which a wild prediction is left out of view.
 INSIDE, OUTSIDE = range(2)  #: With ``EXCLUDED``, the groups of rows around an interval.
+FIRST_LEVEL = EXCLUDED + 1  #: The group of the rows around the first of a diagram's ``lines``.
 BAND_STEPS = 60
 MOST_CROWDED_POINTS = 3_000  #: Those in a band are drawn small, so more of them are drawn.
 
@@ -41,6 +44,8 @@ class Diagram:
     guide: Response
     out_of_view: int  #: Rows that the axes do not reach.
     interval: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None  #: Predictions, and its ends.
+    crossed: Hashable = None  #: The feature whose levels have a line each.
+    lines: dict[Any, Response] = field(default_factory=dict)  #: By its level.
 
 
 @cached
@@ -54,14 +59,18 @@ def target_axis(study: Study) -> Axis:
 def fit_diagram(
     fit: Fit, name: Hashable, probe: Probe, window: Window, every: bool = False
 ) -> Diagram:
-    """Each row stands as far from the slice through the probe as it is from its prediction."""
+    """Place each row as far from the slice through the probe as it is from its prediction.
+
+    Where ``name`` is crossed with another feature, the slice is that of the row's own level.
+    """
     study, x_axis = fit.study, spread_out(fit.study.whole, name).axis
     x_axis = x_axis if x_axis.levels else covering(x_axis, np.array([probe[name]]))
     x_axis, others = x_axis.within(window[0]), {n: v for n, v in probe.items() if n != name}
     at_probe = response(fit, name, x_axis, others).at(x_axis.value(x_axis.place(probe[name])))
     ends = np.append(_places(fit, name, x_axis, others, every)[2], at_probe)
     y_axis = covering(target_axis(study.whole), ends).within(window[1])
-    if others:
+    levels = crossed_with(fit, name)
+    if len(others) > (levels is not None and levels.feature in study.problem.categories):
         y_axis = replace(y_axis, label=f"{y_axis.label}, adjusted to the probe")
     return _fit_diagram(fit, name, x_axis, y_axis, others, every)
 
@@ -74,6 +83,11 @@ def _places(
     found = residuals(fit, every)
     x = at_rows(dimension(fit.study.whole, name).values, found.rows)
     y = found.residual + response(fit, name, x_axis, others).at(x) if others else found.actual
+    if levels := crossed_with(fit, name):
+        places = at_rows(levels.places, found.rows)
+        for place, line in enumerate(_lines(fit, name, x_axis, others).values()):
+            own = places == place
+            y[own] = found.residual[own] + line.at(x[own])
     x = at_rows(spread_out(fit.study.whole, name).values, found.rows)
     return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
 
@@ -84,7 +98,19 @@ def _fit_diagram(
 ) -> Diagram:
     x, y, _ = _places(fit, name, x_axis, others, every)
     guide = response(fit, name, x_axis, others)
-    return diagram_of(residuals(fit, every), x_axis, y_axis, x, y, guide)
+    drawn = residuals(fit, every)
+    if (levels := crossed_with(fit, name)) is None:
+        return diagram_of(drawn, x_axis, y_axis, x, y, guide)
+    groups = np.where(drawn.roles == EXCLUDED, EXCLUDED, FIRST_LEVEL + levels.places[drawn.rows])
+    diagram = diagram_of(replace(drawn, roles=groups), x_axis, y_axis, x, y, guide)
+    return replace(diagram, crossed=levels.feature, lines=_lines(fit, name, x_axis, others))
+
+
+def _lines(fit: Fit, name: Hashable, x_axis: Axis, others: Probe) -> dict[Any, Response]:
+    """Return the slice at each level of the feature that ``name`` is crossed with."""
+    levels = crossed_with(fit, name)
+    assert levels
+    return {v: response(fit, name, x_axis, {**others, levels.feature: v}) for v in levels.values}
 
 
 @cached

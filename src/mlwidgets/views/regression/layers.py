@@ -1,20 +1,23 @@
 """The main picture of a regression: the rows, the model's line, its bands and its tube."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.geometry.axes import OTHER
 from mlwidgets.analysis.geometry.cloud import Cloud
 from mlwidgets.analysis.regression.diagrams import INSIDE, Diagram
 from mlwidgets.analysis.regression.intervals import LEVEL
-from mlwidgets.analysis.regression.response import EXCLUDED, TEST, TRAIN, residuals, tube
+from mlwidgets.analysis.regression.response import EXCLUDED, TEST, TRAIN, Response, residuals, tube
 from mlwidgets.core.fit import Fit
-from mlwidgets.data.naming import counted
+from mlwidgets.data.kinds.catalogue import KINDS
+from mlwidgets.data.naming import column_name, counted
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import tag
 from mlwidgets.views.toolkit.palette import INK, MUTED, colour
 from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Points, band, segments
-from mlwidgets.views.toolkit.text import number
+from mlwidgets.views.toolkit.text import cell, number
 
 STYLES = (0, 1, -1)  #: The palette places of training, test and excluded rows.
 HALF_LEVEL = 0.42  #: How far a category's line reaches to each side of its place.
@@ -26,19 +29,22 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     """``cloud`` is the diagram's, with the ``chosen`` rows in its sample."""
     guide, found = diagram.guide, tube(fit)
     wide, narrow, stalks = Line("wide", filled=True), Line("narrow", filled=True), Line("stalks")
-    weights, styles, held_out = None, STYLES, diagram.interval is not None
+    weights, held_out = None, diagram.interval is not None
+    styles = (*STYLES, *range(len(diagram.lines)))
     if diagram.interval is not None:
         along = cloud.x_axis.fraction(diagram.interval[0])
         low, high = cloud.y_axis.fraction(diagram.interval[1:])
         wide, styles = band("wide", along, low, high, colour(0), 0.13), HELD_OUT_STYLES
         faint = 0.3 if len(cloud.shown) > 400 else 0.7
         weights = np.where(cloud.groups[cloud.shown] == INSIDE, faint, 1)
+    elif diagram.lines:
+        weights = np.full(len(cloud.shown), 1 / 3)  # so that the lines stand out among their rows
     elif guide.confidence is not None and guide.prediction is not None:
-        wide = _around("wide", diagram, guide.prediction, 0.11)
-        narrow = _around("narrow", diagram, guide.confidence, 0.2)
+        wide = _around("wide", cloud, guide, guide.prediction, 0.11)
+        narrow = _around("narrow", cloud, guide, guide.confidence, 0.2)
     elif found is not None and found.width:
         outside = found.outside[np.searchsorted(residuals(fit, False).rows, cloud.shown_rows)]
-        wide, weights = _around("wide", diagram, found.width, 0.2), np.where(outside, 1, 0.3)
+        wide, weights = _around("wide", cloud, guide, found.width, 0.2), np.where(outside, 1, 0.3)
         stalks = _stalks(diagram, cloud, cloud.shown[outside], found.width)
 
     layers = points.cloud_layers(fit.study, cloud, styles, chosen, weights, held_out)
@@ -47,29 +53,35 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     x, y, area, opacity = left_out.x, left_out.y, left_out.area, left_out.opacity
     ghosts = Points(left_out.key, x, y, MUTED, area=area, opacity=opacity, hollow=True)
     rows = [replace(r, marker="circle") if held_out and isinstance(r, Points) else r for r in rows]
-    x, y = guide.x, guide.y
-    if cloud.x_axis.levels:
-        x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)
-    x, y = cloud.x_axis.fraction(x), cloud.y_axis.fraction(y)
-    line = Line("guide", x, y, INK, 1.2 if held_out else 2)
+    lines, bands = [_line("guide", cloud, guide, INK, 1.2 if held_out else 2)], [wide, narrow]
+    if diagram.lines:  # The probe's own slice is one of them, or else lies between them.
+        between = diagram.crossed not in fit.study.problem.categories
+        lines = [replace(lines[0], width=1, dashed=True)] * between
+    for place, (level, line) in enumerate(diagram.lines.items()):
+        if level is not OTHER:
+            lines.append(_line(f"level {place}", cloud, line, colour(place), 2.5))
+        if level is not OTHER and line.confidence is not None:
+            around = _around(f"band {place}", cloud, line, line.confidence, 0.16)
+            bands.append(replace(around, colour=colour(place)))
     moved = points.rings("moved", cloud, np.array(list(fit.study.options.moved), dtype=int), INK)
-    return [wide, narrow, density, stalks, ghosts, *rows, line, moved]
+    return [*bands, density, stalks, ghosts, *rows, *lines, moved]
 
 
 def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[Caption], list[str]]:
     study, cloud, found = fit.study, diagram.cloud, tube(fit)
     roles = {"train": TRAIN, "test": TEST} if len(study.split.test) else {}
     keys = [Caption(name, STYLES[role]) for name, role in roles.items()]
+    confidence = _key("narrow", "95% confidence", "Where the true average is likely to lie")
     drawn = np.count_nonzero(cloud.groups != EXCLUDED) + diagram.out_of_view + cloud.with_gaps
     if diagram.interval is not None:
         why = "From the errors of cross-validation, at each size of prediction"
         interval = _key("narrow", f"{LEVEL:.0%} interval", why, colour(0))
         keys, found = [interval, _key("dot", "outside it", "", OUTSIDE)], None
+    elif diagram.lines:
+        keys, found = points.legend(enumerate(_level_names(fit, diagram))), None
+        keys += [confidence] * (diagram.guide.confidence is not None)
     elif diagram.guide.confidence is not None:
-        keys += [
-            _key("narrow", "95% confidence", "Where the true average is likely to lie"),
-            _key("wide", "95% prediction", "Where a new row is likely to fall"),
-        ]
+        keys += [confidence, _key("wide", "95% prediction", "Where a new row is likely to fall")]
     if found is not None and found.width:
         why = "Training rows outside the tube shape the fit"
         keys += [
@@ -91,13 +103,33 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
     return keys, [*remarks, *points.remarks(cloud)]
 
 
+def _level_names(fit: Fit, diagram: Diagram) -> list[str]:
+    """Name each line. The first says which feature these are the levels of."""
+    column = fit.study.problem.columns[diagram.crossed]
+
+    def written(level: Any) -> str:
+        if column.levels:
+            return cell(level)
+        return KINDS[column.kind].shown(level) or number(level)
+
+    first, *others = map(written, diagram.lines)
+    return [f"{column_name(column.name)} = {first}", *others]
+
+
+def _line(key: str, cloud: Cloud, line: Response, paint: str, width: float) -> Line:
+    x, y = line.x, line.y
+    if cloud.x_axis.levels:
+        x, y = segments(x - HALF_LEVEL, y, x + HALF_LEVEL, y)
+    return Line(key, cloud.x_axis.fraction(x), cloud.y_axis.fraction(y), paint, width)
+
+
 def _key(kind: str, words: str, tip: str, paint: str = MUTED) -> Caption:
     return Caption(words, sign=tag(f"i.sign.sign-{kind}", style=f"color:{paint}"), tip=tip)
 
 
-def _around(key: str, diagram: Diagram, reach: np.ndarray | float, opacity: float) -> Line:
-    """The area within ``reach`` of the guide. For a category, it closes up between the levels."""
-    x, y, cloud = diagram.guide.x, diagram.guide.y, diagram.cloud
+def _around(key: str, cloud: Cloud, line: Response, reach: Any, opacity: float) -> Line:
+    """Shade within ``reach`` of a line. For a category, it closes up between the levels."""
+    x, y = line.x, line.y
     if cloud.x_axis.levels:
         reach = np.outer(np.broadcast_to(reach, len(x)), [0, 1, 1, 0]).ravel()
         x, y = np.add.outer(x, HALF_LEVEL * np.array([-1, -1, 1, 1])).ravel(), np.repeat(y, 4)

@@ -15,6 +15,7 @@ from mlwidgets.analysis.reasons.explanation import explain_probe
 from mlwidgets.analysis.reasons.held_out import fit_without
 from mlwidgets.analysis.regression import diagrams
 from mlwidgets.analysis.regression.coefficients import leading_terms, linear, paths
+from mlwidgets.analysis.regression.levels import crossed_pairs
 from mlwidgets.analysis.regression.over_time import time_diagram
 from mlwidgets.core.curve import Curve
 from mlwidgets.core.fit import Fit
@@ -75,7 +76,8 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     study, look, model, drag = fit.study, state.look, linear(fit), state.drag
     probe, ranked = complete(study, look.probe), ranked_features(study)
     chosen = [name for name in look.axes[:1] if name in study.features]
-    name = chosen[0] if chosen else min(ranked, key=lambda n: bool(study.problem.columns[n].levels))
+    candidates = [*crossed_pairs(fit), ranked][0]
+    name = min(chosen or candidates, key=lambda n: bool(study.problem.columns[n].levels))
     units = (name,) if view == "fit" else view
     window = look.window(units)
     # The axes stay put during a drag, and after it until something else changes.
@@ -91,7 +93,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     if view == "predicted" and len(own := cloud.find(rows_in_probe(study, look.probe))):
         x, y = cloud.x[own[0]], cloud.y[own[0]]
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
-    hidden = [other for other in ranked if other != name]
+    hidden = [other for other in ranked if other not in (name, drawn.crossed)]
     remark = slice_remark(study, probe, hidden) if view == "fit" else ""
     averaged = "line averaged over quick cycles: zoom in for them" * drawn.guide.averaged
     remark = CAPTIONS[view].rstrip(".") if view == "predicted" else remark
