@@ -29,7 +29,7 @@ class Recommendation:
 def choose(
     problem: Problem, labelings: Sequence[np.ndarray], silhouettes: np.ndarray, open_ended: bool
 ) -> Recommendation:
-    """``open_ended`` marks rising numbers of clusters, and that more could follow."""
+    """Choose a clustering. ``open_ended`` marks rising counts, of which more could follow."""
     noise = np.array([np.mean(labels == -1) for labels in labelings])
     merit = np.where(noise < MOSTLY_NOISE, silhouettes - noise * np.abs(silhouettes), np.nan)
     ranked = np.argsort(-merit.round(12), kind="stable")[: np.isfinite(merit).sum()].tolist()

@@ -9,14 +9,14 @@ from mlwidgets.models.problem import Encoded, Problem
 
 
 def measured(problem: Problem, recipe: Recipe) -> Encoded:
-    """The rows as numbers, for distances: those that the estimator gets, unless it gets a table."""
+    """Return the rows as numbers, for distances: the estimator's own, unless it gets a table."""
     if recipe.algorithm.encoding(problem, recipe.values).raw:
         return problem.encoded(Encoding(problem.scale))
     return recipe.encoded(problem)
 
 
 def inertia(X: np.ndarray, labels: np.ndarray) -> float:
-    """Summed squared distance of rows to their cluster's mean. Noise, labelled -1, is left out."""
+    """Sum the squared distances of rows to their cluster's mean, leaving out noise."""
     groups = labels.astype(np.intp) + 1
     sizes, total = np.maximum(np.bincount(groups), 1), 0.0
     for column in X.T:
@@ -26,7 +26,7 @@ def inertia(X: np.ndarray, labels: np.ndarray) -> float:
 
 
 def cluster_inertia(problem: Problem, recipe: Recipe, trained: Trained) -> float:
-    """The estimator's own inertia, where it has one."""
+    """Return the estimator's own inertia, where it has one."""
     if hasattr(trained.estimator, "inertia_"):
         return float(trained.estimator.inertia_)
     assert trained.labels is not None
@@ -34,7 +34,7 @@ def cluster_inertia(problem: Problem, recipe: Recipe, trained: Trained) -> float
 
 
 def held_out_scores(problem: Problem, recipe: Recipe, trained: Trained) -> dict[str, float]:
-    """Inertia and silhouette of the test rows, in the clusters that the model gives them."""
+    """Return the inertia and silhouette of the test rows, in the clusters that they are given."""
     if not len(trained.test.rows):
         return {"inertia": np.nan, "silhouette": np.nan}
     X, labels = measured(problem, recipe).X_val, trained.test.predicted
@@ -46,7 +46,7 @@ def held_out_scores(problem: Problem, recipe: Recipe, trained: Trained) -> dict[
 
 
 def elbow(values: np.ndarray, inertias: np.ndarray) -> int | None:
-    """The position at which a falling curve lies furthest below its chord, if it bends clearly."""
+    """Return where a falling curve lies furthest below its chord, if it bends clearly."""
     known = np.flatnonzero(np.isfinite(values + inertias))
     x, y = values[known], inertias[known]
     if len(known) < 4 or y[0] <= y[-1] or x[0] >= x[-1]:

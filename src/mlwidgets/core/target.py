@@ -84,7 +84,7 @@ def _sampled(table: Table, name: Hashable, n_rows: int) -> np.ndarray:
 
 
 def possible_tasks(table: Table) -> list[Task]:
-    """The likelier first. Whole numbers with few values may be classes or amounts."""
+    """List the tasks, the likelier first. A few whole numbers may be classes or amounts."""
     task = guess_task(table)
     if not task.supervised:
         return [task]

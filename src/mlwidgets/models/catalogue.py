@@ -24,7 +24,7 @@ from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
 
 def _on_a_standard_target(kind: type, **values: float) -> Callable[[], BaseEstimator]:
-    """For a model whose defaults would otherwise depend on the target's units."""
+    """Standardise the target of a model whose defaults would otherwise depend on its units."""
     return lambda: TransformedTargetRegressor(kind(**values), transformer=StandardScaler())
 
 
@@ -77,7 +77,7 @@ ALL_NAMES = list(dict.fromkeys(name for names in OFFERED.values() for name in na
 
 
 def tasks_of(name: str, wanted: Task | None = None) -> list[Task]:
-    """The tasks that a name serves, or an error that offers the nearest, for ``wanted`` if any."""
+    """Return the tasks that a name serves. The error offers the nearest, for ``wanted`` if any."""
     if name not in ALL_NAMES:
         near = {t: get_close_matches(name.casefold(), names, n=1) for t, names in OFFERED.items()}
         best = (wanted and near[wanted]) or sorted({n for each in near.values() for n in each})
@@ -88,7 +88,7 @@ def tasks_of(name: str, wanted: Task | None = None) -> list[Task]:
 
 
 def algorithm_for(model: Any, task: Task, params: Mapping[str, Any] | None = None) -> Algorithm:
-    """From a name, an estimator, or None for the usual one. ``task`` settles a name with two."""
+    """Return the algorithm for a name, an estimator or None. ``task`` settles a name with two."""
     if model is None or isinstance(model, str):
         tasks = tasks_of(name := task.default_model if model is None else model, task)
         model = _named(name, task if task in tasks else tasks[0])

@@ -19,7 +19,7 @@ from mlwidgets.models.kmeans.clusterer import KMeansClustering, decode_centres
 
 
 def shared_code(fit: Fit, source: Source) -> tuple[str, str]:
-    """The call and the script. A table that was written out in the cell gets a plain name."""
+    """Return the call and the script. A table written out in the cell gets a plain name."""
     paths = set(map(str, fit.study.paths))
     plain = {
         name: getattr(Source(), name)
@@ -31,7 +31,7 @@ def shared_code(fit: Fit, source: Source) -> tuple[str, str]:
 
 
 def _without_starting_rows(fit: Fit) -> Fit:
-    """Given centres are mostly rows of the table. Those that they end at give the same clusters."""
+    """Replace given centres, which are mostly rows of the table, by those that they end at."""
     if not isinstance(fit.algorithm, KMeansClustering) or isinstance(fit.values["init"], str):
         return fit
     centres = fit.trained.estimator.cluster_centers_
@@ -40,7 +40,7 @@ def _without_starting_rows(fit: Fit) -> Fit:
 
 
 def _is_reference(expression: str) -> bool:
-    """Whether it only names things, as ``sales[["a", "b"]]`` and ``"sales.csv"`` do."""
+    """Return whether it only names things, as ``sales[["a", "b"]]`` and ``"sales.csv"`` do."""
     tree = ast.parse(expression, mode="eval").body
     keys = {
         id(node)
@@ -53,7 +53,7 @@ def _is_reference(expression: str) -> bool:
 
 
 def _unplaced(code: str, paths: set[str]) -> str:
-    """With each path cut down to the name of its file."""
+    """Cut each path down to the name of its file."""
     for token in tokenize.generate_tokens(io.StringIO(code).readline):
         if token.type == tokenize.STRING and token.string[0] in "'\"":
             text = ast.literal_eval(token.string)

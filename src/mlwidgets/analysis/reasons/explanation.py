@@ -36,7 +36,7 @@ class Explanation:
 
 @cached
 def explain_probe(fit: Fit, probe: Probe) -> Explanation:
-    """The rows that it asks about are encoded once, for all the values of a slider."""
+    """Explain the probe. The rows that this takes are encoded once for all of a slider's values."""
     key = fit.algorithm.encoding(fit.study.problem, fit.values), *probe.items()
 
     def kept(name: str, compute: Callable[[pd.DataFrame], Any]) -> Any:
@@ -46,7 +46,7 @@ def explain_probe(fit: Fit, probe: Probe) -> Explanation:
 
 
 def explain(fit: Fit, X: pd.DataFrame) -> pd.DataFrame:
-    """For rows of clean features: a column for each of those, and ``base``."""
+    """Explain rows of clean features, with a column for each feature and one for ``base``."""
     features = list(fit.study.features)
     model, found = additive(fit), np.empty((len(X), len(features) + 1))
     size = 1 + LINEAR_CELLS // sum(len(s.weights) for s in model.sums) if model else block_rows(fit)
@@ -61,7 +61,7 @@ def explain(fit: Fit, X: pd.DataFrame) -> pd.DataFrame:
 
 
 def top_reasons(fit: Fit, X: pd.DataFrame) -> dict[str, list[str]]:
-    """Columns of words such as ``area = 170 (+6,487)``, the largest share first."""
+    """Return columns of words such as ``area = 170 (+6,487)``, the largest share first."""
     study, shares = fit.study, np.nan_to_num(explain(fit, X).to_numpy()[:, :-1])
     order = np.argsort(-abs(shares), axis=1, kind="stable")[:, :TOP_REASONS]
     cells = {place: X.iloc[:, place].tolist() for place in np.unique(order).tolist()}
@@ -80,7 +80,7 @@ def top_reasons(fit: Fit, X: pd.DataFrame) -> dict[str, list[str]]:
 
 
 def _explained(fit: Fit, of_rows: Callable[..., Any]) -> list[Explanation]:
-    """``of_rows(name, compute)`` gives what ``compute`` makes of the rows."""
+    """Explain some rows. ``of_rows(name, compute)`` gives what ``compute`` makes of them."""
     if (model := additive(fit)) is None:
         found, base, shares = shapley(fit, of_rows("walks", lambda rows: walks(fit, rows)))
     else:

@@ -12,7 +12,7 @@ from mlwidgets.runtime.cache import cached
 
 @cached
 def neighbours(fit: Fit, probe: Probe) -> tuple[np.ndarray, np.ndarray] | None:
-    """Their positions in the table and their distances, nearest first. None for other models."""
+    """Return the neighbours' positions and distances, nearest first; None for other models."""
     model = without_rule(fit.trained.estimator)
     model = getattr(model, "regressor_", model)
     if not isinstance(model, KNeighborsClassifier | KNeighborsRegressor):

@@ -31,7 +31,7 @@ class Outputs:
 
 
 def outputs(fit: Fit, X: Any, encoded: bool = False) -> Outputs:
-    """For rows of the features, or for rows that are already ``encoded``."""
+    """Return the model's outputs for rows of the features, or for rows already ``encoded``."""
     problem, model = fit.study.problem, fit.trained.estimator if encoded else fit.trained.pipeline
     classes, rows = len(problem.classes), np.arange(len(X))
     quantity = "probability" if fit.scoring == "predict_proba" else "score"

@@ -37,7 +37,7 @@ class Walks:
 
 
 def shapley(fit: Fit, walked: Walks) -> tuple[Outputs, np.ndarray, np.ndarray]:
-    """The rows' outputs, each row's base, and what each feature adds to it."""
+    """Return the rows' outputs, each row's base, and what each feature adds to it."""
     found, count = outputs(fit, walked.X, encoded=True), len(walked.stops)
     own = Outputs(found.predicted[:count], found.values[:count], found.quantity)
     path = found.values[walked.stops, own.columns[:, None, None]]
@@ -47,14 +47,14 @@ def shapley(fit: Fit, walked: Walks) -> tuple[Outputs, np.ndarray, np.ndarray]:
 
 
 def block_rows(fit: Fit) -> int:
-    """How many rows to walk to at a time."""
+    """Return how many rows to walk to at a time."""
     study = fit.study
     width = getattr(fit.trained.estimator, "n_features_in_", 0) + len(study.features)
     return max(1, BLOCK_CELLS // (_turns(study).size * width))
 
 
 def walks(fit: Fit, rows: pd.DataFrame) -> Walks:
-    """They suit every fit of the study that has the same encoding."""
+    """Build the walks to these rows. They suit every fit of the study with the same encoding."""
     study, count = fit.study, len(rows)
     turns, players, starts = _turns(study), _players(study), background(study)
     both = pd.concat([rows, starts], ignore_index=True)
@@ -81,7 +81,7 @@ def walks(fit: Fit, rows: pd.DataFrame) -> Walks:
 
 @cached
 def background(study: Study) -> pd.DataFrame:
-    """A few made-up rows that stand for the training rows.
+    """Return a few made-up rows that stand for the training rows.
 
     Each column holds evenly spaced quantiles, arranged as they rank in a few real rows.
     """
@@ -104,7 +104,7 @@ def background(study: Study) -> pd.DataFrame:
 
 @cached
 def _players(study: Study) -> np.ndarray:
-    """For each feature, the player that moves it."""
+    """Return the player that moves each feature."""
     if (count := len(study.features)) <= MOST_ALONE + GROUPS:
         return np.arange(count)
     places = {name: place for place, name in enumerate(ranked_features(study))}
@@ -121,7 +121,7 @@ def _turns(study: Study) -> np.ndarray:
 
 
 def _mixed(fit: Fit, rows: pd.DataFrame, sources: np.ndarray) -> Any:
-    """Encoded rows, in which each feature comes from the one of ``rows`` that ``sources`` names."""
+    """Encode rows in which each feature comes from the one of ``rows`` that ``sources`` names."""
     preprocessor, owners = fit.trained.pipeline[:-1], _owners(fit)
     with isolated():
         if owners is not None:  # Mixing what is already encoded is many times quicker.
@@ -134,7 +134,7 @@ def _mixed(fit: Fit, rows: pd.DataFrame, sources: np.ndarray) -> Any:
 
 
 def _owners(fit: Fit) -> np.ndarray | None:
-    """The feature behind each encoded column; None unless each has just one."""
+    """Return the feature behind each encoded column; None unless each has just one."""
     problem, first = fit.study.problem, fit.trained.pipeline[0]
     encoding = fit.algorithm.encoding(problem, fit.values)
     if encoding.raw or encoding.degree > 1:

@@ -24,7 +24,7 @@ class Formulas(NamedTuple):
 
 
 def parts(X: np.ndarray, y: np.ndarray) -> list[int]:
-    """The places in ``X`` of the columns that make ``y``. Several sets of them may."""
+    """Return the places in ``X`` of the columns that make ``y``. Several sets of them may."""
     if np.count_nonzero(y) >= 2 * FEWEST_ROWS or np.mean(y == 0) < 0.1:
         X, y = X[y != 0], y[y != 0]  # no logarithm or quotient can be taken there
     gaps = np.isnan(X)
@@ -63,7 +63,7 @@ def _simplest(X: np.ndarray, y: np.ndarray) -> list[int]:
 
 
 def _sums(X: np.ndarray, y: np.ndarray) -> Iterator[Formulas]:
-    """``a + b - c`` and weighted means; ``(a - b) * c``, ``(a - b) / a`` and ``a / (a + b)``."""
+    """Try ``a + b - c``, weighted means, ``(a - b) * c``, ``(a - b) / a`` and ``a / (a + b)``."""
     width = X.shape[1]
     others = np.arange(width * (width <= MOST_COMPOUND))
     owners = np.concatenate([[-1], others, others, others])
@@ -89,7 +89,7 @@ def _sums(X: np.ndarray, y: np.ndarray) -> Iterator[Formulas]:
 
 
 def _products(X: np.ndarray, y: np.ndarray) -> Iterator[Formulas]:
-    """``a * b`` and ``a / b²``; ``a * b + c``; and with rates, ``a * b * (1 - c)``."""
+    """Try ``a * b`` and ``a / b²``; ``a * b + c``; and with rates, ``a * b * (1 - c)``."""
     high = X.max(axis=0)
     rates = np.flatnonzero((X.min(axis=0) >= 0) & (high < 100) & (high > 0))
     whole = np.where(high[rates] < 1, 1, 100)
@@ -105,7 +105,7 @@ def _products(X: np.ndarray, y: np.ndarray) -> Iterator[Formulas]:
 
 
 def _product(X: np.ndarray, y: np.ndarray, factors: list[tuple]) -> tuple[Formulas, float]:
-    """Whole powers of the factors, plus or minus a column; and the most that any powers explain."""
+    """Fit whole powers of the factors, plus or minus a column; and say what any powers explain."""
     width = X.shape[1]
     places, starts, slopes = np.reshape(factors, (-1, 3)).T
     places = places.astype(int)
@@ -134,7 +134,7 @@ def _product(X: np.ndarray, y: np.ndarray, factors: list[tuple]) -> tuple[Formul
 
 
 def _weights(X: np.ndarray, goals: np.ndarray) -> tuple[np.ndarray, float]:
-    """Least squares for each goal, and the first one's R².
+    """Return the least-squares weights for each goal, and the first one's R².
 
     A column gets no weight if chance could give it one, or if the others already make it.
     """
@@ -154,7 +154,7 @@ def _weights(X: np.ndarray, goals: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def _rounding(formulas: Formulas, at: int, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """For each row, the error that the last digits of the target and of its parts allow."""
+    """Return each row's error that the last digits of the target and of its parts allow."""
     made, slack, spread = formulas.values(X)[:, at], 1e-6 * np.abs(y), y.std()
     for place in np.flatnonzero(formulas.uses[:, at]):
         moved = X.copy()

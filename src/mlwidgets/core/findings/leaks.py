@@ -97,7 +97,7 @@ def sampled_columns(
 
 
 def _determines(x: np.ndarray, y: np.ndarray, classify: bool) -> bool:
-    """Whether, sorted by ``x``, each row's target is told by the row before it."""
+    """Return whether, sorted by ``x``, each row's target is told by the row before it."""
     known = x >= 0 if x.dtype.kind == "i" else ~np.isnan(x)
     if 0.5 < known.mean() < 1 and np.ptp(y[known]) and _determines(x[known], y[known], classify):
         return True
@@ -134,7 +134,7 @@ def _rounds_to(x: np.ndarray, labels: np.ndarray) -> bool:
 
 
 def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
-    """Whether classes meet cleanly amid crowded values, as when ``x`` was cut to make them.
+    """Return whether classes meet cleanly amid crowded values, as when ``x`` was cut to make them.
 
     Natural classes overlap where they meet, or meet where rows are sparse.
     """
@@ -157,7 +157,7 @@ def _is_cut(x: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _is_unimodal(x: np.ndarray, y: np.ndarray, finest: float) -> bool:
-    """Whether one normal, flat or log-normal heap is likelier than a normal one for each class."""
+    """Return whether one normal, flat or log-normal mode is likelier than one for each class."""
 
     def surprise(values: np.ndarray, step: float = finest) -> float:
         return float(np.log(2 * np.pi * np.e * (values.var() + step**2 / 12)) / 2)
@@ -172,7 +172,7 @@ def _is_unimodal(x: np.ndarray, y: np.ndarray, finest: float) -> bool:
 
 
 def _is_band(x: np.ndarray, y: np.ndarray) -> bool:
-    """Whether ``x`` names ranges of a numeric target."""
+    """Return whether ``x`` names ranges of a numeric target."""
     bands = pd.factorize(x)[0]
     if np.bincount(bands + 1).max() > 0.95 * len(y):
         return False
@@ -181,7 +181,7 @@ def _is_band(x: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _agree(x: np.ndarray, y: np.ndarray) -> float:
-    """The size of their correlation."""
+    """Return the size of their correlation."""
     known = np.isfinite(x)
     varied = known.any() and np.ptp(x[known]) and np.ptp(y[known])
     return float(abs(np.corrcoef(x[known], y[known])[0, 1])) if varied else 0
@@ -192,7 +192,7 @@ def _is_near(x: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _is_copy(x: np.ndarray, y: np.ndarray, converted: bool) -> bool:
-    """Whether it is ``y``, perhaps rounded or, if ``converted``, on another scale."""
+    """Return whether it is ``y``, perhaps rounded or, if ``converted``, on another scale."""
     known = np.isfinite(x)
     x, y = x[known], y[known]
     if x.dtype.kind == "i" or len(x) < FEWEST_ROWS / 2:
@@ -201,7 +201,7 @@ def _is_copy(x: np.ndarray, y: np.ndarray, converted: bool) -> bool:
 
 
 def _explained_by(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> float:
-    """The adjusted R² of a linear model of these features."""
+    """Return the adjusted R² of a linear model of these features."""
     X, Y = sample.matrix(table, names, rows), sample.outcome(table, rows)
     left = np.sum(sample.unexplained(X, Y) ** 2) / np.sum(Y**2)
     return float(1 - left * len(rows) / max(len(rows) - X.shape[1], 1))

@@ -45,14 +45,14 @@ def is_number(value: Any) -> bool:
 
 
 def is_plain(value: Any) -> bool:
-    """Whether it is data, rather than an estimator, a function or another object."""
+    """Return whether it is data, rather than an estimator, a function or another object."""
     if isinstance(value, list | tuple | dict):
         return all(map(is_plain, value.values() if isinstance(value, dict) else value))
     return value is None or isinstance(value, str | Real | np.bool_)
 
 
 def slider(label: str, low: float, high: float, *, log: bool = True, **more: Any) -> Slider:
-    """Integer ends make an integer slider; others are rounded to three digits."""
+    """Build a slider: of integers if its ends are, else with them rounded to three digits."""
     integer = isinstance(low, Integral) and isinstance(high, Integral)
     if integer:
         high = max(high, low + 1)
@@ -70,7 +70,7 @@ def yes_or_no(label: str) -> Suggestions:
 
 
 def fitted_to(control: Param, value: Any) -> Param | None:
-    """The control, opening on ``value`` and widened to hold it; None if it cannot show it."""
+    """Open a control on ``value``, widened to hold it; None if it cannot show it."""
     if isinstance(value, str) and value in _PLACEHOLDERS:
         return None
     if isinstance(control, Choice):
@@ -89,7 +89,7 @@ def fitted_to(control: Param, value: Any) -> Param | None:
 
 
 def inferred(name: str, value: Any, documentation: str) -> Param | None:
-    """A control guessed from a parameter's name, its value and its numpydoc entry."""
+    """Guess a control from a parameter's name, its value and its numpydoc entry."""
     label = _label(name)
     if _PLUMBING.match(name):
         return None
@@ -112,7 +112,7 @@ def inferred(name: str, value: Any, documentation: str) -> Param | None:
 
 
 def requested(name: str, spec: Any, value: Any, usual: Param | None) -> Param:
-    """The control for one entry of ``params=``. It keeps the wording of the ``usual`` one."""
+    """Build the control for one entry of ``params=``, in the wording of the ``usual`` one."""
     label = usual.label if usual else _label(name)
     if isinstance(spec, tuple) and len(spec) == 2 and all(isinstance(n, Real) for n in spec):
         if not (all(map(is_number, spec)) and spec[0] < spec[1]):

@@ -102,7 +102,7 @@ _FAMILIES = {
 
 
 def family_of(model: Any) -> Family:
-    """A subclass of one of scikit-learn's estimators keeps its controls, under its own name."""
+    """Return a model's family. A subclass of scikit-learn's keeps its controls, under its name."""
     if (library := library_of(model)).main:
         return Family(library.title, library.main, library.more)
     base = next(filter(from_sklearn, type(model).__mro__), object).__name__
@@ -117,6 +117,6 @@ def family_of(model: Any) -> Family:
 
 
 def _words(name: str) -> str:
-    """``SGDClassifier`` as ``SGD classifier``."""
+    """Write ``SGDClassifier`` as ``SGD classifier``."""
     first, *rest = re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name).split()
     return " ".join([first, *(word if word.isupper() else word.lower() for word in rest)])

@@ -48,7 +48,7 @@ _SCALERS = (
 
 
 def task_of(estimator: Any) -> Task:
-    """What the estimator does, or a ``TypeError`` if that is nothing an explorer can show."""
+    """Return an estimator's task, or raise ``TypeError`` if no explorer can show it."""
     if inspect.isclass(estimator):
         name = estimator.__name__
         raise TypeError(f"estimator must be an instance; got the class {name}. Write {name}().")
@@ -81,7 +81,7 @@ def task_of(estimator: Any) -> Task:
 
 
 def core_of(estimator: Any) -> tuple[str, Any]:
-    """The model inside any pipelines and wrappers, and the prefix of its parameters' names."""
+    """Return the prefix of the innermost model's parameters, and that model."""
     if isinstance(estimator, Pipeline):
         name, inner = estimator.steps[-1]
     elif isinstance(estimator, TransformedTargetRegressor):
@@ -97,7 +97,7 @@ def core_of(estimator: Any) -> tuple[str, Any]:
 
 
 def parts_of(estimator: Any) -> list[Any]:
-    """The estimator and every estimator nested in it."""
+    """Return the estimator and every estimator nested in it."""
     nested = estimator.get_params(deep=True).values()
     return [estimator, *(part for part in nested if hasattr(part, "fit"))]
 
@@ -113,7 +113,7 @@ def is_linear(model: Any) -> bool:
 
 
 def is_native(estimator: Any) -> bool:
-    """Whether it takes gaps as they are, and is free to be told which columns are categories."""
+    """Return whether it takes gaps as they are, and may be told which columns are categories."""
     if isinstance(estimator, TransformedTargetRegressor):
         estimator = estimator.regressor
     return (
@@ -122,7 +122,7 @@ def is_native(estimator: Any) -> bool:
 
 
 def encoding_for(estimator: Any, problem: Problem, scale: str | None) -> Encoding:
-    """The preprocessing that the estimator does not do for itself."""
+    """Return the preprocessing that the estimator does not do for itself."""
     pipelines = [part for part in parts_of(estimator) if isinstance(part, Pipeline)]
     steps = [step for pipeline in pipelines for _, step in pipeline.steps[:-1]]
     # A step that only draws or drops rows needs numbers, as the model does.

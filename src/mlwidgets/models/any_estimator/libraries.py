@@ -22,19 +22,19 @@ class Library:
         return model
 
     def implied(self, model: Any) -> dict[str, Any]:
-        """What the parameters that were left unset stand for."""
+        """Return what the parameters that were left unset stand for."""
         return {}
 
     def settings(self, model: Any, original: Any, seed: int) -> dict[str, Any]:
-        """What ``model``, a tuned copy of ``original``, must also be given."""
+        """Return what ``model``, a tuned copy of ``original``, must also be given."""
         return {}
 
     def takes_labels(self, problem: Problem) -> bool:
-        """Whether it fits on the user's classes, and predicts them as they are."""
+        """Return whether it fits on the user's classes, and predicts them as they are."""
         return True
 
     def reads_table(self, model: Any) -> bool:
-        """Whether it picks columns of the DataFrame itself."""
+        """Return whether it picks columns of the DataFrame itself."""
         return False
 
     def written(self, name: str, value: Any) -> Any:
@@ -70,7 +70,7 @@ class _XGBoost(Library):
         return {name: value for name, value in usual.items() if getattr(model, name) is None}
 
     def takes_labels(self, problem: Problem) -> bool:
-        """Only 0, 1, 2, … with none left out, as a rare one may be from a fold."""
+        """Accept only 0 and 1: it needs 0, 1, 2, … unbroken, and a fold may lack a rare class."""
         return problem.classes.dtype.kind in "iu" and problem.classes.tolist() == [0, 1]
 
     def written(self, name: str, value: Any) -> Any:
@@ -93,7 +93,7 @@ class _CatBoost(Library):
     )
 
     def copyable(self, model: Any) -> Any:
-        """``get_params`` copies lists, which ``clone`` takes for a constructor changing them."""
+        """Rebuild the model. ``get_params`` copies lists, which ``clone`` takes for a change."""
         return type(model)(**{n: self.written(n, v) for n, v in model.get_params().items()})
 
     def written(self, name: str, value: Any) -> Any:
@@ -119,7 +119,7 @@ class _CatBoost(Library):
         return {names[0]: value for names, value in usual.items() if given.isdisjoint(names)}
 
     def takes_labels(self, problem: Problem) -> bool:
-        """It answers True with "True", and more than two classes with a column."""
+        """Accept two classes, unless boolean: it answers True with "True", and more in a column."""
         return len(problem.classes) == 2 and not isinstance(problem.classes[0], bool | np.bool_)
 
     def reads_table(self, model: Any) -> bool:
@@ -141,7 +141,7 @@ _LIBRARIES = {
 
 
 def copyable(estimator: Any) -> Any:
-    """The estimator, or an equal one that ``clone`` accepts."""
+    """Return the estimator, or an equal one that ``clone`` accepts."""
     if not isinstance(estimator, Pipeline):
         return library_of(estimator).copyable(estimator)
     pipeline = copy(estimator)
@@ -151,7 +151,7 @@ def copyable(estimator: Any) -> Any:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """A library's own kind of refusal becomes a ``ValueError``, as scikit-learn's are."""
+    """Turn a library's own kind of refusal into a ``ValueError``, as scikit-learn's are."""
     try:
         yield
     except Exception as error:

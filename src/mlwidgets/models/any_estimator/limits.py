@@ -30,7 +30,7 @@ _DENSE = (AffinityPropagation, GaussianProcessClassifier, GaussianProcessRegress
 
 
 def _bytes_per_pair(model: Any) -> int:
-    """Roughly, counting working copies."""
+    """Estimate the bytes that a fit holds for each pair of rows, counting working copies."""
     if isinstance(model, AgglomerativeClustering):
         return 8 if model.connectivity is None and model.linkage != "single" else 0
     if isinstance(model, SpectralClustering):
@@ -74,7 +74,7 @@ def check_reach(estimator: Any, problem: Problem) -> None:
 
 
 def scored_rows(model: Any, problem: Problem) -> int | None:
-    """The most rows to score, for a model that compares each one with the training rows."""
+    """Return the most rows to score, for a model that compares each one with the training rows."""
     if isinstance(model, KNeighborsClassifier | KNeighborsRegressor):
         return NearestNeighbours().scored_rows(problem)
     return (

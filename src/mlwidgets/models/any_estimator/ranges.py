@@ -107,7 +107,7 @@ def _trees(shape: Shape) -> dict[str, Param]:
 
 
 def _boosters(shape: Shape) -> dict[str, Param]:
-    """Those of other libraries, several of which have more than one name."""
+    """Return the controls of other libraries, several of which have more than one name."""
     trees = slider("Trees", 10, 2000, values=(10, 30, 100, 300, 1000))
     depth = slider("Depth", 1, 10, log=False, values=(1, 2, 3, 4, 6, 8))
     return {

@@ -26,7 +26,7 @@ MOST_NOISE, USUAL_NOISE = 0.25, 0.1
 
 
 def some_rows(problem: Problem, size: int) -> np.ndarray:
-    """About ``size`` training rows, with every class among them."""
+    """Sample about ``size`` training rows, with every class among them."""
     rows = problem.sample(problem.train, size)
     if problem.task.has_classes:
         y = problem.y[problem.train]
@@ -36,7 +36,7 @@ def some_rows(problem: Problem, size: int) -> np.ndarray:
 
 
 def growing_rows(problem: Problem, size: int) -> Iterator[np.ndarray]:
-    """Ever larger samples, and at last the fewest rows that a real fit will get."""
+    """Yield ever larger samples, and at last the fewest rows that a real fit will get."""
     while size < problem.smallest_fold:
         yield some_rows(problem, size)
         size *= 8
@@ -44,7 +44,7 @@ def growing_rows(problem: Problem, size: int) -> Iterator[np.ndarray]:
 
 
 def sample(problem: Problem, encoding: Encoding, rows: np.ndarray) -> tuple[Any, np.ndarray]:
-    """The rows encoded, and their targets."""
+    """Return the rows encoded, and their targets."""
     if encoding.raw:
         X = Pipeline(problem.steps(encoding)).fit_transform(problem.X.iloc[rows], problem.y[rows])
     else:
@@ -64,7 +64,7 @@ class Shape:
     distances: np.ndarray = field(default_factory=lambda: np.ones(1))
 
     def distance(self, share: float) -> float:
-        """The distance within which this share of the pairs of distinct rows lies."""
+        """Return the distance within which this share of the pairs of distinct rows lies."""
         below, beyond = divmod(share * (len(self._apart) - 1), 1)
         pair = self._apart[int(below) : int(below) + 2]
         return float(pair[0] + beyond * (pair[-1] - pair[0])) if len(pair) else 1.0

@@ -20,7 +20,7 @@ HANDICAP = 1e-7  #: Spread over the classes, so that an equal vote goes to the f
 def predictions(
     X_fit: np.ndarray, y: np.ndarray, points: np.ndarray, ks: Sequence[int], weights: str, p: float
 ) -> np.ndarray:
-    """The class index predicted at each point, one row for each of ``ks``.
+    """Return the class index predicted at each point, one row for each of ``ks``.
 
     Where equally distant rows compete for the last places and could turn the vote, the answer
     depends on the order of scikit-learn's own search, so scikit-learn is asked.
@@ -53,7 +53,7 @@ def probabilities(
     weights: str,
     p: float,
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """Each of ``ks``, rising, with the classes' shares of the vote at each point."""
+    """Yield each of ``ks``, rising, with the classes' shares of the vote at each point."""
     referee, weighted = _Referee(X_fit, y, weights, p, len(points)), weights == "distance"
     points, copies = _distinct(points)
     depth = min(max(ks) + LOOK_AHEAD, len(X_fit))
@@ -79,7 +79,7 @@ def probabilities(
 
 
 def _distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows, and where each of the given rows is among them."""
+    """Return the distinct rows, and where each of the given rows is among them."""
     points = np.ascontiguousarray(points, dtype=float)
     keys = points.view(np.dtype((np.void, points[0].nbytes))).ravel()
     _, first, copies = np.unique(keys, return_index=True, return_inverse=True)
@@ -87,7 +87,7 @@ def _distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _count(labels: np.ndarray, votes: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
-    """After each neighbour has voted: the leading class, and the total of that neighbour's own."""
+    """Return, after each neighbour's vote, the leading class and the total of the voter's own."""
     boxes = np.tile(np.linspace(0, -HANDICAP, n_classes), len(labels))
     cells = (labels + n_classes * np.arange(len(labels))[:, None]).T.copy()
     running = votes.T.copy()
@@ -100,7 +100,7 @@ def _count(labels: np.ndarray, votes: np.ndarray, n_classes: int) -> tuple[np.nd
 
 
 def _last_place(marked: np.ndarray) -> np.ndarray:
-    """Along each row, the latest marked place so far, or 0."""
+    """Return the latest marked place so far along each row, or 0."""
     return np.maximum.accumulate(marked * np.arange(marked.shape[1]), axis=1)
 
 
@@ -112,7 +112,7 @@ def _doubts(
     totals: np.ndarray,
     weighted: bool,
 ) -> np.ndarray:
-    """Where another order among tied rows, or another rounding, could change the leader."""
+    """Mark where another order among tied rows, or another rounding, could change the leader."""
     doubts = np.zeros(labels.shape, dtype=bool)
     tied = distances[:, :-1] >= distances[:, 1:] * (1 - TIED)
     rows = np.flatnonzero(tied.any(axis=1) | weighted)

@@ -19,14 +19,14 @@ CANCELLED = 1e-6
 
 
 def rows_searched(rows: int, columns: int, k: int) -> float:
-    """The cost of one point's search, in rows compared. Below ``rows`` where a tree is quicker."""
+    """Estimate one point's search in rows compared: below ``rows`` where a tree is quicker."""
     return min(rows, 32 * k * 2 ** (0.75 * min(columns, 64)))
 
 
 def nearest(
     X: np.ndarray, points: np.ndarray, k: int, p: float
 ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """Blocks of ``points``, with the distances and positions of their k nearest rows, in order."""
+    """Yield blocks of ``points``, with the distances and positions of their k nearest rows."""
     X, points = np.asarray(X, dtype=float), np.asarray(points, dtype=float)
     use_tree = rows_searched(len(X), X.shape[1], k) < len(X)
     tree = KDTree(X, leafsize=32, balanced_tree=False) if use_tree else None
@@ -55,7 +55,7 @@ def _scan(X: np.ndarray, points: np.ndarray, k: int, p: float) -> tuple[np.ndarr
 def _smallest(
     X: np.ndarray, points: np.ndarray, k: int, p: float, centre: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The k smallest distances, squared for p = 2; by a matrix product if ``centre`` is given.
+    """Find the k smallest distances, squared for p = 2; by a matrix product given ``centre``.
 
     Positive floats sort as their bits do. With each row's position written over the last bits of
     its distance, a plain vectorised partition does the work of a far slower argpartition.
@@ -93,7 +93,7 @@ def _smallest(
 
 
 def lifted(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two matrices such that ``lifted(A)[0] @ lifted(B)[1]`` holds all squared distances."""
+    """Return matrices such that ``lifted(A)[0] @ lifted(B)[1]`` holds all squared distances."""
     norms, ones = np.einsum("ij,ij->i", X, X), np.ones(len(X), dtype=X.dtype)
     return np.column_stack([X, norms, ones]), np.ascontiguousarray(
         np.vstack([-2 * X.T, ones, norms])

@@ -9,7 +9,7 @@ LEAST_STRIDE = 8
 
 
 def distance_weights(distances: np.ndarray) -> np.ndarray:
-    """Inverse distances, scaled so that the nearest row, which comes first, weighs 1.
+    """Return inverse distances, scaled so that the nearest row, which comes first, weighs 1.
 
     As in scikit-learn, only rows at distance zero vote where there are any.
     """
@@ -21,7 +21,7 @@ def distance_weights(distances: np.ndarray) -> np.ndarray:
 
 
 def tally(labels: np.ndarray, weights: np.ndarray | None, n_classes: int) -> np.ndarray:
-    """Each class's votes, from one row of neighbours' labels and weights per point."""
+    """Return each class's votes, from one row of neighbours' labels and weights per point."""
     cells = labels + n_classes * np.arange(len(labels))[:, None]
     flat = None if weights is None else weights.ravel()
     return np.bincount(cells.ravel(), flat, len(labels) * n_classes).reshape(-1, n_classes)
@@ -61,7 +61,7 @@ class Votes:
         self._totals = {(0, False): none, (0, True): none}
 
     def shares(self, k: int, weights: str) -> np.ndarray:
-        """Each class's share of the vote, as float32 of shape (points, classes)."""
+        """Return each class's share of the vote, as float32 of shape (points, classes)."""
         if not 1 <= k <= self.most_k:
             raise ValueError(f"k must be from 1 to most_k, which is {self.most_k}; got {k}.")
         weighted = weights == "distance"
@@ -94,7 +94,7 @@ class Votes:
 def without_fixed_columns(
     X: np.ndarray, points: np.ndarray, p: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The same distances in fewer columns: those on which all points agree merge into one."""
+    """Merge the columns on which all points agree into one, keeping every distance."""
     fixed = (points == points[0]).all(axis=0)
     if fixed.sum() < 2:
         return X, points
