@@ -117,3 +117,34 @@ def test_trouble_with_the_folder_disturbs_nothing(state_folder, fault):
     w = opened()
     act(w, "set", "alpha", 3)
     assert (offer(w), error_shown(w), w.alpha) == ("", "", 3)
+
+
+def test_a_record_that_parses_but_makes_no_sense_is_passed_over(state_folder):
+    act(opened(), "set", "alpha", 30)
+    file = next(state_folder.iterdir())
+    file.write_text(file.read_text().replace('"alpha": 30.0', '"features": 30.0'))
+    w = opened()
+    assert (offer(w), error_shown(w)) == ("", "") and drawn(w).page
+
+
+def test_a_nudge_before_restore_loses_no_pin_and_no_name(state_folder):
+    def clusters():
+        return opened(flats()[["area", "rent"]], None, n_clusters=3)
+
+    first = clusters()
+    act(first, "rename", 0, "small")
+    act(first, "pin")
+    act(clusters(), "set", "n_clusters", 4)
+    last = clusters()
+    act(last, "last_tuning")
+    assert len(last._state.pins) == 1
+    assert last.set_params(n_clusters=3).names == first.names
+
+
+def test_names_that_are_hidden_at_this_k_are_saved_whatever_an_unused_column_does(tmp_path):
+    df, options = flats(), {"features": ["area", "rent"]}
+    w = mlw.KMeansExplorer(df, n_clusters=4, **options)
+    names = w.names = dict(enumerate("abcd"))
+    w.set_params(n_clusters=2).save(tmp_path / "w.json")
+    again = mlw.KMeansExplorer(df.assign(floor=0), **options).restore(tmp_path / "w.json")
+    assert again.set_params(n_clusters=4).names == names

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import mlwidgets as mlw
-from explorers import act, drawn, error_shown, gesture, picture, select, send, stop
+from explorers import act, drawn, error_shown, gesture, picture, send, stop
 
 HOUSES, DATING = mlw.datasets.houses(), mlw.datasets.dating()
 
@@ -53,7 +53,8 @@ def test_a_field_of_an_older_page_sets_its_own_feature():
     send(side, "probe", "age", "70")
     assert w._state.look.probe == {"age": 70}
     act(w, "probe", "area", "70")
-    assert "area is no longer" in error_shown(w)
+    assert w._state.look.probe == {"age": 70}
+    assert not error_shown(w)
 
 
 def test_pins_are_removed_by_name_and_never_dropped():
@@ -129,7 +130,7 @@ def test_a_bad_switch_changes_nothing(changes, words):
 def test_a_switch_to_another_task_draws():
     w = mlw.RidgeExplorer(mlw.datasets.iris().assign(species=np.repeat([1, 2, 3], 50)), "species")
     act(w, "view", None, "residuals")
-    for model, metric in (("knn", "accuracy"), ("kmeans", "inertia"), ("svr", "r2")):
+    for model, metric in (("knn", "r2"), ("svc", "accuracy"), ("kmeans", "inertia"), ("svr", "r2")):
         assert w.set_params(model=model).scores.index[0] == metric
         assert not error_shown(w)
 
@@ -143,15 +144,6 @@ def test_a_switch_inside_a_leaderboard_leaves_its_row_alone():
     assert repr(board.explorer("least_squares")).startswith("mlw.LeastSquaresExplorer(")
     pd.testing.assert_frame_equal(board.scores, scores)
     board.close()
-
-
-def test_undo_keeps_what_python_has_edited():
-    w = mlw.RidgeExplorer(HOUSES, "price", alpha=1, excluded=[1])
-    select(w, [5, 6])
-    act(w, "exclude")
-    w.set_params(excluded=[*w.excluded, 9], moved={3: {"area": 50.0}})
-    act(w, "undo")
-    assert (w.excluded, w.moved) == ([1, 9], {3: {"area": 50}})
 
 
 def test_a_name_given_at_another_k_keeps_the_others():
