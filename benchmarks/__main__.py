@@ -11,7 +11,7 @@ sys.path.append(str(ROOT / "tests" / "browser"))
 sys.path.append(str(ROOT / "tests" / "support"))
 os.environ["MLWIDGETS_AUTOSAVE"] = "0"
 
-from benchmarks import automl, browser, cluster, scaling, sliders, sweeps  # noqa: E402
+from benchmarks import automl, browser, cluster, guest, scaling, sliders, sweeps  # noqa: E402
 from benchmarks.timing import markdown  # noqa: E402
 
 GROUPS = {
@@ -21,6 +21,7 @@ GROUPS = {
     "compare": automl.leaderboards,
     "auto-scaling": automl.growth,
     "sliders": lambda: browser.in_lab(sliders.run),
+    "guest": lambda: browser.in_lab(guest.run),
     "opening": lambda: browser.in_lab(browser.opening),
     "large": lambda: browser.in_lab(browser.large),
     "scaling": scaling.run,

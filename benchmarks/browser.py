@@ -78,7 +78,7 @@ def opening(lab):
     cells = {"Python": "w = mlw.explore(df, 'y'); w", "`%mlw`": "%mlw df --target y --out w"}
     ours = {route: first_picture(lab, cell) for route, cell in cells.items()}
     peers = {
-        "The picture only": (first_picture(lab, "peers.knn(df, [9], scored=False)"), None),
+        "The picture only": (first_picture(lab, "peers.knn(df, [9], scored=False)"), 1),
         "Picture and curve": (first_picture(lab, "peers.knn(df, [9], with_curve=True)", 1), 5),
     }
     for route, seconds in ours.items():

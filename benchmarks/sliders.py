@@ -1,7 +1,6 @@
 """From a jump or a drag of the main slider to the painted frame, in a real JupyterLab."""
 
 import statistics
-import time
 
 from benchmarks.browser import FRAMES, NO_FRAMES, PEER, SLIDERS, fresh, pressing, timed_input
 from benchmarks.tables import NAMES, shape
@@ -94,9 +93,8 @@ def run(lab):
             what, slider = f"{NAMES.get(model, model)}, {shape(*size)}", opened(lab, model)
             if slider.is_disabled():  # least squares, where curved terms would be too many
                 continue
-            start = time.perf_counter()
             wait_for_frames(lab)
-            ahead = time.perf_counter() - start
+            ahead = lab.eval("w._state.result('frames').seconds")
             warm, values = jumping(lab, slider)
             drag = hindered(lab, slider)
 
@@ -109,6 +107,6 @@ def run(lab):
             peer = pressing(lab, out.locator(".noUi-handle"), len(values) - 1)
             yield Result(what, warm, PEER, peer, at_least=8, column="Jump")
             yield Result(what, drag[0], "", drag[1], 0.95, unit="share", column="Drag, hindered")
-            yield Result(what, ahead, column="Work done ahead")
+            yield Result(what, ahead, at_most=3, column="Frames")
             yield Result(what, cold, PEER, peer, column="Jump, cold")
             yield Result(what, cold_drag[0], "", cold_drag[1], unit="share", column="Drag, cold")

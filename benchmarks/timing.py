@@ -31,18 +31,22 @@ class Result:
     def target(self):
         if self.at_least:
             return f"≥ {self.at_least:.0%}" if self.unit == "share" else f"≥ {self.at_least:g}×"
+        if self.at_most and self.peer is None:
+            return f"≤ {self.at_most:g} {self.unit}"
         return f"≤ {self.at_most:g}×" if math.isfinite(self.at_most or math.inf) else ""
 
     @property
     def verdict(self):
         met = (self.at_least or 0) <= self.ratio <= (self.at_most or math.inf)
         words = f"{self.ratio:.0%}" if self.unit == "share" else f"{self.ratio:.1f}×"
+        words = f"{self.ratio:.2f}×" if (self.at_most or 1) < 1 else words
         words = f"{self.ratio:.3f}×" if not self.unit else words
         return words if met else f"**{words}, missed**"
 
     def cell(self):
         if self.peer is None:
-            return self._amount(self.ours)
+            amount = self._amount(self.ours)
+            return amount if self.ours <= (self.at_most or math.inf) else f"**{amount}, missed**"
         if self.unit == "share":
             return f"{self.verdict} of {self.peer}" if self.peer else "the pointer missed"
         return f"{self.verdict} ({self._amount(self.ours)})"

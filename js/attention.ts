@@ -40,7 +40,7 @@ export function watchAttention(
   const approach = (event: Event) => {
     const control = closest(event, "[data-framed], .mlw-curve .mlw-pad");
     const from = (event as PointerEvent).relatedTarget as Node | null;
-    if (control && !control.contains(from)) tell("reach");
+    if (control && !control.contains(from)) tell("approach");
   };
   for (const type of ["pointerover", "focusin"]) {
     panel.addEventListener(type, () => tell("touch"), { signal, once: true });

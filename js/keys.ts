@@ -29,7 +29,9 @@ function undoOrRedo(root: HTMLElement, event: KeyboardEvent): void {
   const chord = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";
   if (!chord || closest(event, "input[type=text]")) return;
   const button = `.mlw-undoing [data-action=${event.shiftKey ? "redo" : "undo"}]`;
-  root.closest(".mlw-frame")?.querySelector<HTMLElement>(button)?.click();
+  (root.closest(".mlw-sandbox") ?? root.closest(".mlw-frame"))
+    ?.querySelector<HTMLElement>(button)
+    ?.click();
   event.preventDefault();
   event.stopPropagation();
 }

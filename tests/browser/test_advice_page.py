@@ -6,7 +6,7 @@ SWITCH = "import os; os.environ['MLWIDGETS_ADVICE'] = '{}'"
 CELL = """import numpy as np, pandas as pd, mlwidgets as mlw
 rng = np.random.default_rng(0)
 df = pd.DataFrame(rng.normal(size=(150, 2)), columns=["a", "b"])
-w = mlw.explore(df.assign(y=df.a**2 + 0.2 * rng.normal(size=150)), "y")
+w = mlw.explore(df.assign(y=2 * df.b + df.a**2 + 0.2 * rng.normal(size=150)), "y")
 w"""
 
 

@@ -21,7 +21,7 @@ def w(monkeypatch):
     monkeypatch.setattr("mlwidgets.widgets.explorers.frames.MOST_SECONDS", 0.01)
     rng = np.random.default_rng(0)
     df = pd.DataFrame(rng.normal(size=(150, 2)), columns=["a", "b"])
-    w = mlw.explore(df.assign(y=df.a**2 + 0.2 * rng.normal(size=150)), "y")
+    w = mlw.explore(df.assign(y=2 * df.b + df.a**2 + 0.2 * rng.normal(size=150)), "y")
     yield w
     w.close()
 
@@ -58,30 +58,42 @@ def advised(w):
     return drawn(w).banner.html
 
 
+def key_of(w, words):
+    return next(each.idea.key for each in w._state.survey.better if each.idea.words == words)
+
+
 def test_it_is_offered_taken_and_undone(w):
     assert "Trying other models" in drawn(w).banner.html
     line, before, best = advised(w), w.get_params(), w.advice[0]
     assert "less error</b> with curved terms" in line
     assert "1 more idea<" in line
     assert "with a kernel" in act(w, "drawer", "Notes").drawers.html
-    assert "Undo" in act(w, "advice", "a kernel").banner.html
+    assert "Undo" in act(w, "advice", key_of(w, "a kernel")).banner.html
     assert "SVR" in w.to_code()
-    assert act(w, "undo_advice").banner.html == line
+    act(w, "undo")
+    assert advised(w) == line
     assert w.get_params() == before
-    act(w, "advice", w._state.survey.found[0].idea.words)
+    act(w, "advice", w._state.survey.better[0].idea.key)
     assert w.scores.loc["rmse", "cv"] == best.fix.score
 
 
 def test_the_slider_keeps_the_ideas_and_other_settings_do_not(w):
     advised(w)
     survey, fixes = w._state.survey, [note.fix for note in w.advice]
-    assert "less error" in act(w, "set", "alpha", "300").banner.html
+    assert "less error" in act(w, "set", "alpha", "3").banner.html
     assert w._state.survey is survey
     assert [note.fix for note in w.advice] == fixes
     act(w, "pause_advice", True)
-    w.metric = "mae"
-    assert "less error" not in act(w, "advice", "a kernel").banner.html
-    assert "earlier settings" in error_shown(w)
+    key, w.metric = key_of(w, "a kernel"), "mae"
+    assert "less error" not in act(w, "advice", key).banner.html
+    assert "Ridge" in repr(w) and not error_shown(w)
+
+
+def test_a_warning_that_has_no_fix_offers_the_best_idea(w):
+    w.features = ["a"]
+    advised(w)
+    until(lambda: "Try curved terms" in drawn(w).banner.html)
+    assert "always guessing" in drawn(w).banner.html
 
 
 def test_controls_hide_it(w):

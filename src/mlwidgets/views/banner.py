@@ -17,6 +17,8 @@ from mlwidgets.views.toolkit.text import score
 Click = tuple[str, str, Any]  #: A label, an action and its argument.
 #: Warnings that have a line of their own, or whose line would move the picture during a drag.
 UNBANNERED = ("not_restored", "excluded", "moved")
+#: Those that come and go with the main slider. They need the line to be there already.
+OF_THE_SLIDER = ("underfitting", "overfitting", "baseline")
 
 
 @dataclass(frozen=True)
@@ -60,14 +62,18 @@ def _last_tuning(state: State, _: Fit) -> Banner | None:
     return Banner("last tuning", "Your last tuning,", text, (restore,))
 
 
-def _note(state: State, _: Fit) -> Banner | None:
+def _note(state: State, shown: Fit) -> Banner | None:
     """Show the first question, or else the first warning, that has not been put away."""
-    warnings = [note for note in state.notes if note.warning and note.kind not in UNBANNERED]
+    hidden = UNBANNERED if state.shows_advice else UNBANNERED + OF_THE_SLIDER
+    warnings = [note for note in state.notes if note.warning and note.kind not in hidden]
     for note in warnings if state.refit is None else ():
         if (name := f"{note.kind} {note.column}") not in state.dismissed:
-            clicks = tuple((fix.label, "fix", fix.key) for fix in note.answers)
+            clicks = [(fix.label, "fix", fix.key) for fix in note.answers]
+            ideas = on_offer(state, shown) if note.kind in OF_THE_SLIDER else []
+            clicks += [(f"Try {idea.words}", "advice", idea.measured.idea.key) for idea in ideas]
             more = (f"{len(warnings) - 1} more", "drawer", "Notes") if len(warnings) > 1 else None
-            return Banner(name, "", note.text, clicks, more, "alert", urges=False)
+            shown_clicks = tuple(clicks[: 2 if note.question else 1])
+            return Banner(name, "", note.text, shown_clicks, more, "alert", urges=False)
     return None
 
 

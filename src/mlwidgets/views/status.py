@@ -16,16 +16,17 @@ def status_line(status: Status, undo_stack: UndoStack | None = None) -> Html:
         share = None if status.share is None else f"{status.share:.2f}"
         bar = tag("progress", value=share, aria_label=status.doing)
         words = join(status.doing, bar, status.stoppable and button("Stop", "stop"))
+    steps = undo_stack and undo_and_redo(undo_stack.past, undo_stack.future)
     state = tag("div.state", words, data_busy=flag(status.busy), role="status")
     return join(
         status.error and tag("div.error", status.error, role="alert"),
-        tag("div.status-row", state, _steps(undo_stack)) if undo_stack else state,
+        tag("div.status-row", state, steps) if steps else state,
     )
 
 
-def _steps(stack: UndoStack) -> Html:
+def undo_and_redo(can_undo: object, can_redo: object) -> Html:
     return tag(
         "div.undoing",
-        button("Undo", "undo", kind="link", title="Ctrl+Z", disabled=not stack.past),
-        button("Redo", "redo", kind="link", title="Ctrl+Shift+Z", disabled=not stack.future),
+        button("Undo", "undo", kind="link", title="Ctrl+Z", disabled=not can_undo),
+        button("Redo", "redo", kind="link", title="Ctrl+Shift+Z", disabled=not can_redo),
     )

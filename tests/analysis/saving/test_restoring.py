@@ -215,7 +215,7 @@ def test_a_row_is_never_taken_for_another(data):
     order = data.draw(st.lists(st.integers(0, len(then) - 1), min_size=1, max_size=14))
     now = then.iloc[order].reset_index(drop=True)
     old = Fingerprint(intake(then))
-    found = Fingerprint(intake(now)).found(old.summary, old.marks(range(len(then))))
+    found = Fingerprint(intake(now)).positions(old.summary, old.marks(range(len(then))))
     assert len(set(found.values())) == len(found)
     assert all(then.iloc[was].equals(now.iloc[at]) for was, at in found.items())
 
@@ -289,7 +289,7 @@ def test_plain_values_survive_strict_json(value):
         (lambda text: text[:200], "not a saved tuning"),
         (lambda text: "[" * 100_000, "not a saved tuning"),
         (lambda text: '{"cells": []}', "not a saved tuning"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade mlwidgets"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "Upgrade mlwidgets"),
         (lambda text: text.replace('"pins": []', '"pins": [3]'), 'damaged: its "pins"'),
         (lambda text: text.replace('"rows": {}', '"rows": {"1": ["x", 2]}'), 'its "rows"'),
     ],

@@ -47,12 +47,12 @@ def test_users_text_stays_text(nasty, model, target, tmp_path):
         act(w, "drawer", name)
         pages += [panel.html for panel in w._screen.panels]
     assert [tag for tag, _ in tags(pages[0])].count("script") == 2
-    reels = json.loads(pages[0].split('class="mlw-reels">')[1].split("</script>")[0])
-    assert reels[0]["frames"]
+    controls = json.loads(pages[0].split('class="mlw-frames">')[1].split("</script>")[0])
+    assert controls[0]["pages"]
     pages[0] = pages[0].replace("<script", "<ours")
-    for reel in reels:
-        texts = (text for frame in reel["frames"].values() for text in frame)
-        pages += ["<".join(reel["pieces"][piece] for piece in text) for text in texts]
+    for frames in controls:
+        texts = (text for frame in frames["pages"].values() for text in frame)
+        pages += ["<".join(frames["pieces"][piece] for piece in text) for text in texts]
     for tag, attributes in tags("".join(pages)):
         assert tag not in ("img", "script")
         assert "onerror" not in attributes

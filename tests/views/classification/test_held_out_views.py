@@ -128,7 +128,7 @@ def test_a_category_takes_an_axis_only_if_it_tells_more():
 def test_points_that_are_drawn_by_hand_keep_plain_axes():
     sketch = mlw.Sandbox()._state.sketch
     skewed = replace(sketch, X=RNG.lognormal(3, 1.5, sketch.X.shape))
-    fit = first_fit(skewed, algorithm_for("knn", "classification"), ("x1", "x2"), False).fit
+    fit = first_fit(skewed, algorithm_for("knn", "classification"), ("x1", "x2")).fit
     assert not spread_out(fit.study, "x1").axis.log
     assert spread_out(mlw.KNNExplorer(skewed.to_frame(), LABEL)._fit.study, "x1").axis.log
 

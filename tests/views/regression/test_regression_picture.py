@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures
 from sklearn.svm import SVR
 
 import mlwidgets as mlw
-from explorers import act, drawn, error_shown, select
+from explorers import act, drawn, error_shown, select, send
 from mlwidgets.analysis.geometry.probe import complete
 from mlwidgets.analysis.regression.coefficients import paths
 from mlwidgets.analysis.regression.effects import swings
@@ -35,7 +35,7 @@ class Page:
     """An explorer on show, driven as the browser drives it."""
 
     def __init__(self, w):
-        self.w, self.board = w, drawn(w)
+        self.w, self.board, self.presses = w, drawn(w), 0
 
     def act(self, action, arg=None, value=None, error=""):
         act(self.w, action, arg, value)
@@ -43,7 +43,10 @@ class Page:
 
     def point(self, phase, at, start=(0, 0)):
         place = dict(zip(("x", "y", "x0", "y0"), map(float, (*at, *start)), strict=True))
-        self.act("main", value={"phase": phase, "width": 500, "height": 400, **place})
+        self.presses += phase == "press"
+        value = {"phase": phase, "width": 500, "height": 400, **place}
+        send(self.board.main.panel, "main", None, value, self.presses)
+        assert not error_shown(self.w)
 
     def drag(self, start, end):
         for phase, at in (("press", start), ("drag", np.mean([start, end], 0)), ("drag", end)):

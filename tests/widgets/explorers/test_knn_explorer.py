@@ -77,11 +77,11 @@ def test_regions_are_the_models(dating, weights):
     np.testing.assert_array_equal(w.model.classes_[found[up, across]], expected)
 
 
-def test_moving_k_keeps_the_curve_and_other_changes_keep_k(dating):
+def test_moving_k_keeps_the_curve_and_other_changes_choose_k_again(dating):
     w = mlw.KNNExplorer(dating, "liking")
-    best = w.sweep()["error"].round(12).idxmin()
+    assert w.n_neighbors == w.sweep()["error"].round(12).idxmin() == 15
     w.scale = None
-    assert w.n_neighbors == best
+    assert w.n_neighbors == w.sweep()["error"].round(12).idxmin() == 151
     curve = w._fit.curve()
     w.n_neighbors = 3
     assert w._fit.curve() is curve
@@ -175,7 +175,7 @@ def test_whole_numbers_switch_between_classes_and_a_number(dating):
     w = mlw.explore(dating, "liking", scale="minmax")
     for kind, metric in (("RidgeExplorer", "r2"), ("KNNExplorer", "accuracy")):
         drawn(w)
-        act(w, "fix", next(note.text for note in w.notes if note.kind == "task"))
+        act(w, "fix", next(note.fix.key for note in w.notes if note.kind == "task"))
         assert repr(w).startswith(f"mlw.{kind}(")
         assert (w.scores.index[0], w.scale) == (metric, "minmax")
     w.close()

@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import mlwidgets as mlw
-from explorers import drawn, living
+from explorers import act, drawn, living
 from mlwidgets.analysis.sandbox.generators import GENERATORS, PARAMS
 from mlwidgets.models.catalogue import ALL_NAMES, BUILT_IN
 from mlwidgets.widgets.explorers.explore import EXPLORERS
@@ -123,8 +123,7 @@ def test_editing_the_frame_leaves_the_sandbox_alone():
 def test_new_points_reach_the_same_explorer_with_its_settings():
     sandbox = mlw.Sandbox()
     explorer = sandbox.explorer
-    explorer.set_params(weights="distance", scale=None)
-    chosen = explorer.n_neighbors
+    explorer.set_params(weights="distance", scale=None, n_neighbors=(chosen := 7))
     sandbox.set_params(n_samples=200, n_features=3, random_state=5)
     data = sandbox.data
     X = data[["x1", "x2", "x3"]]
@@ -234,3 +233,22 @@ def test_close_frees_every_widget_and_thread():
     assert len(sandbox.data) == len(sandbox.explorer.data) == 60
     with pytest.raises(ValueError, match="closed"):
         sandbox.n_samples = 70
+
+
+def test_one_undo_and_redo_serve_the_points_and_the_explorer():
+    sandbox = mlw.Sandbox(n_samples=40)
+    sandbox.n_samples = 50
+    sandbox.explorer.weights = "distance"
+    assert "Undo" not in drawn(sandbox.explorer).status.html
+
+    def after(action):
+        act(sandbox, action)
+        return sandbox.n_samples, sandbox.explorer.weights
+
+    assert after("undo") == (50, "uniform")
+    assert after("redo") == (50, "distance")
+    sandbox.undo()
+    assert after("undo") == (40, "uniform")
+    sandbox.redo()
+    assert len(sandbox.explorer.data) == 50
+    sandbox.close()

@@ -73,13 +73,13 @@ def user():
 def test_a_click_lands_under_the_pointer_and_the_axes_stay(user, model):
     me = user(n_samples=60, n_features=4, model=model)
     explorer, axes = me.sandbox.explorer, (me.scene.x_axis, me.scene.y_axis)
-    before = explorer.get_params()
+    before = repr(explorer)
     me.act("tool", 1 if model == "knn" else "draw")
     me.stroke((0.99, 0.01))
     assert me.place(60) == pytest.approx((0.99, 0.01), abs=1e-3)
     assert (me.scene.x_axis, me.scene.y_axis) == axes
     assert len(explorer._state.seen.cloud.rows) == 61
-    assert explorer.get_params() == before
+    assert repr(explorer) == before
     old, new = me.sandbox.data.iloc[:60], me.sandbox.data.iloc[60]
     typical = old[old["label"] == new["label"]].median()
     assert new[["x3", "x4"]].tolist() == typical[["x3", "x4"]].tolist()
@@ -125,7 +125,7 @@ def test_a_stroke_goes_on_when_the_model_appears(user):
     me.stroke(*((x, 0.2) for x in np.linspace(0.1, 0.9, 9)))
     assert me.sandbox.explorer.data["label"].value_counts().to_dict() == {0: 29, 2: 29}
     assert (me.scene.x_axis.low, me.scene.y_axis.high) == (-10, 10)
-    assert me.sandbox.explorer.n_neighbors == 5
+    assert me.sandbox.explorer.n_neighbors == me.sandbox.explorer.sweep()["error"].idxmin()
 
 
 def test_a_class_keeps_its_colour_when_another_is_missing(user):

@@ -71,7 +71,8 @@ class Entrant:
             theirs, ours = settings.given_values(live), settings.given_values(fit)
             names = (n for n in _OWN if n in settings.setting_names(live))
             own = {n: theirs.get(n) for n in names if not settings.same(theirs.get(n), ours.get(n))}
-            changes = {settings.public_name(n): value for n, value in live.values.items()} | own
+            stated = live.with_chosen_value().given
+            changes = {settings.public_name(n): value for n, value in stated.items()} | own
             result = replace(result, settings=own)
         elif self.effort is Effort.PLAIN and fit.undecided:
             changes = {fit.undecided: fit.fixed[fit.undecided]}

@@ -93,11 +93,12 @@ class Sketch:
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """The current sketch, and those that undo returns to."""
+    """The current sketch, and those that Undo and Redo return to, nearest last."""
 
     sketch: Sketch
     earlier: tuple[Sketch, ...] = ()
     step: Hashable = None
+    later: tuple[Sketch, ...] = ()
 
     def then(self, sketch: Sketch, step: Hashable = None) -> "History":
         """Changes in a row that name the same ``step`` are undone as one."""
@@ -111,7 +112,14 @@ class History:
         return History(sketch, earlier, step)
 
     def undone(self) -> "History":
-        return History(self.earlier[-1], self.earlier[:-1]) if self.earlier else self
+        if not self.earlier:
+            return self
+        return History(self.earlier[-1], self.earlier[:-1], later=(*self.later, self.sketch))
+
+    def redone(self) -> "History":
+        if not self.later:
+            return self
+        return History(self.later[-1], (*self.earlier, self.sketch), later=self.later[:-1])
 
     def cleared(self) -> "History":
         return self.then(self.sketch.without(np.ones(len(self.sketch), dtype=bool)))

@@ -39,7 +39,7 @@ def choosers(formula: Formula, models: Mapping[str, Mapping[str, str]], chosen: 
     )
 
 
-def tools(sketch: Sketch, task: Task, tool: Tool, can_undo: bool) -> Html:
+def tools(sketch: Sketch, task: Task, tool: Tool, undoing: Html) -> Html:
     def brush(label: int) -> Html:
         name = f"Draw class {label}"
         marks = {"title": name, "aria_label": name, "aria_pressed": flag(tool == label)}
@@ -56,8 +56,8 @@ def tools(sketch: Sketch, task: Task, tool: Tool, can_undo: bool) -> Html:
         "div.tools",
         brushes,
         segmented("Edit the points", "tool", others, tool),
-        button("Undo", "undo", disabled=not can_undo),
         button("Clear", "clear", disabled=not len(sketch)),
+        undoing,
         data_tool="draw" if isinstance(tool, int) else tool,
     )
 

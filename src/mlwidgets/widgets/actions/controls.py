@@ -138,5 +138,5 @@ def on_touch(state: State, *_: Any) -> State:
 
 
 @action
-def on_reach(state: State, *_: Any) -> State:
+def on_approach(state: State, *_: Any) -> State:
     return replace(state, reached=frames_key(state), touched=True)

@@ -88,7 +88,9 @@ class ExplorerScreen(Screen):
         self.status.answered = max(state.answered.values(), default=0)
 
     def put_status(self) -> None:
-        self.status.show(status_line(self.shell._scheduler.status, self.shell._state.undo_stack))
+        state = self.shell._state  # A sandbox has Undo in its own bar.
+        stack = None if state.refit else state.undo_stack
+        self.status.show(status_line(self.shell._scheduler.status, stack))
 
     def put_failure(self, state: State) -> None:
         """Show the controls of what failed, so that it can be taken back."""

@@ -69,6 +69,17 @@ def on_undo(state: SandboxState, *_: Any) -> SandboxState:
 
 
 @action
+def on_redo(state: SandboxState, *_: Any) -> SandboxState:
+    return replace(state, history=state.history.redone())
+
+
+@action
+def on_answered(state: SandboxState, *_: Any) -> SandboxState:
+    """Change nothing: the explorer has done what the bar was asked."""
+    return state
+
+
+@action
 def on_clear(state: SandboxState, *_: Any) -> SandboxState:
     return replace(state.locking(), history=state.history.cleared())
 

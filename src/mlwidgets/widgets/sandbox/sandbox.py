@@ -22,10 +22,11 @@ from mlwidgets.widgets.explorers.base import BaseExplorer
 from mlwidgets.widgets.explorers.explore import explorer_of
 from mlwidgets.widgets.notebook.origin import Origin
 from mlwidgets.widgets.notebook.variables import variable_of
-from mlwidgets.widgets.sandbox.actions import on_clear, on_undo
+from mlwidgets.widgets.sandbox.actions import on_clear, on_redo, on_undo
 from mlwidgets.widgets.sandbox.following import following, switched, with_tool
 from mlwidgets.widgets.sandbox.screen import SandboxScreen
 from mlwidgets.widgets.sandbox.state import SandboxState
+from mlwidgets.widgets.shell.actions import Reply, Request
 from mlwidgets.widgets.shell.setting import Setting
 from mlwidgets.widgets.shell.shell import Shell
 
@@ -100,8 +101,12 @@ class Sandbox(Shell[SandboxState]):
         return self._state.hint
 
     def undo(self) -> None:
-        """Take back the last stroke, clearing or change to the generator."""
-        self._edit(on_undo)
+        """Take back the last stroke, clearing, or change to the generator or the explorer."""
+        self.explorer.undo() if self._is_explorers_turn("undo") else self._edit(on_undo)
+
+    def redo(self) -> None:
+        """Make again the change that `undo` last took back."""
+        self.explorer.redo() if self._is_explorers_turn("redo") else self._edit(on_redo)
 
     def clear(self) -> None:
         """Remove every point."""
@@ -151,6 +156,19 @@ class Sandbox(Shell[SandboxState]):
         finally:  # An explorer that the user may be holding is never left behind the points.
             if self._state.explorer is not None:
                 self._follow()
+
+    def _is_explorers_turn(self, action: str) -> bool:
+        """Return whether the step is the explorer's, whose steps all follow the last stroke."""
+        inner = (live := self._state.live) and live._state
+        if not (inner and inner.refit and inner.refit.sketch is self._state.sketch):
+            return False
+        return bool({"undo": inner.undo_stack.past, "redo": inner.undo_stack.future}.get(action))
+
+    def _act(self, request: Request) -> Reply | None:
+        if self._is_explorers_turn(request.action):
+            self.explorer._act(Request(request.action))
+            request = replace(request, action="answered")
+        return super()._act(request)
 
     def _needs(self, state: SandboxState) -> Iterator[Job]:
         if state.visible and state.followed != state.wanted:

@@ -6,9 +6,11 @@ import ipywidgets
 import numpy as np
 
 from mlwidgets.analysis.sandbox.refit import still_eased
+from mlwidgets.analysis.tuning import UndoStack
 from mlwidgets.models.catalogue import NAMES, algorithm_for
 from mlwidgets.views.backends.snapshot import Still
 from mlwidgets.views.sandbox import canvas, toolbar
+from mlwidgets.views.status import undo_and_redo
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.widgets.sandbox.actions import OWN
 from mlwidgets.widgets.sandbox.state import SandboxState, task_for
@@ -75,11 +77,13 @@ def _bar(state: SandboxState, error: str, busy: bool) -> Html:
     eased = still_eased(inner.refit, inner.fit) if inner and inner.refit else {}
     caution = NO_PLANE if state.tool is not None and not state.plane else toolbar.eased_words(eased)
     chosen = state.chosen if isinstance(state.chosen, str) else OWN
+    stack = inner.undo_stack if inner else UndoStack()
+    can_undo, can_redo = state.history.earlier or stack.past, state.history.later or stack.future
     top = tag(
         "div.bar-top",
         toolbar.choosers(sketch.formula, models, chosen),
         toolbar.advice(task, state.tool, caution, error),
-        toolbar.tools(sketch, task, state.tool, bool(state.history.earlier)),
+        toolbar.tools(sketch, task, state.tool, undo_and_redo(can_undo, can_redo)),
         data_busy=busy and "true",
     )
     return join(top, toolbar.dials(sketch.formula))

@@ -10,7 +10,7 @@ A = TypeVar("A", bound=Action)
 #: By kind of state, and the name that an element gives in ``data-action``.
 ACTIONS: dict[tuple[type, str], Action] = {}
 #: Those that only report where the pointer or the page is. Nothing is drawn for them.
-SILENT = ("in_view", "touch", "reach")
+SILENT = ("in_view", "touch", "approach")
 
 
 @dataclass(frozen=True)
