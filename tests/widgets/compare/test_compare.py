@@ -115,7 +115,7 @@ def test_a_live_explorer_brings_its_settings_but_not_its_rows(compare):
     assert board.scores.rmse["mine"] == twin.scores.cv.rmse
     assert repr(board.explorer("mine")) == repr(twin)
     board.close()
-    assert live._fit is before and live.comm is not None
+    assert live._fit is before and not live._closed
     live.close(), twin.close()
 
 

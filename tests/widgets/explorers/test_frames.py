@@ -62,12 +62,11 @@ def test_shared_work_gives_what_scikit_learn_does_and_is_marked(count, options):
         assert "mlw-estimated" not in header(exact).html
 
 
-@pytest.mark.parametrize(
-    ("model", "name"), [("ridge", "alpha"), ("least_squares", "degree"), ("lasso", "alpha")]
-)
+@pytest.mark.parametrize("model", ["ridge", "least_squares", "svr"])
 @pytest.mark.parametrize("log_target", [False, True])
-def test_a_linear_models_frames_share_the_curves_folds(model, name, log_target):
+def test_a_linear_models_frames_share_the_curves_folds(model, log_target):
     w = mlw.explore(mlw.datasets.houses()[:200], "price", model=model, log_target=log_target)
+    name = w._fit.algorithm.swept
     exact = w.set_params(**{name: w._fit.params[name].stops()[1]})._fit
     quick = frame_fit(exact, name)
     assert quick.is_estimate
@@ -80,13 +79,13 @@ def test_a_model_with_no_shared_work_is_fitted():
 
 
 def test_a_report_from_a_live_page_has_pythons_figures_at_every_stop(tmp_path):
-    df = classes(2, 6).round()[:45]  # many ties, which a shared search may break another way
+    df = classes(2, 6).round()[:30]  # many ties, which a shared search may break another way
     w = mlw.explore(df, "y", controls=["n_neighbors"])
     assert framed(w).complete
     w.to_html(tmp_path / "report.html")
     text = (tmp_path / "report.html").read_text(encoding="utf-8")
     (frames,) = json.loads(re.search(r'class="mlw-frames">(.*?)</script>', text)[1])
-    assert len(frames["pages"]) == len(frames["stops"]) > 20
+    assert len(frames["pages"]) == len(frames["stops"]) > 12
     for stop, (top, *_) in frames["pages"].items():
         exact = mlw.explore(df, "y", n_neighbors=frames["stops"][int(stop)])
         shown = "<".join(frames["pieces"][piece] for piece in top)

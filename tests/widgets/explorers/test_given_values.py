@@ -143,4 +143,4 @@ def test_a_check_that_raises_says_so(monkeypatch):
 
     monkeypatch.setitem(notes.CHECKS, broken, "cheese")
     (note,) = (n for n in mlw.RidgeExplorer(HOUSES, "price").notes if n.kind == "check_failed")
-    assert note.warning and note.text == "The check for cheese failed: out of cheese"
+    assert note.warning and note.text == "The check for cheese failed: RuntimeError: out of cheese"

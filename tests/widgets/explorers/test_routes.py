@@ -58,7 +58,7 @@ def visits():
         {
             "person": [f"p{each}" for each in person],
             "pulse": (70 + 9 * level + rng.normal(size=n)).round(1),
-            "weight": rng.normal(8000, 900, n).round(),
+            "weight": rng.normal(80, 9, n).round(1),
             "ward": rng.choice(["east", "west", "north"], n),
             "ill": np.where(level + rng.normal(0, 0.5, n // 5)[person] > 0.3, "yes", "no"),
         }
