@@ -46,7 +46,7 @@ def test_what_pandas_cannot_hold_is_named(data, target, message):
     ],
 )
 @pytest.mark.parametrize("make", [np.ones, lambda shape, dtype: np.ones(12, dtype).reshape(shape)])
-def test_edits_to_an_array_under_the_frame_are_not_followed(build, make):
+def test_edits_to_an_array_under_the_frame_are_not_followed(build, make, copy_on_write):
     array = make((4, 3), "int64")
     frame = build(array)
     before, source = frame.copy(), open_source(frame)

@@ -23,6 +23,7 @@ _WHY = {
     "free text": "it is free text whose words add little",
     "index": "it is the index, and its dates add little",
     "ambiguous date": "its dates are ambiguous",
+    "sampling weight": "it says how many rows of the whole table each row stands for",
 }
 
 

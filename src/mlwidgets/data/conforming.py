@@ -31,8 +31,6 @@ _NULLABLE = {"int64": Step("astype", "float64"), "bool": Step(to_flag)}
 
 def open_rows(rows: Any) -> Source:
     """Take whatever can be a table, or a single row."""
-    if isinstance(rows, Source):
-        return rows
     if isinstance(rows, str | os.PathLike) and os.path.isfile(os.path.expanduser(rows)):
         rows = load(rows, keeps_text=True)
     elif isinstance(rows, Mapping):

@@ -14,6 +14,7 @@ from mlwidgets.data.files.reader import File, load
 from mlwidgets.data.limits import check_size
 from mlwidgets.data.naming import listed
 from mlwidgets.data.notes import Note
+from mlwidgets.data.partitioned import Sample, is_dask
 
 _TEXTS_AT_ONCE = 10_000
 
@@ -23,14 +24,17 @@ class Source:
     """The user's table, safe from their later edits."""
 
     frame: pd.DataFrame
-    form: str  #: "pandas", "polars", "array" or "file".
+    form: str  #: "pandas", "polars", "array", "file" or "partitioned".
     file: File | None = None
     view_code: Code = field(default_factory=Code)  #: Converts its ``string_view`` columns.
+    sample: Sample | None = None  #: How ``frame`` was drawn from a partitioned table.
 
     def code(self, name: str, columns: Iterable[Hashable]) -> Code:
         """Return lines that leave it in ``data``, from its file or from the variable ``name``."""
         if self.file:
             return self.file.code(columns)
+        if self.sample:
+            return self.sample.code(name) + self.view_code
         forms = {"pandas": name, "polars": f"{name}.to_pandas()", "array": f"pd.DataFrame({name})"}
         start = Code() if forms[self.form] == "data" else code(f"data = {forms[self.form]}")
         return start + self.view_code
@@ -48,10 +52,6 @@ class Labels:
 def _is_polars(value: Any, name: str) -> bool:
     bases = type(value).__mro__
     return any(base.__module__.startswith("polars.") and base.__name__ == name for base in bases)
-
-
-def _is_dask(value: Any) -> bool:
-    return hasattr(type(value), "__dask_graph__") and type(value).__module__.startswith("dask")
 
 
 def _from_polars(data: Any, what: str) -> pd.DataFrame:
@@ -97,6 +97,8 @@ def _check_text(values: Any, where: str) -> None:
 
 def open_source(data: Any, what: str = "data") -> Source:
     """Take a DataFrame, a 2-D array, a list of rows or a path."""
+    if isinstance(data, Source):
+        return data
     if isinstance(data, str | os.PathLike | File):
         file = data if isinstance(data, File) else load(data)
         return Source(file.frame, "file", file)
@@ -131,7 +133,7 @@ def open_source(data: Any, what: str = "data") -> Source:
             )
         check_size(len(data), max(widths, default=0), what)
         return Source(_from_rows(list(data), what), "array")
-    if _is_dask(data):
+    if is_dask(data):
         raise TypeError(
             f"{what} is a Dask {type(data).__name__}, whose rows are not in memory. Pass "
             f"{what}.compute(), or a sample of it if it is too large."
@@ -154,7 +156,7 @@ def open_labels(target: Any, source: Source) -> Labels:
     if _is_polars(target, "Series"):
         target = _from_polars(target.to_frame(), "target").iloc[:, 0]
         y = "y.to_pandas()"
-    if _is_dask(target):
+    if is_dask(target):
         raise TypeError("target is a Dask collection. Pass target.compute(), or a column name.")
     if isinstance(target, np.ndarray) and target.shape[1:] == (1,):
         target, y = np.asarray(target)[:, 0], "np.ravel(y)"

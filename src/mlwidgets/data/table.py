@@ -297,11 +297,13 @@ def _read(
     source: Source, name: Hashable, values: pd.Series, kind: str | None, missing: Any, target: bool
 ) -> Reading:
     """Clean a column, with what the reading of its file has shown."""
+    if source.sample and name == source.sample.weight:
+        return read_column(name, values, None, []).then(left_out="sampling weight")
     first = source.file.readings.get(name) if source.file else None
     if missing is None and first and first.na_codes:
         missing = list(first.na_codes)
     reading = read_column(name, values, kind, missing, target=target)
-    if target and source.form in ("file", "polars") and reading.values.dtype == float:
+    if target and source.form not in ("pandas", "array") and reading.values.dtype == float:
         reading = whole_labels(reading)
     if not first:
         return reading

@@ -154,7 +154,7 @@ def _table(text: str, names: dict[str, Any]) -> Any:
     try:
         data = _evaluated(text, names, list(user_tables()))
     except ValueError:
-        if os.path.isfile(os.path.expanduser(text)):
+        if os.path.exists(os.path.expanduser(text)):
             return text
         raise
     if data is None:

@@ -63,6 +63,10 @@ class Executor:
     def close(self) -> None:
         """Let go of anything that is held elsewhere."""
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """Pickle as a plain executor, so that a fit can be sent to a worker."""
+        return Executor, ()
+
     def _results(self, work: Work, problem: Any, items: Sequence[Any], quick: bool) -> Results:
         for index, item in enumerate(items):
             yield index, perform(work, problem, item)

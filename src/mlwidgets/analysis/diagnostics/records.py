@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from mlwidgets.analysis.diagnostics.sampling import sample_notes
 from mlwidgets.analysis.geometry.words import telling_words
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
@@ -26,6 +27,7 @@ _GAPS = {
 def study_notes(study: Study) -> Iterator[Note]:
     table, options = study.table, study.options
     used = {table.target, *study.features, *study.split.strategy.columns(table)}
+    yield from sample_notes(study)
     for note in table.notes:
         if note.kind != "left_out":
             shared = note.fix.changes["missing"] if note.fix and note.kind == "sentinel" else ()

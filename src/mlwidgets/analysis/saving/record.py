@@ -57,9 +57,9 @@ _CHOSEN = {"groups", "time", "shuffle", "test", "metric", "balanced", "threshold
 
 def record_of(fit: Fit, tuning: Tuning, fingerprint: Fingerprint | None = None) -> Record:
     """Return the record of a fit's tuning. Pass the table's ``fingerprint`` if it is at hand."""
-    if fingerprint is None or isinstance(fit.study.options.test, SecondTable):
-        fingerprint = Fingerprint(fit.study.table)
-    table = fit.study.table
+    table, sample = fit.study.table, fit.study.found.table.source.sample
+    if fingerprint is None or fingerprint.table.source is not table.source:
+        fingerprint = Fingerprint(table)
     own, *others = (
         model_record(each) | _clusters(each, fingerprint) for each in (fit, *with_hidden_names(fit))
     )
@@ -79,6 +79,7 @@ def record_of(fit: Fit, tuning: Tuning, fingerprint: Fingerprint | None = None) 
         "other_models": other_models,
         "other_clusterings": others,
         "table": fingerprint.summary,
+        **({"sample": dict(sample.given)} if sample else {}),
         "rows": fingerprint.marks(sorted(rows)),
     }
 

@@ -20,6 +20,7 @@ from mlwidgets.analysis.saving.values import BY_ROW, decoded, encoded_option, ki
 from mlwidgets.analysis.settings import Settings
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.options import Options
+from mlwidgets.core.sampling import open_table
 from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.study import TABLE_OPTIONS
 from mlwidgets.data.code import literal
@@ -55,6 +56,22 @@ def restored(record: Record, fit: Fit, models: Sequence[Algorithm] = ()) -> Rest
     pins = tuple(filter(None, (restorer.pin(pin, lost) for pin in saved)))
     notes = tuple(Note("not_restored", text, warning=True) for text in lost)
     return Restored(new, pins, dict(restorer.other_models()), notes)
+
+
+def on_saved_sample(record: Record, fit: Fit) -> Fit:
+    """Return the fit on the sample that a record was made on, if its table can be drawn again."""
+    table, saved = fit.study.found.table, record.get("sample")
+    if table.source.sample is None or saved in (None, table.source.sample.given):
+        return fit
+    given = {
+        name: value
+        for name, value in settings.given_values(fit).items()
+        if name not in ("model", *settings.NO_EDITS) and not isinstance(value, np.ndarray)
+    }
+    with suppress(*_REFUSED):  # The record is then one of another table, and is restored as such.
+        table = open_table(table.source.sample.table, table.target, saved)
+        return replace(settings.start(table, fit.algorithm, given), executor=fit.executor)
+    return fit
 
 
 class _Restorer:

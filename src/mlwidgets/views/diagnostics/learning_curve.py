@@ -13,6 +13,12 @@ from mlwidgets.views.toolkit.palette import ACCENT, MUTED
 from mlwidgets.views.toolkit.scene import Layer, Line, Points, Scene, band
 from mlwidgets.views.toolkit.text import number, percent
 
+_VERDICTS = {
+    None: "While it falls, more rows should help.",
+    True: "More rows would help: open the table again with a larger sample=.",
+    False: "That is within noise or under 1%, so more rows would help this model little.",
+}
+
 
 def learning_plot(frame: pd.DataFrame, problem: Problem) -> Html:
     known, classes = frame.dropna(), problem.metric.percent
@@ -43,7 +49,7 @@ def learning_plot(frame: pd.DataFrame, problem: Problem) -> Html:
     last, skipped = known.iloc[-1], len(frame) - len(known)
     trend = (
         f"From {middle.name:,} to {last.name:,} rows, it goes from {written(middle['cv'])} to "
-        f"{written(last['cv'])}. While it falls, more rows should help."
+        f"{written(last['cv'])}. {_VERDICTS[frame.attrs.get('more_rows_help')]}"
     )
     key = tag(
         "div.reading",

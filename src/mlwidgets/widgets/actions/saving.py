@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from mlwidgets.analysis.saving.record import Record, parsed
-from mlwidgets.analysis.saving.restoring import restored
+from mlwidgets.analysis.saving.restoring import on_saved_sample, restored
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.inputs import uploaded
 from mlwidgets.widgets.shell.actions import action
@@ -13,7 +13,9 @@ from mlwidgets.widgets.shell.actions import action
 def restoring(state: State, record: Record) -> State:
     """Take a record's tuning. Its pins replace the state's, and keep their numbers."""
     back = restored(
-        record, state.fit, [*state.other_models, *(p.given["model"] for p in state.pins)]
+        record,
+        on_saved_sample(record, state.fit),
+        [*state.other_models, *(p.given["model"] for p in state.pins)],
     )
     state = state.fitting(back.fit)
     return replace(

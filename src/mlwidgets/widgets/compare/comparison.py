@@ -55,7 +55,7 @@ def compare(
     >>> board = mlw.compare(mlw.datasets.houses(), "price", models=["ridge", "svr"])
     >>> board.scores
     """
-    known = [*OPTION_NAMES, *TABLE_OPTIONS]
+    known = [*OPTION_NAMES, *TABLE_OPTIONS, "sample"]
     if unknown := [name for name in options if name not in known]:
         raise TypeError(
             f"compare has no option {unknown[0]!r}. {suggestion(unknown[0], ['models', *known])}"

@@ -16,11 +16,13 @@ from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.saving.autosave import Autosave, folder
 from mlwidgets.analysis.saving.record import MOST_BYTES, parsed
 from mlwidgets.core.fit import Fit
+from mlwidgets.core.sampling import open_table
 from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.study import TABLE_OPTIONS
 from mlwidgets.data.files.formats import is_plain_text
 from mlwidgets.data.naming import suggestion
-from mlwidgets.data.table import Table, intake
+from mlwidgets.data.partitioned import as_partitioned
+from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.runtime.atomic import write_atomically
 from mlwidgets.runtime.dask_executor import executor_for
@@ -56,8 +58,11 @@ class BaseExplorer(Results):
     ----------
     data : DataFrame, 2-D array or path
         A pandas or Polars DataFrame, an array, or a file for `read_table`. It is never modified.
+        A Dask DataFrame or a folder of Parquet files opens on a seeded sample.
     target : column name or 1-D array
         What to predict.
+    sample : int or dict, optional
+        How many rows to draw from a Dask DataFrame or a folder. Default: 500,000.
     **options
         Any of the traits.
     """
@@ -192,6 +197,11 @@ class BaseExplorer(Results):
     def to_csv(self, path: str | PathLike[str], rows: Any = None, *, reasons: bool = False) -> None:
         """Write `to_frame`, with an apostrophe before any text that a spreadsheet would run."""
         file = self._destination(path, rows)
+        if as_partitioned(rows) is not None:
+            raise TypeError(
+                "to_csv writes one file from memory. For a Dask DataFrame or a folder, call "
+                "to_frame(rows).to_parquet(folder)."
+            )
         if not is_plain_text(file.name):
             raise ValueError(
                 f"to_csv writes plain text, which {file.name} does not suggest. End the name in "
@@ -355,7 +365,8 @@ class BaseExplorer(Results):
 
 def read(data: Any, target: Any, options: dict[str, Any]) -> Table:
     """Read the table, and take its own options out of ``options``."""
-    return intake(data, target, **{name: options.pop(name, None) for name in TABLE_OPTIONS})
+    own = {name: options.pop(name, None) for name in (*TABLE_OPTIONS, "sample")}
+    return open_table(data, target, groups=options.get("groups"), **own)
 
 
 def first_state(table: Table, algorithm: Algorithm, options: dict[str, Any]) -> State:

@@ -16,6 +16,7 @@ from mlwidgets.analysis.clustering.profile import centre_frame, label_series, pr
 from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
 from mlwidgets.analysis.diagnostics.notes import notes
+from mlwidgets.analysis.export.lazy import score_lazily
 from mlwidgets.analysis.export.predictions import predict_rows, result_frame
 from mlwidgets.analysis.monitoring.drift import drift_frame, warn_of_drift
 from mlwidgets.analysis.monitoring.outcomes import new_scores
@@ -29,6 +30,7 @@ from mlwidgets.analysis.weak_spots.spots import spot_frame
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.notes import Note
+from mlwidgets.data.partitioned import as_partitioned
 from mlwidgets.data.sharing import lent
 from mlwidgets.views.clustering.picture import is_steppable
 from mlwidgets.views.state import State
@@ -92,7 +94,12 @@ class Results(Shell[State]):
         return self._fit.curve(values, names.get(str(param), param)).to_frame()
 
     def predict(self, rows: Any) -> pd.Series:
-        """Predict ``rows``, on their own index. They are read and cleaned as the table was."""
+        """Predict ``rows``, on their own index. They are read and cleaned as the table was.
+
+        A Dask DataFrame or a folder of Parquet files gives a lazy Dask Series.
+        """
+        if (table := as_partitioned(rows)) is not None:
+            return score_lazily(predict_rows, self._fit, table)
         return predict_rows(self._fit, rows)
 
     def to_frame(self, rows: Any = None, *, reasons: bool = False) -> pd.DataFrame:
@@ -101,7 +108,8 @@ class Results(Shell[State]):
         Parameters
         ----------
         rows : DataFrame, dict, array or path, optional
-            Read and cleaned as the table was. It warns if they have drifted.
+            Read and cleaned as the table was. It warns if they have drifted. A Dask DataFrame or
+            a folder of Parquet files gives a lazy Dask DataFrame.
         reasons : bool, default False
             Add each row's three largest shares in `explain`, in words.
 
@@ -111,6 +119,8 @@ class Results(Shell[State]):
             With ``predicted`` (or ``cluster``); ``probability``, or ``low`` and ``high`` of a 90%
             interval; and ``caution``. The user's table also gets ``held_out`` and ``split``.
         """
+        if (table := as_partitioned(rows)) is not None:
+            return score_lazily(result_frame, self._fit, table, reasons)
         fit, source = self._fit, None if rows is None else open_rows(rows)
         frame = result_frame(fit, source, reasons)
         if source is not None:
