@@ -103,10 +103,10 @@ def margin_of_error(fit: Fit) -> float | None:
     """Return half the 95% interval of a test score or silhouette that rests on a sample."""
     study, problem = fit.study, fit.study.problem
     if not problem.task.supervised:
-        found = training_silhouettes(fit)
-        if not (found.sampled or study.is_preview) or np.isnan(found.means[0]):
+        widths = training_silhouettes(fit)
+        if not (widths.sampled or study.is_preview) or np.isnan(widths.means[0]):
             return None
-        return float(1.96 * np.nanstd(found.values[0]) / np.sqrt(len(found.rows)))
+        return float(1.96 * np.nanstd(widths.values[0]) / np.sqrt(len(widths.rows)))
     test = fit.trained.test
     if len(test.rows) == len(study.split.test):
         return None

@@ -117,16 +117,16 @@ def read_target(table: Table, task: Task) -> Target:
             raise ValueError(f"The target {name} has only one value. Choose a target that varies.")
         return Target(y, np.array([]), ~np.isnan(y))
 
-    codes, found = pd.factorize(values)
+    codes, uniques = pd.factorize(values)
     advice = "Use RidgeExplorer to predict a number." if numeric else "Choose another target."
     if numeric and not column.whole:
         raise ValueError(f"The target {name} holds fractions, which cannot be classes. {advice}")
-    if len(found) > MOST_CLASSES:
+    if len(uniques) > MOST_CLASSES:
         raise ValueError(
-            f"The target {name} has {len(found):,} different values, and the limit is "
+            f"The target {name} has {len(uniques):,} different values, and the limit is "
             f"{MOST_CLASSES} classes. {advice}"
         )
-    labels = found.tolist()
+    labels = uniques.tolist()
     if len(labels) < 2:
         raise ValueError(
             f"The target {name} has only one class, {literal(labels[0])}. "

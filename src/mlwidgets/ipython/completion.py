@@ -4,24 +4,19 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from IPython.core.completer import (
-    CompletionContext,
-    SimpleCompletion,
-    SimpleMatcherResult,
-    context_matcher,
-)
+from IPython.core import completer
 
 from mlwidgets.analysis.launcher.command import OPTIONS, groups, quoted, span, words
 
 _MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%(mlw|mlw_code)\s(.*)")
 
 
-@context_matcher(priority=100, identifier="mlwidgets")
-def complete(context: CompletionContext) -> SimpleMatcherResult:
+@completer.context_matcher(priority=100, identifier="mlwidgets")
+def complete(context: completer.CompletionContext) -> completer.SimpleMatcherResult:
     """Return the completions at the cursor. With none, as in a path, IPython offers its own."""
-    if not (found := _MAGIC.fullmatch(context.text_until_cursor)):
+    if not (match := _MAGIC.fullmatch(context.text_until_cursor)):
         return {"completions": []}
-    magic, line = found.groups()
+    magic, line = match.groups()
     last = next((w for w in words(line) if w.start + len(w.text) == len(line)), None)
     typing = last.text if last else ""
     if last and last.key in OPTIONS and last.attached:
@@ -39,7 +34,7 @@ def complete(context: CompletionContext) -> SimpleMatcherResult:
     elif kind == "column":
         texts = [quoted(text) for text in texts]
     return {
-        "completions": [SimpleCompletion(text, type=kind) for text in texts],
+        "completions": [completer.SimpleCompletion(text, type=kind) for text in texts],
         "matched_fragment": typing,
         "suppress": True,
         "ordered": True,
@@ -50,8 +45,8 @@ def _offers(before: str, typing: str) -> tuple[str, Iterable[Any]]:
     """Return the kind of word that comes after ``before``, and the choices."""
     from mlwidgets.widgets.notebook.variables import is_frame, user_tables, user_variables
 
-    found = groups(before.removesuffix("="))
-    key, run = found[-1]
+    given = groups(before.removesuffix("="))
+    key, run = given[-1]
     if not typing.startswith("-"):
         if not key and not run:
             return "variable", user_tables()
@@ -61,14 +56,14 @@ def _offers(before: str, typing: str) -> tuple[str, Iterable[Any]]:
             return "model", ALL_NAMES
         if key == "--features" or (key == "--target" and not run):
             # Only a leading variable is looked up: pressing Tab must not run the user's code.
-            variable = re.match(r"\w*", span(before, found[0][1]))
+            variable = re.match(r"\w*", span(before, given[0][1]))
             table: Any = user_variables().get(variable.group() if variable else "")
             columns = table.columns if is_frame(table) else []
-            used = {w.text for k, named in found if k in ("--target", "--features") for w in named}
+            used = {w.text for k, named in given if k in ("--target", "--features") for w in named}
             return "column", [name for name in columns if quoted(name) not in used]
         if not run:
             return "variable", []
-    return "option", [option for option in OPTIONS if option not in dict(found)]
+    return "option", [option for option in OPTIONS if option not in dict(given)]
 
 
 def _explorers() -> list[str]:

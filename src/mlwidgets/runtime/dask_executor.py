@@ -112,7 +112,7 @@ class DaskExecutor(Executor):
                 self._sent.pop(id(problem), None)
             if (whole := self._kept(problem)) is None:
                 [rest] = self.client.scatter([replace(problem, X=pd.DataFrame())], hash=False)
-                whole = self.client.submit(_assembled, rest, table, pure=False)
+                whole = self.client.submit(replace, rest, X=table, pure=False)
             for thing, future in ((problem.X, table), (problem, whole)):
                 self._sent.pop(id(thing), None)
                 self._sent[id(thing)] = thing, future
@@ -123,7 +123,3 @@ class DaskExecutor(Executor):
     def _kept(self, thing: Any) -> Any:
         _, future = self._sent.get(id(thing), (None, None))
         return future if future is not None and future.status in ("finished", "pending") else None
-
-
-def _assembled(problem: Any, X: pd.DataFrame) -> Any:
-    return replace(problem, X=X)

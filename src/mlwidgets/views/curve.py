@@ -112,15 +112,15 @@ def curve_plot(
     """
     param, metric = fit.params[name], fit.study.problem.metric
     values = [] if curve is None else curve.values
-    found = np.empty(0) if curve is None else curve.columns["error"]
+    errors = np.empty(0) if curve is None else curve.columns["error"]
     spread = 0 if curve is None else curve.columns["std"]
-    fitted = np.full(len(found), np.nan)
+    fitted = np.full(len(errors), np.nan)
     if training is not None and training.values == values:
         fitted = training.columns["error"]
     x = places(param, values)
-    y_axis = _height_axis(found, spread, fitted, 4 if metric.percent else 1.6)
+    y_axis = _height_axis(errors, spread, fitted, 4 if metric.percent else 1.6)
     y_axis = replace(y_axis, percent=metric.percent)
-    low, y, high = y_axis.fraction([found - spread, found, found + spread])
+    low, y, high = y_axis.fraction([errors - spread, errors, errors + spread])
 
     best = [] if curve is None or curve.best is None else [curve.best]
     good = None if curve is None or not isinstance(param, Number) else curve.about_as_good
@@ -142,7 +142,7 @@ def curve_plot(
         caption = f"Best{named} is {words}{shaded}."
         at, now = places(param, [value])[0], f"{short_name(param)} = {value}"
         if _height(at, x, y) > 1:
-            error = (percent if metric.percent else number)(_height(at, x, found))
+            error = (percent if metric.percent else number)(_height(at, x, errors))
             caption = f"Now {error}, off the scale. Best: {words}."
         elif isinstance(param, Number) and (at < 0 or at > 1):
             caption = f"{now} is off the scale. Best: {words}."
@@ -165,13 +165,13 @@ def unmarked(plot: Plot) -> Plot:
     return replace(plot, scene=scene, remarks=(), description=description)
 
 
-def _height_axis(found: np.ndarray, spread: Any, fitted: np.ndarray, headroom: float) -> Axis:
-    if not np.isfinite(found).any():
+def _height_axis(errors: np.ndarray, spread: Any, fitted: np.ndarray, headroom: float) -> Axis:
+    if not np.isfinite(errors).any():
         return Axis("", 0, 1, blank=True)
-    low, high = np.nanmin(found - spread), np.nanmax(found + spread)
+    low, high = np.nanmin(errors - spread), np.nanmax(errors + spread)
     # A runaway end of the curve must not flatten the part that matters.
-    ceiling = max(headroom * np.nanmin(found + spread), 1.2 * np.nanpercentile(found, 40))
-    if np.nanmin(found) >= 0:  # a cost can be a gain
+    ceiling = max(headroom * np.nanmin(errors + spread), 1.2 * np.nanpercentile(errors, 40))
+    if np.nanmin(errors) >= 0:  # a cost can be a gain
         low, high = max(low, 0), min(high, ceiling or high)
     low = np.nanmin(np.r_[low, fitted])
     return Axis.around("", np.array([low, high]), 0.08)

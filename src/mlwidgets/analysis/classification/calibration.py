@@ -48,11 +48,11 @@ def has_probabilities(fit: Fit) -> bool:
 
 @cached
 def calibration(fit: Fit) -> Calibration | None:
-    found = fit.probabilities("cv") if has_probabilities(fit) else None
-    if found is None or found.scores is None:
+    held = fit.probabilities("cv") if has_probabilities(fit) else None
+    if held is None or held.scores is None:
         return None
-    known = np.isfinite(found.scores[:, 1])
-    chances, truth = found.scores[known, 1], fit.study.problem.y[found.rows[known]]
+    known = np.isfinite(held.scores[:, 1])
+    chances, truth = held.scores[known, 1], fit.study.problem.y[held.rows[known]]
     if not len(chances):
         return None
     bins = int(np.clip(len(chances) // ROWS_PER_BIN, 2, BINS))

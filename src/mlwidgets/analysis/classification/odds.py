@@ -32,16 +32,16 @@ def linear_scores(fit: Fit) -> LinearScores | None:
     if not problem.task.has_classes or not hasattr(model, "decision_function"):
         return None
     if len(model.classes_) == 2:
-        found = [linear_weights(model)]
+        sums = [linear_weights(model)]
     elif isinstance(getattr(model, "coef_", None), np.ndarray):
         each = zip(model.coef_, np.broadcast_to(model.intercept_, len(model.coef_)), strict=True)
-        found = [linear_weights(SimpleNamespace(coef_=c, intercept_=i)) for c, i in each]
+        sums = [linear_weights(SimpleNamespace(coef_=c, intercept_=i)) for c, i in each]
     else:
         return None
     encoding = fit.algorithm.encoding(problem, fit.values)
-    if found[0] is None or encoding.raw:
+    if sums[0] is None or encoding.raw:
         return None
-    terms, weights = fitted_terms(problem, encoding, pipeline[:-1]), np.array(found)
+    terms, weights = fitted_terms(problem, encoding, pipeline[:-1]), np.array(sums)
     if weights.shape[1] != terms.width + 1:
         return None
     X = probed_rows(problem, encoding, terms)

@@ -41,17 +41,17 @@ def can_spread(fit: Fit) -> bool:
 def spread(fit: Fit) -> Spread | None:
     if not can_spread(fit):
         return None
-    problem, found = fit.study.problem, _scored(fit)
-    if found.scores is None:
+    problem, scored = fit.study.problem, _scored(fit)
+    if scored.scores is None:
         return None
-    truth, two = problem.y[found.rows], len(problem.classes) == 2
-    scores = found.scores[:, 1] if two else found.scores[np.arange(len(truth)), truth]
+    truth, two = problem.y[scored.rows], len(problem.classes) == 2
+    scores = scored.scores[:, 1] if two else scored.scores[np.arange(len(truth)), truth]
     if not np.isfinite(scores).all():
         return None
     low, high = (0.0, 1.0) if fit.scoring == "predict_proba" else _round_span(scores)
     classes, lane_of = _lanes(fit.study.whole)
     lanes, count = lane_of[truth], int(lane_of.max()) + 1
-    across, up = _offsets(fit.study.whole)[:, found.rows]
+    across, up = _offsets(fit.study.whole)[:, scored.rows]
 
     distinct = np.unique(scores.round(9))
     step = np.diff(distinct).min() if 1 < len(distinct) <= FEW_SCORES else 0
@@ -63,15 +63,15 @@ def spread(fit: Fit) -> Spread | None:
     shapes = WIDEST * dense / np.maximum(dense.max(axis=1, keepdims=True), 1e-9)
     y = lanes + np.maximum(shapes[lanes, bins], NARROWEST) * up
     along = np.linspace(low, high, BINS)
-    return Spread(found, (low, high), classes, scores, x, y, along, shapes, bool(step))
+    return Spread(scored, (low, high), classes, scores, x, y, along, shapes, bool(step))
 
 
 def _scored(fit: Fit) -> Predictions:
     if fit.unseen.scores is not None:
         return fit.unseen
     parts = [part for part in (fit.probabilities("cv"), fit.probabilities("test")) if part]
-    found = joined(parts or [fit.unseen])
-    return found[np.argsort(found.rows)]
+    scored = joined(parts or [fit.unseen])
+    return scored[np.argsort(scored.rows)]
 
 
 def _round_span(scores: np.ndarray) -> tuple[float, float]:

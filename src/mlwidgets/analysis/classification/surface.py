@@ -71,8 +71,8 @@ def surface(fit: Fit, plane: Slice) -> Surface:
         shares = _votes(fit, plane, voter, k).shares(k, voter.weights)
         classes = shares.argmax(axis=1) if cut is None else (shares[:, 1] >= np.float32(cut)) * 1
     else:
-        found, odds = zip(*(_ask(fit, block) for block in _grid(fit, plane)), strict=True)
-        classes, shares = np.concatenate(found), None if odds[0] is None else np.vstack(odds)
+        labels, odds = zip(*(_ask(fit, block) for block in _grid(fit, plane)), strict=True)
+        classes, shares = np.concatenate(labels), None if odds[0] is None else np.vstack(odds)
     confidence = np.full(len(classes), 0.7) if shares is None else _lead(shares, fit.threshold)
     return Surface(classes.reshape(plane.shape), confidence.reshape(plane.shape))
 
@@ -178,17 +178,17 @@ def _ask(fit: Fit, X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     with isolated(), threads_for(estimator, len(X)):
         classes = coded(problem, estimator.predict(X))
         if hasattr(estimator, "predict_proba"):
-            found = estimator.predict_proba(X)
+            odds = estimator.predict_proba(X)
         elif hasattr(estimator, "decision_function"):
             scores = estimator.decision_function(X).reshape(len(X), -1)
             scores = np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
-            found = softmax(scores, axis=1)
+            odds = softmax(scores, axis=1)
         else:
             return classes, None
-    if found.shape[1] != len(estimator.classes_):
+    if odds.shape[1] != len(estimator.classes_):
         return classes, None
     shares = np.zeros((len(X), len(problem.classes)))
-    shares[:, coded(problem, estimator.classes_)] = np.nan_to_num(found)
+    shares[:, coded(problem, estimator.classes_)] = np.nan_to_num(odds)
     return classes, shares
 
 

@@ -114,10 +114,10 @@ def _tradeoff(fit: Fit, method: str) -> Tradeoff | None:
         for fold, (fitted, _) in zip(fit.folds, problem.folds, strict=True)
         if np.ptp(problem.y[fitted])
     ]
-    if not folds or (found := joined(folds)).scores is None:
+    if not folds or (scored := joined(folds)).scores is None:
         return None
-    known = np.isfinite(found.scores[:, 1])
-    rows, scores = found.rows[known], found.scores[known, 1]
+    known = np.isfinite(scored.scores[:, 1])
+    rows, scores = scored.rows[known], scored.scores[known, 1]
     truth = problem.y[rows]
     if not 0 < (positives := truth.sum()) < len(rows):
         return None

@@ -190,14 +190,14 @@ def cluster_cloud(fit: Fit, plane: Plane, groups: np.ndarray, selection: np.ndar
     # A preview keeps the shape of all the rows, and colours it from those that it has fitted.
     all_rows = partial(grouped_cloud, study, plane, study.included, None)
     cloud = study.whole.cache.get(("cloud", plane), all_rows).including(selection)
-    found = np.full(len(cloud.rows), NOISE, dtype=groups.dtype)
-    found[cloud.shown] = groups[labels_at(fit, cloud.shown_rows)]
+    paints = np.full(len(cloud.rows), NOISE, dtype=groups.dtype)
+    paints[cloud.shown] = groups[labels_at(fit, cloud.shown_rows)]
     if cloud.density is None:
-        return replace(cloud, groups=found)
+        return replace(cloud, groups=paints)
     rows, labels = members(fit)
     nearest = study.cache.get(("nearest", plane), lambda: _nearest_rows(study, plane, rows))
     shading = groups[labels][nearest]
-    return replace(cloud, groups=found, density=Density(cloud.density.counts, shading))
+    return replace(cloud, groups=paints, density=Density(cloud.density.counts, shading))
 
 
 def _nearest_rows(study: Study, plane: Plane, rows: np.ndarray) -> np.ndarray:

@@ -41,16 +41,16 @@ def labels_at(fit: Fit, rows: np.ndarray) -> np.ndarray:
     """
     problem, (known, labels) = fit.study.problem, members(fit)
     places = np.minimum(np.searchsorted(known, rows), len(known) - 1)
-    found, unseen = labels[places], known[places] != rows
+    result, unseen = labels[places], known[places] != rows
     if unseen.any():
         X = problem.X.iloc[rows[unseen]]
         if hasattr(fit.trained.pipeline, "predict"):
-            found[unseen] = fit.predict(X)
+            result[unseen] = fit.predict(X)
         else:
             space = measured(problem, fit.recipe)
             nearest = pairwise_distances_argmin(space.preprocessor.transform(X), space.X_fit)
-            found[unseen] = np.asarray(fit.trained.labels)[nearest]
-    return found
+            result[unseen] = np.asarray(fit.trained.labels)[nearest]
+    return result
 
 
 @dataclass(frozen=True, eq=False)

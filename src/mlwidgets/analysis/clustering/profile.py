@@ -99,21 +99,21 @@ def unused_features(fit: Fit) -> list[Feature]:
     """Describe the table's other columns by cluster, but for identifiers, text and the like."""
     table, (rows, labels) = fit.study.table, members(fit)
     slots, sizes = _slots(labels, cluster_count(fit))
-    found = (
+    others = (
         _unused(column, table.data[name].iloc[rows], slots, sizes)
         for name, column in table.columns.items()
         if name not in fit.study.features and not column.left_out
     )
-    return [feature for feature in found if feature]
+    return [feature for feature in others if feature]
 
 
 @cached
 def silhouette_outlines(fit: Fit) -> dict[int, tuple[float, np.ndarray]]:
     """Return each cluster's mean silhouette, and a few quantiles of its rows', best first."""
 
-    found = training_silhouettes(fit)
-    known = np.isfinite(found.values[0])
-    values, labels = found.values[0][known], np.asarray(fit.trained.labels)[found.rows][known]
+    train = training_silhouettes(fit)
+    known = np.isfinite(train.values[0])
+    values, labels = train.values[0][known], np.asarray(fit.trained.labels)[train.rows][known]
     order = np.lexsort((-values, labels))
     numbers, starts = np.unique(labels[order], return_index=True)
     spots = np.linspace(0, 1, OUTLINE_POINTS)
@@ -130,27 +130,27 @@ def label_series(fit: Fit) -> pd.Series:
 
 def centre_frame(fit: Fit) -> pd.DataFrame:
     """Return the model's centres, or else its clusters' means. Categories give their mode."""
-    found = profile(fit)
-    index = pd.RangeIndex(len(found.sizes) - 1, name="cluster")
-    return pd.DataFrame({f.name: f.values[:-1] for f in found.features}, index=index, copy=True)
+    groups = profile(fit)
+    index = pd.RangeIndex(len(groups.sizes) - 1, name="cluster")
+    return pd.DataFrame({f.name: f.values[:-1] for f in groups.features}, index=index, copy=True)
 
 
 def profile_frame(fit: Fit) -> pd.DataFrame:
     """Return each cluster's name, size, quality, centre, unused columns and description."""
-    found, outlines, unused = profile(fit), silhouette_outlines(fit), unused_features(fit)
-    numbers = found.numbers
+    groups, outlines, unused = profile(fit), silhouette_outlines(fit), unused_features(fit)
+    numbers = groups.numbers
 
     def free(name: str) -> str:
         return free(f"cluster {name}") if name in fit.study.table.columns else name
 
     columns = {
         free("name"): [cluster_names(fit).get(n, str(n)) for n in numbers],
-        free("size"): found.sizes[numbers],
-        free("share"): [found.share(n) for n in numbers],
+        free("size"): groups.sizes[numbers],
+        free("share"): [groups.share(n) for n in numbers],
         free("silhouette"): [outlines[n][0] if n in outlines else np.nan for n in numbers],
         free("stability"): stability(fit)[numbers],
-        **{feature.name: feature.values[numbers] for feature in found.features + unused},
-        free("description"): [found.description(n, unused) for n in numbers],
+        **{feature.name: feature.values[numbers] for feature in groups.features + unused},
+        free("description"): [groups.description(n, unused) for n in numbers],
     }
     return pd.DataFrame(columns, index=pd.Index(numbers, name="cluster"))
 
@@ -195,8 +195,8 @@ def _number(
 
 
 def _category(name: Hashable, column: pd.Series, slots: np.ndarray, sizes: np.ndarray) -> Feature:
-    codes, found = pd.factorize(column, use_na_sentinel=False)
-    levels, totals = np.array(found.tolist(), dtype=object), np.bincount(codes)
+    codes, uniques = pd.factorize(column, use_na_sentinel=False)
+    levels, totals = np.array(uniques.tolist(), dtype=object), np.bincount(codes)
     pairs, counts = np.unique(slots * len(levels) + codes, return_counts=True)
     slot, code = np.divmod(pairs, len(levels))
     order = np.lexsort((-counts, slot))
@@ -212,8 +212,8 @@ def _category(name: Hashable, column: pd.Series, slots: np.ndarray, sizes: np.nd
 def _traits(features: list[Feature], cluster: int, notable: np.ndarray, figures: bool) -> str:
     """Return the most striking of the ``notable`` features, as a phrase."""
     chosen = sorted(compress(features, notable), key=lambda feature: -abs(feature.apart[cluster]))
-    found = (_trait(feature, cluster) for feature in chosen[:MOST_TRAITS])
-    traits = [f"{words} ({numbers})" if figures else words for words, numbers in found]
+    pairs = (_trait(feature, cluster) for feature in chosen[:MOST_TRAITS])
+    traits = [f"{words} ({numbers})" if figures else words for words, numbers in pairs]
     return " and ".join(filter(None, [", ".join(traits[:-1]), *traits[-1:]]))
 
 

@@ -141,4 +141,4 @@ def _evened(values: np.ndarray) -> np.ndarray:
     peaks = np.linspace(0, len(steps), 21).astype(int)
     fits = (np.r_[falling(steps[:at]).x, rising(steps[at:]).x] for at in peaks)
     evened = (values[0] + np.r_[0, np.cumsum(fit)] for fit in fits)
-    return min(evened, key=lambda found: np.abs(found - values).sum())
+    return min(evened, key=lambda evens: np.abs(evens - values).sum())

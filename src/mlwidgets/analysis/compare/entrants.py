@@ -6,15 +6,9 @@ from typing import Any
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.auto.search import is_pending, search, settled
+from mlwidgets.analysis.compare import results
 from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort, thinned
-from mlwidgets.analysis.compare.results import (
-    BASELINE,
-    Result,
-    left_at_default,
-    planned,
-    scored,
-    tuned,
-)
+from mlwidgets.analysis.compare.results import Result
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
 from mlwidgets.core.target import possible_tasks
@@ -78,19 +72,19 @@ class Entrant:
             changes = {fit.undecided: fit.fixed[fit.undecided]}
         fit = settings.changed(fit, changes)
         if self.effort is Effort.TUNE and (self.tune or (self.usual and fit.undecided)):
-            fit = planned(fit) if self.usual else tuned(fit)
-        return scored(result, fit)
+            fit = results.planned(fit) if self.usual else results.tuned(fit)
+        return results.scored(result, fit)
 
 
 def _of_search(result: Result, fit: Fit, named: bool) -> Result:
-    result = scored(replace(result, note=""), fit)
+    result = results.scored(replace(result, note=""), fit)
     if not isinstance(member := fit.algorithm, Member):
         return result
     return replace(result, settings={"model": member.title} if named else member.settings)
 
 
 def shared_task(table: Table, models: Listed | None) -> Task:
-    """Of the tasks that the target allows, the one that most of the models serve."""
+    """Return the task that most of the models serve, of those that the target allows."""
     served = [task for _, model in models or () for task in _tasks(model)]
     return max(possible_tasks(table), key=served.count)
 
@@ -103,7 +97,7 @@ def entrants(study: Study, models: Listed | None) -> list[Entrant]:
         ]
     found = [_entrant(model, study.task) for _, model in models]
     names = [name or each.name for (name, _), each in zip(models, found, strict=True)]
-    distinct = unique([BASELINE, *names])[1:]
+    distinct = unique([results.BASELINE, *names])[1:]
     return [replace(each, name=name) for each, name in zip(found, distinct, strict=True)]
 
 
@@ -123,5 +117,5 @@ def _entrant(model: Any, task: Task) -> Entrant:
     name = model if isinstance(model, str) else algorithm.name
     if not isinstance(algorithm, EstimatorAlgorithm):  # it chooses as its explorer does
         return Entrant(name, algorithm)
-    tune = isinstance(model, str) or left_at_default(algorithm.template, algorithm.swept)
+    tune = isinstance(model, str) or results.left_at_default(algorithm.template, algorithm.swept)
     return Entrant(name, algorithm, tune)

@@ -17,7 +17,7 @@ from mlwidgets.analysis.auto.plan import plan_of
 from mlwidgets.analysis.metrics import baseline_scores, measure
 from mlwidgets.core.curve import sweep
 from mlwidgets.core.fit import Fit
-from mlwidgets.core.predictions import Predictions, mean_error
+from mlwidgets.core.predictions import mean_error
 from mlwidgets.core.recipe import Recipe
 from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.problem import Problem
@@ -81,7 +81,7 @@ def planned(fit: Fit) -> Fit:
 def scored(result: Result, fit: Fit) -> Result:
     """Return ``result`` with the fit's scores, settings and time."""
     problem = fit.study.problem
-    folds = _measured(problem, fit.folds)
+    folds = pd.DataFrame([measure(problem, fold) for fold in fit.folds])
     if not np.isfinite(folds[problem.metric.name]).all():
         raise ValueError("Its predictions are not finite numbers.")
     checkpoint()
@@ -109,10 +109,6 @@ def baseline_result(problem: Problem) -> Result:
     guesses = [baseline_scores(replace(problem, train=fit), check) for fit, check in problem.folds]
     guess = problem.task.constant_guess
     return Result(BASELINE, f"Guessing {guess}", folds=pd.DataFrame(guesses))
-
-
-def _measured(problem: Problem, folds: Iterable[Predictions]) -> pd.DataFrame:
-    return pd.DataFrame([measure(problem, fold) for fold in folds])
 
 
 def is_significant(gaps: np.ndarray, overlap: float) -> bool:

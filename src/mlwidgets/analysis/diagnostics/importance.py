@@ -46,11 +46,11 @@ def importance(fit: Fit) -> pd.DataFrame:
         return -joined(parts).error(problem)
 
     X, seed = problem.X.iloc[rows].reset_index(drop=True), problem.random_state
-    found = permutation_importance(
+    result = permutation_importance(
         trained[0].pipeline, X, None, scoring=score, n_repeats=REPEATS, random_state=seed
     )
     frame = pd.DataFrame(
-        {"importance": found.importances_mean, "std": found.importances_std},
+        {"importance": result.importances_mean, "std": result.importances_std},
         index=X.columns.rename("feature"),
     ).sort_values("importance", ascending=False, kind="stable")
     sample = f"a sample of {len(rows):,} of the " * (len(rows) < len(held_out))

@@ -53,32 +53,32 @@ def _underfitting(fit: Fit, cv: float) -> Note | None:
     by_k = name.endswith("n_neighbors")
     if not by_k and _is_memorised(fit, cv):
         return None
-    if (found := _remedy(fit, goal, name)) is None:
+    if (remedy := _remedy(fit, goal, name)) is None:
         return None
-    other = found[0].fit
+    other = remedy[0].fit
     if not (other.values[name] < fit.values[name] if by_k else _fitted(other) < _fitted(fit)):
         return None
     text = (
         f"The model underfits {literal(study.table.target)}: it is too stiff to follow the rows, "
         f"so its {error_name(study)} is {error(study, cv)}"
     )
-    return _note("underfitting", fit, text, found)
+    return _note("underfitting", fit, text, remedy)
 
 
 def _overfitting(fit: Fit, cv: float) -> Note | None:
     study, goal = fit.study, _goal(fit, cv, GAIN)
     if goal is None or "bootstrap" in fit.params:  # a forest fits its own rows by design
         return None
-    if not _is_memorised(fit, cv) or (found := _remedy(fit, goal)) is None:
+    if not _is_memorised(fit, cv) or (remedy := _remedy(fit, goal)) is None:
         return None
-    if found[0].changes.get("n_neighbors", np.inf) < fit.values.get("n_neighbors", 0):
+    if remedy[0].changes.get("n_neighbors", np.inf) < fit.values.get("n_neighbors", 0):
         return None
     text = (
         f"The model overfits {literal(study.table.target)}: its {error_name(study)} is "
         f"{error(study, _fitted(fit), len(study.problem.train) > FITTED_ROWS)} on the rows it was "
         f"fitted on but {error(study, cv)} on others"
     )
-    return _note("overfitting", fit, text, found)
+    return _note("overfitting", fit, text, remedy)
 
 
 def _no_skill(fit: Fit, cv: float) -> Note | None:
@@ -100,12 +100,12 @@ def _no_skill(fit: Fit, cv: float) -> Note | None:
 def _fails_the_test(fit: Fit) -> Note | None:
     """Note a poor test score. It has no fix, since nothing may be chosen by the test rows."""
     study, metric, top = fit.study, fit.study.problem.metric, headline(fit)
-    found, guessed = (metric.as_error(scores[metric.name]) for scores in (top.test, top.baseline))
-    if not found > guessed or error(study, found) == error(study, guessed):
+    tested, guessed = (metric.as_error(scores[metric.name]) for scores in (top.test, top.baseline))
+    if not tested > guessed or error(study, tested) == error(study, guessed):
         return None
     text = (
         f"On the test rows the model predicts {literal(study.table.target)} worse than "
-        f"{guess(study.problem)}: its {error_name(study)} is {error(study, found)} against "
+        f"{guess(study.problem)}: its {error_name(study)} is {error(study, tested)} against "
         f"{error(study, guessed)}"
     )
     return _note("baseline", fit, text, None)
@@ -161,18 +161,18 @@ def _goal(fit: Fit, cv: float, gain: float) -> float | None:
     return goal if goal > perfect else None
 
 
-def _noise(fit: Fit, found: float) -> float:
+def _noise(fit: Fit, value: float) -> float:
     """Return the least difference from an error that is worth believing."""
     problem, metric = fit.study.problem, fit.study.problem.metric
     rows: float = len(problem.train)
     if problem.task.has_amounts:
-        return float(max(found * np.sqrt(2 / rows), 1e-3 * _guessed(fit.study)))
+        return float(max(value * np.sqrt(2 / rows), 1e-3 * _guessed(fit.study)))
     if not metric.higher_is_better:
         return float(2 * headline(fit).spread[metric.name] / np.sqrt(len(problem.folds)))
     if metric.name != "accuracy":  # every class counts, so the smallest sets the doubt
         sizes = np.bincount(problem.y[problem.train])
         rows = np.count_nonzero(sizes) ** 2 / np.sum(1 / sizes[sizes > 0])
-    return float(2 * np.sqrt(found * (1 - found) / rows))
+    return float(2 * np.sqrt(value * (1 - value) / rows))
 
 
 def _remedy(fit: Fit, goal: float, only: str | None = None) -> tuple[Outcome, str] | None:

@@ -89,11 +89,11 @@ def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFr
 
 def _with_doubt(fit: Fit, X: pd.DataFrame) -> tuple[np.ndarray, dict[str, Any]]:
     """Return predictions, and the columns that say how sure they are."""
-    found = outputs(fit, X)
-    if found.quantity == "predicted":
-        low, high = interval(fit, found.predicted)
-        return found.predicted, {"low": low, "high": high}
-    return found.predicted, {} if found.quantity == "vote" else {found.quantity: found.chosen}
+    output = outputs(fit, X)
+    if output.quantity == "predicted":
+        low, high = interval(fit, output.predicted)
+        return output.predicted, {"low": low, "high": high}
+    return output.predicted, {} if output.quantity == "vote" else {output.quantity: output.chosen}
 
 
 def _held_out(fit: Fit, predicted: np.ndarray) -> Any:

@@ -83,11 +83,11 @@ class Axis:
 
     def cell(self, fraction: float) -> Any:
         """Return the column's value at one place, no finer than a pointer can mean it."""
-        found = self.cells([fraction])[0]
+        value = self.cells([fraction])[0]
         if self.levels:
-            return "" if found is OTHER and self.words else found
-        span = min(self.high - self.low, 10 * (found + self.shift) if self.log else np.inf)
-        return round(float(found), 3 - int(np.floor(np.log10(span))))
+            return "" if value is OTHER and self.words else value
+        span = min(self.high - self.low, 10 * (value + self.shift) if self.log else np.inf)
+        return round(float(value), 3 - int(np.floor(np.log10(span))))
 
     def place(self, cell: Any) -> float:
         """Return the fraction at which a value of the column stands."""
@@ -154,14 +154,14 @@ def dimension(study: Study, name: Hashable | None) -> Dimension:
     if known.pattern:
         return _by_word(study, name)
 
-    codes, found = pd.factorize(column, use_na_sentinel=False)
+    codes, uniques = pd.factorize(column, use_na_sentinel=False)
     common = np.argsort(-np.bincount(codes), kind="stable")[:MOST_AXIS_LEVELS].tolist()
     ranks = {level: rank for rank, level in enumerate(known.order)}
-    common.sort(key=lambda c: (pd.isna(found[c]), ranks.get(found[c], 0), str(found[c])))
-    levels = [np.nan if pd.isna(level) else level for level in found[common].tolist()]
-    places = np.full(len(found), len(levels))
+    common.sort(key=lambda c: (pd.isna(uniques[c]), ranks.get(uniques[c], 0), str(uniques[c])))
+    levels = [np.nan if pd.isna(level) else level for level in uniques[common].tolist()]
+    places = np.full(len(uniques), len(levels))
     places[common] = np.arange(len(levels))
-    if len(found) > len(levels):
+    if len(uniques) > len(levels):
         levels.append(OTHER)
     axis = Axis(column_name(name), -0.5, len(levels) - 0.5, levels=tuple(levels))
     return Dimension(axis, places[codes] + _jitter(study, name))

@@ -44,8 +44,8 @@ class Cloud:
         """Return the indices of those of ``rows`` that are in view."""
         if not len(self.rows):
             return np.empty(0, dtype=int)
-        found = np.minimum(np.searchsorted(self.rows, rows), len(self.rows) - 1)
-        return found[self.rows[found] == rows]
+        places = np.minimum(np.searchsorted(self.rows, rows), len(self.rows) - 1)
+        return places[self.rows[places] == rows]
 
     def including(self, rows: np.ndarray) -> "Cloud":
         """Return the cloud with some of ``rows`` added to its sample."""
@@ -102,10 +102,10 @@ def make_cloud(
 
 
 def _fractions(axis: Axis, values: np.ndarray) -> np.ndarray:
-    found = np.empty(len(values), dtype=np.float32)
+    result = np.empty(len(values), dtype=np.float32)
     for at in range(0, len(values), BLOCK_ROWS):
-        found[at : at + BLOCK_ROWS] = axis.fraction(values[at : at + BLOCK_ROWS])
-    return found
+        result[at : at + BLOCK_ROWS] = axis.fraction(values[at : at + BLOCK_ROWS])
+    return result
 
 
 def _sample(

@@ -42,23 +42,23 @@ class Range:
 
 @cached
 def ranges(study: Study) -> dict[Hashable, Range]:
-    problem, found = study.problem, {}
+    problem, spans = study.problem, {}
     sampled = problem.sample(study.split.train, SAMPLED_ROWS)  # the same rows in a preview
     for name, column in problem.X.items():
         known = problem.columns[name]
         if known.pattern:
-            found[name] = Range("", levels=("", *telling_words(study, name)))
+            spans[name] = Range("", levels=("", *telling_words(study, name)))
             continue
         if name in problem.categories:
             counts = column.iloc[sampled].value_counts()
             levels = tuple(counts[counts > 0].index[:MOST_LEVELS].tolist()) or (np.nan,)
             mostly_gaps = len(sampled) - counts.sum() > counts.max()
-            found[name] = Range(np.nan if mostly_gaps else levels[0], levels=known.order or levels)
+            spans[name] = Range(np.nan if mostly_gaps else levels[0], levels=known.order or levels)
             continue
         values = column.to_numpy(dtype=float)
         some = values[sampled]
         if not len(some := np.sort(some[~np.isnan(some)])):
-            found[name] = Range(0.0)
+            spans[name] = Range(0.0)
             continue
         seen = np.r_[some, values[problem.train]]
         low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
@@ -66,8 +66,8 @@ def ranges(study: Study) -> dict[Hashable, Range]:
         if known.kind != "date":
             size = min(spread, abs(middle) or spread)
             middle = min(max(round(middle, 1 - int(np.floor(np.log10(size)))), low), high)
-        found[name] = Range(middle, low, high, spread)
-    return found
+        spans[name] = Range(middle, low, high, spread)
+    return spans
 
 
 def complete(study: Study, chosen: Probe) -> dict[Hashable, Any]:

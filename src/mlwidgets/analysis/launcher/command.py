@@ -24,8 +24,8 @@ class Word:
     @property
     def key(self) -> str | None:
         """The option or setting that it begins, such as ``--target`` or ``alpha``."""
-        found = _OPTION.match(self.text) or _SETTING.match(self.text)
-        return found and found.group()
+        match = _OPTION.match(self.text) or _SETTING.match(self.text)
+        return match and match.group()
 
     @property
     def attached(self) -> "Word | None":
@@ -49,8 +49,8 @@ class Command:
 def words(line: str) -> Iterator[Word]:
     """Split at spaces. In a quoted name or path, a backslash is an ordinary character."""
     at = 0
-    while found := re.compile(r"\S").search(line, at):
-        start = at = found.start()
+    while match := re.compile(r"\S").search(line, at):
+        start = at = match.start()
         if line[at] == "#":
             return
         quote, raw, depth = "", False, 0
@@ -85,13 +85,13 @@ def quoted(name: Any, *, always: bool = False) -> str:
 
 def groups(line: str) -> list[tuple[str, list[Word]]]:
     """Split a line into each option or setting and its words. The data's key is empty."""
-    found: list[tuple[str, list[Word]]] = [("", [])]
+    runs: list[tuple[str, list[Word]]] = [("", [])]
     for word in words(line):
         if word.key:
-            found.append((word.key, [word.attached] if word.attached else []))
+            runs.append((word.key, [word.attached] if word.attached else []))
         else:
-            found[-1][1].append(word)
-    return found
+            runs[-1][1].append(word)
+    return runs
 
 
 def span(line: str, run: list[Word]) -> str:

@@ -104,10 +104,10 @@ def drifts(fit: Fit, source: Source) -> list[Drift]:
 
 
 def drift_frame(fit: Fit, source: Source) -> pd.DataFrame:
-    found = drifts(fit, source)
+    shifts = drifts(fit, source)
     return pd.DataFrame(
-        [(each.shift, each.drifted, *each.summaries) for each in found],
-        index=pd.Index([each.column.name for each in found], name="feature"),
+        [(each.shift, each.drifted, *each.summaries) for each in shifts],
+        index=pd.Index([each.column.name for each in shifts], name="feature"),
         columns=["shift", "drifted", "before", "now"],
     )
 

@@ -35,13 +35,13 @@ def new_scores(fit: Fit, source: Source) -> tuple[dict[str, float], int]:
     data = table.conform(source, [*fit.study.features, table.target]).dropna(subset=table.target)
     if data.empty:
         raise lacking
-    y, found = _coded(fit, data[table.target]), outputs(fit, data[list(fit.study.features)])
+    y, output = _coded(fit, data[table.target]), outputs(fit, data[list(fit.study.features)])
     scores = None
-    if found.quantity in ("probability", "score"):
-        least = 0 if found.quantity == "probability" else found.values.min()
+    if output.quantity in ("probability", "score"):
+        least = 0 if output.quantity == "probability" else output.values.min()
         extra = max(0, y.max() + 1 - len(problem.classes))
-        scores = np.pad(found.values, [(0, 0), (0, extra)], constant_values=least)
-    predictions = Predictions(np.arange(len(y)), found.predicted, scores)
+        scores = np.pad(output.values, [(0, 0), (0, extra)], constant_values=least)
+    predictions = Predictions(np.arange(len(y)), output.predicted, scores)
     return measure(replace(problem, y=y), predictions), len(y)
 
 

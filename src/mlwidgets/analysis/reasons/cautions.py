@@ -71,13 +71,13 @@ def caution_texts(X: pd.DataFrame, limits: dict, wild: dict) -> np.ndarray:
 
 
 def warn_of_cautions(study: Study, X: pd.DataFrame, source: Source, stacklevel: int) -> None:
-    """One warning, which names the first few values."""
-    found = cautions(study, X, source)
-    if len(found := found[found != ""]):
-        reasons = pd.unique(found)
+    """Warn once of doubtful rows, and name the first few values."""
+    doubts = cautions(study, X, source)
+    if len(doubts := doubts[doubts != ""]):
+        reasons = pd.unique(doubts)
         more = "; and more" * (len(reasons) > MOST_NAMED)
         warnings.warn(
-            f"Take care with {counted(len(found), 'prediction')}: "
+            f"Take care with {counted(len(doubts), 'prediction')}: "
             f"{'; '.join(reasons[:MOST_NAMED])}{more}.",
             stacklevel=stacklevel + 1,
         )

@@ -47,9 +47,9 @@ def dependence(fit: Fit, name: Hashable) -> Dependence:
         own = X[name].to_numpy(dtype=float)
         values = np.where(np.isnan(own), values, own + np.rint((values - own) / period) * period)
     X[name] = pd.Series(values, dtype=grid.dtype)
-    found = outputs(fit, X)
-    means = found.values.reshape(len(grid), len(rows), -1).mean(axis=1)
-    return Dependence(name, grid, means, found.quantity, bool(period))
+    output = outputs(fit, X)
+    means = output.values.reshape(len(grid), len(rows), -1).mean(axis=1)
+    return Dependence(name, grid, means, output.quantity, bool(period))
 
 
 def _grid(study: Study, name: Hashable) -> np.ndarray:

@@ -50,7 +50,7 @@ class Diagram:
 
 @cached
 def target_axis(study: Study) -> Axis:
-    """Over the table's own values, so that moving a point does not move it."""
+    """Return an axis over the table's own values, so that moving a point does not move it."""
 
     values = study.table.data[study.table.target].to_numpy(dtype=float, na_value=np.nan)
     return Axis.around(column_name(study.table.target), values)
@@ -79,16 +79,16 @@ def fit_diagram(
 def _places(
     fit: Fit, name: Hashable, x_axis: Axis, others: Probe, every: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each row's ``x`` and ``y``, and the ends of the latter."""
-    found = residuals(fit, every)
-    x = at_rows(dimension(fit.study.whole, name).values, found.rows)
-    y = found.residual + response(fit, name, x_axis, others).at(x) if others else found.actual
+    """Return each row's ``x`` and ``y``, and the ends of the latter."""
+    errors = residuals(fit, every)
+    x = at_rows(dimension(fit.study.whole, name).values, errors.rows)
+    y = errors.residual + response(fit, name, x_axis, others).at(x) if others else errors.actual
     if levels := crossed_with(fit, name):
-        places = at_rows(levels.places, found.rows)
+        places = at_rows(levels.places, errors.rows)
         for place, line in enumerate(_lines(fit, name, x_axis, others).values()):
             own = places == place
-            y[own] = found.residual[own] + line.at(x[own])
-    x = at_rows(spread_out(fit.study.whole, name).values, found.rows)
+            y[own] = errors.residual[own] + line.at(x[own])
+    x = at_rows(spread_out(fit.study.whole, name).values, errors.rows)
     return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
 
 
@@ -115,22 +115,22 @@ def _lines(fit: Fit, name: Hashable, x_axis: Axis, others: Probe) -> dict[Any, R
 
 @cached
 def predicted_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
-    """Actual values against held-out predictions, on log scales if the logarithm is fitted."""
-    found, study = held_out_residuals(fit, every), fit.study.whole
-    axis = covering(_log_axis(study) or target_axis(study), found.actual)
-    x_axis = replace(covering(axis, found.predicted), label=f"predicted {axis.label}")
+    """Place actual values against held-out predictions, on log scales for a log target."""
+    errors, study = held_out_residuals(fit, every), fit.study.whole
+    axis = covering(_log_axis(study) or target_axis(study), errors.actual)
+    x_axis = replace(covering(axis, errors.predicted), label=f"predicted {axis.label}")
     x_axis = x_axis.within(window[0])
     y_axis = replace(axis, label=f"actual {axis.label}").within(window[1])
-    low, high = interval(fit, found.predicted)
-    groups = np.where((low <= found.actual) & (found.actual <= high), INSIDE, OUTSIDE)
-    groups[found.roles == EXCLUDED] = EXCLUDED
+    low, high = interval(fit, errors.predicted)
+    groups = np.where((low <= errors.actual) & (errors.actual <= high), INSIDE, OUTSIDE)
+    groups[errors.roles == EXCLUDED] = EXCLUDED
     cloud = make_cloud(
-        x_axis, y_axis, found.rows, found.predicted, found.actual, groups, MOST_CROWDED_POINTS
+        x_axis, y_axis, errors.rows, errors.predicted, errors.actual, groups, MOST_CROWDED_POINTS
     )
     ends = x_axis.value([0, 1])
-    reach = np.clip(x_axis.fraction(np.quantile(found.predicted, [0.001, 0.999])), 0, 1)
+    reach = np.clip(x_axis.fraction(np.quantile(errors.predicted, [0.001, 0.999])), 0, 1)
     along = x_axis.value(np.linspace(reach[0], reach[1], BAND_STEPS))
-    hidden = len(found.rows) - len(cloud.rows)
+    hidden = len(errors.rows) - len(cloud.rows)
     return Diagram(cloud, Response(ends, ends), hidden, (along, *interval(fit, along)))
 
 
@@ -144,25 +144,25 @@ def _log_axis(study: Study) -> Axis | None:
 
 @cached
 def residual_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
-    found, axis = residuals(fit, every), target_axis(fit.study.whole)
-    x_axis = replace(covering(axis, found.predicted), label=f"predicted {axis.label}")
+    errors, axis = residuals(fit, every), target_axis(fit.study.whole)
+    x_axis = replace(covering(axis, errors.predicted), label=f"predicted {axis.label}")
     x_axis, length = x_axis.within(window[0]), axis.high - axis.low
-    share = np.clip(1.05 * np.fmax.reduce(abs(found.residual)) / length, 1e-9, MOST_GROWTH)
+    share = np.clip(1.05 * np.fmax.reduce(abs(errors.residual)) / length, 1e-9, MOST_GROWTH)
     reach = float(length * 2 ** (np.ceil(2 * np.log2(share)) / 2))
     y_axis = Axis("residual (actual − predicted)", -reach, reach).within(window[1])
     guide = Response(x_axis.value([0, 1]), np.zeros(2))
-    return diagram_of(found, x_axis, y_axis, found.predicted, found.residual, guide)
+    return diagram_of(errors, x_axis, y_axis, errors.predicted, errors.residual, guide)
 
 
 def diagram_of(
-    found: Residuals, x_axis: Axis, y_axis: Axis, x: np.ndarray, y: np.ndarray, guide: Response
+    errors: Residuals, x_axis: Axis, y_axis: Axis, x: np.ndarray, y: np.ndarray, guide: Response
 ) -> Diagram:
-    cloud = make_cloud(x_axis, y_axis, found.rows, x, y, found.roles)
-    return Diagram(cloud, guide, len(found.rows) - len(cloud.rows) - cloud.with_gaps)
+    cloud = make_cloud(x_axis, y_axis, errors.rows, x, y, errors.roles)
+    return Diagram(cloud, guide, len(errors.rows) - len(cloud.rows) - cloud.with_gaps)
 
 
 def covering(axis: Axis, values: np.ndarray) -> Axis:
-    """The axis, lengthened to hold the values."""
+    """Return the axis, lengthened to hold the values."""
     least, most = axis.fraction([np.fmin.reduce(values), np.fmax.reduce(values)])
     beyond = np.nan_to_num(GROWTH * np.array([-least, most - 1]))
     if not (beyond > 0).any():

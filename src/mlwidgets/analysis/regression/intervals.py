@@ -52,7 +52,7 @@ def _mean_errors(predicted: np.ndarray, errors: np.ndarray) -> tuple[list, list]
 
 
 def coverage(fit: Fit) -> float | None:
-    """The share of the test rows that lie in their intervals. None if there are no test rows."""
+    """Return the share of the test rows that lie in their intervals; None if there are none."""
     if not len((test := fit.trained.test).rows):
         return None
     actual, (low, high) = fit.study.problem.y[test.rows], interval(fit, test.predicted)

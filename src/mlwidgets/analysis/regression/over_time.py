@@ -16,10 +16,10 @@ STEPS = 400  #: Predictions are averaged over this many stretches of the axis.
 @cached
 def time_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
     """Return each row's actual value, around the line of the predictions."""
-    found, (x_axis, times) = residuals(fit, every), timeline(fit.study.whole)
-    x_axis, x = x_axis.within(window[0]), times[found.rows]
-    y_axis = covering(target_axis(fit.study.whole), found.predicted).within(window[1])
+    errors, (x_axis, times) = residuals(fit, every), timeline(fit.study.whole)
+    x_axis, x = x_axis.within(window[0]), times[errors.rows]
+    y_axis = covering(target_axis(fit.study.whole), errors.predicted).within(window[1])
     stretch = np.clip(np.floor(x_axis.fraction(x) * STEPS), -1, STEPS)
-    line = pd.DataFrame({"x": x, "y": found.predicted}).groupby(stretch).mean()
+    line = pd.DataFrame({"x": x, "y": errors.predicted}).groupby(stretch).mean()
     guide = Response(line["x"].to_numpy(), line["y"].to_numpy())
-    return diagram_of(found, x_axis, y_axis, x, found.actual, guide)
+    return diagram_of(errors, x_axis, y_axis, x, errors.actual, guide)

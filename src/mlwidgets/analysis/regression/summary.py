@@ -135,10 +135,8 @@ def _inference(fit: Fit, family: Family, errors: str) -> Inference:
 
     def sample() -> Sample:
         rows = problem.train
-        X, y = (
-            next(iter(sums.values())).terms.encode(problem.X.iloc[rows]),
-            problem.as_fitted.y[rows],
-        )
+        X = next(iter(sums.values())).terms.encode(problem.X.iloc[rows])
+        y = problem.as_fitted.y[rows]
         if family.has_classes:  # Of two classes, only the one whose odds these are is listed.
             y = pd.Index(list(sums)).get_indexer(problem.classes)[y] + (len(sums) == 1)
         units = {"clustered": splitter.groups, "serial": splitter.times}.get(errors)

@@ -113,10 +113,6 @@ _line = partial(_noisy, lambda x, slope: slope * x)
 _curve = partial(_noisy, lambda x, waves: np.sin(waves * np.pi * x / 2))
 
 
-def _blank() -> Points:
-    return np.empty((0, 2)), np.empty(0, dtype=int)
-
-
 @dataclass(frozen=True)
 class Generator:
     title: str
@@ -139,7 +135,7 @@ GENERATORS = {
     "curve": Generator(
         "Noisy curve", _curve, _seeded("waves", "noise", "outliers"), "least_squares"
     ),
-    "blank": Generator("Blank page", _blank, ()),
+    "blank": Generator("Blank page", lambda: (np.empty((0, 2)), np.empty(0, dtype=int)), ()),
 }
 
 

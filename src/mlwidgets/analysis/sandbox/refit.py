@@ -88,13 +88,13 @@ def _by_row(wanted: Mapping[str, Any], old: Sketch, new: Sketch) -> dict[str, An
     if old.origin is new.origin and (mask or wanted["excluded"] or wanted["moved"]):
         _, before, after = np.intersect1d(old.ids, new.ids, return_indices=True)
         now[before] = after
-    found: dict[str, Any] = {
+    edits: dict[str, Any] = {
         "excluded": [int(now[row]) for row in wanted["excluded"] if now[row] >= 0],
         "moved": {int(now[row]): cells for row, cells in wanted["moved"].items() if now[row] >= 0},
     }
     if mask:
-        found["test"] = np.isin(np.arange(len(new)), now[wanted["test"]])
-    return found
+        edits["test"] = np.isin(np.arange(len(new)), now[wanted["test"]])
+    return edits
 
 
 def _eased(

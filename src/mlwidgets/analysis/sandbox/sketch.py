@@ -42,14 +42,14 @@ class Sketch:
         return pd.DataFrame(self.X, columns=self.names, copy=True).assign(**{LABEL: self.labels})
 
     def is_drawn_on(self, earlier: "Sketch") -> bool:
-        """Whether a brush has added to ``earlier``."""
+        """Return whether a brush has added to ``earlier``."""
         return self.origin is earlier.origin and self.issued > earlier.issued
 
     def column(self, name: str) -> np.ndarray:
         return self.X[:, self.names.index(name)]
 
     def plane(self, names: tuple[str, str]) -> Plane:
-        """A view that holds every point."""
+        """Return a view that holds every point."""
         across, up = (
             Axis.around(name, self.column(name)) if len(self) else Axis(name, *PAGE)
             for name in names
@@ -57,12 +57,12 @@ class Sketch:
         return Plane(names, (across, up))
 
     def places(self, plane: Plane) -> np.ndarray:
-        """Where each point is seen, as fractions of the two axes."""
+        """Return where each point is seen, as fractions of the two axes."""
         pairs = zip(plane.names, plane.axes, strict=True)
         return np.column_stack([axis.fraction(self.column(name)) for name, axis in pairs])
 
     def added(self, plane: Plane, places: np.ndarray, label: int) -> "Sketch":
-        """In columns out of sight, new points take the median of their class, or else of all."""
+        """Add points. In columns out of sight they take the median of their class, or of all."""
         rows = np.zeros((len(places), self.X.shape[1]))
         if len(self) and self.X.shape[1] > 2:
             alike = self.labels == label
@@ -101,7 +101,7 @@ class History:
     later: tuple[Sketch, ...] = ()
 
     def then(self, sketch: Sketch, step: Hashable = None) -> "History":
-        """Changes in a row that name the same ``step`` are undone as one."""
+        """Record a new sketch. Changes in a row that name the same ``step`` are undone as one."""
         if sketch is self.sketch:
             return self
         earlier = self.earlier

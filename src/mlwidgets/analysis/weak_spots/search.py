@@ -70,16 +70,16 @@ def segments(
     """
     alpha, left = alpha / 2 / len(losses.masks), losses
     chosen: list[np.ndarray] = []
-    while len(chosen) < most and (found := _dominant(left, alpha) or _best(left, alpha)):
+    while len(chosen) < most and (rule := _dominant(left, alpha) or _best(left, alpha)):
         checkpoint()
-        chosen.append(losses.rows(found))
-        left = left.within(~left.rows(found))
-        yield found
+        chosen.append(losses.rows(rule))
+        left = left.within(~left.rows(rule))
+        yield rule
     # Columns that go together hide each other, so the worst of those that were hidden is added.
-    for found in _leaders(losses, columns, alpha) if chosen and losses.binary else ():
-        own = losses.rows(found)
+    for rule in _leaders(losses, columns, alpha) if chosen and losses.binary else ():
+        own = losses.rows(rule)
         if all((own & rows).sum() < 0.9 * min(own.sum(), rows.sum()) for rows in chosen):
-            yield found
+            yield rule
             return
 
 
@@ -89,8 +89,8 @@ def _dominant(losses: Losses, alpha: float) -> tuple[int, ...]:
     few = (rows <= FEW * len(losses.values)) & (loss > DOMINANT * losses.values.sum())
     if losses.binary or not few.any():
         return ()
-    found = np.flatnonzero(few & losses.judged(alpha)[1])
-    return (int(found[np.argmax(loss[found] / rows[found])]),) if len(found) else ()
+    places = np.flatnonzero(few & losses.judged(alpha)[1])
+    return (int(places[np.argmax(loss[places] / rows[places])]),) if len(places) else ()
 
 
 def _leaders(losses: Losses, columns: np.ndarray, alpha: float) -> list[tuple[int, ...]]:
@@ -110,7 +110,7 @@ def _best(losses: Losses, alpha: float) -> tuple[int, ...]:
     if len(losses.values) <= FEWEST_ROWS:
         return ()
     gain, passed = losses.judged(alpha)
-    found: dict[tuple[int, ...], float] = {(int(one),): gain[one] for one in np.flatnonzero(passed)}
+    gains: dict[tuple[int, ...], float] = {(int(one),): gain[one] for one in np.flatnonzero(passed)}
     for first in np.argsort(-gain)[:BEAM].tolist():
         inner = losses.within(own := losses.masks[first] > 0)
         if len(inner.values) <= FEWEST_ROWS:
@@ -124,5 +124,5 @@ def _best(losses: Losses, alpha: float) -> tuple[int, ...]:
         pair = Losses((own & other)[None].astype(np.float32), losses.values, losses.binary)
         [joint], [stands] = pair.judged(alpha / len(losses.masks))
         if stands and needed.judged(alpha)[1][0]:
-            found[first, second] = joint
-    return max(found, key=found.__getitem__, default=())
+            gains[first, second] = joint
+    return max(gains, key=gains.__getitem__, default=())

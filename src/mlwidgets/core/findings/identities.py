@@ -29,16 +29,16 @@ def parts(X: np.ndarray, y: np.ndarray) -> list[int]:
         X, y = X[y != 0], y[y != 0]  # no logarithm or quotient can be taken there
     gaps = np.isnan(X)
     X = np.where(gaps & (gaps.mean(axis=0) > 0.2), 0, X)  # as a spreadsheet adds them up
-    left, found = np.argsort(gaps.mean(axis=0) > 0.2, kind="stable")[: len(y) // 2], []
+    left, sets = np.argsort(gaps.mean(axis=0) > 0.2, kind="stable")[: len(y) // 2], []
     while len(left) > 1:
         rows = np.flatnonzero(np.isfinite(X[:, left]).all(axis=1))[: max(ROWS, 4 * len(left))]
         with np.errstate(all="ignore"):
             used = _simplest(X[rows][:, left], y[rows]) if len(rows) >= FEWEST_ROWS else []
         if len(used) < 2:
             break
-        found += left[used].tolist()
+        sets += left[used].tolist()
         left = np.delete(left, used)
-    return found
+    return sets
 
 
 def _simplest(X: np.ndarray, y: np.ndarray) -> list[int]:
@@ -147,9 +147,9 @@ def _weights(X: np.ndarray, goals: np.ndarray) -> tuple[np.ndarray, float]:
     inverse = solve_triangular(R[:rank, :rank], np.eye(rank), check_finite=False)
     fitted, total = Q[:, :rank].T @ goals, np.sum(goals**2, axis=0)
     left = np.abs(total - np.sum(fitted**2, axis=0))
-    found, noise = inverse @ fitted, np.sqrt(left / max(len(X) - rank - 1, 1))
-    telling = np.abs(found) > 4 * np.linalg.norm(inverse, axis=1)[:, None] * noise
-    weights[order[:rank]] = np.where(telling, found, 0)
+    solved, noise = inverse @ fitted, np.sqrt(left / max(len(X) - rank - 1, 1))
+    telling = np.abs(solved) > 4 * np.linalg.norm(inverse, axis=1)[:, None] * noise
+    weights[order[:rank]] = np.where(telling, solved, 0)
     return weights / sizes[:, None], float(1 - left[0] / total[0])
 
 

@@ -121,7 +121,7 @@ def _determines(x: np.ndarray, y: np.ndarray, classify: bool) -> bool:
 
 
 def _recodes(x: np.ndarray, y: np.ndarray) -> bool:
-    """Whether ``x`` is a category, missing or fixed for a class, or all but constant in each."""
+    """Return whether ``x`` is a category, missing or fixed for a class, or steady within each."""
     if x.dtype.kind == "i":  # the codes of a category
         return True
     by_class = pd.Series(x).groupby(y)

@@ -14,16 +14,9 @@ from mlwidgets.data.files.plan import ReadPlan, UnreadableError
 from mlwidgets.data.files.totals import find_totals, shared_words
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
+from mlwidgets.data.parsing import spelling
 from mlwidgets.data.parsing.cleaning import as_text, to_date
 from mlwidgets.data.parsing.dtypes import is_text
-from mlwidgets.data.parsing.spelling import (
-    NUMBER_GAPS,
-    as_numbers,
-    date_formats,
-    is_gap,
-    is_padded,
-    parse_numbers,
-)
 from mlwidgets.data.parsing.steps import Reading, Step, list_lines
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean|合计|总计):?", re.I)
@@ -167,7 +160,7 @@ def _footer(frame: pd.DataFrame) -> int:
     figures = sum(bool(FIGURE.fullmatch(text)) for text in head) > len(head) / 2
     for count in range(min(_MOST_FOOTER_ROWS, len(frame) - 2)):
         text = first.iloc[-1 - count]
-        if pd.isna(text) or text.lower() in NUMBER_GAPS or (first == text).sum() > 1:
+        if pd.isna(text) or text.lower() in spelling.NUMBER_GAPS or (first == text).sum() > 1:
             return count
         sparse = frame.iloc[-1 - count].count() <= max(frame.shape[1] // 2, 1)
         remark = _REMARK.match(text) or (figures and not FIGURE.fullmatch(text))
@@ -186,11 +179,11 @@ def tidy_column(
         if reading.values.dtype.kind != "O":
             return reading
     texts, counts = reading.tally
-    numbers = None if is_padded(texts) else as_numbers(texts, counts, decimal)
+    numbers = None if spelling.is_padded(texts) else spelling.as_numbers(texts, counts, decimal)
     if numbers and not numbers.strays:
-        return parse_numbers(reading, numbers)
-    if dayfirst is not None and (formats := date_formats(texts, dayfirst)):
-        unread = texts[to_date(texts, formats[0]).isna() & ~is_gap(texts)]
+        return spelling.parse_numbers(reading, numbers)
+    if dayfirst is not None and (formats := spelling.date_formats(texts, dayfirst)):
+        unread = texts[to_date(texts, formats[0]).isna() & ~spelling.is_gap(texts)]
         if len(unread):
             raise UnreadableError(
                 f"column {literal(name)} has {listed(unread, 3)} among its dates. "

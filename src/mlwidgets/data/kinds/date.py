@@ -14,15 +14,8 @@ from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.kind import Kind, Part, Use, calling
 from mlwidgets.data.kinds.number import amount_parts
 from mlwidgets.data.naming import column_name
+from mlwidgets.data.parsing import dates
 from mlwidgets.data.parsing.cleaning import to_date, to_years
-from mlwidgets.data.parsing.dates import (
-    IN_YEARS,
-    YEAR,
-    as_dates,
-    conform_dates,
-    date_text,
-    in_years,
-)
 from mlwidgets.data.parsing.steps import AS_NUMBER, Reading
 
 _SAMPLED_ROWS = 2000
@@ -43,8 +36,8 @@ class Cycle:
 
 
 CYCLES = {
-    "hour": Cycle(tuple(f"{hour:02d}:00" for hour in range(24)), 24 * YEAR, 2),
-    "weekday": Cycle(tuple(calendar.day_name[(5 + day) % 7] for day in range(7)), YEAR, 14),
+    "hour": Cycle(tuple(f"{hour:02d}:00" for hour in range(24)), 24 * dates.YEAR, 2),
+    "weekday": Cycle(tuple(calendar.day_name[(5 + day) % 7] for day in range(7)), dates.YEAR, 14),
     "month": Cycle(tuple(f"around 1 {month}" for month in calendar.month_abbr[1:]), 12, 350),
 }
 
@@ -54,21 +47,21 @@ class Date(Kind):
     numeric = True
 
     def read(self, reading: Reading, asked: bool) -> Reading | None:
-        if (dated := as_dates(reading, asked)) is None:
+        if (dated := dates.as_dates(reading, asked)) is None:
             return None
-        years = in_years(dated)
+        years = dates.in_years(dated)
         sample = years.values.sample(min(len(years.values), _SAMPLED_ROWS), random_state=0).dropna()
-        span = (years.values.max() - years.values.min()) * YEAR
+        span = (years.values.max() - years.values.min()) * dates.YEAR
         cycles = () if reading.target else _cycles(sample.unique(), span)
-        years = replace(years, daily=bool(((sample * YEAR).round(6) % 1 == 0).all()))
-        text = IN_YEARS
+        years = replace(years, daily=bool(((sample * dates.YEAR).round(6) % 1 == 0).all()))
+        text = dates.IN_YEARS
         if cycles:
             text += f"; a model of the target can also use their {' and '.join(cycles)}"
         undo = AS_NUMBER if cycles or (dated.format == "%Y%m%d" and not asked) else None
         return replace(years, cycles=cycles).noting("converted", text, undo=undo)
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
-        return conform_dates(values, reading)
+        return dates.conform_dates(values, reading)
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
         yield from amount_parts(column, use)
@@ -76,7 +69,7 @@ class Date(Kind):
             yield from (_cycle_part(column, name, use) for name in column.cycles)
 
     def shown(self, value: Any) -> str | None:
-        return date_text(value) if np.isfinite(value) else None
+        return dates.date_text(value) if np.isfinite(value) else None
 
     def typed(self, text: str, column: Column) -> Any:
         years = to_years(to_date(pd.Series([text]), "ISO8601")).iloc[0]
@@ -86,26 +79,30 @@ class Date(Kind):
         return float(years)
 
     def rounded(self, value: Any, column: Column) -> Any:
-        per_year = YEAR * (1 if column.daily else 24 * 60)
+        per_year = dates.YEAR * (1 if column.daily else 24 * 60)
         return 2000 + float(np.rint((value - 2000) * per_year)) / per_year
 
 
 def blurred_period(column: Column, years: float, places: int) -> float:
     """Return, in years, the longer of a day and a week that so many places miss; else 0."""
-    periods = [days / YEAR for name, days in (("hour", 1), ("weekday", 7)) if name in column.cycles]
+    periods = [
+        days / dates.YEAR for name, days in (("hour", 1), ("weekday", 7)) if name in column.cycles
+    ]
     return max((each for each in periods if places * each < _TRACED * years), default=0)
 
 
 def _cycles(years: np.ndarray, span: float) -> tuple[str, ...]:
     """Return the cycles that the rows span, and in which they fall at several places."""
-    intervals = np.diff(np.sort(years)) * YEAR
+    intervals = np.diff(np.sort(years)) * dates.YEAR
     spanned = []
     for name, cycle in CYCLES.items():
         count = len(cycle.places)
         if not span >= cycle.days or len(years) < 2:
             continue
         places = np.unique(cycle.place(years))
-        steps = count * YEAR / cycle.per_year / intervals.min()  # Quarters fill four of the months.
+        steps = (
+            count * dates.YEAR / cycle.per_year / intervals.min()
+        )  # Quarters fill four of the months.
         enough = len(years) >= _ROWS_PER_PLACE * min(count, round(steps))
         # Monthly rows fall on every weekday by accident, and summer time moves midnight by an hour.
         if enough and len(places) > 2 and 0.9 * steps > 1:

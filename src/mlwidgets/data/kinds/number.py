@@ -12,28 +12,11 @@ from mlwidgets.data.columns import Column
 from mlwidgets.data.identifiers import are_numbered_levels
 from mlwidgets.data.kinds.kind import NUMBERS, Kind, Part, Use
 from mlwidgets.data.naming import name_words
-from mlwidgets.data.parsing.cleaning import (
-    as_text,
-    from_clock,
-    to_flag,
-    to_number,
-    to_quantity,
-    to_seconds,
-    to_years,
-    without,
-)
+from mlwidgets.data.parsing import cleaning, spelling
 from mlwidgets.data.parsing.dates import IN_YEARS, conform_dates, dates_from_text, in_years
 from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
 from mlwidgets.data.parsing.gaps import refuse_lost
 from mlwidgets.data.parsing.quantities import quantity_step, with_clock, with_parts, with_units
-from mlwidgets.data.parsing.spelling import (
-    as_numbers,
-    decimal_mark,
-    has_digits,
-    is_gap,
-    is_padded,
-    parse_numbers,
-)
 from mlwidgets.data.parsing.steps import Reading, Step
 
 _MOST_DIGIT_LABELS = 20
@@ -53,12 +36,12 @@ class Numeric(Kind):
             return in_years(text_dates or reading).noting("converted", IN_YEARS)
         if values.dtype.kind == "m":
             text = "holds durations, which were turned into seconds"
-            return reading.then(Step(to_seconds)).noting("converted", text)
+            return reading.then(Step(cleaning.to_seconds)).noting("converted", text)
         clean = plain_numbers(reading) if values.dtype.kind in "iuf" else _from_text(reading, asked)
         return None if clean and not asked and are_numbered_levels(clean) else clean
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
-        if reading.step(to_years):
+        if reading.step(cleaning.to_years):
             return conform_dates(values, reading)
         return conformed_numbers(values, reading)
 
@@ -84,30 +67,38 @@ def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:
     inferred = infer_dtype(values)
     if values.dtype.kind in "biuf":
         clean = values.astype("float64")
-        return without(clean, (np.inf, -np.inf)) if np.isinf(clean.to_numpy()).any() else clean
-    if reading.step(to_seconds) and (values.dtype.kind == "m" or inferred == "timedelta"):
-        return to_seconds(values)
+        return (
+            cleaning.without(clean, (np.inf, -np.inf))
+            if np.isinf(clean.to_numpy()).any()
+            else clean
+        )
+    if reading.step(cleaning.to_seconds) and (values.dtype.kind == "m" or inferred == "timedelta"):
+        return cleaning.to_seconds(values)
     if inferred == "boolean":
-        return to_flag(values).astype("float64")
-    decimal = reading.decimal or decimal_mark(as_text(values.dropna())) or "."
-    clean = to_number(values if values.dtype == object else as_text(values), decimal)
+        return cleaning.to_flag(values).astype("float64")
+    decimal = reading.decimal or spelling.decimal_mark(cleaning.as_text(values.dropna())) or "."
+    clean = cleaning.to_number(
+        values if values.dtype == object else cleaning.as_text(values), decimal
+    )
     expected = "numbers"
-    if step := reading.step(to_quantity):
+    if step := reading.step(cleaning.to_quantity):
         clean = step(values).where(values.map(lambda v: isinstance(v, str)).astype(bool), clean)
         expected += f" in {literal(unit)}" if (unit := next(iter(step.args[0]))) else ""
-    elif (step := quantity_step(reading)) or reading.step(to_seconds):
-        clean = (step or from_clock)(values).fillna(clean)
+    elif (step := quantity_step(reading)) or reading.step(cleaning.to_seconds):
+        clean = (step or cleaning.from_clock)(values).fillna(clean)
     refuse_lost(values, clean, reading, expected)
     return clean
 
 
 def _from_text(reading: Reading, asked: bool) -> Reading | None:
     texts, counts = reading.tally
-    if not (asked or has_digits(texts)):
+    if not (asked or spelling.has_digits(texts)):
         return None
-    if not asked and (_are_digit_labels(texts, counts) if reading.target else is_padded(texts)):
+    if not asked and (
+        _are_digit_labels(texts, counts) if reading.target else spelling.is_padded(texts)
+    ):
         return None
-    numbers = as_numbers(texts, counts, insist=asked)
+    numbers = spelling.as_numbers(texts, counts, insist=asked)
     if not numbers or numbers.strays:
         if not asked and _are_lettered_ids(reading):
             return None
@@ -116,9 +107,9 @@ def _from_text(reading: Reading, asked: bool) -> Reading | None:
         if amounts and (not numbers or amounts.values.isna().sum() < numbers.n_missing):
             return amounts
     if not numbers:
-        empty = asked and is_gap(texts).all()
-        return reading.then(Step(to_number), na_texts=tuple(texts)) if empty else None
-    reading = parse_numbers(reading, numbers)
+        empty = asked and spelling.is_gap(texts).all()
+        return reading.then(Step(cleaning.to_number), na_texts=tuple(texts)) if empty else None
+    reading = spelling.parse_numbers(reading, numbers)
     if numbers.doubtful and "," in numbers.doubtful:
         text = (
             f"has values such as {literal(numbers.doubtful)}, whose comma was taken to mark "
@@ -139,7 +130,7 @@ def _are_lettered_ids(reading: Reading) -> bool:
     """Tell whether "207a" and "C310" stand among whole numbers as ids do, and not as slips."""
     texts, counts = reading.tally
     plain = texts.str.fullmatch("[0-9]+").to_numpy(dtype=bool)
-    lettered = ~plain & ~is_gap(texts)
+    lettered = ~plain & ~spelling.is_gap(texts)
     others = texts[lettered]
     if not plain.any() or not others.str.fullmatch("[0-9]+[-_]?[A-Za-z]|[A-Za-z][0-9]+").all():
         return False
@@ -149,5 +140,5 @@ def _are_lettered_ids(reading: Reading) -> bool:
         return False
     if (usual := np.median(counts[plain])) > 1:
         return bool(np.median(counts[lettered]) >= max(2, usual / 2))
-    numbers = to_number(texts[plain])
+    numbers = cleaning.to_number(texts[plain])
     return bool(counts[plain].mean() < 1.02 and numbers.max() - numbers.min() < 3 * len(numbers))

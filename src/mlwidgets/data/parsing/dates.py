@@ -9,19 +9,7 @@ from pandas.api.types import infer_dtype
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
-from mlwidgets.data.parsing.cleaning import (
-    as_text,
-    from_period,
-    from_serial,
-    from_year,
-    range_end,
-    to_date,
-    to_number,
-    to_offset,
-    to_years,
-    to_zone,
-    utc_offsets,
-)
+from mlwidgets.data.parsing import cleaning
 from mlwidgets.data.parsing.gaps import refuse_lost
 from mlwidgets.data.parsing.spelling import READ_DATES, date_formats, has_dates, is_gap, parse_years
 from mlwidgets.data.parsing.steps import Reading, Step, run
@@ -48,8 +36,8 @@ def as_dates(reading: Reading, asked: bool) -> Reading | None:
         return compact
     if code == "O" and (dated := dates_from_text(reading, asked)):
         return dated
-    if asked and from_serial(reading.values).count() == reading.values.count():
-        return _parse(reading, "a spreadsheet's day numbers", Step(from_serial))
+    if asked and cleaning.from_serial(reading.values).count() == reading.values.count():
+        return _parse(reading, "a spreadsheet's day numbers", Step(cleaning.from_serial))
     return None
 
 
@@ -63,15 +51,15 @@ def dates_from_text(reading: Reading, asked: bool) -> Reading | None:
     if len(formats) > 1 and asked:
         raise ValueError(f"types: column {literal(reading.name)} {_doubt(texts)}.")
     if len(formats) == 1:
-        reading = _parse(reading, formats[0], *before, Step(to_date, formats[0]))
+        reading = _parse(reading, formats[0], *before, Step(cleaning.to_date, formats[0]))
     elif period := _first_period(texts):
-        reading = _parse(reading, f"periods such as {period}", Step(from_period))
+        reading = _parse(reading, f"periods such as {period}", Step(cleaning.from_period))
     else:
         return None
     unread = tuple(texts[run(reading.date_steps, texts).isna()])
     reading = reading.then(na_texts=unread)
     if formats and "%y" in formats[0]:
-        reading = _parse(reading, formats[0], Step(from_year, _first_year(reading.values)))
+        reading = _parse(reading, formats[0], Step(cleaning.from_year, _first_year(reading.values)))
     if before:
         reading = reading.noting("converted", "has ranges of dates, which count as their last day")
     if unread:
@@ -82,19 +70,21 @@ def dates_from_text(reading: Reading, asked: bool) -> Reading | None:
 def _text_formats(texts: pd.Series) -> tuple[tuple[Step, ...], list[str]]:
     """Return the step that ends ranges of dates, if there are any, and the formats after it."""
     formats = date_formats(texts)
-    unread = texts[to_date(texts, formats[0]).isna()] if formats else texts
+    unread = texts[cleaning.to_date(texts, formats[0]).isna()] if formats else texts
     suspects = [text for text in unread.array[:_SAMPLE].tolist() if _RANGE.fullmatch(text)]
-    if suspects and has_dates(range_end(pd.Series(suspects))):
-        ends = range_end(texts)
+    if suspects and has_dates(cleaning.range_end(pd.Series(suspects))):
+        ends = cleaning.range_end(texts)
         if (ends != texts.str.strip()).any() and (ranged := date_formats(ends)):
-            return (Step(range_end),), ranged
+            return (Step(cleaning.range_end),), ranged
     return (), formats
 
 
 def _first_period(texts: pd.Series) -> str | None:
     """Return the first text, if the texts are quarters, months or weeks of a year."""
     first = next(filter(_PERIOD.fullmatch, texts.array[:20].tolist()), None)
-    read = first and from_period(texts).count() >= READ_DATES * np.count_nonzero(~is_gap(texts))
+    read = first and cleaning.from_period(texts).count() >= READ_DATES * np.count_nonzero(
+        ~is_gap(texts)
+    )
     return first if read else None
 
 
@@ -130,10 +120,10 @@ def _compact(reading: Reading, first: str, asked: bool) -> Reading | None:
             return None
         reading = reading.cast("Int64")
     texts = reading.tally[0]
-    dates = to_date(texts, form).where(texts.str.len() == len(first))
+    dates = cleaning.to_date(texts, form).where(texts.str.len() == len(first))
     if dates.hasnans or not (asked or (len(texts) >= _FEWEST_COMPACT and dates.max().year <= 2100)):
         return None
-    return _parse(reading, form, Step(to_date, form))
+    return _parse(reading, form, Step(cleaning.to_date, form))
 
 
 def _first_year(dates: pd.Series) -> int:
@@ -149,8 +139,8 @@ def _first_year(dates: pd.Series) -> int:
 def in_years(reading: Reading) -> Reading:
     """Convert a column with a date dtype to decimal years."""
     if isinstance(reading.values.dtype, pd.ArrowDtype):
-        reading = reading.then(Step(to_date, "ISO8601"))
-    return reading.then(Step(to_years))
+        reading = reading.then(Step(cleaning.to_date, "ISO8601"))
+    return reading.then(Step(cleaning.to_years))
 
 
 def with_zone(reading: Reading, values: pd.Series) -> Reading:
@@ -160,16 +150,16 @@ def with_zone(reading: Reading, values: pd.Series) -> Reading:
         if not zone and values.dtype.kind != "O":
             return reading
         sample = values.iloc[:: len(values) // _SAMPLE + 1]
-        hours = tuple(sorted(utc_offsets(sample).dropna().unique().tolist()))
+        hours = tuple(sorted(cleaning.utc_offsets(sample).dropna().unique().tolist()))
         if not hours or hours[-1] - hours[0] > 1:  # Rows from many places each keep their clock.
             return reading
         if hours != (0,):
-            return reading.then(new_row_steps=(Step(to_offset, hours),))
+            return reading.then(new_row_steps=(Step(cleaning.to_offset, hours),))
         zone = "UTC"
     if str(zone) == "UTC" and "hour" in reading.cycles:
         text = "is in UTC; if its rows follow a local clock, convert it to that time zone first"
         reading = reading.noting("converted", text)
-    return reading.then(new_row_steps=(Step(to_zone, str(zone)),))
+    return reading.then(new_row_steps=(Step(cleaning.to_zone, str(zone)),))
 
 
 def conform_dates(values: pd.Series, reading: Reading) -> pd.Series:
@@ -180,10 +170,12 @@ def conform_dates(values: pd.Series, reading: Reading) -> pd.Series:
     numeric = values.dtype.kind in "biuf"
     if numeric and not (values > 9999).any():
         return values.astype("float64")
-    compact = numeric and not reading.step(from_serial)
+    compact = numeric and not reading.step(cleaning.from_serial)
     clean = parse_years(values.astype("Int64") if compact else values, reading)
     if infer_dtype(values) != "string":
-        clean = clean.fillna(to_number(as_text(values)).where(lambda year: year < 1e4))
+        clean = clean.fillna(
+            cleaning.to_number(cleaning.as_text(values)).where(lambda year: year < 1e4)
+        )
     refuse_lost(values, clean, reading, f"dates ({reading.format or 'ISO8601'})")
     return clean
 

@@ -25,6 +25,7 @@ _LINEAR = "fit_intercept positive max_iter"
 _KERNEL = "kernel gamma:kernel"
 _TREE = "max_leaf_nodes ccp_alpha class_weight"
 _FOREST = "max_depth:many n_estimators min_samples_leaf max_features"
+_FOREST_CLASSES = "criterion:classes bootstrap class_weight"
 _NEIGHBOURS = "weights:votes p:distance"
 #: Names that mean the same in nearly every library.
 _USUAL = (
@@ -61,13 +62,9 @@ _FAMILIES = {
         "Decision tree", "max_depth min_samples_leaf criterion:classes", _TREE
     ),
     "(Decision|Extra)TreeRegressor": Family("Decision tree", "max_depth min_samples_leaf", _TREE),
-    "RandomForestClassifier": Family(
-        "Random forest", f"{_FOREST}:classes", "criterion:classes bootstrap class_weight"
-    ),
+    "RandomForestClassifier": Family("Random forest", f"{_FOREST}:classes", _FOREST_CLASSES),
     "RandomForestRegressor": Family("Random forest", f"{_FOREST}:target", "bootstrap"),
-    "ExtraTreesClassifier": Family(
-        "Extra trees", f"{_FOREST}:classes", "criterion:classes bootstrap class_weight"
-    ),
+    "ExtraTreesClassifier": Family("Extra trees", f"{_FOREST}:classes", _FOREST_CLASSES),
     "ExtraTreesRegressor": Family("Extra trees", f"{_FOREST}:target", "bootstrap"),
     "GradientBoosting.*": Family(
         "Gradient boosting",
@@ -106,14 +103,14 @@ def family_of(model: Any) -> Family:
     if (library := library_of(model)).main:
         return Family(library.title, library.main, library.more)
     base = next(filter(from_sklearn, type(model).__mro__), object).__name__
-    found = next((f for pattern, f in _FAMILIES.items() if re.fullmatch(pattern, base)), None)
-    if found is None:
+    family = next((f for pattern, f in _FAMILIES.items() if re.fullmatch(pattern, base)), None)
+    if family is None:
         return Family(_words(type(model).__name__), _USUAL, "max_iter class_weight", infer=True)
     if not from_sklearn(type(model)):
-        return Family(_words(type(model).__name__), found.main, found.more, infer=True)
+        return Family(_words(type(model).__name__), family.main, family.more, infer=True)
     if getattr(model, "distance_threshold", None) is not None:
-        return Family(found.title, "distance_threshold linkage", found.more)
-    return found
+        return Family(family.title, "distance_threshold linkage", family.more)
+    return family
 
 
 def _words(name: str) -> str:

@@ -3,6 +3,7 @@
 import inspect
 from typing import Any
 
+from sklearn import preprocessing
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -10,19 +11,6 @@ from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import (
-    FunctionTransformer,
-    MaxAbsScaler,
-    MinMaxScaler,
-    Normalizer,
-    OneHotEncoder,
-    OrdinalEncoder,
-    PowerTransformer,
-    QuantileTransformer,
-    RobustScaler,
-    StandardScaler,
-    TargetEncoder,
-)
 from sklearn.utils import get_tags
 
 from mlwidgets.models.any_estimator.libraries import library_of
@@ -32,18 +20,24 @@ from mlwidgets.models.problem import Problem
 from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
 _WRAPPERS = (CalibratedClassifierCV, OneVsOneClassifier, OneVsRestClassifier)
-_READERS = (ColumnTransformer, FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder)
+_READERS = (
+    ColumnTransformer,
+    preprocessing.FunctionTransformer,
+    preprocessing.OneHotEncoder,
+    preprocessing.OrdinalEncoder,
+    preprocessing.TargetEncoder,
+)
 _VECTORIZERS = (CountVectorizer, HashingVectorizer)
 HIST_BOOSTING = (HistGradientBoostingClassifier, HistGradientBoostingRegressor)
 _IMPUTERS = (KNNImputer, SimpleImputer)
 _SCALERS = (
-    MaxAbsScaler,
-    MinMaxScaler,
-    Normalizer,
-    PowerTransformer,
-    QuantileTransformer,
-    RobustScaler,
-    StandardScaler,
+    preprocessing.MaxAbsScaler,
+    preprocessing.MinMaxScaler,
+    preprocessing.Normalizer,
+    preprocessing.PowerTransformer,
+    preprocessing.QuantileTransformer,
+    preprocessing.RobustScaler,
+    preprocessing.StandardScaler,
 )
 
 
@@ -116,9 +110,8 @@ def is_native(estimator: Any) -> bool:
     """Return whether it takes gaps as they are, and may be told which columns are categories."""
     if isinstance(estimator, TransformedTargetRegressor):
         estimator = estimator.regressor
-    return (
-        isinstance(estimator, HIST_BOOSTING) and str(estimator.categorical_features) == "from_dtype"
-    )
+    is_boosting = isinstance(estimator, HIST_BOOSTING)
+    return is_boosting and str(estimator.categorical_features) == "from_dtype"
 
 
 def encoding_for(estimator: Any, problem: Problem, scale: str | None) -> Encoding:
@@ -139,9 +132,8 @@ def encoding_for(estimator: Any, problem: Problem, scale: str | None) -> Encodin
     if is_native(estimator):
         return Encoding(scale, native=True)
     # Another library's first step may well pick columns by name.
-    reads = any(isinstance(step, _READERS) for step in steps) or (
-        steps and not from_sklearn(type(steps[0]))
-    )
+    is_foreign = steps and not from_sklearn(type(steps[0]))
+    reads = is_foreign or any(isinstance(step, _READERS) for step in steps)
     if reads or (not problem.categories and any(isinstance(step, _IMPUTERS) for step in steps)):
         return Encoding(None, raw=True)
     if any(isinstance(step, _SCALERS) for step in steps):

@@ -49,12 +49,12 @@ class _LightGBM(Library):
 
     def settings(self, model: Any, original: Any, seed: int) -> dict[str, Any]:
         given = model.get_params()
-        found = {} if given.keys() & {"verbose", "verbosity"} else {"verbose": -1}
+        more = {} if given.keys() & {"verbose", "verbosity"} else {"verbose": -1}
         # It ignores ``subsample`` until it is also told how often to draw.
         idle = not (given["subsample_freq"] or given.get("bagging_freq"))
         if idle and original.subsample != model.subsample < 1 and model.boosting_type != "goss":
-            found["subsample_freq"] = 1
-        return found
+            more["subsample_freq"] = 1
+        return more
 
 
 class _XGBoost(Library):

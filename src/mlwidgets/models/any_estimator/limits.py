@@ -77,6 +77,5 @@ def scored_rows(model: Any, problem: Problem) -> int | None:
     """Return the most rows to score, for a model that compares each one with the training rows."""
     if isinstance(model, KNeighborsClassifier | KNeighborsRegressor):
         return NearestNeighbours().scored_rows(problem)
-    return (
-        SAMPLED_ROWS if isinstance(model, _KERNELS) and len(problem.train) > KERNEL_ROWS else None
-    )
+    is_slow = isinstance(model, _KERNELS) and len(problem.train) > KERNEL_ROWS
+    return SAMPLED_ROWS if is_slow else None

@@ -72,10 +72,10 @@ def probabilities(
     for k in range(1, max(ks) + 1):
         totals[every, labels[k - 1]] += votes[k - 1]
         if k in wanted:
-            found, unsure = totals.copy(), doubtful[k - 1]
+            shares, unsure = totals.copy(), doubtful[k - 1]
             if unsure.any():
-                found[unsure] = referee.totals(points[unsure], k, n_classes)
-            yield k, (found / found.sum(axis=1, keepdims=True))[copies]
+                shares[unsure] = referee.totals(points[unsure], k, n_classes)
+            yield k, (shares / shares.sum(axis=1, keepdims=True))[copies]
 
 
 def _distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

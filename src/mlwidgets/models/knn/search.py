@@ -95,6 +95,5 @@ def _smallest(
 def lifted(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return matrices such that ``lifted(A)[0] @ lifted(B)[1]`` holds all squared distances."""
     norms, ones = np.einsum("ij,ij->i", X, X), np.ones(len(X), dtype=X.dtype)
-    return np.column_stack([X, norms, ones]), np.ascontiguousarray(
-        np.vstack([-2 * X.T, ones, norms])
-    )
+    right = np.ascontiguousarray(np.vstack([-2 * X.T, ones, norms]))
+    return np.column_stack([X, norms, ones]), right

@@ -33,11 +33,11 @@ def _running_means(model: Any, rows: FoldData, ks: Sequence[int]) -> np.ndarray 
         beyond = distances[:, np.minimum(places + 1, depth - 1)]
         at_stake = weights[:, places] / totals
         tied += (at_stake * (distances[:, places] >= beyond * (1 - TIED))).sum(axis=0)
-    found = means if is_classifier(model) else means[..., 0]
+    swept = means if is_classifier(model) else means[..., 0]
     for place in np.flatnonzero(tied > TIED_SHARE * len(rows.X_val)).tolist():
         model.set_params(n_neighbors=ks[place]).fit(rows.X, rows.y)
-        found[place] = output(model, rows.X_val)
-    return found
+        swept[place] = output(model, rows.X_val)
+    return swept
 
 
 NEIGHBOURS = Shortcut(

@@ -13,12 +13,12 @@ from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.text import cell
 
 
-def odds_table(fit: Fit, found: LinearScores) -> Html:
+def odds_table(fit: Fit, scores: LinearScores) -> Html:
     """Draw the coefficients and odds ratios, the largest effects first."""
     key = Key.of(fit.study, by_label=False)
     first, *others = key.names if len(key.names) == 2 else (key.names[i] for i in key.order)
-    models = list(found.by_class.values())
-    parts = [coefficients(fit), *([odds_ratios(fit)] if found.log_odds else [])]
+    models = list(scores.by_class.values())
+    parts = [coefficients(fit), *([odds_ratios(fit)] if scores.log_odds else [])]
     frame = pd.concat(parts, axis=1).rename_axis("term")
     sizes = np.abs([model.standardised for model in models]).max(axis=0)
     if len(others) == 1:
@@ -26,10 +26,10 @@ def odds_table(fit: Fit, found: LinearScores) -> Html:
         frame["standardised"] = models[0].standardised.to_numpy()
         sought, remarks = others[0], [f"A positive coefficient favours {others[0]}."]
     else:
-        odds = [f"odds ratio, {name}" for name in others] * found.log_odds
+        odds = [f"odds ratio, {name}" for name in others] * scores.log_odds
         frame.columns = [*map(cell, parts[0].columns), *odds]
         sought, remarks = "a class", ["Each class has a score, and the highest wins."]
-    if found.log_odds:
+    if scores.log_odds:
         remarks.append(f"One unit multiplies the odds of {sought} against {first} by its ratio.")
     remarks.append(references(models[0]))
     if len(frame) > TABLE_TERMS:

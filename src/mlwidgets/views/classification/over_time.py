@@ -13,29 +13,29 @@ MOST_CLASSES = 4
 _SHARE = Axis("share of rows", -0.03, 1.03, percent=True)
 
 
-def shares_plot(found: Shares, key: Key, head: Html) -> Plot:
+def shares_plot(shares: Shares, key: Key, head: Html) -> Plot:
     """Plot the shares over time of the second of two classes, or of the commonest of many."""
-    commonest = np.argsort(-found.actual.sum(axis=0), kind="stable")[:MOST_CLASSES]
+    commonest = np.argsort(-shares.actual.sum(axis=0), kind="stable")[:MOST_CLASSES]
     drawn = [1] if len(key.names) == 2 else sorted(commonest.tolist())
-    x = found.axis.fraction(found.times)
+    x = shares.axis.fraction(shares.times)
     layers: list[Layer] = []
-    if found.test_from is not None:
-        span = found.axis.fraction([found.test_from, found.axis.high])
+    if shares.test_from is not None:
+        span = shares.axis.fraction([shares.test_from, shares.axis.high])
         layers.append(band("test", span, np.zeros(2), np.ones(2), MUTED, 0.1))
     for place in drawn:
         paint = colour(key.styles[place])
-        actual, predicted = _SHARE.fraction([found.actual[:, place], found.predicted[:, place]])
+        actual, predicted = _SHARE.fraction([shares.actual[:, place], shares.predicted[:, place]])
         layers += [
             Line(f"actual {place}", x, actual, paint, 2.2),
             Line(f"predicted {place}", x, predicted, paint, 1.5, dashed=True),
         ]
     remarks = [
         "solid: actual · dashed: predicted",
-        "shaded: test rows" * (found.test_from is not None),
-        "a sample" * found.sampled,
+        "shaded: test rows" * (shares.test_from is not None),
+        "a sample" * shares.sampled,
     ]
     legend = key.legend(drawn)
     description = "Each class's actual and predicted share of the rows over time."
     return Plot(
-        Scene(found.axis, _SHARE, layers), head, legend, remarks, description, "none", "default"
+        Scene(shares.axis, _SHARE, layers), head, legend, remarks, description, "none", "default"
     )

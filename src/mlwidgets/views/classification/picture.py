@@ -30,6 +30,7 @@ from mlwidgets.models.metric import METRICS
 from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.scheduler import Job
+from mlwidgets.views import stage
 from mlwidgets.views.classification import classes, thresholds
 from mlwidgets.views.classification.calibration import calibration_plot, calibration_reading
 from mlwidgets.views.classification.costs import cost_boxes
@@ -39,26 +40,14 @@ from mlwidgets.views.classification.spread import spread_cloud, spread_plot
 from mlwidgets.views.probe import slice_remark
 from mlwidgets.views.reasons.why import why
 from mlwidgets.views.regression.summary import has_summary, summary_drawer, summary_jobs
-from mlwidgets.views.stage import (
-    BOXES,
-    Drawer,
-    Stage,
-    View,
-    axis_menu,
-    error_curve,
-    is_wide,
-    pointer,
-    toolbar,
-    training_jobs,
-    view_switch,
-)
+from mlwidgets.views.stage import Drawer, Stage, View
 from mlwidgets.views.state import Look, Picture, State
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import INK
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 
-MODES = {"probe": "Probe", **BOXES}
+MODES = {"probe": "Probe", **stage.BOXES}
 LABELS = {
     "regions": "Regions",
     "spread": "Predicted",
@@ -89,7 +78,7 @@ def _regions(state: State, fit: Fit) -> Picture:
     study, problem, look = fit.study, fit.study.problem, state.look
     probe, plane = complete(study, look.probe), slice_of(study, look)
     hidden = [name for name in ranked_features(study) if name not in plane.names]
-    selection, found, held_out = state.selection.rows(fit), verdict(fit, probe), fit.held_out
+    selection, vote, held_out = state.selection.rows(fit), verdict(fit, probe), fit.held_out
     cloud = _cloud(study.whole, Plane(plane.names, plane.axes)).including(selection)
     key = classes.Key.of(study, state.refit is not None)
     mistakes = held_out.rows[held_out.predicted != problem.y[held_out.rows]]
@@ -102,7 +91,7 @@ def _regions(state: State, fit: Fit) -> Picture:
     def regions() -> Layer:
         return classes.regions(surface(fit, plane), key)
 
-    voters = None if look.private else found.neighbours
+    voters = None if look.private else vote.neighbours
     layers: list[Layer] = [
         fit.cache.get(("regions", fit.key, plane), regions),
         *(rows() if len(selection) else fit.cache.get(("rows", plane), rows)),
@@ -111,15 +100,15 @@ def _regions(state: State, fit: Fit) -> Picture:
     ]
     judged = "test" if len(problem.test) else "cross-validation"
     jitter = "jittered" * any(is_tied(study, name) for name in plane.names)
-    menus = (axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
+    menus = (stage.axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
     sliced = slice_remark(study, probe, hidden)
     plot = Plot(
         Scene(*plane.axes, layers),
-        toolbar(look, MODES, plane.named, _switch(fit, "regions"), tag("div.axes", menus)),
+        stage.toolbar(look, MODES, plane.named, _switch(fit, "regions"), tag("div.axes", menus)),
         points.legend(zip(key.styles, key.names, strict=True)),
         [f"ringed: {judged} mistakes", sliced, jitter, *points.remarks(cloud)],
         "Rows over the model's decision regions. Arrow keys move the probe.",
-        pointer(look),
+        stage.pointer(look),
     )
     side = join(why(state, fit, plane.named), _matrix(state, fit, key))
     return Picture("regions", fit, plot, side, cloud, plane.named, plane.named)
@@ -129,9 +118,9 @@ def _spread(state: State, fit: Fit) -> Picture:
     look, selection = state.look, state.selection.rows(fit)
     key = classes.Key.of(fit.study, state.refit is not None)
     cloud = spread_cloud(fit, look.window("spread")).including(selection)
-    head = toolbar(look, MODES, "spread", _switch(fit, "spread"))
+    head = stage.toolbar(look, MODES, "spread", _switch(fit, "spread"))
     probed = rows_in_probe(fit.study, look.probe)
-    plot = spread_plot(fit, cloud, key, selection, probed, head, pointer(look))
+    plot = spread_plot(fit, cloud, key, selection, probed, head, stage.pointer(look))
     side = join(why(state, fit), _matrix(state, fit, key))
     return Picture("spread", fit, plot, side, cloud, look.axes, "spread")
 
@@ -172,32 +161,30 @@ def _whole_matrix(state: State, fit: Fit) -> Html:
 
 
 def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
-    found, threshold = tradeoff(fit), fit.threshold
-    assert found is not None
+    curve, threshold = tradeoff(fit), fit.threshold
+    assert curve is not None
     key = classes.Key.of(fit.study, state.refit is not None)
-    field = thresholds.threshold_field(found, threshold, fit.given_threshold is not None)
-    head, side = (
-        tag("div.toolbar", _switch(fit, view), field),
-        thresholds.outcome(found, threshold, key),
-    )
+    field = thresholds.threshold_field(curve, threshold, fit.given_threshold is not None)
+    head = tag("div.toolbar", _switch(fit, view), field)
+    side = thresholds.outcome(curve, threshold, key)
     if view == "cost":
         problem = fit.study.problem
         metric = METRICS["accuracy"] if problem.metric.needs_scores else problem.metric
-        plot = thresholds.cost_plot(found, problem.cost or metric, threshold, head)
+        plot = thresholds.cost_plot(curve, problem.cost or metric, threshold, head)
         label = tag("div.label", "What does each outcome cost?")
         side = join(tag("section", label, cost_boxes(fit.study, key)), side)
     else:
-        plot = thresholds.tradeoff_plot(found, view, found.point(threshold), key.names, head)
+        plot = thresholds.tradeoff_plot(curve, view, curve.point(threshold), key.names, head)
     return Picture(view, fit, plot, side, axes=state.look.axes)
 
 
 def _calibration(state: State, fit: Fit) -> Picture:
-    found, key = calibration(fit), classes.Key.of(fit.study, state.refit is not None)
-    assert found is not None
-    plot = calibration_plot(found, key.names[1], tag("div.toolbar", _switch(fit, "calibration")))
+    bins, key = calibration(fit), classes.Key.of(fit.study, state.refit is not None)
+    assert bins is not None
+    plot = calibration_plot(bins, key.names[1], tag("div.toolbar", _switch(fit, "calibration")))
     notes = state.result("notes", ("notes", fit.key)) or []
     note = next((note for note in notes if note.kind == "calibration"), None)
-    side = calibration_reading(found, note, fit.study.problem.calibration)
+    side = calibration_reading(bins, note, fit.study.problem.calibration)
     return Picture("calibration", fit, plot, side, axes=state.look.axes)
 
 
@@ -212,19 +199,19 @@ def _switch(fit: Fit, view: str) -> Html:
     offered = {"regions": True, "shares": is_ordered(fit), "calibration": has_probabilities(fit)}
     offered["spread"] = can_spread(fit)
     choices = {name: text for name, text in labels.items() if offered.get(name, score_method(fit))}
-    return view_switch(choices, view) if len(choices) > 1 else Html()
+    return stage.view_switch(choices, view) if len(choices) > 1 else Html()
 
 
 def _coefficients(state: State, fit: Fit) -> Html:
-    if (found := linear_scores(fit)) is None:
+    if (scores := linear_scores(fit)) is None:
         return tag("p.hint", "This model's scores are not a weighted sum of the columns.")
-    return summary_drawer(state, fit) if has_summary(fit) else odds_table(fit, found)
+    return summary_drawer(state, fit) if has_summary(fit) else odds_table(fit, scores)
 
 
 def _jobs(state: State) -> Iterator[Job]:
     fit, look = state.fit, state.look
     yield from summary_jobs(state)
-    yield from training_jobs(state)
+    yield from stage.training_jobs(state)
     if state.seen and state.seen.view == "regions":
         key = "every k", fit.key, look.axes, look.zoom, *look.probe.items()
         yield Job("every k", key, lambda: prepare_every_k(fit, slice_of(fit.study, look)))
@@ -233,12 +220,12 @@ def _jobs(state: State) -> Iterator[Job]:
 STAGE = Stage(
     {
         "regions": View(_regions),
-        "spread": View(_spread, spread, is_wide),
+        "spread": View(_spread, spread, stage.is_wide),
         **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr", "cost", "gains")},
         "shares": View(_shares, is_ordered),
         "calibration": View(_calibration, calibration),
     },
-    error_curve,
+    stage.error_curve,
     {
         "Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit)),
         classes.DRAWER: Drawer(

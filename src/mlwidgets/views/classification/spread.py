@@ -28,16 +28,16 @@ def threshold_in_force(fit: Fit) -> float:
 @cached
 def spread_cloud(fit: Fit, window: Window) -> Cloud:
     """Place the rows in their lanes, grouped by predicted class. Of many, each shows a sample."""
-    found, labels = _spread(fit), fit.study.problem.classes.tolist()
+    scored, labels = _spread(fit), fit.study.problem.classes.tolist()
     likely, target = fit.scoring == "predict_proba", column_name(fit.study.table.target)
     of = f"{target} = {shortened(cell(labels[1]), 20)}" if len(labels) == 2 else "its true class"
     words = f"predicted probability of {of}" if likely else f"decision score for {of}"
-    x_axis = Axis.around(words, np.array(found.span), 0.03, percent=likely)
-    levels = (OTHER,) * (len(found.classes) < len(labels))
-    levels += tuple(labels[place] for place in found.classes[::-1])
+    x_axis = Axis.around(words, np.array(scored.span), 0.03, percent=likely)
+    levels = (OTHER,) * (len(scored.classes) < len(labels))
+    levels += tuple(labels[place] for place in scored.classes[::-1])
     y_axis = Axis(f"actual {target}", -0.55, len(levels) - 0.45, levels=levels, lanes=True)
-    axes, held_out = (x_axis.within(window[0]), y_axis.within(window[1])), found.held_out
-    cloud = make_cloud(*axes, held_out.rows, found.x, found.y, held_out.predicted, len(found.x))
+    axes, held_out = (x_axis.within(window[0]), y_axis.within(window[1])), scored.held_out
+    cloud = make_cloud(*axes, held_out.rows, scored.x, scored.y, held_out.predicted, len(scored.x))
     if len(cloud.rows) <= MOST_POINTS:
         return cloud
     lanes = np.rint(axes[1].value(cloud.y))
@@ -55,12 +55,12 @@ def spread_plot(
     head: Html,
     pointer: str,
 ) -> Plot:
-    found, two = _spread(fit), len(key.names) == 2
+    scored, two = _spread(fit), len(key.names) == 2
     truth, x_axis, y_axis = fit.study.problem.y, cloud.x_axis, cloud.y_axis
-    along = x_axis.fraction(found.along)
+    along = x_axis.fraction(scored.along)
     layers: list[Layer] = [
         band(f"lane {i}", along, y_axis.fraction(i - half), y_axis.fraction(i + half), MUTED, 0.13)
-        for i, half in enumerate(found.shapes)
+        for i, half in enumerate(scored.shapes)
     ]
     right = cloud.groups[cloud.shown] == truth[cloud.shown_rows]
     weights = np.where(right, 0.3 if len(right) > 400 else 0.7, 1)
@@ -69,7 +69,7 @@ def spread_plot(
     if len(key.names) > MOST_BESIDE:
         legend = [Caption("colour: predicted class", tip="Most of a lane has its own class's")]
     sampled = fit.study.is_preview or len(cloud.shown) < len(cloud.rows)
-    remarks = [CAPTION, "jittered" * found.jittered, "a sample" * sampled]
+    remarks = [CAPTION, "jittered" * scored.jittered, "a sample" * sampled]
     description = f"{CAPTION}, in a lane for its true class."
     if two:
         x = float(np.clip(x_axis.fraction(threshold_in_force(fit)), 0, 1))
@@ -77,7 +77,7 @@ def spread_plot(
             Line("cut", [x, x], [0, 1], ACCENT, 1.5),
             Points("threshold", [x], [0.5], ACCENT, area=130, stroke=PAPER),
         ]
-        legend.append(_rates(fit, found, key))
+        legend.append(_rates(fit, scored, key))
         remarks.insert(1, "drag the threshold")
         description += " Arrow keys move the threshold."
     place = cloud.find(probed)
@@ -86,8 +86,8 @@ def spread_plot(
     return Plot(Scene(x_axis, y_axis, layers), head, legend, remarks, description, pointer, cursor)
 
 
-def _rates(fit: Fit, found: Spread, key: Key) -> Caption:
-    truth, flagged = fit.study.problem.y[found.held_out.rows], found.held_out.predicted
+def _rates(fit: Fit, scored: Spread, key: Key) -> Caption:
+    truth, flagged = fit.study.problem.y[scored.held_out.rows], scored.held_out.predicted
     with np.errstate(invalid="ignore"):
         alarms, hits = np.bincount(truth, flagged, 2) / np.bincount(truth, minlength=2)
     other, sought = key.names
@@ -97,6 +97,6 @@ def _rates(fit: Fit, found: Spread, key: Key) -> Caption:
 
 
 def _spread(fit: Fit) -> Spread:
-    found = spread(fit)
-    assert found is not None
-    return found
+    scored = spread(fit)
+    assert scored is not None
+    return scored

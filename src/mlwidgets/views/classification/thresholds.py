@@ -18,30 +18,30 @@ MOST_POINTS = 600
 _SHARE = Axis("", -0.03, 1.03)
 
 
-def places(found: Tradeoff, view: str) -> tuple[np.ndarray, np.ndarray]:
+def places(curve: Tradeoff, view: str) -> tuple[np.ndarray, np.ndarray]:
     """Return where each point of the curve stands in the picture."""
-    x = found.flagged if view == "gains" else found.false_alarm_rate
-    x, y = (found.recall, found.precision) if view == "pr" else (x, found.recall)
+    x = curve.flagged if view == "gains" else curve.false_alarm_rate
+    x, y = (curve.recall, curve.precision) if view == "pr" else (x, curve.recall)
     return _SHARE.fraction(x), _SHARE.fraction(y)
 
 
-def tradeoff_plot(found: Tradeoff, view: str, point: int, names: list[str], head: Html) -> Plot:
-    x, y = places(found, view)
+def tradeoff_plot(curve: Tradeoff, view: str, point: int, names: list[str], head: Html) -> Plot:
+    x, y = places(curve, view)
     drawn = np.union1d(np.linspace(0, len(x) - 1, MOST_POINTS).astype(int), [point])
     path, (zero, one) = (x[drawn], y[drawn]), _SHARE.fraction([0, 1])
     other, sought = (f"“{shortened(name, 14)}”" for name in names)
     recall = f"recall: share of {sought} found"
     if view == "roc":
         labels = f"false alarms: share of {other} taken for {sought}", recall
-        title, area, chance, by_chance = "ROC AUC", found.auc, (0.0, 1.0), 0.5
+        title, area, chance, by_chance = "ROC AUC", curve.auc, (0.0, 1.0), 0.5
     elif view == "gains":
         labels = f"share of all rows, from the likeliest to be {sought}", recall
         title, chance, by_chance = "Lift", (0.0, 1.0), 1.0
-        area = found.recall[point] / found.flagged[point] if point else np.nan
+        area = curve.recall[point] / curve.flagged[point] if point else np.nan
     else:
         labels = recall, f"precision: share of {sought} guesses that are right"
-        by_chance = found.precision[-1]
-        title, area, chance = "Average precision", found.average_precision, (by_chance, by_chance)
+        by_chance = curve.precision[-1]
+        title, area, chance = "Average precision", curve.average_precision, (by_chance, by_chance)
         path = np.repeat(path[0], 2)[:-1], np.repeat(path[1], 2)[1:]  # steps, as the average is
     guides = segments([zero, x[point]], [y[point], zero], x[point], y[point])
     layers: list[Layer] = [
@@ -57,23 +57,23 @@ def tradeoff_plot(found: Tradeoff, view: str, point: int, names: list[str], head
         Caption(f"{title} {fixed(area)}", sign=tag("span.stroke")),
         Caption(f"chance {fixed(by_chance)}", sign=tag("span.stroke.dashed")),
     ]
-    remarks = _remarks(found)
+    remarks = _remarks(curve)
     description = f"{title} is {fixed(area)}. Arrow keys move the threshold."
     return Plot(Scene(x_axis, y_axis, layers), head, legend, remarks, description, cursor="pointer")
 
 
-def cost_plot(found: Tradeoff, metric: Metric, threshold: float | None, head: Html) -> Plot:
+def cost_plot(curve: Tradeoff, metric: Metric, threshold: float | None, head: Html) -> Plot:
     """Plot a metric of classes against the threshold."""
-    at = USUAL_THRESHOLDS[found.method] if threshold is None else threshold
-    cuts = np.union1d(np.linspace(*found.span, MOST_POINTS), np.clip(at, *found.span))
-    everywhere = found.measured(metric)
-    errors, heights = metric.as_error(everywhere), everywhere[found.points(cuts)]
-    best, now = least(errors), everywhere[found.point(threshold)]
+    at = USUAL_THRESHOLDS[curve.method] if threshold is None else threshold
+    cuts = np.union1d(np.linspace(*curve.span, MOST_POINTS), np.clip(at, *curve.span))
+    everywhere = curve.measured(metric)
+    errors, heights = metric.as_error(everywhere), everywhere[curve.points(cuts)]
+    best, now = least(errors), everywhere[curve.point(threshold)]
     constant = metric.as_error(min(errors[0], errors[-1]))
-    score_name = "probability" if found.method == "predict_proba" else "decision score"
-    x_axis = Axis.around(f"threshold on the {score_name}", np.array(found.span), 0.03)
+    score_name = "probability" if curve.method == "predict_proba" else "decision score"
+    x_axis = Axis.around(f"threshold on the {score_name}", np.array(curve.span), 0.03)
     y_axis = Axis.around(metric.label, np.r_[heights, constant], 0.06, percent=metric.percent)
-    x, y = x_axis.fraction(np.clip([at, found.threshold(best)], *found.span)), y_axis.fraction
+    x, y = x_axis.fraction(np.clip([at, curve.threshold(best)], *curve.span)), y_axis.fraction
     layers: list[Layer] = [
         Line("chance", [0, 1], y([constant, constant]), MUTED, 1.2, dashed=True),
         Line("guides", x[[0, 0]], [0, 1], MUTED, 1, 0.5),
@@ -87,16 +87,16 @@ def cost_plot(found: Tradeoff, metric: Metric, threshold: float | None, head: Ht
     ]
     description = f"The {metric.label} against the threshold. Arrow keys move the threshold."
     scene = Scene(x_axis, y_axis, layers)
-    return Plot(scene, head, legend, _remarks(found), description, cursor="ew-resize")
+    return Plot(scene, head, legend, _remarks(curve), description, cursor="ew-resize")
 
 
-def _remarks(found: Tradeoff) -> list[str]:
-    rows = f"{'a sample of ' * found.sampled}{found.rows:,} cross-validated training rows"
+def _remarks(curve: Tradeoff) -> list[str]:
+    rows = f"{'a sample of ' * curve.sampled}{curve.rows:,} cross-validated training rows"
     return [f"on {rows}", "drag to choose the threshold"]
 
 
-def threshold_field(found: Tradeoff, threshold: float | None, given: bool) -> Html:
-    value = USUAL_THRESHOLDS[found.method] if threshold is None else threshold
+def threshold_field(curve: Tradeoff, threshold: float | None, given: bool) -> Html:
+    value = USUAL_THRESHOLDS[curve.method] if threshold is None else threshold
     return tag(
         "div.threshold",
         tag("label", tag("span.label", "Threshold"), box("Threshold", "threshold", None, value)),
@@ -104,23 +104,23 @@ def threshold_field(found: Tradeoff, threshold: float | None, given: bool) -> Ht
     )
 
 
-def outcome(found: Tradeoff, threshold: float | None, key: Key) -> Html:
+def outcome(curve: Tradeoff, threshold: float | None, key: Key) -> Html:
     """Draw the rule in words, then its counts and rates."""
-    point = found.point(threshold)
-    hits, alarms = int(found.hits[point]), int(found.false_alarms[point])
-    right = round(found.accuracy[point] * found.rows)
+    point = curve.point(threshold)
+    hits, alarms = int(curve.hits[point]), int(curve.false_alarms[point])
+    right = round(curve.accuracy[point] * curve.rows)
     rates = (
-        ("Recall", hits, found.hits[-1]),
+        ("Recall", hits, curve.hits[-1]),
         ("Precision", hits, hits + alarms),
-        ("False alarms", alarms, found.false_alarms[-1]),
-        ("Accuracy", right, found.rows),
+        ("False alarms", alarms, curve.false_alarms[-1]),
+        ("Accuracy", right, curve.rows),
     )
     rows = []
     for label, part, whole in rates:
         share = tag("td", percent(part / whole) if whole else NONE)
         rows.append(table_row(label, tag("td.hint", f"{part:,} of {whole:,}"), share))
-    what = "probability" if found.method == "predict_proba" else "decision score"
-    usual = USUAL_THRESHOLDS[found.method]
+    what = "probability" if curve.method == "predict_proba" else "decision score"
+    usual = USUAL_THRESHOLDS[curve.method]
     rule = f"is above {usual:g}" if threshold is None else f"is at least {threshold:.8g}"
     sought = tag("b", key.swatch(1), key.names[1])
     return tag(

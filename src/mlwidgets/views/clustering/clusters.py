@@ -175,8 +175,8 @@ def cluster_list(roster: Roster) -> Html:
 
 def heat_table(roster: Roster, unused: list[Feature]) -> Html:
     """Draw the centres in original units, tinted by their distance from the mean of all rows."""
-    found, listed = roster.profile, roster.listed
-    features = sorted(_telling(found.features, listed), key=found.features.index)
+    profile, listed = roster.profile, roster.listed
+    features = sorted(_telling(profile.features, listed), key=profile.features.index)
     others = _telling(unused, listed)
     titles = (
         tag("th.right", column_name(f.name), more, scope="col")
@@ -189,16 +189,16 @@ def heat_table(roster: Roster, unused: list[Feature]) -> Html:
         table_row(
             roster.picker(n, join(palette.swatch(roster.colour(n)), roster.name(n)), "named"),
             tag("td.right", roster.size(n)),
-            tag("td.words", found.sentence(n)),
+            tag("td.words", profile.sentence(n)),
             (_heat(feature, n) for feature in features + others),
         )
         for n in listed
     )
     overall = (tag("td.right", _value(feature, feature.overall)) for feature in features + others)
-    total = tag("td.right", "" if roster.sampled else f"{found.sizes.sum():,}")
+    total = tag("td.right", "" if roster.sampled else f"{profile.sizes.sum():,}")
     foot = tag("tr.hint", tag("th", "all rows", scope="row"), total, tag("td"), overall)
     hint = "Centres in original units. Red is above the mean of all rows, and blue below."
-    if (shown := len(features + others)) < (columns := len(found.features + unused)):
+    if (shown := len(features + others)) < (columns := len(profile.features + unused)):
         hint += f" The {shown} most telling of {columns:,} columns."
     table = tag("table.table.heat", tag("thead", head), tag("tbody", rows, foot))
     return join(tag("div.bar.hint", hint), table, roster.remainder())

@@ -95,14 +95,14 @@ def _clusters(state: State, fit: Fit) -> Picture:
     colours, roster = colouring.colours, _roster(state, fit)
     cloud = cells.cluster_cloud(fit, plane, colours, selection)
     sheet, own = cells.sheet(fit, plane), cells.own_centres(fit)
-    found = None if sheet is None else cells.model_cells(fit, sheet)
+    regions = None if sheet is None else cells.model_cells(fit, sheet)
     centres = NOWHERE if sheet is None or own is None else sheet.places(own)
     keys = clusters.legend_keys(roster.profile.numbers, colours, roster.names)
-    plot = _plot(state, fit.study, cloud, found, colours, centres, keys)
+    plot = _plot(state, fit.study, cloud, regions, colours, centres, keys)
     worded = fit.key, colours.tobytes(), tuple(roster.names.items()), tuple(roster.chosen)
     side = fit.cache.get(("side", worded, roster.stability is None), lambda: _side(fit, roster))
     return ClusterPicture(
-        "clusters", fit, plot, side, cloud, plane.named, units, colouring, sheet, found, centres
+        "clusters", fit, plot, side, cloud, plane.named, units, colouring, sheet, regions, centres
     )
 
 
@@ -119,12 +119,12 @@ def _steps(state: State, fit: Fit) -> Picture:
         lambda: cells.grouped_cloud(study, plane, rows, colours[labels]),
     ).including(state.selection.positions)
     # The cells are those of the last assignment, so that an update visibly leaves them behind.
-    found = cells.nearest_cells(sheet, run.steps[run.position - (step.phase == "update")].centres)
+    regions = cells.nearest_cells(sheet, run.steps[run.position - (step.phase == "update")].centres)
     centres, keys = sheet.places(step.centres), clusters.legend_keys(range(count), colours, {})
     visited = [sheet.places(each.centres) for each in run.taken if each.phase != "assign"]
     gap = np.full_like(visited[0], np.nan)
     trails = np.array([*visited, gap]).transpose(1, 2, 0).reshape(2, -1)
-    plot = _plot(state, study, cloud, found, colours, centres, keys, tuple(trails))
+    plot = _plot(state, study, cloud, regions, colours, centres, keys, tuple(trails))
     held = (state.drag.held or 0) % count if state.drag else 0
     ring = Points("held", centres[0][[held]], centres[1][[held]], area=520, hollow=True)
     plot = replace(
@@ -136,7 +136,7 @@ def _steps(state: State, fit: Fit) -> Picture:
     inertia = None if fit.study.is_preview else fit.trained.estimator.inertia_
     side = join(_switch("steps"), run_panel(run, state.playing, inertia))
     return ClusterPicture(
-        "steps", fit, plot, side, cloud, plane.named, units, None, sheet, found, centres
+        "steps", fit, plot, side, cloud, plane.named, units, None, sheet, regions, centres
     )
 
 
@@ -144,7 +144,7 @@ def _plot(
     state: State,
     study: Study,
     cloud: Cloud,
-    found: cells.Cells | None,
+    regions: cells.Cells | None,
     colours: np.ndarray,
     centres: Places,
     keys: list[tuple[int, str]],
@@ -153,7 +153,7 @@ def _plot(
     look, stepping = state.look, trails is not NOWHERE
     (plane, units), modes = _plane(study, look), {"pick": "Move" if stepping else "Pick", **BOXES}
     layers: list[Layer] = [
-        clusters.cell_layer(study, found, tuple(colours.tolist())),
+        clusters.cell_layer(study, regions, tuple(colours.tolist())),
         *points.cloud_layers(study, cloud, [*PALETTE, -1], state.selection.positions),
         Line("trails", trails[0], trails[1], palette.INK, 1.5, 0.75),
         *clusters.centre_layers(*centres, colours),
@@ -164,7 +164,7 @@ def _plot(
         Scene(*plane.axes, layers),
         toolbar(look, modes, units, *menus),
         points.legend(keys),
-        [*_remarks(study, plane, found is not None), *points.remarks(cloud)],
+        [*_remarks(study, plane, regions is not None), *points.remarks(cloud)],
         "Rows coloured by cluster. Arrow keys select the next cluster.",
         pointer(look),
         "crosshair" if mode(look, modes) != "pick" else "grab" if stepping else "pointer",

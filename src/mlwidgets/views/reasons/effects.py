@@ -21,8 +21,8 @@ FEW_PLACES = 12
 
 
 def effects_drawer(state: State, fit: Fit) -> Html:
-    study, found = fit.study, leading_effects(fit)
-    problem, quantity, legend = study.problem, found[0].quantity, Html()
+    study, effects = fit.study, leading_effects(fit)
+    problem, quantity, legend = study.problem, effects[0].quantity, Html()
     paints, subject = {0: ACCENT}, f"predicted {column_name(study.table.target)}"
     if len(problem.classes):
         key, sizes = Key.of(study, state.refit is not None), np.bincount(problem.y[problem.train])
@@ -31,7 +31,7 @@ def effects_drawer(state: State, fit: Fit) -> Html:
         subject = f"{quantity} of {key.names[1] if len(shown) == 1 else 'each class'}"
         if len(shown) > 1:
             legend = tag("p.classes", (tag("span", key.swatch(i), key.names[i]) for i in shown))
-    means = np.concatenate([each.means[:, list(paints)] for each in found])
+    means = np.concatenate([each.means[:, list(paints)] for each in effects])
     axis = Axis.around("", means, 0.06, percent=quantity in ("probability", "vote"))
     averaged = tag("span.hint", " · averaged over quick cycles")
     cards = (
@@ -42,7 +42,7 @@ def effects_drawer(state: State, fit: Fit) -> Html:
             if each.grid.dtype == object
             else _lines(study, each, axis, paints),
         )
-        for each in found
+        for each in effects
     )
     hint = " · when training rows are all given one value of a column"
     return join(
@@ -53,19 +53,19 @@ def effects_drawer(state: State, fit: Fit) -> Html:
     )
 
 
-def _lines(study: Study, found: Dependence, y_axis: Axis, paints: dict[int, str]) -> Html:
-    column = study.problem.columns[found.name]
-    x_axis = Axis.around("", found.grid, whole=column.whole, dates=column.kind == "date")
-    x, layers = x_axis.fraction(found.grid), list[Layer]()
+def _lines(study: Study, effect: Dependence, y_axis: Axis, paints: dict[int, str]) -> Html:
+    column = study.problem.columns[effect.name]
+    x_axis = Axis.around("", effect.grid, whole=column.whole, dates=column.kind == "date")
+    x, layers = x_axis.fraction(effect.grid), list[Layer]()
     for index, paint in paints.items():
-        y = y_axis.fraction(found.means[:, index])
+        y = y_axis.fraction(effect.means[:, index])
         layers.append(Line(f"effect {index}", x, y, paint, 2))
         if len(x) <= FEW_PLACES:
             layers.append(Points(f"places {index}", x, y, paint))
-    return svg(Scene(x_axis, y_axis, layers, True), *SIZE, f"Effect of {column_name(found.name)}")
+    return svg(Scene(x_axis, y_axis, layers, True), *SIZE, f"Effect of {column_name(effect.name)}")
 
 
-def _dots(found: Dependence, axis: Axis, paints: dict[int, str]) -> Html:
+def _dots(effect: Dependence, axis: Axis, paints: dict[int, str]) -> Html:
     def line(level: object, means: np.ndarray) -> Html:
         words = cell(level) or "(empty)"
         dots = (
@@ -78,4 +78,4 @@ def _dots(found: Dependence, axis: Axis, paints: dict[int, str]) -> Html:
             tag("span.name", words, title=words), tag("span.dots", dots), tag("span.amount", amount)
         )
 
-    return tag("div.levels", map(line, found.grid.tolist(), found.means))
+    return tag("div.levels", map(line, effect.grid.tolist(), effect.means))

@@ -41,20 +41,20 @@ def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
     probe, row = complete(study, look.probe), probed_row(study, look.probe)
     unchanged = complete(study, {ROW: row})
     model = fit_without(fit, row) if axes is None else fit
-    found, changed = explain_probe(model, probe), probe != unchanged
+    reason, changed = explain_probe(model, probe), probe != unchanged
     caution, paints = beyond_the_data(study, probe), PAINTS
     if study.task.has_classes:
         key, said = Key.of(study, state.refit is not None), verdict(model, probe)
         answer = join(key.swatch(said.predicted), key.names[said.predicted])
         summary = vote(said, key, fit.threshold)
-        remark = _starting_point(found, key.names[found.column])
+        remark = _starting_point(reason, key.names[reason.column])
         if axes is not None and not changed and shows_folds(fit):  # as its ring and card have it
             for other in set(fit.unseen.predicted[fit.unseen.rows == row]) - {said.predicted}:
                 caution = f"Held out, it was taken for {key.names[other]}."
         rival = key.styles[0] if len(key.styles) == 2 else -1
-        paints = colour(rival), colour(key.styles[found.column])
+        paints = colour(rival), colour(key.styles[reason.column])
     else:
-        answer, (summary, remark) = join(number(found.value, 4)), _spread(fit, found)
+        answer, (summary, remark) = join(number(reason.value, 4)), _spread(fit, reason)
         if changed and not caution and unusual_mix(study, probe):
             caution = "Outside the training data: no row has this mix."
 
@@ -68,7 +68,7 @@ def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
         "section.why",
         tag("div.line", title, _whose(study, row, changed, model is not fit)),
         summary,
-        _causes(study, look, probe, found, order, paints),
+        _causes(study, look, probe, reason, order, paints),
         tag("p.caution", caution) if caution else tag("p.hint", remark),
         not look.private and _neighbours(model, probe),
     )
@@ -97,10 +97,10 @@ def _actual(study: Study, row: int) -> str:
     return cell(classes[y]) if len(classes) else number(float(y), 4)
 
 
-def _spread(fit: Fit, found: Explanation) -> tuple[Html, str]:
+def _spread(fit: Fit, reason: Explanation) -> tuple[Html, str]:
     """Return a regression's interval and average, and how well such intervals do."""
-    low, high = (number(float(end)) for end in interval(fit, found.value))
-    average = tag("span.base", f"average {number(found.base)}", title="The amounts add to this")
+    low, high = (number(float(end)) for end in interval(fit, reason.value))
+    average = tag("span.base", f"average {number(reason.base)}", title="The amounts add to this")
     if not is_reliable(fit):
         return tag("p.hint", average), f"Too few rows for a {LEVEL:.0%} interval."
     ends, held = tag("span.interval", f"{LEVEL:.0%}: {low} to {high}"), coverage(fit)
@@ -108,27 +108,27 @@ def _spread(fit: Fit, found: Explanation) -> tuple[Html, str]:
     return tag("p.hint", ends, " · ", average), remark
 
 
-def _starting_point(found: Explanation, name: str) -> str:
-    if found.quantity == "score":
-        return f"Score for {name}, from a base of {number(found.base)}."
-    return f"Points for {name}, from a base of {percent(found.base, 0)}."
+def _starting_point(reason: Explanation, name: str) -> str:
+    if reason.quantity == "score":
+        return f"Score for {name}, from a base of {number(reason.base)}."
+    return f"Points for {name}, from a base of {percent(reason.base, 0)}."
 
 
 def _causes(
     study: Study,
     look: Look,
     probe: Probe,
-    found: Explanation,
+    reason: Explanation,
     order: list[int],
     paints: tuple[str, str],
 ) -> Html:
-    in_points = found.quantity in ("probability", "vote")
-    shares = np.nan_to_num(found.shares) * (100 if in_points else 1)
+    in_points = reason.quantity in ("probability", "vote")
+    shares = np.nan_to_num(reason.shares) * (100 if in_points else 1)
     count = _in_sight(study)
     top, others = order[:count], order[count:]
     rest = float(shares[others].sum())
     low, high = min(0, rest, shares.min()), max(0, rest, shares.max())
-    size = max(high, -low, 1e-6 * abs(found.base)) or 1
+    size = max(high, -low, 1e-6 * abs(reason.base)) or 1
     decimals = 1 if in_points else max(0, 2 - math.floor(math.log10(size)))
 
     def bar(share: float) -> Html:
@@ -157,9 +157,9 @@ def _causes(
 
 
 def _neighbours(fit: Fit, probe: Probe) -> Html:
-    if (found := neighbours(fit, probe)) is None:
+    if (nearest := neighbours(fit, probe)) is None:
         return Html()
-    study, (rows, distances) = fit.study, (part[:MOST_NEIGHBOURS].tolist() for part in found)
+    study, (rows, distances) = fit.study, (part[:MOST_NEIGHBOURS].tolist() for part in nearest)
     lines = (
         table_row(
             button(f"row {label}", "probe_row", row, "link"),
@@ -169,7 +169,7 @@ def _neighbours(fit: Fit, probe: Probe) -> Html:
         for label, row, distance in zip(study.table.data.index[rows], rows, distances, strict=True)
     )
     heads = ("neighbour", column_name(study.table.target), "distance")
-    words = counted(len(found[0]), "neighbour")
-    words = f"The nearest {len(rows)} of {words}" if len(rows) < len(found[0]) else f"Its {words}"
+    words = counted(len(nearest[0]), "neighbour")
+    words = f"The nearest {len(rows)} of {words}" if len(rows) < len(nearest[0]) else f"Its {words}"
     table = tag("table", tag("tr", (tag("th", head, scope="col") for head in heads)), lines)
     return tag("details.neighbours", tag("summary", words), table, data_key="neighbours")

@@ -26,8 +26,8 @@ OUTSIDE = colour(4)
 
 
 def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarray) -> list[Layer]:
-    """``cloud`` is the diagram's, with the ``chosen`` rows in its sample."""
-    guide, found = diagram.guide, tube(fit)
+    """Draw a diagram's layers. ``cloud`` is its own, with the ``chosen`` rows in the sample."""
+    guide, margin = diagram.guide, tube(fit)
     wide, narrow, stalks = Line("wide", filled=True), Line("narrow", filled=True), Line("stalks")
     weights, held_out = None, diagram.interval is not None
     styles = (*STYLES, *range(len(diagram.lines)))
@@ -42,10 +42,10 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     elif guide.confidence is not None and guide.prediction is not None:
         wide = _around("wide", cloud, guide, guide.prediction, 0.11)
         narrow = _around("narrow", cloud, guide, guide.confidence, 0.2)
-    elif found is not None and found.width:
-        outside = found.outside[np.searchsorted(residuals(fit, False).rows, cloud.shown_rows)]
-        wide, weights = _around("wide", cloud, guide, found.width, 0.2), np.where(outside, 1, 0.3)
-        stalks = _stalks(diagram, cloud, cloud.shown[outside], found.width)
+    elif margin is not None and margin.width:
+        outside = margin.outside[np.searchsorted(residuals(fit, False).rows, cloud.shown_rows)]
+        wide, weights = _around("wide", cloud, guide, margin.width, 0.2), np.where(outside, 1, 0.3)
+        stalks = _stalks(diagram, cloud, cloud.shown[outside], margin.width)
 
     layers = points.cloud_layers(fit.study, cloud, styles, chosen, weights, held_out)
     density, left_out, *rows = layers
@@ -68,7 +68,7 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
 
 
 def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[Caption], list[str]]:
-    study, cloud, found = fit.study, diagram.cloud, tube(fit)
+    study, cloud, margin = fit.study, diagram.cloud, tube(fit)
     roles = {"train": TRAIN, "test": TEST} if len(study.split.test) else {}
     keys = [Caption(name, STYLES[role]) for name, role in roles.items()]
     confidence = _key("narrow", "95% confidence", "Where the true average is likely to lie")
@@ -76,19 +76,19 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
     if diagram.interval is not None:
         why = "From the errors of cross-validation, at each size of prediction"
         interval = _key("narrow", f"{LEVEL:.0%} interval", why, colour(0))
-        keys, found = [interval, _key("dot", "outside it", "", OUTSIDE)], None
+        keys, margin = [interval, _key("dot", "outside it", "", OUTSIDE)], None
     elif diagram.lines:
-        keys, found = points.legend(enumerate(_level_names(fit, diagram))), None
+        keys, margin = points.legend(enumerate(_level_names(fit, diagram))), None
         keys += [confidence] * (diagram.guide.confidence is not None)
     elif diagram.guide.confidence is not None:
         keys += [confidence, _key("wide", "95% prediction", "Where a new row is likely to fall")]
-    if found is not None and found.width:
+    if margin is not None and margin.width:
         why = "Training rows outside the tube shape the fit"
         keys += [
-            _key("narrow", f"tube ±{number(found.width)}", "Misses within it cost nothing"),
-            _key("stalk", f"{found.share:.0%} outside", why, OUTSIDE),
+            _key("narrow", f"tube ±{number(margin.width)}", "Misses within it cost nothing"),
+            _key("stalk", f"{margin.share:.0%} outside", why, OUTSIDE),
         ]
-    elif found is not None:
+    elif margin is not None:
         remarks += ("the tube has no width",)
     if study.options.excluded:
         remarks += ("hollow: excluded",)
@@ -138,7 +138,7 @@ def _around(key: str, cloud: Cloud, line: Response, reach: Any, opacity: float) 
 
 
 def _stalks(diagram: Diagram, cloud: Cloud, outside: np.ndarray, width: float) -> Line:
-    """A stroke from the tube to each training row outside it: the miss that the fit pays for."""
+    """Draw a stroke from the tube to each training row outside it: the miss that it pays for."""
     outside = outside[cloud.groups[outside] == TRAIN]
     x, y = cloud.x[outside], cloud.y[outside]
     centre = diagram.guide.at(cloud.x_axis.value(x))

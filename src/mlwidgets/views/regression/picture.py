@@ -21,6 +21,7 @@ from mlwidgets.core.curve import Curve
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import counted
 from mlwidgets.runtime.scheduler import Job
+from mlwidgets.views import stage
 from mlwidgets.views.curve import curve_head
 from mlwidgets.views.probe import slice_remark
 from mlwidgets.views.reasons.why import why
@@ -28,27 +29,14 @@ from mlwidgets.views.regression import coefficients
 from mlwidgets.views.regression.layers import regression_layers, regression_legend
 from mlwidgets.views.regression.paths import paths_plot
 from mlwidgets.views.regression.summary import has_summary, summary_drawer, summary_jobs
-from mlwidgets.views.stage import (
-    BOXES,
-    Drawer,
-    Stage,
-    View,
-    axis_menu,
-    error_curve,
-    is_wide,
-    mode,
-    pointer,
-    toolbar,
-    training_jobs,
-    view_switch,
-)
+from mlwidgets.views.stage import Drawer, Stage, View
 from mlwidgets.views.state import Picture, State
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import button, menu
 from mlwidgets.views.toolkit.scene import Plot, Scene
 
-MODES = {"probe": "Probe", "move": "Move", **BOXES}
+MODES = {"probe": "Probe", "move": "Move", **stage.BOXES}
 CAPTIONS = {
     "fit": "The line is the prediction along one feature.",
     "predicted": "Each row as predicted by a model that had not seen it.",
@@ -84,12 +72,12 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     if drag and drag.picture.units == units and drag.ended in (None, (state.fit.key, look)):
         window = drag.picture.plot.scene.window
     explained = fit_without(fit, probed_row(study, look.probe)) if view == "predicted" else fit
-    drawn, found = diagram(view, fit, name, probe, window), explain_probe(explained, probe)
+    drawn, reason = diagram(view, fit, name, probe, window), explain_probe(explained, probe)
     selection = state.selection.positions
     cloud = drawn.cloud.including(selection)
-    x = cloud.x_axis.place(probe[name] if view == "fit" else found.value)
+    x = cloud.x_axis.place(probe[name] if view == "fit" else reason.value)
     x = np.nan if view == "time" else x  # the probe has no time
-    y = cloud.y_axis.place(0 if view == "residuals" else found.value)
+    y = cloud.y_axis.place(0 if view == "residuals" else reason.value)
     if view == "predicted" and len(own := cloud.find(rows_in_probe(study, look.probe))):
         x, y = cloud.x[own[0]], cloud.y[own[0]]
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
@@ -100,24 +88,24 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     jitter = "jittered" * (view == "fit" and is_tied(study, name))
     words = coefficients.equation(fit, model) if model else CAPTIONS[view]
     words = CAPTIONS[view] if view == "time" else words
-    views = view_switch({v: v.title() for v in CAPTIONS if STAGE.views[v].offered(fit)}, view)
-    tools = toolbar(look, MODES, units, views, view == "fit" and axis_menu(0, study.features, name))
+    views = stage.view_switch({v: v.title() for v in CAPTIONS if STAGE.views[v].offered(fit)}, view)
+    tools = stage.toolbar(
+        look, MODES, units, views, view == "fit" and stage.axis_menu(0, study.features, name)
+    )
     caption = tag("div.line", tag("span.equation", words, title=words), _edit_buttons(state))
     if view == "predicted":
         caption = tag("div.line.floating", _edit_buttons(state))
-    moving = mode(look, MODES) == "move"
+    moving = stage.mode(look, MODES) == "move"
     plot = Plot(
         Scene(cloud.x_axis, cloud.y_axis, layers),
         tag("div.stack", tools, caption),
         *regression_legend(fit, drawn, "drag a row to move it" * moving, remark, averaged, jitter),
         f"{CAPTIONS[view]} Arrow keys move the {'selected row' if moving else 'probe'}.",
-        pointer(look),
+        stage.pointer(look),
         "grab" if moving else "crosshair",
     )
-    side, coloured = (
-        why(state, fit, {"fit": [name], "predicted": None}.get(view, [])),
-        look.quantity == "effects",
-    )
+    side = why(state, fit, {"fit": [name], "predicted": None}.get(view, []))
+    coloured = look.quantity == "effects"
     if model and (view != "predicted" or coloured):
         side = join(side, coefficients.coefficient_bars(fit, model, look.standardised, coloured))
     elif view != "predicted":
@@ -126,7 +114,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
 
 
 def _edit_buttons(state: State) -> Html:
-    """Those that have something to act on."""
+    """Draw the buttons for row edits that have something to act on."""
     options, selected = state.fit.study.options, len(state.selection.positions)
     verb = "Put back" if selected and all_excluded(state) else "Exclude"
     reset = button("Reset", "reset_edits", title="Put every row back")
@@ -138,22 +126,22 @@ def _edit_buttons(state: State) -> Html:
 
 def _curve(state: State, fit: Fit, name: str, curve: Curve | None, value: Any) -> Plot:
     if (model := linear(fit)) is None:
-        return error_curve(state, fit, name, curve, value)
+        return stage.error_curve(state, fit, name, curve, value)
     labels = {"error": fit.study.problem.metric.error_label, "effects": "Effects"}
     quantity = state.look.quantity or "error"
     head = curve_head(fit, name, menu("Quantity on the curve", "quantity", None, labels, quantity))
     if quantity == "error":
-        return replace(error_curve(state, fit, name, curve, value), head=head)
-    found = state.result("paths")
-    found = found if found is not None and found.index.name == name else None
+        return replace(stage.error_curve(state, fit, name, curve, value), head=head)
+    effects = state.result("paths")
+    effects = effects if effects is not None and effects.index.name == name else None
     leading = model.terms.names[leading_terms(model)].tolist()
-    return paths_plot(fit.params[name], value, found, leading, head)
+    return paths_plot(fit.params[name], value, effects, leading, head)
 
 
 def _jobs(state: State) -> Iterator[Job]:
     fit, name = state.fit, state.swept
     yield from summary_jobs(state)
-    yield from training_jobs(state)
+    yield from stage.training_jobs(state)
     if name and state.look.quantity == "effects":
         yield Job("paths", ("paths", fit.curve_key(name)), lambda: linear(fit) and paths(fit, name))
 
@@ -168,7 +156,7 @@ def _table(state: State, fit: Fit) -> Html:
 
 STAGE: Stage = Stage(
     {view: View(partial(_draw, view)) for view in CAPTIONS}
-    | {"predicted": View(partial(_draw, "predicted"), opens=is_wide)}
+    | {"predicted": View(partial(_draw, "predicted"), opens=stage.is_wide)}
     | {"time": View(partial(_draw, "time"), is_ordered)},
     _curve,
     {coefficients.DRAWER: Drawer(_table, lambda _, fit: linear(fit))},

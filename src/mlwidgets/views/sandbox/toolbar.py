@@ -79,7 +79,7 @@ def eased_words(eased: Mapping[str, tuple[Any, Any]]) -> str:
 
 
 def dials(formula: Formula) -> Html:
-    """One control for each of the generator's parameters."""
+    """Draw one control for each of the generator's parameters."""
     own, values = {"cluster_std": _spread, "center_box": _range}, formula.own
     if "centers" in values:
         values["centers"] = formula.blobs
@@ -108,7 +108,7 @@ def _range(formula: Formula) -> Html:
 
 
 def _spread(formula: Formula) -> Html:
-    """A slider for all blobs together, and a fold-out with one for each."""
+    """Draw a slider for all blobs together, and a fold-out with one for each."""
     param, spreads = PARAMS["cluster_std"], formula.spreads
     rows = (
         tag(

@@ -58,11 +58,13 @@ def cloud_layers(
 
 def rings(key: str, cloud: Cloud, rows: np.ndarray, colour: str = palette.INK) -> Points:
     """Draw a ring around each of ``rows``, or around an even sample of a great many."""
-    found = cloud.find(rows)
+    places = cloud.find(rows)
     if cloud.density is not None:
-        found = thinned(np.intersect1d(found, cloud.shown, assume_unique=True), MOST_RINGS)
+        places = thinned(np.intersect1d(places, cloud.shown, assume_unique=True), MOST_RINGS)
     area = 110 if len(cloud.shown) <= 400 else 72
-    return Points(key, cloud.x[found], cloud.y[found], colour, area=area, hollow=True, opacity=0.85)
+    return Points(
+        key, cloud.x[places], cloud.y[places], colour, area=area, hollow=True, opacity=0.85
+    )
 
 
 def handle(key: str, x: Any, y: Any) -> Points:

@@ -67,12 +67,12 @@ def _even_ticks(axis: Axis, most: int) -> dict[float, str]:
 
 def _date_ticks(axis: Axis, most: int) -> dict[float, str]:
     days = (axis.high - axis.low) * 365
-    length, step, form = next(found for found in _DATE_STEPS if days / found[0] <= most)
+    length, step, form = next(each for each in _DATE_STEPS if days / each[0] <= most)
     start = pd.Timestamp(moment(axis.low)).floor("h" if length < 1 / 24 else "D")
     start = start.replace(month=1, day=1) if length > 20 else start
     dates = pd.Series(pd.date_range(start, periods=most + 60, freq=step))
-    found = zip(to_years(dates), dates.dt.strftime(form), strict=True)
-    return {at: text for at, text in found if 0 <= axis.fraction(at) <= 0.96}  # room for the words
+    each = zip(to_years(dates), dates.dt.strftime(form), strict=True)
+    return {at: text for at, text in each if 0 <= axis.fraction(at) <= 0.96}  # room for the words
 
 
 def _log_ticks(axis: Axis, most: int) -> dict[float, str]:

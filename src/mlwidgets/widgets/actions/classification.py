@@ -36,11 +36,6 @@ def move_probe(state: State, seen: Picture, gesture: Gesture) -> State:
     return state
 
 
-@pointing("shares", "calibration")
-def only_look(state: State, seen: Picture, gesture: Gesture) -> State:
-    return state
-
-
 @pointing("roc", "pr", "cost", "gains")
 def move_threshold(state: State, seen: Picture, gesture: Gesture) -> State:
     curve = tradeoff(seen.fit)

@@ -127,7 +127,8 @@ def on_main(state: State, _: Any, gesture: Gesture) -> State:
             if gesture.is_down:  # It may yet become a drag.
                 return replace(state, drag=Drag(seen))
             return replace(on_probe_row(state, row), drag=None)
-    return ACTIONS[State, f"main {seen.view}"](state, seen, gesture)
+    point = ACTIONS.get((State, f"main {seen.view}"))
+    return point(state, seen, gesture) if point else state
 
 
 def _clicked_row(state: State, seen: Picture, gesture: Gesture) -> int | None:

@@ -51,9 +51,9 @@ class Board(BaseState):
         return [entrant for entrant in self.runnable if entrant.name not in self.results]
 
     def ranked(self, unfinished: str = "") -> list[Result]:
-        found = {e.name: self.result(e.name) or e.unscored for e in self.entrants}
-        found |= {e.name: replace(e.unscored, note=unfinished) for e in self.waiting if unfinished}
-        return ranked([self.floor, *found.values()], self.study.problem)
+        rows = {e.name: self.result(e.name) or e.unscored for e in self.entrants}
+        rows |= {e.name: replace(e.unscored, note=unfinished) for e in self.waiting if unfinished}
+        return ranked([self.floor, *rows.values()], self.study.problem)
 
     def exploring(self, name: str, afresh: bool = False) -> "Board":
         """Give a row an explorer of its model, which starts from the very fit that was scored."""

@@ -5,12 +5,8 @@ from mlwidgets.data.naming import column_name, counted
 from mlwidgets.models.catalogue import OFFERED, algorithm_for
 from mlwidgets.views.launcher.form import Menu, form, reading_form
 from mlwidgets.views.toolkit.html import Html
-from mlwidgets.widgets.launcher.choices import (
-    AUTOMATIC,
-    NO_TARGET,
-    SAMPLES,
-    Choices,
-)
+from mlwidgets.widgets.launcher import choices
+from mlwidgets.widgets.launcher.choices import Choices
 from mlwidgets.widgets.shell.screen import PanelScreen
 
 
@@ -37,10 +33,10 @@ def _reading(state: Choices) -> Html | None:
         return None
     menus = {}
     for keyword, options in upload.options.items():
-        found = None if keyword in upload.overrides else upload.found(keyword)
-        guess = "" if found is None else f"auto: {options.get(found) or literal(found)}"
-        chosen = upload.overrides.get(keyword, AUTOMATIC)
-        menus[keyword] = Menu({AUTOMATIC: guess or "auto", **options}, chosen)
+        used = None if keyword in upload.overrides else upload.found(keyword)
+        guess = "" if used is None else f"auto: {options.get(used) or literal(used)}"
+        chosen = upload.overrides.get(keyword, choices.AUTOMATIC)
+        menus[keyword] = Menu({choices.AUTOMATIC: guess or "auto", **options}, chosen)
     return reading_form(upload.name, menus, unfolded=not upload.file)
 
 
@@ -49,7 +45,7 @@ def _tables(state: Choices) -> Menu:
     groups = {
         "In this notebook": {name: name for name in state.tables},
         "Uploaded": {upload.source: upload.name} if upload and upload.file else {},
-        "Samples": {source: name.replace("_", " ") for source, name in SAMPLES.items()},
+        "Samples": {source: name.replace("_", " ") for source, name in choices.SAMPLES.items()},
     }
     rows, columns = state.table.data.shape
     return Menu(groups, state.source, f"{counted(rows, 'row')} · {counted(columns, 'column')}")
@@ -59,11 +55,11 @@ def _targets(state: Choices) -> Menu:
     table, likely = state.table, state.likely
     groups = {
         "Likely targets": {name: column_name(name) for name in likely},
-        "No target": {NO_TARGET: "nothing: find clusters"},
+        "No target": {choices.NO_TARGET: "nothing: find clusters"},
         "Other columns": {name: column_name(name) for name in table.columns if name not in likely},
     }
     if table.target is None:
-        return Menu(groups, NO_TARGET, "groups similar rows")
+        return Menu(groups, choices.NO_TARGET, "groups similar rows")
     column = table.columns[table.target]
     classes = column.kind == "category"
     hint = counted(column.distinct, "class", "classes") if classes else f"a {column.kind} column"

@@ -113,7 +113,7 @@ class Sandbox(Shell[SandboxState]):
         self._edit(on_clear)
 
     def get_params(self) -> dict[str, Any]:
-        """The generator, its parameters and the model, as the constructor takes them."""
+        """Return the generator, its parameters and the model, as the constructor takes them."""
         formula = self._state.sketch.formula
         return {"generator": formula.name, "model": self._state.model, **formula.own}
 
@@ -236,7 +236,7 @@ class Sandbox(Shell[SandboxState]):
             yield "data", None, new.sketch.to_frame()
 
     def _show(self) -> SandboxScreen:
-        """With the explorer's first picture in it."""
+        """Build the screen, with the explorer's first picture in it."""
         screen = super()._show()
         self._follow()
         self._scheduler.wait_for_paint()
@@ -244,7 +244,7 @@ class Sandbox(Shell[SandboxState]):
 
 
 def _tried(state: SandboxState, changes: dict[str, Any]) -> SandboxState:
-    """Refuses a model that plenty of points would not make work."""
+    """Make changes, but refuse a model that plenty of points would not make work."""
     state = state.changed(changes)
     sketch, algorithm = state.sketch, state.algorithm
     has_plenty = len(sketch) >= SMALL_TABLE and not shortage(sketch, algorithm.task)
@@ -259,7 +259,7 @@ def _painted(explorer: Any) -> Any:
 
 
 def _source(sandbox: Callable[[], Sandbox | None], explorer: Callable[[], Any]) -> Source:
-    """The sandbox's points are the explorer's only while it follows them."""
+    """Return where the explorer's table is: the sandbox's points, while it follows them."""
     unknown, holder = Origin(None)(), sandbox()
     if holder is None or holder._state.live is not explorer():
         return unknown

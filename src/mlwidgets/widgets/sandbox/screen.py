@@ -51,7 +51,7 @@ class SandboxScreen(Screen):
         self.shell.children = [self.bar, self._easel]
 
     def saved(self) -> Still:
-        """The explorer that is hidden behind the page is of points that have gone."""
+        """Return the explorer's still, unless it is of points that have gone."""
         if hint := self.shell._state.hint:
             words = f"The sandbox has no model. {hint}"
             return Still(tag("p", words), words)
@@ -90,7 +90,7 @@ def _bar(state: SandboxState, error: str, busy: bool) -> Html:
 
 
 def _ink(state: SandboxState) -> Html:
-    """A slow model must not leave the user drawing blind."""
+    """Draw the points that a slow model has yet to show."""
     sketch, scene, plane = state.sketch, state.scene, state.plane
     refit = state.inner and state.inner.refit
     if not (scene and plane and refit and sketch.is_drawn_on(refit.sketch)):
