@@ -1,10 +1,14 @@
 """How work reports its progress, and learns that it is no longer wanted."""
 
+import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
+
+PATIENCE = 2  #: Seconds after which work that nobody watches prints its progress.
 
 
 class Cancelled(BaseException):
@@ -40,6 +44,20 @@ def checkpoint() -> None:
     """Give up here if the result is no longer wanted."""
     if not watcher().wanted():
         raise Cancelled
+
+
+def tracked(steps: range, doing: str) -> Iterator[int]:
+    """Yield each step, and report progress: to the watcher, or with none on the error stream."""
+    start, shown = time.perf_counter(), ""
+    for done, step in enumerate(steps):
+        checkpoint()
+        watcher().progress(share := done / len(steps))
+        is_long = _watcher.get() is None and time.perf_counter() - start >= PATIENCE
+        if is_long and (line := f"\r{doing}: {share:.0%}") != shown:
+            print(shown := line, end="", file=sys.stderr, flush=True)
+        yield step
+    if shown:
+        print(f"\r{doing}: 100%", file=sys.stderr)
 
 
 def explained(error: BaseException) -> str:

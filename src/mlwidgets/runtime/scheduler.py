@@ -153,13 +153,14 @@ class Scheduler(Generic[S]):
         errors = [state.results[job.name].error for job in jobs if state.has(job) and not job.idle]
         fault = ("" if behind else self._fault) or next(filter(None, errors), "")
         waiting = any(not (state.has(job) or job.idle) for job in jobs) and not self._fault
-        doing, share = self._progress.get("paint") or self._progress.get("work") or ("", None)
+        unstoppable = self._progress.get("caller") or self._progress.get("paint")
+        doing, share = unstoppable or self._progress.get("work") or ("", None)
         return Status(
             busy=behind or (self._rested is not state and not self._fault),
             behind=behind,
             doing=doing,
             share=share,
-            stoppable="paint" not in self._progress,
+            stoppable=not unstoppable,
             stopped=state.stopped and waiting,
             error=state.error or fault,
             failed=bool(fault),
@@ -239,6 +240,20 @@ class Scheduler(Generic[S]):
                 raise
             self.wake()
             self._settled()
+
+    def follow(self, doing: str, work: Callable[[], Any]) -> Any:
+        """Do work on the caller's thread, with its progress in the status line."""
+        start = time.perf_counter()
+
+        def progress(share: float) -> None:
+            if since(start) > CALM:
+                self._say("caller", (doing, round(share, 2)))
+
+        try:
+            with watching(Watcher(progress=progress)):
+                return work()
+        finally:
+            self._say("caller", None)
 
     def _say(self, lane: str, progress: tuple[str, float | None] | None) -> None:
         if self._progress.get(lane) != progress:

@@ -16,7 +16,7 @@ from sklearn.multiclass import OutputCodeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC, SVR, LinearSVC
 from sklearn.tree import DecisionTreeRegressor
 
 import mlwidgets as mlw
@@ -27,6 +27,7 @@ from mlwidgets.analysis.reasons.explanation import explain_probe
 from mlwidgets.analysis.reasons.neighbours import neighbours
 from mlwidgets.analysis.regression.coefficients import linear
 from mlwidgets.analysis.regression.estimates import per_unit
+from mlwidgets.runtime import progress, scheduler
 from mlwidgets.views.page import picture
 from mlwidgets.views.reasons.why import why
 from mlwidgets.views.regression.coefficients import equation
@@ -109,9 +110,10 @@ def test_a_linear_share_is_the_coefficient_times_the_distance_from_the_mean(flat
     np.testing.assert_allclose(w.explain(flats)["area"], expected)
 
 
-def test_estimates_are_near_the_shapley_values_of_every_subset():
+@pytest.mark.parametrize("model", [KNeighborsRegressor(), SVR()])
+def test_estimates_are_near_the_shapley_values_of_every_subset(model):
     X = pd.DataFrame(np.random.default_rng(1).uniform(0, 1, (400, 4)), columns=list("abcd"))
-    w = mlw.explore(X, 3 * X["a"] * X["b"] + X["c"], model=KNeighborsRegressor(), test=0)
+    w = mlw.explore(X, 3 * X["a"] * X["b"] + X["c"], model=model, test=0)
     row = pd.DataFrame([[0.9, 0.8, 0.1, 0.5]], columns=X.columns)
     worth = {
         known: w.model.predict(X.assign(**row.iloc[0][list(known)])).mean()
@@ -127,11 +129,44 @@ def test_estimates_are_near_the_shapley_values_of_every_subset():
 
 
 def test_mixing_encoded_rows_equals_encoding_mixed_rows(flats, monkeypatch):
-    w = opened(flats, model=KNeighborsRegressor())
-    assert shapley._owners(w._fit) is not None
+    w = opened(flats, model=DecisionTreeRegressor())
+    assert shapley.owners(w._fit) is not None
     quick = w.explain(flats[:10])
-    monkeypatch.setattr(shapley, "_owners", lambda fit: None)
+    monkeypatch.setattr(shapley, "owners", lambda fit: None)
     pd.testing.assert_frame_equal(w.explain(flats[:10]), quick)
+
+
+@pytest.fixture(scope="module")
+def claims():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(1200, 8))).add_prefix("x")
+    return X.assign(fraud=X.x0 + X.x1 - X.x2 + rng.normal(0, 0.5, 1200) > 3)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"model": "logistic", "C": 1}, {"model": "tree", "max_depth": 3}, {"n_neighbors": 15}],
+)
+def test_reasons_start_from_the_average_and_those_of_a_called_row_raise_it(claims, options):
+    w = mlw.explore(claims, "fraud", threshold=0.1, **options)
+    frame, shares = w.to_frame(reasons=True), w.explain(claims)
+    assert shares["base"].to_numpy() == pytest.approx(frame["probability"].mean(), rel=0.1)
+    assert set(shares.iloc[:, :-1].abs().mean().nlargest(3).index) == {"x0", "x1", "x2"}
+    called = frame.loc[frame["predicted"], ["reason_1", "reason_2", "reason_3"]]
+    assert called["reason_1"].str.contains("(+", regex=False).all()
+    assert not called.stack().str.contains("(-", regex=False).any()
+
+
+def test_long_work_on_reasons_shows_its_progress(claims, monkeypatch, capsys):
+    w, shares = mlw.explore(claims, "fraud", n_neighbors=15), []
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    w.explain(claims)
+    assert capsys.readouterr().err.endswith("reasons: 80%\rWorking out reasons: 100%\n")
+    monkeypatch.setattr(scheduler, "CALM", 0)
+    monkeypatch.setattr(w._scheduler, "_report", lambda: shares.append(w._scheduler.status.share))
+    w._scheduler.follow("preparing", lambda: w.explain(claims))
+    assert shares == [0, 0.2, 0.4, 0.6, 0.8, None]
+    assert not capsys.readouterr().err
 
 
 def test_of_very_many_features_an_unused_one_gets_nothing():
@@ -222,6 +257,6 @@ def test_a_printed_cubic_gives_the_predictions_and_its_slopes_have_the_right_sig
     assert slopes[["east", "year"]].tolist() == pytest.approx([5e4, -4e3], rel=0.1)
 
 
-def test_levels_are_bracketed_with_no_reference_level(flats):
+def test_levels_are_bracketed_in_the_equation(flats):
     w = opened(flats, model=Lasso(), features=["area", "heating"])
-    assert re.search(r"× area .*× \[heating = gas\]", equation(w._fit, linear(w._fit)))
+    assert re.search(r"× area .*× \[heating = oil\]", equation(w._fit, linear(w._fit)))

@@ -4,6 +4,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.cluster import DBSCAN
+from sklearn.naive_bayes import GaussianNB
 
 import mlwidgets as mlw
 
@@ -75,3 +77,44 @@ def test_the_typical_row_has_a_gap_where_most_rows_do(staff, tmp_path):
     staff["desk"] = ["window", "window", "window", "door", None] * 16
     page = report(mlw.explore(staff, "salary", model="least_squares"), tmp_path)
     assert re.findall('mlw-given">(.*?)<', page)[2:4] == ["(missing)", "window"]
+
+
+def test_it_quotes_no_stray_value_and_its_script_still_gives_the_model(staff, tmp_path):
+    df = staff.astype({"age": object})
+    df.loc[7, "age"], df.loc[9, "bonus"], df.loc[11, "salary"] = "on sick leave", 7654321, 198765
+    w = mlw.explore(df, "salary", model="least_squares", test=0)
+    cells = "sick leave", "7654321", "198765", "row 9", "row 11"
+    assert all(cell in str(w.notes).replace(",", "") for cell in cells)
+    page = report(w, tmp_path)
+    assert not [cell for cell in cells if cell in page.replace(",", "")]
+    assert "The score is decided by [withheld]: the cross-validated error" in words(page)
+    exec(re.findall("<pre.*?>(.*?)</pre>", page, re.S)[1], names := {"df": df})
+    np.testing.assert_allclose(names["predict"](df), w.to_frame()["predicted"])
+
+
+def test_its_dots_do_not_follow_the_rows(staff, tmp_path):
+    page = report(mlw.explore(staff, "salary", model="least_squares", features=["bonus"]), tmp_path)
+    drawn = re.findall(r' d="((?:M[-\d.]+,[-\d.]+(?:h.01|L[-\d.]+,[-\d.]+)){20,})"', page)
+    assert drawn
+    for path in drawn:
+        across = [float(x) for x in re.findall(r"M([-\d.]+)", path)]
+        assert across == sorted(across)
+
+
+def test_an_open_question_gives_both_scores_and_its_answer_is_recorded(tmp_path):
+    rng = np.random.default_rng(0)
+    event, end = rng.exponential(2000, 300), rng.uniform(1500, 3000, 300)
+    df = pd.DataFrame({"age": rng.normal(size=300), "futime": np.minimum(event, end).round()})
+    w = mlw.explore(df.assign(died=event < end), "died", model=GaussianNB())
+    note = w.notes[0]
+    page = report(w, tmp_path)
+    assert "without futime</div>" in page
+    assert f"Still open. {note.text}" in words(page)
+    page = report(w.set_params(**note.question.confirm.changes), tmp_path)
+    assert "without futime" not in page
+    assert '"futime" is said to be known before the outcome' in page
+
+
+def test_it_gives_the_share_of_noise(staff, tmp_path):
+    w = mlw.explore(staff, model=DBSCAN(eps=0.35))
+    assert f"{(w.labels == -1).mean():.0%} of the rows are noise" in words(report(w, tmp_path))

@@ -24,12 +24,16 @@ UNUSED_LEAD = 0.3
 
 
 def leak_notes(fit: Fit) -> Iterator[Note]:
-    """Yield a note on the columns that are left out, and at most one question."""
+    """Yield notes on the columns that are left out or vouched for, and at most one question."""
     study = fit.study
     if not study.task.supervised:
         return
     if names := study.leaks_left_out:
         yield _left_out(fit, names)
+    if names := [name for name in study.options.known if name in study.features]:
+        verb = "are" if len(names) > 1 else "is"
+        text = f"{listed(names, 3)} {verb} said to be known before the outcome."
+        yield Note("known", text, names[0], Fix("Take it back", {"known": []}))
     for names in _doubts(study):
         with suppress(ValueError):  # The estimator's settings may need these columns.
             if question := _question(fit, names):

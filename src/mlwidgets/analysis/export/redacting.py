@@ -1,8 +1,9 @@
-"""Code for others to read: with none of the author's paths, and none of the table's rows."""
+"""Code and notes for others to read, with no path of the author and no cell of the table."""
 
 import ast
 import io
 import os
+import re
 import tokenize
 from dataclasses import replace
 from pathlib import PurePath
@@ -15,7 +16,30 @@ from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.code import literal
+from mlwidgets.data.notes import Note
 from mlwidgets.models.kmeans.clusterer import KMeansClustering, decode_centres
+
+WITHHELD = "[withheld]"
+_QUOTED = re.compile(r"""(?<!\w)(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
+#: By kind of note, where it names numbers or rows of the table.
+_NUMBERS = {
+    "wild": r"(?<=decided by ).*(?=: the )|(?<= has ).*(?=, wildly)",
+    "gaps": r"(?<= has ).*(?= in [\d,]+ rows?, counted)",
+}
+
+
+def shared_notes(fit: Fit, notes: list[Note]) -> list[Note]:
+    """Return the notes without the cells that they quote. Those on the file are left out."""
+    names = {*map(literal, fit.study.table.columns), *map(literal, fit.study.problem.classes)}
+    repeats = re.compile("{0}(?:(?:, | and ){0})+".format(re.escape(WITHHELD)))
+
+    def shared(note: Note) -> Note:
+        text = _QUOTED.sub(lambda m: m[0] if m[0] in names else WITHHELD, note.text)
+        if note.kind in _NUMBERS:
+            text = re.sub(_NUMBERS[note.kind], WITHHELD, text)
+        return replace(note, text=repeats.sub(WITHHELD, text))
+
+    return [shared(note) for note in notes if note.kind != "file"]
 
 
 def shared_code(fit: Fit, source: Source) -> tuple[str, str]:
@@ -27,7 +51,25 @@ def shared_code(fit: Fit, source: Source) -> tuple[str, str]:
         if not _is_reference(getattr(source, name))
     }
     fit, source = _without_starting_rows(fit), replace(source, **plain, private=True)
-    return _unplaced(call(fit, source), paths), _unplaced(script(fit, source), paths)
+    program = _without_wild_values(fit, script(fit, source))
+    return _unplaced(call(fit, source), paths), _unplaced(program, paths)
+
+
+def _without_wild_values(fit: Fit, code: str) -> str:
+    """Blank wild values by round bounds, where the script would list them."""
+    table, columns = fit.study.table, dict[tuple, list]()
+    for name, values in table.wild_values(table.source, fit.study.features).items():
+        columns.setdefault(tuple(values.dropna().unique()), []).append(name)
+    for values, names in columns.items():
+        low, high = float(table.data[names].min().min()), float(table.data[names].max().max())
+        step = 10 ** np.floor(np.log10(high - low or 1))
+        ends = np.floor(low / step - 1) * step, np.ceil(high / step + 1) * step
+        bounded = r"\1.where(lambda x: x.between({:.12g}, {:.12g}))".format(*ends)
+        listed = ", ".join(
+            rf"{re.escape(repr(float(v)).removesuffix('.0'))}(?:\.0)?" for v in values
+        )
+        code = re.sub(rf"without\((.*), \({listed},?\)\)", bounded, code)
+    return code
 
 
 def _without_starting_rows(fit: Fit) -> Fit:

@@ -10,7 +10,7 @@ from itertools import pairwise
 WORKING_NAMES = frozenset(
     {"data", "X", "y", "rows", "held_out", "train", "test", "kept", "repeated", "sample"}
     | {"labels", "names", "clusters", "groups", "times", "later", "unseen", "test_rows"}
-    | {"predict", "model", "name", "merged", "table", "present", "rng"}
+    | {"predict", "model", "name", "merged", "table", "present", "rng", "known"}
 )
 
 

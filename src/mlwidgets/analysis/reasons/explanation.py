@@ -9,18 +9,24 @@ import pandas as pd
 
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
 from mlwidgets.analysis.reasons.cautions import shown_value
-from mlwidgets.analysis.reasons.linear import additive
-from mlwidgets.analysis.reasons.outputs import outputs
+from mlwidgets.analysis.reasons.linear import CELLS, additive, linear_shares
+from mlwidgets.analysis.reasons.neighbours import (
+    has_neighbour_shares,
+    neighbour_model,
+    neighbour_shares,
+)
+from mlwidgets.analysis.reasons.outputs import AVERAGED_ROWS, averaged_rows, encoded_rows, outputs
 from mlwidgets.analysis.reasons.shapley import block_rows, shapley, walks
 from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import USUAL_THRESHOLDS
 from mlwidgets.data.headers import unused
 from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.isolation import isolated
-from mlwidgets.runtime.progress import checkpoint
+from mlwidgets.runtime.progress import tracked
 
 TOP_REASONS = 3
-LINEAR_CELLS = 500_000  #: Rows times terms that a linear model explains at a time.
+NEIGHBOUR_BLOCK, NEIGHBOUR_AVERAGED = 256, 500  #: Rows, for a model that is slow to predict.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +54,8 @@ def explain_probe(fit: Fit, probe: Probe) -> Explanation:
 def explain(fit: Fit, X: pd.DataFrame) -> pd.DataFrame:
     """Explain rows of clean features, with a column for each feature and one for ``base``."""
     features = list(fit.study.features)
-    model, found = additive(fit), np.empty((len(X), len(features) + 1))
-    size = 1 + LINEAR_CELLS // sum(len(s.weights) for s in model.sums) if model else block_rows(fit)
-    for start in range(0, len(X), size):
-        checkpoint()
+    found, size = np.empty((len(X), len(features) + 1)), _block_rows(fit)
+    for start in tracked(range(0, len(X), size), "Working out reasons"):
         block = X.iloc[start : start + size]
         with isolated():
             each = _explained(fit, lambda _, compute, rows=block: compute(rows))
@@ -61,8 +65,17 @@ def explain(fit: Fit, X: pd.DataFrame) -> pd.DataFrame:
 
 
 def top_reasons(fit: Fit, X: pd.DataFrame) -> dict[str, list[str]]:
-    """Return columns of words such as ``area = 170 (+6,487)``, the largest share first."""
-    study, shares = fit.study, np.nan_to_num(explain(fit, X).to_numpy()[:, :-1])
+    """Return columns of words such as ``area = 170 (+6,487)``, the largest share first.
+
+    A row that is called positive, or is above the average, has only reasons that raise it.
+    """
+    study, table = fit.study, np.nan_to_num(explain(fit, X).to_numpy())
+    shares, n_classes = table[:, :-1], len(study.problem.classes)
+    if n_classes:
+        usual = USUAL_THRESHOLDS.get(str(fit.scoring), 0.5)
+        called = table.sum(axis=1) >= (usual if fit.threshold is None else fit.threshold)
+        raised = (n_classes > 2) | called | (shares.sum(axis=1) > 0)
+        shares = np.where((shares > 0) == raised[:, None], shares, 0)
     order = np.argsort(-abs(shares), axis=1, kind="stable")[:, :TOP_REASONS]
     cells = {place: X.iloc[:, place].tolist() for place in np.unique(order).tolist()}
 
@@ -79,13 +92,49 @@ def top_reasons(fit: Fit, X: pd.DataFrame) -> dict[str, list[str]]:
     }
 
 
+def is_quick(fit: Fit) -> bool:
+    """Tell whether reasons are read from the model, without asking it about many rows for each."""
+    return additive(fit) is not None or has_neighbour_shares(fit)
+
+
+def _block_rows(fit: Fit) -> int:
+    if model := additive(fit):
+        return 1 + CELLS // sum(len(each.weights) + 10 for each in model.sums)
+    return NEIGHBOUR_BLOCK if has_neighbour_shares(fit) else block_rows(fit)
+
+
 def _explained(fit: Fit, of_rows: Callable[..., Any]) -> list[Explanation]:
     """Explain some rows. ``of_rows(name, compute)`` gives what ``compute`` makes of them."""
-    if (model := additive(fit)) is None:
-        found, base, shares = shapley(fit, of_rows("walks", lambda rows: walks(fit, rows)))
-    else:
+    if model := additive(fit):
         terms = model.sums[0].terms
         found = outputs(fit, of_rows("encoded rows", terms.encode), encoded=True)
-        base, shares = model.shares(of_rows("centred rows", terms.centred_values), found.columns)
+        centred = of_rows("centred rows", terms.centred_values)
+        base, shares = linear_shares(fit, model, centred, found.columns)
+    else:
+        if has_neighbour_shares(fit):
+            X = of_rows("encoded rows", fit.trained.pipeline[:-1].transform)
+            found = outputs(fit, X, encoded=True)
+            shares = neighbour_shares(fit, X, found.columns)
+        else:
+            found, shares = shapley(fit, of_rows("walks", lambda rows: walks(fit, rows)))
+        base = _average_output(fit)[found.columns]
+    shares = _adding_up(shares, found.chosen - base)
     rows = zip(found.chosen.tolist(), base.tolist(), shares, found.columns.tolist(), strict=True)
     return [Explanation(*row[:3], found.quantity, row[3]) for row in rows]
+
+
+@cached
+def _average_output(fit: Fit) -> np.ndarray:
+    rows = averaged_rows(fit.study, NEIGHBOUR_AVERAGED if neighbour_model(fit) else AVERAGED_ROWS)
+    return outputs(fit, encoded_rows(fit, rows), encoded=True).values.mean(axis=0)
+
+
+def _adding_up(shares: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """Make estimates add up to their totals. No share changes sign unless one has to."""
+    left, sizes = (totals - shares.sum(axis=1))[:, None], abs(shares)
+    short = sizes * (shares * left > 0)
+    # All give way in proportion; where much is missing, those that point that way make it up.
+    is_much = abs(left) > sizes.sum(axis=1, keepdims=True) / 2
+    weights = np.where(is_much & short.any(axis=1, keepdims=True), short, sizes)
+    weights = weights + ~weights.any(axis=1, keepdims=True)
+    return shares + left * weights / weights.sum(axis=1, keepdims=True)

@@ -8,8 +8,12 @@ import pandas as pd
 
 from mlwidgets.core.fit import BLOCK_ROWS, Fit
 from mlwidgets.core.predictions import ask
+from mlwidgets.core.study import Study
+from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.progress import checkpoint
+
+AVERAGED_ROWS = 5_000  #: Those whose mean prediction is the base of reasons.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,26 @@ class Outputs:
     @property
     def chosen(self) -> np.ndarray:
         return self.values[np.arange(len(self.values)), self.columns]
+
+
+def encoded_rows(fit: Fit, rows: np.ndarray) -> Any:
+    """Encode rows of the table as the estimator takes them, once for all the values of a slider."""
+    problem = fit.study.problem
+    key = "encoded", fit.algorithm.encoding(problem, fit.values), rows.tobytes()
+    with isolated():
+        return problem.cache.get(
+            key, lambda: fit.trained.pipeline[:-1].transform(problem.X.iloc[rows])
+        )
+
+
+@cached
+def averaged_rows(study: Study, most: int) -> np.ndarray:
+    """Return the training and test rows, or at most so many, spread evenly over the target."""
+    problem = study.problem
+    rows = problem.sample(np.r_[problem.train, problem.test], 20 * most)
+    rows, count = np.random.default_rng(0).permutation(rows), min(most, len(rows))
+    middles = ((np.arange(count) + 0.5) * len(rows) / count).astype(int)
+    return rows[np.argsort(problem.y[rows], kind="stable")[middles]]
 
 
 def outputs(fit: Fit, X: Any, encoded: bool = False) -> Outputs:

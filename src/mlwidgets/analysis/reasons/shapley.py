@@ -23,6 +23,7 @@ from mlwidgets.runtime.isolation import isolated
 STEPS = 640  #: About the most rows that the model is asked about, to explain one.
 FEWEST_STARTS, MOST_STARTS = 8, 32
 MOST_ALONE, GROUPS = 100, 20  #: Features past the most telling move together, in a few groups.
+TAIL_ROWS, TAIL_WEIGHT, SKEWED = 4, 0.005, 1.5
 BLOCK_CELLS = 4_000_000
 
 
@@ -36,14 +37,14 @@ class Walks:
     split: np.ndarray  #: By row, walk and feature: its part of its player's step.
 
 
-def shapley(fit: Fit, walked: Walks) -> tuple[Outputs, np.ndarray, np.ndarray]:
-    """Return the rows' outputs, each row's base, and what each feature adds to it."""
+def shapley(fit: Fit, walked: Walks) -> tuple[Outputs, np.ndarray]:
+    """Return the rows' outputs, and what each feature adds to that of the background."""
     found, count = outputs(fit, walked.X, encoded=True), len(walked.stops)
     own = Outputs(found.predicted[:count], found.values[:count], found.quantity)
     path = found.values[walked.stops, own.columns[:, None, None]]
     steps = np.diff(path)[:, np.arange(len(walked.turns))[:, None], walked.turns]
-    shares = (steps[:, :, _players(fit.study)] * walked.split).mean(axis=1)
-    return own, path[:, :, 0].mean(axis=1), shares
+    shares = steps[:, :, _players(fit.study)] * walked.split
+    return own, np.average(shares, axis=1, weights=np.tile(background(fit.study)[1], 2))
 
 
 def block_rows(fit: Fit) -> int:
@@ -56,7 +57,7 @@ def block_rows(fit: Fit) -> int:
 def walks(fit: Fit, rows: pd.DataFrame) -> Walks:
     """Build the walks to these rows. They suit every fit of the study with the same encoding."""
     study, count = fit.study, len(rows)
-    turns, players, starts = _turns(study), _players(study), background(study)
+    turns, players, starts = _turns(study), _players(study), background(study)[0]
     both = pd.concat([rows, starts], ignore_index=True)
     start = count + np.arange(len(turns)) % len(starts)
     codes = np.column_stack([pd.factorize(column)[0] for _, column in both.items()])
@@ -80,10 +81,11 @@ def walks(fit: Fit, rows: pd.DataFrame) -> Walks:
 
 
 @cached
-def background(study: Study) -> pd.DataFrame:
-    """Return a few made-up rows that stand for the training rows.
+def background(study: Study) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return a few made-up rows that stand for the training rows, and their weights.
 
-    Each column holds evenly spaced quantiles, arranged as they rank in a few real rows.
+    Each column holds evenly spaced quantiles, arranged as they rank in a few real rows. Those would
+    miss a rare class or a long tail, so a few rows from it follow.
     """
     problem = study.problem
     rows = problem.sample(problem.train, SAMPLED_ROWS)
@@ -91,6 +93,9 @@ def background(study: Study) -> pd.DataFrame:
     count = min(int(np.clip(STEPS // (2 * X.shape[1]), FEWEST_STARTS, MOST_STARTS)), len(rows))
     middles = ((np.arange(count) + 0.5) * len(rows) / count).astype(int)
     real, columns = np.argsort(y, kind="stable")[middles], {}
+    rarity = -np.bincount(y)[y] if problem.task.has_classes else y
+    is_skewed = np.mean((rarity - rarity.mean()) ** 3) > SKEWED * rarity.std() ** 3
+    tail = np.argsort(-rarity, kind="stable")[: TAIL_ROWS * bool(is_skewed)]
     for name, column in X.items():
         if name in problem.categories:  # levels are ranked by their mean target
             codes = pd.factorize(column, use_na_sentinel=False)[0]
@@ -98,8 +103,9 @@ def background(study: Study) -> pd.DataFrame:
         else:
             order = np.argsort(column.to_numpy(dtype=float), kind="stable")
         ranks = order.argsort()[real].argsort().argsort()
-        columns[name] = pd.Series(column.array.take(order[middles][ranks]), dtype=column.dtype)
-    return pd.DataFrame(columns)
+        taken = np.r_[order[middles][ranks], tail]
+        columns[name] = pd.Series(column.array.take(taken), dtype=column.dtype)
+    return pd.DataFrame(columns), np.r_[np.ones(count), np.full(len(tail), TAIL_WEIGHT * count)]
 
 
 @cached
@@ -115,17 +121,17 @@ def _players(study: Study) -> np.ndarray:
 
 @cached
 def _turns(study: Study) -> np.ndarray:
-    shape = len(background(study)), _players(study).max() + 1
+    shape = len(background(study)[0]), _players(study).max() + 1
     turns = np.random.default_rng(study.problem.random_state).random(shape).argsort(axis=1)
     return np.vstack([turns, shape[1] - 1 - turns])
 
 
 def _mixed(fit: Fit, rows: pd.DataFrame, sources: np.ndarray) -> Any:
     """Encode rows in which each feature comes from the one of ``rows`` that ``sources`` names."""
-    preprocessor, owners = fit.trained.pipeline[:-1], _owners(fit)
+    preprocessor, features = fit.trained.pipeline[:-1], owners(fit)
     with isolated():
-        if owners is not None:  # Mixing what is already encoded is many times quicker.
-            return np.take_along_axis(preprocessor.transform(rows), sources[:, owners], axis=0)
+        if features is not None:  # Mixing what is already encoded is many times quicker.
+            return np.take_along_axis(preprocessor.transform(rows), sources[:, features], axis=0)
         columns = {
             name: column.iloc[taken].reset_index(drop=True)
             for (name, column), taken in zip(rows.items(), sources.T, strict=True)
@@ -133,7 +139,7 @@ def _mixed(fit: Fit, rows: pd.DataFrame, sources: np.ndarray) -> Any:
         return preprocessor.transform(pd.DataFrame(columns))
 
 
-def _owners(fit: Fit) -> np.ndarray | None:
+def owners(fit: Fit) -> np.ndarray | None:
     """Return the feature behind each encoded column; None unless each has just one."""
     problem, first = fit.study.problem, fit.trained.pipeline[0]
     encoding = fit.algorithm.encoding(problem, fit.values)
@@ -141,7 +147,7 @@ def _owners(fit: Fit) -> np.ndarray | None:
         return None
     if not isinstance(first, ColumnTransformer):
         return np.arange(problem.X.shape[1])
-    owners, places = [], {name: place for place, name in enumerate(fit.study.features)}
+    groups, places = [], {name: place for place, name in enumerate(fit.study.features)}
     for group, parts in problem.groups(encoding).items():
         span, step = first.output_indices_[group], first.named_transformers_[group]
         widths: Any = (span.stop - span.start) // len(parts)
@@ -150,7 +156,7 @@ def _owners(fit: Fit) -> np.ndarray | None:
                 len(levels) - (0 if rare is None else len(rare) - 1) - bool(step.drop)
                 for levels, rare in zip(step.categories_, step.infrequent_categories_, strict=True)
             ]
-        owners.append(np.repeat([places[part.column.name] for part in parts], widths))
-        if len(owners[-1]) != span.stop - span.start:
+        groups.append(np.repeat([places[part.column.name] for part in parts], widths))
+        if len(groups[-1]) != span.stop - span.start:
             return None
-    return np.concatenate(owners)
+    return np.concatenate(groups)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mlwidgets.analysis.diagnostics.notes import notes
-from mlwidgets.analysis.export.redacting import shared_code
+from mlwidgets.analysis.export.redacting import shared_code, shared_notes
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.analysis.settings import public_name
 from mlwidgets.views.backends.static import STYLE
@@ -15,7 +15,6 @@ from mlwidgets.views.toolkit.html import Html, join, tag
 
 #: The browser itself then holds the file to fetching nothing.
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
-OF_ROWS = ("wild", "file")  #: The kinds of note that may quote a row.
 
 
 def report(state: State) -> str:
@@ -24,7 +23,7 @@ def report(state: State) -> str:
     if not best and (name := state.fit.undecided):
         state = state.set(**{public_name(name): state.fit.fixed[name]})
     fit, lesson = state.fit, state.controls is not None or not best
-    shown = [note for note in notes(fit) if best and note.kind not in OF_ROWS]
+    shown = shared_notes(fit, notes(fit)) if best else []
     page, explorer = live_explorer(state)
     scores = score_table(fit).dropna(axis=1, how="all").rename_axis("metric")
     body = join(

@@ -20,7 +20,7 @@ from mlwidgets.views.page import Page, finished_page, finished_state, is_slow, n
 from mlwidgets.views.rail import control, controlled
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, join, on, tag
-from mlwidgets.views.toolkit.scene import Plot
+from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points
 
 SCRIPT = Html((STATIC / "live.js").read_text(encoding="utf-8"))
 MOST_BYTES, MOST_SECONDS = 3.5e6, 20  #: For all frames. Sliders have fewer stops to keep to them.
@@ -111,12 +111,31 @@ def _texts(params: Mapping[str, Param], swept: str | None, shown: Page) -> list[
     ]
 
 
+def _by_place(layer: Layer) -> Layer:
+    """Order a layer's points or strokes by where they lie, so that none tells which row it is."""
+    if not isinstance(layer, Points | Line) or np.size(layer.x) < 2:
+        return layer
+    x, y = np.asarray(layer.x, dtype=float), np.asarray(layer.y, dtype=float)
+    if isinstance(layer, Line):
+        if len(x) % 3 or not np.isnan(x[2::3]).all():  # as ``segments`` draws them
+            return layer
+        order = (3 * np.lexsort((y[1::3], x[1::3]))[:, None] + np.arange(3)).ravel()
+        return replace(layer, x=x[order], y=y[order])
+    order, colour, opacity = np.lexsort((y, x)), layer.colour, np.asarray(layer.opacity)
+    if not isinstance(colour, str):
+        colour = tuple(np.resize(colour, len(x))[order].tolist())
+    opacity = opacity[order] if opacity.size > 1 else opacity
+    return replace(layer, x=x[order], y=y[order], colour=colour, opacity=opacity)
+
+
 def _chart(plot: Plot, size: tuple[int, int], dragged: str = "") -> Html:
     margins, (width, height) = plot.scene.margins, size
     spans = {"top": height, "right": width, "bottom": height, "left": width}
     inset = " ".join(f"{margins[side] / span:.2%}" for side, span in spans.items())
     pad = dragged and tag("div.pad", style=f"inset:{inset}", **on("curve", dragged))
-    drawing = svg(plot.scene, *size, plot.description)
+    drawing = svg(
+        replace(plot.scene, layers=list(map(_by_place, plot.scene.layers))), *size, plot.description
+    )
     return join(
         tag("div.head", plot.head),
         tag(f"div.sheet.{'stale' * plot.stale}", drawing, pad),

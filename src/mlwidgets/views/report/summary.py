@@ -7,7 +7,7 @@ from typing import Any
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.metrics import confusion, guess
-from mlwidgets.analysis.scores import headline, training_scores
+from mlwidgets.analysis.scores import headline, noise_share, training_scores
 from mlwidgets.analysis.weak_spots.spots import weak_spots
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import column_name, counted
@@ -31,12 +31,12 @@ def summary(fit: Fit, notes: list[Note]) -> Html:
     else:
         title = f"Predicting {column_name(study.table.target)}"
         sections = {
-            "How well it does": join(tag("p", line) for line in _results(fit)),
+            "How well it does": join(tag("p", line) for line in _results(fit, notes)),
             "How it was tested": tag("p", _testing(fit)),
             "What drives it": _drivers(fit),
             "Where it fails": _failures(fit),
         }
-    if warnings := [tag("li", note.text) for note in notes if note.warning]:
+    if warnings := [tag("li", note.text) for note in notes if note.warning and not note.question]:
         sections["Take care"] = tag("ul", warnings)
     body = (tag("section", tag("h2", heading), text) for heading, text in sections.items())
     return tag(
@@ -44,7 +44,7 @@ def summary(fit: Fit, notes: list[Note]) -> Html:
     )
 
 
-def _results(fit: Fit) -> Iterator[Any]:
+def _results(fit: Fit, notes: list[Note]) -> Iterator[Any]:
     problem, top = fit.study.problem, headline(fit)
     metric, tested = problem.metric, bool(len(problem.test))
     own, plain = (top.test if tested else top.cv)[metric.name], top.baseline[metric.name]
@@ -54,6 +54,9 @@ def _results(fit: Fit) -> Iterator[Any]:
         tag("b", score(metric, own)),
         f", against {score(metric, plain)} for {guess(problem)}.",
     )
+    for note in notes:
+        if note.question:
+            yield tag("b", "Still open. "), note.text
     if not gain > 0:
         yield tag("b", "It is no better than guessing." if math.isfinite(gain) else "")
     elif metric is problem.cost:
@@ -90,12 +93,15 @@ def _drivers(fit: Fit) -> Html:
     frame = importance(fit)
     rises = frame["importance"][frame["importance"] > frame["std"]].head(MOST_DRIVERS)
     if rises.empty:
-        return tag("p", "No single column matters: hiding any one leaves the error as it is.")
+        return tag("p", "No single column matters: shuffling any one leaves the error as it is.")
     bars = (
         tag("li", tag("span", column_name(name)), tag("span.weight", style=f"width:{share:.0%}"))
         for name, share in (rises / rises.max()).items()
     )
-    caveat = "How much worse it does without each column. That is not proof of a cause."
+    caveat = (
+        "How much worse it does when a column's values are shuffled between rows. Columns that "
+        "stand in for each other may all look small, and none of this is proof of a cause."
+    )
     return join(tag("ol.drivers", bars), tag("p.hint", caveat))
 
 
@@ -115,5 +121,10 @@ def _clusters(fit: Fit) -> Html:
     ]
     silhouette = tag("b", fixed(training_scores(fit)["silhouette"], 2))
     scale = ", where 0 means groups that overlap and 1 groups that stand well apart."
-    groups = tag("p", f"{counted(len(sizes), 'group')}: {', '.join(sizes)}.")
-    return join(groups, tag("p", "Their silhouette is ", silhouette, scale))
+    noise = noise_share(fit)
+    lead = f"Their silhouette{', without the noise,' * (noise > 0)} is "
+    return join(
+        tag("p", f"{counted(len(sizes), 'group')}{': ' * bool(sizes)}{', '.join(sizes)}."),
+        noise > 0 and tag("p", tag("b", percent(noise, 0)), " of the rows are noise, in no group."),
+        len(sizes) > 1 and tag("p", lead, silhouette, scale),
+    )

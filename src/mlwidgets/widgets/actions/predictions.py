@@ -6,7 +6,7 @@ import pandas as pd
 
 from mlwidgets.analysis.auto.search import finished
 from mlwidgets.analysis.monitoring.check import check_file
-from mlwidgets.analysis.reasons.linear import additive
+from mlwidgets.analysis.reasons.explanation import is_quick
 from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.files.reader import load_bytes
 from mlwidgets.views.backends.downloads import predictions_csv
@@ -15,7 +15,7 @@ from mlwidgets.views.toolkit.inputs import uploaded
 from mlwidgets.widgets.shell.actions import Reply, action
 
 MOST_DOWNLOADED_CELLS = 2_000_000
-MOST_ESTIMATED_ROWS = 5_000  #: Past this, estimating reasons would hold up the page for minutes.
+MOST_ESTIMATED_ROWS = 20_000  #: Past this, estimating reasons would hold up the page for minutes.
 
 
 @action
@@ -40,7 +40,7 @@ def check_download(state: State, table: pd.DataFrame, rows: str = "") -> None:
             f"The table has {table.size:,} cells, and a download is limited to "
             f"{MOST_DOWNLOADED_CELLS:,}. {call}"
         )
-    if state.reasons and len(table) > MOST_ESTIMATED_ROWS and not additive(state.fit):
+    if state.reasons and len(table) > MOST_ESTIMATED_ROWS and not is_quick(state.fit):
         raise ValueError(f"This model's reasons for {len(table):,} rows take a while. {call}")
 
 

@@ -164,7 +164,7 @@ class Shell(ipywidgets.Box, Generic[S]):
             if name in SILENT:
                 self._scheduler.update(perform, visible=False)
             elif replies(ACTIONS[type(self._state), name]):
-                reply = perform(self._state)
+                reply = self._scheduler.follow("preparing", partial(perform, self._state))
                 changes = reply.changes
                 self._scheduler.update(lambda now: answered(replace(now, **changes)))
             else:
