@@ -69,7 +69,9 @@ def rail(
     if "interactions" in fit.algorithm.options and len(fit.study.features) > 1:
         picker = pair_picker(fit.study, feature_filter.crossing)
         controls["interactions"] = _framed("interactions", "Interactions", Html(), picker)
-        advanced.add("interactions")
+        if fit.algorithm.tuned or len(listed(fit.study)) > MOST_PLAIN:  # The rail is full.
+            controls = {"interactions": controls["interactions"]} | controls
+            advanced.add("interactions")
     controls["test"] = _test(fit)
     if len(fit.study.problem.classes) == 2:
         controls["costs"] = _framed("costs", "Costs", Html(), cost_boxes(fit.study))

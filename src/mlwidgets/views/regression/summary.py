@@ -102,9 +102,9 @@ def summary_table(fit: Fit) -> Html:
             tag("span", result.basis),
             tag("span.actions", tag("span.hint", "Copy as"), copies),
         ),
+        tag("p.hint", " ".join(remarks)),
         tag("ul.notes", (tag("li.note.alert", tag("span", text)) for text in result.cautions)),
         tag("table.table", tag("thead", head), tag("tbody", body)),
-        tag("p.hint", " ".join(remarks)),
     )
 
 
@@ -172,7 +172,8 @@ def _remarks(fit: Fit, result: Summary) -> list[str]:
             f"{counted(inference.freedom, 'degree')} of freedom.",
         }.get(result.family.name),
         references(model),
-        model.terms.is_polynomial and "A term's effect holds where its products are zero.",
+        model.terms.is_polynomial
+        and "Each term's effect is where what it is crossed with is 0 or its reference.",
     ]
     return [remark for remark in remarks if remark]
 
