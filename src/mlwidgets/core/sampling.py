@@ -12,17 +12,12 @@ from mlwidgets.core.findings.findings import Findings
 from mlwidgets.core.options import Options
 from mlwidgets.core.splitting.strategy import split_strategy
 from mlwidgets.core.target import guess_task
+from mlwidgets.data import partitioned
 from mlwidgets.data.code import literal
 from mlwidgets.data.headers import resolve, unused
 from mlwidgets.data.limits import check_size
 from mlwidgets.data.naming import name_words
-from mlwidgets.data.partitioned import (
-    Sample,
-    as_partitioned,
-    group_option,
-    head_and_length,
-    value_counts,
-)
+from mlwidgets.data.partitioned import Sample
 from mlwidgets.data.sources import open_source
 from mlwidgets.data.table import Table, intake
 from mlwidgets.models.param import Number
@@ -45,7 +40,7 @@ def open_table(
     A first draw of single rows shows whether there are groups or classes. Only if groups are to
     be kept whole, or a class is rare, is the table read again.
     """
-    if (whole := as_partitioned(data)) is None:
+    if (whole := partitioned.as_partitioned(data)) is None:
         if sample is not None:
             raise TypeError(
                 "sample is for a Dask DataFrame or a folder of Parquet files. For a table in "
@@ -55,7 +50,7 @@ def open_table(
     if is_list_like(target) or hasattr(target, "shape"):
         raise TypeError("With a Dask DataFrame or a folder, target must be a column's name.")
     given = _given(sample, groups)
-    head, total = head_and_length(whole)
+    head, total = partitioned.head_and_length(whole)
     names, keys = head.columns.tolist(), [*head.columns, *filter(None, head.index.names)]
     target = None if target is None else resolve(target, names, names, "target")
     if (groups := given.get("groups")) is not None and groups is not False:
@@ -89,7 +84,7 @@ def _given(sample: Any, groups: Any) -> dict[str, Any]:
         )
     if given.get("rows") is not None:
         given["rows"] = _ROWS.check(given["rows"])
-    given.setdefault("groups", group_option(groups))
+    given.setdefault("groups", partitioned.group_option(groups))
     return {name: value for name, value in given.items() if value is not None}
 
 
@@ -145,7 +140,7 @@ def _with_rare_classes(sample: Sample, pilot: Table, group_size: float) -> Sampl
     target, share = pilot.target, sample.size / sample.total
     if target not in pilot.source.frame or not guess_task(pilot).has_classes:
         return sample
-    counts = value_counts(sample.table, target)
+    counts = partitioned.value_counts(sample.table, target)
     classes = pilot.conform(pd.DataFrame({target: counts.index.tolist()}), [target])[target]
     by_class = pd.Series(counts.to_numpy()).groupby(classes, observed=True).sum()
     wanted = max(RARE_SHARE * sample.size, MIN_RARE_ROWS)

@@ -13,20 +13,12 @@ from mlwidgets.data.files.reader import load
 from mlwidgets.data.headers import usable_names
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import (
-    respelt,
-    to_codes,
-    to_flag,
-    to_number,
-    to_text,
-    with_level,
-    without,
-)
+from mlwidgets.data.parsing import cleaning
 from mlwidgets.data.parsing.levels import level_of_gaps
 from mlwidgets.data.parsing.steps import Reading, Step, run
 from mlwidgets.data.sources import Source, open_source
 
-_NULLABLE = {"int64": Step("astype", "float64"), "bool": Step(to_flag)}
+_NULLABLE = {"int64": Step("astype", "float64"), "bool": Step(cleaning.to_flag)}
 
 
 def open_rows(rows: Any) -> Source:
@@ -78,11 +70,13 @@ def for_new_rows(file_steps: Sequence[Step], reading: Reading, column: Column) -
     """Adapt a column's steps to rows that may have gaps or numbers where the table had none."""
     adapted = []
     if digits := [level for level in column.levels if isinstance(level, str) and level.isdecimal()]:
-        adapted.append(Step(to_codes, min(map(len, digits))))
+        adapted.append(Step(cleaning.to_codes, min(map(len, digits))))
     if level := level_of_gaps(column):
-        adapted.append(Step(with_level, level))
+        adapted.append(Step(cleaning.with_level, level))
     for step in dict.fromkeys([*file_steps, *reading.new_row_steps, *reading.steps]):
-        if step.action is to_number and step.keywords:  # Only objects keep their decimal point.
+        if (
+            step.action is cleaning.to_number and step.keywords
+        ):  # Only objects keep their decimal point.
             adapted.append(Step("astype", "object"))
         adapted.append(_NULLABLE.get(step.args[0], step) if step.action == "astype" else step)
     return tuple(adapted)
@@ -94,12 +88,15 @@ def conform_column(values: pd.Series, reading: Reading, column: Column) -> pd.Se
     if isinstance(values.dtype, pd.CategoricalDtype | pd.SparseDtype):
         values = values.astype(object).infer_objects()
     values = run(reading.new_row_steps, values)
-    if reading.step(to_text) and infer_dtype(values) == "bytes":
-        values = to_text(values.astype(object))
+    if reading.step(cleaning.to_text) and infer_dtype(values) == "bytes":
+        values = cleaning.to_text(values.astype(object))
     if level := level_of_gaps(column):
-        values = with_level(values, level)
+        values = cleaning.with_level(values, level)
     clean = KINDS[column.kind].conform(values, reading, column)
-    clean = run([step for step in reading.steps if step.action in (respelt, without)], clean)
+    clean = run(
+        [step for step in reading.steps if step.action in (cleaning.respelt, cleaning.without)],
+        clean,
+    )
     if dtype == "int64" and values.dtype.kind == "i" and not clean.hasnans:
         return values.astype("int64")
     if dtype in ("int64", "bool") and not clean.hasnans:

@@ -27,7 +27,7 @@ def load(shell: Any) -> None:
 
 
 def unload(shell: Any) -> None:
-    """Widgets that are on show stay alive."""
+    """Remove the magics and their completion. Widgets that are on show stay alive."""
     manager = shell.magics_manager
     if magics := manager.registry.pop(ExplorerMagics.__name__, None):
         for name in magics.magics["line"]:
@@ -104,18 +104,18 @@ class ExplorerMagics(Magics):
             kinds = BaseExplorer | Comparison
             known = {n: v for n, v in user_variables().items() if isinstance(v, kinds)}
             text = span(line, list(words(line)))
-            found = _evaluated(text, self._names(local_ns), list(known)) if text else _last(known)
-            explorer = found.best if isinstance(found, Comparison) else _inside(found)
+            widget = _evaluated(text, self._names(local_ns), list(known)) if text else _last(known)
+            explorer = widget.best if isinstance(widget, Comparison) else _inside(widget)
             if not isinstance(explorer, BaseExplorer):
                 raise TypeError(
-                    f"{text} is a {type(found).__name__}, not an explorer. "
+                    f"{text} is a {type(widget).__name__}, not an explorer. "
                     "Keep one in a variable with: %mlw df --out w"
                 )
             script = explorer.to_code()
         self.shell.set_next_input(script.rstrip(), replace=False)
 
     def _names(self, local_ns: dict[str, Any] | None) -> dict[str, Any]:
-        """What an expression may use: the user's names, and ``mlw`` even if not imported."""
+        """Return what an expression may use: the user's names, and ``mlw`` even if not imported."""
         return {"mlw": mlwidgets, **self.shell.user_ns, **(local_ns or {})}
 
 
@@ -163,7 +163,7 @@ def _table(text: str, names: dict[str, Any]) -> Any:
 
 
 def _value(text: str, names: dict[str, Any], prefer: Any = ()) -> Any:
-    """A Python value. A plain word that names no variable, such as ``distance``, is text."""
+    """Evaluate a setting. A plain word that names no variable, such as ``distance``, is text."""
     if is_quoted(text) or text in prefer:
         return unquoted(text)
     if text.isidentifier() and text not in ("True", "False", "None"):
@@ -177,7 +177,7 @@ def _value(text: str, names: dict[str, Any], prefer: Any = ()) -> Any:
 
 
 def _evaluated(text: str, names: dict[str, Any], known: list[str]) -> Any:
-    """``known`` are the variables to offer for a misspelt one."""
+    """Evaluate an expression. ``known`` are the variables to offer for a misspelt one."""
     from mlwidgets.data.naming import suggestion
 
     try:
@@ -194,7 +194,7 @@ def _evaluated(text: str, names: dict[str, Any], known: list[str]) -> Any:
 
 
 def _stands_alone(line: str, cell: str) -> bool:
-    """Whether the magic has a line to itself, unlike in ``w = %mlw df``."""
+    """Return whether the magic has a line to itself, unlike in ``w = %mlw df``."""
     typed = (
         text.strip().removeprefix("%").split() for text in cell.replace("\\\n", " ").split("\n")
     )
@@ -202,14 +202,14 @@ def _stands_alone(line: str, cell: str) -> bool:
 
 
 def _inside(widget: Any) -> Any:
-    """The explorer that a launcher opened, if any. Anything else stands for itself."""
+    """Return the explorer that a launcher opened, if any. Anything else stands for itself."""
     from mlwidgets.widgets.launcher.launcher import Launcher
 
     return widget.explorer if isinstance(widget, Launcher) else widget
 
 
 def _last(variables: dict[str, Any]) -> Any:
-    """The explorer that ``%mlw_code`` means when none is named."""
+    """Return the explorer that ``%mlw_code`` means when none is named."""
     opened = (_inside(reference()) for reference in _opened)
     if live := [widget for widget in opened if widget is not None and not widget._closed]:
         return live[-1]

@@ -24,14 +24,14 @@ cores = cache(cpu_count)
 
 
 def usable_cores() -> int:
-    """For a library that starts threads of its own."""
+    """Return how many threads a library may start: one where Python has none."""
     if thread := started(lambda: None):
         thread.join()
     return cores() if thread else 1
 
 
 def perform(work: Work, problem: Any, item: Any) -> Any:
-    """One task, wherever it runs."""
+    """Run one task, wherever that is."""
     with isolated():
         return work(problem, item)
 
@@ -44,7 +44,7 @@ class Executor:
     def each(
         self, work: Work, problem: Any, items: Sequence[Any], *, quick: bool = False
     ) -> Iterator[tuple[int, Any]]:
-        """Each item's index and result, as they finish. ``quick`` tasks do not repay a thread."""
+        """Yield each item's index and result as it finishes. ``quick`` tasks get no thread."""
         checkpoint()
         with closing(self._results(work, problem, items, quick)) as results:
             for done, result in enumerate(results, 1):
@@ -56,7 +56,7 @@ class Executor:
     def all(
         self, work: Work, problem: Any, items: Sequence[Any], *, quick: bool = False
     ) -> list[Any]:
-        """The results in the order of their items."""
+        """Return the results in the order of their items."""
         results = dict(self.each(work, problem, items, quick=quick))
         return [results[index] for index in range(len(items))]
 
@@ -113,7 +113,7 @@ class ThreadExecutor(Executor):
 
 
 def _spare(tasks: int, threads: int) -> int:
-    """So that no core idles in the last round: five folds on two go three and two at a time."""
+    """Count the extra threads that leave no core idle: five folds on two go three, then two."""
     return int(tasks / (tasks // threads) + 0.5) - threads if threads else 0
 
 

@@ -218,11 +218,8 @@ class Scheduler(Generic[S]):
         """Return the first job to do. An idle one needs a thread, and no cell to be running."""
         waiting = (job for job in self._needs(state) if not state.has(job))
         job = next(waiting, None)
-        return (
-            None
-            if job and (state.stopped or (job.idle and (self._inline or _cell_running.is_set())))
-            else job
-        )
+        is_held = job and job.idle and (self._inline or _cell_running.is_set())
+        return None if state.stopped or is_held else job
 
     def _run(self, lane: str, step: Callable[[S], None]) -> None:
         while True:
@@ -324,9 +321,8 @@ class Scheduler(Generic[S]):
                 now = replace(now, results={**now.results, job.name: result})
                 return now if result.key is None or result.error else job.then(now, result.value)
 
-            self.update(
-                change, visible=not job.silent and (result.value is not None or bool(result.error))
-            )
+            has_news = result.value is not None or bool(result.error)
+            self.update(change, visible=has_news and not job.silent)
 
         def stream(value: Any) -> None:
             nonlocal streamed

@@ -95,10 +95,10 @@ def entrants(study: Study, models: Listed | None) -> list[Entrant]:
         return [
             replace(each, effort=effort(each.name, study.problem), usual=True) for each in usual
         ]
-    found = [_entrant(model, study.task) for _, model in models]
-    names = [name or each.name for (name, _), each in zip(models, found, strict=True)]
+    listed = [_entrant(model, study.task) for _, model in models]
+    names = [name or each.name for (name, _), each in zip(models, listed, strict=True)]
     distinct = unique([results.BASELINE, *names])[1:]
-    return [replace(each, name=name) for each, name in zip(found, distinct, strict=True)]
+    return [replace(each, name=name) for each, name in zip(listed, distinct, strict=True)]
 
 
 def _tasks(model: Any) -> list[Task]:

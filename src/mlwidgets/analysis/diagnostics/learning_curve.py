@@ -23,7 +23,7 @@ MIN_GAIN = 0.01  #: The share of the error that a doubling must remove to be wor
 
 @cached
 def learning_curve(fit: Fit) -> pd.DataFrame:
-    """By rows fitted on: the ``train`` and ``cv`` errors, each with its deviation over folds.
+    """Return the ``train`` and ``cv`` errors and their deviations, by rows fitted on.
 
     A size that the settings cannot be fitted on is NaN. ``attrs["rows"]`` describes any sampling.
     Of a sample of a partitioned table, ``attrs["more_rows_help"]`` says whether to draw more.
@@ -39,8 +39,8 @@ def learning_curve(fit: Fit) -> pd.DataFrame:
     sizes = np.ceil(np.outer(shares, np.minimum(whole, n_fitted))).astype(int)
     index, distinct = np.unique(sizes.mean(axis=1).round().astype(int), return_index=True)
     items = [(fold, size) for step in sizes[distinct].tolist() for fold, size in enumerate(step)]
-    found = fit.executor.all(partial(_errors_at, fit.recipe, n_scored), problem, items)
-    train, cv = np.moveaxis(np.reshape(found, (len(index), len(whole), 2)), 2, 0)
+    errors = fit.executor.all(partial(_errors_at, fit.recipe, n_scored), problem, items)
+    train, cv = np.moveaxis(np.reshape(errors, (len(index), len(whole), 2)), 2, 0)
     frame = pd.DataFrame(
         {"train": train.mean(1), "train_std": train.std(1), "cv": cv.mean(1), "cv_std": cv.std(1)},
         index=pd.Index(index, name="rows"),
@@ -62,7 +62,7 @@ def learning_curve(fit: Fit) -> pd.DataFrame:
 def _errors_at(
     recipe: Recipe, n_scored: int, problem: Problem, item: tuple[int, int]
 ) -> list[float]:
-    """The training and held-back errors of one fold, fitted on only some of its rows."""
+    """Return the training and held-back errors of one fold, fitted on only some of its rows."""
     fold, size = item
     available, check = problem.folds[fold]
     rows = np.sort(np.random.default_rng(problem.random_state).permutation(available)[:size])

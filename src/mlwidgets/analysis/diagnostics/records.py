@@ -73,7 +73,7 @@ def study_notes(study: Study) -> Iterator[Note]:
 
 
 def _gap_notes(study: Study) -> Iterator[Note]:
-    """One note, however many columns have gaps."""
+    """Describe the missing values in one note, however many columns have them."""
     columns = [column for name in study.features if (column := study.table.columns[name]).n_missing]
     if not columns:
         return
@@ -117,7 +117,7 @@ def fit_notes(fit: Fit) -> Iterator[Note]:
 
 
 def guess_note(study: Study) -> Note | None:
-    """Offers the other reading of a whole-number target with few values."""
+    """Offer the other reading of a whole-number target with few values."""
     table = study.table
     if table.target is None or table.columns[table.target].kind != "number":
         return None

@@ -54,14 +54,14 @@ def explain_probe(fit: Fit, probe: Probe) -> Explanation:
 def explain(fit: Fit, X: pd.DataFrame) -> pd.DataFrame:
     """Explain rows of clean features, with a column for each feature and one for ``base``."""
     features = list(fit.study.features)
-    found, size = np.empty((len(X), len(features) + 1)), _block_rows(fit)
+    table, size = np.empty((len(X), len(features) + 1)), _block_rows(fit)
     for start in tracked(range(0, len(X), size), "Working out reasons"):
         block = X.iloc[start : start + size]
         with isolated():
             each = _explained(fit, lambda _, compute, rows=block: compute(rows))
-        found[start : start + size, :-1] = [one.shares for one in each]
-        found[start : start + size, -1] = [one.base for one in each]
-    return pd.DataFrame(found, X.index, [*features, unused("base", set(map(str, features)))])
+        table[start : start + size, :-1] = [one.shares for one in each]
+        table[start : start + size, -1] = [one.base for one in each]
+    return pd.DataFrame(table, X.index, [*features, unused("base", set(map(str, features)))])
 
 
 def top_reasons(fit: Fit, X: pd.DataFrame) -> dict[str, list[str]]:
@@ -107,20 +107,20 @@ def _explained(fit: Fit, of_rows: Callable[..., Any]) -> list[Explanation]:
     """Explain some rows. ``of_rows(name, compute)`` gives what ``compute`` makes of them."""
     if model := additive(fit):
         terms = model.sums[0].terms
-        found = outputs(fit, of_rows("encoded rows", terms.encode), encoded=True)
+        output = outputs(fit, of_rows("encoded rows", terms.encode), encoded=True)
         centred = of_rows("centred rows", terms.centred_values)
-        base, shares = linear_shares(fit, model, centred, found.columns)
+        base, shares = linear_shares(fit, model, centred, output.columns)
     else:
         if has_neighbour_shares(fit):
             X = of_rows("encoded rows", fit.trained.pipeline[:-1].transform)
-            found = outputs(fit, X, encoded=True)
-            shares = neighbour_shares(fit, X, found.columns)
+            output = outputs(fit, X, encoded=True)
+            shares = neighbour_shares(fit, X, output.columns)
         else:
-            found, shares = shapley(fit, of_rows("walks", lambda rows: walks(fit, rows)))
-        base = _average_output(fit)[found.columns]
-    shares = _adding_up(shares, found.chosen - base)
-    rows = zip(found.chosen.tolist(), base.tolist(), shares, found.columns.tolist(), strict=True)
-    return [Explanation(*row[:3], found.quantity, row[3]) for row in rows]
+            output, shares = shapley(fit, of_rows("walks", lambda rows: walks(fit, rows)))
+        base = _average_output(fit)[output.columns]
+    shares = _adding_up(shares, output.chosen - base)
+    rows = zip(output.chosen.tolist(), base.tolist(), shares, output.columns.tolist(), strict=True)
+    return [Explanation(*row[:3], output.quantity, row[3]) for row in rows]
 
 
 @cached

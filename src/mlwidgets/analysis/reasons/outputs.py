@@ -66,12 +66,12 @@ def outputs(fit: Fit, X: Any, encoded: bool = False) -> Outputs:
         part = slice(start, start + BLOCK_ROWS)
         block = X.iloc[part] if isinstance(X, pd.DataFrame | pd.Series) else X[part]
         with isolated():
-            found = ask(problem, model, block, rows[part], scored=bool(classes))
-        predicted[part] = found.predicted
+            answer = ask(problem, model, block, rows[part], scored=bool(classes))
+        predicted[part] = answer.predicted
         if not classes:
-            values[part, 0] = found.predicted
-        elif found.scores is None:
-            values[part], quantity = found.predicted[:, None] == np.arange(classes), "vote"
+            values[part, 0] = answer.predicted
+        elif answer.scores is None:
+            values[part], quantity = answer.predicted[:, None] == np.arange(classes), "vote"
         else:
-            values[part] = found.scores
+            values[part] = answer.scores
     return Outputs(predicted, values, quantity)

@@ -39,9 +39,9 @@ class Walks:
 
 def shapley(fit: Fit, walked: Walks) -> tuple[Outputs, np.ndarray]:
     """Return the rows' outputs, and what each feature adds to that of the background."""
-    found, count = outputs(fit, walked.X, encoded=True), len(walked.stops)
-    own = Outputs(found.predicted[:count], found.values[:count], found.quantity)
-    path = found.values[walked.stops, own.columns[:, None, None]]
+    output, count = outputs(fit, walked.X, encoded=True), len(walked.stops)
+    own = Outputs(output.predicted[:count], output.values[:count], output.quantity)
+    path = output.values[walked.stops, own.columns[:, None, None]]
     steps = np.diff(path)[:, np.arange(len(walked.turns))[:, None], walked.turns]
     shares = steps[:, :, _players(fit.study)] * walked.split
     return own, np.average(shares, axis=1, weights=np.tile(background(fit.study)[1], 2))

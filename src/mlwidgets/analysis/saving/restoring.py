@@ -184,9 +184,8 @@ class _Restorer:
         fit, errors = None, dict[str, Exception]()
 
         def tried(more: Settings) -> Fit:
-            return replace(
-                settings.reopened(self.now, {"model": algorithm, **kept, **more}), namings=()
-            )
+            given = {"model": algorithm, **kept, **more}
+            return replace(settings.reopened(self.now, given), namings=())
 
         try:
             return tried(values)
@@ -250,10 +249,8 @@ class _Restorer:
 
     def _by_column(self, name: str, value: Any, lost: list[str]) -> Any:
         def usable(column: Any) -> bool:
-            return column in self.table.columns and (name, column) != (
-                "features",
-                self.table.target,
-            )
+            is_target = name == "features" and column == self.table.target
+            return column in self.table.columns and not is_target
 
         if gone := [column for column in value if not usable(column)]:
             text = f"Left out of {name}, as this table does not offer it: {listed(gone)}."

@@ -64,11 +64,11 @@ def _results(fit: Fit, notes: list[Note]) -> Iterator[Any]:
     elif not metric.higher_is_better or metric.percent:
         yield "That is ", tag("b", percent(gain / metric.as_error(plain), 0)), " less error."
     if len(problem.classes) == 2:
-        (_, alarms), (missed, found) = confusion(problem, fit.held_out).tolist()
+        (_, alarms), (missed, hits) = confusion(problem, fit.held_out).tolist()
         label = f"{column_name(fit.study.table.target)} is {problem.classes[1]}"
         cut = "" if fit.threshold is None else f"At a threshold of {number(fit.threshold)}, it"
         yield (
-            f"{cut or 'It'} finds {found:,} of the {found + missed:,} rows where {label}, "
+            f"{cut or 'It'} finds {hits:,} of the {hits + missed:,} rows where {label}, "
             f"and raises {counted(alarms, 'false alarm')}."
         )
 

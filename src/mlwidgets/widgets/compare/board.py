@@ -18,9 +18,10 @@ from mlwidgets.views.compare.leaderboard import leaderboard, title
 from mlwidgets.views.drawers import table
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, join, tag
+from mlwidgets.widgets.actions.controls import on_resume, on_stop
 from mlwidgets.widgets.explorers.base import BaseExplorer
 from mlwidgets.widgets.explorers.explore import explorer_of
-from mlwidgets.widgets.shell.actions import action
+from mlwidgets.widgets.shell.actions import ACTIONS, action
 from mlwidgets.widgets.shell.screen import PanelScreen
 
 
@@ -63,9 +64,8 @@ class Board(BaseState):
         old = self.explorers.get(name)
         if old and not old._closed and old._state.fit.algorithm is fit.algorithm and not afresh:
             return self
-        new = explorer_of(
-            State(fit=replace(fit, executor=executor_for(self.executor.client))), self.origin
-        )
+        fit = replace(fit, executor=executor_for(self.executor.client))
+        new = explorer_of(State(fit=fit), self.origin)
         return replace(self, explorers={**self.explorers, name: new}, made=(*self.made, new))
 
     def scored_fit(self, name: str) -> Fit | None:
@@ -128,14 +128,7 @@ def on_restore(state: Board, *_: Any) -> Board:
     return state.exploring(state.opened, afresh=True).opening(state.opened)
 
 
-@action
-def on_stop(state: Board, *_: Any) -> Board:
-    return replace(state, stopped=True)
-
-
-@action
-def on_resume(state: Board, *_: Any) -> Board:
-    return replace(state, stopped=False)
+ACTIONS[Board, "stop"], ACTIONS[Board, "resume"] = on_stop, on_resume
 
 
 class BoardScreen(PanelScreen):
@@ -148,9 +141,8 @@ class BoardScreen(PanelScreen):
         if waiting:
             done = total - len(waiting)
             share = (done + round(status.share or 0, 1)) / total
-            status = replace(
-                status, doing=f"model {done + 1} of {total}", share=share, stopped=board.stopped
-            )
+            doing = f"model {done + 1} of {total}"
+            status = replace(status, doing=doing, share=share, stopped=board.stopped)
         return leaderboard(
             board.study,
             board.ranked(),
@@ -168,7 +160,5 @@ class BoardScreen(PanelScreen):
         board: Board = self.shell._state
         scores = score_frame(board.ranked(), board.study.problem)
         heading = title(board.study)
-        return Still(
-            join(tag("p", tag("b", heading)), table(scores)),
-            f"{heading}\n{scores.round(4).to_string()}",
-        )
+        html = join(tag("p", tag("b", heading)), table(scores))
+        return Still(html, f"{heading}\n{scores.round(4).to_string()}")

@@ -21,7 +21,7 @@ from mlwidgets.data.naming import counted, suggestion
 from mlwidgets.runtime.dask_executor import executor_for
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views.compare.leaderboard import title
-from mlwidgets.widgets.compare.board import Board, BoardScreen, on_resume
+from mlwidgets.widgets.compare.board import Board, BoardScreen
 from mlwidgets.widgets.explorers.base import BaseExplorer, read
 from mlwidgets.widgets.notebook.origin import Origin
 from mlwidgets.widgets.notebook.variables import variable_of
@@ -82,11 +82,8 @@ def _listed(models: Any) -> Listed | None:
     if isinstance(models, str | set) or hasattr(models, "fit") or not isinstance(models, Iterable):
         got = literal(models) if isinstance(models, str) else type(models).__name__
         raise TypeError(f'models must be a list, such as ["ridge", "forest"]; got {got}.')
-    pairs = (
-        [(str(n), m) for n, m in models.items()]
-        if isinstance(models, Mapping)
-        else [("", m) for m in models]
-    )
+    named = models.items() if isinstance(models, Mapping) else (("", m) for m in models)
+    pairs = [(str(name), model) for name, model in named]
     if not pairs:
         raise ValueError("models is empty. Name at least one, or leave it out for the usual ones.")
     return [
@@ -145,7 +142,7 @@ class Comparison(Shell[Board]):
         raise ValueError(f"No model could be fitted. {results[1].name}: {results[1].note}")
 
     def explorer(self, name: str) -> BaseExplorer:
-        """The explorer of a row of `scores`, the same one that a click opens."""
+        """Return the explorer of a row of `scores`, the same one that a click opens."""
         if name not in (names := [entrant.name for entrant in self._state.entrants]):
             raise ValueError(f"There is no model {name!r}. {suggestion(name, names)}")
         if self._state.result(name) is None:
@@ -180,9 +177,8 @@ class Comparison(Shell[Board]):
 
     def _needs(self, state: Board) -> Iterator[Job]:
         for entrant in state.runnable:
-            yield Job(
-                entrant.name, entrant, partial(entrant.run, state.study, state.executor), "fitting"
-            )
+            work = partial(entrant.run, state.study, state.executor)
+            yield Job(entrant.name, entrant, work, "fitting")
 
     def _effects(self, old: Board, new: Board) -> None:
         if new.explorer is not None:
@@ -204,18 +200,16 @@ class Comparison(Shell[Board]):
             self._scheduler.update(methodcaller("updated", name, board.study))
 
     def _inner_changed(self, inner: BaseExplorer, painted: bool) -> None:
+        def change(board: Board) -> Board:
+            is_news = board.explorer is inner and board.inner is not inner._state.fit
+            return replace(board, inner=inner._state.fit) if is_news else board
+
         if not painted:
-            self._scheduler.update(
-                lambda b: (
-                    b
-                    if b.inner is inner._state.fit or b.explorer is not inner
-                    else replace(b, inner=inner._state.fit)
-                )
-            )
+            self._scheduler.update(change)
 
     def _finished(self) -> list[Result]:
         if self._state.stopped:
-            self._change(on_resume)
+            self._change(partial(replace, stopped=False))
         self._scheduler.wait(lambda: not self._state.waiting)
         self._update_explorers()
         return self._state.ranked("Stopped before its score.")

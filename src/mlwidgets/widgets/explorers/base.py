@@ -277,14 +277,10 @@ class BaseExplorer(Results):
 
     def _destination(self, path: str | PathLike[str], rows: Any = None) -> Path:
         file = Path(path).expanduser()
-        for read in (*self._fit.study.paths, rows):
-            if (
-                isinstance(read, str | PathLike)
-                and file.resolve() == Path(read).expanduser().resolve()
-            ):
-                raise ValueError(
-                    f"{Path(read).name} is the file that was read. Choose another name."
-                )
+        paths = (Path(p) for p in (*self._fit.study.paths, rows) if isinstance(p, str | PathLike))
+        for read in paths:
+            if file.resolve() == read.expanduser().resolve():
+                raise ValueError(f"{read.name} is the file that was read. Choose another name.")
         return file
 
     def _needs(self, state: State) -> Iterator[Job]:

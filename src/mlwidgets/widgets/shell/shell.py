@@ -81,19 +81,13 @@ class Shell(ipywidgets.Box, Generic[S]):
         raise TypeError(f"A live {self._kind} cannot be pickled. {self._instead}")
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if (
-            name.startswith("_")
-            or not self._started
-            or hasattr(type(self), name)
-            or name in vars(self)
-        ):
+        is_plain = name.startswith("_") or hasattr(type(self), name) or name in vars(self)
+        if is_plain or not self._started or not (known := self._setting_names()):
             super().__setattr__(name, value)
-        elif name in (known := self._setting_names()):
+        elif name in known:
             self.set_params(**{name: value})
-        elif known:
-            raise AttributeError(f"There is no setting {name!r}. {suggestion(name, known)}")
         else:
-            super().__setattr__(name, value)
+            raise AttributeError(f"There is no setting {name!r}. {suggestion(name, known)}")
 
     def _setting_names(self) -> list[str]:
         return []
@@ -234,11 +228,8 @@ class Shell(ipywidgets.Box, Generic[S]):
     def _release(self, cleared: bool = False) -> None:
         """Give up the screen if nothing shows it. ``cleared`` views may not have said so yet."""
         outer = self._outer()
-        held = (
-            self._lent
-            or cells.is_displayed(self)
-            or (outer and outer._screen and outer._inner is self)
-        )
+        is_inside = outer and outer._screen and outer._inner is self
+        held = self._lent or cells.is_displayed(self) or is_inside
         viewed = self._view_count and (not cleared or (self._embedded and not outer))
         if not (held or viewed):
             self._hide()
