@@ -97,7 +97,7 @@ def control(name: str, param: Param, value: Any, main: bool = False, mark: Any =
     """Draw one control. The ``main`` slider stops where the browser holds frames."""
     label, beside, body = param.label or name, Html(), Html()
     if isinstance(param, Choice):
-        body = _choice(name, param, value)
+        beside, body = join(mark), _choice(name, param, value)
     elif isinstance(param, Number) and isinstance(value, Real | str | None):
         choosing = value == CHOOSING
         beside = box(f"{label}, typed", "set", name, value, placeholder=choosing and "choosing…")
@@ -111,11 +111,11 @@ def control(name: str, param: Param, value: Any, main: bool = False, mark: Any =
             for special in param.special
             if special != value
         )
-        body = join(track, param.special and tag("div.specials", others))
+        body = join(track, mark, param.special and tag("div.specials", others))
     else:
         body = tag("p.hint", f"{type(value).__name__}, set from Python")
     hint = param.hint and tag("p.hint", param.hint)
-    return _framed(name, label, join(mark, beside), body, hint, tip=param.name, main=main)
+    return _framed(name, label, beside, body, hint, tip=param.name, main=main)
 
 
 def _framed(

@@ -12,7 +12,7 @@ HOUSES, DATING = mlw.datasets.houses()[:200], mlw.datasets.dating()[:300]
 
 
 def is_auto(w):
-    return 'aria-pressed="true"' in drawn(w).rail.html.partition('class="mlw-auto"')[0][-250:]
+    return 'aria-pressed="true"' in drawn(w).rail.html.partition('class="mlw-auto"')[0][-200:]
 
 
 def test_a_chosen_penalty_follows_the_features():
