@@ -8,6 +8,7 @@ from mlwidgets.data.columns import describe
 from mlwidgets.data.parsing.steps import Reading
 from mlwidgets.models.metric import metric_in_force
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.rows import Rows
 from mlwidgets.tasks import TASKS
 
 
@@ -16,7 +17,7 @@ def _column(values):
     return describe(Reading(values.name, values, kind), overruled=True)
 
 
-def make_problem(task, X, y=None, **options):
+def make_problem(task, X, y=None, weight=None, exposure=None, **options):
     X = pd.DataFrame(X)
     classes, folds = np.array([]), []
     if task == "classification":
@@ -28,7 +29,7 @@ def make_problem(task, X, y=None, **options):
     return Problem(
         task=TASKS[task],
         X=X,
-        y=np.zeros(len(X)) if y is None else y,
+        rows=Rows(np.zeros(len(X)) if y is None else y, weight, exposure),
         classes=classes,
         columns={name: _column(values) for name, values in X.items()},
         train=np.arange(len(X)),

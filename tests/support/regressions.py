@@ -11,6 +11,7 @@ from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.models.linear.ridge import RidgeRegression
 from mlwidgets.models.linear.svr import LinearSupportVector
 from mlwidgets.models.linear.weights import linear_fit
+from mlwidgets.models.rows import Rows
 from mlwidgets.runtime.quiet import quietly
 from problems import make_problem
 
@@ -28,7 +29,12 @@ def regression(X, y, splitter=None, **options):
     folds = [(train[fit], train[check]) for fit, check in splitter.split(train)]
     smallest = min(len(fit) for fit, _ in folds)
     return replace(
-        problem, y=y, train=train, test=test, make_folds=lambda: folds, smallest_fold=smallest
+        problem,
+        rows=Rows(y),
+        train=train,
+        test=test,
+        make_folds=lambda: folds,
+        smallest_fold=smallest,
     )
 
 

@@ -22,10 +22,12 @@ def measure(problem: Problem, predictions: Predictions) -> dict[str, float]:
 
 def baseline(problem: Problem, rows: np.ndarray) -> Predictions:
     """Always guess the training rows' mean, or their commonest class at its share of them."""
-    y = problem.y[problem.train]
+    train, exposure = problem.rows[problem.train].rates, problem.rows[rows].exposure
     if not problem.task.has_classes:
-        return Predictions(rows, np.full(len(rows), y.mean()))
-    shares = np.bincount(y, minlength=len(problem.classes)) / len(y)
+        return Predictions(
+            rows, (np.ones(len(rows)) if exposure is None else exposure) * train.mean()
+        )
+    shares = train.class_sizes(len(problem.classes)) / train.total
     scores = np.broadcast_to(shares, (len(rows), len(shares)))
     return Predictions(rows, np.full(len(rows), shares.argmax()), scores)
 

@@ -19,6 +19,7 @@ from mlwidgets.core.predictions import (
     least,
 )
 from mlwidgets.core.recipe import Recipe
+from mlwidgets.core.smearing import smeared_errors, smearing_factor, smearing_sums
 from mlwidgets.data.code import literal
 from mlwidgets.models.kmeans.clusterer import further_counts
 from mlwidgets.models.kmeans.silhouette import silhouettes
@@ -74,7 +75,7 @@ def sweep(
 ) -> Curve:
     """Score each value. One that cannot be fitted raises if ``strict``, or else leaves a gap.
 
-    Where the folds choose the threshold, each value is scored at its own.
+    Where the folds choose the threshold or the smearing factor, each value is scored at its own.
     """
     if not problem.task.supervised:
         return _sweep_clusters(problem, recipe, name, grid, executor, strict)
@@ -85,11 +86,15 @@ def sweep(
         return Curve(name, list(grid), {"error": errors.mean(axis=0), "std": errors.std(axis=0)})
 
     seeking, method = recipe.seeks_threshold(problem), recipe.scoring(problem)
-    if not problem.calibration:
+    smearing = recipe.seeks_smearing(problem)
+    if _has_fast_path(problem, recipe):
         tried = [recipe.trying(name, value).values_on(problem)[name] for value in grid]
         fast = executor.all(partial(_fast_fold, recipe, name, tried, seeking), problem, folds)
         if all(each is not None for each in fast):
-            errors[:] = _at_best_thresholds(np.array(fast)) if seeking else fast
+            if smearing:
+                errors[:] = smeared_errors(problem, np.array(fast))
+            else:
+                errors[:] = _at_best_thresholds(np.array(fast)) if seeking else fast
             errors[np.isinf(errors)] = np.nan
             return curve()
 
@@ -104,7 +109,9 @@ def sweep(
         if len(waiting.get(position, ())) == len(folds):
             parts = [part for _, part in sorted(waiting.pop(position).items())]
             threshold = best_threshold(problem, parts, str(method)) if seeking else None
-            errors[:, position] = [part.with_threshold(threshold).error(problem) for part in parts]
+            factor = smearing_factor(problem, parts) if smearing else 1
+            parts = [part.with_threshold(threshold).with_smearing(factor) for part in parts]
+            errors[:, position] = [part.error(problem) for part in parts]
             watcher().partial(curve())
     return curve()
 
@@ -130,25 +137,35 @@ def _workable(
     return positions
 
 
+def _has_fast_path(problem: Problem, recipe: Recipe) -> bool:
+    return not problem.calibration and (recipe.algorithm.sweeps_weighted or not problem.is_weighted)
+
+
 def swept_predictions(
     problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any], fold: int
 ) -> Iterator[Predictions] | None:
     """Predict a fold's held-out rows at each value, if the algorithm can without a fit for each."""
-    if problem.calibration:
+    if not _has_fast_path(problem, recipe):
         return None
     values = recipe.values_on(problem)
     if (swept := recipe.algorithm.outputs(problem.as_fitted, fold, values, name, grid)) is None:
         return None
-    rows, outputs = swept
-    if problem.task.has_classes:
-        return (Predictions(rows, each.argmax(axis=1), each) for each in outputs)
-    return (Predictions(rows, problem.logarithm[1](y) if problem.logarithm else y) for y in outputs)
+    return (recipe.predictions(problem, swept[0], each) for each in swept[1])
 
 
 def _fast_fold(
     recipe: Recipe, name: str, grid: Sequence[Any], seeking: bool, problem: Problem, fold: int
 ) -> np.ndarray | None:
-    """Return the error at each value; if ``seeking``, at each value and candidate threshold."""
+    """Return the error at each value; if ``seeking``, at each value and candidate threshold.
+
+    Where a smearing factor is sought, return the sums that give the error at any factor.
+    """
+    if problem.task.has_amounts and recipe.wrapper(problem) != problem.wrapper:
+        if (numbers := swept_predictions(problem, recipe, name, grid, fold)) is not None:
+            if recipe.seeks_smearing(problem):
+                return smearing_sums(problem, numbers)
+            return np.array([each.error(problem) for each in numbers])
+        return None
     if not seeking and (recipe.threshold is None or problem.metric.needs_scores):
         values = recipe.values_on(problem)
         with suppress(NeedsScoresError):

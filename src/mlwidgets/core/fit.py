@@ -23,6 +23,7 @@ from mlwidgets.core.predictions import (
 )
 from mlwidgets.core.printing import fingerprint
 from mlwidgets.core.recipe import Recipe, Trained
+from mlwidgets.core.smearing import smearing_factor
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
@@ -102,7 +103,7 @@ class Fit:
     @property
     def recipe(self) -> Recipe:
         """Its algorithm, values and threshold. Waits for whatever is to be chosen."""
-        return Recipe(self.algorithm, self.values, self._applied_threshold)
+        return Recipe(self.algorithm, self.values, self._applied_threshold, self._smearing)
 
     @cached_property
     def scoring(self) -> str | None:
@@ -140,13 +141,16 @@ class Fit:
     def trained(self) -> Trained:
         """The model of all the training rows, with its predictions for the test rows."""
         plain = self._shared("train", self._train).value
-        return self._once("trained", lambda: plain.with_threshold(self._applied_threshold))
+        return self._once(
+            "trained", lambda: plain.adjusted(self._applied_threshold, self._smearing)
+        )
 
     @property
     def folds(self) -> list[Predictions]:
         """Each fold's predictions for the rows that it held back."""
-        plain, threshold = self._plain_folds.value, self._applied_threshold
-        return self._once("folds", lambda: [fold.with_threshold(threshold) for fold in plain])
+        plain, threshold, factor = self._plain_folds.value, self._applied_threshold, self._smearing
+        adjusted = (fold.with_threshold(threshold).with_smearing(factor) for fold in plain)
+        return self._once("folds", lambda: list(adjusted))
 
     @property
     def seconds(self) -> float:
@@ -291,6 +295,13 @@ class Fit:
             return self.given_threshold
         problem, method, folds = self.study.problem, str(self.scoring), self._plain_folds.value
         return self._once("threshold", lambda: best_threshold(problem, folds, method))
+
+    @property
+    def _smearing(self) -> float:
+        problem = self.study.problem
+        if not Recipe(self.algorithm, {}).seeks_smearing(problem):
+            return 1
+        return self._once("smearing", lambda: smearing_factor(problem, self._plain_folds.value))
 
     def _once(self, name: str, compute: Callable[[], T]) -> T:
         """Compute on first use. ``cached_property`` would make every other fit wait meanwhile."""

@@ -9,7 +9,9 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, suggestion
 from mlwidgets.models.metric import METRICS, OUTCOMES, Metric, cost_metric, metric_in_force
 from mlwidgets.models.param import Choice, Number
-from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem, at_rows
+from mlwidgets.models.problem import Problem, at_rows
+from mlwidgets.models.rows import Rows
+from mlwidgets.models.wrapper import LOG, LOG_OF_ONE_MORE, Wrapper
 from mlwidgets.tasks import Task
 
 RARE = 0.15  #: Classes are rare if, without the commonest, they have less than this of the rows.
@@ -75,10 +77,11 @@ def superseded(options: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
     return {"metric": None} if "balanced" in changes else {}
 
 
-def minority(y: np.ndarray) -> float:
+def minority(rows: Rows) -> float:
     """The share of rows outside the commonest class; 1 if they are too few to learn from."""
-    rest = len(y) - np.bincount(y).max()
-    return float(rest / len(y)) if rest >= FEWEST_RARE_ROWS else 1.0
+    sizes = rows.class_sizes()
+    rest = np.count_nonzero(rows.y != sizes.argmax())
+    return float((rows.total - sizes.max()) / rows.total) if rest >= FEWEST_RARE_ROWS else 1.0
 
 
 def suitable_metrics(task: Task, y: np.ndarray) -> list[Metric]:
@@ -92,16 +95,17 @@ def offered_metrics(problem: Problem, rows: np.ndarray) -> list[Metric]:
 
 
 def objective(
-    task: Task, y: np.ndarray, train: np.ndarray, classes: int, options: Any
+    task: Task, rows: Rows, train: np.ndarray, classes: int, options: Any
 ) -> dict[str, Any]:
     """The fields of a ``Problem`` that say how it is judged."""
+    y = rows.y
     if options.costs and classes != 2:
         found = f"has {classes}" if classes else "is not classified"
         raise ValueError(f"costs needs a target of two classes, and this one {found}.")
     if options.calibrate and not task.has_classes:
         raise ValueError("calibrate needs a target of classes. Leave it out.")
     cost = cost_metric(options.costs) if options.costs else None
-    share = minority(y[train]) if task.has_classes else 1
+    share = minority(rows[train]) if task.has_classes else 1
     if options.metric not in (None, "cost"):
         metric = _named(options.metric, task, y)
     elif cost is None and options.metric:
@@ -114,9 +118,17 @@ def objective(
         "metric": metric,
         "cost": cost,
         "seeks_threshold": classes == 2 and (metric is cost or (metric.cuts and uneven)),
-        "logarithm": _logarithm(task, y) if options.log_target else None,
-        "calibration": options.calibrate,
+        "wrapper": Wrapper(
+            _logarithm(task, y) if options.log_target else None,
+            floor=task.has_amounts and not (y < 0).any() and not _is_positive(y, options),
+            calibration=options.calibrate,
+        ),
     }
+
+
+def _is_positive(y: np.ndarray, options: Any) -> bool:
+    """Return whether predictions come from ``exp``, and so need no floor."""
+    return options.log_target and not (y == 0).any()
 
 
 def _named(name: str, task: Task, y: np.ndarray) -> Metric:

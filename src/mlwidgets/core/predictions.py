@@ -51,13 +51,17 @@ class Predictions:
             return self
         return replace(self, predicted=(self.scores[:, 1] >= threshold).astype(int))
 
+    def with_smearing(self, factor: float) -> "Predictions":
+        """Multiply predicted numbers by the factor."""
+        return self if factor == 1 else replace(self, predicted=self.predicted * factor)
+
     def score(self, problem: Problem, metric: Metric | None = None) -> float:
         """Return the score by the metric in force, or by another; NaN with no rows."""
         metric = metric or problem.metric
         output = self.scores if metric.needs_scores else self.predicted
         if output is None or not len(self.rows):
             return np.nan
-        return float(metric.score(problem.y[self.rows], output))
+        return float(metric.score(problem.rows[self.rows], output))
 
     def error(self, problem: Problem) -> float:
         return problem.metric.as_error(self.score(problem))
@@ -95,7 +99,10 @@ def ask(
 ) -> Predictions:
     """Predict rows, with scores if ``scored`` or needed. ``indices``: it was fitted on those."""
     with threads_for(model, len(rows)):
-        return _predict(problem, model, X, rows, scored, indices)
+        predictions = _predict(problem, model, X, rows, scored, indices)
+    if (exposure := problem.rows.exposure) is None:
+        return predictions
+    return replace(predictions, predicted=predictions.predicted * exposure[rows])
 
 
 def _predict(
@@ -170,9 +177,12 @@ def errors_by_threshold(
     problem: Problem, rows: np.ndarray, scores: np.ndarray, thresholds: np.ndarray
 ) -> np.ndarray:
     """Return the error at each threshold on the second class's ``scores``."""
-    sides = [np.sort(scores[problem.y[rows] == side]) for side in (0, 1)]
-    alarms, hits = (len(side) - np.searchsorted(side, thresholds) for side in sides)
-    tally = Tally.flagging(hits, alarms, np.array([len(side) for side in sides]))
+    order = np.argsort(scores)
+    actual = problem.rows[rows[order]]
+    sides = actual.weights * (actual.y == [[0], [1]])
+    below = np.hstack([np.zeros((2, 1)), sides.cumsum(axis=1)])
+    alarms, hits = below[:, -1:] - below[:, np.searchsorted(scores[order], thresholds)]
+    tally = Tally.flagging(hits, alarms, below[:, -1])
     return problem.metric.as_error(problem.metric.formula(tally))
 
 

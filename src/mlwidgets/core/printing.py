@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from functools import partial
 from operator import methodcaller
 from typing import Any
 
@@ -33,6 +34,10 @@ class Printer:
         if isinstance(value, methodcaller) and (call := value.__reduce__())[0] is methodcaller:
             self.imports.add("operator.methodcaller")
             return self._group("methodcaller(", [("", item) for item in call[1]], ")", indent, lead)
+        if isinstance(value, partial):
+            items = [("", item) for item in (value.func, *value.args)]
+            items += [(f"{name}=", item) for name, item in value.keywords.items()]
+            return self._group(f"{self._name(partial)}(", items, ")", indent, lead)
         if isinstance(value, pd.CategoricalDtype) and value.categories is not None:
             items = [("", value.categories.tolist()), ("ordered=", value.ordered)]
             return self._group("pd.CategoricalDtype(", items, ")", indent, lead)

@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.base import BaseEstimator, clone
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.core.predictions import Predictions, ask, has_rule, scores_freely, scoring_method
@@ -19,11 +17,15 @@ from mlwidgets.data.code import literal
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
 from mlwidgets.models.linear.liblinear import repeatable
-from mlwidgets.models.problem import Encoded, Problem, with_log_target
+from mlwidgets.models.metric import SQUARED
+from mlwidgets.models.problem import Encoded, Problem
+from mlwidgets.models.wrapper import Wrapper
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.runtime.quiet import quietly
+
+INNER_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +36,28 @@ class Trained:
     test: Predictions
     labels: np.ndarray | None  #: For clustering, the cluster of each training row.
     warnings: tuple[Warning, ...]
+    wrapper: Wrapper
 
     @property
     def estimator(self) -> Any:
         return self.pipeline[-1]
 
-    def with_threshold(self, threshold: float | None) -> "Trained":
-        """Return the same fitted model, deciding by a threshold."""
-        if threshold is None:
+    @property
+    def regressor(self) -> Any:
+        """The estimator, from inside any logarithm, floor and smearing factor."""
+        return self.wrapper.regressor(self.estimator)
+
+    def adjusted(self, threshold: float | None, smearing: float) -> "Trained":
+        """Return the same fitted model with a threshold or smearing factor. It had neither."""
+        if threshold is None and smearing == 1:
             return self
-        rule = FixedThresholdClassifier(clone(self.estimator), threshold=threshold)
-        rule.estimator_ = self.estimator
-        if hasattr(self.estimator, "n_features_in_"):
-            rule.n_features_in_ = self.estimator.n_features_in_
-        pipeline = Pipeline([*self.pipeline.steps[:-1], ("model", rule)])
-        return replace(self, pipeline=pipeline, test=self.test.with_threshold(threshold))
+        factor = None if smearing == 1 else smearing
+        wrapper = replace(self.wrapper, threshold=threshold, smearing=factor)
+        pipeline = Pipeline(
+            [*self.pipeline.steps[:-1], ("model", wrapper.adjusted(self.estimator))]
+        )
+        test = self.test.with_threshold(threshold).with_smearing(smearing)
+        return replace(self, pipeline=pipeline, test=test, wrapper=wrapper)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +67,12 @@ class Recipe:
     algorithm: Algorithm
     values: Values
     threshold: float | None = None
+    smearing: float = 1
 
     @cached_property
     def key(self) -> Hashable:
         values = tuple((name, fingerprint(value)) for name, value in self.values.items())
-        return self.algorithm, values, self.threshold
+        return self.algorithm, values, self.threshold, self.smearing
 
     def values_on(self, problem: Problem) -> Values:
         """Return the values that stand for ``values`` on the problem, which may be a sample."""
@@ -78,18 +88,28 @@ class Recipe:
         steps = problem.steps(self.algorithm.encoding(problem, self.values))
         return Pipeline([*steps, ("model", self.estimator(problem))])
 
+    def wrapper(self, problem: Problem) -> Wrapper:
+        """Return the steps between the algorithm's estimator and a prediction."""
+        return replace(
+            problem.wrapper,
+            floor=problem.wrapper.floor and self.algorithm.floored,
+            smearing=self.smearing if self.seeks_smearing(problem) else None,
+            threshold=self.threshold,
+        )
+
     def estimator(self, problem: Problem) -> BaseEstimator:
-        estimator = self._without_threshold(problem)
-        if self.threshold is None:
-            return estimator
-        return FixedThresholdClassifier(estimator, threshold=self.threshold)
+        """Return the unfitted last step."""
+        estimator = self.algorithm.estimator(problem, self.values_on(problem))
+        n_splits = calibration_folds(problem) if problem.calibration else INNER_FOLDS
+        return self.wrapper(problem).wrap(estimator, n_splits, problem.random_state)
 
     def _without_threshold(self, problem: Problem) -> BaseEstimator:
-        estimator = self.algorithm.estimator(problem, self.values_on(problem))
-        if problem.calibration:
-            method, cv = problem.calibration, calibration_folds(problem)
-            return CalibratedClassifierCV(estimator, method=method, cv=cv, ensemble=False)
-        return with_log_target(problem.logarithm, estimator)
+        return replace(self, threshold=None).estimator(problem)
+
+    def seeks_smearing(self, problem: Problem) -> bool:
+        """Return whether the folds are to choose a factor that makes it predict the mean."""
+        logged = bool(problem.logarithm) or self.algorithm.logs_target
+        return logged and problem.metric.name in SQUARED
 
     def scoring(self, problem: Problem) -> str | None:
         """Return the method that gives a classifier's scores, if it has one."""
@@ -115,7 +135,7 @@ class Recipe:
         if predictions := self._cached_predictions(problem, fold):
             return _require_finite(predictions).with_threshold(self.threshold)
         encoded = self.encoded(problem, fold)
-        y = problem.y[encoded.fit_rows]
+        train = problem.rows[encoded.fit_rows]
         labelled = problem.task.has_classes and not self.algorithm.label_blind
         estimator = self._without_threshold(problem)
         scored = scored or scores_freely(problem, estimator)
@@ -123,11 +143,11 @@ class Recipe:
         with config_context(skip_parameter_validation=True):
             try:
                 with _fitting(estimator, problem):
-                    estimator.fit(encoded.X_fit, problem.classes[y] if labelled else y)
+                    train.fit(estimator, encoded.X_fit, problem.classes if labelled else ())
                 X, rows = encoded.X_val, encoded.val_rows
                 predictions = ask(problem, estimator, X, rows, scored, indices=not labelled)
             except ValueError as error:
-                if not problem.task.has_classes or np.ptp(y):
+                if not problem.task.has_classes or np.ptp(train.y):
                     raise
                 raise ValueError(
                     f"Fold {fold + 1} of cv has only one class to train on. "
@@ -141,37 +161,38 @@ class Recipe:
         outputs = self.algorithm.fold_outputs(problem.as_fitted, fold, self.values_on(problem))
         if outputs is None:
             return None
-        rows = problem.folds[fold][1]
+        return self.predictions(problem, problem.folds[fold][1], outputs)
+
+    def predictions(self, problem: Problem, rows: np.ndarray, outputs: np.ndarray) -> Predictions:
+        """Turn the bare estimator's numbers or probabilities into predictions."""
         if len(problem.classes):
             return Predictions(rows, outputs.argmax(axis=1), outputs)
-        return Predictions(rows, problem.logarithm[1](outputs) if problem.logarithm else outputs)
+        exposure = None if problem.rows.exposure is None else problem.rows.exposure[rows]
+        return Predictions(rows, self.wrapper(problem).restore(outputs, exposure))
 
     def train(self, problem: Problem, fold: int | None = None) -> Trained:
         """Fit every training row, or those of one fold."""
         with isolated(), quietly() as caught:
-            encoded, estimator, labels = (
-                self.encoded(problem, fold),
-                self._without_threshold(problem),
-                None,
-            )
-            y = problem.y[encoded.fit_rows]
+            encoded, estimator = self.encoded(problem, fold), self._without_threshold(problem)
+            train, labels = problem.rows[encoded.fit_rows], None
             with _fitting(estimator, problem):
-                if not problem.task.supervised:
-                    labels = np.asarray(estimator.fit_predict(encoded.X_fit))
+                if problem.task.supervised:
+                    train.fit(estimator, encoded.X_fit, problem.classes)
                 else:
-                    estimator.fit(encoded.X_fit, problem.classes[y] if len(problem.classes) else y)
+                    labels = np.asarray(train.fit(estimator, encoded.X_fit, method="fit_predict"))
         test = Predictions(encoded.val_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
             with isolated():
                 scored = scores_freely(problem, estimator)
                 test = _require_finite(ask(problem, estimator, encoded.X_val, test.rows, scored))
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
-        return Trained(pipeline, test, labels, tuple(caught)).with_threshold(self.threshold)
+        trained = Trained(pipeline, test, labels, tuple(caught), self.wrapper(problem))
+        return trained.adjusted(self.threshold, 1)
 
 
 @cached
-def calibration_folds(problem: Problem) -> int | None:
-    """Return the rarest class's fewest rows in any fit; None if there are five or more."""
+def calibration_folds(problem: Problem) -> int:
+    """Return how many folds calibration can cut, with every class in each."""
     fitted = (problem.train, *(rows for rows, _ in problem.folds))
     sizes = np.array([np.bincount(problem.y[r], minlength=len(problem.classes)) for r in fitted])
     fewest = np.where(sizes > 0, sizes, len(problem.y)).min(axis=0)
@@ -180,17 +201,20 @@ def calibration_folds(problem: Problem) -> int | None:
             "calibrate needs two rows of each class to fit on, and a fold has only one of "
             f"{literal(problem.classes[fewest.argmin()])}. Leave calibrate out."
         )
-    return int(fewest.min()) if fewest.min() < 5 else None
+    return min(int(fewest.min()), INNER_FOLDS)
 
 
 @contextmanager
 def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
     """Set up a fit. A bulky table is encoded for each, so the estimator need not copy it again."""
-    copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(estimator, n, False)]
-    vars(estimator).update(dict.fromkeys(copying, False))
+    model = getattr(estimator, "regressor", estimator)
+    copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(model, n, False)]
+    if copying:
+        model.set_params(**dict.fromkeys(copying, False))
     with repeatable(estimator), plain_errors(), threads_for(estimator, len(problem.train)):
         yield
-    vars(estimator).update(dict.fromkeys(copying, True))
+    for each in (model, getattr(estimator, "regressor_", model)) if copying else ():
+        each.set_params(**dict.fromkeys(copying, True))
 
 
 def _require_finite(predictions: Predictions) -> Predictions:

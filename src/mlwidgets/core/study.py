@@ -20,6 +20,7 @@ from mlwidgets.core.splitting.strategy import split_strategy, usual_features
 from mlwidgets.core.target import Target, read_target
 from mlwidgets.data.table import Table
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.rows import Rows
 from mlwidgets.runtime.cache import Cache
 from mlwidgets.tasks import Task, task_named
 
@@ -173,10 +174,14 @@ def _problem(
     X, y, columns = model_columns(
         table, task, target, replace(options, features=features), not split.strategy.shuffle
     )
+    times = split.splitter.times
+    if times is None and not split.strategy.shuffle:
+        times = np.arange(len(y))
+    rows = Rows(y, group=split.splitter.groups, time=times)
     return Problem(
         task=task,
         X=X,
-        y=y,
+        rows=rows,
         classes=target.classes,
         columns=columns,
         train=split.train,
@@ -184,7 +189,7 @@ def _problem(
         scale=options.scale,
         interactions=tuple(pair for pair in options.interactions if {*pair} <= columns.keys()),
         random_state=options.random_state,
-        **objective(task, y, split.train, len(target.classes), options),
+        **objective(task, rows, split.train, len(target.classes), options),
         **_folds(task, split.splitter, split.train if not task.supervised else split.folded),
     )
 

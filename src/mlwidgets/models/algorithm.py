@@ -28,6 +28,9 @@ class Algorithm:
     quick_cells = 40_000  #: Training rows times features that it fits in a moment, with no preview.
     label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
     options: tuple[str, ...] = ()  #: Those that it obeys and others do not, as "interactions".
+    floored = True  #: Whether its predictions stop at zero, for a target that is never negative.
+    logs_target = False  #: Whether it fits a logarithm of its own accord.
+    sweeps_weighted = False  #: Whether ``outputs`` and ``sweep_fold`` fit with the rows' weights.
     searched = ""  #: If a search chose it, on the folds that score it: what else that tried.
 
     def __init_subclass__(cls) -> None:

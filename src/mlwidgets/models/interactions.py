@@ -90,7 +90,7 @@ def _products(one: Part, other: Part, encoding: Encoding) -> list[Part]:
     for position, (side, part) in enumerate(zip(SIDES, (one, other), strict=True)):
         if part.group == LEVELS:  # Sparse, as most products of its own columns are zero.
             part = _indicators(part.column, part.steps[0][1].categories[0], sparse=width > 2)
-        steps = group_steps([part], 0, encoding)
+        steps = group_steps([part], None, encoding)
         sides.append((side, Pipeline(steps) if len(steps) > 1 else steps[0][1], [position]))
     steps = [
         ("sides", ColumnTransformer(sides, **({"sparse_threshold": 1} if width > 2 else {}))),

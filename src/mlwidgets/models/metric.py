@@ -8,9 +8,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
+from mlwidgets.models.rows import Rows
 from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
 RELATIVE = ("rmsle", "mape")  #: The metrics by which a miss counts in proportion to the value.
+SQUARED = ("rmse", "r2")  #: Those for which the best prediction is the mean.
 EPSILON = np.finfo(float).eps
 #: The keys of ``costs``, by true class and then predicted class.
 OUTCOMES = (("true_negative", "false_positive"), ("false_negative", "true_positive"))
@@ -19,22 +21,21 @@ Undefined = tuple[str, Callable[[np.ndarray], np.ndarray]]
 
 
 class Tally(NamedTuple):
-    """Counts of rows, with the classes along the last axis."""
+    """Weighted counts of rows, with the classes along the last axis."""
 
     right: np.ndarray
     actual: np.ndarray
     predicted: np.ndarray
 
     @classmethod
-    def of(cls, actual: np.ndarray, predicted: np.ndarray) -> "Tally":
-        predicted = np.asarray(predicted, dtype=np.intp)
+    def of(cls, rows: Rows, predicted: np.ndarray) -> "Tally":
+        actual, predicted = rows.y, np.asarray(predicted, dtype=np.intp)
         n, lines = max(actual.max(), predicted.max(), 1) + 1, predicted.reshape(-1, len(actual))
         cells, shape = lines + n * np.arange(len(lines))[:, None], (*predicted.shape[:-1], n)
-        right, guessed = (
-            np.bincount(part, minlength=n * len(lines)).reshape(shape)
-            for part in (cells[lines == actual], cells.ravel())
-        )
-        return cls(right, np.bincount(actual, minlength=n), guessed)
+        pairs = 2 * cells + (lines == actual)
+        weight = None if rows.weight is None else np.tile(rows.weight, len(lines))
+        counts = np.bincount(pairs.ravel(), weight, 2 * n * len(lines)).reshape(*shape, 2)
+        return cls(counts[..., 1], rows.class_sizes(n), counts.sum(axis=-1))
 
     @classmethod
     def flagging(cls, hits: np.ndarray, alarms: np.ndarray, actual: np.ndarray) -> "Tally":
@@ -48,8 +49,8 @@ class Tally(NamedTuple):
 class Metric:
     """``reads`` says what ``formula`` takes, for any number of models along leading axes.
 
-    ``"classes"``: a ``Tally``. ``"numbers"``: the actual and predicted values. ``"ranks"`` and
-    ``"probabilities"``: the actual classes, and a score by row and class.
+    ``"classes"``: a ``Tally``. ``"numbers"``: the ``Rows`` and their predictions. ``"ranks"`` and
+    ``"probabilities"``: the ``Rows``, and a score by row and class.
     """
 
     name: str
@@ -63,6 +64,7 @@ class Metric:
     always: bool = False  #: Whether it is a row of ``scores`` when another is in force.
     cuts: bool = False  #: Whether uneven classes need another threshold than the usual for it.
     #: In a script: a function of ``sklearn.metrics``, with ``{y}`` and the model's ``{output}``.
+    #: Any weights become its last argument.
     code: str = ""
     many_code: str = ""  #: The same for more than two classes, if that differs.
     refuses: Undefined | None = field(default=None, compare=False)
@@ -76,12 +78,12 @@ class Metric:
         """The least and greatest score."""
         return -np.inf if self.name in ("r2", "cost") else 0, 1 if self.higher_is_better else np.inf
 
-    def score(self, actual: np.ndarray, output: np.ndarray) -> Any:
+    def score(self, actual: Rows, output: np.ndarray) -> Any:
         if self.reads == "classes":
             return self.formula(Tally.of(actual, output))
         return self.formula(actual, output)
 
-    def errors(self, actual: np.ndarray, output: np.ndarray) -> np.ndarray:
+    def errors(self, actual: Rows, output: np.ndarray) -> np.ndarray:
         """Return the error, which curves draw and choices lower."""
         return self.as_error(self.score(actual, output))
 
@@ -101,7 +103,9 @@ def _balanced_accuracy(counts: Tally) -> np.ndarray:
 
 def _f1_macro(counts: Tally) -> np.ndarray:
     either = counts.actual + counts.predicted
-    return np.sum(2 * counts.right / np.maximum(either, 1), axis=-1) / np.sum(either > 0, axis=-1)
+    return np.sum(2 * counts.right / np.where(either, either, 1), axis=-1) / np.sum(
+        either > 0, axis=-1
+    )
 
 
 def _cost(prices: np.ndarray, tally: Tally) -> np.ndarray:
@@ -109,48 +113,59 @@ def _cost(prices: np.ndarray, tally: Tally) -> np.ndarray:
     return (tally.right @ prices.diagonal() + missed @ prices[[0, 1], [1, 0]]) / tally.actual.sum()
 
 
-def _each_class(formula: Callable[..., Any], actual: np.ndarray, scores: np.ndarray) -> Any:
+def _each_class(formula: Callable[..., Any], rows: Rows, scores: np.ndarray) -> Any:
     """Score the second of two classes, or else average each class against the rest."""
-    present = np.unique(actual)
+    present = np.flatnonzero(rows.class_sizes())
     if len(present) < 2:
         return np.full(scores.shape[:-2], np.nan)
     positive = present[1:] if scores.shape[-1] == 2 else present
-    return np.mean([formula(actual == each, scores[..., each]) for each in positive], axis=0)
+    values = [formula(*_by_rank(rows, each, scores[..., each])) for each in positive]
+    return np.where(np.isnan(scores).any(axis=(-2, -1)), np.nan, np.mean(values, axis=0))[()]
 
 
-def _roc_auc(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    ranks = rankdata(scores, axis=-1)[..., positive]
-    return (ranks.mean(axis=-1) - (positive.sum() + 1) / 2) / np.count_nonzero(~positive)
+def _by_rank(rows: Rows, label: int, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the weight of a class's rows and of the others at each score, from the highest."""
+    lines = np.nan_to_num(-scores).reshape(-1, len(rows))
+    ranks = rankdata(lines, "dense", axis=-1).astype(np.intp) - 1
+    cells = 2 * (ranks + len(rows) * np.arange(len(lines))[:, None]) + (rows.y == label)
+    counts = np.bincount(cells.ravel(), np.tile(rows.weights, len(lines)), 2 * lines.size)
+    return counts[1::2].reshape(scores.shape), counts[::2].reshape(scores.shape)
 
 
-def _average_precision(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    flagged = rankdata(-scores, "max", axis=-1)[..., positive]
-    return np.mean(rankdata(-scores[..., positive], "max", axis=-1) / flagged, axis=-1)
+def _roc_auc(hits: np.ndarray, alarms: np.ndarray) -> np.ndarray:
+    above = hits.cumsum(axis=-1) - hits / 2
+    return (alarms * above).sum(axis=-1) / (hits.sum(axis=-1) * alarms.sum(axis=-1))
 
 
-def _log_loss(actual: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    given = probabilities[..., np.arange(len(actual)), actual]
-    return -np.log(given.clip(EPSILON, 1 - EPSILON)).mean(axis=-1)
+def _average_precision(hits: np.ndarray, alarms: np.ndarray) -> np.ndarray:
+    flagged = (hits + alarms).cumsum(axis=-1)
+    precision = hits.cumsum(axis=-1) / np.where(flagged, flagged, 1)
+    return (hits * precision).sum(axis=-1) / hits.sum(axis=-1)
 
 
-def _rmse(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.mean((predicted - actual) ** 2, axis=-1))
+def _log_loss(rows: Rows, probabilities: np.ndarray) -> np.ndarray:
+    given = probabilities[..., np.arange(len(rows)), rows.y]
+    return -rows.mean(np.log(given.clip(EPSILON, 1 - EPSILON)))
 
 
-def _r2(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return 1 - np.mean((predicted - actual) ** 2, axis=-1) / (actual.var() or np.nan)
+def _rmse(rows: Rows, predicted: np.ndarray) -> np.ndarray:
+    return np.sqrt(rows.mean((predicted - rows.y) ** 2))
 
 
-def _mae(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return np.mean(np.abs(predicted - actual), axis=-1)
+def _r2(rows: Rows, predicted: np.ndarray) -> np.ndarray:
+    return 1 - rows.mean((predicted - rows.y) ** 2) / (rows.variance() or np.nan)
 
 
-def _rmsle(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return _rmse(np.log1p(actual), np.log1p(np.maximum(predicted, 0)))
+def _mae(rows: Rows, predicted: np.ndarray) -> np.ndarray:
+    return rows.mean(np.abs(predicted - rows.y))
 
 
-def _mape(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return np.mean(np.abs(predicted - actual) / np.maximum(np.abs(actual), EPSILON), axis=-1)
+def _rmsle(rows: Rows, predicted: np.ndarray) -> np.ndarray:
+    return np.sqrt(rows.mean((np.log1p(np.maximum(predicted, 0)) - np.log1p(rows.y)) ** 2))
+
+
+def _mape(rows: Rows, predicted: np.ndarray) -> np.ndarray:
+    return rows.mean(np.abs(predicted - rows.y) / np.maximum(np.abs(rows.y), EPSILON))
 
 
 def _class_metric(name: str, label: str, formula: Any, **more: Any) -> Metric:

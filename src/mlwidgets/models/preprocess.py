@@ -33,8 +33,6 @@ SCALERS: dict[str, Any] = {
     "minmax": MinMaxScaler,
     "centre": partial(StandardScaler, with_std=False),
 }
-RARE_LEVEL_ROWS = 5  #: Levels with fewer rows are pooled, in tables of ``POOL_FROM_ROWS`` or more.
-POOL_FROM_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,12 @@ class Encoding:
     flat: bool = False  #: With ``raw``, hand over the only column, for a pipeline that reads text.
     native: bool = False  #: Keep gaps, and give each category one column of codes.
     interactions: tuple[Pair, ...] = ()  #: Add the products of these.
+    weighted: bool = False  #: Whether it is fitted with weights. ``Problem`` says so.
+
+    @property
+    def fills_by_weight(self) -> bool:
+        """Whether gaps in numbers get the weighted mean, which needs a scaling that shifts."""
+        return self.weighted and bool(self.scale) and not (self.keep_origin or self.native)
 
 
 def grouped(columns: Sequence[Column], use: Use) -> Groups:
@@ -63,20 +67,20 @@ def grouped(columns: Sequence[Column], use: Use) -> Groups:
 
 
 def preprocessing(
-    columns: Sequence[Column], groups: Groups, n_rows: int, encoding: Encoding
+    columns: Sequence[Column], groups: Groups, min_frequency: int | None, encoding: Encoding
 ) -> Steps:
     """Return unfitted pipeline steps. Their output is dense, and starts with the numeric terms."""
     if encoding.raw:
         return _raw_steps(columns, encoding.flat)
     if list(groups) == [NUMBERS] and not encoding.native:
-        return _number_steps(encoding)
+        return _number_steps(groups[NUMBERS], encoding)
 
     # ColumnTransformer takes integers for positions, so only text names can select by name.
     by_name = all(isinstance(column.name, str) for column in columns)
     keys: dict[Hashable, Any] = {c.name: c.name if by_name else n for n, c in enumerate(columns)}
     transformers = []
     for name, parts in groups.items():
-        steps = group_steps(parts, n_rows, encoding) or [(name, "passthrough")]
+        steps = group_steps(parts, min_frequency, encoding) or [(name, "passthrough")]
         alone = len(steps) == 1 and (name != NUMBERS or encoding.native)
         chosen = [keys[part.column.name] for part in parts]
         transformer = steps[0][1] if alone else Pipeline(steps)
@@ -85,12 +89,12 @@ def preprocessing(
     return [("prepare", ColumnTransformer(transformers, **dense))]
 
 
-def group_steps(parts: list[Part], n_rows: int, encoding: Encoding) -> Steps:
+def group_steps(parts: list[Part], min_frequency: int | None, encoding: Encoding) -> Steps:
     """Return the unfitted steps of one group."""
     first = parts[0]
     unknown = {"handle_unknown": "use_encoded_value", "unknown_value": np.nan}
     if first.group == NUMBERS:
-        return _number_steps(encoding)
+        return _number_steps(parts, encoding)
     if first.order:
         ranks = OrdinalEncoder(categories=[list(part.order) for part in parts], **unknown)
         return [("rank", ranks), *_filling(encoding), *_scaling(encoding) * (first.group == RANKS)]
@@ -101,15 +105,19 @@ def group_steps(parts: list[Part], n_rows: int, encoding: Encoding) -> Steps:
     encoder = OneHotEncoder(
         drop="first" if encoding.reference_level else None,
         handle_unknown="infrequent_if_exist",
-        min_frequency=min_frequency(n_rows),
+        min_frequency=min_frequency,
         max_categories=MOST_LEVELS,
         sparse_output=False,
     )
     return [("indicators", encoder)]
 
 
-def _number_steps(encoding: Encoding) -> Steps:
+def _number_steps(parts: list[Part], encoding: Encoding) -> Steps:
     steps = _filling(encoding) + _scaling(encoding)
+    if encoding.fills_by_weight and any(part.column.n_missing for part in parts):
+        # An imputer takes no weights, but after this scaler their weighted mean is zero.
+        zeros = SimpleImputer(strategy="constant", fill_value=0, keep_empty_features=True)
+        steps[:1] = ("centre", SCALERS["centre"]()), ("impute", zeros)
     if encoding.degree > 1:
         steps.append(("terms", PolynomialFeatures(encoding.degree, include_bias=False)))
         steps += _scaling(encoding, "rescale")
@@ -134,11 +142,6 @@ def _raw_steps(columns: Sequence[Column], flat: bool) -> Steps:
         if column.declared and column.levels
     }
     return [("prepare", calling("astype", dtypes) if dtypes else "passthrough")]
-
-
-def min_frequency(n_rows: int) -> int | None:
-    """Return the fewest rows that give a level a column of its own."""
-    return RARE_LEVEL_ROWS if n_rows >= POOL_FROM_ROWS else None
 
 
 def _scaler(scale: str, keep_origin: bool) -> Any:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.stats import skew
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.data.columns import Column
@@ -17,26 +16,19 @@ from mlwidgets.data.kinds.kind import Use
 from mlwidgets.models.interactions import crossed, crossed_levels, crossed_names
 from mlwidgets.models.metric import RELATIVE, Metric, metrics_of
 from mlwidgets.models.preprocess import Encoding, Groups, Pair, grouped, preprocessing
+from mlwidgets.models.rows import Rows
+from mlwidgets.models.wrapper import Logarithm, Wrapper
 from mlwidgets.runtime.cache import Cache, cached
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.tasks import Task
 
 Fold = tuple[np.ndarray, np.ndarray]  #: Positions of the training and the validation rows.
 
-Logarithm = tuple[np.ufunc, np.ufunc]  #: There and back.
-LOG: Logarithm = np.log, np.exp
-LOG_OF_ONE_MORE: Logarithm = np.log1p, np.expm1  #: For a target with zeros.
 SKEWED = 0.5  #: From this skewness on, a target's logarithm is worth a try.
 
+RARE_LEVEL_ROWS = 5  #: Levels with fewer rows are pooled, in tables of ``POOL_FROM_ROWS`` or more.
+POOL_FROM_ROWS = 100
 CACHED_CELLS = 2_000_000  #: Larger tables are encoded again for each fold, to save memory.
-
-
-def with_log_target(logarithm: Logarithm | None, model: Any) -> Any:
-    """Wrap the model so that it is fitted on that logarithm of the target."""
-    if logarithm is None:
-        return model
-    there, back = logarithm
-    return TransformedTargetRegressor(model, func=there, inverse_func=back, check_inverse=False)
 
 
 def at_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -69,18 +61,20 @@ class Encoded:
         with isolated():
             return self.preprocessor.transform(self.problem.X.iloc[self.val_rows])
 
+    X_check = property(lambda self: self.X_val)
+    check_rows = property(lambda self: self.val_rows)
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Features and target for every row of the table, and which rows serve for what.
 
-    Rows are always positions in the table. ``y`` holds floats for regression, and for
-    classification indices into ``classes`` (-1 where there is no label).
+    ``train``, ``test`` and the folds hold positions in the table, which index ``X`` and ``rows``.
     """
 
     task: Task
     X: pd.DataFrame
-    y: np.ndarray
+    rows: Rows
     classes: np.ndarray  #: The user's labels in scikit-learn's order; empty for other tasks.
     columns: Mapping[Hashable, Column]  #: What is known of each feature.
     train: np.ndarray
@@ -94,11 +88,38 @@ class Problem:
     share: float = 1  #: Of the training rows, where these are a sample that stands for them all.
     cost: Metric | None = None
     seeks_threshold: bool = False  #: Whether a threshold that is left out is chosen on the folds.
-    logarithm: Logarithm | None = None  #: Through which models see the target.
-    calibration: str | None = None  #: The method by which models' probabilities are corrected.
-    unlogged: "Problem | None" = None  #: Where ``y`` holds logarithms, the problem it came from.
+    wrapper: Wrapper = field(default_factory=Wrapper)  #: As far as the options decide it.
+    original: "Problem | None" = None  #: Of a problem ``as_fitted``, the one that it came from.
     cache: Cache = field(default_factory=Cache, init=False)
     key: object = field(default_factory=object, init=False)
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.rows.y
+
+    @property
+    def logarithm(self) -> Logarithm | None:
+        return self.wrapper.logarithm
+
+    @property
+    def calibration(self) -> str | None:
+        return self.wrapper.calibration
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether fits are given weights, as they are under an exposure too."""
+        return self.rows.weight is not None or self.rows.exposure is not None
+
+    @property
+    def min_frequency(self) -> int | None:
+        """The fewest rows that give a level a column of its own. A weighted row may be many."""
+        pooled = len(self.train) >= POOL_FROM_ROWS and (self.original or self).rows.weight is None
+        return RARE_LEVEL_ROWS if pooled else None
+
+    @cached_property
+    def train_weight(self) -> float:
+        """How many rows the training rows count as."""
+        return self.rows[self.train].rates.total if self.is_weighted else len(self.train)
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -141,7 +162,8 @@ class Problem:
     def steps(self, encoding: Encoding) -> list[tuple[str, Any]]:
         """Return the unfitted preprocessing, whose fit needs the target."""
         columns = [self.columns[name] for name in self.X]
-        return preprocessing(columns, self.groups(encoding), len(self.train), encoding)
+        encoding = replace(encoding, weighted=self.is_weighted)
+        return preprocessing(columns, self.groups(encoding), self.min_frequency, encoding)
 
     def encoded(
         self, encoding: Encoding, fold: int | None = None, most: int | None = None
@@ -150,7 +172,7 @@ class Problem:
 
         With ``most``, the rows held back are a seeded sample of at most that many.
         """
-        owner = self.unlogged or self
+        owner = self.original or self
         return (Problem._encode_fold if self.is_bulky else _encoded)(owner, encoding, fold, most)
 
     def sample(self, rows: np.ndarray, most: int | None) -> np.ndarray:
@@ -164,8 +186,8 @@ class Problem:
         self, encoding: Encoding, fit_rows: np.ndarray, val_rows: np.ndarray
     ) -> Encoded:
         """Fit the preprocessing on any rows."""
-        preprocessor = Pipeline(self.steps(encoding))
-        X_fit = preprocessor.fit_transform(self.X.iloc[fit_rows], self.y[fit_rows])
+        preprocessor, X = Pipeline(self.steps(encoding)), self.X.iloc[fit_rows]
+        X_fit = self.rows[fit_rows].fit(preprocessor, X, method="fit_transform")
         return Encoded(preprocessor, fit_rows, val_rows, X_fit, self)
 
     def _encode_fold(self, encoding: Encoding, fold: int | None, most: int | None) -> Encoded:
@@ -176,7 +198,7 @@ class Problem:
             return self.encode_rows(encoding, fit_rows, val_rows)
         preprocessor = self.cache.get(
             ("steps", encoding, fold),
-            lambda: Pipeline(self.steps(encoding)).fit(self.X.iloc[fit_rows]),
+            lambda: self.rows[fit_rows].fit(Pipeline(self.steps(encoding)), self.X.iloc[fit_rows]),
         )
         X_fit = self._transform_in_blocks(preprocessor, fit_rows)
         return Encoded(preprocessor, fit_rows, val_rows, X_fit, self)
@@ -208,23 +230,21 @@ class Problem:
 
     @property
     def as_fitted(self) -> "Problem":
-        """The problem with ``y`` as the estimator sees it, which its ``errors`` then takes."""
-        return self._logged if self.logarithm else self
+        """The problem with ``rows`` as the estimator sees them. Its ``errors`` takes the same."""
+        return self._transformed if self.logarithm or self.rows.exposure is not None else self
 
     @cached_property
-    def _logged(self) -> "Problem":
-        assert self.logarithm
-        y = self.logarithm[0](self.y)
-        return replace(self, y=y, logarithm=None, unlogged=self, make_folds=self.folds.copy)
+    def _transformed(self) -> "Problem":
+        rows, folds = self.wrapper.as_fitted(self.rows), self.folds.copy
+        return replace(self, rows=rows, wrapper=Wrapper(), original=self, make_folds=folds)
 
     def errors(self, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        """Return the metric's error on ``rows``, along the last axis of ``predicted``."""
-        if self.unlogged and self.unlogged.logarithm:
-            with np.errstate(over="ignore"):
-                return self.unlogged.errors(rows, self.unlogged.logarithm[1](predicted))
+        """Return the metric's error on ``rows``, of an estimator's outputs along the last axis."""
         if self.metric.needs_scores:
             raise NeedsScoresError
-        return self.metric.errors(self.y[rows], predicted)
+        problem = self.original or self
+        actual = problem.rows[rows]
+        return self.metric.errors(actual, problem.wrapper.restore(predicted, actual.exposure))
 
     def probability_errors(self, rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """Return the error of probabilities whose last two axes are the rows and every class.
@@ -232,7 +252,7 @@ class Problem:
         A sweep must return these as they are, in the order of its grid.
         """
         output = probabilities if self.metric.needs_scores else probabilities.argmax(axis=-1)
-        return self.metric.errors(self.y[rows], output)
+        return self.metric.errors(self.rows[rows], output)
 
     def narrowed(self, names: list[Hashable]) -> "Problem":
         """Return the problem with only some of the features."""

@@ -78,7 +78,7 @@ def test_boston_by_least_squares(reference):
 def test_boston_by_support_vectors(reference):
     df = pd.read_csv(reference / "BostonHousing.csv")
     w = mlw.SVRExplorer(df, "medv", C=0.1, test=0)
-    assert round(w.scores.loc["r2", "train"], 3) == 0.708
+    assert round(w.scores.loc["r2", "train"], 3) == 0.711  # 0.708 with negative prices
     assert w.to_frame()["predicted"].head(3).round(1).tolist() == [28.4, 23.9, 29.9]
     exported(w, df)
 

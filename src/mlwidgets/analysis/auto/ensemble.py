@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.utils.class_weight import compute_sample_weight
 
-from mlwidgets.models.metric import METRICS
+from mlwidgets.models.metric import METRICS, SQUARED
 from mlwidgets.models.problem import Problem
 
 STEPS = 20  #: Weights are whole numbers of such parts.
@@ -20,6 +19,7 @@ class EnsembleSelector:
     problem: Problem
     rows: np.ndarray
     weighs_classes: bool
+    logs_target: bool  #: Whether any of the models fits a logarithm.
 
     def loss(self, outputs: np.ndarray) -> np.ndarray:
         """Return a positive loss, for any number of models along leading axes.
@@ -27,17 +27,23 @@ class EnsembleSelector:
         Classes are few and coarse, so that a metric of them would follow noise by itself: it is
         joined by the log loss. Where a threshold is chosen afterwards, the ranking is what counts.
         """
-        problem, metric = self.problem, self.problem.metric
+        problem, metric, rows = self.problem, self.problem.metric, self.problem.rows[self.rows]
         if problem.task.has_amounts:
-            errors = np.nan_to_num(problem.as_fitted.errors(self.rows, outputs), nan=np.inf)
+            predicted = problem.wrapper.restore(outputs, rows.exposure)
+            if self.logs_target and metric.name in SQUARED:  # as its smearing factor will
+                means = rows.mean(np.minimum(predicted, rows.y.max()))[..., None]
+                predicted = predicted * rows.mean() / np.where(means > 0, means, np.nan)
+            errors = np.nan_to_num(metric.errors(rows, predicted), nan=np.inf)
             return np.sqrt(errors) if metric.name == "r2" else errors
-        y = problem.y[self.rows]
-        log_losses = -np.log(outputs[..., np.arange(len(y)), y].clip(MIN_PROBABILITY))
-        weights = compute_sample_weight("balanced", y) if self.weighs_classes else None
+        log_losses = -np.log(outputs[..., np.arange(len(rows)), rows.y].clip(MIN_PROBABILITY))
+        weights = rows.weights
+        if self.weighs_classes:
+            sizes = rows.class_sizes()
+            weights = weights / np.where(sizes, sizes, 1)[rows.y]
         smooth = np.average(log_losses, axis=-1, weights=weights).clip(0)
         metric = METRICS["roc_auc"] if problem.seeks_threshold else metric
-        errors = metric.errors(y, outputs if metric.needs_scores else outputs.argmax(axis=-1))
-        return np.sqrt(smooth * (np.nan_to_num(errors) + 1 / len(y)))
+        errors = metric.errors(rows, outputs if metric.needs_scores else outputs.argmax(axis=-1))
+        return np.sqrt(smooth * (np.nan_to_num(errors) + 1 / len(rows)))
 
     def weights(self, outputs: Sequence[np.ndarray]) -> np.ndarray:
         """Return weights that add up to one, with none for a model that gains too little."""

@@ -9,6 +9,7 @@ from mlwidgets.models.auto.portfolio import Candidate
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.boosting import stages
 from mlwidgets.models.sweeps.shortcut import with_every_class
+from mlwidgets.models.wrapper import Wrapper
 
 PATIENCE = 20  #: Trees without a gain, after which boosting stops.
 
@@ -41,18 +42,21 @@ def _boosted(problem: Problem, candidate: Candidate, fold: int) -> FoldResult:
     member = candidate.member(candidate.grid[-1])
     data = problem.encoded(member.encoding(problem, {}), fold)
     model = member.estimator(problem, {})
-    func, inverse_func = candidate.logarithm or (np.asarray, np.asarray)
+    wrapper = Wrapper(candidate.logarithm)
     model = model.regressor if candidate.logarithm else model
-    y, y_val = func(problem.y[data.fit_rows]), func(problem.y[data.val_rows])
-    known = np.isin(y_val, y) if len(problem.classes) else np.full(len(y_val), True)
-    balanced = getattr(model, "class_weight", None)
+    train, val = (wrapper.as_fitted(problem.rows[rows]) for rows in (data.fit_rows, data.val_rows))
+    known = np.isin(val.y, train.y) if len(problem.classes) else np.full(len(val), True)
+    val, balanced = val[known], getattr(model, "class_weight", None)
     model.set_params(early_stopping=True, n_iter_no_change=PATIENCE, tol=0).fit(
         data.X_fit,
-        y,
+        train.y,
+        train.weight,
         X_val=data.X_val[known],
-        y_val=y_val[known],
-        sample_weight_val=balanced and compute_sample_weight(balanced, y_val[known]),
+        y_val=val.y,
+        sample_weight_val=(
+            val.weights * compute_sample_weight(balanced, val.y) if balanced else val.weight
+        ),
     )
-    outputs = inverse_func(np.array(list(stages(model, data.X_val, candidate.grid))))
+    outputs = wrapper.restore(np.array(list(stages(model, data.X_val, candidate.grid))))
     exact = int(np.searchsorted(candidate.grid, model.n_iter_, side="right"))
-    return FoldResult(with_every_class(outputs, y, len(problem.classes)), exact)
+    return FoldResult(with_every_class(outputs, train.y, len(problem.classes)), exact)

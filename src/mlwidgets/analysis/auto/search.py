@@ -65,7 +65,10 @@ def search(study: Study, executor: Executor) -> Search:
 def _search(study: Study, executor: Executor) -> Search:
     plan, portfolio = plan_of(study), Portfolio(study.problem)
     selector = EnsembleSelector(
-        plan.problem, plan.rows(plan.screening_folds), portfolio.weighs_classes
+        plan.problem,
+        plan.rows(plan.screening_folds),
+        portfolio.weighs_classes,
+        portfolio.logs_target,
     )
     entries: list[Entry] = []
 

@@ -65,7 +65,7 @@ def _refitted(problem: Problem, item: tuple[Recipe, int, np.ndarray]) -> np.ndar
     drawn = replace(
         problem,
         X=problem.X.iloc[problem.train[places]],
-        y=problem.y[problem.train[places]],
+        rows=problem.rows[problem.train[places]],
         train=np.arange(len(places)),
         test=problem.test[:0],
         smallest_fold=len(places),

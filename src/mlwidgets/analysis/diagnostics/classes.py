@@ -87,10 +87,10 @@ def _remedies(fit: Fit) -> Iterator[tuple[str, Outcome]]:
 
 def _decision(fit: Fit) -> Note:
     problem, target, cv = fit.study.problem, fit.study.table.target, headline(fit).cv
-    y = problem.y[problem.train]
+    train = problem.rows[problem.train]
     text = (
-        f"{literal(target)} is {literal(problem.classes[np.bincount(y).argmax()])} in all but "
-        f"{share(minority(y))} of the rows, so models are judged by balanced "
+        f"{literal(target)} is {literal(problem.classes[train.class_sizes().argmax()])} in all but "
+        f"{share(minority(train))} of the rows, so models are judged by balanced "
         f"accuracy ({share(cv['balanced_accuracy'])}) and not by accuracy ({share(cv['accuracy'])})"
     )
     if fit.seeks_threshold:

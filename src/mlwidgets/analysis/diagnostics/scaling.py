@@ -33,7 +33,7 @@ def scale_notes(fit: Fit) -> Iterator[Note]:
     text = f"{subject(name)} dominates the distance between rows ({share(part)} of it)"
     scaled = {"scale": "standard"}
     if not study.task.supervised:
-        may_scale_itself = isinstance(fit.recipe.estimator(study.problem), Pipeline)
+        may_scale_itself = isinstance(fit.algorithm.estimator(study.problem, fit.fixed), Pipeline)
         if part >= OVERWHELMING and not may_scale_itself:
             text += ", so the other columns hardly shape the clusters."
             yield Note("scale", text, name, Fix(LABEL, scaled), warning=True)

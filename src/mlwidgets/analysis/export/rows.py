@@ -1,6 +1,7 @@
 """The lines of a script that choose and split the rows."""
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
 from mlwidgets.core.printing import Printer
 from mlwidgets.core.splitting.second_table import SecondTable
@@ -8,6 +9,7 @@ from mlwidgets.core.splitting.splitter import runs
 from mlwidgets.core.splitting.strategy import identifying_columns
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import Code, code, literal
+from mlwidgets.models.fitting import FIT_PIPELINE, has_inner_folds
 
 
 def rows_code(study: Study, private: bool = False) -> Code:
@@ -56,13 +58,32 @@ def excluded_places(study: Study) -> np.ndarray:
     return np.flatnonzero(np.isin(study.split.usable, study.options.excluded))
 
 
+def fit_call(study: Study, pipeline: Pipeline, rows: str) -> Code:
+    """Return the lines that fit ``model`` to the rows at a subscript, such as ``[train]``."""
+    known, script, by_row = study.problem.rows, Code(), []
+    if has_inner_folds(pipeline) and (known.group is not None or known.time is not None):
+        if not _splits_by_share(study):
+            script += study.split.strategy.code(study.table, study.split.usable)
+        if known.group is None and not study.split.strategy.time:
+            script += code("times = np.arange(len(X))")
+        by_row.append(f"times=times{rows}" if known.group is None else f"groups=groups{rows}")
+    if not by_row:
+        return code(f"model.fit(X{rows}, y{rows})")
+    call = f"fit_pipeline(model, X{rows}, y{rows}, {', '.join(by_row)})"
+    return script + FIT_PIPELINE + code(call)
+
+
+def _splits_by_share(study: Study) -> bool:
+    return bool(study.split.held_out_code) and isinstance(study.split.test_option, float)
+
+
 def split_code(study: Study) -> Code:
     held_out, excluded = study.split.held_out_code, excluded_places(study)
     if held_out is None and not len(excluded):
         return Code()
     script = code("", "rows = np.arange(len(X))")
     if held_out:
-        if isinstance(study.split.test_option, float):
+        if _splits_by_share(study):
             script += study.split.strategy.code(study.table, study.split.usable)
         script += held_out
     if len(excluded):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.analysis.clustering.names import cluster_names
-from mlwidgets.analysis.export.rows import excluded_places, rows_code, split_code
+from mlwidgets.analysis.export.rows import excluded_places, fit_call, rows_code, split_code
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.printing import Printer
@@ -52,9 +52,9 @@ def _fit_code(fit: Fit, pipeline: Pipeline) -> Code:
             lines.append(f"names = {literal(names)}")
             lines.append("clusters = labels.map(lambda number: names.get(number, str(number)))")
         return code(*lines)
-    lines = [f"model.fit(X{rows}, y{rows})"]
+    fitted, lines = fit_call(study, pipeline, rows), []
     if not len(study.problem.test):
-        return code(*lines)
+        return fitted
     most = fit.algorithm.scored_rows(study.problem)
     if most is not None and most < len(study.problem.test):
         seed = study.problem.random_state
@@ -68,7 +68,7 @@ def _fit_code(fit: Fit, pipeline: Pipeline) -> Code:
     scored = {"test_score": problem.metric if asked else problem.metrics[0]}
     if not asked and problem.metric != metric_in_force(study.task, balanced=False):
         scored[f"test_{problem.metric.name}"] = problem.metric
-    return sum((_score_code(fit, *item) for item in scored.items()), code(*lines))
+    return sum((_score_code(fit, *item) for item in scored.items()), fitted + code(*lines))
 
 
 def _score_code(fit: Fit, variable: str, metric: Metric) -> Code:

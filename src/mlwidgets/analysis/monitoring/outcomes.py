@@ -13,6 +13,7 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.headers import usable_names
 from mlwidgets.data.naming import listed
 from mlwidgets.data.sources import Source
+from mlwidgets.models.rows import Rows
 
 
 def has_outcomes(fit: Fit, source: Source) -> bool:
@@ -42,7 +43,7 @@ def new_scores(fit: Fit, source: Source) -> tuple[dict[str, float], int]:
         extra = max(0, y.max() + 1 - len(problem.classes))
         scores = np.pad(output.values, [(0, 0), (0, extra)], constant_values=least)
     predictions = Predictions(np.arange(len(y)), output.predicted, scores)
-    return measure(replace(problem, y=y), predictions), len(y)
+    return measure(replace(problem, rows=Rows(y)), predictions), len(y)
 
 
 def _coded(fit: Fit, values: pd.Series) -> np.ndarray:

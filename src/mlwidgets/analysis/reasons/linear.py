@@ -86,9 +86,10 @@ def additive(fit: Fit) -> Additive | None:
     if problem.task.has_amounts:
         if (model := linear(fit)) is None:
             return None
+        wrapper = fit.trained.wrapper
         if model.log_link:
             return None if problem.logarithm else Additive([model], np.exp)
-        return Additive([model], problem.logarithm[1] if problem.logarithm else None)
+        return Additive([model], wrapper.restore if wrapper.changes_numbers else None)
     found, classes = linear_scores(fit), len(problem.classes)
     if found is None or len(sums := list(found.by_class.values())) != (
         classes if classes > 2 else 1

@@ -108,9 +108,7 @@ def _effects(recipe: Recipe, name: str, problem: Problem, value: Any) -> pd.Seri
 
 
 def _read(problem: Problem, recipe: Recipe, trained: Trained) -> LinearFit | None:
-    model = trained.pipeline
-    if problem.logarithm:
-        model = Pipeline([*model.steps[:-1], ("model", trained.estimator.regressor_)])
+    model = Pipeline([*trained.pipeline.steps[:-1], ("model", trained.regressor)])
     return linear_fit(problem, recipe.algorithm.encoding(problem, recipe.values), model)
 
 

@@ -148,7 +148,7 @@ def _averaged(fit: Fit, name: Hashable, axis: Axis, probe: Probe, period: float)
 def tube(fit: Fit) -> Tube | None:
     """None unless the model is a support vector regressor."""
 
-    if (width := _tube_width(fit.trained.estimator)) is None:
+    if fit.study.problem.logarithm or (width := _tube_width(fit.trained.regressor)) is None:
         return None
     found = residuals(fit, False)
     outside = abs(found.residual) > width * (1 + ON_THE_EDGE)

@@ -15,6 +15,7 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.naming import column_name
 from mlwidgets.models.metric import METRICS, Metric
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.rows import Rows
 from mlwidgets.runtime.cache import cached
 
 ALPHA = 0.01  #: The chance of any spot, for a model whose errors are spread evenly.
@@ -64,8 +65,8 @@ def _spots(fit: Fit, held: Predictions) -> Iterator[Spot]:
         return
     masks = np.array([c.mask(data[c.column.name]) for c in tried], dtype=np.float32)
     if problem.task.has_amounts:
-        squares = spot_metric(problem).formula(actual[:, None, None], some.predicted[:, None, None])
-        parts = {None: Losses(masks, np.ravel(squares) ** 2, binary=False)}
+        errors = spot_metric(problem).formula(Rows(actual[:, None]), some.predicted[:, None])
+        parts = {None: Losses(masks, errors**2, binary=False)}
     elif _has_skill(actual, some.predicted):
         wrong = Losses(masks, (actual != some.predicted).astype(float), binary=True)
         parts = {label: wrong.within(actual == label) for label in np.unique(actual).tolist()}
@@ -103,10 +104,10 @@ def _spot(fit: Fit, held: Predictions, parts: list[Condition], label: int | None
         words = f"{column_name(table.target)} = {level_words(value)}, where {words}"
         inside &= problem.y == label
         held = held[problem.y[held.rows] == label]
-    own, metric, actual = inside[held.rows], spot_metric(problem), problem.y[held.rows]
+    own, metric, actual = inside[held.rows], spot_metric(problem), problem.rows[held.rows]
     error, rest = (float(metric.errors(actual[side], held.predicted[side])) for side in (own, ~own))
     if label is None:
-        squares = (actual - held.predicted) ** 2
+        squares = actual.weights * (actual.y - held.predicted) ** 2
         if (share := squares[own].sum() / squares.sum()) > DOMINANT and own.mean() < 2 * FEW:
             words += f" ({share:.0%} of the squared error)"
     query = " and ".join(filter(None, queries))

@@ -11,9 +11,18 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.cluster import DBSCAN
-from sklearn.ensemble import VotingClassifier
+from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor, VotingClassifier
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.linear_model import (
+    GammaRegressor,
+    LinearRegression,
+    PoissonRegressor,
+    Ridge,
+    RidgeClassifier,
+)
+from sklearn.neighbors import KNeighborsRegressor, RadiusNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
@@ -56,6 +65,18 @@ MAIN_CONTROLS = 4
 TRIAL_ROWS = 100
 TRIAL_ROUNDS = 3  #: Trees, starts or iterations in a trial fit.
 _QUICK = tuple(f"sklearn.{name}" for name in ("linear_model", "naive_bayes", "tree", "neighbors"))
+#: Least squares keeps its line. The others predict means of the target, or through ``exp``.
+_NO_FLOOR = (
+    LinearRegression,
+    DecisionTreeRegressor,
+    RandomForestRegressor,
+    ExtraTreesRegressor,
+    KNeighborsRegressor,
+    RadiusNeighborsRegressor,
+    DummyRegressor,
+    PoissonRegressor,
+    GammaRegressor,
+)
 _ROUNDS = ("n_estimators", "iterations", "num_boost_round", "num_trees")
 _ROW_COUNTS = ("n_neighbors", "min_samples_leaf", "min_samples_split", "min_child_samples")
 
@@ -73,6 +94,7 @@ class EstimatorAlgorithm(Algorithm):
     """
 
     tuned = False
+    sweeps_weighted = True
 
     def __init__(self, estimator: Any, params: Mapping[str, Any] | None = None) -> None:
         self.task = task_of(estimator)
@@ -80,6 +102,7 @@ class EstimatorAlgorithm(Algorithm):
             self.template = clone(copyable(estimator))  #: Never fitted or changed.
         self._prefix, self._core = core_of(self.template)
         self._family = family_of(self._core)
+        self.floored = not isinstance(self._core, _NO_FLOOR)
         #: As ``Explorer`` takes them.
         self.arguments = {"estimator": self.template} | ({"params": copy(params)} if params else {})
         if self._core.__module__.startswith(_QUICK):

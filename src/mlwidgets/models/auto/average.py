@@ -9,7 +9,7 @@ from sklearn.ensemble import VotingClassifier, VotingRegressor
 from sklearn.pipeline import Pipeline
 
 from mlwidgets.data.headers import unique
-from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.algorithm import Algorithm, Outputs, Values
 from mlwidgets.models.auto.member import Member
 from mlwidgets.models.param import Number, Param
 from mlwidgets.models.preprocess import Encoding
@@ -22,6 +22,7 @@ class Average(Algorithm):
     """Its parameters are the members' weights, which need not add up to one."""
 
     name, tuned, quick_cells = "auto", False, 0
+    sweeps_weighted = True
 
     def __init__(self, weights: Mapping[Member, float], found_on: object) -> None:
         self.found_on = found_on  #: The key of the study that was searched.
@@ -30,6 +31,8 @@ class Average(Algorithm):
         self.members = {f"{n}_weight": member for n, member in zip(names, order, strict=True)}
         self.weights = dict(weights)
         self.task, self.swept = order[0].task, next(iter(self.members))
+        self.logs_target = any(member.logs_target for member in order)
+        self.floored = any(member.floored for member in order)
         self.title = f"Average of {len(order)} models"
 
     def params(self, problem: Problem) -> Sequence[Param]:
@@ -64,18 +67,20 @@ class Average(Algorithm):
 
     def fold_outputs(self, problem: Problem, fold: int, values: Values) -> np.ndarray | None:
         encodings = (member.encoding(problem, {}) for member in self.members.values())
-        if problem.unlogged and any(map(problem.encodes_by_target, encodings)):
+        if (problem.original or problem).logarithm and any(
+            map(problem.encodes_by_target, encodings)
+        ):
             return None  # Inside an average such encoders see the logarithm, and alone they do not.
         return self._mean(problem, fold, values)
 
-    def sweep_fold(
+    def outputs(
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
-    ) -> np.ndarray | None:
+    ) -> Outputs | None:
         if not any(values[other] for other in self.members if other != name):
             return None
-        outputs = np.array([self._mean(problem, fold, {**values, name: v}) for v in grid])
-        errors = problem.probability_errors if len(problem.classes) else problem.errors
-        return errors(problem.folds[fold][1], outputs)
+        return problem.folds[fold][1], [
+            self._mean(problem, fold, {**values, name: v}) for v in grid
+        ]
 
     def _mean(self, problem: Problem, fold: int, values: Values) -> np.ndarray:
         used = [name for name in self.members if values[name]]

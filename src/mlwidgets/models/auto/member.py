@@ -19,6 +19,7 @@ class Member(EstimatorAlgorithm):
     def __init__(self, estimator: Any, family: str, title: str) -> None:
         super().__init__(estimator)
         self.family, self.title = family, title
+        self.logs_target = isinstance(estimator, TransformedTargetRegressor)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -29,12 +30,11 @@ class Member(EstimatorAlgorithm):
         settings = {main: own[main]} | {
             n: value for n, value in own.items() if value != defaults[n]
         }
-        logged = isinstance(self.template, TransformedTargetRegressor)
-        return settings | ({"log_target": True} if logged else {})
+        return settings | ({"log_target": True} if self.logs_target else {})
 
     def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
         estimator = super().estimator(problem, values)
-        if isinstance(estimator, TransformedTargetRegressor) and problem.as_fitted.unlogged:
+        if self.logs_target and (problem.original or problem).logarithm:
             estimator.set_params(func=None, inverse_func=None)  # It is a logarithm already.
         return estimator
 
@@ -48,8 +48,8 @@ class Member(EstimatorAlgorithm):
 
         def fitted() -> np.ndarray:
             data = problem.encoded(self.encoding(problem, {}), fold)
-            y = problem.y[data.fit_rows]
-            outputs = output(self.estimator(problem, {}).fit(data.X_fit, y), data.X_val)
-            return with_every_class(outputs, y, len(problem.classes))
+            train = problem.rows[data.fit_rows]
+            outputs = output(train.fit(self.estimator(problem, {}), data.X_fit), data.X_val)
+            return with_every_class(outputs, train.y, len(problem.classes))
 
         return problem.cache.get((self, fold), fitted if known is None else known.copy)

@@ -15,7 +15,8 @@ from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.auto.member import Member
 from mlwidgets.models.metric import RELATIVE
 from mlwidgets.models.preprocess import Encoding
-from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, Problem, with_log_target
+from mlwidgets.models.problem import Problem
+from mlwidgets.models.wrapper import LOG, LOG_OF_ONE_MORE, Wrapper
 from mlwidgets.tasks import Task
 
 FOREST_ROWS = 30_000  #: On more training rows a forest is slow, large and seldom the best.
@@ -53,7 +54,7 @@ class Candidate:
 
     @property
     def estimator(self) -> Any:
-        return with_log_target(self.logarithm, clone(self.core))
+        return Wrapper(self.logarithm).wrap(clone(self.core))
 
     @property
     def swept(self) -> str:
@@ -101,6 +102,11 @@ class Portfolio:
         """Whether classes are weighted, as no threshold can make up for rare ones."""
         problem = self.problem
         return problem.metric.name == "balanced_accuracy" and not problem.seeks_threshold
+
+    @property
+    def logs_target(self) -> bool:
+        """Whether some of the candidates fit a logarithm."""
+        return bool(self.problem.logarithm or self._logarithm)
 
     @property
     def _rows(self) -> int:

@@ -9,7 +9,7 @@ from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.average import Average
 from mlwidgets.models.auto.member import Member
 from mlwidgets.models.auto.portfolio import default_estimator
-from mlwidgets.models.problem import LOG, LOG_OF_ONE_MORE, with_log_target
+from mlwidgets.models.wrapper import LOG, LOG_OF_ONE_MORE, Wrapper
 from mlwidgets.tasks import Task
 
 _LOGARITHMS = {None: None, "log": LOG, "log1p": LOG_OF_ONE_MORE}
@@ -50,7 +50,7 @@ def _stored(member: Member) -> dict[str, Any]:
 
 def _rebuilt(task: Task, saved: Any) -> Member:
     model = default_estimator(task, saved["family"]).set_params(**_plain(saved["params"]))
-    model = with_log_target(_LOGARITHMS[saved["logarithm"]], model)
+    model = Wrapper(_LOGARITHMS[saved["logarithm"]]).wrap(model)
     return Member(model, saved["family"], str(saved["title"]))
 
 

@@ -178,8 +178,9 @@ def decode_centres(problem: Problem, preprocessor: Pipeline, centres: np.ndarray
     numbers = np.array(centres[:, : len(_numeric(problem))], dtype=float)
     if problem.categories and numbers.size:
         preprocessor = preprocessor[0].named_transformers_["numbers"]
-    scaler = preprocessor.named_steps.get("scale")
-    return numbers if scaler is None else scaler.inverse_transform(numbers)
+    for scaler in filter(None, map(preprocessor.named_steps.get, ("scale", "centre"))):
+        numbers = scaler.inverse_transform(numbers)
+    return numbers
 
 
 @cached

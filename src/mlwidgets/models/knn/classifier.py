@@ -34,6 +34,7 @@ class NearestNeighbours(Algorithm):
     name = "knn"
     title = "k-nearest neighbours"
     task = CLASSIFICATION
+    sweeps_weighted = True  # It takes no weights, and its errors are weighted.
     swept = "n_neighbors"
     label_blind = True
     quick_cells = 150_000

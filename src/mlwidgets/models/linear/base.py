@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mlwidgets.data.naming import counted
-from mlwidgets.models.algorithm import Algorithm, Values
+from mlwidgets.models.algorithm import Algorithm, Outputs, Values
 from mlwidgets.models.linear.design import Design, design
 from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.linear.terms import fitted_terms
@@ -17,6 +17,7 @@ from mlwidgets.models.linear.weights import linear_weights
 from mlwidgets.models.param import Number, switch
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.rows import Rows
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import serial_blas
 from mlwidgets.runtime.isolation import isolated
@@ -36,6 +37,7 @@ class LinearAlgorithm(Algorithm):
 
     task: Task = REGRESSION
     quick_cells = 500_000
+    sweeps_weighted = True
     options: tuple[str, ...] = ("interactions",)
 
     def encoding(self, problem: Problem, values: Values) -> Encoding:
@@ -77,6 +79,14 @@ class LinearAlgorithm(Algorithm):
         return np.concatenate([encoded.errors(fits, rows) for _, encoded, fits in runs])
 
     @serial_blas()
+    def outputs(
+        self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
+    ) -> Outputs | None:
+        rows, runs = problem.folds[fold][1], self._runs(problem, fold, values, name, grid)
+        blocks = (block for _, encoded, fits in runs for block in encoded.blocks(fits, rows))
+        return rows, chain.from_iterable(blocks)
+
+    @serial_blas()
     def paths(
         self, problem: Problem, values: Values, name: str, grid: Sequence[Any]
     ) -> pd.DataFrame:
@@ -99,7 +109,8 @@ class LinearAlgorithm(Algorithm):
                 matrix = encoded.matrix()
                 estimators = [self.estimator(problem, each) for each in settings]
                 with isolated(), repeatable(estimators[0]):
-                    fitted = [each.fit(matrix[:, :-1], matrix[:, -1]) for each in estimators]
+                    train = Rows(matrix[:, -1], encoded.weight)
+                    fitted = [train.fit(each, matrix[:, :-1]) for each in estimators]
                 fits = np.array([linear_weights(each) for each in fitted]).T
             yield encoding, encoded, fits
 

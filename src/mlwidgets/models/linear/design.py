@@ -1,6 +1,7 @@
 """One fold's encoded columns, in the forms that the linear solvers need."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Design(ABC):
 
     problem: Problem
     n_rows: int
+    weight: np.ndarray | None
     means: np.ndarray  #: Of each column; zeros for a model through the origin.
 
     @abstractmethod
@@ -36,18 +38,20 @@ class Design(ABC):
 
     @abstractmethod
     def products(self) -> np.ndarray:
-        """Return the cross-products of the columns about ``means``."""
+        """Return the weighted cross-products of the columns about ``means``."""
 
     @abstractmethod
     def predicted(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return each fit's predictions for the fold's validation ``rows``."""
 
+    def blocks(self, fits: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
+        """Yield ``predicted`` for a few fits at a time."""
+        parts = min(fits.shape[1], 1 + fits.shape[1] * len(rows) // PREDICTED_CELLS)
+        return (self.predicted(block, rows) for block in np.array_split(fits, parts, axis=1))
+
     def errors(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return each fit's error on the fold's validation ``rows``."""
-        problem = self.problem
-        parts = min(fits.shape[1], 1 + fits.shape[1] * len(rows) // PREDICTED_CELLS)
-        blocks = np.array_split(fits, parts, axis=1)
-        return np.concatenate([problem.errors(rows, self.predicted(b, rows)) for b in blocks])
+        return np.concatenate([self.problem.errors(rows, each) for each in self.blocks(fits, rows)])
 
 
 def design(problem: Problem, encoding: Encoding, fold: int | None) -> Design:
@@ -70,9 +74,9 @@ class _EncodedDesign(Design):
         with isolated():
             self._encoded = problem.encoded(encoding, fold)
         self.problem = problem
-        self._y = problem.y[self._encoded.fit_rows]
-        self.n_rows = len(self._y)
-        means = np.append(self._encoded.X_fit.mean(axis=0), self._y.mean())
+        train = problem.rows[self._encoded.fit_rows]
+        self._y, self.weight, self.n_rows = train.y, train.weight, len(train)
+        means = np.append(train.mean(self._encoded.X_fit.T), train.mean())
         self.means = np.zeros_like(means) if encoding.keep_origin else means
 
     def matrix(self) -> np.ndarray:
@@ -84,6 +88,8 @@ class _EncodedDesign(Design):
         for first in range(0, self.n_rows, size):
             part = slice(first, first + size)
             block = np.column_stack([self._encoded.X_fit[part], self._y[part]]) - self.means
+            if self.weight is not None:
+                block *= np.sqrt(self.weight[part])[:, None]
             products += block.T @ block
         return products
 
@@ -105,8 +111,9 @@ class _MappedDesign(Design):
     ) -> None:
         self.problem, self._fold, self._ranges = problem, fold, encoding.scale == "minmax"
         self._base, self._products, self._mapping = base, fit.products, mapping
-        self.n_rows = round(fit.products[0, 0])
-        means = fit.products[0] @ mapping / self.n_rows
+        rows, weight = fit_rows(problem, fold), problem.rows.weight
+        self.n_rows, self.weight = len(rows), None if weight is None else weight[rows]
+        means = fit.products[0] @ mapping / fit.products[0, 0]
         self.means = np.zeros_like(means) if encoding.keep_origin else means
 
     def matrix(self) -> np.ndarray:
@@ -126,7 +133,8 @@ class _MappedDesign(Design):
         return np.hstack([weights @ block for block in self._base.blocks(rows)]) + fits[-1:].T
 
     def errors(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        if self.problem.metric.name != "rmse" or self.problem.unlogged:
+        problem = self.problem
+        if problem.metric.name != "rmse" or problem.original or problem.wrapper.floor:
             return super().errors(fits, rows)
         assert self._fold is not None
         residuals = self._mapping[:, :-1] @ fits[:-1] - self._mapping[:, -1:]
@@ -136,8 +144,6 @@ class _MappedDesign(Design):
         # A near-perfect fit's error is a small difference of large sums: go back to the rows.
         unsure = squares < CANCELLATION * (products.diagonal() @ residuals**2)
         if unsure.any():
-            squares[unsure] = 0
-            for block in self._base.blocks(rows):
-                errors = residuals[:, unsure].T @ block
-                squares[unsure] += np.einsum("ij,ij->i", errors, errors)
+            errors = np.hstack([residuals[:, unsure].T @ each for each in self._base.blocks(rows)])
+            squares[unsure] = products[0, 0] * problem.rows[rows].mean(errors**2)
         return np.sqrt(squares / products[0, 0])

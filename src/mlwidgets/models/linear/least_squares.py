@@ -22,6 +22,7 @@ class LeastSquares(LinearAlgorithm):
     title = "Least squares"
     swept = "degree"
     tuned = False
+    floored = False
 
     def params(self, problem: Problem) -> Sequence[Param]:
         return degree_param(problem), FIT_INTERCEPT

@@ -6,7 +6,7 @@ categories, and the target. That matrix exists only a block of rows at a time.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -14,7 +14,7 @@ import pandas as pd
 
 from mlwidgets.data.kinds.category import MOST_LEVELS
 from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, RANKS
-from mlwidgets.models.preprocess import Encoding, min_frequency
+from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 
 BLOCK_CELLS = 400_000
@@ -25,7 +25,7 @@ _LINEAR = Encoding(reference_level=True)
 
 @dataclass(frozen=True)
 class Moments:
-    """The base matrix's cross-products over some rows, and the range of each of its numbers."""
+    """The base matrix's weighted cross-products over some rows, and its numbers' ranges."""
 
     products: np.ndarray
     low: np.ndarray
@@ -48,6 +48,7 @@ class BaseMatrix:
         self._problem = problem
         X, groups = problem.X, problem.groups(_LINEAR)
         self._numbers = [X[p.column.name].to_numpy(dtype=float) for p in groups.get(NUMBERS, ())]
+        self._n_amounts = len(self._numbers)
         self._numbers += [part.ranks(X[part.column.name]) for part in groups.get(RANKS, ())]
         self._levels = [
             _group_levels(problem, X[p.column.name]) for p in groups.get(CATEGORIES, ())
@@ -98,8 +99,11 @@ class BaseMatrix:
         flags = np.arange(count + 1, self._first_level)
         present = np.full(count + 1, rows)
         present[self._with_missing] -= fit.products[0, flags]
-        if not present.all():
+        if (present <= 1e-12 * rows).any():
             return None
+        n_filled = self._n_amounts * replace(encoding, weighted=True).fills_by_weight
+        if self._problem.is_weighted and (self._with_missing >= n_filled).any():
+            return None  # Those gaps are filled by the plain mean.
         measured = np.append(numbers, self.width - 1)
         means = fit.products[0, measured] / present
         squares = fit.products[measured, measured]
@@ -141,12 +145,16 @@ class BaseMatrix:
     def _gather(self, rows: np.ndarray, ranges: bool) -> Moments:
         products = np.zeros((self.width, self.width))
         low = high = np.full(len(self._numbers), np.nan)
-        for block in self._raw_blocks(np.sort(rows)):
+        rows, weight, first = np.sort(rows), self._problem.rows.weight, 0
+        for block in self._raw_blocks(rows):
             if ranges:
                 numbers = block[1 : 1 + len(self._numbers)]
                 low = np.fmin(low, np.fmin.reduce(numbers, axis=1))
                 high = np.fmax(high, np.fmax.reduce(numbers, axis=1))
             self._flag_missing(block)
+            if weight is not None:
+                block *= np.sqrt(weight[rows[first : first + block.shape[1]]])
+                first += block.shape[1]
             products += block @ block.T
         return Moments(products, low, high)
 
@@ -204,14 +212,14 @@ def _group_levels(problem: Problem, column: pd.Series) -> tuple[np.ndarray, np.n
     columns = np.empty((len(fits), count), dtype=np.int8)
     for fold, rows in enumerate(fits):
         counts = np.bincount(codes[rows], minlength=count)
-        columns[fold] = _level_columns(counts, len(problem.train))
+        columns[fold] = _level_columns(counts, problem.min_frequency)
     by_fold, groups = np.unique(columns, axis=1, return_inverse=True)
     return groups.ravel().astype(np.min_scalar_type(by_fold.shape[1]))[codes], by_fold.astype(int)
 
 
-def _level_columns(counts: np.ndarray, n_rows: int) -> np.ndarray:
+def _level_columns(counts: np.ndarray, min_frequency: int | None) -> np.ndarray:
     """Return the one-hot column of each level, from its rows in a fit; -1 for none."""
-    frequent = counts >= (min_frequency(n_rows) or 1)
+    frequent = counts >= (min_frequency or 1)
     if frequent.sum() >= MOST_LEVELS:
         frequent[np.argsort(counts, kind="stable")[: 1 - MOST_LEVELS]] = False
     pooled = frequent.sum() if counts[~frequent].any() else -1

@@ -27,7 +27,11 @@ class RidgeRegression(LinearAlgorithm):
     def params(self, problem: Problem) -> Sequence[Param]:
         # A column's coefficient is halved where alpha is its variance times the number of rows.
         least, greatest = variance_range(problem)
-        grid = decades(1e-3 * least, 100 * len(problem.train) * greatest, 5)
+        grid = decades(
+            1e-3 * least * min(problem.train_weight / len(problem.train), 1),
+            100 * problem.train_weight * greatest,
+            5,
+        )
         alpha = Number(
             name="alpha",
             label="Penalty",

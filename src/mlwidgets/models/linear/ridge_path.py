@@ -16,11 +16,13 @@ def ridge_fits(design: Design, alphas: np.ndarray) -> np.ndarray | None:
     else:
         matrix = design.matrix()
         matrix -= design.means
+        roots = np.ones(design.n_rows) if design.weight is None else np.sqrt(design.weight)
+        matrix *= roots[:, None]
         X, y = matrix[:, :-1], matrix[:, -1]
         kernel = X @ X.T
         if design.means.any():
             # Centring leaves an eigenvalue of zero, along a direction that the target lacks.
-            kernel += kernel.trace() / design.n_rows**2
+            kernel += np.outer(roots, roots) * (kernel.trace() / design.n_rows / (roots @ roots))
         weights = _solve(kernel, y, alphas)
         coefficients = None if weights is None else X.T @ weights
     if coefficients is None:

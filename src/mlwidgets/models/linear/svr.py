@@ -43,8 +43,10 @@ class LinearSupportVector(LinearAlgorithm):
     def params(self, problem: Problem) -> Sequence[Param]:
         # The fit depends on C times the rows. Past the slider it barely moves, and is slow.
         least, greatest = variance_range(problem)
-        rows = len(problem.train)
-        top = min(2e5 / (rows * max(problem.X.shape[1], 20)), 10)
+        rows = problem.train_weight
+        top = min(
+            2e5 / (rows * max(problem.X.shape[1], 20)), 10 * max(len(problem.train) / rows, 1)
+        )
         grid = decades(0.1 / (rows * greatest), top / max(least, 0.1), 3)
         strictness = Number(
             name="C",

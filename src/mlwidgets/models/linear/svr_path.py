@@ -1,9 +1,9 @@
 """LinearSVR's optimum at many settings, each starting from the one before.
 
-The objective is ``|w|²/2 + C Σ loss(max(|y - Xw| - epsilon, 0))``, where the intercept is one more
-column, as in liblinear. The squared loss is piecewise quadratic, so Newton's method solves it. The
-absolute loss is solved by the method of multipliers: Newton's method on the loss with its corners
-rounded, until the duality gap of the true problem is small. Once the fit moves little, only
+The objective is ``|w|²/2 + C Σ weight loss(max(|y - Xw| - epsilon, 0))``. The intercept is one
+more column, as in liblinear. The squared loss is piecewise quadratic, so Newton's method solves it.
+The absolute loss is solved by the method of multipliers: Newton's method on the loss with its
+corners rounded, until the duality gap of the true problem is small. Once the fit moves little, only
 the rows near the tube's edge take part, and the rest are checked afterwards.
 """
 
@@ -30,7 +30,8 @@ class SVRSetting(NamedTuple):
 
 def svr_fits(design: Design, settings: Sequence[SVRSetting], intercept: bool) -> np.ndarray | None:
     """Return the fit at each setting in the target's units, or None if one does not converge."""
-    X, centre = design.matrix(), design.means[-1]
+    X = design.matrix()
+    centre = X[:, -1].mean() if intercept else 0.0  # The target's scaler takes no weights.
     spread = X[:, -1].std()
     if spread <= len(X) * np.finfo(float).eps * abs(X[0, -1]):
         spread = 1.0
@@ -41,7 +42,8 @@ def svr_fits(design: Design, settings: Sequence[SVRSetting], intercept: bool) ->
         basis, triangle = np.linalg.qr(X.T)
         X = np.ascontiguousarray(triangle.T)
 
-    solver = _Solver(X, y, ROUGH_GAP if design.problem.share < 1 else GAP)
+    weights = np.ones(len(X)) if design.weight is None else design.weight
+    solver = _Solver(X, y, weights, ROUGH_GAP if design.problem.share < 1 else GAP)
     fits = np.empty((X.shape[1], len(settings)))
     for index in sorted(range(len(settings)), key=settings.__getitem__):
         squared, C, epsilon = settings[index]
@@ -61,8 +63,10 @@ def _call(step: float, function: Callable[[float], float]) -> float:
 
 
 class _Solver:
-    def __init__(self, X: np.ndarray, residuals: np.ndarray, gap: float) -> None:
-        self.X, self.gap = X, gap
+    def __init__(
+        self, X: np.ndarray, residuals: np.ndarray, weights: np.ndarray, gap: float
+    ) -> None:
+        self.X, self.weights, self.gap = X, weights, gap
         self.w = np.zeros(X.shape[1])
         self.residuals = residuals
         self.multipliers = np.zeros(len(X))
@@ -97,10 +101,11 @@ class _Solver:
             return np.sign(residuals) * ((np.abs(residuals) > epsilon) & ~near)
 
         slopes, rows = sides(self.residuals), np.flatnonzero(near)
-        part = _Solver(self.X[rows], self.residuals[rows], self.gap)
+        part = _Solver(self.X[rows], self.residuals[rows], self.weights[rows], self.gap)
         part.w, part.multipliers = self.w, self.multipliers[rows]
-        part.outside_pull = C * (slopes @ self.X)
-        part.outside_loss = C * (slopes @ self.residuals - epsilon * np.count_nonzero(slopes))
+        pulls = slopes * self.weights
+        part.outside_pull = C * (pulls @ self.X)
+        part.outside_loss = C * (pulls @ self.residuals - epsilon * np.abs(pulls).sum())
         part._close_gap(C, epsilon, width)
         residuals = self.residuals - self.X @ (part.w - self.w)
         crossed = sides(residuals) != slopes
@@ -113,8 +118,9 @@ class _Solver:
         for _ in range(MOST_ROUNDS):
             pulls = self._newton(C / width, epsilon, width, width * self.multipliers)
             self.multipliers = pulls / width
-            loss = np.maximum(np.abs(self.residuals) - epsilon, 0).sum()
-            bound = self.multipliers @ self.residuals - epsilon * np.abs(self.multipliers).sum()
+            loss = np.maximum(np.abs(self.residuals) - epsilon, 0) @ self.weights
+            weighted = self.multipliers * self.weights
+            bound = weighted @ self.residuals - epsilon * np.abs(weighted).sum()
             objective = self.w @ self.w / 2 + C * loss + self.outside_loss
             if C * (loss - bound) <= self.gap * objective:
                 return
@@ -135,23 +141,24 @@ class _Solver:
             return beyond.clip(-width, width) if width < np.inf else beyond
 
         def descent(step: float) -> float:
-            pull = slopes(shifted - step * change) @ change
+            pull = slopes(shifted - step * change) @ weighted_change
             return weight * pull - (self.w + step * direction - self.outside_pull) @ direction
 
         for _ in range(MOST_STEPS):
             pulls = slopes(shifted)
             sizes = np.abs(shifted)
             self._update_gram((sizes >= epsilon) & (sizes < epsilon + width))
-            downhill = weight * (pulls @ self.X) + self.outside_pull - self.w
+            weighted = pulls * self.weights
+            downhill = weight * (weighted @ self.X) + self.outside_pull - self.w
             hessian = weight * self.gram + np.eye(len(self.w))
             direction = np.linalg.solve(hessian, downhill)
             decrement = direction @ downhill
-            objective = self.w @ self.w + weight * (pulls @ shifted) + self.outside_loss
+            objective = self.w @ self.w + weight * (weighted @ shifted) + self.outside_loss
             if decrement <= DECREMENT * objective:
                 self.residuals = shifted - offsets
                 return pulls
             change = self.X @ direction
-            step = 1.0
+            step, weighted_change = 1.0, change * self.weights
             if descent(step) < -0.1 * decrement:
                 # SciPy keeps its function in a reference cycle, which must not hold these arrays.
                 step = optimize.brentq(_call, 0, 1, (descent,), xtol=1e-300, rtol=0.02, disp=False)
@@ -165,7 +172,7 @@ class _Solver:
             self.gram[:], changed = 0, np.flatnonzero(curved)
         for first in range(0, len(changed), 8192):
             part = changed[first : first + 8192]
-            entering = curved[part]
-            added, removed = self.X[part[entering]], self.X[part[~entering]]
-            self.gram += added.T @ added - removed.T @ removed
+            signed = np.where(curved[part], 1, -1) * self.weights[part]
+            rows = self.X[part]
+            self.gram += (rows.T * signed) @ rows
         self.curved = curved

@@ -1,6 +1,7 @@
 """Boosting: the longest run passes through every shorter one."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from inspect import signature
 from itertools import islice
@@ -14,7 +15,7 @@ from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut, output
 
 
 def _staged(param: str, model: Any, rows: FoldData, counts: Sequence[int]) -> Iterator[np.ndarray]:
-    model.set_params(**{param: counts[-1]}).fit(rows.X, rows.y)
+    rows.fit(model.set_params(**{param: counts[-1]}))
     return stages(model, rows.X_val, counts)
 
 
@@ -33,7 +34,7 @@ def _lightgbm(model: Any, rows: FoldData, counts: Sequence[int]) -> list[np.ndar
     others = model.get_params().keys() - signature(type(model)).parameters.keys()
     if model.boosting_type != "gbdt" or others - {"verbose", "verbosity"}:
         return None
-    model.set_params(n_estimators=counts[-1]).fit(rows.X, rows.y)
+    rows.fit(model.set_params(n_estimators=counts[-1]))
     return [output(model, rows.X_val, num_iteration=count) for count in counts]
 
 
@@ -41,7 +42,7 @@ def _xgboost(model: Any, rows: FoldData, counts: Sequence[int]) -> list[np.ndarr
     if model.booster not in (None, "gbtree") or model.get_params().get("rate_drop"):
         return None
     y = np.unique(rows.y, return_inverse=True)[1] if is_classifier(model) else rows.y
-    model.set_params(n_estimators=counts[-1]).fit(rows.X, y)
+    replace(rows, y=y).fit(model.set_params(n_estimators=counts[-1]))
     return [output(model, rows.X_val, iteration_range=(0, count)) for count in counts]
 
 

@@ -1,12 +1,13 @@
 """Logistic regression: Newton steps from the solution at the last C."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.linalg import helmert
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.class_weight import compute_class_weight
 
 from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut, output
 
@@ -26,9 +27,12 @@ class _Objective:
         self.intercept = model.fit_intercept
         self.columns = self.design(rows.X)
         self.truth = (np.arange(len(classes))[:, None] == y).astype(float)
-        self.weights = np.ones(len(y))
+        self.weights = np.ones(len(y)) if rows.weight is None else rows.weight
         if model.class_weight:
-            self.weights = compute_sample_weight(model.class_weight, rows.y)
+            by_class = compute_class_weight(
+                model.class_weight, classes=classes, y=rows.y, sample_weight=rows.weight
+            )
+            self.weights = self.weights * by_class[y]
         self.contrasts = np.array([[-0.5], [0.5]]) if len(classes) == 2 else helmert(len(classes)).T
         self.penalised = np.arange(len(self.columns)) < rows.X.shape[1]
         self.shape = len(classes) - 1, len(self.columns)
@@ -63,7 +67,9 @@ def _path(model: Any, rows: FoldData, costs: Sequence[float]) -> Iterator[np.nda
     converges = model.max_iter >= usual.max_iter and model.tol <= usual.tol
     if not (plain and converges and model.solver in ("lbfgs", "newton-cg", "newton-cholesky")):
         return None
-    rows = FoldData(np.asarray(rows.X, dtype=float), rows.y, np.asarray(rows.X_val, dtype=float))
+    rows = replace(
+        rows, X=np.asarray(rows.X, dtype=float), X_val=np.asarray(rows.X_val, dtype=float)
+    )
     size = (len(np.unique(rows.y)) - 1) * rows.X.shape[1]
     if not (0 < size <= MOST_COEFFICIENTS and np.square(rows.X).mean(axis=0).max() <= WIDEST**2):
         return None
@@ -75,12 +81,13 @@ def _newton(model: Any, rows: FoldData, costs: Sequence[float]) -> Iterator[np.n
     coefficients, check = np.zeros(objective.shape), objective.design(rows.X_val)
     chances = objective.probabilities(coefficients, objective.columns)
     slope, bend, steady = objective.gradient(chances), objective.hessian(chances), True
+    tolerance = (total if rows.weight is None else rows.weight.sum()) * model.tol / 4
     for cost in costs:
         penalty, last = objective.penalised / cost, np.inf
         ridge = np.diag(np.tile(penalty + 1e-10, len(coefficients)))
         for _ in range(MOST_STEPS * steady):
             gradient = slope + penalty * coefficients
-            if (size := np.abs(gradient).max()) <= total * model.tol / 4:
+            if (size := np.abs(gradient).max()) <= tolerance:
                 break
             if size > last / 4:  # The curvature serves for as long as the steps gain quickly.
                 bend = objective.hessian(chances)
@@ -95,7 +102,7 @@ def _newton(model: Any, rows: FoldData, costs: Sequence[float]) -> Iterator[np.n
         if steady := steady and doubt >= DOUBTFUL_ROWS * coefficients.size:
             yield objective.probabilities(coefficients, check).T
         else:
-            yield output(model.set_params(C=cost, warm_start=False).fit(rows.X, rows.y), rows.X_val)
+            yield output(rows.fit(model.set_params(C=cost, warm_start=False)), rows.X_val)
 
 
 def _corrected(bend: np.ndarray, step: np.ndarray, change: np.ndarray) -> np.ndarray:

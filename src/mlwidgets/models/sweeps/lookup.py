@@ -1,6 +1,7 @@
 """Find an estimator's shortcut, and run it inside the estimator's pipelines and wrappers."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyRegressor
 from sklearn.pipeline import Pipeline
 
+from mlwidgets.models.fitting import has_inner_folds
 from mlwidgets.models.problem import Encoded, Problem
+from mlwidgets.models.rows import Rows
 from mlwidgets.models.sweeps import boosting, logistic, neighbours, penalised, trees
 from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut, with_every_class
 
@@ -46,30 +49,36 @@ def outputs(
     grid: Sequence[Any],
 ) -> np.ndarray | None:
     """For each value, the held-back rows' numbers, or their probabilities of every class."""
-    y = problem.y[data.fit_rows]
-    labels = problem.classes[y] if len(problem.classes) else y
+    train = problem.rows[data.fit_rows]
+    labels = problem.classes[train.y] if len(problem.classes) else train.y
+    dependent = train.group is not None or train.time is not None
+    if dependent and has_inner_folds(estimator):
+        return None
     distinct, places = np.unique(grid, return_inverse=True)
-    rows = FoldData(data.X_fit, labels, data.X_val)
+    rows = FoldData(data.X_fit, labels, data.X_val, train.weight)
     try:
         if (path := _path(shortcut, estimator, rows, distinct.tolist())) is None:
             return None
         found = np.array(list(path))[places]
     except ValueError:  # A fit for each value then says which of them fail, and why.
         return None
-    return with_every_class(found, y, len(problem.classes)) if np.isfinite(found).all() else None
+    return (
+        with_every_class(found, train.y, len(problem.classes)) if np.isfinite(found).all() else None
+    )
 
 
 def _path(shortcut: Shortcut, model: Any, rows: FoldData, grid: list[Any]) -> Any:
     if isinstance(model, Pipeline):
         if len(model) > 1:
-            X = (steps := model[:-1]).fit_transform(rows.X.copy(), rows.y)
-            rows = FoldData(X, rows.y, steps.transform(rows.X_val.copy()))
+            steps = model[:-1]
+            X = Rows(rows.y, rows.weight).fit(steps, rows.X.copy(), method="fit_transform")
+            rows = replace(rows, X=X, X_val=steps.transform(rows.X_val.copy()))
         return _path(shortcut, model[-1], rows, grid)
     if isinstance(model, TransformedTargetRegressor):
         probe = clone(model).set_params(regressor=DummyRegressor())
         target = probe.fit(rows.X, rows.y).transformer_
         y = np.ravel(target.transform(rows.y[:, None]))
-        path = _path(shortcut, model.regressor, FoldData(rows.X, y, rows.X_val), grid)
+        path = _path(shortcut, model.regressor, replace(rows, y=y), grid)
         return None if path is None else _restored(target, np.array(list(path)))
     if issparse(rows.X):
         return None

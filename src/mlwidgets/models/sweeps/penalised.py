@@ -1,6 +1,7 @@
 """Lasso, elastic net and ridge: every penalty from the same cross-products."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.linear_model import ElasticNet, Lasso, Ridge, enet_path
 
+from mlwidgets.models.rows import Rows
 from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut
 
 COLD_COLUMNS = 50
@@ -15,16 +17,26 @@ ILL_CONDITIONED = 1e12  #: Cross-products whose eigenvalues span more have lost 
 
 
 def _centred(model: Any, rows: FoldData) -> tuple[FoldData, float]:
-    """The rows about the point that the fit passes through, and the target at that point."""
+    """Return the rows about the point that the fit passes through, and the target at that point.
+
+    Each is scaled by the root of its weight, which makes a plain fit the weighted one.
+    """
     X, X_val = np.asarray(rows.X, dtype=float), np.asarray(rows.X_val, dtype=float)
-    centre, level = (X.mean(axis=0), rows.y.mean()) if model.fit_intercept else (0, 0.0)
-    return FoldData(np.subtract(X, centre, order="F"), rows.y - level, X_val - centre), level
+    train = Rows(rows.y, rows.weight)
+    centre, level = (train.mean(X.T), train.mean()) if model.fit_intercept else (0, 0.0)
+    X, y = np.subtract(X, centre, order="F"), rows.y - level
+    if rows.weight is not None:
+        X *= np.sqrt(rows.weight)[:, None]
+        y *= np.sqrt(rows.weight)
+    return FoldData(X, y, X_val - centre), level
 
 
 def _lasso(model: Any, rows: FoldData, alphas: Sequence[float]) -> np.ndarray | None:
     usual = ElasticNet()
     if model.max_iter < usual.max_iter or model.tol > usual.tol:
         return None  # It may stop short, at a place that depends on where it started.
+    if rows.weight is not None:  # Its penalty stands against the mean loss.
+        rows = replace(rows, weight=rows.weight / rows.weight.mean())
     rows, level = _centred(model, rows)
     tall = rows.X.shape[0] > rows.X.shape[1]
     solve = partial(

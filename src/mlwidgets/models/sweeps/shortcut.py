@@ -16,6 +16,12 @@ class FoldData:
     X: np.ndarray
     y: np.ndarray
     X_val: np.ndarray
+    weight: np.ndarray | None = None
+
+    def fit(self, model: Any) -> Any:
+        """Fit the model, with the weights if there are any."""
+        weights = {} if self.weight is None else {"sample_weight": self.weight}
+        return model.fit(self.X, self.y, **weights)
 
 
 @dataclass(frozen=True)

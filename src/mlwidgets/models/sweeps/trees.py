@@ -1,6 +1,7 @@
 """Trees and forests: the deepest holds every shallower one, and the largest every smaller one."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ def _cut(grown: Any, X: np.ndarray, depths: Sequence[int]) -> np.ndarray:
 def _tree_depths(model: Any, rows: FoldData, depths: Sequence[int]) -> np.ndarray | None:
     if len(rows.y) < CUT_FROM_ROWS or not _grows_by_level(model):
         return None
-    model.set_params(max_depth=depths[-1]).fit(rows.X, rows.y)
+    rows.fit(model.set_params(max_depth=depths[-1]))
     return _cut(model, _single(rows.X_val), depths)
 
 
@@ -57,13 +58,17 @@ def _forest_depths(model: Any, rows: FoldData, depths: Sequence[int]) -> np.ndar
         return None
     if few and (getattr(model, "class_weight", None) or np.isnan(X).any()):
         return None
-    trees = model.set_params(max_depth=depths[-1]).fit(X, rows.y).estimators_
+    trees = replace(rows, X=X).fit(model.set_params(max_depth=depths[-1])).estimators_
     total: Any = 0
     if not few:
         return sum((_cut(each, X_val, depths) for each in trees), total) / len(trees)
     y = np.unique(rows.y, return_inverse=True)[1] if is_classifier(model) else rows.y
     for each, drawn in zip(trees, model.estimators_samples_, strict=True):
         weights, found = np.bincount(drawn, minlength=len(y)).astype(float), []
+        # scikit-learn's newer forests draw rows by their weights, and the older weigh them after.
+        root = each.tree_.weighted_n_node_samples[0]
+        if rows.weight is not None and (not model.bootstrap or root != weights.sum()):
+            weights *= rows.weight
         for depth in reversed(depths):
             if depth < each.tree_.max_depth:
                 each.max_depth = depth
@@ -74,7 +79,7 @@ def _forest_depths(model: Any, rows: FoldData, depths: Sequence[int]) -> np.ndar
 
 
 def _forest_sizes(model: Any, rows: FoldData, counts: Sequence[int]) -> Iterator[np.ndarray]:
-    model.set_params(n_estimators=counts[-1]).fit(rows.X, rows.y)
+    rows.fit(model.set_params(n_estimators=counts[-1]))
     X_val = _single(rows.X_val)
     total: Any = 0
     for count, each in enumerate(model.estimators_, 1):

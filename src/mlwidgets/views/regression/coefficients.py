@@ -15,7 +15,7 @@ from mlwidgets.analysis.regression.estimates import estimates, per_unit
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.models.linear.weights import LinearFit
-from mlwidgets.models.problem import LOG
+from mlwidgets.models.wrapper import LOG
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import button, segmented
 from mlwidgets.views.toolkit.palette import colour
