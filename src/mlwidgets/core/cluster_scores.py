@@ -37,7 +37,7 @@ def held_out_scores(problem: Problem, recipe: Recipe, trained: Trained) -> dict[
     """Return the inertia and silhouette of the test rows, in the clusters that they are given."""
     if not len(trained.test.rows):
         return {"inertia": np.nan, "silhouette": np.nan}
-    X, labels = measured(problem, recipe).X_val, trained.test.predicted
+    X, labels = measured(problem, recipe).X_check, trained.test.predicted
     centres = getattr(trained.estimator, "cluster_centers_", None)
     return {
         "inertia": inertia(X, labels) if centres is None else np.sum((X - centres[labels]) ** 2),

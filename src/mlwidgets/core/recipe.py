@@ -144,7 +144,7 @@ class Recipe:
             try:
                 with _fitting(estimator, problem):
                     train.fit(estimator, encoded.X_fit, problem.classes if labelled else ())
-                X, rows = encoded.X_val, encoded.val_rows
+                X, rows = encoded.X_check, encoded.check_rows
                 predictions = ask(problem, estimator, X, rows, scored, indices=not labelled)
             except ValueError as error:
                 if not problem.task.has_classes or np.ptp(train.y):
@@ -180,11 +180,11 @@ class Recipe:
                     train.fit(estimator, encoded.X_fit, problem.classes)
                 else:
                     labels = np.asarray(train.fit(estimator, encoded.X_fit, method="fit_predict"))
-        test = Predictions(encoded.val_rows, np.empty(0, dtype=problem.y.dtype))
+        test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
         if len(test.rows):
             with isolated():
                 scored = scores_freely(problem, estimator)
-                test = _require_finite(ask(problem, estimator, encoded.X_val, test.rows, scored))
+                test = _require_finite(ask(problem, estimator, encoded.X_check, test.rows, scored))
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
         trained = Trained(pipeline, test, labels, tuple(caught), self.wrapper(problem))
         return trained.adjusted(self.threshold, 1)

@@ -49,20 +49,17 @@ class Encoded:
 
     preprocessor: Pipeline
     fit_rows: np.ndarray
-    val_rows: np.ndarray
+    check_rows: np.ndarray
     X_fit: np.ndarray
     problem: "Problem"
 
     @cached_property
-    def X_val(self) -> np.ndarray:
+    def X_check(self) -> np.ndarray:
         """The validation rows, encoded on first use so that they are not held during a fit."""
-        if not len(self.val_rows):
+        if not len(self.check_rows):
             return self.X_fit[:0]
         with isolated():
-            return self.preprocessor.transform(self.problem.X.iloc[self.val_rows])
-
-    X_check = property(lambda self: self.X_val)
-    check_rows = property(lambda self: self.val_rows)
+            return self.preprocessor.transform(self.problem.X.iloc[self.check_rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,25 +180,25 @@ class Problem:
         return rows[np.sort(chosen)]
 
     def encode_rows(
-        self, encoding: Encoding, fit_rows: np.ndarray, val_rows: np.ndarray
+        self, encoding: Encoding, fit_rows: np.ndarray, check_rows: np.ndarray
     ) -> Encoded:
         """Fit the preprocessing on any rows."""
         preprocessor, X = Pipeline(self.steps(encoding)), self.X.iloc[fit_rows]
         X_fit = self.rows[fit_rows].fit(preprocessor, X, method="fit_transform")
-        return Encoded(preprocessor, fit_rows, val_rows, X_fit, self)
+        return Encoded(preprocessor, fit_rows, check_rows, X_fit, self)
 
     def _encode_fold(self, encoding: Encoding, fold: int | None, most: int | None) -> Encoded:
-        fit_rows, val_rows = (self.train, self.test) if fold is None else self.folds[fold]
-        val_rows = self.sample(val_rows, most)
+        fit_rows, check_rows = (self.train, self.test) if fold is None else self.folds[fold]
+        check_rows = self.sample(check_rows, most)
         # Only ``fit_transform`` keeps a row's own target out of its encoding.
         if not self.is_bulky or encoding.raw or self.encodes_by_target(encoding):
-            return self.encode_rows(encoding, fit_rows, val_rows)
+            return self.encode_rows(encoding, fit_rows, check_rows)
         preprocessor = self.cache.get(
             ("steps", encoding, fold),
             lambda: self.rows[fit_rows].fit(Pipeline(self.steps(encoding)), self.X.iloc[fit_rows]),
         )
         X_fit = self._transform_in_blocks(preprocessor, fit_rows)
-        return Encoded(preprocessor, fit_rows, val_rows, X_fit, self)
+        return Encoded(preprocessor, fit_rows, check_rows, X_fit, self)
 
     def _transform_in_blocks(self, preprocessor: Pipeline, rows: np.ndarray) -> np.ndarray:
         """Encode a block of rows at a time, since each step copies its input."""

@@ -101,8 +101,8 @@ def test_titanic_is_within_half_a_point(reference, columns, weights):
     for fold in range(5):
         data = problem.encoded(KNN.encoding(problem, {}), fold)
         y = problem.y[data.fit_rows]
-        predicted = one_fit_per_k(data.X_fit, y, data.X_val, grid, weights, 2)
-        errors.append(problem.errors(data.val_rows, np.array(predicted)))
+        predicted = one_fit_per_k(data.X_fit, y, data.X_check, grid, weights, 2)
+        errors.append(problem.errors(data.check_rows, np.array(predicted)))
     expected = np.mean(errors, axis=0)
     np.testing.assert_allclose(curve(problem, grid, weights=weights), expected, atol=0.005)
 

@@ -42,7 +42,7 @@ def both(estimator, problem, name, grid, fold=0):
         y = problem.y[data.fit_rows]
         y = problem.classes[y] if len(problem.classes) else y
         models = (algorithm.estimator(problem, {name: value}) for value in grid)
-        return fast, np.array([output(m.fit(data.X_fit, y), data.X_val) for m in models])
+        return fast, np.array([output(m.fit(data.X_fit, y), data.X_check) for m in models])
 
 
 def logged(regressor):

@@ -44,19 +44,21 @@ def _boosted(problem: Problem, candidate: Candidate, fold: int) -> FoldResult:
     model = member.estimator(problem, {})
     wrapper = Wrapper(candidate.logarithm)
     model = model.regressor if candidate.logarithm else model
-    train, val = (wrapper.as_fitted(problem.rows[rows]) for rows in (data.fit_rows, data.val_rows))
+    train, val = (
+        wrapper.as_fitted(problem.rows[rows]) for rows in (data.fit_rows, data.check_rows)
+    )
     known = np.isin(val.y, train.y) if len(problem.classes) else np.full(len(val), True)
     val, balanced = val[known], getattr(model, "class_weight", None)
     model.set_params(early_stopping=True, n_iter_no_change=PATIENCE, tol=0).fit(
         data.X_fit,
         train.y,
         train.weight,
-        X_val=data.X_val[known],
+        X_val=data.X_check[known],
         y_val=val.y,
         sample_weight_val=(
             val.weights * compute_sample_weight(balanced, val.y) if balanced else val.weight
         ),
     )
-    outputs = wrapper.restore(np.array(list(stages(model, data.X_val, candidate.grid))))
+    outputs = wrapper.restore(np.array(list(stages(model, data.X_check, candidate.grid))))
     exact = int(np.searchsorted(candidate.grid, model.n_iter_, side="right"))
     return FoldResult(with_every_class(outputs, train.y, len(problem.classes)), exact)

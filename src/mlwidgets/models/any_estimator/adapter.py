@@ -200,7 +200,7 @@ class EstimatorAlgorithm(Algorithm):
             return None
         data = problem.encoded(self.encoding(problem, values), fold, self.scored_rows(problem))
         found = outputs(shortcut, estimator, problem, data, grid)
-        return None if found is None else (data.val_rows, found)
+        return None if found is None else (data.check_rows, found)
 
     def check(self, problem: Problem, values: Values) -> None:
         """Try the values on a few rows, as only the estimator knows what it accepts.

@@ -49,7 +49,7 @@ class Member(EstimatorAlgorithm):
         def fitted() -> np.ndarray:
             data = problem.encoded(self.encoding(problem, {}), fold)
             train = problem.rows[data.fit_rows]
-            outputs = output(train.fit(self.estimator(problem, {}), data.X_fit), data.X_val)
+            outputs = output(train.fit(self.estimator(problem, {}), data.X_fit), data.X_check)
             return with_every_class(outputs, train.y, len(problem.classes))
 
         return problem.cache.get((self, fold), fitted if known is None else known.copy)

@@ -91,10 +91,10 @@ class NearestNeighbours(Algorithm):
         data = problem.encoded(self.encoding(problem, values), fold, self.scored_rows(problem))
         y, n_classes = problem.y[data.fit_rows], len(problem.classes)
         weights, p = values["weights"], values["p"]
-        rising = probabilities(data.X_fit, y, n_classes, data.X_val, grid, weights, p)
+        rising = probabilities(data.X_fit, y, n_classes, data.X_check, grid, weights, p)
         if list(grid) == sorted(set(grid)):  # They need not all be held at once.
-            return data.val_rows, (shares for _, shares in rising)
-        return data.val_rows, map(dict(rising).__getitem__, grid)
+            return data.check_rows, (shares for _, shares in rising)
+        return data.check_rows, map(dict(rising).__getitem__, grid)
 
     def sweep_fold(
         self, problem: Problem, fold: int, values: Values, name: str, grid: Sequence[Any]
@@ -103,6 +103,6 @@ class NearestNeighbours(Algorithm):
             return super().sweep_fold(problem, fold, values, name, grid)
         data = problem.encoded(self.encoding(problem, values), fold, self.scored_rows(problem))
         y = problem.y[data.fit_rows]
-        predicted = predictions(data.X_fit, y, data.X_val, grid, values["weights"], values["p"])
+        predicted = predictions(data.X_fit, y, data.X_check, grid, values["weights"], values["p"])
         blocks = np.array_split(predicted, min(len(grid), 1 + predicted.size // BLOCK_CELLS))
-        return np.concatenate([problem.errors(data.val_rows, block) for block in blocks])
+        return np.concatenate([problem.errors(data.check_rows, block) for block in blocks])

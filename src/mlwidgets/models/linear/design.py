@@ -94,7 +94,7 @@ class _EncodedDesign(Design):
         return products
 
     def predicted(self, fits: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return fits[:-1].T @ self._encoded.X_val.T + fits[-1:].T
+        return fits[:-1].T @ self._encoded.X_check.T + fits[-1:].T
 
 
 class _MappedDesign(Design):

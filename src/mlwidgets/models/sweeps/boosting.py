@@ -16,7 +16,7 @@ from mlwidgets.models.sweeps.shortcut import FoldData, Shortcut, output
 
 def _staged(param: str, model: Any, rows: FoldData, counts: Sequence[int]) -> Iterator[np.ndarray]:
     rows.fit(model.set_params(**{param: counts[-1]}))
-    return stages(model, rows.X_val, counts)
+    return stages(model, rows.X_check, counts)
 
 
 def stages(model: Any, X: np.ndarray, counts: Sequence[int]) -> Iterator[np.ndarray]:
@@ -35,7 +35,7 @@ def _lightgbm(model: Any, rows: FoldData, counts: Sequence[int]) -> list[np.ndar
     if model.boosting_type != "gbdt" or others - {"verbose", "verbosity"}:
         return None
     rows.fit(model.set_params(n_estimators=counts[-1]))
-    return [output(model, rows.X_val, num_iteration=count) for count in counts]
+    return [output(model, rows.X_check, num_iteration=count) for count in counts]
 
 
 def _xgboost(model: Any, rows: FoldData, counts: Sequence[int]) -> list[np.ndarray] | None:
@@ -43,7 +43,7 @@ def _xgboost(model: Any, rows: FoldData, counts: Sequence[int]) -> list[np.ndarr
         return None
     y = np.unique(rows.y, return_inverse=True)[1] if is_classifier(model) else rows.y
     replace(rows, y=y).fit(model.set_params(n_estimators=counts[-1]))
-    return [output(model, rows.X_val, iteration_range=(0, count)) for count in counts]
+    return [output(model, rows.X_check, iteration_range=(0, count)) for count in counts]
 
 
 LIGHTGBM = Shortcut(

@@ -68,7 +68,7 @@ def _path(model: Any, rows: FoldData, costs: Sequence[float]) -> Iterator[np.nda
     if not (plain and converges and model.solver in ("lbfgs", "newton-cg", "newton-cholesky")):
         return None
     rows = replace(
-        rows, X=np.asarray(rows.X, dtype=float), X_val=np.asarray(rows.X_val, dtype=float)
+        rows, X=np.asarray(rows.X, dtype=float), X_check=np.asarray(rows.X_check, dtype=float)
     )
     size = (len(np.unique(rows.y)) - 1) * rows.X.shape[1]
     if not (0 < size <= MOST_COEFFICIENTS and np.square(rows.X).mean(axis=0).max() <= WIDEST**2):
@@ -78,7 +78,7 @@ def _path(model: Any, rows: FoldData, costs: Sequence[float]) -> Iterator[np.nda
 
 def _newton(model: Any, rows: FoldData, costs: Sequence[float]) -> Iterator[np.ndarray]:
     objective, total = _Objective(model, rows), len(rows.y)
-    coefficients, check = np.zeros(objective.shape), objective.design(rows.X_val)
+    coefficients, check = np.zeros(objective.shape), objective.design(rows.X_check)
     chances = objective.probabilities(coefficients, objective.columns)
     slope, bend, steady = objective.gradient(chances), objective.hessian(chances), True
     tolerance = (total if rows.weight is None else rows.weight.sum()) * model.tol / 4
@@ -102,7 +102,7 @@ def _newton(model: Any, rows: FoldData, costs: Sequence[float]) -> Iterator[np.n
         if steady := steady and doubt >= DOUBTFUL_ROWS * coefficients.size:
             yield objective.probabilities(coefficients, check).T
         else:
-            yield output(rows.fit(model.set_params(C=cost, warm_start=False)), rows.X_val)
+            yield output(rows.fit(model.set_params(C=cost, warm_start=False)), rows.X_check)
 
 
 def _corrected(bend: np.ndarray, step: np.ndarray, change: np.ndarray) -> np.ndarray:

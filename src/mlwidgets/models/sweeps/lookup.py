@@ -55,7 +55,7 @@ def outputs(
     if dependent and has_inner_folds(estimator):
         return None
     distinct, places = np.unique(grid, return_inverse=True)
-    rows = FoldData(data.X_fit, labels, data.X_val, train.weight)
+    rows = FoldData(data.X_fit, labels, data.X_check, train.weight)
     try:
         if (path := _path(shortcut, estimator, rows, distinct.tolist())) is None:
             return None
@@ -72,7 +72,7 @@ def _path(shortcut: Shortcut, model: Any, rows: FoldData, grid: list[Any]) -> An
         if len(model) > 1:
             steps = model[:-1]
             X = Rows(rows.y, rows.weight).fit(steps, rows.X.copy(), method="fit_transform")
-            rows = replace(rows, X=X, X_val=steps.transform(rows.X_val.copy()))
+            rows = replace(rows, X=X, X_check=steps.transform(rows.X_check.copy()))
         return _path(shortcut, model[-1], rows, grid)
     if isinstance(model, TransformedTargetRegressor):
         probe = clone(model).set_params(regressor=DummyRegressor())

@@ -22,8 +22,8 @@ def _running_means(model: Any, rows: FoldData, ks: Sequence[int]) -> np.ndarray 
         return None
     y = rows.y[:, None] == np.unique(rows.y) if is_classifier(model) else rows.y[:, None]
     places, depth = np.array(ks) - 1, min(ks[-1] + 1, len(y))
-    means, tied = np.empty((len(ks), len(rows.X_val), y.shape[1])), np.zeros(len(ks))
-    for block, distances, positions in nearest(rows.X, rows.X_val, depth, p):
+    means, tied = np.empty((len(ks), len(rows.X_check), y.shape[1])), np.zeros(len(ks))
+    for block, distances, positions in nearest(rows.X, rows.X_check, depth, p):
         weighted = model.weights == "distance"
         weights = distance_weights(distances) if weighted else np.ones(distances.shape)
         totals = weights.cumsum(axis=1)[:, places]
@@ -34,9 +34,9 @@ def _running_means(model: Any, rows: FoldData, ks: Sequence[int]) -> np.ndarray 
         at_stake = weights[:, places] / totals
         tied += (at_stake * (distances[:, places] >= beyond * (1 - TIED))).sum(axis=0)
     swept = means if is_classifier(model) else means[..., 0]
-    for place in np.flatnonzero(tied > TIED_SHARE * len(rows.X_val)).tolist():
+    for place in np.flatnonzero(tied > TIED_SHARE * len(rows.X_check)).tolist():
         model.set_params(n_neighbors=ks[place]).fit(rows.X, rows.y)
-        swept[place] = output(model, rows.X_val)
+        swept[place] = output(model, rows.X_check)
     return swept
 
 

@@ -21,14 +21,14 @@ def _centred(model: Any, rows: FoldData) -> tuple[FoldData, float]:
 
     Each is scaled by the root of its weight, which makes a plain fit the weighted one.
     """
-    X, X_val = np.asarray(rows.X, dtype=float), np.asarray(rows.X_val, dtype=float)
+    X, X_check = np.asarray(rows.X, dtype=float), np.asarray(rows.X_check, dtype=float)
     train = Rows(rows.y, rows.weight)
     centre, level = (train.mean(X.T), train.mean()) if model.fit_intercept else (0, 0.0)
     X, y = np.subtract(X, centre, order="F"), rows.y - level
     if rows.weight is not None:
         X *= np.sqrt(rows.weight)[:, None]
         y *= np.sqrt(rows.weight)
-    return FoldData(X, y, X_val - centre), level
+    return FoldData(X, y, X_check - centre), level
 
 
 def _lasso(model: Any, rows: FoldData, alphas: Sequence[float]) -> np.ndarray | None:
@@ -56,7 +56,7 @@ def _lasso(model: Any, rows: FoldData, alphas: Sequence[float]) -> np.ndarray | 
     runs = falling[:, None] if tall and rows.X.shape[1] <= COLD_COLUMNS else [falling]
     with config_context(skip_parameter_validation=True):
         coefficients = np.hstack([solve(alphas=run)[1] for run in runs])
-    return coefficients.T[::-1] @ rows.X_val.T + level
+    return coefficients.T[::-1] @ rows.X_check.T + level
 
 
 def _ridge(model: Any, rows: FoldData, alphas: Sequence[float]) -> np.ndarray | None:
@@ -68,7 +68,7 @@ def _ridge(model: Any, rows: FoldData, alphas: Sequence[float]) -> np.ndarray | 
     if sizes[-1] > ILL_CONDITIONED * (sizes[0] + alphas[0]):
         return None
     solved = (rows.y @ rows.X if tall else rows.y) @ axes / np.add.outer(alphas, sizes) @ axes.T
-    return (solved if tall else solved @ rows.X) @ rows.X_val.T + level
+    return (solved if tall else solved @ rows.X) @ rows.X_check.T + level
 
 
 LASSO = Shortcut((Lasso, ElasticNet), "alpha", _lasso)

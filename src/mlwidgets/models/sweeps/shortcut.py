@@ -15,7 +15,7 @@ class FoldData:
 
     X: np.ndarray
     y: np.ndarray
-    X_val: np.ndarray
+    X_check: np.ndarray
     weight: np.ndarray | None = None
 
     def fit(self, model: Any) -> Any:

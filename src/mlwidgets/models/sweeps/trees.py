@@ -49,11 +49,11 @@ def _tree_depths(model: Any, rows: FoldData, depths: Sequence[int]) -> np.ndarra
     if len(rows.y) < CUT_FROM_ROWS or not _grows_by_level(model):
         return None
     rows.fit(model.set_params(max_depth=depths[-1]))
-    return _cut(model, _single(rows.X_val), depths)
+    return _cut(model, _single(rows.X_check), depths)
 
 
 def _forest_depths(model: Any, rows: FoldData, depths: Sequence[int]) -> np.ndarray | None:
-    few, X, X_val = len(rows.y) < CUT_FROM_ROWS, _single(rows.X), _single(rows.X_val)
+    few, X, X_check = len(rows.y) < CUT_FROM_ROWS, _single(rows.X), _single(rows.X_check)
     if not _grows_by_level(model):
         return None
     if few and (getattr(model, "class_weight", None) or np.isnan(X).any()):
@@ -61,7 +61,7 @@ def _forest_depths(model: Any, rows: FoldData, depths: Sequence[int]) -> np.ndar
     trees = replace(rows, X=X).fit(model.set_params(max_depth=depths[-1])).estimators_
     total: Any = 0
     if not few:
-        return sum((_cut(each, X_val, depths) for each in trees), total) / len(trees)
+        return sum((_cut(each, X_check, depths) for each in trees), total) / len(trees)
     y = np.unique(rows.y, return_inverse=True)[1] if is_classifier(model) else rows.y
     for each, drawn in zip(trees, model.estimators_samples_, strict=True):
         weights, found = np.bincount(drawn, minlength=len(y)).astype(float), []
@@ -73,17 +73,17 @@ def _forest_depths(model: Any, rows: FoldData, depths: Sequence[int]) -> np.ndar
             if depth < each.tree_.max_depth:
                 each.max_depth = depth
                 each.fit(X, y, sample_weight=weights, check_input=False)
-            found.append(_leaves(each, X_val))
+            found.append(_leaves(each, X_check))
         total += np.array(found[::-1])
     return total / len(trees)
 
 
 def _forest_sizes(model: Any, rows: FoldData, counts: Sequence[int]) -> Iterator[np.ndarray]:
     rows.fit(model.set_params(n_estimators=counts[-1]))
-    X_val = _single(rows.X_val)
+    X_check = _single(rows.X_check)
     total: Any = 0
     for count, each in enumerate(model.estimators_, 1):
-        total += _leaves(each, X_val)
+        total += _leaves(each, X_check)
         if count in counts:
             yield total / count
 
