@@ -29,7 +29,7 @@ def default_features(table: Table) -> tuple[Hashable, ...]:
 def model_columns(
     table: Table, task: Task, target: Target, options: Options, by_time: bool
 ) -> tuple[pd.DataFrame, np.ndarray, dict[Hashable, Column]]:
-    """The features and the target with any what-if values, and what each feature is."""
+    """Return the features and the target with any what-if values, and what each feature is."""
     features = options.features or default_features(table)
     if not features:
         reasons = [f"{c.name} ({c.left_out})" for c in table.columns.values() if c.left_out]

@@ -33,12 +33,12 @@ _MEASURE = re.compile(r"\b(year|quarter|month|week|day|hour|minute|second|time|p
 
 
 def is_code_name(name: Hashable) -> bool:
-    """Whether a name is that of a code, such as ``zipcode`` or ``store_id``."""
+    """Tell whether a name is that of a code, such as ``zipcode`` or ``store_id``."""
     return bool(_CODE.search(spaced(name)) or _IDENTIFIER.search(spaced(name)))
 
 
 def are_numbered_levels(reading: Reading) -> bool:
-    """Whether a feature holds whole numbers that repeat, under the name of a code."""
+    """Tell whether a feature holds whole numbers that repeat, under the name of a code."""
     if reading.target or not is_code_name(reading.name):
         return False
     levels = reading.values.dropna().unique()
@@ -46,7 +46,7 @@ def are_numbered_levels(reading: Reading) -> bool:
 
 
 def run_from_one(name: Hashable, values: np.ndarray, distinct: int) -> bool:
-    """Whether whole numbers are 1, 2, 3 and so on, all of them common, as numbered things are."""
+    """Tell whether whole numbers are 1, 2, 3 and so on, all common, as numbered things are."""
     values = values[~np.isnan(values)]
     if not len(values) or values.min() not in (0, 1) or np.ptp(values) != distinct - 1:
         return False
@@ -55,7 +55,7 @@ def run_from_one(name: Hashable, values: np.ndarray, distinct: int) -> bool:
 
 
 def naming_rows(reading: Reading, distinct: int, whole: bool) -> str | None:
-    """Why a column's name shows that it only tells rows apart, if it does."""
+    """Return why a column's name shows that it only tells rows apart, if it does."""
     if not isinstance(reading.name, str) or (reading.kind == "number" and not whole):
         return None
     name, values = reading.name.strip(), reading.values
@@ -76,7 +76,7 @@ def naming_rows(reading: Reading, distinct: int, whole: bool) -> str | None:
 
 
 def counts_rows(name: Hashable, values: pd.Series) -> bool:
-    """Whether whole numbers fill their range with hardly a repeat, as no measurement does."""
+    """Tell whether whole numbers fill their range with hardly a repeat, as no measure does."""
     low, high, rows = float(values.min()), float(values.max()), len(values)
     if rows < FEWEST_ROWS or not 0.99 * rows - 1 <= high - low < 3 * rows:
         return False
@@ -86,7 +86,7 @@ def counts_rows(name: Hashable, values: pd.Series) -> bool:
 
 
 def are_serial_numbers(values: pd.Series) -> bool:
-    """Whether whole numbers are long, of about one length and all different, and are no clock."""
+    """Tell whether whole numbers are long, of about one length, all different, and no clock."""
     low, high = float(values.min()), float(values.max())
     if len(values) < FEWEST_ROWS or low < 1e7 or high >= 10 * low:
         return False

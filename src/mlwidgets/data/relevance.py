@@ -27,7 +27,7 @@ Columns = dict[Hashable, Column]
 def weighed(
     data: pd.DataFrame, alone: Columns, target: Hashable | None, overruled: set[Hashable]
 ) -> Columns:
-    """The columns with counters left out, telling text taken in, and numbered levels marked."""
+    """Leave out counters, take in predictive text, and mark numbered levels."""
     features = {name: column for name, column in alone.items() if name != target}
     counters = {
         name: replace(column, left_out=reason)
@@ -40,7 +40,7 @@ def weighed(
         replace(column, left_out=None)
         for column in features.values()
         if column.left_out == "free text"
-        and (not used or _tells(data, column, used, alone, target))
+        and (not used or _is_predictive(data, column, used, alone, target))
     ]
     columns = alone | (counters if used or texts else {}) | {text.name: text for text in texts}
     if target is not None:
@@ -63,49 +63,51 @@ def _numbering(data: pd.DataFrame, name: Hashable, target: Hashable | None) -> s
     return "identifier"
 
 
-def _tells(
+def _is_predictive(
     data: pd.DataFrame, text: Column, used: list[Column], columns: Columns, target: Hashable | None
 ) -> bool:
-    """Whether its words explain, on unseen rows, some of what the other columns leave."""
+    """Tell whether its words explain, on unseen rows, some of what the other columns leave."""
     if target is None or len(rows := _sample(data).dropna(subset=[target])) < FEWEST_TEXTS:
         return False
-    texts, left = rows[text.name].fillna("").str[:1000], _left(rows, used, columns[target])
+    texts, residuals = (
+        rows[text.name].fillna("").str[:1000],
+        _residuals(rows, used, columns[target]),
+    )
     try:
         words = TfidfVectorizer(token_pattern=text.pattern, min_df=3).fit_transform(texts)
     except ValueError:  # No word is in three rows.
         return False
-    cut = len(rows) * 2 // 3
-    guess = Ridge().fit(words[:cut], left[:cut]).predict(words[cut:]).reshape(left[cut:].shape)
-    guess -= guess.mean(axis=0)
-    agreement = (guess * left[cut:]).sum() / (
-        np.linalg.norm(guess) * np.linalg.norm(left[cut:]) or 1
-    )
+    n_train = len(rows) * 2 // 3
+    y_train, y_val = residuals[:n_train], residuals[n_train:]
+    y_pred = Ridge().fit(words[:n_train], y_train).predict(words[n_train:]).reshape(y_val.shape)
+    y_pred -= y_pred.mean(axis=0)
+    agreement = (y_pred * y_val).sum() / (np.linalg.norm(y_pred) * np.linalg.norm(y_val) or 1)
     prose = words_per_text(texts.iloc[:300], text.pattern) >= SENTENCE_WORDS
-    least = max(PROSE_GAIN if prose else NAME_GAIN, 9 / len(guess))
+    least = max(PROSE_GAIN if prose else NAME_GAIN, 9 / len(y_val))
     return bool(agreement > least**0.5)
 
 
 def with_index_weighed(
     data: pd.DataFrame, columns: Columns, name: Hashable, target: Hashable
 ) -> Columns:
-    """Users do not take their index for a feature, so its dates are one only where they tell."""
+    """Leave out the index unless its dates predict, as users do not take it for a feature."""
     dates, rows = columns[name], _sample(data).dropna(subset=[name, target])
     used = [c for c in columns.values() if not c.left_out and c.name not in (name, target)]
     if dates.left_out or dates.kind != "date" or not used:
         return columns
     if len(rows) >= FEWEST_TEXTS:
-        left, years = _left(rows, used, columns[target]), rows[name].to_numpy()
+        residuals, years = _residuals(rows, used, columns[target]), rows[name].to_numpy()
         places = [CYCLES[cycle].place(years) for cycle in dates.cycles]
         for place in (years.argsort().argsort() * ERAS // len(years), *places):
-            means = pd.DataFrame(left).groupby(place).transform("mean").to_numpy()
+            means = pd.DataFrame(residuals).groupby(place).transform("mean").to_numpy()
             chance = (2 * len(np.unique(place)) + 15) / len(rows)
-            if (means**2).sum() > max(PROSE_GAIN, chance) * (left**2).sum():
+            if (means**2).sum() > max(PROSE_GAIN, chance) * (residuals**2).sum():
                 return columns
     return columns | {name: replace(dates, left_out="index")}
 
 
-def _left(rows: pd.DataFrame, used: list[Column], target: Column) -> np.ndarray:
-    """What a linear fit of these columns leaves of the target's ranks or classes."""
+def _residuals(rows: pd.DataFrame, used: list[Column], target: Column) -> np.ndarray:
+    """Return the residuals of the target's ranks or classes under a linear fit of the columns."""
     if target.kind == "number":
         y = rows[[target.name]].rank().to_numpy(dtype=float)
     else:
@@ -127,21 +129,21 @@ def _are_classes(data: pd.DataFrame, target: Column, used: list[Column]) -> bool
 
 
 def _codes(data: pd.DataFrame, used: list[Column], target: Column) -> Iterator[Column]:
-    """As categories, the features that number things which differ in the target."""
+    """Yield as categories the features that number things which differ in the target."""
     rows, most = slice(None, None, len(data) // SAMPLED_ROWS + 1), min(len(data), SAMPLED_ROWS) / 8
     for column in used:
         if column.kind != "number" or not column.whole or not FEW_VALUES < column.distinct <= most:
             continue
         values = data[column.name]
         if run_from_one(column.name, values.iloc[rows].to_numpy(dtype=float), column.distinct):
-            some = _sample(data[[column.name, target.name]]).dropna()
-            if _in_no_order(some[column.name], _numbers(some, [target])):
+            pairs = _sample(data[[column.name, target.name]]).dropna()
+            if _in_no_order(pairs[column.name], _numbers(pairs, [target])):
                 levels = tuple(map(int, values.value_counts().index))
                 yield replace(column, kind="category", levels=levels)
 
 
 def _in_no_order(labels: pd.Series, X: np.ndarray) -> bool:
-    """Whether ``X`` differs by label, and as much between neighbouring labels as between any."""
+    """Tell whether ``X`` differs by label, and as much between neighbours as between any."""
     groups = pd.DataFrame(X).groupby(labels.to_numpy(dtype=float))
     sizes = groups.size()
     if (kept := sizes >= 4).sum() <= FEW_VALUES or sizes[kept].sum() < 0.9 * len(X):
@@ -161,7 +163,7 @@ def _sample(data: pd.DataFrame) -> pd.DataFrame:
 
 
 def _numbers(rows: pd.DataFrame, used: list[Column]) -> np.ndarray:
-    """A rough standardised matrix: numbers, and the commonest levels of categories."""
+    """Encode roughly, as z-scores: numbers, and the commonest levels of categories."""
     parts = [np.empty((len(rows), 0))]
     for column in used[:_MOST_COLUMNS]:
         values = rows[column.name]

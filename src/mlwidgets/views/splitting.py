@@ -1,13 +1,11 @@
 """The header's line on which rows are used, and its menu of ways to test."""
 
-from collections.abc import Hashable
-from typing import Any
-
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.splitting.keys import has_stems
 from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.splitting.strategy import SplitStrategy
 from mlwidgets.core.study import Study
+from mlwidgets.data.code import literal
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit.html import Html, join, tag
@@ -34,36 +32,37 @@ def _line(study: Study) -> Html:
         lead = "tested on a second table, validated on"
     elif len(split.test) and not isinstance(split.test_option, float):
         lead = "tested on your rows, validated on"
-    labels = {label: label for label in ways(study)}
-    chooser = menu("Tested on", "tested_on", None, labels, described(study, split.strategy))
+    labels = {key: described(study, each) for key, each in offered_splits(study).items()}
+    chooser = menu("Tested on", "tested_on", None, labels, _key(split.strategy))
     chosen = tag("span.inline.tested-on", chooser, title=sizes)
     return join(f"{rows} · {lead} ", chosen, " · ", tag("span.phrase", features))
 
 
-def ways(study: Study) -> dict[str, dict[str, Any]]:
-    """The settings behind each entry of the menu."""
-    found = study.found
-    plain: dict[str, Any] = {"groups": False, "time": False, "shuffle": None}
-    plain |= {} if isinstance(study.options.cv, int) else {"cv": 5}
-    offered = [(SplitStrategy(), plain)]
-    if found.copies:
-        offered.append((SplitStrategy(copies=True), plain | {"groups": None}))
-    offered += [(SplitStrategy(name), plain | {"groups": name}) for name in found.group_columns]
-    offered += [
-        (SplitStrategy(time=time), plain | {"time": list(time)}) for time in found.clocks[:5]
-    ]
-    offered += [
-        (SplitStrategy(shuffle=False), plain | {"shuffle": False}),
-        (study.split.strategy, {}),
-    ]
-    return {described(study, strategy): changes for strategy, changes in offered}
+def offered_splits(study: Study) -> dict[str, SplitStrategy]:
+    """Return the entries of the menu, by their keys."""
+    findings = study.found
+    offered = [SplitStrategy()]
+    offered += [SplitStrategy(copies=True)] if findings.copies and not findings.groups else []
+    offered += [SplitStrategy(name) for name in findings.group_columns]
+    offered += [SplitStrategy(time=time, shuffle=False) for time in findings.clocks[:5]]
+    offered += [SplitStrategy(shuffle=False), study.split.strategy]
+    return {_key(strategy): strategy for strategy in offered}
+
+
+def _key(strategy: SplitStrategy) -> str:
+    parts = [f"groups={literal(strategy.group_column)}"] * (strategy.groups is not None)
+    parts += ["copies"] * strategy.copies
+    parts += [f"time={literal(list(strategy.time or ()))}"] * (not strategy.shuffle)
+    return " ".join(parts) or "random"
 
 
 def described(study: Study, strategy: SplitStrategy) -> str:
-    """The rows that a model is scored on."""
+    """Name the rows that a model is scored on."""
     words = []
     if strategy.groups is not None:
-        words.append(f"unseen {_group_name(study, strategy.group_column)}")
+        name = strategy.group_column
+        stems = " stems" * has_stems(study.table, name)
+        words.append("unseen groups" if name is None else f"unseen {column_name(name)}{stems}")
     if strategy.time:
         words.append(f"later {'-'.join(map(column_name, strategy.time))}")
     if words or not strategy.shuffle:
@@ -73,9 +72,3 @@ def described(study: Study, strategy: SplitStrategy) -> str:
     if isinstance(share, float) and share:
         part = f"a random {_SHARES.get(share, f'{100 * share:.3g}%')}"
     return part + ", copies together" * strategy.copies
-
-
-def _group_name(study: Study, name: Hashable) -> str:
-    if name is None:
-        return "groups"
-    return column_name(name) + " stems" * has_stems(study.table, name)

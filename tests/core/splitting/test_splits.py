@@ -183,12 +183,48 @@ def test_compare_shares_the_split():
 
 def test_the_menu_changes_the_split():
     w = mlw.explore(panel(shops=6, rows=50), "price")
-    act(w, "tested_on", None, "unseen shop")
+    act(w, "tested_on", None, 'groups="shop"')
     assert (w.groups, w.time) == ("shop", None)
-    act(w, "tested_on", None, "a random quarter")
+    act(w, "tested_on", None, "random")
     assert (w.groups, w.time, w.shuffle) == (None, None, True)
-    act(w, "tested_on", None, "later date")
+    act(w, "tested_on", None, 'time=["date"]')
     assert (w.groups, w.time) == (None, "date")
+
+
+def split_notes(w):
+    return [note for note in w.notes if note.kind in ("groups", "time_order", "duplicates")]
+
+
+@pytest.mark.parametrize(
+    ("make", "target", "given", "by_hand"),
+    [
+        (visits, "ill", {"groups": "patient_id"}, {"groups": False}),
+        (visits, "ill", {"groups": "patient_id"}, {"cv": KFold(3, shuffle=True)}),
+        (walk, "price", {"time": "date"}, {"time": False}),
+        (walk, "price", {"time": "date"}, {"shuffle": True}),
+    ],
+)
+def test_a_split_is_explained_if_given_and_missed_if_turned_off(make, target, given, by_hand):
+    [record] = split_notes(mlw.explore(make(), target))
+    assert split_notes(mlw.explore(make(), target, **given)) == [record]
+    w = mlw.explore(make(), target, **by_hand)
+    [warning] = split_notes(w)
+    assert (warning.kind, warning.warning, record.warning) == (record.kind, True, False)
+    assert split_notes(w.set_params(**warning.fix.changes))[0].text == record.text
+
+
+def test_the_menu_gives_the_score_that_the_note_promises(reference):
+    w = mlw.explore(reference / "parkinsons.data", "status")
+    [note] = split_notes(w)
+    act(w, "tested_on", None, "random")
+    assert w.scores.loc[w.metric, "cv"] == pytest.approx(note.fix.score)
+
+
+def test_menu_entries_that_read_alike_stay_apart():
+    table = visits(name="groups")
+    w = mlw.explore(table.astype({"groups": "category"}), "ill", groups=np.arange(360) // 2)
+    act(w, "tested_on", None, 'groups="groups"')
+    assert w.groups == "groups"
 
 
 def test_the_view_over_time():

@@ -18,29 +18,29 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def has_copies(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> bool:
-    """``names`` are the columns in which two rows must agree."""
+    """Tell whether many rows agree in all of these columns."""
     fine = [name for name in names if table.columns[name].distinct > FINE_VALUES]
     if not fine:
         return False
     fine.sort(key=lambda name: -table.columns[name].distinct)
-    picked = _with_their_twins(table, fine, rows)
+    picked = _sample_by_value(table, fine, rows)
     fewest = max(FEWEST_COPIES, NOTABLE_SHARE * len(picked))
     identity, levels = np.zeros(len(picked), dtype=int), []
     for name in dict.fromkeys([*fine, *names]):
         codes = sample.codes(table, name, picked) + 1
-        identity, found = pd.factorize(identity * (len(picked) + 1) + codes)
-        if len(picked) - len(found) < fewest:
+        identity, uniques = pd.factorize(identity * (len(picked) + 1) + codes)
+        if len(picked) - len(uniques) < fewest:
             return False
         levels.append(codes)
     repeats = pd.Series(identity).duplicated().to_numpy()
-    expected = np.log(len(found) * len(rows) / len(picked))
+    expected = np.log(len(uniques) * len(rows) / len(picked))
     for codes in levels[: len(fine)]:
-        expected += np.log((np.bincount(codes[~repeats])[codes[repeats]] - 0.5) / len(found))
+        expected += np.log((np.bincount(codes[~repeats])[codes[repeats]] - 0.5) / len(uniques))
     return bool(np.count_nonzero(expected < np.log(CHANCE)) >= max(fewest, repeats.sum() / 2))
 
 
-def _with_their_twins(table: Table, fine: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:
-    """A sample that is chosen by the rows' values, so that copies are in it or out together."""
+def _sample_by_value(table: Table, fine: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:
+    """Sample rows by their values, so that copies are in the sample or out of it together."""
     if len(rows) <= SAMPLED_ROWS:
         return rows
     numeric = [name for name in fine if sample.is_number(table, name)]

@@ -9,20 +9,7 @@ from mlwidgets.core.splitting.keys import Time, time_values
 from mlwidgets.data.table import Table
 
 PARTS = {
-    "year": (
-        "year",
-        "yr",
-        "yy",
-        "yyyy",
-        "jahr",
-        "année",
-        "annee",
-        "año",
-        "ano",
-        "anno",
-        "年",
-        "年份",
-    ),
+    "year": ("year", "yr", "yy", "yyyy", "jahr", "année", "año", "ano", "年", "年份"),
     "quarter": ("quarter", "qtr", "quartal", "trimestre", "季度"),
     "month": ("month", "mnth", "mon", "mo", "mm", "monat", "mois", "mes", "月", "月份"),
     "week": ("week", "wk"),
@@ -39,7 +26,7 @@ _PROBED_ROWS = 1_000
 
 
 def date_parts(table: Table) -> Iterator[Time]:
-    """Each date's columns, from the largest unit down."""
+    """Yield each date's columns, from the largest unit down."""
     for family in (*_named_alike(table), *_side_by_side(table)):
         if "month" in family:
             family.pop("week", None)
@@ -48,14 +35,14 @@ def date_parts(table: Table) -> Iterator[Time]:
 
 
 def part_of(table: Table, name: Hashable) -> str | None:
-    """The unit of a column that is known to be part of a date."""
+    """Return the unit of a column that is known to be part of a date."""
     words = sample.words(name)
     named = (part for part, spellings in PARTS.items() if set(words).intersection(spellings))
     return next(named, None) or part_by_values(table, name)
 
 
 def part_by_values(table: Table, name: Hashable) -> str | None:
-    """The unit that its values could be. Those that fill no unit's range can only be months."""
+    """Return the unit that its values could be: months, if they fill the range of no other."""
     column = table.columns.get(name)
     if not (column and column.kind == "number" and column.whole) or name == table.target:
         return None
@@ -72,7 +59,7 @@ def part_by_values(table: Table, name: Hashable) -> str | None:
 
 
 def _named_alike(table: Table) -> Iterator[dict[str, Hashable]]:
-    """Units whose names otherwise agree, as ``Yr Sold`` and ``Mo Sold`` do."""
+    """Yield units whose names otherwise agree, as ``Yr Sold`` and ``Mo Sold`` do."""
     families: dict[frozenset[str], dict[str, Hashable]] = {}
     for name, column in table.columns.items():
         words = set(sample.words(name))
@@ -86,7 +73,7 @@ def _named_alike(table: Table) -> Iterator[dict[str, Hashable]]:
 
 
 def _side_by_side(table: Table) -> Iterator[dict[str, Hashable]]:
-    """Neighbouring columns whose values make a calendar, whatever their names."""
+    """Yield neighbouring columns whose values make a calendar, whatever their names."""
     names = list(table.columns)
     anchors = [at for at, column in enumerate(table.columns.values()) if column.distinct in _FILLED]
     for anchor in anchors[: sample.MOST_COLUMNS]:
@@ -115,10 +102,10 @@ def _in_order(family: dict[str, Hashable]) -> Time:
 
 
 def _is_calendar(table: Table, time: Time) -> bool:
-    """Whether the rows run in this order, or each time has as many rows as the next."""
+    """Tell whether the rows run in this order, or each time has as many rows as the next."""
     times = time_values(table, time)
-    found, sizes = np.unique(times := times[np.isfinite(times)], return_counts=True)
-    if len(found) < 2:
+    distinct, sizes = np.unique(times := times[np.isfinite(times)], return_counts=True)
+    if len(distinct) < 2:
         return False
-    even = np.mean(sizes == np.median(sizes)) > 0.8 and np.mean(np.diff(found) == 1) > 0.7
+    even = np.mean(sizes == np.median(sizes)) > 0.8 and np.mean(np.diff(distinct) == 1) > 0.7
     return bool(even or sample.is_sorted(times))

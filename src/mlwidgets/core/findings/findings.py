@@ -10,7 +10,7 @@ from mlwidgets.core.features import default_features
 from mlwidgets.core.findings.copies import has_copies
 from mlwidgets.core.findings.groups import GroupColumn, candidates, groupings, may_be_certain
 from mlwidgets.core.findings.leaks import Leaks, find_leaks
-from mlwidgets.core.findings.time import clocks, flattering_time
+from mlwidgets.core.findings.time import clocks, find_time
 from mlwidgets.core.splitting.keys import Time
 from mlwidgets.data.table import Table
 
@@ -26,10 +26,10 @@ class Findings:
 
     @property
     def rows(self) -> np.ndarray:
-        """Those with a target."""
+        """The positions of the rows that have a target."""
         table, rows = self.table, np.arange(len(self.table.data), dtype=np.int32)
-        gaps = table.columns[table.target].n_missing
-        return rows[table.data[table.target].notna().to_numpy()] if gaps else rows
+        n_missing = table.columns[table.target].n_missing
+        return rows[table.data[table.target].notna().to_numpy()] if n_missing else rows
 
     @cached_property
     def leaks(self) -> Leaks:
@@ -41,7 +41,7 @@ class Findings:
 
     @cached_property
     def time(self) -> Time | None:
-        return flattering_time(self.table, self._features, self.rows, self.clocks)
+        return find_time(self.table, self._features, self.rows, self.clocks)
 
     @cached_property
     def group_columns(self) -> list[Hashable]:
@@ -50,8 +50,8 @@ class Findings:
     @cached_property
     def groups(self) -> GroupColumn | None:
         names = [n for n in self.group_columns[:QUICK_CANDIDATES] if may_be_certain(self.table, n)]
-        found = groupings(self.table, self._features, self.rows, names, self.clocks)
-        return next((grouping for grouping in found if grouping.certain), None)
+        columns = groupings(self.table, self._features, self.rows, names, self.clocks)
+        return next((grouping for grouping in columns if grouping.certain), None)
 
     @cached_property
     def possible_groups(self) -> GroupColumn | None:

@@ -33,17 +33,7 @@ _IDENTIFIERS = {"id", "uid", "uuid", "pid"}
 _SUBJECTS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer"}
 _SUBJECTS |= {"client", "student", "respondent", "individual", "animal", "donor", "player"}
 _SUBJECTS |= {"volunteer", "proband", "athlete", "employee", "household", "mouse", "rat", "mrn"}
-_SUBJECTS |= {
-    "paciente",
-    "paziente",
-    "sujeto",
-    "sujet",
-    "cliente",
-    "kunde",
-    "usuario",
-    "teilnehmer",
-}
-_SUBJECTS |= {"患者", "用户", "被试"}
+_SUBJECTS |= {"paciente", "sujeto", "sujet", "cliente", "kunde", "患者", "用户"}
 _NUMBERING = _IDENTIFIERS | {"no", "nr", "num", "number", "nummer", "code", "name", "key", "编号"}
 _WHO, _WHICH = "|".join(_SUBJECTS), "|".join(_NUMBERING)
 _SUBJECT = re.compile(f"({_WHICH})?({_WHO}){{1,2}}((e?n)?({_WHICH})){{0,2}}")
@@ -57,8 +47,8 @@ class GroupColumn:
 
 
 def candidates(table: Table, clocks: Sequence[Time]) -> list[Hashable]:
-    """The columns and index levels that could name groups, likeliest first."""
-    found = []
+    """Return the columns and index levels that could name groups, likeliest first."""
+    names = []
     for name, column in table.columns.items():
         if name == table.target or column.kind == "date" or column.n_missing > len(table.data) / 2:
             continue
@@ -67,11 +57,11 @@ def candidates(table: Table, clocks: Sequence[Time]) -> list[Hashable]:
             continue
         most = len(table.data) / (REPEATS_NAMED if _is_named(name) else 2)
         if column.distinct <= most or (labels and has_stems(table, name)):
-            found += [name] if labels or _is_named(name) or _is_numbering(table, name) else []
-    found.sort(key=lambda name: (not _is_named(name), -table.columns[name].distinct))
+            names += [name] if labels or _is_named(name) or _is_numbering(table, name) else []
+    names.sort(key=lambda name: (not _is_named(name), -table.columns[name].distinct))
     levels = [n for n in table.data.index.names if _is_named(n) and n not in table.columns]
     times = {name for clock in clocks for name in clock if not _is_named(name)}
-    return [name for name in dict.fromkeys(levels + found + text_index(table)) if name not in times]
+    return [name for name in dict.fromkeys(levels + names + text_index(table)) if name not in times]
 
 
 def may_be_certain(table: Table, name: Hashable) -> bool:

@@ -16,17 +16,17 @@ _WORD = re.compile(r"[A-Z]+(?![a-zß-ÿ])|[A-Z]?[a-zß-ÿ]+|[^\W\d_]+")
 
 
 def words(name: Hashable) -> list[str]:
-    """The words of a name in any style, such as ``patientID`` or ``Yr Sold``."""
+    """Split a name in any style, such as ``patientID`` or ``Yr Sold``, into words."""
     return [word.lower() for word in _WORD.findall(str(name))]
 
 
 def some(rows: np.ndarray, most: int) -> np.ndarray:
-    """At most so many, in a fixed order that has nothing to do with the table's."""
+    """Sample at most so many rows, in a fixed order that has nothing to do with the table's."""
     return rows[np.random.default_rng(0).choice(len(rows), min(most, len(rows)), replace=False)]
 
 
 def whole_groups(values: pd.Series, rows: np.ndarray, most: int, fewest: int) -> np.ndarray:
-    """At most ``most`` of ``rows``, from as few groups as will do, but at least ``fewest``."""
+    """Sample at most ``most`` rows, from as few groups as will do but at least ``fewest``."""
     if len(rows) <= most:
         return some(rows, most)
     picked = values.iloc[some(rows, most // 3)].dropna().unique()
@@ -51,7 +51,7 @@ def codes(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
 
 
 def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:
-    """Centred columns: numbers as z-scores, and an indicator for each common level."""
+    """Encode centred columns: numbers as z-scores, and an indicator for each common level."""
     parts = [np.zeros(len(rows))]
     for name in names[:MOST_COLUMNS]:
         if not is_number(table, name):
@@ -65,24 +65,24 @@ def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndar
 
 
 def outcome(table: Table, rows: np.ndarray) -> np.ndarray:
-    """The target as centred columns."""
+    """Encode the target as centred columns."""
     if guess_task(table).has_classes:
         return _indicators(codes(table, table.target, rows))
     return matrix(table, [table.target], rows)[:, 1:]
 
 
 def unexplained(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """What a linear model of ``X`` leaves of ``Y``."""
+    """Return the residuals of ``Y`` under a linear model of ``X``."""
     return Y - X @ np.linalg.solve(X.T @ X + np.eye(X.shape[1]), X.T @ Y)
 
 
 def is_sorted(values: np.ndarray, slips: float = 0.05) -> bool:
-    """Upwards or downwards."""
+    """Tell whether values run upwards or downwards, but for a share of slips."""
     steps = np.diff(values)
     return bool(min(np.mean(steps < 0), np.mean(steps > 0)) <= slips)
 
 
 def _indicators(levels: np.ndarray) -> np.ndarray:
     common = np.argsort(-np.bincount(levels + 1), kind="stable")[:COMMON_LEVELS] - 1
-    found = levels[:, None] == common
-    return found - found.mean(axis=0)
+    indicators = levels[:, None] == common
+    return indicators - indicators.mean(axis=0)

@@ -17,7 +17,7 @@ FEWEST_TIMES = 20
 FEWEST_PANEL_TIMES = 6
 SAMPLED_ROWS = 1_500
 MOST_TRIED = 3
-PERSISTENCE = 0.3  #: The correlation between successive errors that makes order matter.
+AUTOCORRELATION = 0.3  #: The correlation between successive errors that makes order matter.
 _COUNTS = {*PARTS["year"], "month", "week", "day", "hour", "date", "time", "timestamp", "period"}
 _COUNTS |= {"step", "elapsed", "timestep", "zeit", "tiempo", "temps", "时间"}
 _UNITS = {"s", "sec", "seconds", "ms", "min", "h", "no", "number", "index"}
@@ -27,23 +27,23 @@ _YEAR_LAST = re.compile(r"[QW]\d\d?[-/ ](1[89]|20)\d\d")
 
 
 def clocks(table: Table) -> list[Time]:
-    """Every way to tell the time of a row, likeliest first."""
+    """Return every way to tell the time of a row, likeliest first."""
     columns = {n: c for n, c in table.columns.items() if n != table.target and c.distinct > 1}
-    found: list[Time] = []
+    times: list[Time] = []
     for level, name in enumerate(table.data.index.names):
         index = table.data.index
         values = index.levels[level] if isinstance(index, pd.MultiIndex) else index
         if isinstance(values, pd.DatetimeIndex | pd.PeriodIndex) and name not in table.columns:
-            found.append((INDEX if name is None else name,))
-    found += [(name,) for name, column in columns.items() if column.kind == "date"]
+            times.append((INDEX if name is None else name,))
+    times += [(name,) for name, column in columns.items() if column.kind == "date"]
     days = [name for name, column in columns.items() if column.daily][:1]
-    found += [(day, n) for day in days for n in columns if n != day and _is_time_of_day(n)][:1]
-    found += [(n,) for n in (*text_index(table), *columns) if _holds_dates(table, n)]
-    found += date_parts(table)
+    times += [(day, n) for day in days for n in columns if n != day and _is_time_of_day(n)][:1]
+    times += [(n,) for n in (*text_index(table), *columns) if _holds_dates(table, n)]
+    times += date_parts(table)
     counts = [n for n in columns if sample.is_number(table, n) and columns[n].kind == "number"]
-    found += [(n,) for n in counts if _counts_time(n)]
-    found = found or [(n,) for n in counts if part_by_values(table, n) == "year"]
-    return list(dict.fromkeys(found))
+    times += [(n,) for n in counts if _counts_time(n)]
+    times = times or [(n,) for n in counts if part_by_values(table, n) == "year"]
+    return list(dict.fromkeys(times))
 
 
 def _is_time_of_day(name: Hashable) -> bool:
@@ -51,13 +51,13 @@ def _is_time_of_day(name: Hashable) -> bool:
 
 
 def _counts_time(name: Hashable) -> bool:
-    """As ``week``, ``t`` and ``Time (s)`` do, and ``cooking_time`` does not."""
+    """Tell whether a name is like ``week``, ``t`` or ``Time (s)``, unlike ``cooking_time``."""
     words = set(sample.words(name)) - _UNITS
     return name == "t" or (bool(words) and words <= _COUNTS)
 
 
 def _holds_dates(table: Table, name: Hashable) -> bool:
-    """Whether it holds Unix times, months such as 202007, or text such as ``2020Q3``."""
+    """Tell whether it holds Unix times, months such as 202007, or text such as ``2020Q3``."""
     column = table.columns.get(name)
     if column is None or column.kind in ("text", "category"):
         first = key_column(table, name).array[:20]
@@ -70,36 +70,36 @@ def _holds_months(table: Table, name: Hashable) -> bool:
     column = table.columns[name]
     if not (column.whole and FEWEST_PANEL_TIMES <= column.distinct <= 1000):
         return False
-    years, months = np.divmod(sample.numbers(table, name, _first(table, 100)), 100)
+    years, months = np.divmod(
+        sample.numbers(table, name, np.arange(min(100, len(table.data)))), 100
+    )
     return bool(np.all((years >= 1900) & (years <= 2100) & (months >= 1) & (months <= 53)))
 
 
 def ticks_a_second(table: Table, name: Hashable) -> float | None:
-    """The unit of a column of Unix times. None for any other."""
+    """Return the unit of a column of Unix times, and None for any other column."""
     column = table.columns.get(name)
     if not (column and column.kind == "number" and _STAMPS.intersection(sample.words(name))):
         return None
-    x = sample.numbers(table, name, _first(table, 20))
+    x = sample.numbers(table, name, np.arange(min(20, len(table.data))))
     if not len(x := x[np.isfinite(x)]):
         return None
     return next((n for n in (1, 1e3, 1e6, 1e9) if 3e8 < x.min() / n <= x.max() / n < 4e9), None)
 
 
-def _first(table: Table, rows: int) -> np.ndarray:
-    return np.arange(min(rows, len(table.data)))
-
-
-def flattering_time(
-    table: Table, features: Sequence[Hashable], rows: np.ndarray, found: list[Time]
+def find_time(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, clocks: list[Time]
 ) -> Time | None:
-    """The first clock ``found`` along which what the features leave unexplained lingers."""
-    if len(rows) < FEWEST_ROWS:
-        return None
-    tried = found[:MOST_TRIED]
-    return next((clock for clock in tried if _flatters(table, features, rows, clock)), None)
+    """Return the first clock along which the residuals are autocorrelated."""
+    return next(
+        (clock for clock in clocks[:MOST_TRIED] if _order_matters(table, features, rows, clock)),
+        None,
+    )
 
 
-def _flatters(table: Table, features: Sequence[Hashable], rows: np.ndarray, clock: Time) -> bool:
+def _order_matters(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, clock: Time
+) -> bool:
     others = [name for name in features if name not in clock]
     column = table.columns.get(clock[0])
     counted = len(clock) == 1 and column is not None and column.kind != "date"
@@ -119,7 +119,7 @@ def _flatters(table: Table, features: Sequence[Hashable], rows: np.ndarray, cloc
         ]
         stretch = rows[((times >= start) & (times <= end))[rows]]
         samples.append((sample.some(stretch, SAMPLED_ROWS), None))
-    for name in series_columns(table, times, spread)[:2]:
+    for name in _series_columns(table, times, spread)[:2]:
         samples.append((sample.whole_groups(key_column(table, name), rows, SAMPLED_ROWS, 2), name))
 
     for picked, unit in samples:
@@ -140,14 +140,14 @@ def _flatters(table: Table, features: Sequence[Hashable], rows: np.ndarray, cloc
 
 
 def is_panel(series: np.ndarray, times: np.ndarray) -> bool:
-    """Whether a series has, but for a few slips, one row at a time."""
-    return _repeats(series, times) <= 0.02 * len(times)
+    """Tell whether each series has, but for a few slips, one row at a time."""
+    return _count_ties(series, times) <= 0.02 * len(times)
 
 
-def series_columns(table: Table, times: np.ndarray, rows: np.ndarray) -> list[Hashable]:
-    """The columns that tell apart the rows of one time, coarsest first."""
+def _series_columns(table: Table, times: np.ndarray, rows: np.ndarray) -> list[Hashable]:
+    """Return the columns that tell apart the rows of one time, coarsest first."""
     when = times[rows]
-    if (tied := _repeats(np.zeros(len(rows)), when)) < 0.1 * len(rows):
+    if (tied := _count_ties(np.zeros(len(rows)), when)) < 0.1 * len(rows):
         return []
     names = [
         name
@@ -157,13 +157,15 @@ def series_columns(table: Table, times: np.ndarray, rows: np.ndarray) -> list[Ha
     ]
     names = sorted(names, key=lambda name: table.columns[name].distinct)[: sample.MOST_COLUMNS]
     levels = [n for n in table.data.index.names if n is not None and n not in table.columns]
-    left = {name: _repeats(sample.codes(table, name, rows), when) for name in (*levels, *names)}
-    if panels := [name for name in left if left[name] <= 0.005 * tied]:
+    n_ties = {
+        name: _count_ties(sample.codes(table, name, rows), when) for name in (*levels, *names)
+    }
+    if panels := [name for name in n_ties if n_ties[name] <= 0.005 * tied]:
         return panels
-    return [name for name in names if left[name] < 0.7 * tied and not table.columns[name].whole]
+    return [name for name in names if n_ties[name] < 0.7 * tied and not table.columns[name].whole]
 
 
-def _repeats(series: np.ndarray, times: np.ndarray) -> int:
+def _count_ties(series: np.ndarray, times: np.ndarray) -> int:
     order = np.lexsort((times, series))
     return int(np.count_nonzero((np.diff(series[order]) == 0) & (np.diff(times[order]) == 0)))
 
@@ -172,14 +174,14 @@ def _is_autocorrelated(X: np.ndarray, Y: np.ndarray, series: np.ndarray, times: 
     both = pd.DataFrame(np.column_stack([X, Y]))
     within = (both - both.groupby(series).transform("mean")).to_numpy()
     order = np.lexsort((times, series))
-    known, sought = np.hsplit(within[order], [X.shape[1]])
-    errors = sample.unexplained(known, sought)
+    X_within, Y_within = np.hsplit(within[order], [X.shape[1]])
+    errors = sample.unexplained(X_within, Y_within)
     if np.sum(errors**2) <= 1e-3 * np.sum(Y**2):  # Tell a law from series that rise together.
-        errors = sought - known @ np.linalg.lstsq(known, sought, rcond=None)[0]
+        errors = Y_within - X_within @ np.linalg.lstsq(X_within, Y_within, rcond=None)[0]
     steps = np.diff(errors, axis=0)[np.diff(series[order]) == 0]
     if len(steps) < FEWEST_ROWS - 1 or np.sum(errors**2) <= 1e-5 * np.sum(Y**2):
         return False
     if Y.shape[1] > 1 and np.count_nonzero(np.diff(Y[order], axis=0).any(axis=1)) < Y.shape[1]:
         return False  # the classes were entered one after another
-    persistence = 1 - np.sum(steps**2) / 2 / np.sum(errors**2)
-    return bool(persistence >= max(PERSISTENCE, 4 / np.sqrt(len(steps))))
+    autocorrelation = 1 - np.sum(steps**2) / 2 / np.sum(errors**2)
+    return bool(autocorrelation >= max(AUTOCORRELATION, 4 / np.sqrt(len(steps))))

@@ -15,26 +15,26 @@ _PROBED_ROWS = 200
 
 
 def stems(names: Any) -> pd.Series:
-    """Each name less its last parts: "S01_3" and "S01_4_left.wav" both give "S01"."""
+    """Drop the last parts of each name: "S01_3" and "S01_4_left.wav" both give "S01"."""
     last = r"[^0-9A-Za-z]+[0-9A-Za-z]+(\.[A-Za-z]\w{1,3})?$|([0-9])[A-Za-z]+[0-9]*$"
     names = pd.Series(names).astype("string").str.replace(last, r"\2", regex=True)
     while True:
-        codes, found = pd.factorize(names)
-        shorter = found.str.replace(last, r"\2", regex=True)
-        if shorter.nunique() < 15 or shorter.equals(found):
+        codes, uniques = pd.factorize(names)
+        shorter = uniques.str.replace(last, r"\2", regex=True)
+        if shorter.nunique() < 15 or shorter.equals(uniques):
             return names
         names = pd.Series(shorter.array.take(codes, allow_fill=True), names.index)
 
 
 def group_numbers(labels: Any) -> np.ndarray:
-    """A number for each row's group. A row with no label is a group by itself."""
+    """Number each row's group. A row with no label is a group by itself."""
     numbers = pd.factorize(pd.Series(labels))[0]
     numbers[numbers < 0] = numbers.max() + 1 + np.arange(np.count_nonzero(numbers < 0))
     return numbers
 
 
 def time_numbers(*parts: Any) -> np.ndarray:
-    """A number that rises with each row's time. A row with no time comes first."""
+    """Return a number that rises with each row's time. A row with no time comes first."""
     months = "jan|ene|gen f[eé][bv] m[aä]r a[pvb]r ma[yig] jui?n|giu jui?l|lug aug|ao|ago se[pt]"
     months += " o[cktu]t nov d[eéi][cz]"
     times: Any = None
@@ -68,7 +68,7 @@ def is_index(table: Table, name: Any) -> bool:
 
 
 def key_column(table: Table, name: Hashable) -> pd.Series:
-    """A column, or a level of the index."""
+    """Return a column, or a level of the index."""
     if name in table.columns:
         return table.data[name]
     return pd.Series(table.data.index.get_level_values(_level(table, name)))
@@ -86,7 +86,7 @@ def _level(table: Table, name: Hashable) -> int:
 
 
 def text_index(table: Table) -> list[Hashable]:
-    """The name of the index, if it holds text."""
+    """List the name of the index, if it holds text."""
     index = table.data.index
     name = INDEX if index.name is None else index.name
     text = index.nlevels == 1 and len(index) and isinstance(index[0], str)
@@ -94,7 +94,7 @@ def text_index(table: Table) -> list[Hashable]:
 
 
 def has_stems(table: Table, name: Hashable) -> bool:
-    """Whether a column names single rows, so that only its stems could name groups."""
+    """Tell whether a column names single rows, so that only its stems could name groups."""
     if column := table.columns.get(name):
         labels = column.kind in ("text", "category")
         if not labels or column.distinct < 0.9 * (len(table.data) - column.n_missing):

@@ -19,7 +19,7 @@ class SecondTable:
     source: Source
 
     def under(self, table: Table) -> Table:
-        """Both tables as one, with these rows last."""
+        """Join both tables, with these rows last."""
         first, second = table.original, self.source.frame
         if table.target_is_apart:
             raise ValueError("With a table as test, the target must be a column of both tables.")
@@ -46,7 +46,7 @@ class SecondTable:
         return np.arange(len(both.data)) >= len(both.data) - len(self.source.frame)
 
     def code(self, table: Table) -> Code:
-        """Lines that leave both tables, not yet cleaned, in ``data``."""
+        """Return lines that leave both tables, not yet cleaned, in ``data``."""
         names = table.original.columns
         same = self.source.frame.columns.equals(names)
         second = "test_rows" if same else f"test_rows[{literal(names.tolist())}]"

@@ -46,14 +46,13 @@ def split_rows(
         columns = identifying_columns(table, options.features)
         keep = keep & ~table.data[columns].duplicated().to_numpy()
     usable = np.flatnonzero(keep).astype(np.int32)
-    classify = task.has_classes
 
     test = default_test(task, len(usable)) if options.test is None else options.test
     test = test.mask(table) if isinstance(test, SecondTable) else test
     dropped = np.array(options.excluded, dtype=int)
     splitter = Splitter(
         target.y,
-        classify,
+        task.has_classes,
         options.cv,
         strategy.shuffle,
         options.random_state,
@@ -61,13 +60,15 @@ def split_rows(
         strategy.group_numbers(table),
         time_values(table, strategy.time) if strategy.time else None,
     )
-    held, script = np.zeros(len(usable), dtype=bool), None
-    free = ~held
+    is_test, script = np.zeros(len(usable), dtype=bool), None
+    free = ~is_test
     if isinstance(test, np.ndarray):
-        held, free = test[usable], ~test[usable]
-        script = code(f"held_out = {runs(np.flatnonzero(held))}") + MASKS if held.any() else None
+        is_test, free = test[usable], ~test[usable]
+        script = (
+            code(f"held_out = {runs(np.flatnonzero(is_test))}") + MASKS if is_test.any() else None
+        )
     elif test:
-        free, held, script = splitter.hold_out(usable, test)
+        free, is_test, script = splitter.hold_out(usable, test)
 
     kept = ~np.isin(usable, dropped)
     train = usable.compress(free & kept)
@@ -76,7 +77,7 @@ def split_rows(
             f"There would be {counted(len(train), 'row')} to train on, and a model needs "
             f"{fewest}. Add rows, or hold out and exclude fewer."
         )
-    if classify and np.ptp(target.y[train]) == 0:
+    if task.has_classes and np.ptp(target.y[train]) == 0:
         only = literal(target.classes[target.y[train[0]]])
         raise ValueError(
             f"The training rows hold only one class of {literal(table.target)}, {only}. "
@@ -85,27 +86,21 @@ def split_rows(
 
     if task.supervised:
         splitter = replace(splitter, cv=_fold_count(options, splitter, train))
-    duplicates = np.count_nonzero(target.known) - len(usable)
-    return Split(
-        usable,
-        train,
-        usable.compress(held & kept),
-        int(duplicates),
-        test,
-        script,
-        strategy,
-        splitter,
-        usable[free] if len(dropped) else train,
-    )
+    n_duplicates = int(np.count_nonzero(target.known)) - len(usable)
+    test_rows, folded = usable.compress(is_test & kept), usable[free] if len(dropped) else train
+    return Split(usable, train, test_rows, n_duplicates, test, script, strategy, splitter, folded)
 
 
 def _fold_count(options: Options, splitter: Splitter, train: np.ndarray) -> object:
-    rows, what = len(train), "training rows"
+    n_units, what = len(train), "training rows"
     if splitter.groups is not None:
-        rows, what = int(np.count_nonzero(np.bincount(splitter.groups[train]))), "training groups"
-    most = max(rows if splitter.shuffle else rows - 1, 2)
+        n_units, what = (
+            int(np.count_nonzero(np.bincount(splitter.groups[train]))),
+            "training groups",
+        )
+    most = max(n_units if splitter.shuffle else n_units - 1, 2)
     if not isinstance(options.cv, int) or options.cv <= most:
         return options.cv
     if options.cv == Options.cv:
         return most
-    raise ValueError(f"cv={options.cv} is too many folds for {rows} {what}. Use cv={most}.")
+    raise ValueError(f"cv={options.cv} is too many folds for {n_units} {what}. Use cv={most}.")

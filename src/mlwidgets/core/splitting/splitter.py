@@ -22,7 +22,7 @@ MASKS = code("test = np.isin(rows, held_out)", "train = ~test")
 
 
 def pick_test_rows(y: Any, share: float, random_state: int) -> np.ndarray:
-    """Positions of test rows: a share of each class, leaving every class a row to train on."""
+    """Pick a share of each class as test rows, leaving every class a row to train on."""
     rng, classes = np.random.default_rng(random_state), pd.factorize(y, sort=True)[0]
     sizes = np.bincount(classes)
     counts = np.minimum(np.diff(np.ceil(share * sizes.cumsum()), prepend=0), sizes - 1).astype(int)
@@ -32,14 +32,14 @@ def pick_test_rows(y: Any, share: float, random_state: int) -> np.ndarray:
 
 
 def last_rows(order: np.ndarray, share: float) -> np.ndarray:
-    """A mask of about ``share`` of the rows: the last in ``order``, where equals stay together."""
+    """Mask about ``share`` of the rows: the last in ``order``, where equals stay together."""
     ordered = np.sort(order)
     cut = ordered[-int(np.ceil(share * len(order)))]
     return order > cut if cut == ordered[0] else order >= cut
 
 
 def shuffled_groups(groups: np.ndarray, random_state: int, y: Any = None) -> np.ndarray:
-    """The place of each row's group in a random order that spreads each class of ``y`` evenly."""
+    """Place each row's group in a random order that spreads each class of ``y`` evenly."""
     groups = pd.factorize(groups)[0]
     count = groups.max() + 1
     places = np.random.default_rng(random_state).permutation(count)
@@ -55,20 +55,20 @@ def shuffled_groups(groups: np.ndarray, random_state: int, y: Any = None) -> np.
 
 
 def groups_in_order(groups: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """The place of each row's group when groups are ordered by their last rows."""
+    """Place each row's group in the order of the groups' last rows."""
     groups = pd.factorize(groups)[0]
     return pd.Series(times).groupby(groups).max().rank(method="first").to_numpy()[groups]
 
 
 def runs(positions: np.ndarray) -> str:
-    """Sorted positions as source code, with consecutive ones written as a range."""
+    """Write sorted positions as source code, with consecutive ones as a range."""
     groups = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
     parts = [f"{run[0]}:{run[-1] + 1}" if len(run) > 1 else f"{run[0]}" for run in groups]
     return f"np.r_[{', '.join(parts)}]"
 
 
 def mask_source(mask: np.ndarray) -> str:
-    """A mask as source code, or the name ``mask`` if that would be too long to read."""
+    """Write a mask as source code, or as the name ``mask`` if that would be too long."""
     if not mask.any():
         return "0"
     if np.count_nonzero(np.diff(mask)) > MOST_RUNS:
@@ -90,7 +90,7 @@ class Splitter:
     times: np.ndarray | None = None  #: The same, and lower ones are fitted on.
 
     def hold_out(self, usable: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray, Code]:
-        """Masks over ``usable``, ``train`` and ``test``, and the code that leaves them.
+        """Return the masks ``train`` and ``test`` over ``usable``, and the code that leaves them.
 
         By groups and time at once, a row that is on the test side of only one serves as neither.
         """
@@ -116,7 +116,7 @@ class Splitter:
         return train, test, Code(tuple(lines), frozenset({"typing.Any"}), helpers)
 
     def sample(self, rows: np.ndarray, most: int) -> np.ndarray:
-        """At most so many rows in their order, from few enough groups that rows share them."""
+        """Sample at most so many rows in order, from few enough groups that rows share them."""
         rng = np.random.default_rng(self.random_state)
         if self.groups is not None and len(rows) > most:
             places = shuffled_groups(self.groups[rows], self.random_state)
@@ -127,7 +127,7 @@ class Splitter:
         return rows[np.sort(rng.choice(len(rows), most, replace=False))]
 
     def _orders(self, rows: np.ndarray) -> list[tuple[np.ndarray, str]]:
-        """Each kind of split is an order of the rows to cut, with its source in a script."""
+        """Return each kind of split as an order of the rows to cut, with its source code."""
         times = None if self.times is None else self.times[rows]
         orders = [] if times is None else [(times, "times")]
         if self.groups is None:
@@ -140,7 +140,7 @@ class Splitter:
         return [(order, f"shuffled_groups(groups, {seed}{', y' * self.stratify})")]
 
     def _single_rows(self, usable: np.ndarray, share: float) -> tuple[np.ndarray, Code]:
-        """The test rows' places in ``usable``, and the code that leaves them in ``held_out``."""
+        """Return the test rows' places in ``usable``, and code that sets ``held_out``."""
         rows, labels = len(usable), at_rows(self.y, usable) if self.stratify else None
         shuffle, random_state = self.shuffle, self.random_state
         size = int(np.ceil(share * rows))
@@ -172,10 +172,10 @@ class Splitter:
     def folds(self, rows: np.ndarray) -> list[Fold]:
         rows = rows.astype(np.int32, copy=False)
         with isolated():
-            folds = [(rows[fit], rows[check]) for fit, check in self._positions(rows)]
+            folds = [(rows[train], rows[val]) for train, val in self._positions(rows)]
         if len(self.dropped):
-            folds = [(self._kept(fit), self._kept(check)) for fit, check in folds]
-        folds = [(fit, check) for fit, check in folds if len(fit) and len(check)]
+            folds = [(self._kept(train), self._kept(val)) for train, val in folds]
+        folds = [(train, val) for train, val in folds if len(train) and len(val)]
         if not folds:
             if self.groups is not None or self.times is not None:
                 raise ValueError(
@@ -186,11 +186,11 @@ class Splitter:
         return folds
 
     def smallest_fold(self, rows: np.ndarray) -> int:
-        """The number of rows in the smallest training fold."""
+        """Count the rows of the smallest training fold."""
         plain = self.shuffle and self.groups is None and not len(self.dropped)
         if isinstance(self.cv, int) and plain:
             return len(rows) - int(np.ceil(len(rows) / self.cv))
-        return min(len(fit) for fit, _ in self.folds(rows))
+        return min(len(train) for train, _ in self.folds(rows))
 
     def _kept(self, rows: np.ndarray) -> np.ndarray:
         return rows[~np.isin(rows, self.dropped)]
@@ -200,9 +200,12 @@ class Splitter:
         if not isinstance(self.cv, int | TimeSeriesSplit):
             return self._from_splitter(y) if self.groups is None else self._by_group(rows)
         if orders := [order for order, _ in self._orders(rows)]:
-            cuts = zip(*map(self._dealt if self.shuffle else self._forward, orders), strict=True)
+            cuts = zip(
+                *map(self._group_folds if self.shuffle else self._forward_folds, orders),
+                strict=True,
+            )
             masks = (np.all(cut, axis=0) for cut in cuts)
-            folds = [(np.flatnonzero(fit), np.flatnonzero(check)) for fit, check in masks]
+            folds = [(np.flatnonzero(train), np.flatnonzero(val)) for train, val in masks]
             if self.stratify:  # early rows may all be of one class, which teaches nothing
                 return [fold for fold in folds if len(fold[0]) and np.ptp(y[fold[0]])]
             return folds
@@ -214,31 +217,31 @@ class Splitter:
         splitter = StratifiedKFold if stratify else KFold
         return splitter(self.cv, shuffle=True, random_state=self.random_state).split(y, y)
 
-    def _dealt(self, places: np.ndarray) -> list[Fold]:
-        """Masks for folds that each hold back their share of the groups."""
+    def _group_folds(self, places: np.ndarray) -> list[Fold]:
+        """Return masks for folds that each hold back their share of the groups."""
         folds = places * self.cv // (places.max() + 1)
         return [(folds != fold, folds == fold) for fold in range(self.cv)]
 
-    def _forward(self, order: np.ndarray) -> list[Fold]:
-        """Masks for the folds of ``TimeSeriesSplit``, with each cut moved off any equal rows."""
+    def _forward_folds(self, order: np.ndarray) -> list[Fold]:
+        """Return masks for the folds of ``TimeSeriesSplit``, each cut moved off equal rows."""
         cv = TimeSeriesSplit(self.cv) if isinstance(self.cv, int) else self.cv
         ordered, folds = np.append(np.sort(order), np.inf), []
-        for fit, check in replace(self, cv=cv)._from_splitter(order):
-            first, last, start, end = ordered[[fit[0], fit[-1], check[0], check[-1] + 1]]
+        for train, val in replace(self, cv=cv)._from_splitter(order):
+            first, last, start, end = ordered[[train[0], train[-1], val[0], val[-1] + 1]]
             fitted = (order >= first) & (order <= last) & (order < start)
             folds.append((fitted, (order >= start) & (order < end)))
         return folds
 
     def _by_group(self, rows: np.ndarray) -> list[Fold]:
-        """A splitter that knows nothing of groups splits the groups in place of the rows."""
+        """Split by group. A splitter that knows nothing of groups takes them as its rows."""
         assert self.groups is not None
         y, groups = self.y[rows], self.groups[rows]
         if takes_groups(self.cv):
             return self._from_splitter(y, groups=groups)
         _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
         return [
-            (np.flatnonzero(np.isin(groups, fit)), np.flatnonzero(np.isin(groups, check)))
-            for fit, check in self._from_splitter(y[first])
+            (np.flatnonzero(np.isin(groups, train)), np.flatnonzero(np.isin(groups, val)))
+            for train, val in self._from_splitter(y[first])
         ]
 
     def _from_splitter(self, y: np.ndarray, **groups: np.ndarray) -> list[Fold]:

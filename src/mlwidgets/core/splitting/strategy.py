@@ -32,7 +32,7 @@ class SplitStrategy:
         return None if isinstance(self.groups, np.ndarray) else self.groups
 
     def columns(self, table: Table) -> list[Hashable]:
-        """Those that a script needs in order to split."""
+        """List the columns that a script needs in order to split."""
         names = identifying_columns(table) if self.copies else [self.group_column]
         return [name for name in (*names, *(self.time or ())) if name in table.columns]
 
@@ -40,13 +40,14 @@ class SplitStrategy:
         if self.copies:
             rows = table.data[identifying_columns(table)]
             return keys.group_numbers(pd.util.hash_pandas_object(rows, index=False))
-        if self.groups is None or isinstance(self.groups, np.ndarray):
+        if self.group_column is None:
             return None if self.groups is None else keys.group_numbers(self.groups)
         labels = keys.key_column(table, self.groups)
-        return keys.group_numbers(keys.stems(labels) if self._stemmed(table) else labels)
+        stemmed = keys.has_stems(table, self.group_column)
+        return keys.group_numbers(keys.stems(labels) if stemmed else labels)
 
     def code(self, table: Table, usable: np.ndarray) -> Code:
-        """Leaves ``groups`` and ``times``, as far as they are in force."""
+        """Return lines that leave ``groups`` and ``times``, as far as they are in force."""
         script = keys.time_code(table, self.time) if self.time else Code()
         helpers: tuple[Any, ...] = (keys.group_numbers,)
         if self.copies:
@@ -61,29 +62,26 @@ class SplitStrategy:
                 labels = literal(keys.group_numbers(self.groups[usable]).tolist())
         else:
             labels = keys.key_source(table, self.groups)
-            if self._stemmed(table):
+            if keys.has_stems(table, self.group_column):
                 labels, helpers = f"stems({labels})", (*helpers, keys.stems)
         line = f"groups = group_numbers({labels})"
         return script + Code((line,), frozenset({"typing.Any"}), helpers)
 
-    def _stemmed(self, table: Table) -> bool:
-        return keys.has_stems(table, self.group_column)
-
 
 def identifying_columns(table: Table, features: Any = None) -> list[Hashable]:
-    """The columns in which two rows must agree to be duplicates."""
+    """List the columns in which two rows must agree to be duplicates."""
     target = [] if table.target is None else [table.target]
     return list(dict.fromkeys([*default_features(table), *(features or ()), *target]))
 
 
 def takes_groups(cv: Any) -> bool:
-    """Whether a splitter asks for groups, as ``GroupKFold`` does. One's own may well use them."""
+    """Tell whether a splitter asks for groups, as ``GroupKFold`` does and one's own may."""
     if type(cv).__module__.startswith("sklearn."):
         return bool(cv.get_metadata_routing().consumes("split", ["groups"]))
     return not isinstance(cv, int) and "groups" in inspect.signature(cv.split).parameters
 
 
-def split_strategy(found: Findings, task: Task, options: Options) -> SplitStrategy:
+def split_strategy(findings: Findings, task: Task, options: Options) -> SplitStrategy:
     cv, ordered = options.cv, isinstance(options.cv, TimeSeriesSplit)
     groups = None if options.groups is False else options.groups
     time = options.time or None
@@ -98,25 +96,25 @@ def split_strategy(found: Findings, task: Task, options: Options) -> SplitStrate
 
     seek_time = options.time is None and options.shuffle is None
     if ordered:
-        return SplitStrategy(time=found.time if seek_time else None, shuffle=False)
-    grouping = found.groups if options.groups is None and shuffle else None
+        return SplitStrategy(time=findings.time if seek_time else None, shuffle=False)
+    grouping = findings.groups if options.groups is None and shuffle else None
     if not isinstance(cv, int):
         if not (type(cv).__module__.startswith("sklearn.") and takes_groups(cv)):
             return SplitStrategy(shuffle=shuffle)
         if grouping is None:
             raise ValueError(f"cv={type(cv).__name__} needs groups. Name a column with groups=.")
         return SplitStrategy(grouping.name)
-    if seek_time and (grouping is None or grouping.long) and found.time:
-        return SplitStrategy(time=found.time, shuffle=False)
+    if seek_time and (grouping is None or grouping.long) and findings.time:
+        return SplitStrategy(time=findings.time, shuffle=False)
     if grouping:
         return SplitStrategy(grouping.name)
     seek_copies = shuffle and options.groups is None and not options.drop_duplicates
-    return SplitStrategy(copies=seek_copies and found.copies, shuffle=shuffle)
+    return SplitStrategy(copies=seek_copies and findings.copies, shuffle=shuffle)
 
 
-def usual_features(found: Findings, task: Task, strategy: SplitStrategy) -> tuple[Hashable, ...]:
-    """Those used by default: no leak and no name of a group, unless nothing else is left."""
-    names = default_features(found.table)
+def usual_features(findings: Findings, task: Task, strategy: SplitStrategy) -> tuple[Hashable, ...]:
+    """Return the default features: no leak and no name of a group, unless no other is left."""
+    names = default_features(findings.table)
     names = tuple(name for name in names if name != strategy.group_column) or names
-    leaks = () if not task.supervised else found.leaks.certain
+    leaks = () if not task.supervised else findings.leaks.certain
     return tuple(name for name in names if name not in leaks) or names

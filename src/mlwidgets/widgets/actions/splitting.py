@@ -2,13 +2,18 @@
 
 from typing import Any
 
-from mlwidgets.views.splitting import ways
+from mlwidgets.analysis.diagnostics.rows import split_changes
+from mlwidgets.views.splitting import offered_splits
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.inputs import picked
 from mlwidgets.widgets.shell.actions import action
 
 
 @action
-def on_tested_on(state: State, _: Any, label: str) -> State:
-    offered = ways(state.fit.study)
-    return state.set(**offered[picked(label, offered)])
+def on_tested_on(state: State, _: Any, key: str) -> State:
+    study = state.fit.study.whole
+    offered = offered_splits(study)
+    strategy = offered[picked(key, offered)]
+    if strategy is study.split.strategy:
+        return state
+    return state.set(**split_changes(state.fit, strategy))
