@@ -13,28 +13,47 @@ FEWEST_ROWS = 50  #: In a smaller table, only its name makes a column an identif
 _ROW_NUMBER = re.compile(
     r"(unnamed: ?\d+.*|index|idx|level_0|row[ _.]?(num|number|no|names?)?|#|no\.?|nr\.?|)", re.I
 )
-_IDENTIFIER = re.compile(r"\b(id|uuid|guid)\b")
-_OUTLETS = {"store", "shop", "branch", "district", "region", "dept", "filiale", "tienda", "magasin"}
-_OUTLETS |= {"sucursal", "negozio", "loja", "门店"}
-_POSTCODES = {"zip", "zipcode", "postcode", "postalcode", "pincode", "plz", "fips", "sku", "cep"}
-_POSTCODES |= {"postleitzahl"}
-#: Words for what new rows will share with old ones, and for what they may or may not.
-SHARED = _OUTLETS | _POSTCODES | {"postal", "post", "outlet", "city", "town", "state", "county"}
-SHARED |= {"neighborhood", "neighbourhood", "suburb", "location", "product", "item", "brand"}
-SHARED |= {"category", "type", "restaurant", "hotel", "warehouse", "market", "office", "area"}
-SHARED |= {"department", "airport", "province", "borough", "tract", "route", "zone"}
-SITES = {"site", "station", "plant", "factory", "building", "facility", "depot", "venue"}
+_IDENTIFIER = re.compile(r"\b(id|uu?id|guid|pid)\b")
+_NUMBERING = "id|no|nr|nbr|num|number|nummer|code|name|编号"
+_SUBJECTS = "subject|subj|patient|participant|person|speaker|user|customer|client|student"
+_SUBJECTS += "|respondent|individual|animal|household|paciente|患者"
+_SUBJECT = re.compile(f"({_NUMBERING})?({_SUBJECTS})((e?n)?({_NUMBERING}))?|.*({_SUBJECTS})id")
+#: New rows will most likely share these with old ones, and may or may not share the places.
+_OUTLETS = "store|shop|branch|district|region|dept|filiale|tienda"
+_POSTCODES = "zip|zipcode|postcode|postal|postalcode|pincode|plz|fips|sku|邮编"
+_PLACES = "site|station|plant|city|town|county|neighbou?rhood|location|product|item"
 _CODE = re.compile(
-    rf"\b({'|'.join(_POSTCODES)})\b|(?<!of )\bcode$|邮编|^(code|c[oó]digo) postal$"
-    rf"|\b({'|'.join((SHARED | SITES) - {'post'})}) ?(id|no|nr|nbr|num|number)$"
-    rf"|^((id|no|nr) )?({'|'.join(_OUTLETS)})$"
+    rf"\b({_POSTCODES})\b|(?<!of )\bcode$|^((id|no|nr) )?({_OUTLETS})$"
+    rf"|\b({_OUTLETS}|{_PLACES}) ?(id|no|nr|nbr|num|number)$"
 )
 _MEASURE = re.compile(r"\b(year|quarter|month|week|day|hour|minute|second|time|period|age)s?\b")
 
 
+def is_id_name(name: Hashable) -> bool:
+    """Tell whether a name is like ``subject`` or ``device_id``, and unlike ``yearID``."""
+    return is_subject_name(name) or _says_id(name)
+
+
+def is_subject_name(name: Hashable) -> bool:
+    """Tell whether a name is like ``user``, ``Patientennummer`` or ``study_subject_id``."""
+    return bool(_SUBJECT.fullmatch(re.sub(r"[\d ]", "", spaced(name))))
+
+
+def is_outlet_name(name: Hashable) -> bool:
+    return bool(re.search(rf"\b({_OUTLETS}|{_POSTCODES})\b", spaced(name)))
+
+
+def is_place_name(name: Hashable) -> bool:
+    return bool(re.search(rf"\b({_PLACES})\b", spaced(name)))
+
+
 def is_code_name(name: Hashable) -> bool:
     """Tell whether a name is that of a code, such as ``zipcode`` or ``store_id``."""
-    return bool(_CODE.search(spaced(name)) or _IDENTIFIER.search(spaced(name)))
+    return bool(_CODE.search(spaced(name))) or _says_id(name)
+
+
+def _says_id(name: Hashable) -> bool:
+    return bool(_IDENTIFIER.search(spaced(name))) and not _MEASURE.search(spaced(name))
 
 
 def are_numbered_levels(reading: Reading) -> bool:
@@ -61,12 +80,16 @@ def naming_rows(reading: Reading, distinct: int, whole: bool) -> str | None:
     name, values = reading.name.strip(), reading.values
     if _ROW_NUMBER.fullmatch(name) and values.dtype.kind in "if" and values.is_unique:
         unnamed = not name or name.lower().startswith("unnamed")
-        if unnamed or values.max() - values.min() < 2 * len(values):
+        if (
+            unnamed
+            or name.lower().startswith("row")
+            or values.max() - values.min() < 2 * len(values)
+        ):
             return "row number"
     if name.lower().startswith("unnamed: 0") and values.dtype.kind == "i":
         return "row number" if (values.diff() == 1).mean() > 0.5 else None
     shared = _CODE.search(spaced(name))  # New rows will share a store, but not a patient.
-    if shared or _IDENTIFIER.search(spaced(name)):
+    if shared or _says_id(name):
         seldom = distinct > values.count() / 2 and (whole or not shared)
         if seldom or (distinct > 50 and not shared):
             return "identifier"
@@ -85,10 +108,21 @@ def counts_rows(name: Hashable, values: pd.Series) -> bool:
     return int(np.count_nonzero(np.bincount((values.dropna() - low).astype(int)))) >= 0.99 * rows
 
 
-def are_serial_numbers(values: pd.Series) -> bool:
-    """Tell whether whole numbers are long, of about one length, all different, and no clock."""
-    low, high = float(values.min()), float(values.max())
-    if len(values) < FEWEST_ROWS or low < 1e7 or high >= 10 * low:
+def are_serial_numbers(name: Hashable, values: pd.Series) -> bool:
+    """Tell whether whole numbers are all different, are no clock, and were handed out in turn.
+
+    Such numbers are long and of one length, or are spread evenly and either rise from row to row
+    or are too crowded to have avoided one another by chance.
+    """
+    low, high, n_rows = float(values.min()), float(values.max()), len(values)
+    if n_rows < FEWEST_ROWS or _MEASURE.search(spaced(name)) or 1500 <= low < high <= 2100:
         return False
-    clock = any(0.9 * unit < low and high < 2.2 * unit for unit in (1e9, 1e12, 1e15, 1e18))
-    return not clock and values.nunique() >= 0.99 * len(values)
+    if any(0.9 * unit < low and high < 2.2 * unit for unit in (1e9, 1e12, 1e15, 1e18)):
+        return False
+    if low >= 1e7 and high < 10 * low:
+        return values.nunique() >= 0.99 * n_rows
+    if not (values.iloc[:FEWEST_ROWS].is_unique and values.std() > 0.22 * (high - low)):
+        return False
+    rising = values.is_monotonic_increasing and values.diff().diff().nunique() > 1
+    crowded = n_rows**2 > 10 * (high - low) and values.iloc[:2000].is_unique
+    return (rising or crowded) and values.is_unique

@@ -9,7 +9,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 
 from mlwidgets.data.columns import Column
-from mlwidgets.data.identifiers import are_serial_numbers, counts_rows, is_code_name, run_from_one
+from mlwidgets.data.effects import Effect, is_balanced, is_in_runs, label_effect, quantile_bins
+from mlwidgets.data.identifiers import (
+    are_serial_numbers,
+    counts_rows,
+    is_code_name,
+    is_subject_name,
+    run_from_one,
+)
 from mlwidgets.data.kinds.date import CYCLES
 from mlwidgets.data.kinds.text import SENTENCE_WORDS, words_per_text
 
@@ -17,6 +24,7 @@ SAMPLED_ROWS = 2_000
 FEWEST_TEXTS = 40
 PROSE_GAIN, NAME_GAIN = 0.02, 0.1  #: Of what the other columns leave, the share that text explains.
 ERAS = 8  #: Stretches of time, between which a trend shows.
+AMOUNT_EFFECT = 0.15  #: Numbers that explain this share of the target are no serial numbers.
 FEW_VALUES = 12  #: A whole-number target with no more values than this is taken as classes.
 MOST_CLASSES = 100
 _MOST_COLUMNS = 200
@@ -33,7 +41,7 @@ def weighed(
         name: replace(column, left_out=reason)
         for name, column in features.items()
         if column.kind == "number" and column.whole and not column.left_out
-        if name not in overruled and (reason := _numbering(data, name, target))
+        if name not in overruled and (reason := _numbering(data, name, alone.get(target)))
     }
     used = [c for name, c in features.items() if not c.left_out and name not in counters]
     texts = [
@@ -46,21 +54,43 @@ def weighed(
     if target is not None:
         free = [column for column in used if column.name not in overruled]
         columns |= {code.name: code for code in _codes(data, free, alone[target])}
+        levels = [c for c in features.values() if _is_category(data, c, alone[target])]
+        columns |= {column.name: replace(column, left_out=None) for column in levels}
     if target is not None and _are_classes(data, alone[target], used):
         columns[target] = replace(alone[target], unordered=True)
     return columns
 
 
-def _numbering(data: pd.DataFrame, name: Hashable, target: Hashable | None) -> str | None:
+def _numbering(data: pd.DataFrame, name: Hashable, target: Column | None) -> str | None:
     if counts_rows(name, data[name]):
         return "row number"
-    if not are_serial_numbers(data[name]):
+    if not are_serial_numbers(name, data[name]):
         return None
-    if target is not None:  # A large amount, such as a turnover, shows in the target.
-        ranks = _sample(data[[name, target]]).rank()
-        if abs(ranks[name].corr(ranks[target].astype(float))) > 0.4:
-            return None
+    if target and _effect(data, name, target, n_bins=ERAS).share > AMOUNT_EFFECT:
+        return None  # An amount, such as a turnover, shows in the target.
     return "identifier"
+
+
+def _is_category(data: pd.DataFrame, column: Column, target: Column) -> bool:
+    """Tell whether what is named like an identifier predicts, and is not laid out as subjects are."""
+    if column.left_out != "identifier" or column.kind != "category" or is_subject_name(column.name):
+        return False
+    if column.distinct > len(data) / 5:
+        return False
+    effect, values = _effect(data, column.name, target), data[column.name]
+    ordered = column.whole and effect.roughness < 0.1
+    return 0.1 < effect.share < 0.99 and (
+        ordered or not (is_in_runs(values.array) or is_balanced(values))
+    )
+
+
+def _effect(data: pd.DataFrame, name: Hashable, target: Column, n_bins: int = 0) -> Effect:
+    """Measure how the target differs between a column's values, or between bands of them."""
+    if not len(rows := _sample(data[[name, target.name]]).dropna()):
+        return Effect()
+    labels = pd.factorize(rows[name], sort=True)[0]
+    labels = quantile_bins(labels, n_bins) if n_bins else labels
+    return label_effect(labels, _residuals(rows, [], target))
 
 
 def _is_predictive(
@@ -98,10 +128,8 @@ def with_index_weighed(
     if len(rows) >= FEWEST_TEXTS:
         residuals, years = _residuals(rows, used, columns[target]), rows[name].to_numpy()
         places = [CYCLES[cycle].place(years) for cycle in dates.cycles]
-        for place in (years.argsort().argsort() * ERAS // len(years), *places):
-            means = pd.DataFrame(residuals).groupby(place).transform("mean").to_numpy()
-            chance = (2 * len(np.unique(place)) + 15) / len(rows)
-            if (means**2).sum() > max(PROSE_GAIN, chance) * (residuals**2).sum():
+        for place in (quantile_bins(years, ERAS), *places):
+            if label_effect(place, residuals).share > PROSE_GAIN:
                 return columns
     return columns | {name: replace(dates, left_out="index")}
 

@@ -1,11 +1,15 @@
 """The header's line on which rows are used, and its menu of ways to test."""
 
+from collections.abc import Hashable
+
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.splitting.keys import has_stems
 from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.splitting.strategy import SplitStrategy
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
+from mlwidgets.data.effects import is_balanced, is_in_runs
+from mlwidgets.data.identifiers import is_id_name
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit.html import Html, join, tag
@@ -41,12 +45,28 @@ def _line(study: Study) -> Html:
 def offered_splits(study: Study) -> dict[str, SplitStrategy]:
     """Return the entries of the menu, by their keys."""
     findings = study.found
-    offered = [SplitStrategy()]
-    offered += [SplitStrategy(copies=True)] if findings.copies and not findings.groups else []
-    offered += [SplitStrategy(name) for name in findings.group_columns]
+    offered = [
+        SplitStrategy(),
+        SplitStrategy(copy_rule=None if findings.groups else findings.copies),
+    ]
+    offered += [SplitStrategy(name) for name in findings.group_candidates if _is_label(study, name)]
     offered += [SplitStrategy(time=time, shuffle=False) for time in findings.clocks[:5]]
     offered += [SplitStrategy(shuffle=False), study.split.strategy]
     return {_key(strategy): strategy for strategy in offered}
+
+
+def _is_label(study: Study, name: Hashable) -> bool:
+    """Tell a name from an amount. Plain numbers must be laid out as subjects are, or be shown so."""
+    column, groups = study.table.columns.get(name), study.found.groups
+    if (
+        not column
+        or column.kind != "number"
+        or is_id_name(name)
+        or (groups and groups.name == name)
+    ):
+        return True
+    values = study.table.data[name]
+    return is_in_runs(values.array) and is_balanced(values)
 
 
 def _key(strategy: SplitStrategy) -> str:

@@ -3,18 +3,19 @@
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from mlwidgets.analysis.diagnostics.wording import both_scores
+from mlwidgets.analysis.diagnostics.wording import both_scores, score_words
 from mlwidgets.analysis.evaluation import alternative
-from mlwidgets.analysis.scores import cv_error
+from mlwidgets.analysis.scores import cv_error, cv_score
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.options import Options
 from mlwidgets.core.splitting.keys import has_stems
 from mlwidgets.core.splitting.strategy import SplitStrategy, split_strategy
 from mlwidgets.data.code import literal
-from mlwidgets.data.naming import listed
-from mlwidgets.data.notes import Note
+from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.notes import Fix, Note, Question
 
-OPTIMISM = 1.25  #: How many times the error must grow for a shuffled score to count as too good.
+MOST_ASKED = 3  #: Columns that are tried as groups for a question.
+OPTIMISM = 1.15  #: How many times the error must grow for a shuffled score to count as too good.
 
 
 def split_changes(fit: Fit, strategy: SplitStrategy) -> dict[str, Any]:
@@ -25,15 +26,16 @@ def split_changes(fit: Fit, strategy: SplitStrategy) -> dict[str, Any]:
         "time": list(strategy.time or ()) or False,
         "shuffle": None if strategy.shuffle or strategy.time else False,
     }
-    changes |= {} if isinstance(fit.study.options.cv, int) else {"cv": 5}
-    return changes | ({fit.undecided: None} if fit.undecided else {})
+    return changes | ({} if isinstance(fit.study.options.cv, int) else {"cv": 5})
 
 
 def split_notes(fit: Fit) -> Iterator[Note]:
     if fit.study.task.supervised:
         yield from _in_force(fit)
         yield from _overruled(fit)
-        yield from _offer(fit)
+        yield from _ask_groups(fit)
+        yield from _ask_order(fit)
+        yield from _ask_interpolation(fit)
 
 
 def _in_force(fit: Fit) -> Iterator[Note]:
@@ -42,8 +44,9 @@ def _in_force(fit: Fit) -> Iterator[Note]:
     if strategy.groups is not None:
         text = f"Rows with the same {_named(fit, strategy.group_column)} stay on one side"
         facts.append(("groups", strategy.group_column, f"{text} of every split"))
-    if strategy.copies:
-        facts.append(("duplicates", None, "Identical rows stay on one side of every split"))
+    if rule := strategy.copy_rule:
+        alike = "Nearly identical rows" if rule.radius else "Copies of a row"
+        facts.append(("duplicates", None, f"{alike} stay on one side of every split"))
     if not strategy.shuffle:
         by = f" by {listed(strategy.time)}" if strategy.time else ""
         column = strategy.time[0] if strategy.time else None
@@ -72,23 +75,75 @@ def _overruled(fit: Fit) -> Iterator[Note]:
     yield Note(kind, text + scores, column, fix, warning=True)
 
 
-def _offer(fit: Fit) -> Iterator[Note]:
-    """Offer a split by groups that new rows may or may not share."""
-    study, metric = fit.study, fit.study.problem.metric
-    if study.options.groups is not None or not study.split.strategy.shuffle or study.found.groups:
+def _ask_groups(fit: Fit) -> Iterator[Note]:
+    """Ask whether new rows come from new groups, of the likeliest that the score rests on."""
+    study, strategy = fit.study, fit.study.split.strategy
+    confirm = _confirmation(fit, "No, the same ones")
+    if confirm is None or any(_overruled(fit)):
         return
-    if (grouping := study.found.possible_groups) is None:
+    # Over time, a few long series are what will be forecast.
+    groupings = [each for each in study.found.possible_groups if strategy.shuffle or not each.long]
+    for name in [each.name for each in groupings[:MOST_ASKED]]:
+        named, changes = _named(fit, name), split_changes(fit, SplitStrategy(name))
+        wording = f"Will new rows come from a new {named}?", f"on an unseen {named}"
+        if note := _question(fit, "groups", name, *wording, Fix("Yes, new ones", changes), confirm):
+            yield note
+            return
+
+
+def _ask_order(fit: Fit) -> Iterator[Note]:
+    study, options, strategy = fit.study, fit.study.options, fit.study.split.strategy
+    undecided = options.shuffle is None and options.time is None and isinstance(options.cv, int)
+    if not undecided or strategy.groups is not None or not strategy.shuffle or study.found.groups:
         return
-    changes = split_changes(fit, SplitStrategy(grouping.name))
+    if study.found.may_be_in_time_order:
+        fix = Fix("Yes, keep their order", split_changes(fit, SplitStrategy(shuffle=False)))
+        confirm = Fix("No, shuffle them", {"shuffle": True})
+        wording = "Are the rows in time order?", "on later rows"
+        yield from filter(None, [_question(fit, "time_order", None, *wording, fix, confirm)])
+
+
+def _ask_interpolation(fit: Fit) -> Iterator[Note]:
+    study, confirm = fit.study, _confirmation(fit, "No, they are real")
+    if confirm is None or not study.task.has_classes:
+        return
+    if rows := set(study.found.interpolated).difference(study.options.excluded):
+        changes: dict[str, Any] = {"excluded": sorted(rows.union(study.options.excluded))}
+        if study.problem.metric.name == "accuracy":  # which the rare class would not move
+            changes["metric"] = "balanced_accuracy"
+        text = f"Were the {counted(len(rows), 'row')} that lie between others of their class made up, as by SMOTE?"
+        fix = Fix("Yes, leave them out", changes)
+        note = _question(fit, "duplicates", None, text, "without them", fix, confirm)
+        yield from filter(None, [note])
+
+
+def _confirmation(fit: Fit, label: str) -> Fix | None:
+    """Return the answer that rows are independent as they are split, or None if that is settled."""
+    options, strategy = fit.study.options, fit.study.split.strategy
+    if options.groups is not None or strategy.groups is not None:
+        return None
+    if strategy.copies:  # which groups=False would part
+        return None if options.shuffle else Fix(label, {"shuffle": True})
+    return Fix(label, {"groups": False})
+
+
+def _question(
+    fit: Fit, kind: str, column: Hashable, question: str, otherwise: str, fix: Fix, confirm: Fix
+) -> Note | None:
+    """Return the question as a note, if its answer ``fix`` gives a clearly worse score."""
+    metric = fit.study.problem.metric
     try:
-        error = alternative(fit, changes).error
+        other = alternative(fit, fix.changes)
+        if other.error <= OPTIMISM * cv_error(fit) + 0.02 * metric.higher_is_better:
+            return None
     except ValueError:
-        return
-    if error > OPTIMISM * cv_error(fit) + 0.02 * metric.higher_is_better:
-        named = _named(fit, grouping.name)
-        text = f"Rows with the same {named} resemble each other, which flatters the score"
-        scores, fix = both_scores(fit, "Test on unseen groups", changes, f"on an unseen {named}")
-        yield Note("groups", text + scores, grouping.name, fix, warning=True)
+        return None
+    if (other_metric := other.fit.study.problem.metric) != metric:
+        otherwise += f", as {other_metric.label}"
+    scores = f"is {score_words(fit)}, and would be {score_words(other.fit)} {otherwise}"
+    text = f"The cross-validated {metric.label} {scores}. {question}"
+    doubt = Question(confirm, cv_score(other.fit), otherwise)
+    return Note(kind, text, column, other.fix(fix.label), warning=True, question=doubt)
 
 
 def _named(fit: Fit, name: Hashable) -> str:

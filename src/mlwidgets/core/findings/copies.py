@@ -1,6 +1,7 @@
-"""Identical rows that are too detailed to have repeated by chance."""
+"""Rows that are too alike, and too detailed, to have repeated by chance."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,18 +9,65 @@ import pandas as pd
 from mlwidgets.core.findings import sample
 from mlwidgets.data.table import Table
 
-FINE_VALUES = 10  #: Columns with no more values than this repeat by chance.
 CHANCE = 0.01  #: A row less likely than this to have a twin was copied.
 NOTABLE_SHARE = 0.015
 FEWEST_COPIES = 5
 SAMPLED_ROWS = 4_000
 HASHED_ROWS = 50_000  #: At a time.
+NEAR_ROWS, FEWEST_NEAR_COLUMNS, MOST_NEAR_COLUMNS = 600, 3, 20
+FEWEST_NEAR_ROWS, MOST_NEAR_COPIES = 20, 20  #: Rows that have near copies, and copies of each.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def has_copies(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> bool:
+@dataclass(frozen=True)
+class CopyRule:
+    """Rows are copies if they agree in these columns, to within ``radius`` in z-scores."""
+
+    columns: tuple[Hashable, ...]
+    radius: float = 0
+
+
+def find_copies(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, stamps: Sequence[Hashable]
+) -> CopyRule | None:
+    """Return the loosest rule that finds copies. They may differ in their time ``stamps``."""
+    unstamped = tuple(name for name in features if name not in stamps)
+    numbers = sample.fine_numbers(table, unstamped)[:MOST_NEAR_COLUMNS]
+    if len(numbers) >= FEWEST_NEAR_COLUMNS and (radius := _jitter(table, numbers, rows)):
+        return CopyRule(tuple(numbers), radius)
+    choices = dict.fromkeys((*names, table.target) for names in (unstamped, features) if names)
+    return next((CopyRule(names) for names in choices if _has_copies(table, names, rows)), None)
+
+
+def _jitter(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> float:
+    """Return a radius that holds rows of like targets, with hardly a row just beyond it, or 0."""
+    spread = sample.some(rows, SAMPLED_ROWS // 4)
+    scales = pd.DataFrame({n: sample.numbers(table, n, spread) for n in names}).std().to_numpy()
+    if len(rows) > NEAR_ROWS:  # a slice along one column keeps near copies together
+        rows = rows[: 10 * HASHED_ROWS]
+        x = sample.numbers(table, max(names, key=lambda n: table.columns[n].distinct), rows)
+        rows = rows[np.argpartition(np.abs(x - np.nanmedian(x)), NEAR_ROWS)[:NEAR_ROWS]]
+    X = pd.DataFrame({name: sample.numbers(table, name, rows) for name in names}, index=rows)
+    X = X.drop_duplicates()
+    distances = sample.squared_distances(((X - X.mean()) / scales).fillna(0).to_numpy())
+    if len(X) <= 2 * MOST_NEAR_COPIES:
+        return 0
+    nearest = np.partition(distances, MOST_NEAR_COPIES, axis=1)[:, : MOST_NEAR_COPIES + 1]
+    Y = sample.outcome(table, X.index.to_numpy())
+    for radius in 1.2 ** np.arange(2, -26, -1):
+        inside = nearest < radius**2
+        if inside.any(axis=1).sum() < max(FEWEST_NEAR_ROWS, 0.05 * len(X)):
+            break
+        if inside[:, -1].mean() < 0.02 and np.sum(nearest < 3 * radius**2) < 1.1 * inside.sum():
+            first, second = np.nonzero(distances < radius**2)
+            if np.mean((Y[first] - Y[second]) ** 2) < 0.2 * np.mean(Y**2):
+                return float(f"{radius:.2g}")
+    return 0
+
+
+def _has_copies(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> bool:
     """Tell whether many rows agree in all of these columns."""
-    fine = [name for name in names if table.columns[name].distinct > FINE_VALUES]
+    fine = [name for name in names if table.columns[name].distinct > sample.FINE_VALUES]
     if not fine:
         return False
     fine.sort(key=lambda name: -table.columns[name].distinct)

@@ -89,7 +89,7 @@ def _side_by_side(table: Table) -> Iterator[dict[str, Hashable]]:
         if month and month.distinct < 12 and "day" not in family:
             family.pop("month")
         full = month and month.distinct == 12 and {"year", "day"} <= family.keys()
-        if _is_date(family) and (full or _is_calendar(table, _in_order(family))):
+        if _is_date(family) and (full or _fills_a_calendar(table, _in_order(family))):
             yield family
 
 
@@ -101,7 +101,7 @@ def _in_order(family: dict[str, Hashable]) -> Time:
     return tuple(family[part] for part in PARTS if part in family)
 
 
-def _is_calendar(table: Table, time: Time) -> bool:
+def _fills_a_calendar(table: Table, time: Time) -> bool:
     """Tell whether the rows run in this order, or each time has as many rows as the next."""
     times = time_values(table, time)
     distinct, sizes = np.unique(times := times[np.isfinite(times)], return_counts=True)

@@ -1,16 +1,17 @@
 """Everything that is found in one table. No seed, parameter or model changes it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from mlwidgets.core.features import default_features
-from mlwidgets.core.findings.copies import has_copies
-from mlwidgets.core.findings.groups import GroupColumn, candidates, groupings, may_be_certain
+from mlwidgets.core.findings.copies import CopyRule, find_copies
+from mlwidgets.core.findings.groups import GroupColumn, group_candidates, group_column
+from mlwidgets.core.findings.interpolation import interpolated_rows
 from mlwidgets.core.findings.leaks import Leaks, find_leaks
-from mlwidgets.core.findings.time import clocks, find_time
+from mlwidgets.core.findings.time import clocks, find_time, is_calendar, is_series, is_stamp
 from mlwidgets.core.splitting.keys import Time
 from mlwidgets.data.table import Table
 
@@ -41,27 +42,39 @@ class Findings:
 
     @cached_property
     def time(self) -> Time | None:
-        return find_time(self.table, self._features, self.rows, self.clocks)
+        clocks = [time for time in self.clocks if is_calendar(self.table, time) or not self.groups]
+        return find_time(self.table, self._features, self.rows, clocks)
 
     @cached_property
-    def group_columns(self) -> list[Hashable]:
-        return candidates(self.table, self.clocks)[:MOST_CANDIDATES]
+    def may_be_in_time_order(self) -> bool:
+        return not self.time and is_series(self.table, self._features, self.rows)
+
+    @cached_property
+    def group_candidates(self) -> list[Hashable]:
+        return group_candidates(self.table, self.clocks)[:MOST_CANDIDATES]
 
     @cached_property
     def groups(self) -> GroupColumn | None:
-        names = [n for n in self.group_columns[:QUICK_CANDIDATES] if may_be_certain(self.table, n)]
-        columns = groupings(self.table, self._features, self.rows, names, self.clocks)
-        return next((grouping for grouping in columns if grouping.certain), None)
+        return next((each for each in self._groupings(QUICK_CANDIDATES) if each.certain), None)
 
     @cached_property
-    def possible_groups(self) -> GroupColumn | None:
-        names = self.group_columns
-        return next(groupings(self.table, self._features, self.rows, names, self.clocks), None)
+    def possible_groups(self) -> list[GroupColumn]:
+        return list(self._groupings(MOST_CANDIDATES))
 
     @cached_property
-    def copies(self) -> bool:
-        names = [*default_features(self.table), self.table.target]
-        return has_copies(self.table, names, self.rows)
+    def copies(self) -> CopyRule | None:
+        stamps = [time[0] for time in self.clocks if is_stamp(self.table, time[0])]
+        return find_copies(self.table, default_features(self.table), self.rows, stamps)
+
+    @cached_property
+    def interpolated(self) -> list[int]:
+        return interpolated_rows(self.table, self._features, self.rows)
+
+    def _groupings(self, n_candidates: int) -> Iterator[GroupColumn]:
+        time = next(iter(self.clocks), None)
+        for name in self.group_candidates[:n_candidates]:
+            if grouping := group_column(self.table, self._features, self.rows, name, time):
+                yield grouping
 
     @property
     def _features(self) -> list[Hashable]:

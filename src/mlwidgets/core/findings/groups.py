@@ -1,14 +1,14 @@
-"""Groups: rows of one subject, which a model can recognise from the other features."""
+"""Groups: rows of one subject, which share their target or which a model can recognise."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from mlwidgets.core.findings import sample
-from mlwidgets.core.findings.time import is_panel
+from mlwidgets.core.findings.time import is_calendar, is_panel
 from mlwidgets.core.splitting.keys import (
     Time,
     has_stems,
@@ -18,25 +18,22 @@ from mlwidgets.core.splitting.keys import (
     time_values,
 )
 from mlwidgets.core.target import guess_task
-from mlwidgets.data.identifiers import SHARED, SITES
+from mlwidgets.data.effects import is_balanced, is_in_runs, label_effect
+from mlwidgets.data.identifiers import is_id_name, is_outlet_name, is_place_name, is_subject_name
 from mlwidgets.data.table import Table
 
 FEWEST_ROWS = 40
 SAMPLED_ROWS = 500
-STEMMED_ROWS = 10_000
-FEWEST_GROUPS = 5
-REPEATS_NAMED, REPEATS = 1.15, 2  #: The fewest rows that a group has on average.
-MANY_GROUPS = 30  #: With this many, new rows are unlikely to come from the same ones.
+PROBED_ROWS, STEMMED_ROWS = 2_000, 10_000
+#: The more groups there are, the less likely new rows are to come from the same ones.
+FEWEST_GROUPS, SEVERAL_GROUPS, MANY_GROUPS = 5, 10, 30
+REPEATS_NAMED, REPEATS = 1.15, 1.9  #: The fewest rows that a group has on average.
+MOST_VISITS = 50  #: With more times than this, a group is a series rather than a subject.
 #: How often, beyond chance, a row's nearest neighbour must be of its own group.
 RECOGNISED_NAMED, RECOGNISED, RECOGNISED_LONG = 0.15, 0.5, 0.75
-_IDENTIFIERS = {"id", "uid", "uuid", "pid"}
-_SUBJECTS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer"}
-_SUBJECTS |= {"client", "student", "respondent", "individual", "animal", "donor", "player"}
-_SUBJECTS |= {"volunteer", "proband", "athlete", "employee", "household", "mouse", "rat", "mrn"}
-_SUBJECTS |= {"paciente", "sujeto", "sujet", "cliente", "kunde", "患者", "用户"}
-_NUMBERING = _IDENTIFIERS | {"no", "nr", "num", "number", "nummer", "code", "name", "key", "编号"}
-_WHO, _WHICH = "|".join(_SUBJECTS), "|".join(_NUMBERING)
-_SUBJECT = re.compile(f"({_WHICH})?({_WHO}){{1,2}}((e?n)?({_WHICH})){{0,2}}")
+EFFECT = 0.1  #: The share of the residual variance that must lie between groups.
+SMOOTH_NAMED, SMOOTH = 0.1, 0.35  #: Numbers whose effect is no rougher than this are a measure.
+WIDE = 8  #: Groups that outnumber their rows so many times are a sample, not the series of a panel.
 
 
 @dataclass(frozen=True)
@@ -44,115 +41,125 @@ class GroupColumn:
     name: Hashable
     certain: bool  #: Otherwise only the user can know whether new rows will share its groups.
     long: bool  #: A group has more rows than there are groups.
+    before_time: bool  #: Unseen groups are the truer test even where a calendar matters.
 
 
-def candidates(table: Table, clocks: Sequence[Time]) -> list[Hashable]:
+def group_candidates(table: Table, clocks: Sequence[Time]) -> list[Hashable]:
     """Return the columns and index levels that could name groups, likeliest first."""
-    names = []
+    ranks, n_rows = {}, len(table.data)
     for name, column in table.columns.items():
-        if name == table.target or column.kind == "date" or column.n_missing > len(table.data) / 2:
+        if name == table.target or column.kind == "date" or column.n_missing > n_rows / 2:
             continue
-        labels = column.kind in ("category", "text") or column.left_out == "identifier"
-        if column.distinct < FEWEST_GROUPS or not (labels or column.whole):
+        is_label = column.kind in ("category", "text") or column.left_out == "identifier"
+        if column.distinct < FEWEST_GROUPS or not (is_label or column.whole):
             continue
-        most = len(table.data) / (REPEATS_NAMED if _is_named(name) else 2)
-        if column.distinct <= most or (labels and has_stems(table, name)):
-            names += [name] if labels or _is_named(name) or _is_numbering(table, name) else []
-    names.sort(key=lambda name: (not _is_named(name), -table.columns[name].distinct))
-    levels = [n for n in table.data.index.names if _is_named(n) and n not in table.columns]
-    times = {name for clock in clocks for name in clock if not _is_named(name)}
-    return [name for name in dict.fromkeys(levels + names + text_index(table)) if name not in times]
+        named, head = is_id_name(name), table.arrays[name][:PROBED_ROWS]
+        if has_stems(table, name):
+            if FEWEST_GROUPS <= (n_stems := stems(head).nunique()) <= 0.85 * len(head):
+                ranks[name] = (not named, False, -n_stems)
+        elif column.distinct <= n_rows / (REPEATS_NAMED if named else REPEATS):
+            in_runs = is_in_runs(head)
+            if is_label or named or _is_numbering(table, name, in_runs):
+                ranks[name] = (not named, not in_runs, -column.distinct)
+    levels = [n for n in table.data.index.names if is_id_name(n) and n not in table.columns]
+    names = dict.fromkeys(levels + sorted(ranks, key=ranks.__getitem__) + text_index(table))
+    times = {name for clock in clocks for name in clock if not is_id_name(name)}
+    return [name for name in names if name not in times]
 
 
-def may_be_certain(table: Table, name: Hashable) -> bool:
-    """A few levels are taken for groups only on the word of their name."""
-    few = name in table.columns and table.columns[name].distinct < MANY_GROUPS / 2
-    return _is_named(name) or not few
+def group_column(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, name: Hashable, time: Time | None
+) -> GroupColumn | None:
+    """Judge a candidate by its values. Its name only breaks the tie between sure and doubtful."""
+    values = key_column(table, name)
+    if stemmed := has_stems(table, name):
+        values, rows = stems(values.iloc[:STEMMED_ROWS]), rows[rows < STEMMED_ROWS]
+    picked = sample.whole_groups(values, rows, SAMPLED_ROWS, MANY_GROUPS)
+    labels, levels = pd.factorize(values.iloc[picked])
+    picked, labels = picked[labels >= 0], labels[labels >= 0]
+    named, n_groups = is_id_name(name), len(levels)
+    fewest_rows = max(FEWEST_ROWS, (REPEATS_NAMED if named else REPEATS) * n_groups)
+    if n_groups < FEWEST_GROUPS or len(picked) < fewest_rows:
+        return None
+    if np.bincount(labels).max() > len(labels) / 3 or _names_the_classes(table, labels, picked):
+        return None
 
-
-def groupings(
-    table: Table,
-    features: Sequence[Hashable],
-    rows: np.ndarray,
-    names: Sequence[Hashable],
-    clocks: Sequence[Time],
-) -> Iterator[GroupColumn]:
-    """Those of ``names`` whose rows the other features tell apart from the rest."""
-    for name in names if len(rows) >= FEWEST_ROWS else ():
-        if SHARED.intersection(sample.words(name)):
-            continue
-        values, stemmed, among = key_column(table, name), has_stems(table, name), rows
-        if stemmed:
-            values, among = stems(values.iloc[:STEMMED_ROWS]), rows[rows < STEMMED_ROWS]
-        picked = sample.whole_groups(values, among, SAMPLED_ROWS, MANY_GROUPS)
-        labels, levels = pd.factorize(values.iloc[picked])
-        picked, labels = picked[labels >= 0], labels[labels >= 0]
-        count, named = len(levels), _is_named(name)
-        if count < FEWEST_GROUPS or len(picked) < (REPEATS_NAMED if named else REPEATS) * count:
-            continue
-        if np.bincount(labels).max() > len(labels) / 3:  # the levels of a category
-            continue
-        if _names_the_classes(table, labels, picked):
-            continue
-        others = [other for other in features if other != name]
-        X = sample.matrix(table, others, picked)
-        recognised = _recognised(X, labels)
-        if named and recognised < RECOGNISED:  # noisy features can drown a few telling ones
-            recognised = max(recognised, _recognised(X[:, _is_steady(X, labels)], labels))
-        if recognised < RECOGNISED_NAMED or _is_measured(table, name, others, picked):
-            continue
-        if name in table.columns and not stemmed:
-            count = max(count, table.columns[name].distinct)
-        long, coded = len(among) > count**2, _is_coded(levels)
-        if _is_subject(name):
-            certain = True
-        elif not _is_one_target_each(table, labels, picked) and (
-            SITES.intersection(sample.words(name)) or (long and _is_described(X, labels))
+    X = sample.matrix(table, [other for other in features if other != name], picked)
+    recognised = _recognition(X, labels)
+    if named and recognised < RECOGNISED:  # noisy features can drown a few telling ones
+        recognised = max(recognised, _recognition(X[:, _is_steady(X, labels)], labels))
+    numeric, in_runs = levels.dtype.kind in "iuf", is_in_runs(values.array)
+    keys = levels.to_numpy(dtype=float)[labels] if numeric else labels
+    effect = label_effect(keys, _residuals(table, X, picked))
+    if not (effect.share >= EFFECT or recognised >= (RECOGNISED_NAMED if named else RECOGNISED)):
+        if not (in_runs and (named or recognised >= RECOGNISED_NAMED)):
+            return None
+        if not (named or _is_coded(levels)):
+            return None
+    one_target = _is_one_target_each(table, labels, picked)
+    if numeric and not (is_subject_name(name) or one_target):
+        smooth = effect.roughness < (SMOOTH_NAMED if named else SMOOTH)
+        if (smooth and not (named and recognised >= RECOGNISED)) or (
+            not named and _is_repeated_by_a_feature(keys, X)
         ):
-            certain = False
-        elif named or (stemmed and coded):
-            certain = count >= MANY_GROUPS / 2
-        elif count < MANY_GROUPS / 2 or recognised < RECOGNISED:
-            certain = False
-        elif _is_one_target_each(table, labels, picked):
-            certain = True
-        elif long:
-            certain = coded and count >= MANY_GROUPS and recognised >= RECOGNISED_LONG
-        else:
-            panel = (is_panel(labels, time_values(table, c, picked)) for c in clocks[:1])
-            certain = coded or (count >= MANY_GROUPS and (_is_even(labels) or any(panel)))
-        if certain or recognised >= RECOGNISED:
-            yield GroupColumn(name, certain, long)
+            return None
+
+    n_groups = values.nunique()
+    size, coded = len(rows) / n_groups, _is_coded(levels)
+    long = size > n_groups
+    panel = time is not None and is_panel(labels, time_values(table, time, picked))
+    regular = panel or is_balanced(values)
+    designed = regular or in_runs
+    if is_subject_name(name):
+        return GroupColumn(name, True, long, not long)
+    if is_outlet_name(name) or (is_place_name(name) and not one_target):
+        certain = False
+        if not (designed or one_target):
+            return None
+    elif time and panel and size <= MOST_VISITS and not is_calendar(table, time):
+        certain = coded or n_groups >= SEVERAL_GROUPS
+    elif one_target and (coded or recognised >= RECOGNISED):
+        certain = n_groups >= MANY_GROUPS / 2
+    elif long:
+        enough = named or (n_groups >= MANY_GROUPS and recognised >= RECOGNISED_LONG)
+        certain = coded and enough and n_groups >= MANY_GROUPS / 2 and _varies_apart(X, labels)
+    elif coded or named:
+        by_features = recognised >= (RECOGNISED_NAMED if named else RECOGNISED)
+        certain = n_groups >= SEVERAL_GROUPS and (designed or by_features)
+    else:
+        certain = n_groups >= MANY_GROUPS and regular
+    if not (certain or designed or named or recognised >= RECOGNISED):
+        return None
+    return GroupColumn(name, certain, long, n_groups > WIDE * size or not (panel or long))
 
 
-def _is_named(name: Hashable) -> bool:
-    """As ``subject``, ``patient_no`` and ``device_id`` are, and ``patient_age`` is not."""
-    return bool(_IDENTIFIERS.intersection(sample.words(name))) or _is_subject(name)
-
-
-def _is_subject(name: Hashable) -> bool:
-    """As ``user``, ``Patientennummer`` and ``study_subject_id`` are."""
-    words = sample.words(name)
-    numbered = _IDENTIFIERS.intersection(words) and _SUBJECTS.intersection(words)
-    return bool(numbered or _SUBJECT.fullmatch("".join(words)))
-
-
-def _is_numbering(table: Table, name: Hashable) -> bool:
-    """Whether whole numbers are long codes, or run on with few breaks and are equally common."""
-    values = sample.numbers(table, name, sample.some(np.arange(len(table.data)), 2000))
+def _is_numbering(table: Table, name: Hashable, in_runs: bool) -> bool:
+    """Tell whether whole numbers rise run by run, are long codes, or are dense and even."""
+    rows = np.arange(min(len(table.data), PROBED_ROWS))
+    values = sample.numbers(table, name, rows * (1 if in_runs else len(table.data) // len(rows)))
     values = values[np.isfinite(values)]
     if len(values) < FEWEST_ROWS or not np.ptp(values):
         return False
-    digits = np.log10(np.maximum(values, 1)).astype(int)
+    if in_runs and sample.is_sorted(pd.unique(values), slips=0.2):
+        return True
+    digits, distinct = np.log10(np.maximum(values, 1)).astype(int), table.columns[name].distinct
     if digits.min() >= 4 and not np.ptp(digits) and np.mean(values % 5 == 0) < 0.5:
         return True
-    distinct = table.columns[name].distinct
     dense = np.ptp(values) < 1.5 * distinct or 1000 < distinct < len(table.data)
-    return bool(dense and abs(values.std() / np.ptp(values) - 0.3) < 0.05)
+    if dense and abs(values.std() / np.ptp(values) - 0.3) < 0.05:
+        return True
+    return SEVERAL_GROUPS <= distinct <= 1000 and is_balanced(table.data[name])
+
+
+def _residuals(table: Table, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Return what the features leave of the target, allowing a few of them to bend."""
+    if X.shape[1] <= len(rows) / 20:
+        X = np.column_stack([X, X**2 - np.mean(X**2, axis=0)])
+    return sample.unexplained(X, sample.outcome(table, rows))
 
 
 def _names_the_classes(table: Table, labels: np.ndarray, rows: np.ndarray) -> bool:
-    """Whether to hold out a group would be to hold out a class, as in telling speakers apart."""
+    """Tell whether to hold out a group is to hold out a class, as in telling speakers apart."""
     if not guess_task(table).has_classes:
         return False
     y = sample.codes(table, table.target, rows)
@@ -160,51 +167,37 @@ def _names_the_classes(table: Table, labels: np.ndarray, rows: np.ndarray) -> bo
 
 
 def _is_one_target_each(table: Table, labels: np.ndarray, rows: np.ndarray) -> bool:
-    """Whether the target belongs to the group, as a diagnosis does to a patient."""
+    """Tell whether the target belongs to the group, as a diagnosis does to a patient."""
     y = sample.codes(table, table.target, rows)
-    pairs = len(np.unique(labels * (y.max() + 1) + y))
-    return bool(pairs == labels.max() + 1 and np.bincount(y).max() < 0.9 * len(y))
-
-
-def _is_even(labels: np.ndarray) -> bool:
-    """Whether most groups are of one size, as in a study that measures everyone equally often."""
-    sizes = np.bincount(labels)
-    return bool(np.mean(sizes == np.median(sizes)) > 0.8)
+    n_pairs = len(np.unique(labels * (y.max() + 1) + y))
+    return bool(n_pairs == labels.max() + 1 and np.bincount(y).max() < 0.9 * len(y))
 
 
 def _is_steady(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Which of these centred columns vary far less within groups than between them."""
+    """Mask the centred columns that vary far less within groups than between them."""
     within = X - pd.DataFrame(X).groupby(labels).transform("mean").to_numpy()
     return np.sum(within**2, axis=0) / (len(X) - labels.max() - 1) < 0.3 * X.var(axis=0)
 
 
-def _is_described(X: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether only fixed attributes tell the groups apart, as its size and position do a shop."""
+def _varies_apart(X: np.ndarray, labels: np.ndarray) -> bool:
+    """Tell whether more than fixed attributes, such as a shop's size, tell the groups apart."""
     varying = pd.DataFrame(X).groupby(labels).nunique().max().to_numpy() > 1
-    return _recognised(X[:, varying], labels) < RECOGNISED_NAMED
+    return _recognition(X[:, varying], labels) >= RECOGNISED_NAMED
 
 
-def _is_measured(
-    table: Table, name: Hashable, others: Sequence[Hashable], rows: np.ndarray
-) -> bool:
-    """Whether it is a number that one other feature all but repeats, as a year does an age."""
-    if name not in table.columns or not sample.is_number(table, name) or _is_named(name):
-        return False
-    x, X = sample.matrix(table, [name], rows)[:, 1], sample.matrix(table, others, rows)
-    return bool(np.max(np.abs(x @ X)) > 0.9 * len(rows))
+def _is_repeated_by_a_feature(x: np.ndarray, X: np.ndarray) -> bool:
+    """Tell whether one of the standardised columns all but equals it, as a year does an age."""
+    return bool(np.max(np.abs((x - x.mean()) @ X)) > 0.9 * len(x) * x.std())
 
 
 def _is_coded(levels: pd.Index) -> bool:
-    """Whether they are numbers, addresses, or single words that hold a digit."""
+    """Tell whether labels are numbers, addresses, or single words that hold a digit."""
     return all(re.fullmatch(r"\S*[\d@]\S*", str(level)) for level in levels[:20])
 
 
-def _recognised(X: np.ndarray, labels: np.ndarray) -> float:
-    """The share of rows whose nearest neighbour is of their own group, beyond chance."""
-    X = X.astype(np.float32)
-    distances = np.sum(X**2, axis=1) - 2 * X @ X.T
-    np.fill_diagonal(distances, np.inf)
+def _recognition(X: np.ndarray, labels: np.ndarray) -> float:
+    """Return the share of rows whose nearest neighbour is of their own group, beyond chance."""
     sizes = np.bincount(labels)
     chance = np.sum((sizes / len(labels)) ** 2)
-    own = (labels[distances.argmin(axis=1)] == labels)[sizes[labels] > 1]
+    own = (labels[sample.squared_distances(X).argmin(axis=1)] == labels)[sizes[labels] > 1]
     return float((own.mean() - chance) / (1 - chance))

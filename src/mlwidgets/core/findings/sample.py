@@ -12,6 +12,7 @@ from mlwidgets.data.table import Table
 
 MOST_COLUMNS = 40
 COMMON_LEVELS = 8
+FINE_VALUES = 10  #: Columns with no more values than this repeat by chance.
 _WORD = re.compile(r"[A-Z]+(?![a-zß-ÿ])|[A-Z]?[a-zß-ÿ]+|[^\W\d_]+")
 
 
@@ -39,6 +40,12 @@ def whole_groups(values: pd.Series, rows: np.ndarray, most: int, fewest: int) ->
 
 def is_number(table: Table, name: Hashable) -> bool:
     return table.columns[name].kind in ("number", "date") and table.arrays[name].dtype.kind in "iuf"
+
+
+def fine_numbers(table: Table, names: Sequence[Hashable]) -> list[Hashable]:
+    """List the columns that hold numbers with many values, other than dates."""
+    columns = (table.columns[name] for name in names if is_number(table, name))
+    return [c.name for c in columns if c.kind == "number" and c.distinct > FINE_VALUES]
 
 
 def numbers(table: Table, name: Hashable, rows: np.ndarray) -> np.ndarray:
@@ -74,6 +81,15 @@ def outcome(table: Table, rows: np.ndarray) -> np.ndarray:
 def unexplained(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """Return the residuals of ``Y`` under a linear model of ``X``."""
     return Y - X @ np.linalg.solve(X.T @ X + np.eye(X.shape[1]), X.T @ Y)
+
+
+def squared_distances(X: np.ndarray) -> np.ndarray:
+    """Return the distances between all rows, with each row infinitely far from itself."""
+    X = X.astype(np.float32)
+    lengths = np.sum(X**2, axis=1)
+    distances = lengths - 2 * X @ X.T + lengths[:, None]
+    np.fill_diagonal(distances, np.inf)
+    return distances
 
 
 def is_sorted(values: np.ndarray, slips: float = 0.05) -> bool:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.core.findings import sample
-from mlwidgets.core.findings.date_parts import PARTS, date_parts, part_by_values
+from mlwidgets.core.findings.date_parts import PARTS, date_parts, part_by_values, part_of
 from mlwidgets.core.splitting.keys import Time, key_column, text_index, time_values
 from mlwidgets.data.dated_index import INDEX
+from mlwidgets.data.effects import label_effect, quantile_bins
 from mlwidgets.data.table import Table
 
 FEWEST_ROWS = 36
@@ -18,9 +19,12 @@ FEWEST_PANEL_TIMES = 6
 SAMPLED_ROWS = 1_500
 MOST_TRIED = 3
 AUTOCORRELATION = 0.3  #: The correlation between successive errors that makes order matter.
+ERAS, DRIFT = 20, 0.04  #: So does this share of the residual variance, between stretches of time.
+MOST_LAG = 31
+WANDERING = 0.6  #: The autocorrelation of most columns, in rows that may be in time order.
 _COUNTS = {*PARTS["year"], "month", "week", "day", "hour", "date", "time", "timestamp", "period"}
-_COUNTS |= {"step", "elapsed", "timestep", "zeit", "tiempo", "temps", "时间"}
-_UNITS = {"s", "sec", "seconds", "ms", "min", "h", "no", "number", "index"}
+_COUNTS |= {"step", "elapsed", "timestep", "zeit", "时间"}
+_UNITS = {"s", "sec", "seconds", "ms", "min", "h", "no", "number", "index", "id"}
 _STAMPS = {"timestamp", "ts", "time", "datetime", "date", "epoch", "unix", "unixtime", "utc", "at"}
 _YEAR_FIRST = re.compile(r"(1[89]|20)\d\d([-/ ]?[QWM]\d\d?|[-/](20)?\d\d([-/][0-3]\d([ T].*)?)?)")
 _YEAR_LAST = re.compile(r"[QW]\d\d?[-/ ](1[89]|20)\d\d")
@@ -46,13 +50,24 @@ def clocks(table: Table) -> list[Time]:
     return list(dict.fromkeys(times))
 
 
+def is_stamp(table: Table, name: Hashable) -> bool:
+    """Tell whether a clock's column holds dates, rather than a count such as a week or a year."""
+    column = table.columns.get(name)
+    return column is None or column.kind == "date" or _holds_dates(table, name)
+
+
+def is_calendar(table: Table, time: Time) -> bool:
+    """Tell whether a clock is the same for everyone, unlike the weeks since a subject's entry."""
+    return len(time) > 1 or is_stamp(table, time[0]) or part_of(table, time[0]) == "year"
+
+
 def _is_time_of_day(name: Hashable) -> bool:
     return "".join(sample.words(name)) in (*PARTS["hour"], "time", "uhrzeit", "zeit", "时间")
 
 
 def _counts_time(name: Hashable) -> bool:
     """Tell whether a name is like ``week``, ``t`` or ``Time (s)``, unlike ``cooking_time``."""
-    words = set(sample.words(name)) - _UNITS
+    words = {word.removesuffix("s") for word in set(sample.words(name)) - _UNITS}
     return name == "t" or (bool(words) and words <= _COUNTS)
 
 
@@ -101,9 +116,7 @@ def _order_matters(
     table: Table, features: Sequence[Hashable], rows: np.ndarray, clock: Time
 ) -> bool:
     others = [name for name in features if name not in clock]
-    column = table.columns.get(clock[0])
-    counted = len(clock) == 1 and column is not None and column.kind != "date"
-    counted = counted and not _holds_dates(table, clock[0])
+    counted = len(clock) == 1 and not is_stamp(table, clock[0])
     if counted and not others:  # a curve to fit, with time along its axis
         return False
     times = time_values(table, clock)
@@ -132,11 +145,55 @@ def _order_matters(
         if counted and not regular:  # a year of make, or a duration
             continue
         X = sample.matrix(table, [name for name in others if name != unit], picked)
-        if not regular and not sample.is_sorted(times[np.sort(picked)]):  # such as a date of birth
+        Y, in_order = sample.outcome(table, picked), sample.is_sorted(times[np.sort(picked)])
+        events = regular or in_order or len(picked) > 2 * len(steps)
+        if not events:  # such as a date of birth
             X = np.column_stack([X, (when - when.mean()) / when.std()])
-        if _is_autocorrelated(X, sample.outcome(table, picked), series, when):
+        if _is_autocorrelated(X, Y, series, when):
+            return True
+        if events and not counted and picked is spread and _drifts(X, Y, when):
             return True
     return False
+
+
+def is_series(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> bool:
+    """Tell whether the target and most numbers wander from row to row, as they do over time."""
+    names, rows = sample.fine_numbers(table, features), rows[:SAMPLED_ROWS]
+    if not names or len(rows) < FEWEST_ROWS:
+        return False
+    X, Y = sample.matrix(table, names, rows)[:, 1:], sample.outcome(table, rows)
+    if sample.is_sorted(Y[:, 0], slips=0.02):
+        return False
+    wandering = [np.mean(np.diff(x) != 0) > 0.5 and _autocorrelation(x) > WANDERING for x in X.T]
+    return bool(np.mean(wandering) >= 0.5 and _autocorrelation(Y) > AUTOCORRELATION)
+
+
+def _autocorrelation(Y: np.ndarray) -> float:
+    return float(1 - np.sum(np.diff(Y, axis=0) ** 2) / (2 * np.sum(Y**2) or 1))
+
+
+def _drifts(X: np.ndarray, Y: np.ndarray, times: np.ndarray) -> bool:
+    """Tell whether the residuals' level moves, which many noisy rows a day hide from neighbours."""
+    if _is_sorted_by_class(Y[np.argsort(times)]):
+        return False
+    residuals = sample.unexplained(X, Y)
+    drift = label_effect(quantile_bins(times, ERAS), residuals).share
+    return bool(drift >= DRIFT and np.sum(residuals**2) > 1e-3 * np.sum(Y**2))
+
+
+def _is_sorted_by_class(Y: np.ndarray) -> bool:
+    return bool(np.count_nonzero(np.diff(Y, axis=0).any(axis=1)) < Y.shape[1])
+
+
+def _is_lag(X: np.ndarray, y: np.ndarray, series: np.ndarray) -> np.ndarray:
+    """Mask the columns that follow an earlier target more closely than that of their own row."""
+    unexplained = []
+    for lag in range(min(MOST_LAG, np.bincount(series + 1).max() // 2) + 1):
+        later = lag + np.flatnonzero(series[lag:] == series[: len(y) - lag])
+        rows, earlier = X[later], y[later - lag]
+        norms = np.einsum("ij,ij->j", rows, rows) * (earlier @ earlier) + 1e-12
+        unexplained.append(1 - (earlier @ rows) ** 2 / norms)
+    return np.min(unexplained, axis=0) < 0.75 * unexplained[0]
 
 
 def is_panel(series: np.ndarray, times: np.ndarray) -> bool:
@@ -175,13 +232,14 @@ def _is_autocorrelated(X: np.ndarray, Y: np.ndarray, series: np.ndarray, times: 
     within = (both - both.groupby(series).transform("mean")).to_numpy()
     order = np.lexsort((times, series))
     X_within, Y_within = np.hsplit(within[order], [X.shape[1]])
+    X_within = X_within[:, ~_is_lag(X_within, Y_within[:, 0], series[order])]
     errors = sample.unexplained(X_within, Y_within)
     if np.sum(errors**2) <= 1e-3 * np.sum(Y**2):  # Tell a law from series that rise together.
         errors = Y_within - X_within @ np.linalg.lstsq(X_within, Y_within, rcond=None)[0]
     steps = np.diff(errors, axis=0)[np.diff(series[order]) == 0]
     if len(steps) < FEWEST_ROWS - 1 or np.sum(errors**2) <= 1e-5 * np.sum(Y**2):
         return False
-    if Y.shape[1] > 1 and np.count_nonzero(np.diff(Y[order], axis=0).any(axis=1)) < Y.shape[1]:
-        return False  # the classes were entered one after another
+    if _is_sorted_by_class(Y[order]):
+        return False
     autocorrelation = 1 - np.sum(steps**2) / 2 / np.sum(errors**2)
     return bool(autocorrelation >= max(AUTOCORRELATION, 4 / np.sqrt(len(steps))))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.cluster import DBSCAN
 
 from mlwidgets.data.code import Code, literal
 from mlwidgets.data.dated_index import INDEX
@@ -31,6 +32,14 @@ def group_numbers(labels: Any) -> np.ndarray:
     numbers = pd.factorize(pd.Series(labels))[0]
     numbers[numbers < 0] = numbers.max() + 1 + np.arange(np.count_nonzero(numbers < 0))
     return numbers
+
+
+def near_copies(rows: pd.DataFrame, radius: float) -> np.ndarray:
+    """Label alike the rows that lie within ``radius`` of one another, in z-scores."""
+    rows = rows.astype(float)
+    scores = ((rows - rows.mean()) / rows.std()).fillna(0).to_numpy()
+    distinct, places = np.unique(scores, axis=0, return_inverse=True)
+    return DBSCAN(radius, min_samples=1, algorithm="kd_tree").fit_predict(distinct)[places.ravel()]
 
 
 def time_numbers(*parts: Any) -> np.ndarray:

@@ -57,7 +57,7 @@ def split_rows(
         strategy.shuffle,
         options.random_state,
         dropped,
-        strategy.group_numbers(table),
+        strategy.group_numbers(table, usable),
         time_values(table, strategy.time) if strategy.time else None,
     )
     is_test, script = np.zeros(len(usable), dtype=bool), None

@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.model_selection import TimeSeriesSplit
 
 from mlwidgets.core.features import default_features
+from mlwidgets.core.findings.copies import CopyRule
 from mlwidgets.core.findings.findings import Findings
 from mlwidgets.core.options import Options
 from mlwidgets.core.splitting import keys
@@ -24,8 +25,13 @@ MOST_EMBEDDED_GROUPS = 2_000  #: A longer array of groups is not written into sc
 class SplitStrategy:
     groups: Hashable | np.ndarray | None = None
     time: keys.Time | None = None
-    copies: bool = False  #: Whether identical rows are kept together.
+    copy_rule: CopyRule | None = None
     shuffle: bool = True
+
+    @property
+    def copies(self) -> bool:
+        """Whether copies of a row are kept together."""
+        return self.copy_rule is not None
 
     @property
     def group_column(self) -> Hashable | None:
@@ -33,26 +39,39 @@ class SplitStrategy:
 
     def columns(self, table: Table) -> list[Hashable]:
         """List the columns that a script needs in order to split."""
-        names = identifying_columns(table) if self.copies else [self.group_column]
+        names = self.copy_rule.columns if self.copy_rule else [self.group_column]
         return [name for name in (*names, *(self.time or ())) if name in table.columns]
 
-    def group_numbers(self, table: Table) -> np.ndarray | None:
-        if self.copies:
-            rows = table.data[identifying_columns(table)]
+    def group_numbers(
+        self, table: Table, usable: np.ndarray | slice = slice(None)
+    ) -> np.ndarray | None:
+        if rule := self.copy_rule:
+            rows = table.data[list(rule.columns)]
+            if rule.radius:  # among the rows that a script has
+                labels = np.full(len(rows), np.nan)
+                labels[usable] = keys.near_copies(rows.iloc[usable], rule.radius)
+                return keys.group_numbers(labels)
             return keys.group_numbers(pd.util.hash_pandas_object(rows, index=False))
         if self.group_column is None:
             return None if self.groups is None else keys.group_numbers(self.groups)
-        labels = keys.key_column(table, self.groups)
+        names = keys.key_column(table, self.groups)
         stemmed = keys.has_stems(table, self.group_column)
-        return keys.group_numbers(keys.stems(labels) if stemmed else labels)
+        return keys.group_numbers(keys.stems(names) if stemmed else names)
 
     def code(self, table: Table, usable: np.ndarray) -> Code:
         """Return lines that leave ``groups`` and ``times``, as far as they are in force."""
         script = keys.time_code(table, self.time) if self.time else Code()
         helpers: tuple[Any, ...] = (keys.group_numbers,)
-        if self.copies:
-            names = literal(identifying_columns(table))
-            labels = f"pd.util.hash_pandas_object(data[{names}], index=False)"
+        imports = {"typing.Any"}
+        if rule := self.copy_rule:
+            rows = f"data[{literal(list(rule.columns))}]"
+            labels = f"pd.util.hash_pandas_object({rows}, index=False)"
+            if rule.radius:
+                labels, helpers = (
+                    f"near_copies({rows}, {rule.radius})",
+                    (*helpers, keys.near_copies),
+                )
+                imports.add("sklearn.cluster.DBSCAN")
         elif self.groups is None:
             return script
         elif isinstance(self.groups, np.ndarray):
@@ -65,7 +84,7 @@ class SplitStrategy:
             if keys.has_stems(table, self.group_column):
                 labels, helpers = f"stems({labels})", (*helpers, keys.stems)
         line = f"groups = group_numbers({labels})"
-        return script + Code((line,), frozenset({"typing.Any"}), helpers)
+        return script + Code((line,), frozenset(imports), helpers)
 
 
 def identifying_columns(table: Table, features: Any = None) -> list[Hashable]:
@@ -104,12 +123,12 @@ def split_strategy(findings: Findings, task: Task, options: Options) -> SplitStr
         if grouping is None:
             raise ValueError(f"cv={type(cv).__name__} needs groups. Name a column with groups=.")
         return SplitStrategy(grouping.name)
-    if seek_time and (grouping is None or grouping.long) and findings.time:
+    if seek_time and not (grouping and grouping.before_time) and findings.time:
         return SplitStrategy(time=findings.time, shuffle=False)
     if grouping:
         return SplitStrategy(grouping.name)
     seek_copies = shuffle and options.groups is None and not options.drop_duplicates
-    return SplitStrategy(copies=seek_copies and findings.copies, shuffle=shuffle)
+    return SplitStrategy(copy_rule=findings.copies if seek_copies else None, shuffle=shuffle)
 
 
 def usual_features(findings: Findings, task: Task, strategy: SplitStrategy) -> tuple[Hashable, ...]:
