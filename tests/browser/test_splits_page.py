@@ -31,6 +31,13 @@ def test_the_menu_and_the_note_change_the_split(lab):
     output.get_by_role("button", name="Shuffle the rows").first.click()
     expect(menu.locator("option:checked")).to_have_text("a random quarter")
 
+    output = lab.run('w = mlw.explore(prices.drop(columns="date"), "price"); w')
+    lab.settle()
+    expect(output).to_contain_text("Are the rows in time order?")
+    output.get_by_role("button", name="Yes, keep their order").first.click()
+    lab.until("w.shuffle is False")
+    expect(output).not_to_contain_text("Are the rows in time order?")
+
 
 def test_the_view_over_time_has_dates_and_goes_with_the_order(lab):
     output = lab.run(START)

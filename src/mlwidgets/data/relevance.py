@@ -72,7 +72,7 @@ def _numbering(data: pd.DataFrame, name: Hashable, target: Column | None) -> str
 
 
 def _is_category(data: pd.DataFrame, column: Column, target: Column) -> bool:
-    """Tell whether what is named like an identifier predicts, and is not laid out as subjects are."""
+    """Tell whether what is named like an identifier predicts, and is not laid out as subjects."""
     if column.left_out != "identifier" or column.kind != "category" or is_subject_name(column.name):
         return False
     if column.distinct > len(data) / 5:

@@ -56,7 +56,7 @@ def offered_splits(study: Study) -> dict[str, SplitStrategy]:
 
 
 def _is_label(study: Study, name: Hashable) -> bool:
-    """Tell a name from an amount. Plain numbers must be laid out as subjects are, or be shown so."""
+    """Tell a name from an amount. Plain numbers must be laid out as subjects, or be split by."""
     column, groups = study.table.columns.get(name), study.found.groups
     if (
         not column

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import (
     GroupKFold,
     KFold,
@@ -16,6 +17,7 @@ from mlwidgets.analysis.classification.over_time import shares_over_time
 from mlwidgets.analysis.diagnostics.wording import score_words
 from mlwidgets.analysis.geometry.timeline import timeline
 from mlwidgets.analysis.pins import Pin
+from mlwidgets.views.splitting import offered_splits
 
 
 def study(w):
@@ -25,6 +27,33 @@ def study(w):
 def copied():
     table = walk().drop(columns="date")
     return pd.concat([table, table[::3]], ignore_index=True)
+
+
+def jittered():
+    random = np.random.default_rng(0)
+    rows = np.tile(random.normal(size=(80, 5)), (3, 1)) + random.normal(0, 0.005, (240, 5))
+    return pd.DataFrame(rows, columns=[*"abcd", "price"])
+
+
+def undated():
+    return walk().drop(columns="date")
+
+
+def towns():
+    """Each of 12 towns has a price level of its own."""
+    random, at = np.random.default_rng(0), np.repeat(np.arange(12), 25)
+    table = pd.DataFrame({"town": np.array(list("abcdefghijkl"))[at], "x": random.normal(size=300)})
+    return table.assign(price=random.normal(0, 3, 12)[at] + table.x + random.normal(size=300))
+
+
+def oversampled():
+    """The features are noise, and 200 rows of the rare class are interpolated between its 40."""
+    random = np.random.default_rng(0)
+    X, first = random.normal(size=(280, 8)), random.integers(0, 40, 200)
+    near = np.argsort(((X[:40, None] - X[:40]) ** 2).sum(axis=2))[first, random.integers(1, 6, 200)]
+    made = X[first] + random.random((200, 1)) * (X[near] - X[first])
+    rare = ~np.isin(np.arange(480), range(40, 280))
+    return pd.DataFrame(np.r_[X, made]).add_prefix("x").assign(price=rare)
 
 
 def stemmed():
@@ -89,6 +118,7 @@ DECIDED = [
     (walk, "price", "time_order"),
     (lambda: walk().set_index("date"), "price", "time_order"),
     (copied, "price", "duplicates"),
+    (jittered, "price", "duplicates"),
     (lambda: walk().assign(y=lambda t: t.a + t.b), "y", "leak"),
     (lambda: visits(patients=12, each=20, name="V1"), "ill", "groups"),
 ]
@@ -102,8 +132,9 @@ def test_a_note_gives_both_scores_and_its_fix_keeps_its_word(make, target, kind)
     note, before = next(note for note in w.notes if note.kind == kind), Pin.of(w._fit)
     words = score_words(w._fit)
     w.set_params(**note.fix.changes)
-    assert f"is {words}, and would be {score_words(w._fit)} " in note.text
-    assert before.judged_alike(Pin.of(w._fit)) == (kind == "leak")
+    joined = ", and " if note.question else ", and would be "
+    assert f" {words}{joined}{score_words(w._fit)} " in note.text
+    assert bool(before.unlike(Pin.of(w._fit))) == (kind != "leak")
     assert_script_agrees(w, table)
     for again in (
         eval(repr(w), {"mlw": mlw, "df": table, "table": table}),
@@ -211,6 +242,69 @@ def test_a_split_is_explained_if_given_and_missed_if_turned_off(make, target, gi
     [warning] = split_notes(w)
     assert (warning.kind, warning.warning, record.warning) == (record.kind, True, False)
     assert split_notes(w.set_params(**warning.fix.changes))[0].text == record.text
+
+
+@pytest.mark.parametrize(
+    ("make", "kind", "words"),
+    [
+        (towns, "groups", "knowing each town"),
+        (undated, "time_order", "Are the rows in time order?"),
+        (oversampled, "duplicates", "SMOTE"),
+    ],
+)
+def test_either_answer_settles_a_question(make, kind, words):
+    table = make()
+    w = mlw.explore(table, "price")
+    [note], score = split_notes(w), w.scores.loc[w.metric, "cv"]
+    assert (note.kind, note.warning, words in note.text) == (kind, True, True)
+    for answer, promised in zip(note.answers, [score, note.question.score], strict=True):
+        w = mlw.explore(table, "price").set_params(**answer.changes)
+        assert w.scores.loc[w.metric, "cv"] == pytest.approx(promised)
+        assert not any(
+            each.warning
+            for each in split_notes(eval(repr(w), globals(), {"df": table, "table": table}))
+        )
+        exec(w.to_code("df"), script := {"df": table})
+        assert np.isclose(script["test_score"], w.scores["test"]).any()
+
+
+def test_the_note_on_groups_is_back_whenever_the_split_is():
+    w = mlw.explore(visits(), "ill")
+    before = split_notes(w)
+    act(w, "tested_on", None, "random")
+    assert [note.warning for note in split_notes(w)] == [True]
+    act(w, "tested_on", None, 'groups="patient_id"')
+    assert split_notes(w) == before
+    w.undo()
+    w.undo()
+    assert split_notes(w) == before
+
+
+def test_copies_that_are_parted_by_hand_are_a_warning():
+    [note] = split_notes(mlw.explore(jittered(), "price", model="forest", groups=False))
+    assert (note.kind, note.warning) == ("duplicates", True)
+
+
+def test_a_warning_does_not_claim_what_its_figures_deny():
+    w = mlw.explore(
+        visits(),
+        "ill",
+        groups=False,
+        model=DummyClassifier(strategy="constant", constant="no"),
+        cv=2,
+        test=0,
+    )
+    assert split_notes(w)[0].text.endswith("though this model gains nothing by it.")
+
+
+def test_the_menu_offers_no_row_numbers_or_amounts():
+    random, table = np.random.default_rng(0), towns()
+    table = table.assign(
+        row=np.arange(300), age=random.integers(18, 60, 300), pay=random.integers(1, 99, 300) * 501
+    )
+    table["ticket"] = [f"T{row}" for row in range(300)]
+    offered = offered_splits(study(mlw.explore(table, "price"))).values()
+    assert {strategy.groups for strategy in offered} == {None, "town"}
 
 
 def test_the_menu_gives_the_score_that_the_note_promises(reference):

@@ -61,7 +61,7 @@ def _leaks(study: Study) -> Leaks:
 @cached
 def _doubts(study: Study) -> list[list[Hashable]]:
     """Return the sets of doubtful features that are not known: each alone, then all at once."""
-    table, known = study.table, study.options.known
+    table, known = study.table, [*study.options.known, *(study.split.strategy.time or ())]
     sets = find_consequences(table, study.features, study.found.rows, _leaks(study), known)
     if len(sets) > 1:
         sets.append(list(dict.fromkeys(name for names in sets for name in names)))

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from mlwidgets.analysis.diagnostics.wording import both_scores, score_words
+from mlwidgets.analysis.diagnostics.wording import both_scores, score_words, scores_worse
 from mlwidgets.analysis.evaluation import alternative
 from mlwidgets.analysis.scores import cv_error, cv_score
 from mlwidgets.core.fit import Fit
@@ -11,7 +11,7 @@ from mlwidgets.core.options import Options
 from mlwidgets.core.splitting.keys import has_stems
 from mlwidgets.core.splitting.strategy import SplitStrategy, split_strategy
 from mlwidgets.data.code import literal
-from mlwidgets.data.naming import counted, listed
+from mlwidgets.data.naming import column_name, counted, listed
 from mlwidgets.data.notes import Fix, Note, Question
 
 MOST_ASKED = 3  #: Columns that are tried as groups for a question.
@@ -58,20 +58,29 @@ def _in_force(fit: Fit) -> Iterator[Note]:
 
 
 def _overruled(fit: Fit) -> Iterator[Note]:
-    """Warn of rows that are shuffled by hand, where the table shows subjects or time."""
+    """Warn of rows that are shuffled by hand, where the table shows subjects, time or copies."""
     study, strategy = fit.study, fit.study.split.strategy
     if not strategy.shuffle or strategy.groups is not None:
         return
     usual = split_strategy(study.found, study.task, Options())
+    column, parted = usual.group_column, "are on both sides of the split"
     if usual.time:
         kind, column, label, otherwise = "time_order", usual.time[0], "later rows", "on later rows"
-        text = f"Rows are shuffled across {listed(usual.time)}, so models are fitted on the future"
-    elif (column := usual.group_column) is not None:
+        text = f"Rows are shuffled across {listed(usual.time)}"
+    elif column is not None:
         kind, label, otherwise = "groups", "unseen groups", f"on an unseen {_named(fit, column)}"
-        text = f"Rows with the same {_named(fit, column)} are on both sides of the split"
+        text = f"Rows with the same {_named(fit, column)} {parted}"
+    elif usual.copies and not (strategy.copies or study.options.drop_duplicates):
+        kind, label, otherwise = "duplicates", "unseen rows", "with copies kept together"
+        text = f"Copies of a row {parted}"
     else:
         return
-    scores, fix = both_scores(fit, f"Test on {label}", split_changes(fit, usual), otherwise)
+    changes = split_changes(fit, usual)
+    scores, fix = both_scores(fit, f"Test on {label}", changes, otherwise)
+    if scores != "." and not scores_worse(alternative(fit, changes).fit, fit):
+        if kind == "duplicates":
+            return
+        scores = ", though this model gains nothing by it."
     yield Note(kind, text + scores, column, fix, warning=True)
 
 
@@ -82,11 +91,12 @@ def _ask_groups(fit: Fit) -> Iterator[Note]:
     if confirm is None or any(_overruled(fit)):
         return
     # Over time, a few long series are what will be forecast.
-    groupings = [each for each in study.found.possible_groups if strategy.shuffle or not each.long]
+    groupings = [each for each in study.found.possible_groups if strategy.shuffle or each.wide]
     for name in [each.name for each in groupings[:MOST_ASKED]]:
-        named, changes = _named(fit, name), split_changes(fit, SplitStrategy(name))
-        wording = f"Will new rows come from a new {named}?", f"on an unseen {named}"
-        if note := _question(fit, "groups", name, *wording, Fix("Yes, new ones", changes), confirm):
+        named = "stem of " * has_stems(study.table, name) + column_name(name)
+        fix = Fix("Yes, new ones", split_changes(fit, SplitStrategy(name)))
+        words = f"knowing each {named}", f"on a new {named}", "Will new rows come from new ones?"
+        if note := _question(fit, "groups", name, words, fix, confirm):
             yield note
             return
 
@@ -99,8 +109,8 @@ def _ask_order(fit: Fit) -> Iterator[Note]:
     if study.found.may_be_in_time_order:
         fix = Fix("Yes, keep their order", split_changes(fit, SplitStrategy(shuffle=False)))
         confirm = Fix("No, shuffle them", {"shuffle": True})
-        wording = "Are the rows in time order?", "on later rows"
-        yield from filter(None, [_question(fit, "time_order", None, *wording, fix, confirm)])
+        words = "shuffling", "on later rows", "Are the rows in time order?"
+        yield from filter(None, [_question(fit, "time_order", None, words, fix, confirm)])
 
 
 def _ask_interpolation(fit: Fit) -> Iterator[Note]:
@@ -111,10 +121,10 @@ def _ask_interpolation(fit: Fit) -> Iterator[Note]:
         changes: dict[str, Any] = {"excluded": sorted(rows.union(study.options.excluded))}
         if study.problem.metric.name == "accuracy":  # which the rare class would not move
             changes["metric"] = "balanced_accuracy"
-        text = f"Were the {counted(len(rows), 'row')} that lie between others of their class made up, as by SMOTE?"
+        between = f"{counted(len(rows), 'row')} that lie between others of their class"
+        words = between, "without them", "Were they made up, as by SMOTE?"
         fix = Fix("Yes, leave them out", changes)
-        note = _question(fit, "duplicates", None, text, "without them", fix, confirm)
-        yield from filter(None, [note])
+        yield from filter(None, [_question(fit, "duplicates", None, words, fix, confirm)])
 
 
 def _confirmation(fit: Fit, label: str) -> Fix | None:
@@ -128,9 +138,13 @@ def _confirmation(fit: Fit, label: str) -> Fix | None:
 
 
 def _question(
-    fit: Fit, kind: str, column: Hashable, question: str, otherwise: str, fix: Fix, confirm: Fix
+    fit: Fit, kind: str, column: Hashable, words: tuple[str, str, str], fix: Fix, confirm: Fix
 ) -> Note | None:
-    """Return the question as a note, if its answer ``fix`` gives a clearly worse score."""
+    """Return the question as a note, if its answer ``fix`` gives a clearly worse score.
+
+    ``words`` are what the score rests on, what the other score is of, and the question itself.
+    """
+    cause, otherwise, question = words
     metric = fit.study.problem.metric
     try:
         other = alternative(fit, fix.changes)
@@ -140,8 +154,9 @@ def _question(
         return None
     if (other_metric := other.fit.study.problem.metric) != metric:
         otherwise += f", as {other_metric.label}"
-    scores = f"is {score_words(fit)}, and would be {score_words(other.fit)} {otherwise}"
-    text = f"The cross-validated {metric.label} {scores}. {question}"
+    label = "" if metric.name == "accuracy" else f"{metric.label} "
+    scores = f"{label}{score_words(fit)}, and {score_words(other.fit)} {otherwise}"
+    text = f"The score rests on {cause}: {scores}. {question}"
     doubt = Question(confirm, cv_score(other.fit), otherwise)
     return Note(kind, text, column, other.fix(fix.label), warning=True, question=doubt)
 

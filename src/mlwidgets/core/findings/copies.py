@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.core.findings import sample
+from mlwidgets.core.target import guess_task
 from mlwidgets.data.table import Table
 
 CHANCE = 0.01  #: A row less likely than this to have a twin was copied.
@@ -54,14 +55,20 @@ def _jitter(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> float:
         return 0
     nearest = np.partition(distances, MOST_NEAR_COPIES, axis=1)[:, : MOST_NEAR_COPIES + 1]
     Y = sample.outcome(table, X.index.to_numpy())
+    n_classes = guess_task(table).has_classes * table.columns[table.target].distinct
+    fewest_originals = max(FEWEST_NEAR_ROWS, 4 * n_classes)  # Tight classes are no copies.
     for radius in 1.2 ** np.arange(2, -26, -1):
         inside = nearest < radius**2
         if inside.any(axis=1).sum() < max(FEWEST_NEAR_ROWS, 0.05 * len(X)):
             break
+        if np.sum(1 / (1 + inside.sum(axis=1))) < fewest_originals:
+            continue
         if inside[:, -1].mean() < 0.02 and np.sum(nearest < 3 * radius**2) < 1.1 * inside.sum():
             first, second = np.nonzero(distances < radius**2)
             if np.mean((Y[first] - Y[second]) ** 2) < 0.2 * np.mean(Y**2):
-                return float(f"{radius:.2g}")
+                # All the rows lie closer than this slice of them, so take no more than is needed.
+                needed = 2 * np.quantile(nearest[inside].clip(0), 0.99) ** 0.5
+                return float(f"{np.clip(needed, 0.01, radius):.2g}")
     return 0
 
 

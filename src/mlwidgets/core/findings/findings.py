@@ -47,7 +47,7 @@ class Findings:
 
     @cached_property
     def may_be_in_time_order(self) -> bool:
-        return not self.time and is_series(self.table, self._features, self.rows)
+        return not self.time and is_series(self.table, self._features, self.rows, self.clocks)
 
     @cached_property
     def group_candidates(self) -> list[Hashable]:
@@ -71,9 +71,8 @@ class Findings:
         return interpolated_rows(self.table, self._features, self.rows)
 
     def _groupings(self, n_candidates: int) -> Iterator[GroupColumn]:
-        time = next(iter(self.clocks), None)
         for name in self.group_candidates[:n_candidates]:
-            if grouping := group_column(self.table, self._features, self.rows, name, time):
+            if grouping := group_column(self.table, self._features, self.rows, name, self.clocks):
                 yield grouping
 
     @property

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from mlwidgets.core.findings import sample
-from mlwidgets.core.findings.time import is_calendar, is_panel
+from mlwidgets.core.findings.time import MOST_TRIED, is_calendar, is_panel
 from mlwidgets.core.splitting.keys import (
     Time,
     has_stems,
@@ -18,7 +19,7 @@ from mlwidgets.core.splitting.keys import (
     time_values,
 )
 from mlwidgets.core.target import guess_task
-from mlwidgets.data.effects import is_balanced, is_in_runs, label_effect
+from mlwidgets.data.effects import Effect, is_balanced, is_in_runs, label_effect
 from mlwidgets.data.identifiers import is_id_name, is_outlet_name, is_place_name, is_subject_name
 from mlwidgets.data.table import Table
 
@@ -33,14 +34,15 @@ MOST_VISITS = 50  #: With more times than this, a group is a series rather than 
 RECOGNISED_NAMED, RECOGNISED, RECOGNISED_LONG = 0.15, 0.5, 0.75
 EFFECT = 0.1  #: The share of the residual variance that must lie between groups.
 SMOOTH_NAMED, SMOOTH = 0.1, 0.35  #: Numbers whose effect is no rougher than this are a measure.
-WIDE = 8  #: Groups that outnumber their rows so many times are a sample, not the series of a panel.
+#: Groups that outnumber their rows so many times may be, or surely are, a sample of subjects.
+WIDE, WIDEST = 3, 8
 
 
 @dataclass(frozen=True)
 class GroupColumn:
     name: Hashable
     certain: bool  #: Otherwise only the user can know whether new rows will share its groups.
-    long: bool  #: A group has more rows than there are groups.
+    wide: bool  #: The groups are many and short, so not plainly the series to be forecast.
     before_time: bool  #: Unseen groups are the truer test even where a calendar matters.
 
 
@@ -68,69 +70,194 @@ def group_candidates(table: Table, clocks: Sequence[Time]) -> list[Hashable]:
 
 
 def group_column(
-    table: Table, features: Sequence[Hashable], rows: np.ndarray, name: Hashable, time: Time | None
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, name: Hashable, clocks: list[Time]
 ) -> GroupColumn | None:
     """Judge a candidate by its values. Its name only breaks the tie between sure and doubtful."""
     values = key_column(table, name)
-    if stemmed := has_stems(table, name):
+    if has_stems(table, name):
         values, rows = stems(values.iloc[:STEMMED_ROWS]), rows[rows < STEMMED_ROWS]
     picked = sample.whole_groups(values, rows, SAMPLED_ROWS, MANY_GROUPS)
     labels, levels = pd.factorize(values.iloc[picked])
     picked, labels = picked[labels >= 0], labels[labels >= 0]
-    named, n_groups = is_id_name(name), len(levels)
-    fewest_rows = max(FEWEST_ROWS, (REPEATS_NAMED if named else REPEATS) * n_groups)
-    if n_groups < FEWEST_GROUPS or len(picked) < fewest_rows:
+    fewest_rows = max(FEWEST_ROWS, (REPEATS_NAMED if is_id_name(name) else REPEATS) * len(levels))
+    if len(levels) < FEWEST_GROUPS or len(picked) < fewest_rows:
         return None
     if np.bincount(labels).max() > len(labels) / 3 or _names_the_classes(table, labels, picked):
         return None
-
     X = sample.matrix(table, [other for other in features if other != name], picked)
-    recognised = _recognition(X, labels)
-    if named and recognised < RECOGNISED:  # noisy features can drown a few telling ones
-        recognised = max(recognised, _recognition(X[:, _is_steady(X, labels)], labels))
-    numeric, in_runs = levels.dtype.kind in "iuf", is_in_runs(values.array)
-    keys = levels.to_numpy(dtype=float)[labels] if numeric else labels
-    effect = label_effect(keys, _residuals(table, X, picked))
-    if not (effect.share >= EFFECT or recognised >= (RECOGNISED_NAMED if named else RECOGNISED)):
-        if not (in_runs and (named or recognised >= RECOGNISED_NAMED)):
-            return None
-        if not (named or _is_coded(levels)):
-            return None
-    one_target = _is_one_target_each(table, labels, picked)
-    if numeric and not (is_subject_name(name) or one_target):
-        smooth = effect.roughness < (SMOOTH_NAMED if named else SMOOTH)
-        if (smooth and not (named and recognised >= RECOGNISED)) or (
-            not named and _is_repeated_by_a_feature(keys, X)
-        ):
-            return None
+    size = len(rows) / values.nunique()
+    panels = (c for c in clocks[:MOST_TRIED] if is_panel(labels, time_values(table, c, picked)))
+    time = next(panels, None)
+    return _Candidate(table, name, values, size, picked, labels, levels, X, time).judged()
 
-    n_groups = values.nunique()
-    size, coded = len(rows) / n_groups, _is_coded(levels)
-    long = size > n_groups
-    panel = time is not None and is_panel(labels, time_values(table, time, picked))
-    regular = panel or is_balanced(values)
-    designed = regular or in_runs
-    if is_subject_name(name):
-        return GroupColumn(name, True, long, not long)
-    if is_outlet_name(name) or (is_place_name(name) and not one_target):
-        certain = False
-        if not (designed or one_target):
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """A column, and what is measured of it on a sample of whole groups."""
+
+    table: Table
+    name: Hashable
+    values: pd.Series
+    size: float  #: The mean number of rows in a group.
+    rows: np.ndarray
+    labels: np.ndarray
+    levels: pd.Index
+    X: np.ndarray  #: The other features.
+    time: Time | None  #: A clock by which each group has one row at a time.
+
+    def judged(self) -> GroupColumn | None:
+        if not self.are_rows_related() or self.is_measure():
             return None
-    elif time and panel and size <= MOST_VISITS and not is_calendar(table, time):
-        certain = coded or n_groups >= SEVERAL_GROUPS
-    elif one_target and (coded or recognised >= RECOGNISED):
-        certain = n_groups >= MANY_GROUPS / 2
-    elif long:
-        enough = named or (n_groups >= MANY_GROUPS and recognised >= RECOGNISED_LONG)
-        certain = coded and enough and n_groups >= MANY_GROUPS / 2 and _varies_apart(X, labels)
-    elif coded or named:
-        by_features = recognised >= (RECOGNISED_NAMED if named else RECOGNISED)
-        certain = n_groups >= SEVERAL_GROUPS and (designed or by_features)
-    else:
-        certain = n_groups >= MANY_GROUPS and regular
-    if not (certain or designed or named or recognised >= RECOGNISED):
-        return None
-    return GroupColumn(name, certain, long, n_groups > WIDE * size or not (panel or long))
+        certain, n_groups = self.is_certain(), self.n_groups
+        if not (certain or self.is_doubtful()):
+            return None
+        long, forecast = self.size > n_groups, self.time and not is_subject_name(self.name)
+        before_time = n_groups > WIDEST * self.size or not (forecast or long)
+        return GroupColumn(self.name, certain, n_groups > WIDE * self.size, before_time)
+
+    def are_rows_related(self) -> bool:
+        """Tell whether a group shows in the target or the features, or is laid out as a subject."""
+        least = RECOGNISED_NAMED if self.named else RECOGNISED
+        if self.effect.share >= EFFECT or self.recognition >= least:
+            return True
+        if self.named or not (self.in_runs and self.coded):
+            return self.named and (self.in_runs or self.since_entry)
+        told = self.recognition >= RECOGNISED_NAMED
+        if self.keys is not None:  # A table may be sorted by a measure, or by a team's amounts.
+            numbered = sample.is_sorted(self.keys[np.argsort(self.rows)])
+            if not numbered or self.n_groups < (SEVERAL_GROUPS if told else MANY_GROUPS):
+                return False
+        return told or bool(self.time) or self.repeated_measures
+
+    def is_measure(self) -> bool:
+        """Tell whether the labels are numbers along which the target runs smoothly."""
+        if self.keys is None or is_subject_name(self.name) or self.one_target:
+            return False
+        if not self.named:
+            return self.effect.roughness < SMOOTH
+        numbered = (
+            self.designed and self.size < self.n_groups
+        )  # perhaps after sorting by the target
+        return self.effect.roughness < SMOOTH_NAMED and not (
+            numbered or self.recognition >= RECOGNISED
+        )
+
+    def is_certain(self) -> bool:
+        """Tell whether new rows will come from new groups."""
+        n_groups, coded, named = self.n_groups, self.coded, self.named
+        if is_subject_name(self.name):  # but a few words on very many rows may be kinds of animal
+            return coded or not self.is_factor or self.recognition >= RECOGNISED_NAMED
+        if is_outlet_name(self.name) or (self.is_place and not self.one_target):
+            return False
+        if self.since_entry and self.size <= MOST_VISITS:
+            return coded or n_groups >= SEVERAL_GROUPS
+        if coded and self.in_runs and self.repeated_measures and n_groups >= SEVERAL_GROUPS:
+            return True
+        if self.one_target and (coded or self.recognition >= RECOGNISED):
+            return n_groups >= MANY_GROUPS / 2
+        if self.size > n_groups:
+            enough = named or (n_groups >= MANY_GROUPS and self.recognition >= RECOGNISED_LONG)
+            return coded and enough and n_groups >= MANY_GROUPS / 2 and self.varies_apart()
+        if coded or named:
+            column = self.table.columns.get(self.name)
+            told = self.recognition >= (RECOGNISED_NAMED if named else RECOGNISED)
+            unused = named and not (column and not column.left_out)
+            return n_groups >= SEVERAL_GROUPS and (self.designed or told or unused)
+        return n_groups >= MANY_GROUPS and (bool(self.time) or is_balanced(self.values))
+
+    def is_doubtful(self) -> bool:
+        """Tell whether new rows may come from new groups, unlike the levels of a plain category."""
+        if self.one_target or self.is_place:
+            return self.one_target or self.designed
+        laid_out = self.designed and not self.is_factor
+        return self.named or laid_out or self.recognition >= RECOGNISED
+
+    def varies_apart(self) -> bool:
+        """Tell whether more than fixed attributes, such as a shop's size, tell the groups apart."""
+        return _recognition(self.varying, self.labels) >= RECOGNISED_NAMED
+
+    @cached_property
+    def named(self) -> bool:
+        return is_id_name(self.name)
+
+    @cached_property
+    def is_place(self) -> bool:
+        return is_outlet_name(self.name) or is_place_name(self.name)
+
+    @cached_property
+    def n_groups(self) -> int:
+        return self.values.nunique()
+
+    @cached_property
+    def keys(self) -> np.ndarray | None:
+        """Each row's label, if the labels are numbers."""
+        numeric = self.levels.dtype.kind in "iuf"
+        return self.levels.to_numpy(dtype=float)[self.labels] if numeric else None
+
+    @cached_property
+    def coded(self) -> bool:
+        """Whether the labels are numbers, addresses, or single words that hold a digit."""
+        return all(re.fullmatch(r"\S*[\d@]\S*", str(level)) for level in self.levels[:20])
+
+    @cached_property
+    def in_runs(self) -> bool:
+        return is_in_runs(self.values.array)
+
+    @cached_property
+    def is_factor(self) -> bool:
+        return self.size > MOST_VISITS and self.n_groups < MANY_GROUPS / 2
+
+    @cached_property
+    def since_entry(self) -> bool:
+        """Whether each group has a clock of its own, such as the weeks since it was enrolled."""
+        return bool(self.time and not is_calendar(self.table, self.time))
+
+    @cached_property
+    def designed(self) -> bool:
+        return self.in_runs or bool(self.time) or is_balanced(self.values)
+
+    @cached_property
+    def varying(self) -> np.ndarray:
+        """The features that vary within groups."""
+        order = np.argsort(self.labels)
+        steps = np.diff(self.X[order], axis=0)[np.diff(self.labels[order]) == 0]
+        return self.X[:, steps.any(axis=0)]
+
+    @cached_property
+    def repeated_measures(self) -> bool:
+        """Whether every group goes through the same occasions, such as ages or doses."""
+        if not self.varying.size or self.size > MOST_VISITS:
+            return False
+        most = min(2.5 * self.size, len(self.rows) / 4)
+        return len(np.unique(self.varying, axis=0)) <= most or any(
+            len(np.unique(x)) <= most and is_panel(self.labels, x) for x in self.varying.T
+        )
+
+    @cached_property
+    def one_target(self) -> bool:
+        """Whether the target belongs to the group, as a diagnosis does to a patient."""
+        y = sample.codes(self.table, self.table.target, self.rows)
+        n_pairs = len(np.unique(self.labels * (y.max() + 1) + y))
+        return bool(n_pairs == len(self.levels) and np.bincount(y).max() < 0.9 * len(y))
+
+    @cached_property
+    def effect(self) -> Effect:
+        """The groups' effect on what the features leave, where a few of them may bend."""
+        X = self.X
+        if X.shape[1] <= len(X) / 20:
+            X = np.column_stack([X, X**2 - np.mean(X**2, axis=0)])
+        residuals = sample.unexplained(X, sample.outcome(self.table, self.rows))
+        return label_effect(self.labels if self.keys is None else self.keys, residuals)
+
+    @cached_property
+    def recognition(self) -> float:
+        X, keys = self.X, self.keys
+        if keys is not None and not self.named:  # A feature may repeat it, as a year does an age.
+            X = X[:, np.abs((keys - keys.mean()) @ X) <= 0.9 * len(X) * keys.std()]
+        share = _recognition(X, self.labels)
+        if self.named and share < RECOGNISED:  # Noisy features can drown a few telling ones.
+            return max(share, _recognition(X[:, _is_steady(X, self.labels)], self.labels))
+        return share
 
 
 def _is_numbering(table: Table, name: Hashable, in_runs: bool) -> bool:
@@ -151,13 +278,6 @@ def _is_numbering(table: Table, name: Hashable, in_runs: bool) -> bool:
     return SEVERAL_GROUPS <= distinct <= 1000 and is_balanced(table.data[name])
 
 
-def _residuals(table: Table, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Return what the features leave of the target, allowing a few of them to bend."""
-    if X.shape[1] <= len(rows) / 20:
-        X = np.column_stack([X, X**2 - np.mean(X**2, axis=0)])
-    return sample.unexplained(X, sample.outcome(table, rows))
-
-
 def _names_the_classes(table: Table, labels: np.ndarray, rows: np.ndarray) -> bool:
     """Tell whether to hold out a group is to hold out a class, as in telling speakers apart."""
     if not guess_task(table).has_classes:
@@ -166,33 +286,10 @@ def _names_the_classes(table: Table, labels: np.ndarray, rows: np.ndarray) -> bo
     return len(np.unique(labels * (y.max() + 1) + y)) < 2 * (y.max() + 1)
 
 
-def _is_one_target_each(table: Table, labels: np.ndarray, rows: np.ndarray) -> bool:
-    """Tell whether the target belongs to the group, as a diagnosis does to a patient."""
-    y = sample.codes(table, table.target, rows)
-    n_pairs = len(np.unique(labels * (y.max() + 1) + y))
-    return bool(n_pairs == labels.max() + 1 and np.bincount(y).max() < 0.9 * len(y))
-
-
 def _is_steady(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Mask the centred columns that vary far less within groups than between them."""
     within = X - pd.DataFrame(X).groupby(labels).transform("mean").to_numpy()
     return np.sum(within**2, axis=0) / (len(X) - labels.max() - 1) < 0.3 * X.var(axis=0)
-
-
-def _varies_apart(X: np.ndarray, labels: np.ndarray) -> bool:
-    """Tell whether more than fixed attributes, such as a shop's size, tell the groups apart."""
-    varying = pd.DataFrame(X).groupby(labels).nunique().max().to_numpy() > 1
-    return _recognition(X[:, varying], labels) >= RECOGNISED_NAMED
-
-
-def _is_repeated_by_a_feature(x: np.ndarray, X: np.ndarray) -> bool:
-    """Tell whether one of the standardised columns all but equals it, as a year does an age."""
-    return bool(np.max(np.abs((x - x.mean()) @ X)) > 0.9 * len(x) * x.std())
-
-
-def _is_coded(levels: pd.Index) -> bool:
-    """Tell whether labels are numbers, addresses, or single words that hold a digit."""
-    return all(re.fullmatch(r"\S*[\d@]\S*", str(level)) for level in levels[:20])
 
 
 def _recognition(X: np.ndarray, labels: np.ndarray) -> float:

@@ -41,6 +41,7 @@ def _lies_between(X: np.ndarray, queries: np.ndarray) -> np.ndarray:
     search, masks = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(X))).fit(X), []
     for block in np.array_split(queries, 1 + len(queries) // 2000):
         directions = X[search.kneighbors(block, return_distance=False)] - block[:, None]
+        directions[np.count_nonzero(directions, axis=2) < FEWEST_COLUMNS] = 0
         directions /= np.linalg.norm(directions, axis=2, keepdims=True) + 1e-12
         masks.append((directions @ directions.swapaxes(1, 2)).min(axis=(1, 2)) < 1e-6 - 1)
     return np.concatenate(masks)

@@ -17,7 +17,7 @@ FEWEST_ROWS = 36
 FEWEST_TIMES = 20
 FEWEST_PANEL_TIMES = 6
 SAMPLED_ROWS = 1_500
-MOST_TRIED = 3
+MOST_TRIED, MOST_SERIES_COLUMNS = 3, 4
 AUTOCORRELATION = 0.3  #: The correlation between successive errors that makes order matter.
 ERAS, DRIFT = 20, 0.04  #: So does this share of the residual variance, between stretches of time.
 MOST_LAG = 31
@@ -119,34 +119,36 @@ def _order_matters(
     counted = len(clock) == 1 and not is_stamp(table, clock[0])
     if counted and not others:  # a curve to fit, with time along its axis
         return False
+    first = table.columns.get(clock[0])
+    timed = bool(first and first.kind == "date" and not first.daily)
     times = time_values(table, clock)
     rows = rows[np.isfinite(times)[rows]]
     if len(rows) < FEWEST_ROWS:
         return False
     spread = sample.some(rows, SAMPLED_ROWS)
-    samples: list[tuple[np.ndarray, Hashable | None]] = [(spread, None)]
+    samples: list[tuple[np.ndarray, Sequence[Hashable]]] = [(spread, ())]
     if len(rows) > SAMPLED_ROWS:  # a thin sample hides a short memory
         ordered = np.sort(times[spread])
         start, end = ordered[
             len(ordered) // 3 + np.array([0, SAMPLED_ROWS**2 // len(rows) // 2 + 1])
         ]
         stretch = rows[((times >= start) & (times <= end))[rows]]
-        samples.append((sample.some(stretch, SAMPLED_ROWS), None))
-    for name in _series_columns(table, times, spread)[:2]:
-        samples.append((sample.whole_groups(key_column(table, name), rows, SAMPLED_ROWS, 2), name))
+        samples.append((sample.some(stretch, SAMPLED_ROWS), ()))
+    for names in _series_columns(table, times, spread)[:2]:
+        picked = sample.whole_groups(key_column(table, names[0]), rows, SAMPLED_ROWS, 2)
+        samples.append((picked, names))
 
     for picked, unit in samples:
-        when = times[picked]
-        series = np.zeros(len(picked), int) if unit is None else sample.codes(table, unit, picked)
+        when, series = times[picked], _series_codes(table, unit, picked)
         steps = np.diff(np.unique(when))
-        if len(steps) < (FEWEST_TIMES if unit is None else FEWEST_PANEL_TIMES) - 1:
+        if len(steps) < (FEWEST_PANEL_TIMES if unit else FEWEST_TIMES) - 1:
             continue
         regular = np.mean(steps < 1.2 * steps.min()) > 0.8 and is_panel(series, when)
         if counted and not regular:  # a year of make, or a duration
             continue
-        X = sample.matrix(table, [name for name in others if name != unit], picked)
+        X = sample.matrix(table, [name for name in others if name not in unit], picked)
         Y, in_order = sample.outcome(table, picked), sample.is_sorted(times[np.sort(picked)])
-        events = regular or in_order or len(picked) > 2 * len(steps)
+        events = regular or in_order or timed or len(picked) > 2 * len(steps)
         if not events:  # such as a date of birth
             X = np.column_stack([X, (when - when.mean()) / when.std()])
         if _is_autocorrelated(X, Y, series, when):
@@ -156,13 +158,17 @@ def _order_matters(
     return False
 
 
-def is_series(table: Table, features: Sequence[Hashable], rows: np.ndarray) -> bool:
+def is_series(
+    table: Table, features: Sequence[Hashable], rows: np.ndarray, clocks: list[Time]
+) -> bool:
     """Tell whether the target and most numbers wander from row to row, as they do over time."""
     names, rows = sample.fine_numbers(table, features), rows[:SAMPLED_ROWS]
     if not names or len(rows) < FEWEST_ROWS:
         return False
     X, Y = sample.matrix(table, names, rows)[:, 1:], sample.outcome(table, rows)
     if sample.is_sorted(Y[:, 0], slips=0.02):
+        return False
+    if len(names) < 3 and not clocks and all(map(sample.is_sorted, X.T)):  # a curve, in order
         return False
     wandering = [np.mean(np.diff(x) != 0) > 0.5 and _autocorrelation(x) > WANDERING for x in X.T]
     return bool(np.mean(wandering) >= 0.5 and _autocorrelation(Y) > AUTOCORRELATION)
@@ -201,8 +207,8 @@ def is_panel(series: np.ndarray, times: np.ndarray) -> bool:
     return _count_ties(series, times) <= 0.02 * len(times)
 
 
-def _series_columns(table: Table, times: np.ndarray, rows: np.ndarray) -> list[Hashable]:
-    """Return the columns that tell apart the rows of one time, coarsest first."""
+def _series_columns(table: Table, times: np.ndarray, rows: np.ndarray) -> list[list[Hashable]]:
+    """Return the sets of columns that tell apart the rows of one time, coarsest first."""
     when = times[rows]
     if (tied := _count_ties(np.zeros(len(rows)), when)) < 0.1 * len(rows):
         return []
@@ -217,9 +223,23 @@ def _series_columns(table: Table, times: np.ndarray, rows: np.ndarray) -> list[H
     n_ties = {
         name: _count_ties(sample.codes(table, name, rows), when) for name in (*levels, *names)
     }
-    if panels := [name for name in n_ties if n_ties[name] <= 0.005 * tied]:
+    panels = [[name] for name in n_ties if n_ties[name] <= 0.005 * tied]
+    if panels and sample.codes(table, panels[0][0], rows).max() < len(rows) / 2:
         return panels
-    return [name for name in names if n_ties[name] < 0.7 * tied and not table.columns[name].whole]
+    labels = [name for name in names if not table.columns[name].whole]
+    singles = panels or [[name] for name in labels if n_ties[name] < 0.7 * tied]
+    parts = sorted((*levels, *labels), key=n_ties.__getitem__)
+    for count in range(2, min(len(parts), MOST_SERIES_COLUMNS) + 1):
+        if _count_ties(_series_codes(table, parts[:count], rows), when) <= 0.005 * tied:
+            return [parts[:count], *singles]
+    return singles
+
+
+def _series_codes(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:
+    series = np.zeros(len(rows), dtype=int)
+    for name in names:
+        series = pd.factorize(series * (len(rows) + 1) + sample.codes(table, name, rows))[0]
+    return series
 
 
 def _count_ties(series: np.ndarray, times: np.ndarray) -> int:

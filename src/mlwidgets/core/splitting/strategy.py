@@ -54,7 +54,7 @@ class SplitStrategy:
             return keys.group_numbers(pd.util.hash_pandas_object(rows, index=False))
         if self.group_column is None:
             return None if self.groups is None else keys.group_numbers(self.groups)
-        names = keys.key_column(table, self.groups)
+        names = keys.key_column(table, self.group_column)
         stemmed = keys.has_stems(table, self.group_column)
         return keys.group_numbers(keys.stems(names) if stemmed else names)
 
