@@ -138,7 +138,8 @@ def test_the_header_the_notes_and_the_script_tell_of_the_sample(frame, spread):
     w = mlw.explore(data, "y", model="logistic", sample=SIZE)
     notes = {note.kind: note for note in w.notes}
     assert '"fraud" has 15 of its 15 rows' in notes["oversampled"].text
-    assert "sampling_weight" not in w.features
+    assert w.sample_weight == "sampling_weight" not in w.features
+    assert not notes["oversampled"].warning
     script = run(w.to_code("df"), df=data)
     assert_frame_equal(script["X"], w.data[w.features])
     assert script["test_score"] == pytest.approx(w.scores["test"].iloc[0])

@@ -160,6 +160,8 @@ def setting(fit: Fit, name: str) -> Any:
         case "groups" | "time" | "shuffle":
             value = _public(name, getattr(study.split.strategy, name))
             return False if value is None and getattr(study.options, name) is False else value
+        case "sample_weight":
+            return False if study.options.sample_weight is False else study.weights
         case "metric":
             return study.problem.metric.name
         case "balanced":
@@ -223,7 +225,7 @@ def same(one: Any, other: Any) -> bool:
     if type(one) is not type(other):
         return False
     if isinstance(one, np.ndarray):
-        return np.array_equal(one, other)
+        return np.array_equal(one, other, equal_nan=one.dtype.kind == other.dtype.kind == "f")
     if hasattr(one, "get_n_splits") and hasattr(one, "__dict__"):
         return same(vars(one), vars(other))
     if isinstance(one, list | tuple | dict):

@@ -45,6 +45,7 @@ class Options:
     features: tuple[Hashable, ...] | None = None
     known: tuple[Hashable, ...] = ()  #: Columns that the user says are known before the outcome.
     interactions: tuple[Pair, ...] = ()
+    sample_weight: Any = None  #: A name, an array, or False for none.
     scale: str | None = "standard"
     test: float | np.ndarray | SecondTable | None = None
     cv: Any = 5
@@ -154,7 +155,7 @@ def _by_row(table: Table, value: Any) -> np.ndarray:
 
 
 def _key(table: Table, option: str, value: Any) -> Hashable:
-    """Return the column or level of the index that ``groups`` or ``time`` names."""
+    """Return the column or level of the index that an option names."""
     if value is True:
         raise TypeError(f"{option} must name a column, or be False for none; got True.")
     name = value if is_index(table, value) else table.resolve(value, f"{option}:")
@@ -177,6 +178,26 @@ def _groups(table: Table, value: Any) -> Any:
     labels = group_numbers(labels) if pd.isna(labels).any() else labels
     labels.flags.writeable = False
     return labels
+
+
+def _sample_weight(table: Table, value: Any) -> Any:
+    if value is None or value is False:
+        return value
+    if np.ndim(value) == 0:
+        if (name := _key(table, "sample_weight", value)) not in table.columns:
+            raise ValueError(f"sample_weight is the index, {literal(name)}. Make it a column.")
+        if table.columns[name].kind == "date":
+            raise ValueError(f"sample_weight needs numbers, and {literal(name)} holds dates.")
+        return name
+    weights = _by_row(table, value)
+    if weights.shape != (len(table.data),):
+        raise ValueError(
+            f"sample_weight must be a column, or one number for each of the {len(table.data):,} "
+            f"rows; got {counted(weights.size, 'value')}."
+        )
+    weights = pd.to_numeric(pd.Series(weights), errors="coerce").to_numpy(float, na_value=np.nan)
+    weights.flags.writeable = False
+    return weights
 
 
 def _time(table: Table, value: Any) -> Time | Literal[False] | None:
@@ -242,6 +263,7 @@ _CHECKS: dict[str, Callable[[Table, Any], Any]] = {
     "features": _features,
     "known": _known,
     "interactions": _interactions,
+    "sample_weight": _sample_weight,
     "test": _test,
     "cv": _cv,
     "excluded": _excluded,

@@ -18,6 +18,8 @@ from mlwidgets.core.splitting.split import Split, split_rows
 from mlwidgets.core.splitting.splitter import Splitter
 from mlwidgets.core.splitting.strategy import split_strategy, usual_features
 from mlwidgets.core.target import Target, read_target
+from mlwidgets.core.weights import row_weights, weights_in_force
+from mlwidgets.data.naming import listed
 from mlwidgets.data.table import Table
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.rows import Rows
@@ -27,7 +29,7 @@ from mlwidgets.tasks import Task, task_named
 LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a preview.
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
 TABLE_OPTIONS = ("types", "missing")
-_KEEP_SPLIT = {"features", "known", "interactions", "scale", "moved", *UNSET}
+_KEEP_SPLIT = {"features", "known", "interactions", "sample_weight", "scale", "moved", *UNSET}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +84,8 @@ class Study:
         if not keep_split:
             return Study.of(table, task, options, self.found)
         problem = _problem(self.table, self.task, self.target, self.split, options, self.found)
-        if not {*changes, *edits} & {"features", "moved"}:  # a cluster that has the table keeps it
-            problem = replace(problem, X=self.problem.X)
+        if not {*changes, *edits} & {"moved"} and problem.X.columns.equals(self.problem.X.columns):
+            problem = replace(problem, X=self.problem.X)  # a cluster that has the table keeps it
         return Study(self.table, options, self.target, self.split, problem, self.found)
 
     @property
@@ -97,7 +99,29 @@ class Study:
     @property
     def usual_features(self) -> tuple[Hashable, ...]:
         """Those that it has when none are named."""
-        return usual_features(self.found, self.task, self.split.strategy)
+        names = usual_features(self.found, self.task, self.split.strategy)
+        return tuple(name for name in names if name not in self.row_columns)
+
+    @property
+    def weights(self) -> Hashable | np.ndarray | None:
+        """The ``sample_weight`` in force."""
+        return weights_in_force(self.found.table, self.options.sample_weight)
+
+    @property
+    def weight_column(self) -> Hashable | None:
+        return None if isinstance(self.weights, np.ndarray) else self.weights
+
+    @cached_property
+    def weight_candidates(self) -> list[Hashable]:
+        """The columns of numbers that have no gap, and as far as their head shows no minus."""
+        columns = (c for c in self.table.columns.values() if c.name != self.table.target)
+        names = (c.name for c in columns if c.kind == "number" and not c.n_missing)
+        return [name for name in names if self.table.arrays[name][:1000].min() >= 0]
+
+    @property
+    def row_columns(self) -> list[Hashable]:
+        """The columns that belong to ``Rows``, and so are no features."""
+        return _row_columns(self.found.table, self.options)
 
     @property
     def included(self) -> np.ndarray:
@@ -116,7 +140,7 @@ class Study:
     def leaks_left_out(self) -> list[Hashable]:
         if not self.task.supervised or self.options.features:
             return []
-        used = {*self.features, self.split.strategy.group_column}
+        used = {*self.features, *self.row_columns, self.split.strategy.group_column}
         return [name for name in self.found.leaks.certain if name not in used]
 
     @cached_property
@@ -167,17 +191,27 @@ class Study:
         return np.array(["unused", "train", "test"], dtype=object)[roles[rows]]
 
 
+def _row_columns(table: Table, options: Options) -> list[Hashable]:
+    given = [weights_in_force(table, options.sample_weight)]
+    return [name for name in given if name is not None and not isinstance(name, np.ndarray)]
+
+
 def _problem(
     table: Table, task: Task, target: Target, split: Split, options: Options, found: Findings
 ) -> Problem:
     features = options.features or usual_features(found, task, split.strategy)
+    taken = _row_columns(found.table, options)
+    if features and not (features := tuple(name for name in features if name not in taken)):
+        raise ValueError(f"{listed(taken)} cannot be a feature too, and there is no other.")
     X, y, columns = model_columns(
         table, task, target, replace(options, features=features), not split.strategy.shuffle
     )
     times = split.splitter.times
     if times is None and not split.strategy.shuffle:
         times = np.arange(len(y))
-    rows = Rows(y, group=split.splitter.groups, time=times)
+    weights = weights_in_force(found.table, options.sample_weight)
+    weight = row_weights(table, weights, split.train, split.test)
+    rows = Rows(y, weight, group=split.splitter.groups, time=times)
     return Problem(
         task=task,
         X=X,

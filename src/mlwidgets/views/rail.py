@@ -11,9 +11,16 @@ from mlwidgets.core import objective, options
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.study import Study
+from mlwidgets.data.naming import column_name
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.runtime.cache import cached
-from mlwidgets.views.browsing.features import MOST_PLAIN, FeatureFilter, feature_list, listed
+from mlwidgets.views.browsing.features import (
+    MOST_LISTED,
+    MOST_PLAIN,
+    FeatureFilter,
+    feature_list,
+    listed,
+)
 from mlwidgets.views.browsing.interactions import pair_picker
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
@@ -34,9 +41,19 @@ def controlled(fit: Fit) -> dict[str, Param]:
         names.discard("scale")
     if "log_target" in names and not _has_logarithm(fit.study.whole):
         names.discard("log_target")
-    return own | {
-        p.name: p for p in (objective.LOG_TARGET, options.SCALE, *_ADVANCED) if p.name in names
-    }
+    shared = objective.LOG_TARGET, options.SCALE, *_weights(fit.study.whole), *_ADVANCED
+    return own | {p.name: p for p in shared if p.name in names}
+
+
+@cached
+def _weights(study: Study) -> list[Choice]:
+    """Return the menu of the columns that could be weights, if there is anything to choose."""
+    names = dict.fromkeys([*study.weight_candidates[:MOST_LISTED], study.weight_column])
+    columns = [(name, column_name(name)) for name in names if name is not None]
+    unset = study.weights is None and study.options.sample_weight is None
+    choices = ((None if unset else False, "none"), *columns)
+    weights = Choice(name="sample_weight", label="Weights", options=choices, advanced=True)
+    return [weights] * (bool(columns) or study.weights is not None)
 
 
 def control_names(fit: Fit) -> list[str]:

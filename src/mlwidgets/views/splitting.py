@@ -26,6 +26,9 @@ def split_line(fit: Fit) -> Html:
 def _line(study: Study) -> Html:
     split, rows = study.split, counted(len(study.table.data), "row")
     features = counted(len(study.features), "feature")
+    if study.weights is not None:
+        name = study.weight_column
+        rows += ", weighted" + ("" if name is None else f" by {column_name(name)}")
     sizes = f"{len(split.train):,} train" + f", {len(split.test):,} test" * bool(len(split.test))
     if not study.task.supervised:
         return join(

@@ -93,6 +93,7 @@ def test_scores_are_scikit_learns(make, df):
         {"scale": None, "features": ["b"], "test": 0},
         {"scale": "minmax", "test": 0.4, "random_state": 7, "features": ["town", "a"]},
         {"shuffle": False, "test": 0.2},
+        {"sample_weight": np.arange(120) % 7 / 2, "excluded": [4]},
         {"test": np.arange(120) % 5 < 2, "excluded": [0, 7, 8], "moved": {9: {"a": 12.5}}},
     ],
 )

@@ -11,6 +11,7 @@ from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_
 from mlwidgets.analysis.diagnostics.rows import split_notes
 from mlwidgets.analysis.diagnostics.scaling import scale_notes
 from mlwidgets.analysis.diagnostics.skill import skill_notes
+from mlwidgets.analysis.diagnostics.weights import weight_notes
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.notes import Note
 from mlwidgets.runtime.cache import cached
@@ -22,6 +23,7 @@ Check = Callable[[Fit], Iterable[Note]]
 CHECKS: dict[Check, str] = {
     leak_notes: "leaks",
     split_notes: "related rows",
+    weight_notes: "weights",
     cost_notes: "swapped costs",
     scale_notes: "unscaled columns",
     rare_class_notes: "rare classes",

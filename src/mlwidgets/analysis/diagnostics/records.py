@@ -26,14 +26,15 @@ _GAPS = {
 
 def study_notes(study: Study) -> Iterator[Note]:
     table, options = study.table, study.options
-    used = {table.target, *study.features, *study.split.strategy.columns(table)}
+    used = {table.target, *study.features, *study.row_columns}
+    used.update(study.split.strategy.columns(table))
     yield from sample_notes(study)
     for note in table.notes:
         if note.kind != "left_out":
             shared = note.fix.changes["missing"] if note.fix and note.kind == "sentinel" else ()
             if note.column not in table.columns or used.intersection([note.column, *shared]):
                 yield note
-        elif note.column not in study.features:
+        elif note.column not in (*study.features, *study.row_columns):
             fix = Fix("Use it", {"features": [*study.features, note.column]})
             yield Note(note.kind, note.text, note.column, fix)
 

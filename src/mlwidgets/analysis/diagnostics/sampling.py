@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
-from mlwidgets.data.notes import Note
+from mlwidgets.data.notes import Fix, Note
 
 
 def sample_notes(study: Study) -> Iterator[Note]:
@@ -27,8 +27,10 @@ def sample_notes(study: Study) -> Iterator[Note]:
         f"has {drawn:,} of its {count:,} rows here"
     )
     times = drawn / len(table.data) * sample.total / count
-    text += (
-        f", and is {times:.3g} times as common as in the whole table. Probabilities and "
-        "precision overstate it."
-    )
-    yield Note("oversampled", text, table.target, warning=True)
+    text += f", and is {times:.3g} times as common as in the whole table."
+    if study.weight_column == sample.weight:
+        yield Note("oversampled", f"{text} The weights make up for that.", table.target)
+    else:
+        text += " Probabilities and precision overstate it."
+        fix = Fix("Make up for it", {"sample_weight": None}) if study.weights is None else None
+        yield Note("oversampled", text, table.target, fix, warning=True)

@@ -70,8 +70,8 @@ def _search_gives(fit: Fit) -> bool:
 def _rows_source(name: str, value: Any, source: Source) -> str | None:
     """Write one of the settings that can hold something for every row."""
     value = value.given if isinstance(value, SecondTable) else value
-    if name == "groups" and isinstance(value, np.ndarray):
-        return source.groups
+    if name in ("groups", "sample_weight") and isinstance(value, np.ndarray):
+        return source.groups if name == "groups" else source.weights
     if name != "test" or isinstance(value, int | float):
         return None
     if isinstance(value, str | PathLike):

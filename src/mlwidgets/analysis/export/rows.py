@@ -9,6 +9,7 @@ from mlwidgets.core.splitting.splitter import runs
 from mlwidgets.core.splitting.strategy import identifying_columns
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import Code, code, literal
+from mlwidgets.data.table import MOST_EMBEDDED_LABELS
 from mlwidgets.models.fitting import FIT_PIPELINE, has_inner_folds
 
 
@@ -16,7 +17,7 @@ def rows_code(study: Study, private: bool = False) -> Code:
     table, options = study.table, study.options
     supervised = study.task.supervised
     target = literal(table.target)
-    columns = [*study.features, *([table.target] if supervised else [])]
+    columns = [*study.features, *study.row_columns, *([table.target] if supervised else [])]
     identifying = identifying_columns(table, options.features) if options.drop_duplicates else []
     lines = []
     if edits := [
@@ -47,10 +48,25 @@ def rows_code(study: Study, private: bool = False) -> Code:
             dtype == wanted or dtype == "str" or (not len(classes) and isinstance(dtype, np.dtype))
         )
         lines.append(f"y = data[{target}]" + ("" if plain else f'.astype("{wanted.name}")'))
+    lines += _weight_lines(study, private)
     needed = dict.fromkeys(columns + identifying + study.split.strategy.columns(table))
     if isinstance(options.test, SecondTable):
         return options.test.code(study.found.table) + table.code("data", needed) + code(*lines)
     return table.code("TABLE", needed, "LABELS", embed=not private) + code(*lines)
+
+
+def _weight_lines(study: Study, private: bool) -> list[str]:
+    """Return the lines that leave ``weights``, if any are in force."""
+    if (weights := study.problem.rows.weight) is None:
+        return []
+    if (name := study.weight_column) is not None:
+        return [f"weights = data[{literal(name)}].to_numpy(dtype=float)"]
+    if len(study.split.usable) <= MOST_EMBEDDED_LABELS and not private:
+        return [f"weights = {literal(weights[study.split.usable])}"]
+    unused = np.setdiff1d(np.arange(len(weights)), study.split.usable)
+    given = "np.asarray(WEIGHTS, dtype=float)"
+    given = f"np.delete({given}, {runs(unused)})" if len(unused) else given
+    return [f"weights = {given}  # one for each row of the table"]
 
 
 def excluded_places(study: Study) -> np.ndarray:
@@ -67,9 +83,12 @@ def fit_call(study: Study, pipeline: Pipeline, rows: str) -> Code:
         if known.group is None and not study.split.strategy.time:
             script += code("times = np.arange(len(X))")
         by_row.append(f"times=times{rows}" if known.group is None else f"groups=groups{rows}")
+    if known.weight is not None:
+        by_row.append(f"sample_weight=weights{rows}")
     if not by_row:
         return code(f"model.fit(X{rows}, y{rows})")
-    call = f"fit_pipeline(model, X{rows}, y{rows}, {', '.join(by_row)})"
+    y = f"y{rows}" if study.task.supervised else "None"
+    call = f"fit_pipeline(model, X{rows}, {y}, {', '.join(by_row)})"
     return script + FIT_PIPELINE + code(call)
 
 

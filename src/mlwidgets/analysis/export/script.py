@@ -1,5 +1,6 @@
 """The scikit-learn script that rebuilds a fit."""
 
+import re
 from dataclasses import replace
 
 from sklearn.pipeline import Pipeline
@@ -45,13 +46,19 @@ def _fit_code(fit: Fit, pipeline: Pipeline) -> Code:
     study = fit.study
     rows = "[train]" if study.split.held_out_code or len(excluded_places(study)) else ""
     if not study.task.supervised:
+        fitted = Code()
         lines = [f"labels = pd.Series(model.fit_predict(X{rows}), index=X{rows}.index)"]
         if rows and hasattr(pipeline, "predict"):
             lines = ["model.fit(X[train])", "labels = pd.Series(model.predict(X), index=X.index)"]
+        if study.weights is not None:
+            fitted = fit_call(study, pipeline, rows)
+            lines = [f"labels = pd.Series(model[-1].labels_, index=X{rows}.index)"]
+            if hasattr(pipeline, "predict"):
+                lines = ["labels = pd.Series(model.predict(X), index=X.index)"]
         if names := cluster_names(fit):
             lines.append(f"names = {literal(names)}")
             lines.append("clusters = labels.map(lambda number: names.get(number, str(number)))")
-        return code(*lines)
+        return fitted + code(*lines)
     fitted, lines = fit_call(study, pipeline, rows), []
     if not len(study.problem.test):
         return fitted
@@ -84,5 +91,7 @@ def _score_code(fit: Fit, variable: str, metric: Metric) -> Code:
     elif metric.reads == "ranks" and fit.scoring == "predict_proba":
         output += "[:, 1]"
     value = formula.format(y="y[test]", output=output, table="table[:, present]")
+    if fit.study.weights is not None:
+        value = re.sub(r"\)(?=$|\.ravel)", ", sample_weight=weights[test])", value, count=1)
     lines += [f"{variable} = {value}", f'print(f"Test {metric.label}: {{{variable}:.3f}}")']
     return code(*lines, imports=(f"sklearn.metrics.{formula.partition('(')[0]}",))

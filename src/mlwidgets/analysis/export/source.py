@@ -10,7 +10,7 @@ from itertools import pairwise
 WORKING_NAMES = frozenset(
     {"data", "X", "y", "rows", "held_out", "train", "test", "kept", "repeated", "sample"}
     | {"labels", "names", "clusters", "groups", "times", "later", "unseen", "test_rows"}
-    | {"predict", "model", "name", "merged", "table", "present", "rng", "known"}
+    | {"predict", "model", "name", "merged", "table", "present", "rng", "known", "weights"}
 )
 
 
@@ -24,6 +24,7 @@ class Source:
     taken: frozenset[str] = frozenset()  #: Working names under which the user keeps a table.
     test: str = "test_df"  #: A second table.
     groups: str = "groups"  #: An array of them.
+    weights: str = "sample_weight"  #: Likewise.
     private: bool = False  #: Whether a target that was passed apart must not be written out.
 
     def of(self, table: str) -> "Source":
@@ -40,7 +41,7 @@ class Source:
     def filled(self, script: str) -> str:
         """Put in the expressions for ``TABLE`` and ``LABELS``, and assign none of their names."""
         given = {"TABLE": self.table, "LABELS": self.labels}
-        given |= {"TEST_TABLE": self.test, "GROUPS": self.groups}
+        given |= {"TEST_TABLE": self.test, "GROUPS": self.groups, "WEIGHTS": self.weights}
         tokens = list(tokenize.generate_tokens(io.StringIO(script).readline))
         given = {token.string: given[token.string] for token in tokens if token.string in given}
         taken = self.taken.union(*map(names_in, given.values()))

@@ -9,6 +9,7 @@ from mlwidgets.analysis.metrics import measure
 from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.predictions import Predictions
+from mlwidgets.core.weights import as_weights
 from mlwidgets.data.code import literal
 from mlwidgets.data.headers import usable_names
 from mlwidgets.data.naming import listed
@@ -33,7 +34,10 @@ def new_scores(fit: Fit, source: Source) -> tuple[dict[str, float], int]:
     )
     if source.form != "array" and not has_outcomes(fit, source):
         raise lacking
-    data = table.conform(source, [*fit.study.features, table.target]).dropna(subset=table.target)
+    name = fit.study.weight_column
+    weighted = [name] * (name is not None and str(name) in map(str, source.frame.columns))
+    data = table.conform(source, [*fit.study.features, *weighted, table.target])
+    data = data.dropna(subset=table.target)
     if data.empty:
         raise lacking
     y, output = _coded(fit, data[table.target]), outputs(fit, data[list(fit.study.features)])
@@ -43,7 +47,8 @@ def new_scores(fit: Fit, source: Source) -> tuple[dict[str, float], int]:
         extra = max(0, y.max() + 1 - len(problem.classes))
         scores = np.pad(output.values, [(0, 0), (0, extra)], constant_values=least)
     predictions = Predictions(np.arange(len(y)), output.predicted, scores)
-    return measure(replace(problem, rows=Rows(y)), predictions), len(y)
+    weight = as_weights(data[name], predictions.rows) if weighted else None
+    return measure(replace(problem, rows=Rows(y, weight)), predictions), len(y)
 
 
 def _coded(fit: Fit, values: pd.Series) -> np.ndarray:

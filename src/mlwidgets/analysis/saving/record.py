@@ -53,6 +53,7 @@ _SHAPE = (
 )
 #: Left out, these follow the data, so they have no default to keep.
 _CHOSEN = {"groups", "time", "shuffle", "test", "metric", "balanced", "threshold"}
+_CHOSEN |= {"sample_weight"}
 
 
 def record_of(fit: Fit, tuning: Tuning, fingerprint: Fingerprint | None = None) -> Record:
@@ -197,7 +198,7 @@ def _encoded(given: Mapping[str, Any], in_force: Mapping[str, Any], table: Table
         if name == "init" and isinstance(value, tuple):
             return _centres(value, in_force["features"], table)
         value = value.given if isinstance(value, SecondTable) else value
-        return (encoded_option if name in OPTION_NAMES else encoded)(value)
+        return encoded_option(name, value) if name in OPTION_NAMES else encoded(value)
 
     skipped = {*given, *_chosen(given["model"])}
     defaults = {n: encoded(value) for n, value in in_force.items() if n not in skipped}

@@ -211,7 +211,7 @@ class _Restorer:
                 values[name] = self._value(name, value, lost)
             except _REFUSED as error:
                 lost.append(f"{name} was not restored. {error}")
-                if name in settings.STUDY_NAMES and kind_of(encoded_option(self._own(name))):
+                if name in settings.STUDY_NAMES and kind_of(encoded_option(name, self._own(name))):
                     values[name] = self._own(name)
         return values
 
@@ -224,7 +224,7 @@ class _Restorer:
         kind = kind_of(saved)
         if kind in BY_ROW and not self.fingerprint.has_rows_of(self.record["table"]):
             raise ValueError("It has a value for each row, and the rows have changed.")
-        if kind in (*BY_ROW, "left out") and encoded_option(self._own(name)) == saved:
+        if kind in (*BY_ROW, "left out") and encoded_option(name, self._own(name)) == saved:
             return self._own(name)
         if kind == "centres":
             return tuple(self._centres(saved))
@@ -272,7 +272,7 @@ class _Restorer:
         near = [Path.cwd(), *([self.table.path.parent] if self.table.path else [])]
         place = Path(os.path.abspath(os.path.expanduser(path)))
         inside = any(place.is_relative_to(os.path.abspath(folder)) for folder in near)
-        return inside or encoded_option(self._own("test")) == path
+        return inside or encoded_option("test", self._own("test")) == path
 
 
 def _stated(saved: Record) -> Record:

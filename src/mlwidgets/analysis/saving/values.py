@@ -14,7 +14,7 @@ from sklearn import model_selection as selection
 
 from mlwidgets.analysis.saving.fingerprint import digest
 
-MOST_GROUPED_ROWS = 50_000  #: A longer array of groups is left out.
+MOST_GROUPED_ROWS = 50_000  #: A longer array of groups or weights is left out.
 #: The only classes that a file can ask for.
 SPLITTERS = {
     kind.__name__: kind
@@ -33,7 +33,7 @@ SPLITTERS = {
         selection.TimeSeriesSplit,
     )
 }
-BY_ROW = ("mask", "groups")  #: Kinds that hold a value for each row, in order.
+BY_ROW = ("mask", "groups", "weights")  #: Kinds that hold a value for each row, in order.
 
 
 def encoded(value: Any) -> Any:
@@ -66,7 +66,7 @@ def encoded(value: Any) -> Any:
     return {"$": "left out", "type": "table" if len(getattr(value, "shape", ())) == 2 else name}
 
 
-def encoded_option(value: Any) -> Any:
+def encoded_option(name: str, value: Any) -> Any:
     """Turn an option into JSON. An array's labels are the user's data, and stay out."""
     if not isinstance(value, np.ndarray):
         return encoded(value)
@@ -75,10 +75,11 @@ def encoded_option(value: Any) -> Any:
     if value.dtype == bool:
         bits = base64.b64encode(np.packbits(value).tobytes()).decode()
         return {"$": "mask", "rows": len(value), "bits": bits}
-    numbers = pd.factorize(value)[0]
+    kind = "weights" if name == "sample_weight" else "groups"
+    numbers = value if kind == "weights" else pd.factorize(value)[0]
     if len(value) > MOST_GROUPED_ROWS:
         return {"$": "left out", "type": "array", "digest": digest(pd.Series(numbers))}
-    return {"$": "groups", "items": numbers.tolist()}
+    return {"$": kind, "items": encoded(numbers.tolist())}
 
 
 def kind_of(saved: Any) -> str | None:
@@ -102,7 +103,7 @@ def decoded(saved: Any) -> Any:
             return tuple(decoded(saved["items"]))
         case "dict":
             return dict(decoded(saved["items"]))
-        case "array" | "groups":
+        case "array" | "groups" | "weights":
             return np.array(decoded(saved["items"]))
         case "mask":
             bits = np.frombuffer(base64.b64decode(saved["bits"]), dtype=np.uint8)

@@ -39,7 +39,7 @@ def listed(study: Study) -> dict[Hashable, float | None]:
     offered = dict.fromkeys(
         name
         for name, column in table.columns.items()
-        if name != table.target and (name in used or not column.left_out)
+        if name not in (table.target, *study.row_columns) and (name in used or not column.left_out)
     )
     if len(offered) <= MOST_PLAIN or not study.task.supervised:
         return offered

@@ -41,7 +41,7 @@ from mlwidgets.widgets.explorers.results import Results
 from mlwidgets.widgets.explorers.screen import ExplorerScreen
 from mlwidgets.widgets.notebook import cells
 from mlwidgets.widgets.notebook.origin import Origin
-from mlwidgets.widgets.notebook.variables import variable_of
+from mlwidgets.widgets.notebook.variables import variable_holding, variable_of
 from mlwidgets.widgets.shell.actions import Request
 from mlwidgets.widgets.shell.setting import Setting
 
@@ -76,6 +76,10 @@ class BaseExplorer(Results):
     known = Setting("Columns that are known before the outcome, so none is doubted as a leak.")
     interactions = Setting(
         'Pairs of features to cross in a linear model, such as ``[("age", "sex")]``.'
+    )
+    sample_weight = Setting(
+        "A column or array that says how many rows each row counts as, in every fit that can take "
+        "weights and in every score. The column is no feature. ``False`` is none."
     )
     scale = Setting('``"standard"``, ``"minmax"`` or ``None``; fitted on training rows only.')
     test = Setting(
@@ -130,7 +134,10 @@ class BaseExplorer(Results):
         super().__init__(state)
 
     def _origin(self) -> Source:
-        source, test = self._table_origin(), self._state.fit.study.options.test
+        source, options = self._table_origin(), self._state.fit.study.options
+        if name := variable_holding(options.sample_weight):
+            source = replace(source, weights=name)
+        test = options.test
         name = isinstance(test, SecondTable) and variable_of(test.given)
         return replace(source, test=name) if name else source
 
@@ -377,7 +384,7 @@ def _setting(state: State, name: str) -> Any:
     if name == "controls":
         return state.controls and [n for n in state.controls if n in control_names(state.fit)]
     value = settings.setting(state.fit, name)
-    return None if name in ("groups", "time") and value is False else value
+    return None if name in ("groups", "time", "sample_weight") and value is False else value
 
 
 def _with_own(state: State, own: dict[str, Any]) -> State:

@@ -21,6 +21,16 @@ def variable_of(value: Any) -> str | None:
     return next((name for name, held in user_variables().items() if held is value), None)
 
 
+def variable_holding(array: Any) -> str | None:
+    """Return the name of an array or Series that has the same values."""
+    shape = getattr(array, "shape", ())
+    for name, held in user_variables().items() if shape else ():
+        is_array = type(held).__name__ in ("ndarray", "Series")
+        if is_array and held.shape == shape and held.__array__().tolist() == array.tolist():
+            return name
+    return None
+
+
 def is_frame(value: Any) -> bool:
     libraries = filter(None, map(sys.modules.get, ("pandas", "polars")))
     return any(isinstance(value, library.DataFrame) for library in libraries)

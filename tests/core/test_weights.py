@@ -1,0 +1,133 @@
+"""``sample_weight``, from the option to the scores, the notes and the script."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+import mlwidgets as mlw
+from explorers import act, assert_script_agrees, drawn
+
+
+def survey(n=240):
+    rng = np.random.default_rng(0)
+    df = pd.DataFrame(rng.normal(size=(n, 2)), columns=["a", "b"])
+    df["n"] = rng.integers(1, 3, n) + 5 * (df.b > 0)
+    df["y"] = df.a * np.where(df.b > 0, 3, 1) + rng.normal(size=n) * np.where(df.b > 0, 2, 0.5)
+    return df.assign(buys=df.y > 1).set_axis(np.arange(n) + 100)
+
+
+def both(df, target, **options):
+    """An explorer with whole weights, and one on repeated rows, with the same test rows."""
+    test, copies = np.arange(len(df)) % 4 == 0, np.arange(len(df)).repeat(df.n)
+    options = {"features": ["a", "b"], "groups": False, "time": False} | options
+    return (
+        mlw.explore(df, target, sample_weight="n", test=test, **options),
+        mlw.explore(df.iloc[copies], target, test=test[copies], **options),
+    )
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [("y", {"alpha": 40}), ("buys", {"model": "logistic", "C": 0.02, "tol": 1e-9})],
+)
+def test_whole_weights_equal_repeated_rows(target, options):
+    weighted, repeated = both(df := survey(), target, **options)
+    columns = ["train", "test", "baseline"]
+    pd.testing.assert_frame_equal(weighted.scores[columns], repeated.scores[columns], atol=1e-6)
+    np.testing.assert_allclose(*(w.predict(df).astype(float) for w in (weighted, repeated)))
+    new = weighted.evaluate(df)["new"], repeated.evaluate(repeated.data)["new"]
+    pd.testing.assert_series_equal(*new, atol=1e-6)
+
+
+def test_the_column_is_no_feature_and_comes_back():
+    w = mlw.explore(survey().drop(columns="buys"), "y", sample_weight="n")
+    assert (w.features, w.sample_weight) == (["a", "b"], "n")
+    assert "weighted by n" in str(drawn(w).page.header.facts)
+    act(w, "choose", "sample_weight", "False")
+    assert (w.features, w.sample_weight) == (["a", "b", "n"], None)
+    act(w, "choose", "sample_weight", "n")
+    assert w.set_params(features=["a", "n"]).features == ["a"]
+    with pytest.raises(ValueError, match="cannot be a feature too"):
+        w.features = ["n"]
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [(-1, "negative in rows 103 and 107"), (np.nan, "missing .* rows 103 and 107")],
+)
+def test_bad_weights_are_named_by_row(value, words):
+    df = survey().astype({"n": float})
+    df.loc[[103, 107], "n"] = value
+    for weights in ("n", df.n.to_numpy()):
+        with pytest.raises(ValueError, match=words):
+            mlw.explore(df, "y", sample_weight=weights, missing={"n": []})
+    df.loc[[103, 107], "y"] = np.nan
+    assert_script_agrees(mlw.explore(df, "y", sample_weight=df.n), df)
+
+
+def test_other_bad_weights_are_refused():
+    w = mlw.explore(df := survey(), "y")
+    for weights, words in [
+        (np.zeros(len(df)), "0 in rows 100, 101"),
+        (np.full(len(df), np.inf), "infinite"),
+        ([1, 2], "each of the 240 rows"),
+        ("y", "is the target"),
+        ("m", "sample_weight"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            w.sample_weight = weights
+    assert w.sample_weight is None
+
+
+def test_neighbours_say_that_they_take_no_weights_and_are_scored_by_them():
+    w = mlw.KNNExplorer(df := survey(), "buys", features=["a", "b"], sample_weight="n")
+    assert any(n.warning and "cannot take weights" in n.text for n in w.notes)
+    test = w.to_frame().query("split == 'test'")
+    right = metrics.accuracy_score(test.buys, test.predicted, sample_weight=test.n)
+    assert w.scores.loc["accuracy", "test"] == pytest.approx(right)
+    assert w.sweep().loc[w.n_neighbors, "error"] == pytest.approx(1 - w.scores.cv["accuracy"])
+    assert_script_agrees(w, df)
+
+
+@pytest.mark.parametrize("as_array", [False, True])
+def test_weights_are_saved(as_array, tmp_path):
+    df = survey()
+    w = mlw.explore(df, "y", features=["a"], sample_weight=df.n / 3 if as_array else "n")
+    w.save(tmp_path / "w.json")
+    again = mlw.explore(df, "y").restore(tmp_path / "w.json")
+    pd.testing.assert_frame_equal(again.scores, w.scores)
+
+
+def test_a_leaderboard_is_weighted():
+    options = {"features": ["a", "b"], "sample_weight": "n"}
+    board = mlw.compare(survey(), "y", models=["ridge"], **options)
+    alone = mlw.explore(survey(), "y", **options)
+    assert board.scores.loc["ridge", "rmse"] == pytest.approx(alone.scores.cv["rmse"])
+
+
+def question(df, target):
+    w = mlw.explore(df, target)
+    assert w.sample_weight is None
+    return w, next((n for n in w.notes if n.kind == "weights" and n.question), None)
+
+
+def test_a_table_of_counts_is_asked_about_under_any_name():
+    levels = {"area": [*"abcde"], "band": [*"uvwx"], "sex": ["m", "f"], "bought": ["no", "yes"]}
+    df = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    df["Anzahl"] = np.random.default_rng(0).poisson(np.where(df.sex == "f", 170, 30))
+    w, asked = question(df, "bought")
+    w.set_params(**asked.fix.changes)
+    assert w.scores.cv[w.metric] == pytest.approx(asked.question.score)
+    w.set_params(**asked.question.confirm.changes)
+    assert not [n for n in w.notes if n.kind == "weights"]
+
+
+def test_a_survey_weight_is_asked_about_and_a_body_weight_is_not():
+    df, rng = survey()[["a", "b", "y"]], np.random.default_rng(1)
+    uneven = rng.lognormal(6, 0.7, len(df))
+    assert question(df.assign(weight=uneven), "y")[1].column == "weight"
+    assert question(df.assign(fnlwgt=uneven + 900), "y")[1].column == "fnlwgt"
+    assert not question(df.assign(weight=rng.normal(75, 14, len(df))), "y")[1]
+    assert not question(df.assign(weight=np.exp(df.a)), "y")[1]
+    assert not question(df.assign(count=rng.poisson(9, len(df)), growth=uneven), "y")[1]
