@@ -7,6 +7,10 @@ from sklearn import metrics
 
 import mlwidgets as mlw
 from explorers import act, assert_script_agrees, drawn
+from mlwidgets.analysis.classification.calibration import calibration
+from mlwidgets.analysis.classification.thresholds import tradeoff
+from mlwidgets.analysis.clustering.run import Run
+from mlwidgets.analysis.metrics import confusion
 
 
 def survey(n=240):
@@ -97,6 +101,51 @@ def test_weights_are_saved(as_array, tmp_path):
     w.save(tmp_path / "w.json")
     again = mlw.explore(df, "y").restore(tmp_path / "w.json")
     pd.testing.assert_frame_equal(again.scores, w.scores)
+
+
+def test_clusters_equal_those_of_repeated_rows():
+    df = survey(80)
+    options = {"features": ["a", "b"], "n_clusters": 3, "init": [[-1, 0], [1, 1], [1, -1]]}
+    weighted = mlw.KMeansExplorer(df, sample_weight="n", **options)
+    repeated = mlw.KMeansExplorer(df.loc[df.index.repeat(df.n)], **options)
+    pd.testing.assert_frame_equal(weighted.scores, repeated.scores, rtol=1e-4)
+    columns = ["share", "a", "b", "y", "buys"]
+    pd.testing.assert_frame_equal(weighted.profile[columns], repeated.profile[columns])
+    assert_script_agrees(weighted, df)
+
+
+@pytest.mark.parametrize("init", ["k-means++", "random"])
+def test_the_steps_end_where_weighted_k_means_does(init):
+    w = mlw.KMeansExplorer(survey(), sample_weight="n", n_clusters=4, init=init, n_init=1)
+    run = Run.begun(w._fit, init, 0)
+    while not run.step.stop:
+        run = run.forward()
+    assert run.step.inertia == pytest.approx(w.model[-1].inertia_)
+
+
+def test_intervals_hold_nine_tenths_of_the_weight():
+    w = mlw.explore(survey(3000), "y", features=["a"], sample_weight="n", test=0.5)
+    test = w.to_frame().query("split == 'test'")
+    inside = test.y.between(test.low, test.high)
+    assert np.average(inside, weights=test.n) == pytest.approx(0.9, abs=0.02)
+    assert inside.mean() > np.average(inside, weights=test.n)
+
+
+def test_curves_counts_and_groups_of_classes_are_weighted():
+    df = survey().assign(side=lambda df: df.a > 0)
+    w = mlw.explore(df, "buys", model="logistic", features=["a"], sample_weight="n", test=0)
+    held = w._fit.held_out
+    weights, truth, chances = df.n.to_numpy(), df.buys.to_numpy(), held.scores[:, 1]
+    curve, bins = tradeoff(w._fit), calibration(w._fit)
+    assert curve.auc == pytest.approx(metrics.roc_auc_score(truth, chances, sample_weight=weights))
+    assert curve.average_precision == pytest.approx(
+        metrics.average_precision_score(truth, chances, sample_weight=weights)
+    )
+    assert bins.observed @ bins.weights == pytest.approx(truth @ weights)
+    counts = metrics.confusion_matrix(truth, held.predicted == 1, sample_weight=weights)
+    np.testing.assert_array_equal(confusion(w._fit.study.problem, held), counts)
+    right = df[df.side]
+    assert w.scores_by("side").actual[True] == pytest.approx(right.buys @ right.n / right.n.sum())
 
 
 def test_a_leaderboard_is_weighted():

@@ -9,10 +9,10 @@ from mlwidgets.models.problem import Problem
 
 
 def confusion(problem: Problem, predictions: Predictions) -> np.ndarray:
-    """Counts with the true class down and the predicted class across."""
-    n = len(problem.classes)
-    cells = problem.y[predictions.rows] * n + predictions.predicted
-    return np.bincount(cells, minlength=n * n).reshape(n, n)
+    """Count rows, by their weights, with the true class down and the predicted class across."""
+    n, actual = len(problem.classes), problem.rows[predictions.rows]
+    counts = np.bincount(actual.y * n + predictions.predicted, actual.counts, n * n)
+    return np.maximum(np.rint(counts), counts > 0).astype(int).reshape(n, n)
 
 
 def measure(problem: Problem, predictions: Predictions) -> dict[str, float]:

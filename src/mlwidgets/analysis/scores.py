@@ -39,7 +39,11 @@ def headline(fit: Fit) -> Headline:
         undefined = dict.fromkeys(names, np.nan)
         one_cluster = fit.cache.get(
             ("one cluster", fit.study.key, fit.algorithm),
-            lambda: inertia(measured(problem, fit.recipe).X_fit, np.zeros_like(problem.train)),
+            lambda: inertia(
+                measured(problem, fit.recipe).X_fit,
+                np.zeros_like(problem.train),
+                problem.rows[problem.train].weights,
+            ),
         )
         test = held_out_scores(problem, fit.recipe, fit.trained)
         return Headline(undefined, undefined, test, undefined | {"inertia": one_cluster})
@@ -85,12 +89,14 @@ def training_scores(fit: Fit) -> Metrics:
 def training_silhouettes(fit: Fit) -> Silhouettes:
     problem, labels = fit.study.problem, fit.trained.labels
     assert labels is not None
-    return silhouettes(measured(problem, fit.recipe).X_fit, [labels], problem.random_state)
+    X, weights = measured(problem, fit.recipe).X_fit, problem.rows[problem.train].weight
+    return silhouettes(X, [labels], problem.random_state, weights)
 
 
 def noise_share(fit: Fit) -> float:
     """Return the share of training rows that a clusterer puts in no cluster."""
-    return float(np.mean(np.asarray(fit.trained.labels) == -1))
+    problem = fit.study.problem
+    return float(problem.rows[problem.train].mean(np.asarray(fit.trained.labels) == -1))
 
 
 def score_table(fit: Fit) -> pd.DataFrame:
@@ -110,7 +116,7 @@ def margin_of_error(fit: Fit) -> float | None:
     test = fit.trained.test
     if len(test.rows) == len(study.split.test):
         return None
-    if problem.metric.name not in ("accuracy", "rmse"):
+    if problem.metric.name not in ("accuracy", "rmse") or problem.rows.weight is not None:
         draws = np.random.default_rng(0).integers(len(test.rows), size=(RESAMPLES, len(test.rows)))
         return float(1.96 * np.std([test[draw].score(problem) for draw in draws]))
     if problem.task.has_classes:

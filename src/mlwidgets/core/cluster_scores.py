@@ -3,6 +3,7 @@
 import numpy as np
 
 from mlwidgets.core.recipe import Recipe, Trained
+from mlwidgets.models.fitting import takes_weights
 from mlwidgets.models.kmeans.silhouette import silhouettes
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Encoded, Problem
@@ -15,22 +16,25 @@ def measured(problem: Problem, recipe: Recipe) -> Encoded:
     return recipe.encoded(problem)
 
 
-def inertia(X: np.ndarray, labels: np.ndarray) -> float:
+def inertia(X: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
     """Sum the squared distances of rows to their cluster's mean, leaving out noise."""
     groups = labels.astype(np.intp) + 1
-    sizes, total = np.maximum(np.bincount(groups), 1), 0.0
+    sizes, total = np.maximum(np.bincount(groups, weights), 1e-300), 0.0
     for column in X.T:
-        away = column - (np.bincount(groups, column) / sizes)[groups]
-        total += np.bincount(groups, away * away)[1:].sum()
+        away = column - (np.bincount(groups, weights * column) / sizes)[groups]
+        total += np.bincount(groups, weights * away * away)[1:].sum()
     return float(total)
 
 
 def cluster_inertia(problem: Problem, recipe: Recipe, trained: Trained) -> float:
     """Return the estimator's own inertia, where it has one."""
-    if hasattr(trained.estimator, "inertia_"):
+    train = problem.rows[problem.train]
+    if hasattr(trained.estimator, "inertia_") and (
+        train.weight is None or takes_weights(trained.estimator)
+    ):
         return float(trained.estimator.inertia_)
     assert trained.labels is not None
-    return inertia(measured(problem, recipe).X_fit, trained.labels)
+    return inertia(measured(problem, recipe).X_fit, trained.labels, train.weights)
 
 
 def held_out_scores(problem: Problem, recipe: Recipe, trained: Trained) -> dict[str, float]:
@@ -39,9 +43,12 @@ def held_out_scores(problem: Problem, recipe: Recipe, trained: Trained) -> dict[
         return {"inertia": np.nan, "silhouette": np.nan}
     X, labels = measured(problem, recipe).X_check, trained.test.predicted
     centres = getattr(trained.estimator, "cluster_centers_", None)
+    test = problem.rows[trained.test.rows]
     return {
-        "inertia": inertia(X, labels) if centres is None else np.sum((X - centres[labels]) ** 2),
-        "silhouette": silhouettes(X, [labels], problem.random_state).means[0],
+        "inertia": inertia(X, labels, test.weights)
+        if centres is None
+        else np.sum(test.weights @ (X - centres[labels]) ** 2),
+        "silhouette": silhouettes(X, [labels], problem.random_state, test.weight).means[0],
     }
 
 

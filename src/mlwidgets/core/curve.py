@@ -256,7 +256,8 @@ def _clusterings(
         values = [grid[position] for position in positions]
         fitted = executor.all(partial(_clustering, recipe, name), problem, values)
         X, labelings = measured(problem, recipe).X_fit, [labels for labels, _ in fitted]
-        means = silhouettes(X, labelings, problem.random_state).means
+        weights = problem.rows[problem.train].weight
+        means = silhouettes(X, labelings, problem.random_state, weights).means
         for position, (labels, inertia), mean in zip(positions, fitted, means, strict=True):
             results[position] = _Clustering(labels, inertia, mean)
     return results

@@ -179,6 +179,15 @@ class Problem:
         chosen = np.random.default_rng(self.random_state).choice(len(rows), most, replace=False)
         return rows[np.sort(chosen)]
 
+    def representative(self, rows: np.ndarray, most: int) -> np.ndarray:
+        """Return a ``sample`` to take plain averages over. Rows recur in it by their weights."""
+        if self.rows.weight is None:
+            return self.sample(rows, most)
+        rows = np.random.default_rng(self.random_state).permutation(rows)
+        ends = self.rows.weight[rows].cumsum()
+        size = min(most, 10 * len(rows))
+        return np.sort(rows[np.searchsorted(ends, (np.arange(size) + 0.5) / size * ends[-1])])
+
     def encode_rows(
         self, encoding: Encoding, fit_rows: np.ndarray, check_rows: np.ndarray
     ) -> Encoded:

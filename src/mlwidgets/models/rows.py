@@ -39,6 +39,11 @@ class Rows:
         return len(self) if self.weight is None else float(self.weight.sum())
 
     @property
+    def counts(self) -> np.ndarray:
+        """The weights as numbers of rows to show: scaled up if they average less than one."""
+        return self.weights * max(1, len(self) / (self.total or np.inf))
+
+    @property
     def rates(self) -> "Rows":
         """The target per unit of exposure, with each row weighed by its exposure too."""
         if self.exposure is None:
@@ -49,9 +54,8 @@ class Rows:
     def mean(self, values: np.ndarray | None = None) -> Any:
         """Return the weighted mean of the target, or of other values along their last axis."""
         values = self.y if values is None else values
-        if self.weight is None:
-            return values.mean(axis=-1)
-        return values @ self.weight / (self.total or np.nan)
+        total = values.sum(axis=-1) if self.weight is None else values @ self.weight
+        return total / (self.total or np.nan)
 
     def variance(self) -> float:
         """Return the weighted variance of the target."""

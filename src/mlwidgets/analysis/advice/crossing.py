@@ -29,6 +29,8 @@ def best_pair(fit: Fit) -> Pair | None:
     if (missed := _residuals(fit)) is None:
         return None
     rows, residuals = missed
+    weights = problem.rows[rows].weights[:, None]
+    roots, residuals = np.sqrt(weights), residuals * weights
     widths = {name: crossed_width(problem.columns[name]) for name in ranked_features(fit.study)}
     names = [name for name, width in widths.items() if width and width <= WIDEST][:MOST_FEATURES]
     columns = {name: _centred_columns(fit, name, rows) for name in names}
@@ -39,7 +41,7 @@ def best_pair(fit: Fit) -> Pair | None:
         curved = fit.fixed.get("degree", 1) > 1 and problem.categories.isdisjoint(pair)
         if 0 < products.shape[1] <= WIDEST and frozenset(pair) not in taken and not curved:
             mains = np.column_stack([np.ones(len(rows)), one, other])
-            products -= mains @ np.linalg.lstsq(mains, products)[0]
+            products -= mains @ np.linalg.lstsq(mains * roots, products * roots)[0]
             p_values[pair] = min(_p_value(products * each[:, None]) for each in residuals.T)
     best = min(p_values, key=p_values.__getitem__, default=None)
     return best if best and p_values[best] < LEVEL / len(p_values) / residuals.shape[1] else None

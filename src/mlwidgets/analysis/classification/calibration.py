@@ -19,23 +19,25 @@ class Calibration:
     predicted: np.ndarray  #: The mean probability.
     observed: np.ndarray  #: The share that are of that class.
     rows: np.ndarray
+    weights: np.ndarray  #: Their total.
+    effective: np.ndarray  #: How many rows of equal weight would tell as much (Kish).
 
     @property
     def gap(self) -> float:
         """The mean distance between the two: the expected calibration error."""
-        return float(np.average(np.abs(self.predicted - self.observed), weights=self.rows))
+        return float(np.average(np.abs(self.predicted - self.observed), weights=self.weights))
 
     @property
     def by_chance(self) -> float:
         """About the gap that true probabilities would show on so many rows."""
-        spread = np.sqrt(self.predicted * (1 - self.predicted) / self.rows)
-        return float(np.average(spread, weights=self.rows))
+        spread = np.sqrt(self.predicted * (1 - self.predicted) / self.effective)
+        return float(np.average(spread, weights=self.weights))
 
     @property
     def interval(self) -> np.ndarray:
         """The ends of a 95% Jeffreys interval for each observed share."""
-        hits = self.observed * self.rows
-        return betaincinv(hits + 0.5, self.rows - hits + 0.5, [[0.025], [0.975]])
+        hits = self.observed * self.effective
+        return betaincinv(hits + 0.5, self.effective - hits + 0.5, [[0.025], [0.975]])
 
     @property
     def is_poor(self) -> bool:
@@ -51,12 +53,16 @@ def calibration(fit: Fit) -> Calibration | None:
     held = fit.probabilities("cv") if has_probabilities(fit) else None
     if held is None or held.scores is None:
         return None
-    known = np.isfinite(held.scores[:, 1])
-    chances, truth = held.scores[known, 1], fit.study.problem.y[held.rows[known]]
+    actual = fit.study.problem.rows[held.rows]
+    known = np.isfinite(held.scores[:, 1]) & (actual.weights > 0)
+    chances, truth, weights = held.scores[known, 1], actual.y[known], actual.weights[known]
     if not len(chances):
         return None
     bins = int(np.clip(len(chances) // ROWS_PER_BIN, 2, BINS))
     edges = np.quantile(chances, np.linspace(0, 1, bins + 1))
     place = np.unique(np.searchsorted(edges[1:-1], chances), return_inverse=True)[1]
-    rows = np.bincount(place)
-    return Calibration(np.bincount(place, chances) / rows, np.bincount(place, truth) / rows, rows)
+    totals = np.bincount(place, weights)
+    predicted, observed, typical = (
+        np.bincount(place, weights * each) / totals for each in (chances, truth, weights)
+    )
+    return Calibration(predicted, observed, np.bincount(place), totals, totals / typical)

@@ -20,7 +20,7 @@ class Tradeoff:
 
     method: str  #: The estimator's method that gave the scores.
     scores: np.ndarray  #: Distinct, falling.
-    hits: np.ndarray  #: True positives, at each point.
+    hits: np.ndarray  #: True positives at each point, counted by their weights.
     false_alarms: np.ndarray
     precision: np.ndarray
     auc: float
@@ -29,7 +29,11 @@ class Tradeoff:
 
     @property
     def rows(self) -> int:
-        return int(self.hits[-1] + self.false_alarms[-1])
+        return round(self._total)
+
+    @property
+    def _total(self) -> float:
+        return float(self.hits[-1] + self.false_alarms[-1])
 
     @cached_property
     def recall(self) -> np.ndarray:
@@ -41,12 +45,12 @@ class Tradeoff:
 
     @cached_property
     def accuracy(self) -> np.ndarray:
-        return (self.hits + self.false_alarms[-1] - self.false_alarms) / self.rows
+        return (self.hits + self.false_alarms[-1] - self.false_alarms) / self._total
 
     @cached_property
     def flagged(self) -> np.ndarray:
         """The share of all rows, at each point."""
-        return (self.hits + self.false_alarms) / self.rows
+        return (self.hits + self.false_alarms) / self._total
 
     @property
     def span(self) -> tuple[float, float]:
@@ -118,17 +122,22 @@ def _tradeoff(fit: Fit, method: str) -> Tradeoff | None:
         return None
     known = np.isfinite(scored.scores[:, 1])
     rows, scores = scored.rows[known], scored.scores[known, 1]
-    truth = problem.y[rows]
-    if not 0 < (positives := truth.sum()) < len(rows):
+    truth, counts = problem.y[rows], problem.rows[rows].counts
+    if not (sizes := np.bincount(truth, counts, 2)).all():
         return None
-    false_alarm_rate, recall, cuts = metrics.roc_curve(truth, scores, drop_intermediate=False)
+    cuts, places = np.unique(-scores[counts > 0], return_inverse=True)
+    false_alarms, hits = (
+        np.r_[0, np.bincount(places, (counts * (truth == label))[counts > 0]).cumsum()]
+        for label in (0, 1)
+    )
+    precision = np.r_[1, hits[1:] / (hits + false_alarms)[1:]]
     return Tradeoff(
         method,
-        cuts[1:],
-        np.rint(recall * positives).astype(int),
-        np.rint(false_alarm_rate * (len(rows) - positives)).astype(int),
-        metrics.precision_recall_curve(truth, scores)[0][::-1],
-        float(metrics.auc(false_alarm_rate, recall)),
-        float(metrics.average_precision_score(truth, scores)),
+        -cuts,
+        hits,
+        false_alarms,
+        precision,
+        float(metrics.auc(false_alarms, hits) / sizes.prod()),
+        float(np.diff(hits) @ precision[1:] / sizes[1]),
         fit.study.is_preview or len(rows) < sum(len(check) for _, check in problem.folds),
     )

@@ -51,11 +51,12 @@ class Profile:
 
     numbers: list[int]  #: Every cluster, then noise if there is any.
     sizes: np.ndarray
+    totals: np.ndarray  #: Of the rows' weights.
     features: list[Feature]
     apart: np.ndarray  #: Clusters down, features across.
 
     def share(self, cluster: int) -> float:
-        return float(self.sizes[cluster] / self.sizes.sum())
+        return float(self.totals[cluster] / self.totals.sum())
 
     def sentence(self, cluster: int, figures: bool = True) -> str:
         """Say what sets the cluster apart, most striking first; with figures against all rows."""
@@ -78,31 +79,32 @@ class Profile:
 
 @cached
 def profile(fit: Fit) -> Profile:
-    study, (rows, labels), count = fit.study, members(fit), cluster_count(fit)
-    slots, sizes = _slots(labels, count)
+    study, count, (rows, slots) = fit.study, cluster_count(fit), _slots(fit)
+    sizes = np.bincount(slots.places, minlength=count + 1)
     centres: dict[Hashable, np.ndarray] = {}
     if (own := own_centres(fit)) is not None and len(own) == count:
         decoded = decode_centres(study.problem, fit.trained.pipeline[:-1], own)
         centres = dict(zip(study.numbers, decoded.T, strict=True))
     features = [
-        _category(name, column.iloc[rows], slots, sizes)
+        _category(name, column.iloc[rows], slots)
         if name in study.problem.categories
-        else _number(name, column.to_numpy(float)[rows], slots, sizes, centres.get(name))
+        else _number(name, column.to_numpy(float)[rows], slots, centres.get(name))
         for name, column in study.problem.X.items()
     ]
     numbers = [*range(count), *([NOISE] if sizes[NOISE] else [])]
-    return Profile(numbers, sizes, features, np.column_stack([f.apart for f in features]))
+    return Profile(
+        numbers, sizes, slots.totals(), features, np.column_stack([f.apart for f in features])
+    )
 
 
 @cached
 def unused_features(fit: Fit) -> list[Feature]:
     """Describe the table's other columns by cluster, but for identifiers, text and the like."""
-    table, (rows, labels) = fit.study.table, members(fit)
-    slots, sizes = _slots(labels, cluster_count(fit))
+    table, (rows, slots) = fit.study.table, _slots(fit)
     others = (
-        _unused(column, table.data[name].iloc[rows], slots, sizes)
+        _unused(column, table.data[name].iloc[rows], slots)
         for name, column in table.columns.items()
-        if name not in fit.study.features and not column.left_out
+        if name not in (*fit.study.features, *fit.study.row_columns) and not column.left_out
     )
     return [feature for feature in others if feature]
 
@@ -155,15 +157,25 @@ def profile_frame(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(columns, index=pd.Index(numbers, name="cluster"))
 
 
-def _slots(labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's place in the arrays of a profile, and the rows in each place."""
-    slots = np.where(labels == NOISE, count, labels).astype(np.intp)
-    return slots, np.bincount(slots, minlength=count + 1)
+@dataclass(frozen=True, eq=False)
+class _Slots:
+    """Each row's place in the arrays of a profile, and its weight."""
+
+    places: np.ndarray
+    weights: np.ndarray
+    count: int
+
+    def totals(self, values: np.ndarray | float = 1) -> np.ndarray:
+        return np.bincount(self.places, self.weights * values, self.count)
 
 
-def _unused(
-    column: Column, values: pd.Series, slots: np.ndarray, sizes: np.ndarray
-) -> Feature | None:
+def _slots(fit: Fit) -> tuple[np.ndarray, _Slots]:
+    (rows, labels), count = members(fit), cluster_count(fit)
+    places = np.where(labels == NOISE, count, labels).astype(np.intp)
+    return rows, _Slots(places, fit.study.problem.rows[rows].weights, count + 1)
+
+
+def _unused(column: Column, values: pd.Series, slots: _Slots) -> Feature | None:
     """Describe an unused column. Two levels give a rate, as their mode seldom differs."""
     is_flag = column.distinct == 2 and values.dropna().isin([0, 1]).all()
     levels = (0, 1) if is_flag else column.levels
@@ -171,39 +183,41 @@ def _unused(
         level = next((v for v in levels if is_yes(v)), levels[1])
         hits = values.eq(level).astype(float).where(values.notna()).to_numpy()
         name = column.name if is_yes(level) else f"{column_name(column.name)} = {level}"
-        return replace(_number(name, hits, slots, sizes, None), rate=True)
+        return replace(_number(name, hits, slots, None), rate=True)
     if column.levels:
         few = len(column.levels) <= MOST_LEVELS
-        return _category(column.name, values, slots, sizes) if few else None
+        return _category(column.name, values, slots) if few else None
     if values.dtype.kind not in "iuf":
         return None
-    return _number(column.name, values.to_numpy(float, na_value=np.nan), slots, sizes, None)
+    return _number(column.name, values.to_numpy(float, na_value=np.nan), slots, None)
 
 
-def _number(
-    name: Hashable, values: np.ndarray, slots: np.ndarray, sizes: np.ndarray, own: np.ndarray | None
-) -> Feature:
-    if (gaps := np.isnan(values)).any():
-        values, slots = values[~gaps], slots[~gaps]
-        sizes = np.bincount(slots, minlength=len(sizes))
-    means = np.bincount(slots, values, len(sizes)) / np.where(sizes, sizes, np.nan)
+def _number(name: Hashable, values: np.ndarray, slots: _Slots, own: np.ndarray | None) -> Feature:
+    known, values = ~np.isnan(values), np.nan_to_num(values)
+    sizes, total = slots.totals(known), slots.weights @ known or np.nan
+    means = slots.totals(values) / np.where(sizes, sizes, np.nan)
     if own is not None:
         means[:-1] = own
-    mean, spread = (values.mean(), values.std()) if len(values) else (np.nan, 0)
+    mean = slots.weights @ values / total
+    spread = np.sqrt(slots.weights @ (known * (values - mean) ** 2) / total)
     spread = spread if spread > 1e-12 * abs(mean) else np.inf
     return Feature(name, means, mean, np.nan_to_num((means - mean) / spread))
 
 
-def _category(name: Hashable, column: pd.Series, slots: np.ndarray, sizes: np.ndarray) -> Feature:
+def _category(name: Hashable, column: pd.Series, slots: _Slots) -> Feature:
     codes, uniques = pd.factorize(column, use_na_sentinel=False)
-    levels, totals = np.array(uniques.tolist(), dtype=object), np.bincount(codes)
-    pairs, counts = np.unique(slots * len(levels) + codes, return_counts=True)
+    levels, totals = np.array(uniques.tolist(), dtype=object), np.bincount(codes, slots.weights)
+    pairs, places = np.unique(slots.places * len(levels) + codes, return_inverse=True)
+    counts, sizes = np.bincount(places, slots.weights), slots.totals()
     slot, code = np.divmod(pairs, len(levels))
     order = np.lexsort((-counts, slot))
     first = order[np.unique(slot[order], return_index=True)[1]]
     modes, shares = np.zeros(len(sizes), dtype=int), np.zeros(len(sizes))
-    modes[slot[first]], shares[slot[first]] = code[first], counts[first] / sizes[slot[first]]
-    usual = totals[modes] / len(slots)
+    modes[slot[first]], shares[slot[first]] = (
+        code[first],
+        counts[first] / np.where(sizes, sizes, 1)[slot[first]],
+    )
+    usual = totals[modes] / totals.sum()
     apart = np.maximum(shares - usual, 0) / np.sqrt(np.maximum(usual * (1 - usual), 0.01))
     values = np.where(sizes > 0, levels[modes], np.nan)
     return Feature(name, values, levels[totals.argmax()], apart, shares, usual)

@@ -30,12 +30,13 @@ class Run:
         problem, init = fit.study.problem, fit.params["init"].check(init)
         data = fit.cache.get("encoded", lambda: fit.recipe.encoded(problem))
         fit.algorithm.check(problem, fit.values | {"init": init})
+        weights = problem.rows[data.fit_rows].weight
         if isinstance(init, str):
-            centres = start_centres(data.X_fit, fit.values["n_clusters"], init, seed)
+            centres = start_centres(data.X_fit, fit.values["n_clusters"], init, seed, weights)
         else:
             centres = encode_centres(problem, data, init)
         how = init if isinstance(init, str) else None
-        return cls(fit, data, how, seed, (first_step(data.X_fit, centres),))
+        return cls(fit, data, how, seed, (first_step(data.X_fit, centres, weights),))
 
     @property
     def step(self) -> HalfStep:
@@ -59,7 +60,9 @@ class Run:
 
     def placed(self, centres: np.ndarray) -> "Run":
         """Start again from encoded centres."""
-        return replace(self, how=None, steps=(first_step(self.data.X_fit, centres),), position=0)
+        weights = self.fit.study.problem.rows[self.data.fit_rows].weight
+        start = first_step(self.data.X_fit, centres, weights)
+        return replace(self, how=None, steps=(start,), position=0)
 
     def under(self, fit: Fit) -> "Run":
         """Start in the same way under other settings. Placed centres stay if they still can."""

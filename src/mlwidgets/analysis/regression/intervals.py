@@ -39,24 +39,32 @@ def _error_size(predicted: np.ndarray, knots: list, sizes: list) -> np.ndarray:
     return size
 
 
-def _mean_errors(predicted: np.ndarray, errors: np.ndarray) -> tuple[list, list]:
+def _mean_errors(
+    predicted: np.ndarray, errors: np.ndarray, weights: np.ndarray
+) -> tuple[list, list]:
     """Return places along the predictions, and the mean size of the errors at each."""
     count = int(np.clip(round(np.sqrt(len(errors)) / 5), 1, MOST_KNOTS))
     edges = np.quantile(predicted, np.arange(1, count) / count)
-    _, bins, rows = np.unique(
-        np.searchsorted(edges, predicted), return_inverse=True, return_counts=True
-    )
-    sizes = np.bincount(bins, abs(errors)) / rows
+    bins = np.unique(np.searchsorted(edges, predicted), return_inverse=True)[1]
+    rows = np.bincount(bins, weights)
+    knots, sizes = (np.bincount(bins, weights * each) / rows for each in (predicted, abs(errors)))
     least = LEAST_SIZE * abs(errors).mean() or 1.0
-    return (np.bincount(bins, predicted) / rows).tolist(), np.maximum(sizes, least).tolist()
+    return knots.tolist(), np.maximum(sizes, least).tolist()
+
+
+def _quantiles(values: np.ndarray, weights: np.ndarray, levels: list[float]) -> np.ndarray:
+    """Return weighted quantiles at (n + 1) × p, which is where a new row's rank is expected."""
+    order, mean = np.argsort(values), weights.mean()
+    ranks = weights[order].cumsum() + (mean - weights[order]) / 2
+    return np.interp(levels, ranks / (weights.sum() + mean), values[order])
 
 
 def coverage(fit: Fit) -> float | None:
     """Return the share of the test rows that lie in their intervals; None if there are none."""
     if not len((test := fit.trained.test).rows):
         return None
-    actual, (low, high) = fit.study.problem.y[test.rows], interval(fit, test.predicted)
-    return float(np.mean((low <= actual) & (actual <= high)))
+    actual, (low, high) = fit.study.problem.rows[test.rows], interval(fit, test.predicted)
+    return float(actual.mean((low <= actual.y) & (actual.y <= high)))
 
 
 def is_reliable(fit: Fit) -> bool:
@@ -67,13 +75,13 @@ def is_reliable(fit: Fit) -> bool:
 def calibration(fit: Fit) -> dict[str, Any]:
     """Return the arguments of ``interval_ends``."""
     problem, held = fit.study.problem, joined(fit.folds)
-    errors = problem.y[held.rows] - held.predicted
-    knots, sizes = _mean_errors(held.predicted, errors)
+    held = held[problem.rows[held.rows].weights > 0]
+    errors, weights = problem.y[held.rows] - held.predicted, problem.rows[held.rows].weights
+    knots, sizes = _mean_errors(held.predicted, errors, weights)
     scaled = errors / _error_size(held.predicted, knots, sizes)
-    # These quantiles stand at (n + 1) × p, which is where a new row's rank is expected.
-    below, above = np.quantile(scaled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], method="weibull")
+    below, above = _quantiles(scaled, weights, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
     if len(errors) <= 2 * FEWEST_ERRORS:  # too few to place each end by itself
-        above = np.quantile(abs(scaled), LEVEL, method="weibull")
+        [above] = _quantiles(abs(scaled), weights, [LEVEL])
         below = -above
     floor = 0.0 if problem.y[problem.train].min() >= 0 else -np.inf
     reach = {"below": min(float(below), 0), "above": max(float(above), 0)}

@@ -58,23 +58,25 @@ def _levels(column: Column, values: pd.Series, most: int) -> tuple[np.ndarray, l
 def _scores(fit: Fit, held: Predictions, groups: np.ndarray | None) -> dict[str, Any]:
     checkpoint()
     problem = fit.study.problem
-    actual, predicted = problem.y[held.rows], held.predicted
+    rows = problem.rows[held.rows]
+    actual, predicted = rows.y, held.predicted
     score = held.score(problem)
     low, high = np.clip(_interval(fit, held, groups, score), *problem.metric.bounds)
     row = {"rows": len(actual), problem.metric.name: score, "low": low, "high": high}
     if not problem.task.has_classes:
-        return row | {"actual": actual.mean(), "predicted": predicted.mean()}
+        return row | {"actual": rows.mean(), "predicted": rows.mean(predicted)}
     if len(problem.classes) > 2:
-        commonest = (problem.classes[np.bincount(each).argmax()] for each in (actual, predicted))
+        sizes = (np.bincount(each, rows.weight) for each in (actual, predicted))
+        commonest = (problem.classes[each.argmax()] for each in sizes)
         return row | dict(zip(("actual", "predicted"), commonest, strict=True))
     is_positive, selected = actual == 1, predicted == 1
     has_odds = fit.scoring == "predict_proba" and held.scores is not None
     return row | {
-        "actual": is_positive.mean(),
-        "predicted": (held.scores[:, 1] if has_odds else selected).mean(),  # type: ignore[index]
-        "selected": selected.mean(),
-        "found": selected[is_positive].mean() if is_positive.any() else np.nan,
-        "false_alarms": np.nan if is_positive.all() else selected[~is_positive].mean(),
+        "actual": rows.mean(is_positive),
+        "predicted": rows.mean(held.scores[:, 1] if has_odds else selected),  # type: ignore[index]
+        "selected": rows.mean(selected),
+        "found": rows[is_positive].mean(selected[is_positive]),
+        "false_alarms": rows[~is_positive].mean(selected[~is_positive]),
     }
 
 
@@ -83,7 +85,7 @@ def _interval(
 ) -> tuple[float, float]:
     """Return the 95% interval: Wilson's for accuracy, else from resampling rows or whole groups."""
     problem, n_rows = fit.study.problem, len(held.rows)
-    if problem.metric.name == "accuracy" and groups is None:
+    if problem.metric.name == "accuracy" and groups is None and problem.rows.weight is None:
         return tuple(binomtest(round(score * n_rows), n_rows).proportion_ci(method="wilson"))
     units = np.unique(held.rows if groups is None else groups[held.rows], return_inverse=True)[1]
     if (n_units := units.max() + 1) < 3:

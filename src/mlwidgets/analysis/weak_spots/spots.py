@@ -20,6 +20,7 @@ from mlwidgets.runtime.cache import cached
 
 ALPHA = 0.01  #: The chance of any spot, for a model whose errors are spread evenly.
 MOST_SPOTS = 5
+HEAVY = 0.75  #: The quantile of the weights from which a row is always searched.
 SEARCHED_ROWS, SEARCHED_CELLS = 20_000, 400_000  #: The second is rows times features.
 
 
@@ -80,9 +81,12 @@ def _spots(fit: Fit, held: Predictions) -> Iterator[Spot]:
 
 
 def _searched(fit: Fit, held: Predictions) -> Predictions:
-    """The rows of a group fail together, so they count as one."""
+    """Draw the rows to search. A group's fail together, so one stands for it."""
     study, problem = fit.study, fit.study.problem
-    places = np.random.default_rng(problem.random_state).permutation(len(held.rows))
+    rng, weights = np.random.default_rng(problem.random_state), problem.rows[held.rows].weights
+    places = rng.permutation(len(held.rows))
+    heavy = np.quantile(weights[weights > 0], HEAVY)  # A lighter row is drawn by its weight.
+    places = places[rng.random(len(places)) * heavy < weights[places]]
     if (groups := study.split.strategy.group_numbers(study.table)) is not None:
         places = places[np.sort(np.unique(groups[held.rows[places]], return_index=True)[1])]
     return held[places[: min(SEARCHED_ROWS, max(1000, SEARCHED_CELLS // len(study.features)))]]

@@ -27,6 +27,7 @@ class HalfStep:
     emptied: tuple[int, ...] = ()
     stop: Stop | None = None  #: Why the run has ended, if it has.
 
+    _weights: np.ndarray = field(repr=False)
     #: The centres less the mean row. ``KMeans`` works on these, and rounding decides its ties.
     _centred: np.ndarray = field(repr=False)
     _assigned: np.ndarray = field(repr=False)  #: Labels before any move to an emptied cluster.
@@ -38,19 +39,22 @@ class HalfStep:
                 array.setflags(write=False)
 
 
-def start_centres(X: np.ndarray, k: int, how: str, random_state: int) -> np.ndarray:
+def start_centres(
+    X: np.ndarray, k: int, how: str, random_state: int, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Return the rows that ``KMeans`` starts from with ``init=how`` and this seed."""
     if not 1 <= k <= len(X):
         raise ValueError(f"n_clusters must be from 1 to {len(X)}, the number of rows; got {k}.")
     if how == "k-means++":
-        return X[kmeans_plusplus(X - X.mean(axis=0), k, random_state=random_state)[1]]
+        centred = X - X.mean(axis=0)
+        return X[kmeans_plusplus(centred, k, sample_weight=weights, random_state=random_state)[1]]
     if how == "random":
-        even = np.full(len(X), 1 / len(X))
-        return X[np.random.RandomState(random_state).choice(len(X), k, replace=False, p=even)]
+        p = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
+        return X[np.random.RandomState(random_state).choice(len(X), k, replace=False, p=p)]
     raise ValueError(f'init must be "k-means++" or "random"; got {how!r}.')
 
 
-def first_step(X: np.ndarray, centres: np.ndarray) -> HalfStep:
+def first_step(X: np.ndarray, centres: np.ndarray, weights: np.ndarray | None = None) -> HalfStep:
     """Return the start: centres, and no row assigned yet."""
     centres = np.array(centres, dtype=float)
     if centres.shape[1:] != X.shape[1:] or not 1 <= len(centres) <= len(X):
@@ -62,7 +66,10 @@ def first_step(X: np.ndarray, centres: np.ndarray) -> HalfStep:
         raise ValueError("centres must be finite numbers; got a missing or infinite value.")
     unassigned = np.full(len(X), -1, dtype=np.min_scalar_type(-len(centres)))
     centred = centres - np.ascontiguousarray(X, dtype=float).mean(axis=0)
-    return HalfStep(phase="start", centres=centres, _centred=centred, _assigned=unassigned)
+    weights = np.ones(len(X)) if weights is None else weights
+    return HalfStep(
+        phase="start", centres=centres, _weights=weights, _centred=centred, _assigned=unassigned
+    )
 
 
 def next_step(X: np.ndarray, step: HalfStep, tol: float, max_iter: int) -> HalfStep:
@@ -81,12 +88,12 @@ def _assign(X: np.ndarray, step: HalfStep) -> HalfStep:
     nearest = [(norms - 2 * (X[part] @ centres.T)).argmin(axis=1) for part in _row_blocks(X)]
     labels = np.concatenate(nearest).astype(step._assigned.dtype)
     moved = int(np.count_nonzero(labels != step._assigned))
-    emptied = np.flatnonzero(np.bincount(labels, minlength=len(centres)) == 0)
+    emptied = np.flatnonzero(np.bincount(labels, step._weights, len(centres)) == 0)
     return replace(
         step,
         phase="assign",
         labels=labels,
-        inertia=float(_squared_distances(X, centres, labels).sum()),
+        inertia=float(_squared_distances(X, centres, labels) @ step._weights),
         iteration=step.iteration + (step._ending is None),
         moved=moved,
         emptied=tuple(emptied.tolist()),
@@ -97,14 +104,16 @@ def _assign(X: np.ndarray, step: HalfStep) -> HalfStep:
 
 def _update(X: np.ndarray, mean: np.ndarray, step: HalfStep, tol: float, max_iter: int) -> HalfStep:
     k, labels = len(step.centres), step._assigned.copy() if step.emptied else step._assigned
-    sizes = np.bincount(labels, minlength=k)
-    centres = np.column_stack([np.bincount(labels, column, k) for column in X.T])
+    weights = step._weights
+    sizes = np.bincount(labels, weights, k)
+    centres = np.column_stack([np.bincount(labels, weights * column, k) for column in X.T])
     if step.emptied and (squares := _squared_distances(X, step._centred, labels)).any():
         farthest = np.argpartition(squares, -len(step.emptied))[::-1]
         for cluster, row in zip(step.emptied, farthest, strict=False):
-            centres[labels[row]] -= X[row]
-            sizes[labels[row]] -= 1
-            centres[cluster], sizes[cluster], labels[row] = X[row], 1, cluster
+            centres[labels[row]] -= weights[row] * X[row]
+            sizes[labels[row]] -= weights[row]
+            centres[cluster] = weights[row] * X[row]
+            sizes[cluster], labels[row] = weights[row], cluster
     for cluster, size in enumerate(sizes):
         # In place and in this order, as in scikit-learn, for a cluster that is still empty.
         centres[cluster] = centres[cluster] * (1 / size) if size else centres[sizes.argmax()]
@@ -121,7 +130,7 @@ def _update(X: np.ndarray, mean: np.ndarray, step: HalfStep, tol: float, max_ite
         phase="update",
         centres=centres + mean,
         labels=labels,
-        inertia=float(_squared_distances(X, centres, labels).sum()),
+        inertia=float(_squared_distances(X, centres, labels) @ weights),
         moved=0,
         stop=None if step.moved else "no row moved",
         _centred=centres,

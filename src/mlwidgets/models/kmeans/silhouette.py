@@ -32,19 +32,30 @@ class Silhouettes:
     sampled: bool
 
 
-def silhouettes(X: np.ndarray, labelings: Sequence[np.ndarray], random_state: int) -> Silhouettes:
-    """Return Euclidean silhouettes as ``silhouette_samples`` does, leaving out the label -1."""
+def silhouettes(
+    X: np.ndarray,
+    labelings: Sequence[np.ndarray],
+    random_state: int,
+    weights: np.ndarray | None = None,
+) -> Silhouettes:
+    """Return Euclidean silhouettes as ``silhouette_samples`` does, leaving out the label -1.
+
+    A row with a whole weight counts as so many copies of it.
+    """
     sampled = len(X) > EXACT_ROWS
     rows = np.arange(len(X))
     if sampled:
         rows = np.sort(np.random.default_rng(random_state).choice(len(X), EXACT_ROWS, False))
     values = np.full((len(labelings), len(rows)), np.nan)
     means = np.full(len(labelings), np.nan)
-    numbered = [_numbered(np.asarray(labels)[rows]) for labels in labelings]
+    weights = np.ones(len(rows)) if weights is None else weights[rows]
+    weights = weights / weights[weights > 0].min(initial=1)
+    numbered = [_numbered(np.where(weights, np.asarray(labels)[rows], -1)) for labels in labelings]
     defined = [i for i, codes in enumerate(numbered) if 1 < codes.max() + 1 < np.sum(codes >= 0)]
     if defined:
-        values[defined] = _values(X[rows], _Clusters(np.array([numbered[i] for i in defined])))
-        means[defined] = np.nanmean(values[defined], axis=1)
+        values[defined] = _values(X[rows], _Clusters(np.array(numbered)[defined], weights))
+        means[defined] = np.nansum(values[defined] * weights, axis=1)
+        means[defined] /= np.isfinite(values[defined]) @ weights
     return Silhouettes(rows, values, means, sampled)
 
 
@@ -58,15 +69,15 @@ def _numbered(labels: np.ndarray) -> np.ndarray:
 class _Clusters:
     """The clusters of every labeling, numbered one after another."""
 
-    def __init__(self, codes: np.ndarray) -> None:
+    def __init__(self, codes: np.ndarray, weights: np.ndarray) -> None:
         counts = codes.max(axis=1) + 1
         self.starts = np.cumsum(counts) - counts
         self.noise = codes.T < 0
         self.own = np.maximum(codes.T, 0) + self.starts
         cells = np.nonzero(~self.noise)[0], self.own[~self.noise]
-        self.sizes = np.bincount(cells[1])
+        self.sizes = np.bincount(cells[1], weights[cells[0]])
         members = sparse.csr_array(
-            (np.ones(len(cells[0]), np.float32), cells), (len(self.own), len(self.sizes))
+            (weights[cells[0]].astype(np.float32), cells), (len(self.own), len(self.sizes))
         )
         self.members = members.toarray() if len(self.sizes) <= DENSE_CLUSTERS else members
 

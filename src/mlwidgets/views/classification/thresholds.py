@@ -107,7 +107,7 @@ def threshold_field(curve: Tradeoff, threshold: float | None, given: bool) -> Ht
 def outcome(curve: Tradeoff, threshold: float | None, key: Key) -> Html:
     """Draw the rule in words, then its counts and rates."""
     point = curve.point(threshold)
-    hits, alarms = int(curve.hits[point]), int(curve.false_alarms[point])
+    hits, alarms = curve.hits[point], curve.false_alarms[point]
     right = round(curve.accuracy[point] * curve.rows)
     rates = (
         ("Recall", hits, curve.hits[-1]),
@@ -118,7 +118,7 @@ def outcome(curve: Tradeoff, threshold: float | None, key: Key) -> Html:
     rows = []
     for label, part, whole in rates:
         share = tag("td", percent(part / whole) if whole else NONE)
-        rows.append(table_row(label, tag("td.hint", f"{part:,} of {whole:,}"), share))
+        rows.append(table_row(label, tag("td.hint", f"{part:,.0f} of {whole:,.0f}"), share))
     what = "probability" if curve.method == "predict_proba" else "decision score"
     usual = USUAL_THRESHOLDS[curve.method]
     rule = f"is above {usual:g}" if threshold is None else f"is at least {threshold:.8g}"
