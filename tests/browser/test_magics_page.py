@@ -70,9 +70,7 @@ def test_uploads_up_to_the_limit_arrive(lab):
     upload(lab, output, "my wine.csv", datasets.wine().to_csv(index=False).encode())
     press_open(lab, output)
     expect(output.locator(".mlw-header .mlw-title")).to_contain_text("→ cultivar")
-    assert 'pd.read_csv("folder_of_your_upload/my wine.csv"' in lab.eval("w.to_code()").replace(
-        "(\n    ", "("
-    )
+    assert 'pd.read_csv("my wine.csv"' in lab.eval("w.to_code()").replace("(\n    ", "(")
 
 
 def test_code_lands_in_a_new_cell_and_a_rerun_frees_the_widget(lab):

@@ -1,9 +1,12 @@
 """Pieces of an exported script."""
 
+import ast
 import inspect
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +17,7 @@ class Code:
     """Lines of Python, with the imports and helper functions that they need.
 
     A helper is printed from its own source, so the script runs the very code that the widget ran.
-    It may use only ``pd``, ``np``, built-ins, the names in ``imports`` and functions of its module.
+    The functions, constants and imports that it uses come with it.
     """
 
     lines: tuple[str, ...] = ()
@@ -26,29 +29,77 @@ class Code:
         return Code(self.lines + other.lines, self.imports | other.imports, helpers)
 
     def __str__(self) -> str:
-        helpers = [f"\n{inspect.getsource(helper)}\n" for helper in _with_callees(self.helpers)]
-        body = "\n".join([*helpers, *self.lines])
+        needed = [each for f in self.helpers for each in _definitions(f.__module__, f.__name__)]
+        parts = [part for part in dict.fromkeys(needed) if part.lines]
+        body = "\n".join([*(line for part in parts for line in part.lines), *self.lines])
         aliases = [
             f"import {module} as {alias}"
             for module, alias in (("numpy", "np"), ("pandas", "pd"))
             if f"{alias}." in body
         ]
         names: dict[str, list[str]] = {}
-        for dotted in sorted(self.imports):
+        for dotted in sorted(self.imports.union(*(part.imports for part in needed))):
             module, _, name = dotted.rpartition(".")
             names.setdefault(module, []).append(name)
+        modules = [f"import {module}" for module in names.pop("", ())]
         imports = [f"from {module} import {', '.join(own)}" for module, own in names.items()]
-        return "\n".join([*aliases, *imports, "", body, ""])
+        return "\n".join([*modules, *aliases, *imports, "", body, ""])
 
 
-def _with_callees(helpers: Iterable[Callable[..., Any]]) -> list[Callable[..., Any]]:
-    """Return each helper once, after the functions of its own module that it calls."""
-    ordered = []
-    for helper in helpers:
-        used = (helper.__globals__.get(name) for name in helper.__code__.co_names)
-        own = [f for f in used if inspect.isfunction(f) and f.__module__ == helper.__module__]
-        ordered += [*_with_callees(f for f in own if f is not helper), helper]
-    return list(dict.fromkeys(ordered))
+@cache
+def _definitions(module: str, name: str) -> tuple[Code, ...]:
+    """Return what defines a top-level name of a module, after what that uses in turn."""
+    if (found := _statements(module).get(name)) is None or name in ("np", "pd"):
+        return ()
+    node, text = found
+    if isinstance(node, ast.Import):
+        return (code(imports=(name,)),)
+    if isinstance(node, ast.ImportFrom):
+        home = str(node.module)
+        is_own = home.partition(".")[0] == module.partition(".")[0]
+        return _definitions(home, name) if is_own else (code(imports=(f"{home}.{name}",)),)
+    used = (
+        each for other in sorted(free_names(node) - {name}) for each in _definitions(module, other)
+    )
+    own = code(f"\n{text}\n" if isinstance(node, ast.FunctionDef) else text)
+    return (*dict.fromkeys(used), own)
+
+
+@cache
+def _statements(module: str) -> dict[str, tuple[ast.stmt, str]]:
+    """Return each top-level statement of a module and its text, by the names that it binds."""
+    source = inspect.getsource(sys.modules[module])
+    lines = source.split("\n")
+    return {
+        name: (node, "\n".join(lines[node.lineno - 1 : node.end_lineno]))
+        for node in ast.parse(source).body
+        for name in _bound_names(node)
+    }
+
+
+def _bound_names(node: ast.stmt) -> Iterator[str]:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        yield node.name
+    elif isinstance(node, ast.Import | ast.ImportFrom):
+        yield from (alias.asname or alias.name for alias in node.names)
+    elif isinstance(node, ast.Assign | ast.AnnAssign):
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        yield from (n.id for each in targets for n in ast.walk(each) if isinstance(n, ast.Name))
+
+
+def free_names(tree: ast.AST) -> set[str]:
+    """Return the variables that some code reads and does not itself bind."""
+    nodes = list(ast.walk(tree))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own |= {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+    return {name.id for name in names} - own
+
+
+def function(signature: str, body: Code) -> Code:
+    """Return the definition of a function with this body."""
+    lines = "", "", f"def {signature}:", *(f"    {line}" for line in body.lines)
+    return replace(body, lines=lines)
 
 
 def code(*lines: str, imports: tuple[str, ...] = ()) -> Code:

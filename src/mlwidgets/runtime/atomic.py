@@ -7,10 +7,11 @@ import shutil
 from pathlib import Path
 
 
-def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
+def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     """Write a file, or leave the old one as it was. A new one gets ``mode``, less the umask."""
+    content = content.encode() if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
-        path.write_text(text, encoding="utf-8", newline="")
+        path.write_bytes(content)
         return
     target = path.resolve()
     draft = target.with_name(f".mlwidgets-{secrets.token_hex(6)}.tmp")
@@ -20,7 +21,7 @@ def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if target.exists():
                 shutil.copymode(target, draft)
-            file.write(text.encode())
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         os.replace(draft, target)

@@ -97,6 +97,7 @@ def code_drawer(script: str, call: str) -> Html:
 def save_drawer(reasons: bool | None) -> Html:
     """Draw the buttons. ``reasons`` says if predictions carry them; None where there are none."""
     files = {
+        "zip": "Model with predict.py (ZIP)",
         "png": "Picture (PNG)",
         "svg": "Picture (SVG)",
         "html": "Report (HTML)",

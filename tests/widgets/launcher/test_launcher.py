@@ -88,13 +88,14 @@ def test_an_upload_leaves_no_file_and_a_script_that_runs(launcher, tmp_path, mon
     assert "<irises>" not in explorers.drawn(launcher).panel.html
     script = launcher.explorer.to_code()
     assert str(tmp_path) not in script + repr(launcher.explorer)
-    (tmp_path / "my <irises>.csv").write_text("another,file\n1,2")
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(FileNotFoundError, match="folder_of_your_upload"):
-        exec(script, {})
     (tmp_path / "my <irises>.csv").write_bytes(content)
-    exec(script.replace("folder_of_your_upload", "."), found := {})
+    exec(script, found := {})
     assert found["test_score"] == launcher.explorer.scores.test.accuracy
+    assert not upload(launcher, "my <irises>.csv", content.replace(b"5,1", b"5,2"))
+    assert not act(launcher, "open")
+    other = launcher.explorer.to_code()
+    assert 'put in its path.\ndata = pd.read_csv("folder_of_your_upload/my' in other
 
 
 def overrule(launcher, keyword, value):
@@ -116,7 +117,7 @@ def test_how_an_upload_is_read_can_be_overruled(launcher, tmp_path, monkeypatch)
     assert launcher._state.line.startswith('%mlw mlw.read_table("t.csv", decimal=".") --target')
     assert 't.csv", decimal=".")' in repr(launcher.explorer)
     monkeypatch.chdir(tmp_path)
-    exec(launcher.explorer.to_code().replace("folder_of_your_upload", "."), found := {})
+    exec(launcher.explorer.to_code(), found := {})
     assert found["data"]["size"][0] == 1100
     assert not overrule(launcher, "header", "False")
     assert list(launcher._state.table.columns) == [0, 1]

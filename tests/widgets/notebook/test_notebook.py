@@ -62,8 +62,17 @@ def test_words_that_would_give_another_table_become_a_placeholder(kernel, cell, 
     kernel.ok(f"{later}\npass")
     kernel.ok("w._wait()")
     assert "data = your_table" in kernel.value("w.to_code()")
+    assert kernel.value("w.to_code()").startswith("# Set your_table to the table that")
     assert "(your_table," in kernel.value("repr(w)")
     assert kernel.value("screen.state.source.table") == "your_table"
+
+
+@pytest.mark.parametrize("table", ["df", "df[df.age < 60]"])
+def test_code_leaves_out_a_column_that_was_added_since(kernel, table):
+    kernel.ok(f"w = mlw.explore({table}, 'price')\ndf['guess'] = w.predict(df)")
+    kernel.ok("exec(w.to_code())")
+    assert kernel.value("bool(np.isclose(test_score, w.scores.test.r2))")
+    assert kernel.value("eval(repr(w)).features == w.features")
 
 
 def test_a_table_that_is_made_again_keeps_its_name(kernel):

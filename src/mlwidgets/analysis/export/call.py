@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.clustering.names import cluster_names
-from mlwidgets.analysis.export.source import Source
+from mlwidgets.analysis.export.source import Source, names_in
 from mlwidgets.analysis.settings import given_values
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.printing import Printer
@@ -58,7 +58,8 @@ def call(fit: Fit, source: Source, *, imports: bool = False, names: bool = True)
         return line
     lines = str(code(line, imports=tuple(printer.imports))).rstrip().split("\n")
     own = dict.fromkeys(["import mlwidgets as mlw", *source.imports])
-    return "\n".join([*(each for each in own if each not in lines), *lines])
+    remarks = source.remarks(names_in(line))
+    return "\n".join([*remarks, *(each for each in own if each not in lines), *lines])
 
 
 def _search_gives(fit: Fit) -> bool:

@@ -77,9 +77,17 @@ def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFr
         last["caution"] = cautions(study, X, source)
     if own:
         last["split"] = study.roles()
-    names, place = list(table.columns if own else frame.columns), frame.shape[1]
-    if supervised and table.target in names:
-        place = min(place, names.index(table.target) + 1)
+    names, target = table.columns if own else frame.columns, table.target if supervised else None
+    return add_columns(frame, names, target, beside, last)
+
+
+def add_columns(
+    frame: pd.DataFrame, names: Any, target: Any, beside: dict, last: dict
+) -> pd.DataFrame:
+    """Insert columns after the target, if it is among ``names``, and others at the end."""
+    names, place = list(names), frame.shape[1]
+    if target is not None and target in names:
+        place = min(place, names.index(target) + 1)
     for offset, (name, values) in enumerate(beside.items()):
         frame.insert(place + offset, unused(name, frame.columns), values)
     for name, values in last.items():

@@ -3,8 +3,11 @@
 import ast
 import io
 import tokenize
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from mlwidgets.data.code import free_names
 
 #: The variables that a script assigns.
 WORKING_NAMES = frozenset(
@@ -26,6 +29,19 @@ class Source:
     groups: str = "groups"  #: An array of them.
     weights: str = "sample_weight"  #: Likewise.
     private: bool = False  #: Whether a target that was passed apart must not be written out.
+    #: The expressions that only stand for something that the user must put there.
+    placeholders: frozenset[str] = frozenset()
+
+    def remarks(self, used: Iterable[str]) -> list[str]:
+        """Return a comment for each placeholder among these expressions, on what to put there."""
+        meanings = {
+            self.table: "the table that the explorer was opened on, as it was then",
+            self.labels: "the target that was passed to the explorer",
+            self.test: "the table that was passed as test",
+            self.groups: "the array that was passed as groups",
+        }
+        names = (name for name in meanings if name in self.placeholders and name in used)
+        return [f"# Set {name} to {meanings[name]}." for name in names]
 
     def of(self, table: str) -> "Source":
         try:
@@ -36,7 +52,7 @@ class Source:
                 f"{type(table).__name__} {str(table)[:40]!r}."
             ) from None
         imports = ("import mlwidgets as mlw",) * ("mlw" in used)
-        return replace(self, table=table, imports=imports)
+        return replace(self, table=table, imports=imports, placeholders=self.placeholders - {table})
 
     def filled(self, script: str) -> str:
         """Put in the expressions for ``TABLE`` and ``LABELS``, and assign none of their names."""
@@ -54,16 +70,13 @@ class Source:
             if token.string in given and before.string != "." and not keyword:
                 text = lines[line - 1]
                 lines[line - 1] = text[:start] + given[token.string] + text[end:]
-        return "\n".join([*(line for line in self.imports if line not in lines), *lines])
+        imports = (line for line in self.imports if line not in lines)
+        return "\n".join([*self.remarks([*given.values()]), *imports, *lines])
 
 
 def names_in(expression: str) -> set[str]:
     """Return the variables that an expression reads."""
-    nodes = list(ast.walk(ast.parse(expression, mode="eval")))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    own |= {name.id for name in names if not isinstance(name.ctx, ast.Load)}
-    return {name.id for name in names} - own
+    return free_names(ast.parse(expression, mode="eval"))
 
 
 def operand(expression: str) -> str:

@@ -4,11 +4,16 @@ import csv
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
+
+from mlwidgets.data.parsing.cleaning import as_text
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 #: Where a spreadsheet that splits at semicolons or tabs, and so misses the quotes, starts a cell.
 _INNER_FORMULA = re.compile(r'([;\t\r\n])(?=(?:[^\S\t\r\n]|")*[=+\-@＝＋－＠])')
+_HARMLESS = r"-[0-9]+(?:\.[0-9]+)?|[0-9A-Za-z][^;\t\r\n]*|"  #: Nearly every cell, told at once.
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*([eE][+-]?\d+)?%?")
 
 
@@ -19,14 +24,23 @@ def safe_csv(frame: pd.DataFrame) -> str:
     columns = [(frame.index.names[n] or "row", frame.index.get_level_values(n)) for n in levels]
     columns += list(frame.items())
     safe = pd.DataFrame(
-        {n: _column(pd.Series(values.array)) for n, (_, values) in enumerate(columns)}
+        {n: safe_column(pd.Series(values.array)) for n, (_, values) in enumerate(columns)}
     )
     header = [_cell(str(name)) for name, _ in columns]
     return safe.to_csv(index=False, header=header, quoting=csv.QUOTE_NONNUMERIC)
 
 
-def _column(values: pd.Series) -> pd.Series:
-    return values if values.dtype.kind in "biufM" else values.astype(object).map(_cell)
+def safe_column(values: pd.Series) -> pd.Series:
+    """Put an apostrophe before each text that a spreadsheet would run."""
+    if values.dtype.kind in "biufM":
+        return values
+    texts = as_text(values) if infer_dtype(values) != "bytes" else values.map(str)
+    suspects = ~texts.str.fullmatch(_HARMLESS, na=True).to_numpy(bool)
+    if not suspects.any():
+        return values
+    cells = values.to_numpy(object, copy=True)
+    cells[suspects] = np.fromiter(map(_cell, cells[suspects]), object)
+    return pd.Series(cells, values.index, object)
 
 
 def _cell(value: Any) -> Any:

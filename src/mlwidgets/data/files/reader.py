@@ -61,6 +61,8 @@ class File:
                     parts = list(list_lines(f"{key}=", value, ","))
                 lines += [f"    {part}" for part in parts]
             lines.append(")")
+        if not self.path.is_absolute():
+            lines.insert(0, "# This file was uploaded. If it does not lie here, put in its path.")
         steps = {name: self.readings[name].steps for name in columns if name in self.readings}
         reading = code(*lines, imports=imports) + Code(helpers=self.reader.helpers)
         return reading + self.tidying + column_code(steps)

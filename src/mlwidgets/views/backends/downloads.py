@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from mlwidgets.analysis.export.folder import export_zip
 from mlwidgets.analysis.export.predictions import result_frame
 from mlwidgets.analysis.export.spreadsheet import safe_csv
 from mlwidgets.analysis.saving.record import record_of, written
@@ -28,10 +29,11 @@ def _picture(state: State) -> str:
 
 
 #: By suffix: a name, and the content.
-DOWNLOADS: dict[str, tuple[str, Callable[[State], str]]] = {
+DOWNLOADS: dict[str, tuple[str, Callable[[State], str | bytes]]] = {
     "png": ("picture", _picture),
     "svg": ("picture", _picture),
     "csv": ("predictions", predictions_csv),
     "json": ("tuning", lambda state: written(record_of(state.fit, state.tuning))),
+    "zip": ("model", lambda state: export_zip(state.fit)),
     "html": ("report", report),
 }

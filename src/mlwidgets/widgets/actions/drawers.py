@@ -16,6 +16,8 @@ from mlwidgets.views.toolkit.inputs import picked
 from mlwidgets.widgets.actions.predictions import check_download
 from mlwidgets.widgets.shell.actions import Reply, action
 
+MOST_ZIP_BYTES = 20_000_000
+
 
 @action
 def on_drawer(state: State, name: str, _: Any) -> State:
@@ -40,7 +42,13 @@ def on_save(state: State, kind: str, _: Any) -> Reply:
         check_download(state, state.fit.study.table.data)
     finished(state.fit)
     name, content = DOWNLOADS[kind]
-    return Reply(content(state), f"{name}.{kind}")
+    file = content(state)
+    if kind == "zip" and len(file) > MOST_ZIP_BYTES:
+        raise ValueError(
+            f"The model takes {len(file) / 1e6:,.0f} MB, and a download is limited to "
+            f'{MOST_ZIP_BYTES / 1e6:.0f} MB. Call .export("model") on the explorer.'
+        )
+    return Reply(file, f"{name}.{kind}")
 
 
 @action

@@ -11,6 +11,7 @@ from traitlets import All, Bunch, parse_notifier_name
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.export.call import call
+from mlwidgets.analysis.export.folder import write_export
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
 from mlwidgets.analysis.saving.autosave import Autosave, folder
@@ -139,7 +140,9 @@ class BaseExplorer(Results):
             source = replace(source, weights=name)
         test = options.test
         name = isinstance(test, SecondTable) and variable_of(test.given)
-        return replace(source, test=name) if name else source
+        if not name:
+            return source
+        return replace(source, test=name, placeholders=source.placeholders - {name})
 
     @property
     def parts(self) -> Bunch:
@@ -188,6 +191,14 @@ class BaseExplorer(Results):
         """
         source = self._origin()
         return script(self._fit, source if data is None else source.of(data))
+
+    def export(self, folder: str | PathLike[str]) -> None:
+        """Write ``predict.py``, the fitted model, ``requirements.txt`` and a ``README.md``.
+
+        ``python predict.py new.csv out.csv``, or its ``predict(rows)``, gives the columns of
+        `to_frame` with no mlwidgets, for a file of any size.
+        """
+        write_export(self._fit, Path(folder).expanduser())
 
     def to_html(self, path: str | PathLike[str], *, show_best: bool = True) -> None:
         """Write a report in one file, whose sliders work with no Python.

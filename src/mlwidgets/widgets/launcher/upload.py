@@ -1,7 +1,9 @@
 """An uploaded file, and what the user has said about how to read it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from mlwidgets.analysis.launcher.command import quoted
@@ -10,7 +12,7 @@ from mlwidgets.data.files.decoding import ENCODINGS
 from mlwidgets.data.files.formats import TEXT, format_of
 from mlwidgets.data.files.reader import KEYWORD_ADVICE, File, load_bytes
 
-#: The kernel does not know where an upload came from, and a file of its name may be another.
+#: Stands for where an upload came from, if another file of its name lies beside the notebook.
 UPLOAD_FOLDER = "folder_of_your_upload"
 _OPTIONS: dict[str, dict[Any, str]] = {
     "sep": {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", r"\s+": "spaces"},
@@ -57,10 +59,17 @@ class Upload:
             if self.file or not (advice or overrides):
                 raise
             return replace(self, overrides=overrides, problem=problem.rstrip(".") + ".")
-        file = replace(file, path=UPLOAD_FOLDER / file.path)
+        if file.path.is_file() and not _holds(file.path, self.content):
+            file = replace(file, path=UPLOAD_FOLDER / file.path)
         return replace(self, overrides=overrides, file=file, problem="")
 
     def expression(self, path: str) -> str:
         """Return what opens the file from ``path``, which is already quoted."""
         keywords = "".join(f", {name}={literal(value)}" for name, value in self.overrides.items())
         return f"mlw.read_table({path}{keywords})" if keywords else path
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        return path.stat().st_size == len(content) and path.read_bytes() == content
+    return False

@@ -8,7 +8,7 @@ import re
 import weakref
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import FrameType
 from typing import Any
 
@@ -25,7 +25,8 @@ from mlwidgets.widgets.notebook.variables import is_frame, user_tables, variable
 COMPARED_CELLS = 200_000  #: Of a larger table, evenly spaced rows show whether it has changed.
 _BY_CHANCE = re.compile(r"\brandom\.|\b(sample|shuffle|permutation|make_\w+|next|pop)\(")
 _SEEDED = re.compile(r"\b(random_state|seed) ?=")
-Test = Callable[[Any], bool]
+#: Gives the columns that a value has gained, or None if it has changed in another way.
+Test = Callable[[Any], list[Any] | None]
 
 
 @dataclass(frozen=True)
@@ -51,17 +52,37 @@ class Expression:
         reads = {name: _unchanged(value) for name, value in values.items() if name not in modules}
         return cls(operand(text), tuple(imports), reads)
 
-    def holds(self, variables: Mapping[str, Any]) -> bool:
-        return all(name in variables and test(variables[name]) for name, test in self.reads.items())
+    def updated(self, variables: Mapping[str, Any]) -> "Expression | None":
+        """Return the words that now give the same rows: less any added columns. None if none do."""
+        text = self.text
+        for name, test in self.reads.items():
+            if name not in variables or (added := test(variables[name])) is None:
+                return None
+            if added:
+                text = _replaced(text, name, f"{name}.drop(columns={literal(added)})")
+        return replace(self, text=text)
+
+
+def _replaced(line: str, variable: str, expression: str) -> str:
+    names = (node for node in ast.walk(ast.parse(line)) if isinstance(node, ast.Name))
+    text = line.encode()
+    for at in sorted((node.col_offset for node in names if node.id == variable), reverse=True):
+        text = text[:at] + expression.encode() + text[at + len(variable.encode()) :]
+    return text.decode()
 
 
 def _unchanged(then: Any) -> Test:
     if not (is_frame(then) or isinstance(then, pd.Series | np.ndarray)):
         kept = copy(then) if isinstance(then, list | dict | set) else then
         plain = isinstance(then, str | int | float | list | dict | set | tuple)
-        return lambda now: (
-            type(now) is type(kept) and (repr(now) == repr(kept) if plain else now is kept)
-        )
+
+        def test_value(now: Any) -> list[Any] | None:
+            is_same = type(now) is type(kept) and (
+                repr(now) == repr(kept) if plain else now is kept
+            )
+            return [] if is_same else None
+
+        return test_value
     step, kind, shape = 1 + int(np.prod(then.shape)) // COMPARED_CELLS, type(then), then.shape
     same = weakref.ref(then)
 
@@ -70,12 +91,16 @@ def _unchanged(then: Any) -> Test:
             return pd.Series(table[::step].tobytes())
         return table.iloc[::step].copy() if hasattr(table, "iloc") else table[::step]
 
+    def test_table(now: Any) -> list[Any] | None:
+        if not (now is same() or (step == 1 and type(now) is kind)):
+            return None
+        if isinstance(now, pd.DataFrame) and len(now) == shape[0]:
+            added = [name for name in now.columns.unique() if name not in rows.columns]
+            return added if rows.equals(some(now).drop(columns=added)) else None
+        return [] if now.shape == shape and rows.equals(some(now)) else None
+
     rows = some(then)
-    return lambda now: (
-        (now is same() or (step == 1 and type(now) is kind))
-        and now.shape == shape
-        and rows.equals(some(now))
-    )
+    return test_table
 
 
 class Origin:
@@ -107,17 +132,20 @@ class Origin:
     def __call__(self) -> Source:
         shell = get_ipython()
         table, labels = (
-            each if each and (shell is None or each.holds(shell.user_ns)) else None
+            each.updated(shell.user_ns) if each and shell is not None else each
             for each in self._expressions
         )
         taken = () if shell is None else shell.user_ns
         imports = {line for each in (table, labels) if each for line in each.imports}
-        return Source(
+        source = Source(
             table.text if table else unused("your_table", taken),
             labels.text if labels else unused("your_target", taken),
             tuple(sorted(imports)),
             WORKING_NAMES.intersection(user_tables()) - {"X"},  # A script is meant to leave an X.
         )
+        known = {each.text for each in (table, labels) if each}
+        every = {source.table, source.labels, source.test, source.groups}
+        return replace(source, placeholders=frozenset(every - known))
 
 
 def _found(value: Any, usual: str, text: str | None, scope: Mapping[str, Any]) -> Expression | None:
@@ -125,7 +153,7 @@ def _found(value: Any, usual: str, text: str | None, scope: Mapping[str, Any]) -
         return Expression(literal(os.fspath(value)), (), {})
     written, shell = Expression.of(text, scope) if text else None, get_ipython()
     if shell is not None:
-        if written and written.holds(shell.user_ns):
+        if written and written.updated(shell.user_ns):
             return written
         return Expression.of(name, shell.user_ns) if (name := variable_of(value)) else None
     # A program's script runs elsewhere, so its own name for the table would mean nothing there.
