@@ -25,7 +25,7 @@ class Task(str):
 
 class Classification(Task):
     has_classes = True
-    options = ("metric", "threshold", "balanced", "costs", "calibrate", "interactions")
+    options = ("metric", "threshold", "balanced", "costs", "calibrate", "interactions", "refit")
     default_metric, default_model = "accuracy", "knn"
     sample, heading, constant_guess = "dating", "For classes", "one class"
 
@@ -35,7 +35,7 @@ class Classification(Task):
 
 class Regression(Task):
     has_amounts = True
-    options = ("metric", "log_target", "interactions")
+    options = ("metric", "log_target", "interactions", "refit")
     default_metric, default_model, output_dtype = "rmse", "ridge", float
     sample, heading, constant_guess = "houses", "For a number", "the mean"
 

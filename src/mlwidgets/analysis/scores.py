@@ -48,11 +48,11 @@ def headline(fit: Fit) -> Headline:
         test = held_out_scores(problem, fit.recipe, fit.trained)
         return Headline(undefined, undefined, test, undefined | {"inertia": one_cluster})
     folds = fold_scores(fit)
-    judged = fit.trained.test.rows if len(problem.test) else problem.train
+    judged = fit.tested.test.rows if len(problem.test) else problem.train
     return Headline(
         cv=dict(zip(names, folds.mean(axis=0).tolist(), strict=True)),
         spread=dict(zip(names, folds.std(axis=0).tolist(), strict=True)),
-        test=measure(problem, fit.trained.test),
+        test=measure(problem, fit.tested.test),
         baseline=baseline_scores(problem, judged),
     )
 
@@ -113,7 +113,7 @@ def margin_of_error(fit: Fit) -> float | None:
         if not (widths.sampled or study.is_preview) or np.isnan(widths.means[0]):
             return None
         return float(1.96 * np.nanstd(widths.values[0]) / np.sqrt(len(widths.rows)))
-    test = fit.trained.test
+    test = fit.tested.test
     if len(test.rows) == len(study.split.test):
         return None
     if problem.metric.name not in ("accuracy", "rmse") or problem.rows.weight is not None:

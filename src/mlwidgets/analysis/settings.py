@@ -162,6 +162,8 @@ def setting(fit: Fit, name: str) -> Any:
             return False if value is None and getattr(study.options, name) is False else value
         case "sample_weight":
             return False if study.options.sample_weight is False else study.weights
+        case "refit":
+            return study.refit
         case "metric":
             return study.problem.metric.name
         case "balanced":
@@ -175,7 +177,8 @@ def setting(fit: Fit, name: str) -> Any:
 
 def given_values(fit: Fit) -> dict[str, Any]:
     """Return all that the user has said of the model, with the algorithm as ``model``."""
-    params = {name: fit.given[own] for name, own in _params(fit).items() if own in fit.given}
+    names = {own: name for name, own in _params(fit).items() if own in fit.given}
+    params = {name: fit.given[own] for own, name in names.items()}
     threshold = {} if fit.given_threshold is None else {"threshold": fit.given_threshold}
     return {"model": fit.algorithm, **params, **_given_options(fit.study), **threshold}
 

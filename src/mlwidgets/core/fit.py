@@ -138,12 +138,19 @@ class Fit:
         return self._once("model", copied)
 
     @property
+    def tested(self) -> Trained:
+        """The model of the training rows, with its predictions for the test rows."""
+        return self._adjusted("tested", self._plain_tested)
+
+    @property
     def trained(self) -> Trained:
-        """The model of all the training rows, with its predictions for the test rows."""
-        plain = self._shared("train", self._train).value
-        return self._once(
-            "trained", lambda: plain.adjusted(self._applied_threshold, self._smearing)
-        )
+        """The model that predicts, which is fitted on ``study.final.train``."""
+        return self._adjusted("trained", self._plain_refit) if self.is_refitted else self.tested
+
+    @property
+    def is_refitted(self) -> bool:
+        """Whether the model that predicts is another than the one that was tested."""
+        return self.study.final is not self.study.problem
 
     @property
     def folds(self) -> list[Predictions]:
@@ -155,19 +162,20 @@ class Fit:
     @property
     def seconds(self) -> float:
         """How long its model and its folds took to fit."""
-        return self._shared("train", self._train).seconds + self._plain_folds.seconds
+        refit = self._plain_refit.seconds if self.is_refitted else 0
+        return self._plain_tested.seconds + self._plain_folds.seconds + refit
 
     @property
     def held_out(self) -> Predictions:
         """Honest predictions: for the test rows or, if there are none, from the folds."""
         if len(self.study.problem.test):
-            return self.trained.test
+            return self.tested.test
         return _once_each(self.folds)
 
     @property
     def unseen(self) -> Predictions:
         """For training and test rows alike, what a model that had not seen them predicts."""
-        test = [self.trained.test] if len(self.study.problem.test) else []
+        test = [self.tested.test] if len(self.study.problem.test) else []
         return self._once("unseen", lambda: _once_each([*self.folds, *test]))
 
     def probabilities(self, part: Literal["cv", "test"]) -> Predictions | None:
@@ -178,7 +186,7 @@ class Fit:
         problem = self.study.problem
         if self.scoring != "predict_proba" or (part == "test" and not len(problem.test)):
             return None
-        held_out = self.trained.test if part == "test" else _once_each(self.folds)
+        held_out = self.tested.test if part == "test" else _once_each(self.folds)
         if held_out.scores is not None:
             return held_out
         if part == "test":
@@ -187,8 +195,8 @@ class Fit:
         return _once_each(folds.value)
 
     def ask(self, rows: np.ndarray, scored: bool = False) -> Predictions:
-        """Predict rows of the table, with scores if they are asked for or the metric needs."""
-        problem, model, blocks = self.study.problem, self.trained.pipeline, []
+        """Predict rows by the tested model, with scores if asked for or the metric needs them."""
+        problem, model, blocks = self.study.problem, self.tested.pipeline, []
         with isolated():
             for part in np.array_split(rows, 1 + len(rows) // BLOCK_ROWS):
                 checkpoint()
@@ -279,8 +287,17 @@ class Fit:
     def _recipe(self, values: Values) -> Recipe:
         return Recipe(self.algorithm, values, self.given_threshold)
 
-    def _train(self, recipe: Recipe) -> Trained:
-        return recipe.train(self.study.problem)
+    def _adjusted(self, name: str, plain: _Timed) -> Trained:
+        threshold, factor = self._applied_threshold, self._smearing
+        return self._once(name, lambda: plain.value.adjusted(threshold, factor))
+
+    @property
+    def _plain_tested(self) -> _Timed:
+        return self._shared("train", lambda recipe: recipe.train(self.study.problem))
+
+    @property
+    def _plain_refit(self) -> _Timed:
+        return self._shared("refit", lambda recipe: recipe.train(self.study.final))
 
     def _cross_validate(self, recipe: Recipe) -> list[Predictions]:
         return self.on_folds(recipe.on_fold)

@@ -8,7 +8,7 @@ import numpy as np
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, suggestion
 from mlwidgets.models.metric import METRICS, OUTCOMES, Metric, cost_metric, metric_in_force
-from mlwidgets.models.param import Choice, Number
+from mlwidgets.models.param import Choice, Number, switch
 from mlwidgets.models.problem import Problem, at_rows
 from mlwidgets.models.rows import Rows
 from mlwidgets.models.wrapper import LOG, LOG_OF_ONE_MORE, Wrapper
@@ -19,6 +19,7 @@ UNEVEN = 1 / 3  #: Above this share, a threshold chosen for a metric would only 
 FEWEST_RARE_ROWS = 10
 #: The options, as they are when left out.
 UNSET = {"metric": None, "balanced": None, "costs": None, "log_target": False, "calibrate": None}
+UNSET |= {"refit": None}
 
 LOG_TARGET = Choice(
     name="log_target", label="Predict", options=((False, "the value"), (True, "its logarithm"))
@@ -32,6 +33,7 @@ CALIBRATE = Choice(
 BALANCED = Choice(
     name="balanced", label="Errors count", options=((False, "per row"), (True, "per class"))
 )
+REFIT = switch("refit", "Refit on all rows", False)
 
 
 def _metric(value: Any) -> str | None:
@@ -65,6 +67,7 @@ CHECKS: dict[str, Any] = {
     "balanced": lambda _, value: None if value is None else BALANCED.check(value),
     "log_target": lambda _, value: LOG_TARGET.check(value),
     "calibrate": lambda _, value: CALIBRATE.check(value),
+    "refit": lambda _, value: None if value is None else REFIT.check(value),
 }
 
 
@@ -104,6 +107,8 @@ def objective(
         raise ValueError(f"costs needs a target of two classes, and this one {found}.")
     if options.calibrate and not task.has_classes:
         raise ValueError("calibrate needs a target of classes. Leave it out.")
+    if options.refit and not task.supervised:
+        raise ValueError("refit needs a target. To cluster every row, use test=0.")
     cost = cost_metric(options.costs) if options.costs else None
     share = minority(rows[train]) if task.has_classes else 1
     if options.metric not in (None, "cost"):

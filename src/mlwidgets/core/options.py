@@ -58,6 +58,7 @@ class Options:
     costs: Mapping[str, float] | None = None
     log_target: bool = False
     calibrate: str | None = None
+    refit: bool | None = None
     drop_duplicates: bool = False
     excluded: tuple[int, ...] = ()
     moved: Mapping[int, Mapping[Hashable, float]] = field(default_factory=dict)

@@ -130,6 +130,21 @@ class Study:
         return np.setdiff1d(rows, excluded) if excluded else rows
 
     @property
+    def refit(self) -> bool:
+        """Whether the model that predicts is fitted on all rows."""
+        by_time = self.task.supervised and bool(self.split.strategy.time)
+        return by_time if self.options.refit is None else self.options.refit
+
+    @cached_property
+    def final(self) -> Problem:
+        """The problem whose training rows are those of the model that predicts."""
+        problem = self.problem
+        if not (self.refit and len(problem.test)):
+            return problem
+        rows = np.union1d(problem.train, problem.test) if self.is_preview else self.included
+        return replace(problem, train=rows, test=rows[:0])
+
+    @property
     def paths(self) -> list[Path]:
         """Of the files that the table and its test rows were read from."""
         test = self.options.test

@@ -24,7 +24,7 @@ from mlwidgets.views.browsing.features import (
 from mlwidgets.views.browsing.interactions import pair_picker
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
-from mlwidgets.views.toolkit.inputs import box, button, menu, segmented, slider
+from mlwidgets.views.toolkit.inputs import box, button, checkbox, menu, segmented, slider
 from mlwidgets.views.toolkit.text import typed
 
 SEGMENT_LETTERS = 23  #: Choices with longer labels than this, with a space between, go in a menu.
@@ -57,7 +57,7 @@ def _weights(study: Study) -> list[Choice]:
 
 
 def control_names(fit: Fit) -> list[str]:
-    scored = ["metric", "advice"] * fit.study.task.supervised
+    scored = ["metric", "advice", "refit"] * fit.study.task.supervised
     binary = ["threshold", "costs"] * (len(fit.study.problem.classes) == 2)
     return [*controlled(fit), "features", *fit.algorithm.options, "test", "model", *scored, *binary]
 
@@ -90,6 +90,10 @@ def rail(
             controls = {"interactions": controls["interactions"]} | controls
             advanced.add("interactions")
     controls["test"] = _test(fit)
+    if fit.study.task.supervised and len(fit.study.split.test):
+        tip = "Predict with a model of all the rows. The scores stay those of the test."
+        tick = checkbox(objective.REFIT.label, "refit", None, fit.study.refit, title=tip)
+        controls["refit"] = tag("div.control.param-refit", tick, data_key="refit")
     if len(fit.study.problem.classes) == 2:
         controls["costs"] = _framed("costs", "Costs", Html(), cost_boxes(fit.study))
         advanced.add("costs")
@@ -97,7 +101,7 @@ def rail(
         return join(controls[name] for name in only if name in controls)
     controls.pop("balanced", None)  # the metric's menu has it
     if not fit.study.task.supervised or len(listed(fit.study)) > MOST_PLAIN:
-        advanced.add("test")
+        advanced |= {"test", "refit"}
     more = (html for name, html in controls.items() if name in advanced)
     return join(
         (html for name, html in controls.items() if name not in advanced),

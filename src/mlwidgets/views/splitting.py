@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from mlwidgets.analysis.geometry.timeline import until
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.splitting.keys import has_stems
 from mlwidgets.core.splitting.second_table import SecondTable
@@ -42,7 +43,14 @@ def _line(study: Study) -> Html:
     labels = {key: described(study, each) for key, each in offered_splits(study).items()}
     chooser = menu("Tested on", "tested_on", None, labels, _key(split.strategy))
     chosen = tag("span.inline.tested-on", chooser, title=sizes)
-    return join(f"{rows} · {lead} ", chosen, " · ", tag("span.phrase", features))
+    phrases = (join(" · ", tag("span.phrase", words)) for words in (features, fitted_on(study)))
+    return join(f"{rows} · {lead} ", chosen, phrases)
+
+
+def fitted_on(study: Study) -> str:
+    """Say which rows the model that predicts has learnt from."""
+    count = len(study.final.train)
+    return f"fitted on {'all' if count == len(study.table.data) else f'{count:,}'}{until(study)}"
 
 
 def offered_splits(study: Study) -> dict[str, SplitStrategy]:

@@ -201,6 +201,6 @@ def test_requirements_follow_the_model_and_what_cannot_leave_is_refused(tmp_path
     assert f"lightgbm=={lightgbm.__version__}" in (tmp_path / "requirements.txt").read_text()
     own = make_pipeline(FunctionTransformer(lambda X: X), Ridge())
     with pytest.raises(ValueError, match="cannot be pickled"):
-        mlw.explore(df, "y", model=own).export(tmp_path)
+        mlw.explore(df, "y", model=own, features=["x"]).export(tmp_path)
     with pytest.raises(ValueError, match="cannot predict others"):
         mlw.explore(df[["x", "y"]], model="dbscan").export(tmp_path)

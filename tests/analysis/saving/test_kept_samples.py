@@ -50,9 +50,10 @@ def test_the_hashes_still_find_its_rows(df):
 def test_classes(df):
     w = mlw.explore(df, "sold").restore("classes.json")
     assert_has(w, C=0.5, test="later.csv", time=None, metric="cost")
+    assert "refit" not in repr(w)
     assert (w.costs["false_negative"], w.costs["false_positive"]) == (5, 1)
     act(w, "restore", 1)
-    assert_has(w, n_neighbors=7, time="listed", metric="roc_auc", threshold=0.3)
+    assert_has(w, n_neighbors=7, time="listed", metric="roc_auc", threshold=0.3, refit=False)
 
 
 def test_a_searchs_winner(df):

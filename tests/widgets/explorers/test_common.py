@@ -103,6 +103,25 @@ def test_script_builds_the_same_model(make, df, options):
     pd.testing.assert_frame_equal(df, before)
 
 
+@pytest.mark.parametrize("options", [{}, {"excluded": [0, 7], "shuffle": False}])
+def test_a_refit_predicts_from_all_rows_and_keeps_the_scores(make, df, options):
+    if (tested := make(**options)).target is None:
+        with pytest.raises(ValueError, match="refit needs a target"):
+            make(refit=True)
+        return
+    w, kept = make(refit=True, **options), np.delete(np.arange(120), options.get("excluded", []))
+    X, y = w.data[w.features], df[w.target]
+    pd.testing.assert_frame_equal(w.scores, tested.scores)
+    expected = pd.Series(clone(w.model).fit(X.iloc[kept], y.iloc[kept]).predict(X), X.index)
+    frame = w.to_frame()
+    pd.testing.assert_series_equal(frame["predicted"], expected, check_names=False, rtol=1e-4)
+    pd.testing.assert_series_equal(frame["held_out"], tested.to_frame()["held_out"])
+    output = frame.get("probability", frame["predicted"])
+    np.testing.assert_allclose(w.explain(df).sum(axis=1), output)
+    assert_script_agrees(w, df)
+    assert f"fitted on {'118' if options else 'all'}" in drawn(w).page.header.html
+
+
 def test_same_call_same_result(make):
     one, other = make(), make()
     pd.testing.assert_frame_equal(one.scores, other.scores, check_exact=True)

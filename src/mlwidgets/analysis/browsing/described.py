@@ -54,9 +54,9 @@ def described_rows(
 
 
 def _as_scored(fit: Fit, rows: np.ndarray) -> np.ndarray:
-    """Predict rows as they were scored: with no test rows, a classifier's are the folds'."""
+    """Predict rows as they were scored: before any refit, or by a classifier's folds."""
     predicted = fit.predict(fit.study.problem.X.iloc[rows])
-    if shows_folds(fit):
+    if shows_folds(fit) or fit.is_refitted:
         held = fit.held_out
         places = np.minimum(np.searchsorted(held.rows, rows), len(held.rows) - 1)
         predicted = np.where(held.rows[places] == rows, held.predicted[places], predicted)

@@ -27,7 +27,7 @@ def may_be_linear(fit: Fit) -> bool:
 
 @cached
 def linear_scores(fit: Fit) -> LinearScores | None:
-    problem, pipeline = fit.study.problem, fit.trained.pipeline
+    problem, pipeline = fit.study.final, fit.trained.pipeline
     model = without_rule(fit.trained.estimator)
     if not problem.task.has_classes or not hasattr(model, "decision_function"):
         return None

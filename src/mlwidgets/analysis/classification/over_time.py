@@ -53,7 +53,7 @@ def shares_over_time(fit: Fit) -> Shares:
         axis,
         np.bincount(stretch, times[rows]) / sizes,
         shares(problem.y[rows]),
-        shares(fit.predict(problem.X.iloc[rows])),
+        shares(fit.ask(rows).predicted),
         float(start) if later else None,
         sampled,
     )

@@ -85,7 +85,7 @@ def prepare_every_k(fit: Fit, plane: Slice) -> None:
 
 @cached
 def verdict(fit: Fit, probe: Probe) -> Verdict:
-    problem, voter = fit.study.problem, _voter(fit)
+    problem, voter = fit.study.final, _voter(fit)
     point = encoded_probe(fit, probe)
     if voter is None:
         classes, shares = _ask(fit, point)
@@ -120,7 +120,7 @@ def _votes(fit: Fit, plane: Slice, voter: KNeighborsClassifier, k: int) -> Votes
     study, end = fit.study, max(_slider_end(fit), k)
 
     def search(most_k: int) -> Votes:
-        problem = study.problem
+        problem = study.final
         # Each encoded column follows one feature, so the grid's two edges give all of it.
         height, width = plane.shape
         edges = _cells(fit, plane, np.r_[:width, : height * width : width])

@@ -25,7 +25,7 @@ from mlwidgets.runtime.progress import explained
 from mlwidgets.tasks import Task
 
 Listed = Sequence[tuple[str | None, Any]]  #: Names, estimators or fits, with any name of the row.
-_OWN = ("features", "interactions", "scale", "threshold", "log_target", "calibrate")
+_OWN = ("features", "interactions", "scale", "threshold", "log_target", "calibrate", "refit")
 
 
 @dataclass(frozen=True, eq=False)

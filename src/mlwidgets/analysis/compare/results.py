@@ -100,7 +100,7 @@ def _training_seconds(fit: Fit) -> float:
         fit.recipe.encoded(fit.study.problem)
     with one_core() if small else nullcontext():  # small fits on threads stall if a core is busy
         start = time.perf_counter()
-        _ = fit.trained
+        _ = fit.tested
         return time.perf_counter() - start
 
 

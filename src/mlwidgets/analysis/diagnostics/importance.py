@@ -33,7 +33,7 @@ def importance(fit: Fit) -> pd.DataFrame:
         judge[check] = fold
     rows = problem.sample(held_out := np.flatnonzero(judge >= 0), most)
     folds, calls = np.unique(judge[rows]).tolist(), count(1)
-    trained = [fit.trained] if tested else fit.executor.all(fit.recipe.train, problem, folds)
+    trained = [fit.tested] if tested else fit.executor.all(fit.recipe.train, problem, folds)
 
     def score(_: object, X: pd.DataFrame, __: object) -> float:
         """Score the rows, each as predicted by a model that never saw it."""

@@ -116,7 +116,7 @@ def _drift(fit: Fit) -> Note | None:
     study, metric, top = fit.study, fit.study.problem.metric, headline(fit)
     if not study.task.has_amounts or not is_reliable(fit) or (held := coverage(fit)) is None:
         return None
-    rows = np.array([len(fit.trained.test.rows), len(study.problem.train)])
+    rows = np.array([len(fit.tested.test.rows), len(study.problem.train)])
     if held >= min(LEAST_COVERAGE, LEVEL - 4 * np.sqrt(LEVEL * (1 - LEVEL) * (1 / rows).sum())):
         return None
     test, cv = (metric.as_error(scores[metric.name]) for scores in (top.test, top.cv))

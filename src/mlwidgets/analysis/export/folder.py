@@ -10,6 +10,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from mlwidgets.analysis.export.program import FIRST_LINE, MODEL_FILE, program
+from mlwidgets.analysis.geometry.timeline import until
 from mlwidgets.analysis.scores import headline
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.code import literal
@@ -90,7 +91,10 @@ def _requirements(fit: Fit, modules: set[str]) -> tuple[list[str], list[str]]:
 
 def _readme(fit: Fit, own_modules: list[str]) -> str:
     study, problem = fit.study, fit.study.problem
-    facts = [f"model       {fit.algorithm.title}", f"fitted on   {len(problem.train):,} rows"]
+    facts = [
+        f"model       {fit.algorithm.title}",
+        f"fitted on   {len(study.final.train):,} rows{until(study)}",
+    ]
     added = ["`cluster`: the row's cluster."]
     if study.task.supervised:
         metric, top = problem.metric, headline(fit)

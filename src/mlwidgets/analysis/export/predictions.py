@@ -108,6 +108,8 @@ def _held_out(fit: Fit, predicted: np.ndarray) -> Any:
     """Return held-out predictions. A training row that no fold held back has a gap."""
     values, known = predicted.copy(), np.ones(len(predicted), dtype=bool)
     known[fit.study.problem.train] = False
+    if fit.is_refitted:
+        values[known] = fit.ask(np.flatnonzero(known)).predicted
     values[fit.unseen.rows], known[fit.unseen.rows] = fit.unseen.predicted, True
     column = labelled(fit, values, pd.RangeIndex(len(values)))
     if column.dtype.kind in "biu" and not known.all():

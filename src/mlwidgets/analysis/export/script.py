@@ -16,15 +16,29 @@ from mlwidgets.models.metric import Metric, metric_in_force
 
 
 def script(fit: Fit, source: Source) -> str:
-    printer = Printer()
     pipeline = fit.recipe.pipeline(fit.study.problem)
-    model = printer.source(pipeline, lead=len("model = "))
-    built = code("", f"model = {model}", imports=tuple(printer.imports))
-    whole = rows_code(fit.study, source.private) + split_code(fit.study) + built
-    whole += _fit_code(fit, pipeline)
+    whole = rows_code(fit.study, source.private) + split_code(fit.study) + code("")
+    whole += _model_code(pipeline) + _fit_code(fit, pipeline)
+    if fit.is_refitted:
+        whole += _refit_code(fit, pipeline)
     if hasattr(pipeline, "predict"):
         whole += _predict_code(fit.study)
     return source.filled(str(whole))
+
+
+def _model_code(pipeline: Pipeline) -> Code:
+    printer = Printer()
+    model = printer.source(pipeline, lead=len("model = "))
+    return code(f"model = {model}", imports=tuple(printer.imports))
+
+
+def _refit_code(fit: Fit, tested: Pipeline) -> Code:
+    study, final = fit.study, fit.recipe.pipeline(fit.study.final)
+    script = code("", "# Now that it is tested, fit it again on all rows.")
+    if (built := _model_code(final)) != _model_code(tested):
+        script += built
+    call = fit_call(study, final, "[kept]" if len(excluded_places(study)) else "")
+    return script + replace(call, lines=call.lines[-1:])
 
 
 def _predict_code(study: Study) -> Code:

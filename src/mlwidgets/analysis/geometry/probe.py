@@ -60,7 +60,7 @@ def ranges(study: Study) -> dict[Hashable, Range]:
         if not len(some := np.sort(some[~np.isnan(some)])):
             spans[name] = Range(0.0)
             continue
-        seen = np.r_[some, values[problem.train]]
+        seen = np.r_[some, values[study.final.train]]
         low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
         spread, middle = float(some.std()) or 1.0, float(some[len(some) // 2])
         if known.kind != "date":

@@ -13,7 +13,7 @@ from mlwidgets.core.splitting.keys import key_column, time_numbers
 from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name
 from mlwidgets.data.parsing.cleaning import to_years
-from mlwidgets.data.parsing.dates import YEAR
+from mlwidgets.data.parsing.dates import YEAR, date_text
 from mlwidgets.runtime.cache import cached
 
 
@@ -46,6 +46,18 @@ def timeline(study: Study) -> tuple[Axis, np.ndarray]:
         times, dates = to_years(values).to_numpy(), True
     axis = Axis.around("-".join(map(column_name, time)), times, margin=0.02)
     return replace(axis, dates=dates, whole=not dates and bool(np.all(times % 1 == 0))), times
+
+
+def until(study: Study) -> str:
+    """Return words such as ", until 2024-03-10" for the rows of the model that predicts."""
+    if not study.split.strategy.time:
+        return ""
+    axis, times = timeline(study)
+    last = study.final.train[np.nan_to_num(times[study.final.train], nan=-np.inf).argmax()]
+    if axis.dates and np.isfinite(times[last]):
+        return f", until {date_text(times[last])}"
+    parts = (key_column(study.table, name).iloc[last] for name in study.split.strategy.time)
+    return f", until {axis.label} {'-'.join(str(p).removesuffix('.0') for p in parts)}"
 
 
 def _assembled(study: Study, time: tuple) -> pd.Series:

@@ -81,7 +81,7 @@ class Drift:
 
 def drifts(fit: Fit, source: Source) -> list[Drift]:
     """Compare each feature of new rows with the rows that the model knows, most harmful first."""
-    study, problem = fit.study, fit.study.problem
+    study, problem = fit.study, fit.study.final
     if not len(source.frame):
         raise ValueError("There are no rows to compare. Pass a table with some.")
     most = min(COMPARED_ROWS, max(1000, COMPARED_CELLS // len(study.features)))

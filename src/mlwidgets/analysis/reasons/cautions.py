@@ -36,7 +36,9 @@ def limits(study: Study) -> dict[Hashable, dict[str, Any]]:
             span = ranges(study)[name]
             limit |= {"low": span.low, "high": span.high, "date": column.kind == "date"}
         elif not column.pattern:
-            limit["levels"] = problem.X[name].iloc[study.split.train].dropna().unique().tolist()
+            limit["levels"] = (
+                problem.X[name].iloc[study.whole.final.train].dropna().unique().tolist()
+            )
         known[name] = limit
     return known
 

@@ -31,14 +31,14 @@ class Dependence:
 @cached
 def leading_effects(fit: Fit) -> list[Dependence]:
     """Return the partial dependence of the features that add most to predictions, in order."""
-    problem = fit.study.problem
+    problem = fit.study.final
     shares = explain(fit, problem.X.iloc[problem.sample(problem.train, RANKING_ROWS)])
     order = np.argsort(-abs(shares.to_numpy()[:, :-1]).mean(axis=0), kind="stable")
     return [dependence(fit, fit.study.features[place]) for place in order[:LEADING_FEATURES]]
 
 
 def dependence(fit: Fit, name: Hashable) -> Dependence:
-    problem, grid = fit.study.problem, _grid(fit.study, name)
+    problem, grid = fit.study.final, _grid(fit.study, name)
     rows = problem.sample(problem.train, AVERAGED_ROWS)
     X = problem.X.iloc[np.tile(rows, len(grid))].reset_index(drop=True)
     values, column = np.repeat(grid, len(rows)), problem.columns[name]
@@ -54,7 +54,7 @@ def dependence(fit: Fit, name: Hashable) -> Dependence:
 
 def _grid(study: Study, name: Hashable) -> np.ndarray:
     """Return the commonest levels, or values that training rows hold, short of the extremes."""
-    problem = study.problem
+    problem = study.final
     if levels := ranges(study)[name].levels:
         return np.array(
             levels[: None if problem.columns[name].order else MOST_LEVELS], dtype=object

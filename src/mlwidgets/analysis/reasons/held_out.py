@@ -8,8 +8,9 @@ from mlwidgets.runtime.cache import cached
 
 
 def fit_without(fit: Fit, row: int | None) -> Fit:
-    """Return the fit of the fold that held ``row`` back, or ``fit`` itself if none did."""
-    if row is None or (fold := _fold_of(fit.study, row)) is None:
+    """Return the fit that held ``row`` back, of a fold or before a refit; else ``fit`` itself."""
+    fold = None if row is None else _fold_of(fit.study, row)
+    if fold is None and not (fit.is_refitted and row in fit.study.problem.test):
         return fit
     return Fit(_fold_study(fit.study, fold), fit.algorithm, fit.values, fit.recipe.threshold)
 
@@ -20,7 +21,7 @@ def _fold_of(study: Study, row: int) -> int | None:
 
 
 @cached
-def _fold_study(study: Study, fold: int) -> Study:
+def _fold_study(study: Study, fold: int | None) -> Study:
     problem = study.problem
-    train, test = problem.folds[fold][0], problem.test[:0]
+    train, test = problem.train if fold is None else problem.folds[fold][0], problem.test[:0]
     return replace(study, problem=replace(problem, train=train, test=test))

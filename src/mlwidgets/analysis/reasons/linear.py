@@ -65,7 +65,7 @@ def linear_shares(
 @cached
 def _starts(fit: Fit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the mean output, and the mean parts and the shares of bands of rows like in output."""
-    model, problem = additive(fit), fit.study.problem
+    model, problem = additive(fit), fit.study.final
     assert model is not None and model.link is not None
     terms, encoding = model.sums[0].terms, fit.algorithm.encoding(problem, fit.values)
     rows = averaged_rows(fit.study, min(AVERAGED_ROWS, 200 + CELLS // len(model.sums[0].weights)))

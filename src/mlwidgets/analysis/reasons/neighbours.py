@@ -31,7 +31,7 @@ def neighbours(fit: Fit, probe: Probe) -> tuple[np.ndarray, np.ndarray] | None:
     if (model := neighbour_model(fit)) is None:
         return None
     distances, places = model.kneighbors(encoded_probe(fit, probe))
-    return fit.study.problem.train[places[0]], distances[0]
+    return fit.study.final.train[places[0]], distances[0]
 
 
 def has_neighbour_shares(fit: Fit) -> bool:
@@ -47,7 +47,7 @@ def neighbour_shares(fit: Fit, X: np.ndarray, columns: np.ndarray) -> np.ndarray
     as t grows. The weighted mean target moves by minus its covariance with the squared distance,
     and that is a sum over features. The model itself is not asked.
     """
-    problem = fit.study.problem
+    problem = fit.study.final
     rows = problem.sample(problem.train, REFERENCE_ROWS)
     reference = encoded_rows(fit, rows)
     centre, y = reference.mean(axis=0), problem.y[rows]

@@ -36,7 +36,7 @@ class Outputs:
 
 def encoded_rows(fit: Fit, rows: np.ndarray) -> Any:
     """Encode rows of the table as the estimator takes them, once for all the values of a slider."""
-    problem = fit.study.problem
+    problem = fit.study.final
     key = "encoded", fit.algorithm.encoding(problem, fit.values), rows.tobytes()
     with isolated():
         return problem.cache.get(

@@ -87,7 +87,7 @@ def background(study: Study) -> tuple[pd.DataFrame, np.ndarray]:
     Each column holds evenly spaced quantiles, arranged as they rank in a few real rows. Those would
     miss a rare class or a long tail, so a few rows from it follow.
     """
-    problem = study.problem
+    problem = study.final
     rows = problem.sample(problem.train, SAMPLED_ROWS)
     X, y = problem.X.iloc[rows], problem.y[rows]
     count = min(int(np.clip(STEPS // (2 * X.shape[1]), FEWEST_STARTS, MOST_STARTS)), len(rows))
@@ -141,7 +141,7 @@ def _mixed(fit: Fit, rows: pd.DataFrame, sources: np.ndarray) -> Any:
 
 def owners(fit: Fit) -> np.ndarray | None:
     """Return the feature behind each encoded column; None unless each has just one."""
-    problem, first = fit.study.problem, fit.trained.pipeline[0]
+    problem, first = fit.study.final, fit.trained.pipeline[0]
     encoding = fit.algorithm.encoding(problem, fit.values)
     if encoding.raw or encoding.degree > 1:
         return None

@@ -25,7 +25,7 @@ def linear(fit: Fit) -> LinearFit | None:
 
     Under a log target they add up to the logarithm of the prediction.
     """
-    return _read(fit.study.problem, fit.recipe, fit.trained)
+    return _read(fit.study.final, fit.recipe, fit.trained)
 
 
 def coefficients(fit: Fit) -> Any:

@@ -21,6 +21,7 @@ from mlwidgets.analysis.regression.response import (
     held_out_residuals,
     residuals,
     response,
+    tested_residuals,
 )
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
@@ -144,7 +145,7 @@ def _log_axis(study: Study) -> Axis | None:
 
 @cached
 def residual_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
-    errors, axis = residuals(fit, every), target_axis(fit.study.whole)
+    errors, axis = tested_residuals(fit, every), target_axis(fit.study.whole)
     x_axis = replace(covering(axis, errors.predicted), label=f"predicted {axis.label}")
     x_axis, length = x_axis.within(window[0]), axis.high - axis.low
     share = np.clip(1.05 * np.fmax.reduce(abs(errors.residual)) / length, 1e-9, MOST_GROWTH)

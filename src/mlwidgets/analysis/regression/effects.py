@@ -50,7 +50,7 @@ def unusual_mix(study: Study, probe: Probe) -> bool:
 @cached
 def _envelope(study: Study) -> Callable[[np.ndarray], bool]:
     """Return a test against the greatest Mahalanobis distance of a training row."""
-    problem = study.problem
+    problem = study.final
     X = problem.X.iloc[problem.sample(problem.train, SAMPLED_ROWS)][list(study.numbers)]
     X = X.astype(float)
     mean, spread = X.mean().to_numpy(), X.std().to_numpy()

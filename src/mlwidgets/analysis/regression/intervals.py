@@ -61,7 +61,7 @@ def _quantiles(values: np.ndarray, weights: np.ndarray, levels: list[float]) -> 
 
 def coverage(fit: Fit) -> float | None:
     """Return the share of the test rows that lie in their intervals; None if there are none."""
-    if not len((test := fit.trained.test).rows):
+    if not len((test := fit.tested.test).rows):
         return None
     actual, (low, high) = fit.study.problem.rows[test.rows], interval(fit, test.predicted)
     return float(actual.mean((low <= actual.y) & (actual.y <= high)))

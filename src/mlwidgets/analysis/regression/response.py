@@ -1,7 +1,7 @@
 """What a regressor predicts: for the table's rows, and along one feature through the probe."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -81,16 +81,24 @@ def predict_again(fit: Fit, key: Hashable, rows: Callable[[], pd.DataFrame]) -> 
 @cached
 def residuals(fit: Fit, every: bool) -> Residuals:
     """Of every row with a target, or of a sample where predicting them all would take minutes."""
-
     study, problem = fit.study, fit.study.problem
     most = fit.algorithm.scored_rows(problem)
     rows, roles = _drawn_rows(study.whole if every else study, most)
     width = getattr(fit.trained.estimator, "n_features_in_", len(study.features))
     if len(rows) * width <= KEPT_CELLS:
         predicted = predict_again(fit, ("table", most, every), lambda: problem.X.iloc[rows])
+    elif fit.is_refitted:
+        predicted = fit.predict(problem.X.iloc[rows])
     else:
         predicted = fit.ask(rows).predicted
     return Residuals(rows, roles, at_rows(problem.y, rows), predicted)
+
+
+@cached
+def tested_residuals(fit: Fit, every: bool) -> Residuals:
+    """As ``residuals``, by the model that had not seen the test rows."""
+    plain = residuals(fit, every)
+    return replace(plain, predicted=fit.ask(plain.rows).predicted) if fit.is_refitted else plain
 
 
 @cached
@@ -101,7 +109,8 @@ def held_out_residuals(fit: Fit, every: bool) -> Residuals:
     predicted = np.full(len(problem.y), np.nan)
     predicted[known.rows] = known.predicted
     others = rows[np.isnan(predicted[rows]) & ~np.isin(rows, problem.train)]
-    predicted[others] = fit.predict(problem.X.iloc[others])
+    if len(others):
+        predicted[others] = fit.ask(others).predicted
     kept = ~np.isnan(predicted[rows])
     rows, roles = rows[kept], roles[kept]
     return Residuals(rows, roles, at_rows(problem.y, rows), at_rows(predicted, rows))

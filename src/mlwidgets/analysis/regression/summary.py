@@ -95,7 +95,7 @@ def summary(fit: Fit, errors: str | None = None) -> Summary:
 def cells(fit: Fit) -> int:
     """Count the numbers in the scores of a linear model's summary, as a measure of its cost."""
     sums = linear_sums(fit)
-    return len(fit.study.problem.train) * sum(len(each.weights) for each in sums.values())
+    return len(fit.study.final.train) * sum(len(each.weights) for each in sums.values())
 
 
 def uncertainty(fit: Fit) -> Inference | None:
@@ -131,7 +131,7 @@ def _errors(study: Study, given: str | None) -> str:
 def _inference(fit: Fit, family: Family, errors: str) -> Inference:
     """Return the inference, which fits that differ only in their penalty share."""
     study, sums, has_intercept = fit.study, linear_sums(fit), _core(fit).fit_intercept
-    problem, splitter = study.problem, study.split.splitter
+    problem, splitter = study.final, study.split.splitter
 
     def sample() -> Sample:
         rows = problem.train
@@ -206,7 +206,7 @@ def _are_top_features(study: Study) -> bool:
 
 
 def _fills(study: Study, terms: Terms) -> Iterator[str]:
-    problem = study.problem
+    problem = study.final
     for name, mean in terms.means.items():
         column = problem.columns[name]
         if column.n_missing and (gaps := int(problem.X[name].iloc[problem.train].isna().sum())):

@@ -54,6 +54,11 @@ _SHAPE = (
 #: Left out, these follow the data, so they have no default to keep.
 _CHOSEN = {"groups", "time", "shuffle", "test", "metric", "balanced", "threshold"}
 _CHOSEN |= {"sample_weight"}
+#: Options that version 1 did not have. There, such a name is that of an estimator's parameter.
+_SINCE_1 = set(OPTION_NAMES) - {
+    *("features", "scale", "test", "cv", "groups", "time", "shuffle", "random_state", "balanced"),
+    *("metric", "costs", "log_target", "calibrate", "drop_duplicates", "excluded", "moved"),
+}
 
 
 def record_of(fit: Fit, tuning: Tuning, fingerprint: Fingerprint | None = None) -> Record:
@@ -139,7 +144,9 @@ def parsed(content: bytes, name: str) -> Record:
             f"{VERSION}. Upgrade mlwidgets."
         )
     if version == 1:
-        with suppress(LookupError, TypeError):  # Its shape says below what is wrong.
+        with suppress(
+            LookupError, TypeError, AttributeError
+        ):  # Its shape says below what is wrong.
             record = _upgraded(record)
     fault = "version" if version not in (1, VERSION) else _fault(record, _SHAPE)
     if fault is None and not all(
@@ -179,9 +186,11 @@ def _upgraded(record: Record) -> Record:
     """Turn version 1 into version 2. It stated nearly every setting, whether given or not."""
 
     def upgraded(tuning: Record) -> Record:
-        stated = tuning["settings"]
+        new = {"refit": False} if tuning["model"]["task"] != "clustering" else {}
+        own = tuning["settings"].items()
+        stated = {f"estimator__{n}" if n in _SINCE_1 else n: value for n, value in own}
         given = {n: stated[n] for n in stated if n in _CHOSEN - {"shuffle", "test"}}
-        return tuning | {"settings": given, "defaults": stated}
+        return tuning | {"settings": given, "defaults": new | stated}
 
     witnesses = (str(row) for cluster in record["clusters"] for row in cluster["rows"])
     return upgraded(record) | {

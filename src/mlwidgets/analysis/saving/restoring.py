@@ -288,7 +288,9 @@ def _released(fit: Fit, defaults: Set[str]) -> Fit:
         if not (name in defaults and name in usual and settings.same(value, usual[name]))
     }
     fit = settings.reopened(fit, given)
-    for name in (n for n in ("features", "test", "shuffle") if n in defaults and n in given):
+    for name in (
+        n for n in ("features", "test", "shuffle", "refit") if n in defaults and n in given
+    ):
         with suppress(ValueError):
             plain = settings.reopened(fit, {n: v for n, v in given.items() if n != name})
             if settings.same(settings.setting(plain, name), settings.setting(fit, name)):

@@ -86,6 +86,8 @@ def conformed_numbers(values: pd.Series, reading: Reading) -> pd.Series:
         expected += f" in {literal(unit)}" if (unit := next(iter(step.args[0]))) else ""
     elif (step := quantity_step(reading)) or reading.step(cleaning.to_seconds):
         clean = (step or cleaning.from_clock)(values).fillna(clean)
+        if not step:  # A duration as pandas writes it, such as "3 days".
+            clean = clean.fillna(cleaning.to_seconds(pd.to_timedelta(values, errors="coerce")))
     refuse_lost(values, clean, reading, expected)
     return clean
 

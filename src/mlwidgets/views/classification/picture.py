@@ -144,7 +144,7 @@ def _probe_layers(study: Study, plane: Slice, probe: Probe, voters: Any) -> list
 def _matrix(state: State, fit: Fit, key: classes.Key) -> Html:
     study = fit.study
     rows = "Test rows" if len(study.problem.test) else "Cross-validated rows"
-    rows += " (sample)" * (study.is_preview or len(fit.trained.test.rows) < len(study.split.test))
+    rows += " (sample)" * (study.is_preview or len(fit.tested.test.rows) < len(study.split.test))
     many = len(key.names) > classes.MOST_BESIDE
     words = "commonest mistakes" if many else "click a cell"
     draw = classes.mistakes if many else classes.matrix

@@ -48,7 +48,8 @@ def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
         answer = join(key.swatch(said.predicted), key.names[said.predicted])
         summary = vote(said, key, fit.threshold)
         remark = _starting_point(reason, key.names[reason.column])
-        if axes is not None and not changed and shows_folds(fit):  # as its ring and card have it
+        is_ringed = shows_folds(fit) or (fit.is_refitted and row in study.problem.test)
+        if axes is not None and not changed and is_ringed:  # as its ring and card have it
             for other in set(fit.unseen.predicted[fit.unseen.rows == row]) - {said.predicted}:
                 caution = f"Held out, it was taken for {key.names[other]}."
         rival = key.styles[0] if len(key.styles) == 2 else -1

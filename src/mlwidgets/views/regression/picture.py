@@ -85,6 +85,8 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     remark = slice_remark(study, probe, hidden) if view == "fit" else ""
     averaged = "line averaged over quick cycles: zoom in for them" * drawn.guide.averaged
     remark = CAPTIONS[view].rstrip(".") if view == "predicted" else remark
+    if fit.is_refitted and view in ("residuals", "time"):
+        remark = "as tested, before the refit"
     jitter = "jittered" * (view == "fit" and is_tied(study, name))
     words = coefficients.equation(fit, model) if model else CAPTIONS[view]
     words = CAPTIONS[view] if view == "time" else words

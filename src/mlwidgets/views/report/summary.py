@@ -6,6 +6,7 @@ from typing import Any
 
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.diagnostics.importance import importance
+from mlwidgets.analysis.geometry.timeline import until
 from mlwidgets.analysis.metrics import confusion, guess
 from mlwidgets.analysis.scores import headline, noise_share, training_scores
 from mlwidgets.analysis.weak_spots.spots import weak_spots
@@ -86,7 +87,11 @@ def _testing(fit: Fit) -> str:
     if not len(split.test):
         return f"{learned} Each round held back {rows}; no rows were set aside for a final test."
     chosen = rows if isinstance(split.test_option, float) else "rows that the author chose"
-    return f"{learned} It was then tested on {len(split.test):,} that it had never seen: {chosen}."
+    refit = f" The final model was fitted again on all of them{until(study)}." * study.refit
+    return (
+        f"{learned} It was then tested on {len(split.test):,} that it had never seen: {chosen}."
+        + refit
+    )
 
 
 def _drivers(fit: Fit) -> Html:

@@ -80,6 +80,11 @@ def on_test_percent(state: State, _: Any, value: Any) -> State:
 
 
 @action
+def on_refit(state: State, _: Any, ticked: bool) -> State:
+    return state.set(refit=ticked)
+
+
+@action
 def on_kind(state: State, name: Any, kind: str) -> State:
     return state.set(types=setting(state.fit, "types") | {name: kind})
 

@@ -111,6 +111,10 @@ class BaseExplorer(Results):
     )
     log_target = Setting("Whether to fit the logarithm of a number. Scores stay in its units.")
     calibrate = Setting('``"sigmoid"`` or ``"isotonic"`` corrects a classifier\'s probabilities.')
+    refit = Setting(
+        "Whether the model that predicts is fitted on all rows. Test scores stay those of the fit "
+        "on training rows. Default: ``True`` when split by time."
+    )
     types = Setting('Column types to enforce, such as ``{"zip": "category"}``.')
     missing = Setting('Values that stand for a gap, such as ``{"CO": [-200]}``.')
     drop_duplicates = Setting("Whether to use only the first of identical rows.")
