@@ -140,7 +140,7 @@ def test_its_predict_takes_frames_and_cleans_with_the_lines_of_the_script(tmp_pa
     w.export(tmp_path)
     predict, new = loaded(tmp_path)["predict"], df[-9:].set_axis([*"aabcdefgh"])
     pd.testing.assert_frame_equal(predict(new), w.to_frame(new))
-    assert predict(dict(df.iloc[0]))["predicted"][0] == pytest.approx(w.predict(df[:1])[0])
+    assert predict(df.iloc[0])["predicted"][0] == pytest.approx(w.predict(df[:1])[0])
     cleaning = w.to_code().partition("pd.DataFrame(rows).copy()")[2].rpartition("return")[0]
     assert len(cleaning.splitlines()) > 20
     assert cleaning in (tmp_path / "predict.py").read_text("utf-8")

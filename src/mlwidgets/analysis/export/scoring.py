@@ -23,7 +23,8 @@ CHUNK_ROWS = 40_000
 
 
 def is_one_row(rows: Any) -> bool:
-    return isinstance(rows, dict | pd.Series) and not any(map(np.ndim, dict(rows).values()))
+    is_flat = isinstance(rows, dict) and not any(map(np.ndim, rows.values()))
+    return is_flat or isinstance(rows, pd.Series)
 
 
 def needed_columns(rows: pd.DataFrame, names: list) -> pd.DataFrame:

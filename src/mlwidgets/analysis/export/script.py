@@ -12,7 +12,7 @@ from mlwidgets.core.fit import Fit
 from mlwidgets.core.printing import Printer
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import Code, code, literal
-from mlwidgets.models.metric import Metric, metric_in_force
+from mlwidgets.models.metric import Metric
 
 
 def script(fit: Fit, source: Source) -> str:
@@ -87,7 +87,7 @@ def _fit_code(fit: Fit, pipeline: Pipeline) -> Code:
     problem, options = study.problem, study.options
     asked = options.metric or options.costs
     scored = {"test_score": problem.metric if asked else problem.metrics[0]}
-    if not asked and problem.metric != metric_in_force(study.task, balanced=False):
+    if problem.metric != scored["test_score"]:
         scored[f"test_{problem.metric.name}"] = problem.metric
     return sum((_score_code(fit, *item) for item in scored.items()), fitted + code(*lines))
 
