@@ -32,7 +32,9 @@ def assert_script_agrees(explorer, df=None):
     else:
         np.testing.assert_array_equal(theirs, ours)
     assert list(left["X"].columns) == explorer.features
-    metric, score = explorer.scores.index[0], explorer.scores["test"].iloc[0]
+    named = explorer._fit.study.options.metric
+    metric = explorer.metric if named else explorer.scores.index[0]
+    score = explorer.scores.loc[metric, "test"]
     if metric != "inertia" and pd.notna(score):
         np.testing.assert_allclose(left["test_score"], score, rtol=1e-7, atol=1e-9)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.metrics import baseline_scores, measure
+from mlwidgets.analysis.metrics import baseline, baseline_scores, measure
 from mlwidgets.core.cluster_scores import (
     cluster_inertia,
     held_out_scores,
@@ -14,6 +14,7 @@ from mlwidgets.core.cluster_scores import (
 )
 from mlwidgets.core.fit import Fit
 from mlwidgets.models.kmeans.silhouette import Silhouettes, silhouettes
+from mlwidgets.models.metric import METRICS
 from mlwidgets.runtime.cache import cached
 
 Metrics = dict[str, float]
@@ -102,7 +103,15 @@ def noise_share(fit: Fit) -> float:
 def score_table(fit: Fit) -> pd.DataFrame:
     top = headline(fit)
     train = training_scores(fit)
-    return pd.DataFrame({"train": train, "cv": top.cv, "test": top.test, "baseline": top.baseline})
+    table = pd.DataFrame({"train": train, "cv": top.cv, "test": top.test, "baseline": top.baseline})
+    if fit.algorithm.for_counts and "deviance" not in table.index:
+        problem, test = fit.study.problem, fit.trained.test
+        guessed = baseline(problem, test.rows if len(test.rows) else problem.train)
+        table.loc["deviance"] = [
+            np.mean([each.score(problem, METRICS["deviance"]) for each in parts])
+            for parts in ([fit.ask(problem.train)], fit.folds, [test], [guessed])
+        ]
+    return table
 
 
 def margin_of_error(fit: Fit) -> float | None:

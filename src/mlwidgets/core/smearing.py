@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from mlwidgets.core.predictions import Predictions
+from mlwidgets.models.metric import LEAST_COUNT
 from mlwidgets.models.problem import Problem
 
 
@@ -29,6 +30,9 @@ def smearing_sums(problem: Problem, swept: Iterable[Predictions]) -> np.ndarray:
             typical = np.maximum(inverse_func(func(typical) + drift), 0)
         totals = rows.total * rows.mean(), rows.total * rows.mean(typical)
         products = residuals**2, residuals * predicted, predicted**2
+        if problem.metric.name == "deviance":
+            deviance = np.full(len(rows), each.error(problem))
+            products = deviance, rows.y * (predicted > LEAST_COUNT), predicted
         sums.append([*totals, *map(rows.mean, products), rows.variance() or np.nan])
     return np.array(sums)
 
@@ -37,6 +41,8 @@ def smeared_errors(problem: Problem, sums: np.ndarray) -> np.ndarray:
     """Return the error by fold and value, with each value's predictions times its own factor."""
     actual, predicted, squares, products, sizes, variance = np.moveaxis(sums, -1, 0)
     excess = np.array(list(map(_factor, actual.sum(axis=0), predicted.sum(axis=0)))) - 1
+    if problem.metric.name == "deviance":
+        return squares - 2 * np.log1p(excess) * products + 2 * excess * sizes
     squares = np.maximum(squares - 2 * excess * products + excess**2 * sizes, 0)
     return squares / variance if problem.metric.name == "r2" else np.sqrt(squares)
 

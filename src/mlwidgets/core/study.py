@@ -159,6 +159,11 @@ class Study:
         return [name for name in self.found.leaks.certain if name not in used]
 
     @cached_property
+    def is_never_negative(self) -> bool:
+        """Whether the target is."""
+        return not (self.problem.y < 0).any()
+
+    @cached_property
     def numbers(self) -> tuple[Hashable, ...]:
         """The numeric features."""
         return tuple(name for name in self.features if name not in self.problem.categories)

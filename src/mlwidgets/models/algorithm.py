@@ -28,6 +28,7 @@ class Algorithm:
     quick_cells = 40_000  #: Training rows times features that it fits in a moment, with no preview.
     label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
     options: tuple[str, ...] = ()  #: Those that it obeys and others do not, as "interactions".
+    for_counts = False  #: Whether it needs a target of 0 or more, and has a deviance in ``scores``.
     floored = True  #: Whether its predictions stop at zero, for a target that is never negative.
     logs_target = False  #: Whether it fits a logarithm of its own accord.
     sweeps_weighted = False  #: Whether ``outputs`` and ``sweep_fold`` fit with the rows' weights.

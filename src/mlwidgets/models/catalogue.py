@@ -18,6 +18,7 @@ from mlwidgets.models.auto.stand_in import AUTO, StandIn
 from mlwidgets.models.kmeans.clusterer import KMeansClustering
 from mlwidgets.models.knn.classifier import NearestNeighbours
 from mlwidgets.models.linear.least_squares import LeastSquares
+from mlwidgets.models.linear.poisson import PoissonRegression
 from mlwidgets.models.linear.ridge import RidgeRegression
 from mlwidgets.models.linear.svr import LinearSupportVector
 from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
@@ -63,6 +64,7 @@ BUILT_IN: dict[str, Algorithm] = {
         LeastSquares,
         RidgeRegression,
         LinearSupportVector,
+        PoissonRegression,
         KMeansClustering,
     )
 }

@@ -6,13 +6,15 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from scipy.special import xlogy
 from scipy.stats import rankdata
 
 from mlwidgets.models.rows import Rows
 from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
 RELATIVE = ("rmsle", "mape")  #: The metrics by which a miss counts in proportion to the value.
-SQUARED = ("rmse", "r2")  #: Those for which the best prediction is the mean.
+SQUARED = ("rmse", "r2", "deviance")  #: Those for which the best prediction is the mean.
+LEAST_COUNT = 1e-9  #: A prediction of zero would have an infinite deviance.
 EPSILON = np.finfo(float).eps
 #: The keys of ``costs``, by true class and then predicted class.
 OUTCOMES = (("true_negative", "false_positive"), ("false_negative", "true_positive"))
@@ -168,6 +170,11 @@ def _mape(rows: Rows, predicted: np.ndarray) -> np.ndarray:
     return rows.mean(np.abs(predicted - rows.y) / np.maximum(np.abs(rows.y), EPSILON))
 
 
+def _deviance(rows: Rows, predicted: np.ndarray) -> np.ndarray:
+    y, mean = rows.y, np.maximum(predicted, LEAST_COUNT)
+    return 2 * rows.mean(xlogy(y, y / mean) - y + mean)
+
+
 def _class_metric(name: str, label: str, formula: Any, **more: Any) -> Metric:
     return Metric(name, CLASSIFICATION, label, formula, "classes", percent=True, **more)
 
@@ -255,6 +262,16 @@ METRICS = {
             percent=True,
             code="mean_absolute_percentage_error({y}, {output})",
             refuses=("0", np.logical_not),
+        ),
+        Metric(
+            "deviance",
+            REGRESSION,
+            "Poisson deviance",
+            _deviance,
+            error_label="deviance",
+            higher_is_better=False,
+            code=f"mean_poisson_deviance({{y}}, {{output}}.clip({LEAST_COUNT}))",
+            refuses=("below 0", partial(np.greater, 0)),
         ),
         Metric("inertia", CLUSTERING, "inertia", higher_is_better=False, always=True),
         Metric("silhouette", CLUSTERING, "silhouette", always=True),

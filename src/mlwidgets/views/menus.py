@@ -18,6 +18,8 @@ def models(fit: Fit, earlier: Iterable[Algorithm]) -> dict[str, Algorithm]:
     """Return those of the fit's task by name, after the last that the user has brought."""
     task = fit.study.task
     named = {name: algorithm_for(name, task) for name in OFFERED[task]}
+    if not fit.study.whole.is_never_negative:
+        named = {name: each for name, each in named.items() if not each.for_counts}
     own = [a for a in (*earlier, fit.algorithm) if a.task == task and a not in named.values()]
     return ({OWN: own[-1]} if own else {}) | named
 

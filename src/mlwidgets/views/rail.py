@@ -39,7 +39,9 @@ def controlled(fit: Fit) -> dict[str, Param]:
     names = set(setting_names(fit)) - (set() if fit.study.task.supervised else {"cv", "shuffle"})
     if not fit.algorithm.takes_scale(fit.study.problem):
         names.discard("scale")
-    if "log_target" in names and not _has_logarithm(fit.study.whole):
+    if "log_target" in names and (
+        fit.algorithm.for_counts or not fit.study.whole.is_never_negative
+    ):
         names.discard("log_target")
     shared = objective.LOG_TARGET, options.SCALE, *_weights(fit.study.whole), *_ADVANCED
     return own | {p.name: p for p in shared if p.name in names}
@@ -60,11 +62,6 @@ def control_names(fit: Fit) -> list[str]:
     scored = ["metric", "advice", "refit"] * fit.study.task.supervised
     binary = ["threshold", "costs"] * (len(fit.study.problem.classes) == 2)
     return [*controlled(fit), "features", *fit.algorithm.options, "test", "model", *scored, *binary]
-
-
-@cached
-def _has_logarithm(study: Study) -> bool:
-    return not (study.problem.y < 0).any()
 
 
 def rail(

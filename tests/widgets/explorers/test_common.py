@@ -34,6 +34,7 @@ SCORERS = {
     "r2": "r2",
     "rmse": "neg_root_mean_squared_error",
     "mae": "neg_mean_absolute_error",
+    "deviance": "neg_mean_poisson_deviance",
 }
 pytestmark = pytest.mark.filterwarnings("error", "ignore::DeprecationWarning:bqscales")
 
@@ -141,7 +142,7 @@ def test_test_rows_influence_no_choice(make, df):
     mask = np.arange(120) % 4 == 0
     w = make(test=mask)
     chosen, curve = w.get_params(), w.sweep()
-    df.loc[mask, ["a", "b", "amount"]] *= -30
+    df.loc[mask, ["a", "b", "amount"]] *= [-30, -30, 30]
     other = make(test=mask)
     pd.testing.assert_frame_equal(other.sweep(), curve)
     assert {**other.get_params(), "test": 0} == {**chosen, "test": 0}

@@ -35,6 +35,7 @@ MODELS: dict[str, dict[str, tuple[str, float, float]]] = {
 }
 FEWEST_FEATURES, TOP_FEATURES = 4, 10
 MOST_PAIRS = 4
+LINK_WIDTH = 300
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,23 @@ def _log_target(fit: Fit) -> Iterator[Idea]:
     problem = fit.study.problem
     if problem.logarithm:
         yield Idea("log", "no logarithm of the target", {"log_target": False})
-    elif problem.may_suit_logarithm:
+    elif problem.may_suit_logarithm and not fit.algorithm.for_counts:
         yield Idea("log", "the target's logarithm", {"log_target": True})
+
+
+def _log_link(fit: Fit) -> Iterator[Idea]:
+    """Try Poisson's loss, whose effects multiply, on counts and skewed amounts."""
+    study, problem = fit.study, fit.study.problem
+    if not problem.task.has_amounts or fit.algorithm.searched or not study.whole.is_never_negative:
+        return
+    y, is_whole = problem.y[problem.train], study.table.columns[study.table.target].whole
+    if not (problem.logarithm or problem.may_suit_logarithm or (is_whole and y.min() <= 1)):
+        return
+    unlogged = {"log_target": False} if problem.logarithm else {}
+    if fit.fixed.get("loss") == "squared_error" and "max_bins" in fit.params:
+        yield Idea("link", "a log link (Poisson loss)", {"loss": "poisson", **unlogged})
+    elif not fit.algorithm.for_counts and width(study) <= LINK_WIDTH:
+        yield Idea("link", "a log link (Poisson regression)", {"model": "poisson", **unlogged})
 
 
 def _pairs(fit: Fit) -> Iterator[Idea]:
@@ -142,4 +158,4 @@ def _models(fit: Fit) -> Iterator[Idea]:
 
 
 #: The quickest first.
-IDEAS = (_log_target, _scalings, _fewer_features, _interaction, _pairs, _models)
+IDEAS = (_log_target, _scalings, _fewer_features, _interaction, _log_link, _pairs, _models)

@@ -48,6 +48,8 @@ def call(fit: Fit, source: Source, *, imports: bool = False, names: bool = True)
         settings = {"estimator": algorithm.estimator(fit.study.problem, fit.values)} | others
     elif isinstance(algorithm, EstimatorAlgorithm):
         settings = algorithm.arguments | settings
+    elif algorithm not in _CLASSES and algorithm in BUILT_IN.values():
+        opener, settings = "explore", {"model": algorithm.name} | settings
     elif algorithm not in _CLASSES:
         settings = {"estimator": algorithm} | settings
     for name, value in settings.items():

@@ -26,6 +26,7 @@ _KERNEL = "kernel gamma:kernel"
 _TREE = "max_leaf_nodes ccp_alpha class_weight"
 _FOREST = "max_depth:many n_estimators min_samples_leaf max_features"
 _FOREST_CLASSES = "criterion:classes bootstrap class_weight"
+_BOOSTING = "max_iter:trees learning_rate max_leaf_nodes min_samples_leaf"
 _NEIGHBOURS = "weights:votes p:distance"
 #: Names that mean the same in nearly every library.
 _USUAL = (
@@ -48,6 +49,9 @@ _FAMILIES = {
     "BayesianRidge": Family("Bayesian ridge", "lambda_1 alpha_1", f"lambda_2 alpha_2 {_LINEAR}"),
     "ARDRegression": Family("Sparse Bayesian regression", "lambda_1 alpha_1", "lambda_2 alpha_2"),
     "HuberRegressor": Family("Huber regression", "alpha:ridge epsilon:huber", _LINEAR),
+    "PoissonRegressor": Family("Poisson regression", "alpha:link", _LINEAR),
+    "GammaRegressor": Family("Gamma regression", "alpha:link", _LINEAR),
+    "TweedieRegressor": Family("Tweedie regression", "alpha:link power", _LINEAR),
     "GaussianProcessRegressor": Family("Gaussian process", "alpha:noise", infer=True),
     "LinearSVC": Family("Linear support vector classifier", "C class_weight", _LINEAR),
     "LinearSVR": Family("Linear support vector regression", "C:target epsilon:target", _LINEAR),
@@ -71,10 +75,11 @@ _FAMILIES = {
         "n_estimators:stages learning_rate max_depth:many subsample",
         "min_samples_leaf max_features:classes",
     ),
+    "HistGradientBoostingRegressor": Family(
+        "Gradient boosting", _BOOSTING, "max_depth:many l2_regularization loss:target"
+    ),
     "HistGradientBoosting.*": Family(
-        "Gradient boosting",
-        "max_iter:trees learning_rate max_leaf_nodes min_samples_leaf",
-        "max_depth:many l2_regularization class_weight",
+        "Gradient boosting", _BOOSTING, "max_depth:many l2_regularization class_weight"
     ),
     "AdaBoost.*": Family("AdaBoost", "n_estimators:any learning_rate"),
     "GaussianNB": Family("Naive Bayes", "var_smoothing"),

@@ -30,6 +30,8 @@ def _linear(shape: Shape) -> dict[str, Param]:
         "alpha:lasso": slider(
             "Penalty (alpha)", shape.pull / 1e4, 2 * shape.pull, hint="Higher drops more features"
         ),
+        "alpha:link": slider("Penalty (alpha)", 1e-6, 1e4),
+        "power": slider("Variance power", 1.0, 2.0, log=False, hint="1 is Poisson, 2 is gamma"),
         "l1_ratio": slider("Lasso share", 0.0, 1.0, log=False, hint="0 is ridge, 1 is lasso"),
         "l1_ratio:logistic": slider("Lasso share", 0.0, 1.0, log=False, hint="Needs solver saga"),
         "solver:logistic": menu("Solver", {"lbfgs": "lbfgs", "saga": "saga"}),
@@ -102,6 +104,7 @@ def _trees(shape: Shape) -> dict[str, Param]:
         "max_iter:trees": slider("Trees", 5, 500, values=stages),
         "learning_rate": slider("Learning rate", 0.01, 1.0, values=rates),
         "subsample": slider("Share of rows per tree", 0.2, 1.0, log=False),
+        "loss:target": menu("Loss", {"squared_error": "squared", "poisson": "Poisson"}),
         "l2_regularization": slider("Penalty on leaves", 0.0, 100.0, log=False),
     }
 

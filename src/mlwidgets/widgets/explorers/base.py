@@ -101,8 +101,8 @@ class BaseExplorer(Results):
     metric = Setting(
         "The score behind every choice. For classes: ``accuracy``, ``balanced_accuracy``, "
         "``f1_macro``, ``roc_auc``, ``average_precision`` or ``log_loss``. For a number: ``rmse``, "
-        "``mae``, ``r2``, ``rmsle`` or ``mape``. Default: the first, or balanced accuracy with a "
-        "rare class."
+        "``mae``, ``r2``, ``rmsle``, ``mape`` or ``deviance``. Default: the first; balanced "
+        "accuracy with a rare class, and deviance under an exposure."
     )
     costs = Setting(
         "With two classes: a dict of what a ``false_positive``, ``false_negative``, "

@@ -42,7 +42,7 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
     model : str or estimator, optional
         Any estimator, or a name. For classes: ``"knn"``, ``"logistic"``, ``"svc"``,
         ``"naive_bayes"``, ``"tree"``, ``"forest"`` or ``"boosting"``. For a number:
-        ``"least_squares"``, ``"ridge"``, ``"svr"``, ``"lasso"``, ``"elastic_net"``,
+        ``"least_squares"``, ``"ridge"``, ``"svr"``, ``"poisson"``, ``"lasso"``, ``"elastic_net"``,
         ``"bayesian_ridge"``, ``"kernel_svr"``, ``"knn"``, ``"tree"``, ``"forest"`` or
         ``"boosting"``. For clusters: ``"kmeans"``, ``"gaussian_mixture"``, ``"dbscan"`` or
         ``"agglomerative"``. ``"auto"`` searches for the best model of classes or a number.

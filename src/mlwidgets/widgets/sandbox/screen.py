@@ -68,7 +68,10 @@ def _bar(state: SandboxState, error: str, busy: bool) -> Html:
     sketch, task, inner = state.sketch, state.algorithm.task, state.inner
     models: dict[str, dict[str, str]] = {
         each: {
-            n: algorithm_for(n, each).title for n in names if task_for(n, sketch.formula) == each
+            n: algorithm.title
+            for n in names
+            if task_for(n, sketch.formula) == each
+            and not (algorithm := algorithm_for(n, each)).for_counts
         }
         for each, names in NAMES.items()
     }
