@@ -25,7 +25,16 @@ class Task(str):
 
 class Classification(Task):
     has_classes = True
-    options = ("metric", "threshold", "balanced", "costs", "calibrate", "interactions", "refit")
+    options = (
+        "metric",
+        "threshold",
+        "balanced",
+        "costs",
+        "calibrate",
+        "interactions",
+        "refit",
+        "positive",
+    )
     default_metric, default_model = "accuracy", "knn"
     sample, heading, constant_guess = "dating", "For classes", "one class"
 

@@ -36,9 +36,14 @@ def baseline_scores(problem: Problem, rows: np.ndarray) -> dict[str, float]:
     """Of ``baseline``, but for a cost, which is that of the cheaper constant answer."""
     found = measure(problem, baseline(problem, rows))
     if problem.cost:
-        answers = (Predictions(rows, np.full(len(rows), answer)) for answer in (0, 1))
-        found["cost"] = min(answer.score(problem, problem.cost) for answer in answers)
+        found["cost"] = min(_constant_costs(problem, rows))
     return found
+
+
+def _constant_costs(problem: Problem, rows: np.ndarray) -> list[float]:
+    """Return the cost of calling no row positive, and of calling every row so."""
+    answers = (np.full(len(rows), answer) for answer in (1 - problem.positive, problem.positive))
+    return [Predictions(rows, answer).score(problem, problem.cost) for answer in answers]
 
 
 def guessed_error(problem: Problem, folds: Iterable[np.ndarray]) -> float:
@@ -58,4 +63,9 @@ def guess(problem: Problem) -> str:
     """The baseline, in words."""
     if problem.metric.reads == "probabilities":
         return "guessing the classes' shares"
+    if problem.metric is problem.cost:
+        nobody, everyone = _constant_costs(
+            problem, problem.test if len(problem.test) else problem.train
+        )
+        return "calling nobody" if nobody <= everyone else "calling everyone"
     return f"always guessing {problem.task.constant_guess}"

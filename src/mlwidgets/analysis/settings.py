@@ -164,6 +164,8 @@ def setting(fit: Fit, name: str) -> Any:
             return False if study.options.sample_weight is False else study.weights
         case "refit":
             return study.refit
+        case "positive":
+            return study.problem.pos_label
         case "metric":
             return study.problem.metric.name
         case "balanced":
@@ -217,8 +219,13 @@ def _public(name: str, value: Any) -> Any:
 
 
 def _options_in(changes: Settings, task: Task) -> list[str]:
-    """Return the names that are options. A clustering has no ``metric`` but its estimator's."""
-    return [n for n in STUDY_NAMES if n in changes and (n != "metric" or n in task.options)]
+    """Return the names that are options."""
+    return [n for n in STUDY_NAMES if n in changes and n not in _free_names(task)]
+
+
+def _free_names(task: Task) -> set[str]:
+    """Return the options' names that an estimator keeps, where the task has no such option."""
+    return {"metric", "positive"}.difference(task.options)
 
 
 def same(one: Any, other: Any) -> bool:
@@ -246,8 +253,8 @@ def _detached(value: Any) -> Any:
 
 def _params(fit: Fit) -> dict[str, str]:
     """Return the algorithm's own name for each of its parameters, by its public one."""
-    free = "metric" in fit.params and "metric" not in fit.study.task.options
-    return {public_name(name): name for name in fit.params} | ({"metric": "metric"} if free else {})
+    free = {name: name for name in _free_names(fit.study.task) if name in fit.params}
+    return {public_name(name): name for name in fit.params} | free
 
 
 def _with_parameters(fit: Fit, changes: dict[str, Any], options: Iterable[str] = ()) -> Fit:

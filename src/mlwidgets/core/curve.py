@@ -177,7 +177,7 @@ def _fast_fold(
         return None
     if not seeking:
         return np.array([each.with_threshold(recipe.threshold).error(problem) for each in swept])
-    scored = ((each.rows, each.scores[:, 1]) for each in swept if each.scores is not None)
+    scored = ((each.rows, each.positive_scores) for each in swept if each.scores is not None)
     return np.array([errors_by_threshold(problem, *each, CANDIDATES) for each in scored])
 
 

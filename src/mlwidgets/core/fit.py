@@ -122,7 +122,7 @@ class Fit:
     def threshold(self) -> float | None:
         """The one in force: given, chosen on the folds, or the estimator's own."""
         if self.given_threshold is None and self.has_own_threshold:
-            return own_threshold(self.trained.estimator)
+            return own_threshold(self.trained.estimator, self.study.problem.positive)
         return self._applied_threshold
 
     @property

@@ -1,12 +1,14 @@
 """What counts: the metric, costs and the target's scale, as given or as the classes call for."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mlwidgets.data.code import literal
-from mlwidgets.data.naming import counted, suggestion
+from mlwidgets.data.naming import counted, listed, suggestion
+from mlwidgets.data.parsing.levels import is_yes
 from mlwidgets.models.metric import METRICS, OUTCOMES, Metric, cost_metric, metric_in_force
 from mlwidgets.models.param import Choice, Number, switch
 from mlwidgets.models.problem import Problem, at_rows
@@ -19,7 +21,7 @@ UNEVEN = 1 / 3  #: Above this share, a threshold chosen for a metric would only 
 FEWEST_RARE_ROWS = 10
 #: The options, as they are when left out.
 UNSET = {"metric": None, "balanced": None, "costs": None, "log_target": False, "calibrate": None}
-UNSET |= {"refit": None}
+UNSET |= {"refit": None, "positive": None}
 
 LOG_TARGET = Choice(
     name="log_target", label="Predict", options=((False, "the value"), (True, "its logarithm"))
@@ -61,7 +63,14 @@ def _costs(value: Any) -> dict[str, float] | None:
     return {n: int(cost) if cost % 1 == 0 else cost for n, cost in costs.items()} or None
 
 
+def _label(value: Any) -> Any:
+    if np.ndim(value):
+        raise TypeError(f"positive must be one of the target's classes; got {literal(value)}.")
+    return value.item() if isinstance(value, np.generic) else value
+
+
 CHECKS: dict[str, Any] = {
+    "positive": lambda _, value: _label(value),
     "metric": lambda _, value: _metric(value),
     "costs": lambda _, value: _costs(value),
     "balanced": lambda _, value: None if value is None else BALANCED.check(value),
@@ -87,6 +96,27 @@ def minority(rows: Rows) -> float:
     return float((rows.total - sizes.max()) / rows.total) if rest >= FEWEST_RARE_ROWS else 1.0
 
 
+def positive_class(rows: Rows, classes: np.ndarray, given: Any) -> int:
+    """Return the place among two classes of the one that is sought. Other targets get 1."""
+    labels = classes.tolist()
+    if given is not None:
+        _require_two_classes("positive", len(labels))
+        for place, label in enumerate(labels):
+            if label == given or str(label) == str(given):
+                return place
+        raise ValueError(f"positive must be one of {listed(labels)}; got {literal(given)}.")
+    if len(labels) != 2 or is_yes(labels[1]):
+        return 1
+    first, second = rows[rows.y >= 0].class_sizes(2)
+    return 0 if is_yes(labels[0]) or 2 * first < second else 1
+
+
+def _require_two_classes(option: str, n_classes: int) -> None:
+    if n_classes != 2:
+        actual = f"has {n_classes}" if n_classes else "is not classified"
+        raise ValueError(f"{option} needs a target of two classes, and this one {actual}.")
+
+
 def suitable_metrics(task: Task, y: np.ndarray) -> list[Metric]:
     of_task = (metric for metric in METRICS.values() if metric.task == task)
     return [each for each in of_task if not (each.refuses and each.refuses[1](y).any())]
@@ -98,21 +128,21 @@ def offered_metrics(problem: Problem, rows: np.ndarray) -> list[Metric]:
 
 
 def objective(
-    task: Task, rows: Rows, train: np.ndarray, classes: int, options: Any
+    task: Task, rows: Rows, train: np.ndarray, classes: np.ndarray, options: Any
 ) -> dict[str, Any]:
     """The fields of a ``Problem`` that say how it is judged."""
-    y = rows.y
-    if options.costs and classes != 2:
-        found = f"has {classes}" if classes else "is not classified"
-        raise ValueError(f"costs needs a target of two classes, and this one {found}.")
+    y, positive = rows.y, positive_class(rows, classes, options.positive)
+    if options.costs:
+        _require_two_classes("costs", len(classes))
     if options.calibrate and not task.has_classes:
         raise ValueError("calibrate needs a target of classes. Leave it out.")
     if options.refit and not task.supervised:
         raise ValueError("refit needs a target. To cluster every row, use test=0.")
-    cost = cost_metric(options.costs) if options.costs else None
+    cost = cost_metric(options.costs, positive) if options.costs else None
     share = minority(rows[train]) if task.has_classes else 1
     if options.metric not in (None, "cost"):
         metric = _named(options.metric, task, y)
+        metric = replace(metric, positive=positive) if metric.reads == "ranks" else metric
     elif cost is None and options.metric:
         raise ValueError('metric="cost" needs costs, such as {"false_negative": 5}.')
     else:
@@ -122,11 +152,13 @@ def objective(
     return {
         "metric": metric,
         "cost": cost,
-        "seeks_threshold": classes == 2 and (metric is cost or (metric.cuts and uneven)),
+        "positive": positive,
+        "seeks_threshold": len(classes) == 2 and (metric is cost or (metric.cuts and uneven)),
         "wrapper": Wrapper(
             _logarithm(task, y) if options.log_target else None,
             floor=task.has_amounts and not (y < 0).any() and not _is_positive(y, options),
             calibration=options.calibrate,
+            pos_label=None if positive else classes.tolist()[0],
         ),
     }
 

@@ -59,6 +59,7 @@ class Options:
     log_target: bool = False
     calibrate: str | None = None
     refit: bool | None = None
+    positive: Any = None
     drop_duplicates: bool = False
     excluded: tuple[int, ...] = ()
     moved: Mapping[int, Mapping[Hashable, float]] = field(default_factory=dict)

@@ -40,16 +40,25 @@ class Predictions:
     rows: np.ndarray
     predicted: np.ndarray
     scores: np.ndarray | None = None  #: By row and class: probabilities, or else decision scores.
+    positive: int = 1  #: As in ``Problem``.
+
+    @property
+    def positive_scores(self) -> np.ndarray:
+        assert self.scores is not None
+        return self.scores[:, self.positive]
 
     def __getitem__(self, part: Any) -> "Predictions":
         scores = None if self.scores is None else self.scores[part]
-        return Predictions(self.rows[part], self.predicted[part], scores)
+        return Predictions(self.rows[part], self.predicted[part], scores, self.positive)
 
     def with_threshold(self, threshold: float | None) -> "Predictions":
-        """Predict the second class wherever its score reaches the threshold."""
+        """Predict the positive class wherever its score reaches the threshold."""
         if threshold is None or self.scores is None:
             return self
-        return replace(self, predicted=(self.scores[:, 1] >= threshold).astype(int))
+        return replace(
+            self,
+            predicted=np.where(self.positive_scores >= threshold, self.positive, 1 - self.positive),
+        )
 
     def with_smearing(self, factor: float) -> "Predictions":
         """Multiply predicted numbers by the factor."""
@@ -73,6 +82,7 @@ def joined(parts: Sequence[Predictions]) -> Predictions:
         np.concatenate([part.rows for part in parts]),
         np.concatenate([part.predicted for part in parts]),
         np.concatenate(scores) if len(scores) == len(parts) else None,
+        parts[0].positive,
     )
 
 
@@ -125,8 +135,8 @@ def _predict(
     last = _last_step(model)
     # An SVC of more classes counts the votes of pairs.
     if type(last).__name__ in _HIGHEST_WINS[method] and (len(labels) == 2 or absent == 0):
-        return Predictions(rows, labels[raw.argmax(axis=1)], scores)
-    return Predictions(rows, to_indices(model.predict(X)), scores)
+        return Predictions(rows, labels[raw.argmax(axis=1)], scores, problem.positive)
+    return Predictions(rows, to_indices(model.predict(X)), scores, problem.positive)
 
 
 def scores_freely(problem: Problem, estimator: Any) -> bool:
@@ -151,13 +161,13 @@ def has_rule(estimator: Any) -> bool:
     return isinstance(_last_step(estimator), FixedThresholdClassifier | TunedThresholdClassifierCV)
 
 
-def own_threshold(fitted: Any) -> float | None:
-    """Return the threshold of an estimator that ``has_rule``, on the second class's score."""
+def own_threshold(fitted: Any, positive: int) -> float | None:
+    """Return the threshold of an estimator that ``has_rule``, on the positive class's score."""
     rule = _last_step(fitted)
     threshold = rule.best_threshold_ if hasattr(rule, "best_threshold_") else rule.threshold
     if isinstance(threshold, str):
         return None
-    if getattr(rule, "pos_label", None) == rule.classes_[0]:
+    if (getattr(rule, "pos_label", None) == rule.classes_[0]) == bool(positive):
         return float(2 * USUAL_THRESHOLDS[str(scoring_method(fitted))] - threshold)
     return float(threshold)
 
@@ -176,13 +186,13 @@ def _last_step(estimator: Any) -> Any:
 def errors_by_threshold(
     problem: Problem, rows: np.ndarray, scores: np.ndarray, thresholds: np.ndarray
 ) -> np.ndarray:
-    """Return the error at each threshold on the second class's ``scores``."""
+    """Return the error at each threshold on the positive class's ``scores``."""
     order = np.argsort(scores)
     actual = problem.rows[rows[order]]
-    sides = actual.weights * (actual.y == [[0], [1]])
+    sides = actual.weights * (actual.y == [[1 - problem.positive], [problem.positive]])
     below = np.hstack([np.zeros((2, 1)), sides.cumsum(axis=1)])
     alarms, hits = below[:, -1:] - below[:, np.searchsorted(scores[order], thresholds)]
-    tally = Tally.flagging(hits, alarms, below[:, -1])
+    tally = Tally.flagging(hits, alarms, below[:, -1], problem.positive)
     return problem.metric.as_error(problem.metric.formula(tally))
 
 
@@ -194,7 +204,7 @@ def least(errors: np.ndarray) -> int:
 
 def best_threshold(problem: Problem, folds: Sequence[Predictions], method: str) -> float | None:
     """Return the threshold with the least mean error over the folds."""
-    scored = [(fold.rows, fold.scores[:, 1]) for fold in folds if fold.scores is not None]
+    scored = [(fold.rows, fold.positive_scores) for fold in folds if fold.scores is not None]
     if not scored:
         return None
     thresholds = CANDIDATES

@@ -166,7 +166,7 @@ class Recipe:
     def predictions(self, problem: Problem, rows: np.ndarray, outputs: np.ndarray) -> Predictions:
         """Turn the bare estimator's numbers or probabilities into predictions."""
         if len(problem.classes):
-            return Predictions(rows, outputs.argmax(axis=1), outputs)
+            return Predictions(rows, outputs.argmax(axis=1), outputs, problem.positive)
         exposure = None if problem.rows.exposure is None else problem.rows.exposure[rows]
         return Predictions(rows, self.wrapper(problem).restore(outputs, exposure))
 

@@ -243,7 +243,7 @@ def _problem(
         scale=options.scale,
         interactions=tuple(pair for pair in options.interactions if {*pair} <= columns.keys()),
         random_state=options.random_state,
-        **objective(task, rows, split.train, len(target.classes), options),
+        **objective(task, rows, split.train, target.classes, options),
         **_folds(task, split.splitter, split.train if not task.supervised else split.folded),
     )
 

@@ -16,7 +16,7 @@ RELATIVE = ("rmsle", "mape")  #: The metrics by which a miss counts in proportio
 SQUARED = ("rmse", "r2", "deviance")  #: Those for which the best prediction is the mean.
 LEAST_COUNT = 1e-9  #: A prediction of zero would have an infinite deviance.
 EPSILON = np.finfo(float).eps
-#: The keys of ``costs``, by true class and then predicted class.
+#: The keys of ``costs``, by true class and then predicted class, the negative one first.
 OUTCOMES = (("true_negative", "false_positive"), ("false_negative", "true_positive"))
 #: The targets that a metric is undefined for: in words, and as a test.
 Undefined = tuple[str, Callable[[np.ndarray], np.ndarray]]
@@ -40,11 +40,17 @@ class Tally(NamedTuple):
         return cls(counts[..., 1], rows.class_sizes(n), counts.sum(axis=-1))
 
     @classmethod
-    def flagging(cls, hits: np.ndarray, alarms: np.ndarray, actual: np.ndarray) -> "Tally":
-        """Count two classes, from the rows that are rightly and wrongly taken for the second."""
+    def flagging(
+        cls, hits: np.ndarray, alarms: np.ndarray, actual: np.ndarray, positive: int
+    ) -> "Tally":
+        """Count two classes, from the rows that are rightly and wrongly taken for the positive.
+
+        ``actual`` holds the negative rows, and then the positive.
+        """
         right = np.stack([actual[0] - alarms, hits], axis=-1)
         flagged = hits + alarms
-        return cls(right, actual, np.stack([actual.sum() - flagged, flagged], axis=-1))
+        counts = right, actual, np.stack([actual.sum() - flagged, flagged], axis=-1)
+        return cls(*(each if positive else each[..., ::-1] for each in counts))
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,8 @@ class Metric:
     code: str = ""
     many_code: str = ""  #: The same for more than two classes, if that differs.
     refuses: Undefined | None = field(default=None, compare=False)
+    positive: int = 1  #: The place, among two classes, of the one that it ranks or prices.
+    is_gain: bool = False  #: Whether it is a cost that people read with the other sign.
 
     @property
     def needs_scores(self) -> bool:
@@ -83,7 +91,13 @@ class Metric:
     def score(self, actual: Rows, output: np.ndarray) -> Any:
         if self.reads == "classes":
             return self.formula(Tally.of(actual, output))
+        if self.reads == "ranks":
+            return self.formula(actual, output, self.positive)
         return self.formula(actual, output)
+
+    def as_shown(self, score: Any) -> Any:
+        """Return the figure that goes with ``label``."""
+        return 0 - score if self.is_gain else score
 
     def errors(self, actual: Rows, output: np.ndarray) -> np.ndarray:
         """Return the error, which curves draw and choices lower."""
@@ -115,13 +129,13 @@ def _cost(prices: np.ndarray, tally: Tally) -> np.ndarray:
     return (tally.right @ prices.diagonal() + missed @ prices[[0, 1], [1, 0]]) / tally.actual.sum()
 
 
-def _each_class(formula: Callable[..., Any], rows: Rows, scores: np.ndarray) -> Any:
-    """Score the second of two classes, or else average each class against the rest."""
+def _each_class(formula: Callable[..., Any], rows: Rows, scores: np.ndarray, positive: int) -> Any:
+    """Score the positive one of two classes, or else average each class against the rest."""
     present = np.flatnonzero(rows.class_sizes())
     if len(present) < 2:
         return np.full(scores.shape[:-2], np.nan)
-    positive = present[1:] if scores.shape[-1] == 2 else present
-    values = [formula(*_by_rank(rows, each, scores[..., each])) for each in positive]
+    sought = [positive] if scores.shape[-1] == 2 else present
+    values = [formula(*_by_rank(rows, each, scores[..., each])) for each in sought]
     return np.where(np.isnan(scores).any(axis=(-2, -1)), np.nan, np.mean(values, axis=0))[()]
 
 
@@ -218,7 +232,7 @@ METRICS = {
             "ROC AUC",
             _roc_auc,
             error_label="1 − AUC",
-            code="roc_auc_score({y} == model.classes_[1], {output})",
+            code="roc_auc_score({y} == {positive}, {output})",
             many_code="roc_auc_score({table}, {output})",
         ),
         _rank_metric(
@@ -226,7 +240,7 @@ METRICS = {
             "average precision",
             _average_precision,
             error_label="1 − AP",
-            code="average_precision_score({y} == model.classes_[1], {output})",
+            code="average_precision_score({y} == {positive}, {output})",
             many_code="average_precision_score({table}, {output})",
         ),
         Metric(
@@ -279,18 +293,21 @@ METRICS = {
 }
 
 
-def cost_metric(costs: Mapping[str, float]) -> Metric:
+def cost_metric(costs: Mapping[str, float], positive: int = 1) -> Metric:
     """Return the metric that is the mean cost of a row's outcome."""
-    prices = [[costs.get(outcome, 0) for outcome in row] for row in OUTCOMES]
+    sides, is_gain = (1 - positive, positive), min(costs.values()) < 0
+    prices = [[costs.get(OUTCOMES[true][guess], 0) for guess in sides] for true in sides]
     return Metric(
         "cost",
         CLASSIFICATION,
-        "cost per row",
+        "gain per row" if is_gain else "cost per row",
         partial(_cost, np.array(prices, dtype=float)),
         "classes",
         "cost",
         higher_is_better=False,
         cuts=True,
+        positive=positive,
+        is_gain=is_gain,
         code='confusion_matrix({y}, {output}, labels=model.classes_, normalize="all").ravel() @ '
         f"{[*prices[0], *prices[1]]}",
     )

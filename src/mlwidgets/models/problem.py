@@ -84,6 +84,7 @@ class Problem:
     random_state: int = 0
     share: float = 1  #: Of the training rows, where these are a sample that stands for them all.
     cost: Metric | None = None
+    positive: int = 1  #: Of two classes, the place of the one that scores and thresholds speak of.
     seeks_threshold: bool = False  #: Whether a threshold that is left out is chosen on the folds.
     wrapper: Wrapper = field(default_factory=Wrapper)  #: As far as the options decide it.
     original: "Problem | None" = None  #: Of a problem ``as_fitted``, the one that it came from.
@@ -93,6 +94,11 @@ class Problem:
     @property
     def y(self) -> np.ndarray:
         return self.rows.y
+
+    @property
+    def pos_label(self) -> Any:
+        """The positive class, if there are two."""
+        return self.classes.tolist()[self.positive] if len(self.classes) == 2 else None
 
     @property
     def logarithm(self) -> Logarithm | None:

@@ -34,6 +34,7 @@ class Wrapper:
     smearing: float | None = None  #: The factor that makes them stand for the mean.
     calibration: str | None = None  #: The method by which probabilities are corrected.
     threshold: float | None = None
+    pos_label: Any = None  #: The class whose score the threshold cuts, if it is not the second.
 
     @property
     def changes_numbers(self) -> bool:
@@ -73,7 +74,9 @@ class Wrapper:
             estimator = CalibratedClassifierCV(estimator, method=method, cv=cv, ensemble=False)
         if self.threshold is None:
             return estimator
-        return FixedThresholdClassifier(estimator, threshold=self.threshold)
+        return FixedThresholdClassifier(
+            estimator, threshold=self.threshold, pos_label=self.pos_label
+        )
 
     def adjusted(self, fitted: Any) -> Any:
         """Give a fitted model this smearing factor or threshold, neither of which needs a refit."""
@@ -83,7 +86,9 @@ class Wrapper:
             return model
         if self.threshold is None:
             return fitted
-        model = FixedThresholdClassifier(clone(fitted), threshold=self.threshold)
+        model = FixedThresholdClassifier(
+            clone(fitted), threshold=self.threshold, pos_label=self.pos_label
+        )
         model.estimator_ = fitted
         if hasattr(fitted, "n_features_in_"):
             model.n_features_in_ = fitted.n_features_in_

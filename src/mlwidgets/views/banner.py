@@ -105,7 +105,7 @@ def _advice(state: State, shown: Fit) -> Banner | None:
     scores = (
         score(metric, each) for each in (best.before, best.measured.score) if each is not None
     )
-    name = f"{metric.label} " * metric.higher_is_better
+    name = f"{metric.label} " * (metric.higher_is_better or metric.is_gain)
     text = f"with {best.words}: {name}{' → '.join(scores)} {best.where}"
     take = best.label, "advice", best.measured.idea.key
     return Banner("advice", best.gain, text, (take,), _more_ideas(len(ideas) - 1), "good")

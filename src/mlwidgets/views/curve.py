@@ -117,8 +117,9 @@ def curve_plot(
     fitted = np.full(len(errors), np.nan)
     if training is not None and training.values == values:
         fitted = training.columns["error"]
-    x = places(param, values)
-    y_axis = _height_axis(errors, spread, fitted, 4 if metric.percent else 1.6)
+    x, errors, fitted = places(param, values), metric.as_shown(errors), metric.as_shown(fitted)
+    headroom = np.inf if metric.is_gain else 4 if metric.percent else 1.6
+    y_axis = _height_axis(errors, spread, fitted, headroom)
     y_axis = replace(y_axis, percent=metric.percent)
     low, y, high = y_axis.fraction([errors - spread, errors, errors + spread])
 
@@ -146,7 +147,7 @@ def curve_plot(
             caption = f"Now {error}, off the scale. Best: {words}."
         elif isinstance(param, Number) and (at < 0 or at > 1):
             caption = f"{now} is off the scale. Best: {words}."
-    what = metric.error_label[0].upper() + metric.error_label[1:]
+    what = "Gain" if metric.is_gain else metric.error_label[0].upper() + metric.error_label[1:]
     key = Caption("training", sign=tag("span.stroke.dashed"), tip="On the rows it was fitted on")
     return Plot(
         Scene(sweep_axis(param), y_axis, layers, compact=True),

@@ -11,7 +11,7 @@ from mlwidgets.analysis.scores import headline, margin_of_error, noise_share, tr
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.predictions import USUAL_THRESHOLDS
 from mlwidgets.data.naming import column_name
-from mlwidgets.views.menus import metric_menu, model_menu
+from mlwidgets.views.menus import metric_menu, model_menu, positive_menu
 from mlwidgets.views.rail import MENUS
 from mlwidgets.views.splitting import split_line
 from mlwidgets.views.state import State
@@ -107,7 +107,9 @@ def with_menus(top: Header, state: State) -> Header:
     """Add the menus that ``controls`` allows. A sandbox has a model menu of its own."""
     fit, shown = state.fit, MENUS if state.controls is None else state.controls
     if "model" in shown and state.refit is None:
-        top = replace(top, control=join(model_menu(fit, state.other_models), _predicting(fit)))
+        sought = "positive" in shown and positive_menu(fit.study)
+        menus = model_menu(fit, state.other_models), _predicting(fit), sought
+        top = replace(top, control=join(menus))
     if "metric" in shown and fit.study.task.supervised:
         caption = join("cross-validated ", metric_menu(fit.study, fit))
         tiles = [replace(t, control=caption) if "chief" in t.kind else t for t in top.tiles]
@@ -123,8 +125,8 @@ def _lead(current: Pin, pin: Pin) -> Tile:
     if gain == 0:
         return Tile("=", "same as pinned", kind="lead")
     word = "better" if (gain > 0) == metric.higher_is_better else "worse"
-    size = score(metric, abs(gain)).rstrip("%")
-    return Tile("+−"[gain < 0] + size, f"{word} than pinned", kind="lead")
+    size = score(metric, metric.as_shown(abs(gain))).rstrip("%")
+    return Tile("+−"[metric.as_shown(gain) < 0] + size, f"{word} than pinned", kind="lead")
 
 
 def _threshold(fit: Fit) -> Tile | None:

@@ -1,4 +1,4 @@
-"""The header's menus of models and metrics."""
+"""The header's menus of models, metrics and the positive class."""
 
 from collections.abc import Iterable
 
@@ -8,8 +8,9 @@ from mlwidgets.core.objective import offered_metrics
 from mlwidgets.core.study import Study
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.catalogue import OFFERED, algorithm_for
-from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import menu
+from mlwidgets.views.toolkit.text import cell, shortened
 
 OWN = "own"  #: The key of a model that has no name in the catalogue.
 
@@ -31,6 +32,17 @@ def model_menu(fit: Fit, earlier: Iterable[Algorithm]) -> Html:
         titles[OWN] += " (yours)"
     chosen = next(name for name, each in offered.items() if each is fit.algorithm)
     return tag("span.inline", menu("Model in use", "model", None, titles, chosen))
+
+
+def positive_menu(study: Study) -> Html:
+    if (chosen := study.problem.pos_label) is None:
+        return Html()
+    labels = {label: shortened(cell(label), 20) for label in study.problem.classes.tolist()}
+    tip = "The class that probabilities, the threshold, costs, gains and odds speak of"
+    return join(
+        " = ",
+        tag("span.inline", menu("Positive class", "positive", None, labels, chosen), title=tip),
+    )
 
 
 def metric_menu(study: Study, fit: Fit | None = None) -> Html:

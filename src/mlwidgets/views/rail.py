@@ -29,7 +29,7 @@ from mlwidgets.views.toolkit.text import typed
 
 SEGMENT_LETTERS = 23  #: Choices with longer labels than this, with a space between, go in a menu.
 CHOOSING = ""  #: In place of a value that the curve has yet to choose.
-MENUS = ("model", "metric")  #: The controls that stand in the header.
+MENUS = ("model", "metric", "positive")  #: The controls that stand in the header.
 _ADVANCED = (options.CV, options.SHUFFLE, options.SEED, objective.BALANCED, objective.CALIBRATE)
 
 
@@ -60,7 +60,7 @@ def _weights(study: Study) -> list[Choice]:
 
 def control_names(fit: Fit) -> list[str]:
     scored = ["metric", "advice", "refit"] * fit.study.task.supervised
-    binary = ["threshold", "costs"] * (len(fit.study.problem.classes) == 2)
+    binary = ["threshold", "costs", "positive"] * (len(fit.study.problem.classes) == 2)
     return [*controlled(fit), "features", *fit.algorithm.options, "test", "model", *scored, *binary]
 
 

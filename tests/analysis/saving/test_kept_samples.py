@@ -1,10 +1,13 @@
 """Files that earlier releases wrote. Never rewrite one: a new version adds a folder."""
 
+import json
+import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import Lasso
 
 import mlwidgets as mlw
 from explorers import act
@@ -54,6 +57,33 @@ def test_classes(df):
     assert (w.costs["false_negative"], w.costs["false_positive"]) == (5, 1)
     act(w, "restore", 1)
     assert_has(w, n_neighbors=7, time="listed", metric="roc_auc", threshold=0.3, refit=False)
+
+
+def test_costs_and_thresholds_still_speak_of_the_second_class(df, tmp_path):
+    def relabelled(table):
+        return table.assign(sold=np.where(table["sold"] == second, "nein", "ja"))
+
+    before = mlw.explore(df, "sold").restore("classes.json")
+    second = before.model.classes_[1]
+    assert before.positive == second
+    relabelled(df).to_csv(tmp_path / "flats.csv", index=False)
+    relabelled(pd.read_csv("later.csv")).to_csv(tmp_path / "later.csv", index=False)
+    os.chdir(tmp_path)
+    w = mlw.explore("flats.csv", "sold")
+    assert w.positive == "ja"
+    w.restore(SAMPLES / "version-1/classes.json")
+    assert_has(w, positive="nein", threshold=before.threshold)
+    pd.testing.assert_frame_equal(w.scores, before.scores)
+    act(w, "restore", 1)
+    assert_has(w, positive="nein", threshold=0.3)
+
+
+def test_an_estimators_parameter_keeps_a_name_that_an_option_has_taken(df, tmp_path):
+    record = json.loads(Path("number.json").read_text())
+    record |= {"model": {"task": "regression", "title": "Lasso", "parts": ["Lasso"]}, "pins": []}
+    record["settings"] = {"alpha": 2.5, "positive": True}
+    (path := tmp_path / "lasso.json").write_text(json.dumps(record))
+    assert mlw.explore(df, "rent", model=Lasso()).restore(path).positive is True
 
 
 def test_a_searchs_winner(df):

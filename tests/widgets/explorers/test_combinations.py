@@ -82,20 +82,6 @@ def test_a_currency_settles_what_a_comma_means(table, sign, doubted):
     assert ("ambiguous" in kinds) == doubted
 
 
-def test_costs_on_the_wrong_class_can_be_swapped(table):
-    def warnings(w):
-        return [note for note in w.notes if note.kind == "costs"]
-
-    left, costs = table.pop("rent") > 1000, {"false_negative": 9, "false_positive": 1}
-    w = mlw.explore(table.assign(y=np.where(left, "left", "stayed")), "y", costs=costs)
-    (note,) = warnings(w)
-    w.set_params(**note.fix.changes)
-    assert w.costs == {"false_negative": 1, "false_positive": 9}
-    assert not warnings(w)
-    for labels in (left, ~left):
-        assert not warnings(mlw.explore(table.assign(y=labels), "y", costs=costs))
-
-
 @pytest.fixture
 def daily():
     rng, days = np.random.default_rng(0), pd.date_range("2022", periods=400)

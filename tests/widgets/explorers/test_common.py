@@ -123,6 +123,19 @@ def test_a_refit_predicts_from_all_rows_and_keeps_the_scores(make, df, options):
     assert f"fitted on {'118' if options else 'all'}" in drawn(w).page.header.html
 
 
+def test_the_first_of_two_classes_can_be_the_positive_one(make, df):
+    df["kind"] = df["kind"].replace("mid", "up")
+    if make().target != "kind":
+        with pytest.raises(TypeError, match="no setting 'positive'"):
+            make(positive="down")
+        return
+    w = make(positive="down", threshold=0.3)
+    frame, column = w.to_frame(), w.model.predict_proba(w.data[w.features])[:, 0]
+    np.testing.assert_allclose(frame["probability"], column)
+    assert ((frame["predicted"] == "down") == (column >= 0.3)).all()
+    assert_script_agrees(w, df)
+
+
 def test_same_call_same_result(make):
     one, other = make(), make()
     pd.testing.assert_frame_equal(one.scores, other.scores, check_exact=True)

@@ -33,6 +33,8 @@ class Advice:
     def gain(self) -> str:
         what = "cost" if self.metric.name == "cost" else "error"
         after = self.metric.as_error(self.measured.score)
+        if self.metric.is_gain:
+            return "More gain"
         if self.before is None or after < 0:
             return f"Less {what}"
         return f"{1 - after / self.metric.as_error(self.before):.0%} less {what}"

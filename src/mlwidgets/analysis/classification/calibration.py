@@ -14,7 +14,7 @@ POOR = 0.05  #: How far the gap must exceed chance's.
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Rows in bins of about equal size, by their probability of the second class."""
+    """Rows in bins of about equal size, by their probability of the positive class."""
 
     predicted: np.ndarray  #: The mean probability.
     observed: np.ndarray  #: The share that are of that class.
@@ -54,8 +54,9 @@ def calibration(fit: Fit) -> Calibration | None:
     if held is None or held.scores is None:
         return None
     actual = fit.study.problem.rows[held.rows]
-    known = np.isfinite(held.scores[:, 1]) & (actual.weights > 0)
-    chances, truth, weights = held.scores[known, 1], actual.y[known], actual.weights[known]
+    known = np.isfinite(held.positive_scores) & (actual.weights > 0)
+    chances, weights = held.positive_scores[known], actual.weights[known]
+    truth = actual.y[known] == held.positive
     if not len(chances):
         return None
     bins = int(np.clip(len(chances) // ROWS_PER_BIN, 2, BINS))

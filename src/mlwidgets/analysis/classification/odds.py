@@ -16,7 +16,7 @@ from mlwidgets.runtime.cache import cached
 
 @dataclass(frozen=True, eq=False)
 class LinearScores:
-    by_class: dict[Any, LinearFit]  #: Of two classes, only the second.
+    by_class: dict[Any, LinearFit]  #: Of two classes, only the positive.
     log_odds: bool  #: Whether the scores are logarithms of odds.
 
 
@@ -54,5 +54,7 @@ def linear_scores(fit: Fit) -> LinearScores | None:
         softmax(scores, axis=1), model.predict_proba(X), atol=1e-6
     )
     labels = model.classes_[-len(weights) :].tolist()
+    if not problem.positive:
+        labels, weights = [problem.pos_label], 0 - weights
     fits = {label: LinearFit(terms, row) for label, row in zip(labels, weights, strict=True)}
     return LinearScores(fits, bool(log_odds))

@@ -24,7 +24,7 @@ class Spread:
     held_out: Predictions
     span: tuple[float, float]
     classes: np.ndarray  #: Those with a lane of their own.
-    scores: np.ndarray  #: Of the second of two classes, and otherwise of the row's own.
+    scores: np.ndarray  #: Of the positive of two classes, and otherwise of the row's own.
     x: np.ndarray  #: The same, with ties scattered.
     y: np.ndarray
     along: np.ndarray  #: The scores at which the shapes are measured.
@@ -45,7 +45,7 @@ def spread(fit: Fit) -> Spread | None:
     if scored.scores is None:
         return None
     truth, two = problem.y[scored.rows], len(problem.classes) == 2
-    scores = scored.scores[:, 1] if two else scored.scores[np.arange(len(truth)), truth]
+    scores = scored.positive_scores if two else scored.scores[np.arange(len(truth)), truth]
     if not np.isfinite(scores).all():
         return None
     low, high = (0.0, 1.0) if fit.scoring == "predict_proba" else _round_span(scores)

@@ -64,16 +64,20 @@ class Verdict:
 
 
 def surface(fit: Fit, plane: Slice) -> Surface:
-    voter = _voter(fit)
+    voter, positive = _voter(fit), fit.study.problem.positive
     shares: np.ndarray | None
     if voter is not None:
         k, cut = voter.n_neighbors, fit.threshold
         shares = _votes(fit, plane, voter, k).shares(k, voter.weights)
-        classes = shares.argmax(axis=1) if cut is None else (shares[:, 1] >= np.float32(cut)) * 1
+        classes = shares.argmax(axis=1)
+        if cut is not None:
+            classes = np.where(shares[:, positive] >= np.float32(cut), positive, 1 - positive)
     else:
         labels, odds = zip(*(_ask(fit, block) for block in _grid(fit, plane)), strict=True)
         classes, shares = np.concatenate(labels), None if odds[0] is None else np.vstack(odds)
-    confidence = np.full(len(classes), 0.7) if shares is None else _lead(shares, fit.threshold)
+    confidence = (
+        np.full(len(classes), 0.7) if shares is None else _lead(shares, fit.threshold, positive)
+    )
     return Surface(classes.reshape(plane.shape), confidence.reshape(plane.shape))
 
 
@@ -192,10 +196,10 @@ def _ask(fit: Fit, X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     return classes, shares
 
 
-def _lead(shares: np.ndarray, threshold: float | None) -> np.ndarray:
+def _lead(shares: np.ndarray, threshold: float | None, positive: int) -> np.ndarray:
     """Return how far the winner is ahead of the runner-up, or of the threshold."""
     if threshold is not None and 0 < threshold < 1:
-        past = shares[:, 1] - threshold
+        past = shares[:, positive] - threshold
         return np.where(past > 0, past / (1 - threshold), -past / threshold)
     first = second = np.zeros(len(shares), dtype=shares.dtype)
     for column in shares.T:

@@ -16,7 +16,7 @@ SCORED_ROWS = 10_000  #: In each fold.
 
 @dataclass(frozen=True, eq=False)
 class Tradeoff:
-    """Point ``i`` flags the rows at the ``i`` highest scores as the second class; 0 flags none."""
+    """Point ``i`` flags the rows at the ``i`` highest scores as positive; 0 flags none."""
 
     method: str  #: The estimator's method that gave the scores.
     scores: np.ndarray  #: Distinct, falling.
@@ -26,6 +26,7 @@ class Tradeoff:
     auc: float
     average_precision: float
     sampled: bool
+    positive: int  #: As in ``Problem``.
 
     @property
     def rows(self) -> int:
@@ -65,13 +66,19 @@ class Tradeoff:
     def measured(self, metric: Metric) -> np.ndarray:
         """Return a metric of classes, at each point."""
         sizes = np.array([self.false_alarms[-1], self.hits[-1]])
-        return metric.formula(Tally.flagging(self.hits, self.false_alarms, sizes))
+        return metric.formula(Tally.flagging(self.hits, self.false_alarms, sizes, self.positive))
 
     def point(self, threshold: float | None) -> int:
         """Return the point for a threshold. Without one, a tie goes to the first class."""
-        if threshold is None:
-            return int(np.count_nonzero(self.scores > USUAL_THRESHOLDS[self.method]))
-        return int(np.count_nonzero(self.scores >= threshold))
+        cut = USUAL_THRESHOLDS[self.method] if threshold is None else threshold
+        is_strict = threshold is None and self.positive
+        return int(np.count_nonzero(self.scores > cut if is_strict else self.scores >= cut))
+
+    def top(self, point: int, n_rows: int) -> int:
+        """Return how many of so many rows a point flags, in figures as round as it allows."""
+        count, slack = self.flagged[point] * n_rows, max(n_rows / self.rows, 1) / 2
+        rounded = (int(round(count, -digits)) for digits in range(len(str(n_rows)), -1, -1))
+        return next(value for value in rounded if abs(value - count) <= slack)
 
     def threshold(self, point: int) -> float:
         """Return a short number that gives this point, or the nearest that a probability can."""
@@ -120,9 +127,9 @@ def _tradeoff(fit: Fit, method: str) -> Tradeoff | None:
     ]
     if not folds or (scored := joined(folds)).scores is None:
         return None
-    known = np.isfinite(scored.scores[:, 1])
-    rows, scores = scored.rows[known], scored.scores[known, 1]
-    truth, counts = problem.y[rows], problem.rows[rows].counts
+    known = np.isfinite(scored.positive_scores)
+    rows, scores = scored.rows[known], scored.positive_scores[known]
+    truth, counts = problem.y[rows] == problem.positive, problem.rows[rows].counts
     if not (sizes := np.bincount(truth, counts, 2)).all():
         return None
     cuts, places = np.unique(-scores[counts > 0], return_inverse=True)
@@ -140,4 +147,5 @@ def _tradeoff(fit: Fit, method: str) -> Tradeoff | None:
         float(metrics.auc(false_alarms, hits) / sizes.prod()),
         float(np.diff(hits) @ precision[1:] / sizes[1]),
         fit.study.is_preview or len(rows) < sum(len(check) for _, check in problem.folds),
+        problem.positive,
     )

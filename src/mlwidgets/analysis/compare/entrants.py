@@ -10,6 +10,7 @@ from mlwidgets.analysis.compare import results
 from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort, thinned
 from mlwidgets.analysis.compare.results import Result
 from mlwidgets.core.fit import Fit
+from mlwidgets.core.predictions import USUAL_THRESHOLDS
 from mlwidgets.core.study import Study
 from mlwidgets.core.target import possible_tasks
 from mlwidgets.data.headers import unique
@@ -65,6 +66,11 @@ class Entrant:
             theirs, ours = settings.given_values(live), settings.given_values(fit)
             names = (n for n in _OWN if n in settings.setting_names(live))
             own = {n: theirs.get(n) for n in names if not settings.same(theirs.get(n), ours.get(n))}
+            if (
+                own.get("threshold") is not None
+                and live.study.problem.positive != fit.study.problem.positive
+            ):
+                own["threshold"] = 2 * USUAL_THRESHOLDS[str(live.scoring)] - own["threshold"]
             stated = live.with_chosen_value().given
             changes = {settings.public_name(n): value for n, value in stated.items()} | own
             result = replace(result, settings=own)

@@ -16,8 +16,7 @@ from mlwidgets.core.objective import FEWEST_RARE_ROWS, minority
 from mlwidgets.core.predictions import least
 from mlwidgets.data.code import literal
 from mlwidgets.data.notes import Fix, Note
-from mlwidgets.data.parsing.levels import is_yes
-from mlwidgets.models.metric import METRICS, OUTCOMES
+from mlwidgets.models.metric import METRICS
 
 RARE = 0.25  #: A rare class has at most this many rows for each of the commonest.
 HIDDEN = 0.15  #: How far accuracy must stand above balanced accuracy.
@@ -96,24 +95,6 @@ def _decision(fit: Fit) -> Note:
     if fit.seeks_threshold:
         text += f", at a threshold of {fit.threshold:g} that was chosen on the folds"
     return Note("metric", f"{text}.", target, Fix("Use accuracy", {"metric": "accuracy"}))
-
-
-def cost_notes(fit: Fit) -> Iterator[Note]:
-    """Say which class is positive: sorting puts "stayed" after "left", which few would mean."""
-    problem, costs = fit.study.problem, fit.study.options.costs
-    if not costs or costs.get("false_negative", 0) <= costs.get("false_positive", 0):
-        return
-    positives = problem.y[problem.train].mean()
-    if positives > 0.5 and not is_yes(problem.classes[1]):
-        negative, positive = map(literal, problem.classes)
-        opposite = dict(zip(np.ravel(OUTCOMES).tolist(), np.ravel(OUTCOMES)[::-1], strict=True))
-        swapped = {str(opposite[outcome]): cost for outcome, cost in costs.items()}
-        text = (
-            f"The costs make it worse to miss {positive} ({share(positives)} of the rows) than to "
-            f"miss {negative}, since the positive class is the second in sorted order."
-        )
-        fix = Fix("Swap the costs", {"costs": swapped})
-        yield Note("costs", text, fit.study.table.target, fix, warning=True)
 
 
 def calibration_notes(fit: Fit) -> Iterator[Note]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from mlwidgets.analysis.diagnostics.classes import calibration_notes, cost_notes, rare_class_notes
+from mlwidgets.analysis.diagnostics.classes import calibration_notes, rare_class_notes
 from mlwidgets.analysis.diagnostics.clusters import choice_notes, structure_notes
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.interactions import interaction_notes
@@ -24,7 +24,6 @@ CHECKS: dict[Check, str] = {
     leak_notes: "leaks",
     split_notes: "related rows",
     weight_notes: "weights",
-    cost_notes: "swapped costs",
     scale_notes: "unscaled columns",
     rare_class_notes: "rare classes",
     skill_notes: "overfitting",

@@ -26,11 +26,12 @@ def amount(value: float) -> str:
 
 
 def figure(metric: Metric, value: float) -> str:
-    return (share if metric.percent else amount)(value)
+    return (share if metric.percent else amount)(metric.as_shown(value))
 
 
 def error_name(study: Study) -> str:
-    return study.problem.metric.error_label
+    metric = study.problem.metric
+    return metric.label if metric.is_gain else metric.error_label
 
 
 def error(study: Study, value: float, rough: bool = False) -> str:

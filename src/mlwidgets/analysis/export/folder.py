@@ -110,7 +110,7 @@ def _readme(fit: Fit, own_modules: list[str]) -> str:
         name = "probability" if fit.scoring == "predict_proba" else "score"
         is_binary = len(problem.classes) == 2
         added.append(f"`{name}`: that of the {'positive' if is_binary else 'predicted'} class.")
-        facts += [f"positive    {literal(problem.classes[1])}"] * is_binary
+        facts += [f"positive    {literal(problem.pos_label)}"] * is_binary
     if (threshold := fit.threshold) is not None:
         facts.append(f"threshold   {threshold:g}")
     columns = (f"{study.table.columns[name].kind:<11} {literal(name)}" for name in study.features)

@@ -140,7 +140,7 @@ def _predicting(fit: Fit) -> Code:
             script += code(f'added["{study.task.output}"] = {named}')
     elif (quantity := outputs(fit, problem.X.iloc[:1]).quantity) != "vote":
         many = len(problem.classes) > 2
-        labels = "predicted" if many else f"[{literal(problem.classes[1])}] * len(data)"
+        labels = "predicted" if many else f"[{literal(problem.pos_label)}] * len(data)"
         line = f'added["{quantity}"] = class_scores(model[-1], "{fit.scoring}", encoded, {labels})'
         script += Code((line,), helpers=(scoring.class_scores,))
     script += code("wild = {}")

@@ -103,9 +103,17 @@ def _score_code(fit: Fit, variable: str, metric: Metric) -> Code:
         ]
         output += "[:, present]"
     elif metric.reads == "ranks" and fit.scoring == "predict_proba":
-        output += "[:, 1]"
-    value = formula.format(y="y[test]", output=output, table="table[:, present]")
+        output += f"[:, {metric.positive}]"
+    elif metric.reads == "ranks" and not metric.positive:
+        output = f"-{output}"
+    value = formula.format(
+        y="y[test]",
+        output=output,
+        table="table[:, present]",
+        positive=literal(fit.study.problem.pos_label),
+    )
     if fit.study.weights is not None:
         value = re.sub(r"\)(?=$|\.ravel)", ", sample_weight=weights[test])", value, count=1)
-    lines += [f"{variable} = {value}", f'print(f"Test {metric.label}: {{{variable}:.3f}}")']
+    shown = "-" * metric.is_gain + variable
+    lines += [f"{variable} = {value}", f'print(f"Test {metric.label}: {{{shown}:.3f}}")']
     return code(*lines, imports=(f"sklearn.metrics.{formula.partition('(')[0]}",))

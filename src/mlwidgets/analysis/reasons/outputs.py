@@ -22,12 +22,17 @@ class Outputs:
     values: np.ndarray  #: By row and class. A regression has one column.
     #: ``predicted``, ``probability`` or ``score``; or ``vote``, which is 1 for the predicted class.
     quantity: str
+    positive: int = 1  #: As in ``Problem``.
 
     @property
     def columns(self) -> np.ndarray:
-        """The one that each row is about: the second of two classes, else the predicted one."""
+        """The one that each row is about: the positive of two classes, else the predicted one."""
         count = self.values.shape[1]
-        return self.predicted if count > 2 else np.full(len(self.predicted), count - 1)
+        return (
+            self.predicted
+            if count > 2
+            else np.full(len(self.predicted), self.positive * (count == 2))
+        )
 
     @property
     def chosen(self) -> np.ndarray:
@@ -74,4 +79,4 @@ def outputs(fit: Fit, X: Any, encoded: bool = False) -> Outputs:
             values[part], quantity = answer.predicted[:, None] == np.arange(classes), "vote"
         else:
             values[part] = answer.scores
-    return Outputs(predicted, values, quantity)
+    return Outputs(predicted, values, quantity, problem.positive)

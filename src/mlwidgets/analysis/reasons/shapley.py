@@ -4,7 +4,7 @@ A walk turns a background row into the row that is explained, one feature at a t
 each feature with the step that it causes. Every row gets the same walks, alone or among others.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ class Walks:
 def shapley(fit: Fit, walked: Walks) -> tuple[Outputs, np.ndarray]:
     """Return the rows' outputs, and what each feature adds to that of the background."""
     output, count = outputs(fit, walked.X, encoded=True), len(walked.stops)
-    own = Outputs(output.predicted[:count], output.values[:count], output.quantity)
+    own = replace(output, predicted=output.predicted[:count], values=output.values[:count])
     path = output.values[walked.stops, own.columns[:, None, None]]
     steps = np.diff(path)[:, np.arange(len(walked.turns))[:, None], walked.turns]
     shares = steps[:, :, _players(fit.study)] * walked.split

@@ -25,6 +25,7 @@ from mlwidgets.models.any_estimator.inspection import parts_of
 from mlwidgets.models.auto.stand_in import AUTO
 from mlwidgets.models.auto.stored import stored
 from mlwidgets.models.catalogue import OFFERED, algorithm_for
+from mlwidgets.tasks import TASKS
 
 FORMAT, VERSION = "mlwidgets tuning", 2
 MOST_BYTES = 100_000_000
@@ -59,6 +60,8 @@ _SINCE_1 = set(OPTION_NAMES) - {
     *("features", "scale", "test", "cv", "groups", "time", "shuffle", "random_state", "balanced"),
     *("metric", "costs", "log_target", "calibrate", "drop_duplicates", "excluded", "moved"),
 }
+#: The values that bring back what version 1 did.
+_AS_IN_1 = {"refit": False, "positive": {"$": "second class"}}
 
 
 def record_of(fit: Fit, tuning: Tuning, fingerprint: Fingerprint | None = None) -> Record:
@@ -186,9 +189,10 @@ def _upgraded(record: Record) -> Record:
     """Turn version 1 into version 2. It stated nearly every setting, whether given or not."""
 
     def upgraded(tuning: Record) -> Record:
-        new = {"refit": False} if tuning["model"]["task"] != "clustering" else {}
-        own = tuning["settings"].items()
-        stated = {f"estimator__{n}" if n in _SINCE_1 else n: value for n, value in own}
+        options, own = TASKS[tuning["model"]["task"]].options, tuning["settings"].items()
+        new = {name: value for name, value in _AS_IN_1.items() if name in options}
+        taken = _SINCE_1 - ({"positive"} - {*options})
+        stated = {f"estimator__{n}" if n in taken else n: value for n, value in own}
         given = {n: stated[n] for n in stated if n in _CHOSEN - {"shuffle", "test"}}
         return tuning | {"settings": given, "defaults": new | stated}
 

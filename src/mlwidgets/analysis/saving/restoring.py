@@ -23,13 +23,14 @@ from mlwidgets.core.options import Options
 from mlwidgets.core.sampling import open_table
 from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.study import TABLE_OPTIONS
+from mlwidgets.core.target import read_target
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Note
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.stored import rebuilt, stored
 from mlwidgets.models.catalogue import NAMES, OFFERED, algorithm_for
-from mlwidgets.tasks import TASKS
+from mlwidgets.tasks import CLASSIFICATION, TASKS
 
 #: Parameters such as a pipeline's ``memory``, from which pickles would be loaded.
 _PLACES = re.compile(r"(^|_)(memory|dir|file(name)?|path)$")
@@ -226,6 +227,9 @@ class _Restorer:
             raise ValueError("It has a value for each row, and the rows have changed.")
         if kind in (*BY_ROW, "left out") and encoded_option(name, self._own(name)) == saved:
             return self._own(name)
+        if kind == "second class":
+            classes = read_target(self.table, CLASSIFICATION).classes.tolist()
+            return classes[1] if len(classes) == 2 else None
         if kind == "centres":
             return tuple(self._centres(saved))
         value = decoded(saved)
@@ -289,7 +293,9 @@ def _released(fit: Fit, defaults: Set[str]) -> Fit:
     }
     fit = settings.reopened(fit, given)
     for name in (
-        n for n in ("features", "test", "shuffle", "refit") if n in defaults and n in given
+        n
+        for n in ("features", "test", "shuffle", "refit", "positive")
+        if n in defaults and n in given
     ):
         with suppress(ValueError):
             plain = settings.reopened(fit, {n: v for n, v in given.items() if n != name})

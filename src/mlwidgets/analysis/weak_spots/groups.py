@@ -69,11 +69,11 @@ def _scores(fit: Fit, held: Predictions, groups: np.ndarray | None) -> dict[str,
         sizes = (np.bincount(each, rows.weight) for each in (actual, predicted))
         commonest = (problem.classes[each.argmax()] for each in sizes)
         return row | dict(zip(("actual", "predicted"), commonest, strict=True))
-    is_positive, selected = actual == 1, predicted == 1
+    is_positive, selected = actual == problem.positive, predicted == problem.positive
     has_odds = fit.scoring == "predict_proba" and held.scores is not None
     return row | {
         "actual": rows.mean(is_positive),
-        "predicted": rows.mean(held.scores[:, 1] if has_odds else selected),  # type: ignore[index]
+        "predicted": rows.mean(held.positive_scores if has_odds else selected),
         "selected": rows.mean(selected),
         "found": rows[is_positive].mean(selected[is_positive]),
         "false_alarms": rows[~is_positive].mean(selected[~is_positive]),

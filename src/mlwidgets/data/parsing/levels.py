@@ -99,7 +99,8 @@ def _usual_spellings(rows: dict[str, int]) -> tuple[dict[str, str], bool]:
 
 
 def is_yes(level: Any) -> bool:
-    return str(level).lower() in ("1", "1.0", "true", "t", "yes", "y", "positive")
+    words = "1 1.0 true t yes y positive pos ja oui si sí sì sim"
+    return str(level).lower() in words.split()
 
 
 def level_of_gaps(column: Column) -> str | None:

@@ -27,6 +27,7 @@ class Key:
     styles: list[int]
     labels: list[str]  #: As actions name them.
     order: list[int]  #: The classes as they are listed, which an ordered target sets.
+    positive: int = 1  #: As in ``Problem``.
 
     @classmethod
     def of(cls, study: Study, by_label: bool) -> "Key":
@@ -39,7 +40,18 @@ class Key:
             labels if by_label else list(range(len(labels))),
             study.problem.classes.astype(str).tolist(),
             list(study.target.order),
+            study.problem.positive,
         )
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """The names of the negative and the positive class."""
+        return self.names[1 - self.positive], self.names[self.positive]
+
+    @property
+    def sought(self) -> Html:
+        """The positive class, with its colour."""
+        return join(self.swatch(self.positive), self.names[self.positive])
 
     def swatch(self, index: int) -> Html:
         return palette.swatch(self.styles[index])
@@ -96,11 +108,12 @@ def vote(verdict: Verdict, key: Key, threshold: float | None = None) -> Html:
 
 
 def _by_threshold(verdict: Verdict, key: Key, threshold: float) -> str:
-    how, name = "reaches" if verdict.predicted else "is under", key.names[1]
+    reaches, name = verdict.predicted == key.positive, key.sides[1]
+    how = "reaches" if reaches else "is under"
     if verdict.shares is None:
         return f"Its score for {name} {how} the threshold of {number(threshold)}"
-    share, cut = (f"{number(100 * value)}%" for value in (verdict.shares[1], threshold))
-    return f"{share} {'' if verdict.predicted else f'for {name} '}{how} the threshold of {cut}"
+    share, cut = (f"{number(100 * value)}%" for value in (verdict.shares[key.positive], threshold))
+    return f"{share} {'' if reaches else f'for {name} '}{how} the threshold of {cut}"
 
 
 def matrix(counts: np.ndarray, key: Key, chosen: tuple[str, ...]) -> Html:

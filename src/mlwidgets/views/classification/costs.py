@@ -3,7 +3,7 @@
 from mlwidgets.core.study import Study
 from mlwidgets.models.metric import OUTCOMES
 from mlwidgets.views.classification.classes import Key
-from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import box
 
 
@@ -17,7 +17,7 @@ def cost_boxes(study: Study, key: Key | None = None) -> Html:
         return tag("th", wide and key.swatch(side), names[side], title=names[side], scope=scope)
 
     def entry(true: int, guess: int) -> Html:
-        outcome = OUTCOMES[true][guess]
+        outcome = OUTCOMES[true == key.positive][guess == key.positive]
         label = f"Cost of a {outcome.replace('_', ' ')}"
         tip = f"{label}: {key.names[true]} predicted as {key.names[guess]}"
         value = costs.get(outcome, "")
@@ -26,4 +26,5 @@ def cost_boxes(study: Study, key: Key | None = None) -> Html:
     corner = tag("td.hint", "true ↓ predicted →" if wide else "true ↓")
     columns = (head(side, "col") for side in key.order)
     rows = (tag("tr", head(true, "row"), (entry(true, i) for i in key.order)) for true in key.order)
-    return tag("table.costs", tag("tr", corner, columns), rows)
+    table = tag("table.costs", tag("tr", corner, columns), rows)
+    return join(table, wide and tag("p.hint", "Type a gain as a negative cost."))

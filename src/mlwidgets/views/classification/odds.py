@@ -16,7 +16,7 @@ from mlwidgets.views.toolkit.text import cell
 def odds_table(fit: Fit, scores: LinearScores) -> Html:
     """Draw the coefficients and odds ratios, the largest effects first."""
     key = Key.of(fit.study, by_label=False)
-    first, *others = key.names if len(key.names) == 2 else (key.names[i] for i in key.order)
+    first, *others = key.sides if len(key.names) == 2 else (key.names[i] for i in key.order)
     models = list(scores.by_class.values())
     parts = [coefficients(fit), *([odds_ratios(fit)] if scores.log_odds else [])]
     frame = pd.concat(parts, axis=1).rename_axis("term")

@@ -14,9 +14,9 @@ _SHARE = Axis("share of rows", -0.03, 1.03, percent=True)
 
 
 def shares_plot(shares: Shares, key: Key, head: Html) -> Plot:
-    """Plot the shares over time of the second of two classes, or of the commonest of many."""
+    """Plot the shares over time of the positive class, or of the commonest of many."""
     commonest = np.argsort(-shares.actual.sum(axis=0), kind="stable")[:MOST_CLASSES]
-    drawn = [1] if len(key.names) == 2 else sorted(commonest.tolist())
+    drawn = [key.positive] if len(key.names) == 2 else sorted(commonest.tolist())
     x = shares.axis.fraction(shares.times)
     layers: list[Layer] = []
     if shares.test_from is not None:

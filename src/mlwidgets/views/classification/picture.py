@@ -34,6 +34,7 @@ from mlwidgets.views import stage
 from mlwidgets.views.classification import classes, thresholds
 from mlwidgets.views.classification.calibration import calibration_plot, calibration_reading
 from mlwidgets.views.classification.costs import cost_boxes
+from mlwidgets.views.classification.gains import top_rows
 from mlwidgets.views.classification.odds import odds_table
 from mlwidgets.views.classification.over_time import shares_plot
 from mlwidgets.views.classification.spread import spread_cloud, spread_plot
@@ -52,11 +53,11 @@ LABELS = {
     "regions": "Regions",
     "spread": "Predicted",
     "shares": "Time",
+    "gains": "Gains",
     "roc": "ROC",
-    "pr": "PR",
     "cost": "Cost",
 }
-FURTHER = {"gains": "Gains", "calibration": "Calibration"}  #: Beside the axes, they have no room.
+FURTHER = {"pr": "PR", "calibration": "Calibration"}  #: Beside the axes, they have no room.
 MOST_LINES = 200
 
 
@@ -166,22 +167,25 @@ def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
     key = classes.Key.of(fit.study, state.refit is not None)
     field = thresholds.threshold_field(curve, threshold, fit.given_threshold is not None)
     head = tag("div.toolbar", _switch(fit, view), field)
-    side = thresholds.outcome(curve, threshold, key)
+    side, point = thresholds.outcome(curve, threshold, key), curve.point(threshold)
+    prices = tag(
+        "section", tag("div.label", "What does each outcome cost?"), cost_boxes(fit.study, key)
+    )
     if view == "cost":
         problem = fit.study.problem
         metric = METRICS["accuracy"] if problem.metric.needs_scores else problem.metric
         plot = thresholds.cost_plot(curve, problem.cost or metric, threshold, head)
-        label = tag("div.label", "What does each outcome cost?")
-        side = join(tag("section", label, cost_boxes(fit.study, key)), side)
+        side = join(prices, side)
     else:
-        plot = thresholds.tradeoff_plot(curve, view, curve.point(threshold), key.names, head)
+        plot = thresholds.tradeoff_plot(curve, view, point, key.sides, head)
+        side = join(top_rows(fit.study, curve, point, key), prices) if view == "gains" else side
     return Picture(view, fit, plot, side, axes=state.look.axes)
 
 
 def _calibration(state: State, fit: Fit) -> Picture:
     bins, key = calibration(fit), classes.Key.of(fit.study, state.refit is not None)
     assert bins is not None
-    plot = calibration_plot(bins, key.names[1], tag("div.toolbar", _switch(fit, "calibration")))
+    plot = calibration_plot(bins, key.sides[1], tag("div.toolbar", _switch(fit, "calibration")))
     notes = state.result("notes", ("notes", fit.key)) or []
     note = next((note for note in notes if note.kind == "calibration"), None)
     side = calibration_reading(bins, note, fit.study.problem.calibration)

@@ -30,7 +30,11 @@ def spread_cloud(fit: Fit, window: Window) -> Cloud:
     """Place the rows in their lanes, grouped by predicted class. Of many, each shows a sample."""
     scored, labels = _spread(fit), fit.study.problem.classes.tolist()
     likely, target = fit.scoring == "predict_proba", column_name(fit.study.table.target)
-    of = f"{target} = {shortened(cell(labels[1]), 20)}" if len(labels) == 2 else "its true class"
+    of = (
+        f"{target} = {shortened(cell(labels[fit.study.problem.positive]), 20)}"
+        if len(labels) == 2
+        else "its true class"
+    )
     words = f"predicted probability of {of}" if likely else f"decision score for {of}"
     x_axis = Axis.around(words, np.array(scored.span), 0.03, percent=likely)
     levels = (OTHER,) * (len(scored.classes) < len(labels))
@@ -87,10 +91,11 @@ def spread_plot(
 
 
 def _rates(fit: Fit, scored: Spread, key: Key) -> Caption:
-    truth, flagged = fit.study.problem.y[scored.held_out.rows], scored.held_out.predicted
+    truth = fit.study.problem.y[scored.held_out.rows] == key.positive
+    flagged = scored.held_out.predicted == key.positive
     with np.errstate(invalid="ignore"):
         alarms, hits = np.bincount(truth, flagged, 2) / np.bincount(truth, minlength=2)
-    other, sought = key.names
+    other, sought = key.sides
     words = f"{percent(hits, 0)} found · {percent(alarms, 0)} false alarms"
     tip = f"The share of {sought} that is predicted so, and the share of {other} taken for it"
     return Caption(words, sign=tag("span.apart"), tip=tip)

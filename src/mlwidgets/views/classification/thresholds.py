@@ -1,5 +1,7 @@
 """The ROC, precision-recall, gains and cost curves, and what the chosen threshold does."""
 
+from typing import Any
+
 import numpy as np
 
 from mlwidgets.analysis.classification.thresholds import Tradeoff
@@ -25,7 +27,9 @@ def places(curve: Tradeoff, view: str) -> tuple[np.ndarray, np.ndarray]:
     return _SHARE.fraction(x), _SHARE.fraction(y)
 
 
-def tradeoff_plot(curve: Tradeoff, view: str, point: int, names: list[str], head: Html) -> Plot:
+def tradeoff_plot(
+    curve: Tradeoff, view: str, point: int, names: tuple[str, str], head: Html
+) -> Plot:
     x, y = places(curve, view)
     drawn = np.union1d(np.linspace(0, len(x) - 1, MOST_POINTS).astype(int), [point])
     path, (zero, one) = (x[drawn], y[drawn]), _SHARE.fraction([0, 1])
@@ -70,10 +74,17 @@ def cost_plot(curve: Tradeoff, metric: Metric, threshold: float | None, head: Ht
     errors, heights = metric.as_error(everywhere), everywhere[curve.points(cuts)]
     best, now = least(errors), everywhere[curve.point(threshold)]
     constant = metric.as_error(min(errors[0], errors[-1]))
+    plain = "calling nobody" if errors[0] <= errors[-1] else "calling everyone"
     score_name = "probability" if curve.method == "predict_proba" else "decision score"
     x_axis = Axis.around(f"threshold on the {score_name}", np.array(curve.span), 0.03)
-    y_axis = Axis.around(metric.label, np.r_[heights, constant], 0.06, percent=metric.percent)
-    x, y = x_axis.fraction(np.clip([at, curve.threshold(best)], *curve.span)), y_axis.fraction
+    y_axis = Axis.around(
+        metric.label, metric.as_shown(np.r_[heights, constant]), 0.06, percent=metric.percent
+    )
+    x = x_axis.fraction(np.clip([at, curve.threshold(best)], *curve.span))
+
+    def y(scores: Any) -> np.ndarray:
+        return y_axis.fraction(metric.as_shown(np.asarray(scores)))
+
     layers: list[Layer] = [
         Line("chance", [0, 1], y([constant, constant]), MUTED, 1.2, dashed=True),
         Line("guides", x[[0, 0]], [0, 1], MUTED, 1, 0.5),
@@ -83,7 +94,7 @@ def cost_plot(curve: Tradeoff, metric: Metric, threshold: float | None, head: Ht
     ]
     legend = [
         Caption(f"here {score(metric, now)}", sign=tag("span.stroke")),
-        Caption(f"guessing {score(metric, constant)}", sign=tag("span.stroke.dashed")),
+        Caption(f"{plain} {score(metric, constant)}", sign=tag("span.stroke.dashed")),
     ]
     description = f"The {metric.label} against the threshold. Arrow keys move the threshold."
     scene = Scene(x_axis, y_axis, layers)
@@ -121,8 +132,9 @@ def outcome(curve: Tradeoff, threshold: float | None, key: Key) -> Html:
         rows.append(table_row(label, tag("td.hint", f"{part:,.0f} of {whole:,.0f}"), share))
     what = "probability" if curve.method == "predict_proba" else "decision score"
     usual = USUAL_THRESHOLDS[curve.method]
-    rule = f"is above {usual:g}" if threshold is None else f"is at least {threshold:.8g}"
-    sought = tag("b", key.swatch(1), key.names[1])
+    rule = f"is at least {usual if threshold is None else threshold:.8g}"
+    rule = f"is above {usual:g}" if threshold is None and curve.positive else rule
+    sought = tag("b", key.sought)
     return tag(
         "section",
         tag("div.label", "At this threshold"),

@@ -63,7 +63,7 @@ def _table(state: State, frame: pd.DataFrame) -> Html:
             title=tip.strip(),
         )
 
-    chief = f"called {problem.classes[1]}" if is_binary else metric.label
+    chief = f"called {problem.pos_label}" if is_binary else metric.label
     head = (
         tag("td"),
         tag("th", "rows", scope="col"),

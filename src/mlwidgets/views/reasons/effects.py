@@ -26,9 +26,10 @@ def effects_drawer(state: State, fit: Fit) -> Html:
     paints, subject = {0: ACCENT}, f"predicted {column_name(study.table.target)}"
     if len(problem.classes):
         key, sizes = Key.of(study, state.refit is not None), np.bincount(problem.y[problem.train])
-        shown = [1] if len(key.names) == 2 else np.sort(np.argsort(-sizes)[:MOST_CLASSES]).tolist()
+        commonest = np.sort(np.argsort(-sizes)[:MOST_CLASSES]).tolist()
+        shown = [key.positive] if len(key.names) == 2 else commonest
         paints = {index: colour(key.styles[index]) for index in shown}
-        subject = f"{quantity} of {key.names[1] if len(shown) == 1 else 'each class'}"
+        subject = f"{quantity} of {key.sides[1] if len(shown) == 1 else 'each class'}"
         if len(shown) > 1:
             legend = tag("p.classes", (tag("span", key.swatch(i), key.names[i]) for i in shown))
     means = np.concatenate([each.means[:, list(paints)] for each in effects])

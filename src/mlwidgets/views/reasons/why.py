@@ -52,7 +52,7 @@ def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
         if axes is not None and not changed and is_ringed:  # as its ring and card have it
             for other in set(fit.unseen.predicted[fit.unseen.rows == row]) - {said.predicted}:
                 caution = f"Held out, it was taken for {key.names[other]}."
-        rival = key.styles[0] if len(key.styles) == 2 else -1
+        rival = key.styles[1 - key.positive] if len(key.styles) == 2 else -1
         paints = colour(rival), colour(key.styles[reason.column])
     else:
         answer, (summary, remark) = join(number(reason.value, 4)), _spread(fit, reason)

@@ -61,12 +61,17 @@ def _results(fit: Fit, notes: list[Note]) -> Iterator[Any]:
     if not gain > 0:
         yield tag("b", "It is no better than guessing." if math.isfinite(gain) else "")
     elif metric is problem.cost:
-        yield "That saves ", tag("b", number(1000 * gain)), " for every 1,000 rows."
+        yield (
+            f"That {'earns' if metric.is_gain else 'saves'} ",
+            tag("b", number(1000 * gain)),
+            " for every 1,000 rows.",
+        )
     elif not metric.higher_is_better or metric.percent:
         yield "That is ", tag("b", percent(gain / metric.as_error(plain), 0)), " less error."
     if len(problem.classes) == 2:
-        (_, alarms), (missed, hits) = confusion(problem, fit.held_out).tolist()
-        label = f"{column_name(fit.study.table.target)} is {problem.classes[1]}"
+        sides = [1 - problem.positive, problem.positive]
+        (_, alarms), (missed, hits) = confusion(problem, fit.held_out)[sides][:, sides].tolist()
+        label = f"{column_name(fit.study.table.target)} is {problem.pos_label}"
         cut = "" if fit.threshold is None else f"At a threshold of {number(fit.threshold)}, it"
         yield (
             f"{cut or 'It'} finds {hits:,} of the {hits + missed:,} rows where {label}, "

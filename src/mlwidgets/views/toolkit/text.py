@@ -39,7 +39,7 @@ def percent(share: float, decimals: int = 1) -> str:
 def score(metric: Metric, value: float) -> str:
     if metric.percent:
         return percent(value)
-    return fixed(value) if metric.higher_is_better else number(value, zeros=True)
+    return fixed(value) if metric.higher_is_better else number(metric.as_shown(value), zeros=True)
 
 
 def deviation(metric: Metric, value: float) -> str:

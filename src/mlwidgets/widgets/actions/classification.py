@@ -12,7 +12,7 @@ from mlwidgets.analysis.selection import Selection
 from mlwidgets.views.classification.spread import threshold_in_force
 from mlwidgets.views.classification.thresholds import places
 from mlwidgets.views.state import Drag, Picture, State
-from mlwidgets.views.toolkit.inputs import read_number
+from mlwidgets.views.toolkit.inputs import picked, read_number
 from mlwidgets.widgets.actions.picture import pointing, probing
 from mlwidgets.widgets.shell.actions import action
 from mlwidgets.widgets.shell.gesture import NUDGE, Gesture
@@ -90,11 +90,32 @@ def on_threshold(state: State, offered: Any, typed: Any) -> State:
 
 
 @action
+def on_top_rows(state: State, _: Any, typed: Any) -> State:
+    """Set the threshold that flags about so many of the table's rows, or such a percentage."""
+    written, n_rows = str(typed).strip(), len(state.fit.study.table.data)
+    value = read_number(written.removesuffix("%"), "The top")
+    if not 0 <= (share := value / (100 if written.endswith("%") else n_rows)) <= 1:
+        raise ValueError(f"The top takes 0 to {n_rows:,} rows, or a percentage; got {written}.")
+    if (curve := tradeoff(state.seen.fit if state.seen else state.fit)) is None:
+        return state
+    return _at_threshold(state, curve.threshold(int(np.argmin(abs(curve.flagged - share)))))
+
+
+@action
 def on_cost(state: State, outcome: str, text: Any) -> State:
-    """Set one cost. A threshold that suited the old costs is chosen again."""
+    """Set one cost. A threshold that suited the old costs is chosen again, but for a top N."""
     cost = read_number(str(text).strip() or 0, "A cost")
     costs = {**(state.fit.study.options.costs or {}), outcome: cost}
-    return state.set(costs={name: c for name, c in costs.items() if c} or None, threshold=None)
+    kept = state.fit.given_threshold if state.look.view == "gains" else None
+    return state.set(costs={name: c for name, c in costs.items() if c} or None, threshold=kept)
+
+
+@action
+def on_positive(state: State, _: Any, label: str) -> State:
+    """Seek the other class. A threshold on the old one's score is chosen again."""
+    return state.set(
+        positive=picked(label, state.fit.study.problem.classes.tolist()), threshold=None
+    )
 
 
 @action

@@ -104,6 +104,11 @@ class BaseExplorer(Results):
         "``mae``, ``r2``, ``rmsle``, ``mape`` or ``deviance``. Default: the first; balanced "
         "accuracy with a rare class, and deviance under an exposure."
     )
+    positive = Setting(
+        "Of two classes, the one that ``probability``, `threshold`, `costs`, gains and odds speak "
+        "of. Default: ``True``, 1 or a word for yes; else a class with under a third of the rows; "
+        "else the second."
+    )
     costs = Setting(
         "With two classes: a dict of what a ``false_positive``, ``false_negative``, "
         "``true_positive`` and ``true_negative`` cost, each 0 if left out. The cost becomes the "

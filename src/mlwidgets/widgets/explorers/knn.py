@@ -21,6 +21,6 @@ class KNNExplorer(BaseExplorer):
     p = Setting("The Minkowski power: 2 is Euclidean distance, 1 is Manhattan.")
     balanced = Setting("``True`` makes balanced accuracy the metric, and ``False`` accuracy.")
     threshold = Setting(
-        "With two classes: the score from which the second is predicted. Default: chosen on the "
+        "With two classes: the score from which `positive` is predicted. Default: chosen on the "
         "folds with costs or a rare class, and otherwise the model's own rule."
     )

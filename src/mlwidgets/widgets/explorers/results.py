@@ -216,13 +216,16 @@ class Results(Shell[State]):
     def coefficients(self) -> pd.Series:
         """Of a linear model: by term, in the user's units, with levels against the first.
 
-        A classifier's favour the second of two classes; more classes get a column each.
+        A classifier's favour `positive`; more than two classes get a column each.
         """
         return coefficients.coefficients(self._fit)
 
     @property
     def odds_ratios(self) -> pd.Series:
-        """Of logistic regression: what one unit multiplies the odds against the first class by."""
+        """Of logistic regression: what one unit multiplies the odds of `positive` by.
+
+        The odds of more classes are against the first.
+        """
         return coefficients.odds_ratios(self._fit)
 
     @property
