@@ -2,12 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
-from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, cross_val_predict, cross_val_score
 
 import mlwidgets as mlw
-from explorers import run_script
+from explorers import act, run_script
 
 SCORERS = {
     "log_loss": "neg_log_loss",
@@ -146,11 +145,19 @@ def test_odds_ratios_are_in_the_users_units():
 def test_the_training_error_is_that_of_the_rows_fitted_on(table):
     w = mlw.explore(table, "y")
     (X, y, folds), name = folds_of(w), w._fit.algorithm.swept
-    rows = max((fitted for fitted, _ in folds), key=len)
-    predicted = clone(w.model).fit(X.iloc[rows], y.iloc[rows]).predict(X.iloc[rows])
+    model = w.model
     error = metrics.zero_one_loss if name == "n_neighbors" else metrics.root_mean_squared_error
     found = w._fit.training_curve(name).to_frame()["error"][getattr(w, name)]
-    assert found == pytest.approx(error(y.iloc[rows], predicted))
+    errors = [error(y.iloc[held], model.predict(X.iloc[held])) for _, held in folds]
+    assert found == pytest.approx(np.mean(errors))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_training_line_lies_below_the_curve_of_a_heavy_tailed_target(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal(size=(8000, 4)), columns=list("abcd"))
+    fit = mlw.explore(table.assign(y=table["a"] + rng.standard_t(3, 8000)), "y")._fit
+    assert (fit.training_curve("alpha").columns["error"] < fit.curve().columns["error"]).all()
 
 
 def test_a_pin_goes_back_to_what_was_left_to_the_data():
@@ -159,7 +166,8 @@ def test_a_pin_goes_back_to_what_was_left_to_the_data():
     pin, before = w._state.pins[0], w.scores
     w.set_params(metric="roc_auc", threshold=0.9)
     assert list(w.pinned["metric"]) == ["cost", "roc_auc"]
-    pd.testing.assert_frame_equal(w.set_params(**pin.settings).scores, before)
+    act(w, "restore", pin.number)
+    pd.testing.assert_frame_equal(w.scores, before)
 
 
 def test_compare_ranks_by_the_metric():

@@ -90,7 +90,7 @@ def test_probe_is_dragged_and_typed(lab, out):
         box.fill(value)
         box.press("Enter")
     expect(out.locator(".mlw-verdict")).to_contain_text("smallDoses")
-    expect(out.locator(".mlw-main .mlw-foot")).to_contain_text("slice at ice cream (l) = 1.6")
+    expect(out.locator(".mlw-main .mlw-foot")).to_contain_text("ice cream (l) held at 1.6")
     assert regions(out) != before
 
 

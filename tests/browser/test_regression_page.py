@@ -64,7 +64,7 @@ def test_the_fit_and_the_residuals_draw_training_and_test_rows(lab):
     choose(lab, out, "x axis", "x: district")
     expect(main.locator("svg .tick", has_text="Mill End")).to_be_visible()
     for view, label in (
-        ("Fit", "price, adjusted to the probe"),
+        ("Fit", "price, other features held equal"),
         ("Residuals", "residual (actual − predicted)"),
     ):
         click(lab, out, view)

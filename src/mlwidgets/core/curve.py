@@ -27,8 +27,6 @@ from mlwidgets.models.problem import NeedsScoresError, Problem
 from mlwidgets.runtime.executor import Executor, ThreadExecutor
 from mlwidgets.runtime.progress import watcher
 
-TRAINING_ROWS = 1_000  #: Scored for the training error.
-
 
 @dataclass(frozen=True, eq=False)
 class Curve:
@@ -117,9 +115,14 @@ def sweep(
 
 
 def training_errors(problem: Problem, recipe: Recipe, name: str, grid: Sequence[Any]) -> Curve:
-    """Sweep the largest fold, and score it on a sample of the rows that it is fitted on."""
-    rows = max((fitted for fitted, _ in problem.folds), key=len)
-    own = replace(problem, make_folds=[(rows, problem.sample(rows, TRAINING_ROWS))].copy)
+    """Sweep a model of all training rows, scored on the very rows that the folds hold back.
+
+    The gap to the curve is then the model's alone. A slow model scores them all in one fit.
+    """
+    scored = [held for _, held in problem.folds]
+    if len(problem.train) * problem.X.shape[1] > recipe.algorithm.quick_cells or len(scored) > 10:
+        scored = [np.unique(np.concatenate(scored))]
+    own = replace(problem, make_folds=[(problem.train, held) for held in scored].copy)
     return sweep(own, recipe, name, grid, ThreadExecutor(), strict=False)
 
 

@@ -26,6 +26,7 @@ SCALE = Choice(
     options=((None, "none"), ("minmax", "min-max"), ("standard", "z-score")),
 )
 TEST = Number(name="test", label="Test rows", low=0, high=0.5, least=0)
+MOST_FOLDS = 10_000
 CV = Number(name="cv", label="Folds", low=2, high=10, integer=True, least=2)
 SHUFFLE = Choice(
     name="shuffle", label="Row order", options=((True, "shuffle"), (False, "in order"))
@@ -224,6 +225,9 @@ def _cv(table: Table, value: Any) -> Any:
     if isinstance(value, Integral):
         return CV.check(value)
     if hasattr(value, "get_n_splits") and not isinstance(value, type):
+        folds = getattr(value, "cvargs", vars(value)).get("n_splits", 1)
+        if folds * getattr(value, "n_repeats", 1) > MOST_FOLDS:
+            raise ValueError(f"cv asks for over {MOST_FOLDS:,} folds. Use fewer folds or repeats.")
         return value
     raise TypeError(
         f"cv must be a number of folds or a splitter such as KFold(5); got {literal(value)}."

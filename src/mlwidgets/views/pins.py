@@ -20,20 +20,19 @@ def pins_drawer(pins: Sequence[Pin], current: Pin) -> Html:
         return tag(
             "tr",
             tag("th", pin.label if pin.number else "now", scope="row"),
+            tag("td", tag("div.bar", (button(*action, pin.number, "link") for action in actions))),
             mixed and tag("td", pin.metric.label),
             (tag("td.right", score(pin.metric, value)) for value in (pin.score, pin.test)),
             (tag("td", _value(pin.shown(name)) if name in pin.in_force else "") for name in names),
-            tag("td", tag("div.bar", (button(*action, pin.number, "link") for action in actions))),
         )
 
     first = "silhouette" if not current.metric.task.supervised else "cross-validated"
     head = tag(
         "tr",
-        tag("td"),
+        tag("td", colspan=2),
         mixed and tag("th", "metric", scope="col"),
         (tag("th.right", name, scope="col") for name in (first, "on test rows")),
         (tag("th", name, scope="col") for name in names),
-        tag("td"),
     )
     return tag("table.table", tag("thead", head), tag("tbody", map(row, (*pins, current))))
 

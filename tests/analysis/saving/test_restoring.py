@@ -334,3 +334,25 @@ def test_pickling_says_what_to_do_instead():
     with pytest.raises(TypeError, match=r"Pickle w\.model.*w\.save\(path\)"):
         pickle.dumps(w)
     assert pickle.dumps(w.model)
+
+
+REPEATS = {"n_splits": 5, "n_repeats": 10**6, "random_state": 0}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "why"),
+    [
+        ("alpha", 10**400, "is damaged"),
+        ("test", {"$": "mask", "rows": 5}, "is damaged"),
+        ("features", 7, "is damaged"),
+        ("cv", {"$": "splitter", "name": "RepeatedKFold", "arguments": REPEATS}, "10,000 folds"),
+    ],
+    ids=["overflow", "no bits", "no list", "repeats"],
+)
+def test_a_value_edited_by_hand_is_refused_in_words(name, value, why, path):
+    mlw.explore(flats(), "rent", degree=2).save(path)
+    record = json.loads(path.read_text())
+    record["settings"][name] = value
+    path.write_text(json.dumps(record))
+    with pytest.warns(UserWarning, match=f"{name} was not restored.*{why}"):
+        assert mlw.explore(flats(), "rent").restore(path).degree == 2

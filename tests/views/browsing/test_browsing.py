@@ -1,13 +1,18 @@
 """The list of features and the Rows drawer."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 import mlwidgets as mlw
 from explorers import act, drawn, error_shown, picture, select
+from mlwidgets.analysis.browsing.paging import page_of
+from mlwidgets.analysis.geometry.probe import typical_row
+from mlwidgets.analysis.selection import Selection
 from wide import prices, sales
 
 
@@ -110,6 +115,7 @@ def test_a_large_table_is_sorted_by_its_errors_in_the_background():
     w = mlw.RidgeExplorer(frame, "price", alpha=1)
     act(w, "drawer", "Rows")
     act(w, "sort", "error")
+    act(w, "sort", "error")
     assert shown_rows(w)[0] == 4321
 
 
@@ -140,3 +146,26 @@ def test_a_whole_target_is_written_as_its_predictions_are():
     table["price"] = (1000 * table["price"]).astype(int)
     w = mlw.RidgeExplorer(table, "price", alpha=1)
     assert f">{table['price'][0]:,}<" in act(w, "drawer", "Rows").drawers.html
+
+
+def test_an_error_has_the_sign_of_a_residual(w):
+    frame = page_of(w._fit, np.arange(5), 0)
+    np.testing.assert_allclose(frame["error"], frame["price"] - frame["held_out"], atol=0.11)
+
+
+def test_an_empty_cell_of_the_matrix_lists_no_rows():
+    w = mlw.explore(
+        pd.DataFrame({"x": np.r_[:50, 100:150] + 0.5, "y": [*"a" * 50, *"b" * 50]}), "y"
+    )
+    w._change(lambda state: replace(state, selection=Selection(cell=("a", "b"))))
+    assert "holds no rows" in act(w, "drawer", "Rows").drawers.html
+    assert not shown_rows(w)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_probe_opens_on_a_row_whose_class_is_usual_for_its_kind(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal(size=(1000, 2)), columns=["a", "b"])
+    w = mlw.explore(table.assign(y=rng.random(1000) < expit(2 * table["a"])), "y", model="logistic")
+    row = w.to_frame().iloc[typical_row(w._fit.study)]
+    assert row["y"] == row["predicted"]

@@ -1,5 +1,6 @@
 """The picture of a clustering, with no browser."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -67,7 +68,7 @@ def test_any_clusterer_is_drawn_and_can_be_picked(data, options):
 def test_the_projection_is_scikit_learns():
     w = mlw.KMeansExplorer(CUSTOMERS, n_clusters=5)
     picture, pca = show(w), PCA(2).fit(w.model[:-1].transform(CUSTOMERS))
-    assert f"projection with {pca.explained_variance_ratio_.sum():.0%}" in picture.plot.foot
+    assert f"keeps {pca.explained_variance_ratio_.sum():.0%}" in picture.plot.foot
     axes = picture.plot.scene.x_axis, picture.plot.scene.y_axis
     drawn = [axis.value(places) for axis, places in zip(axes, picture.centres, strict=True)]
     np.testing.assert_allclose(np.transpose(drawn), pca.transform(w.model[-1].cluster_centers_))
@@ -84,7 +85,7 @@ def test_cells_are_the_models_slice_through_the_mean(model):
     values = scene.x_axis.value(across), scene.y_axis.value(up), CUSTOMERS["age"].mean()
     rows = pd.DataFrame(dict(zip(CUSTOMERS, values, strict=True)))
     np.testing.assert_array_equal(found.ravel(), w.model.predict(rows))
-    assert "slice" in picture.plot.foot
+    assert "the others at their mean" in picture.plot.foot
 
 
 def test_colours_stay_with_their_groups():
@@ -163,3 +164,39 @@ def test_names_stay_text():
     for markup in (picture.side, picture.plot.foot, table):
         assert "&lt;img" in markup
         assert "<img" not in markup
+
+
+def subscribers():
+    rng = np.random.default_rng(0)
+    online = np.arange(300) % 3 > 0
+    extras = {n: np.where(online, rng.choice(["no", "yes"], 300), "no line") for n in "abc"}
+    return pd.DataFrame(
+        {
+            "line": np.where(online, "fibre", "none"),
+            **extras,
+            "bill": rng.normal(20 + 20 * online, 10),
+        }
+    )
+
+
+def test_a_description_says_each_thing_once_and_is_in_the_report(tmp_path):
+    w = mlw.KMeansExplorer(subscribers(), n_clusters=2)
+    words = w.profile.sort_values("size")["description"].iloc[0]
+    assert "line = none" in words
+    assert "low bill" in words
+    assert "no line" not in words
+    w.to_html(tmp_path / "report.html")
+    assert words in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_level_is_not_tinted_as_high_or_low():
+    cells = re.findall(
+        r'<td [^>]*class="([^"]*)"[^>]*>(?:none|fibre) ',
+        profile(mlw.KMeansExplorer(subscribers(), n_clusters=2)),
+    )
+    assert cells == ["mlw-right mlw-common"] * 2
+
+
+def test_a_cluster_named_as_another_is_numbered_stays_apart():
+    w = mlw.KMeansExplorer(CUSTOMERS, n_clusters=3, names={0: "2"})
+    assert set(w.to_frame()["cluster"]) == {"2", "cluster 1", "cluster 2"}

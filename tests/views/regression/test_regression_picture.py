@@ -109,7 +109,7 @@ def test_rows_are_partial_residuals_of_the_slice_through_the_probe(show, feature
     sliced = page.w.predict(HOUSES.assign(**probe | {feature: HOUSES[feature]}))
     expected = HOUSES["price"] - page.w.predict(HOUSES) + sliced
     np.testing.assert_allclose(page.rows()[1], expected, atol=1)
-    assert "slice through the probe" in page.words
+    assert "other features held at the probe" in page.words
 
 
 @pytest.mark.parametrize("other", ["district", "age"])
@@ -355,3 +355,63 @@ def test_bars_are_as_long_in_any_unit_and_labelled_in_the_users(show):
     lengths = [re.findall(r'style="([^"]*)" class="mlw-fill', p.picture.side) for p in pages]
     assert lengths[0] == lengths[1] != []
     assert f" {pages[1].w.coefficients['area']:.3g} " in pages[1].words
+
+
+def test_a_log_targets_bands_are_those_of_statsmodels_on_the_logarithm(show):
+    page = show(mlw.LeastSquaresExplorer(LINE, "y", log_target=True))
+    x, y = page.layer("guide")
+    fitted = sm.OLS(np.log(LINE["y"]), sm.add_constant(LINE["x"])).fit()
+    peer = np.exp(fitted.get_prediction(sm.add_constant(x)).summary_frame())
+    np.testing.assert_allclose(y, page.w.predict(pd.DataFrame({"x": x})))
+    outline = np.r_[peer["obs_ci_lower"], peer["obs_ci_upper"][::-1]]
+    np.testing.assert_allclose(page.layer("wide")[1], outline)
+
+
+def test_a_log_targets_tube_is_a_share_of_the_prediction(show):
+    settings = {"features": ["area"], "log_target": True, "epsilon": 0.5, "C": 1, "metric": "mae"}
+    page = show(mlw.SVRExplorer(HOUSES, "price", **settings))
+    width = 0.5 * np.log(HOUSES["price"][page.w.to_frame()["split"] == "train"]).std(ddof=0)
+    low, high = np.split(page.layer("wide")[1], 2)
+    np.testing.assert_allclose(high[::-1] / page.layer("guide")[1], np.exp(width))
+    np.testing.assert_allclose(low / page.layer("guide")[1], np.exp(-width))
+    assert f"{np.expm1(width):+.0%}" in page.words
+
+
+@pytest.mark.parametrize("log_target", [False, True])
+def test_a_dragged_row_of_a_large_table_stays_in_sight_with_its_value(show, log_target):
+    table = pd.concat([HOUSES] * 15, ignore_index=True)
+    table["price"] *= np.random.default_rng(0).uniform(0.8, 1.2, len(table))
+    page = show(mlw.RidgeExplorer(table, "price", alpha=1, groups=False, log_target=log_target))
+    page.act("mode", "move")
+    row = int(page.picture.cloud.shown_rows[0])
+    x, y = page.place(row)
+    page.drag((x, y), (x, y + 0.2))
+    [(row, cells)] = page.w.moved.items()
+    assert row in page.picture.cloud.shown_rows
+    assert page.place(row)[1] == pytest.approx(y + 0.2, abs=0.03)
+    assert f"Row {row} now has price = {cells['price']:,.0f}" in page.words
+
+
+@pytest.mark.parametrize("view", ["predicted", "residuals"])
+def test_one_far_prediction_is_left_out_of_view(show, view):
+    table = HOUSES[["area", "price"]].astype(float)
+    test = np.arange(len(table)) % 5 == 0
+    table.loc[0, "area"] *= 100
+    page = show(mlw.LeastSquaresExplorer(table, "price", test=test, missing={"area": []}))
+    page.act("view", view)
+    assert np.ptp(page.picture.cloud.x) > 0.5
+    assert "1 row out of view" in page.words
+
+
+@pytest.mark.parametrize("count", [307, 1200])
+def test_the_probe_takes_every_level(show, count):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=count * 4), "place": np.arange(count * 4) % count})
+    table = table.assign(place="p" + table["place"].astype(str), y=table["x"] + table["place"] % 7)
+    page = show(mlw.RidgeExplorer(table, "y", features=["x", "place"], groups=False, alpha=1))
+    assert len(re.findall(r'<option value="p\d', page.picture.side)) == (
+        count if count < 1000 else 0
+    )
+    page.act("probe", "place", f"p{count - 1}")
+    assert page.w._state.look.probe["place"] == f"p{count - 1}"
+    page.act("probe", "place", "nowhere", error="place has no")

@@ -48,7 +48,7 @@ def described_rows(
         if not in_sample and unseen.notna().all():
             del frame[answer]
         if study.task.has_amounts:
-            frame[unused("error", frame.columns)] = (unseen - study.problem.y[rows]).array
+            frame[unused("error", frame.columns)] = (study.problem.y[rows] - unseen).array
     frame[unused("split", frame.columns)] = study.roles(rows)
     return frame
 

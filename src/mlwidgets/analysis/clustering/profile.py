@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from mlwidgets.analysis.clustering.grouping import NOISE, cluster_count, members
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.clustering.stability import stability
 from mlwidgets.analysis.export.predictions import labelled, predict_table
+from mlwidgets.analysis.geometry.cloud import thinned
 from mlwidgets.analysis.scores import training_silhouettes
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.columns import Column
@@ -26,6 +26,7 @@ NOTABLE_UNUSED = 0.25  #: The same for a column that had no part in forming the 
 MOST_TRAITS = 3
 MOST_LEVELS = 50  #: An unused category with more is not described.
 OUTLINE_POINTS = 24
+SAMPLED_ROWS, SAME_TRAIT = 2_000, 0.95  #: Traits with this correlation say the same.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +41,16 @@ class Feature:
     values: np.ndarray  #: The centre, or the commonest level.
     overall: Any  #: The same for all rows.
     apart: np.ndarray  #: Standard deviations from all rows.
+    sample: np.ndarray  #: Its values in some rows, by which two that say the same are known.
     shares: np.ndarray | None = None
     usual_shares: np.ndarray | None = None  #: Of the same level, among all rows.
     rate: bool = False
+
+    def marks(self, cluster: int) -> np.ndarray:
+        """Return what is said of the cluster, as a number of unit spread for each sampled row."""
+        values = self.sample if self.shares is None else self.sample == self.values[cluster]
+        marks = pd.Series(values, dtype=float)
+        return np.nan_to_num((marks - marks.mean()) / marks.std(ddof=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,15 +74,17 @@ class Profile:
             return "Rows that belong to no cluster."
         if self.sizes[cluster] == self.sizes.sum():
             return "It holds every row."
-        text = _traits(self.features, cluster, np.abs(self.apart[cluster]) >= NOTABLE, figures)
+        text = _phrase(self._traits(cluster), cluster, figures)
         return f"{text[0].upper()}{text[1:]}." if text else "Near the average in every feature."
 
     def description(self, cluster: int, unused: list[Feature]) -> str:
         """Return the sentence, and another for unused columns that differ by more than chance."""
         least = max(NOTABLE_UNUSED, 3 / np.sqrt(max(self.sizes[cluster], 1)))
-        notable = np.array([abs(feature.apart[cluster]) >= least for feature in unused], dtype=bool)
-        also = _traits(unused, cluster, notable, True)
+        also = _phrase(_traits(unused, cluster, least, self._traits(cluster)), cluster, True)
         return self.sentence(cluster) + f" Also {also}." * bool(also)
+
+    def _traits(self, cluster: int) -> list[Feature]:
+        return _traits(self.features, cluster, NOTABLE, [])
 
 
 @cached
@@ -193,6 +203,7 @@ def _unused(column: Column, values: pd.Series, slots: _Slots) -> Feature | None:
 
 
 def _number(name: Hashable, values: np.ndarray, slots: _Slots, own: np.ndarray | None) -> Feature:
+    sample = thinned(values, SAMPLED_ROWS)
     known, values = ~np.isnan(values), np.nan_to_num(values)
     sizes, total = slots.totals(known), slots.weights @ known or np.nan
     means = slots.totals(values) / np.where(sizes, sizes, np.nan)
@@ -201,7 +212,7 @@ def _number(name: Hashable, values: np.ndarray, slots: _Slots, own: np.ndarray |
     mean = slots.weights @ values / total
     spread = np.sqrt(slots.weights @ (known * (values - mean) ** 2) / total)
     spread = spread if spread > 1e-12 * abs(mean) else np.inf
-    return Feature(name, means, mean, np.nan_to_num((means - mean) / spread))
+    return Feature(name, means, mean, np.nan_to_num((means - mean) / spread), sample)
 
 
 def _category(name: Hashable, column: pd.Series, slots: _Slots) -> Feature:
@@ -220,13 +231,27 @@ def _category(name: Hashable, column: pd.Series, slots: _Slots) -> Feature:
     usual = totals[modes] / totals.sum()
     apart = np.maximum(shares - usual, 0) / np.sqrt(np.maximum(usual * (1 - usual), 0.01))
     values = np.where(sizes > 0, levels[modes], np.nan)
-    return Feature(name, values, levels[totals.argmax()], apart, shares, usual)
+    sample = levels[thinned(codes, SAMPLED_ROWS)]
+    return Feature(name, values, levels[totals.argmax()], apart, sample, shares, usual)
 
 
-def _traits(features: list[Feature], cluster: int, notable: np.ndarray, figures: bool) -> str:
-    """Return the most striking of the ``notable`` features, as a phrase."""
-    chosen = sorted(compress(features, notable), key=lambda feature: -abs(feature.apart[cluster]))
-    pairs = (_trait(feature, cluster) for feature in chosen[:MOST_TRAITS])
+def _traits(
+    features: list[Feature], cluster: int, least: float, said: list[Feature]
+) -> list[Feature]:
+    """Return the features that stand out most, without those that repeat what is ``said``."""
+    chosen, marks = list[Feature](), [feature.marks(cluster) for feature in said]
+    for feature in sorted(features, key=lambda each: -round(abs(each.apart[cluster]), 6)):
+        if abs(feature.apart[cluster]) < least or len(chosen) == MOST_TRAITS:
+            break
+        own = feature.marks(cluster)
+        if all(abs(np.mean(own * other)) < SAME_TRAIT for other in marks):
+            chosen.append(feature)
+            marks.append(own)
+    return chosen
+
+
+def _phrase(features: list[Feature], cluster: int, figures: bool) -> str:
+    pairs = (_trait(feature, cluster) for feature in features)
     traits = [f"{words} ({numbers})" if figures else words for words, numbers in pairs]
     return " and ".join(filter(None, [", ".join(traits[:-1]), *traits[-1:]]))
 

@@ -26,7 +26,10 @@ def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = Fal
         return pd.Series(predicted, index=index, name="predicted")
     clusters = pd.Series(predicted, index=index, name="cluster")
     if named and (names := cluster_names(fit)):
-        return clusters.map({n: names.get(n, str(n)) for n in clusters.unique().tolist()})
+        plain = {n: str(n) for n in clusters.unique().tolist() if n not in names}
+        if set(plain.values()) & set(names.values()):  # A name such as "2" must not merge two.
+            plain = {n: unused(f"cluster {n}", names.values()) for n in plain}
+        return clusters.map(plain | names)
     return clusters
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from mlwidgets.analysis.geometry.axes import OTHER
 from mlwidgets.analysis.geometry.words import telling_words
@@ -18,7 +19,7 @@ Probe = Mapping[Hashable, Any]  #: Values by feature.
 SAMPLED_ROWS = 5_000
 MOST_LEVELS = 200
 CANDIDATES, FEWEST_CANDIDATES = 400, 20  #: Rows among which the typical one is sought.
-MOST_COMPARED = 200
+MOST_COMPARED, ALIKE = 200, 15  #: Features by which rows are compared, and rows like one.
 
 
 class _Key(Enum):
@@ -96,28 +97,38 @@ def rows_in_probe(study: Study, chosen: Probe) -> np.ndarray:
 
 @cached
 def typical_row(study: Study) -> int:
-    """Return the row nearest to the middle of the table, whichever features are in use.
+    """Return a row near the middle of the table, whichever model and features are in use.
 
     It is a test row, whose prediction is an honest one, if enough lie among the training rows.
+    Of classes, it has the one that rows like it have, so that a model is likely to get it right.
     """
     problem, split = study.problem, study.split
     train, test = (problem.sample(rows, CANDIDATES) for rows in (split.train, split.test))
     rows = np.r_[train, test]
     names = list(study.usual_features or study.features)[:MOST_COMPARED]
     away, inside = np.zeros(len(rows)), np.ones(len(rows), dtype=bool)
+    marks = []
     for name, column in study.table.data.iloc[rows][names].items():
         if KINDS[study.table.columns[name].kind].numeric:
             values = column.to_numpy(dtype=float, na_value=np.nan)
             if len(known := (seen := values[: len(train)])[~np.isnan(seen)]):
-                away += np.nan_to_num(abs(values - np.median(known)) / (known.std() or 1), nan=2)
+                scaled = (values - np.median(known)) / (known.std() or 1)
+                away += np.nan_to_num(abs(scaled), nan=2)
+                marks.append(np.nan_to_num(scaled))
                 inside &= ~((values < known.min()) | (values > known.max()))
         else:
             codes = pd.factorize(column, use_na_sentinel=False)[0]
             counts = np.bincount(codes[: len(train)], minlength=len(rows))[codes]
             away += 1 - counts / counts.max()
+            marks += [codes == code for code in np.argsort(-np.bincount(codes))[:4]]
     held_out = np.arange(len(rows)) >= len(train)
     wanted = inside & held_out if (inside & held_out).sum() >= FEWEST_CANDIDATES else ~held_out
-    return int(rows[wanted][away[wanted].argmin()])
+    central = np.flatnonzero(wanted)[np.argsort(away[wanted], kind="stable")[:FEWEST_CANDIDATES]]
+    if not (study.task.has_classes and marks):
+        return int(rows[central[0]])
+    places, y = np.column_stack(marks).astype(float), problem.y[rows]
+    nearest = cdist(places[central], places).argsort(axis=1, kind="stable")[:, :ALIKE]
+    return int(rows[central[(y[nearest] == y[central, None]).mean(axis=1).argmax()]])
 
 
 @cached

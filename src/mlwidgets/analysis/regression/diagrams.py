@@ -21,6 +21,7 @@ from mlwidgets.analysis.regression.response import (
     held_out_residuals,
     residuals,
     response,
+    shifted,
     tested_residuals,
 )
 from mlwidgets.core.fit import Fit
@@ -31,6 +32,7 @@ from mlwidgets.runtime.cache import cached
 
 GROWTH = 8  #: An axis grows by this fraction of its length at a time, so that it seldom moves.
 MOST_GROWTH = 3  #: Lengths added at one end, past which a wild prediction is left out of view.
+STRAY_REACH, MOST_STRAYS = 0.25, 0.005  #: In lengths of the axis, and as a share of the rows.
 INSIDE, OUTSIDE = range(2)  #: With ``EXCLUDED``, the groups of rows around an interval.
 FIRST_LEVEL = EXCLUDED + 1  #: The group of the rows around the first of a diagram's ``lines``.
 BAND_STEPS = 60
@@ -47,6 +49,7 @@ class Diagram:
     interval: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None  #: Predictions, and its ends.
     crossed: Hashable = None  #: The feature whose levels have a line each.
     lines: dict[Any, Response] = field(default_factory=dict)  #: By its level.
+    is_residual: bool = False  #: Whether predictions run across, and are subtracted upwards.
 
 
 @cached
@@ -72,7 +75,7 @@ def fit_diagram(
     y_axis = covering(target_axis(study.whole), ends).within(window[1])
     levels = crossed_with(fit, name)
     if len(others) > (levels is not None and levels.feature in study.problem.categories):
-        y_axis = replace(y_axis, label=f"{y_axis.label}, adjusted to the probe")
+        y_axis = replace(y_axis, label=f"{y_axis.label}, other features held equal")
     return _fit_diagram(fit, name, x_axis, y_axis, others, every)
 
 
@@ -83,12 +86,12 @@ def _places(
     """Return each row's ``x`` and ``y``, and the ends of the latter."""
     errors = residuals(fit, every)
     x = at_rows(dimension(fit.study.whole, name).values, errors.rows)
-    y = errors.residual + response(fit, name, x_axis, others).at(x) if others else errors.actual
+    on_line = response(fit, name, x_axis, others).at(x)
     if levels := crossed_with(fit, name):
         places = at_rows(levels.places, errors.rows)
         for place, line in enumerate(_lines(fit, name, x_axis, others).values()):
-            own = places == place
-            y[own] = errors.residual[own] + line.at(x[own])
+            on_line[places == place] = line.at(x[places == place])
+    y = shifted(fit.study, errors.actual, errors.predicted, on_line) if others else errors.actual
     x = at_rows(spread_out(fit.study.whole, name).values, errors.rows)
     return x, y, np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
 
@@ -119,8 +122,7 @@ def predicted_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
     """Place actual values against held-out predictions, on log scales for a log target."""
     errors, study = held_out_residuals(fit, every), fit.study.whole
     axis = covering(_log_axis(study) or target_axis(study), errors.actual)
-    x_axis = replace(covering(axis, errors.predicted), label=f"predicted {axis.label}")
-    x_axis = x_axis.within(window[0])
+    x_axis = _predicted_axis(axis, errors.predicted).within(window[0])
     y_axis = replace(axis, label=f"actual {axis.label}").within(window[1])
     low, high = interval(fit, errors.predicted)
     groups = np.where((low <= errors.actual) & (errors.actual <= high), INSIDE, OUTSIDE)
@@ -146,13 +148,25 @@ def _log_axis(study: Study) -> Axis | None:
 @cached
 def residual_diagram(fit: Fit, window: Window, every: bool = False) -> Diagram:
     errors, axis = tested_residuals(fit, every), target_axis(fit.study.whole)
-    x_axis = replace(covering(axis, errors.predicted), label=f"predicted {axis.label}")
-    x_axis, length = x_axis.within(window[0]), axis.high - axis.low
-    share = np.clip(1.05 * np.fmax.reduce(abs(errors.residual)) / length, 1e-9, MOST_GROWTH)
+    x_axis, length = _predicted_axis(axis, errors.predicted).within(window[0]), axis.high - axis.low
+    in_view = errors.residual[~_strays(axis, errors.predicted)]
+    share = np.clip(1.05 * np.fmax.reduce(abs(in_view)) / length, 1e-9, MOST_GROWTH)
     reach = float(length * 2 ** (np.ceil(2 * np.log2(share)) / 2))
     y_axis = Axis("residual (actual − predicted)", -reach, reach).within(window[1])
     guide = Response(x_axis.value([0, 1]), np.zeros(2))
-    return diagram_of(errors, x_axis, y_axis, errors.predicted, errors.residual, guide)
+    diagram = diagram_of(errors, x_axis, y_axis, errors.predicted, errors.residual, guide)
+    return replace(diagram, is_residual=True)
+
+
+def _predicted_axis(axis: Axis, predicted: np.ndarray) -> Axis:
+    wider = covering(axis, predicted[~_strays(axis, predicted)])
+    return replace(wider, label=f"predicted {axis.label}")
+
+
+def _strays(axis: Axis, predicted: np.ndarray) -> np.ndarray:
+    """Flag the predictions far beyond the target's axis, if they are too few to be given room."""
+    far = abs(axis.fraction(predicted) - 0.5) > 0.5 + STRAY_REACH
+    return far & (far.sum() <= max(MOST_STRAYS * len(far), 2) < len(far))
 
 
 def diagram_of(

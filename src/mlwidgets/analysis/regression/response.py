@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,13 @@ from mlwidgets.data.kinds.date import blurred_period
 from mlwidgets.data.parsing.dates import YEAR
 from mlwidgets.models.linear.terms import affine
 from mlwidgets.models.problem import at_rows
+from mlwidgets.models.wrapper import Wrapper
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import threads_for
 from mlwidgets.runtime.isolation import isolated
 
 TRAIN, TEST, EXCLUDED = range(3)
+UNCHANGED, SIDES = (np.positive, np.positive), np.array([[-1], [1]])
 STEPS = 200  #: Places along a numeric axis at which the model is asked.
 ON_THE_EDGE = 1e-3  #: The solver leaves rows that lie on the tube this near to it.
 KEPT_CELLS = 200_000  #: Up to this size, a table's encoded rows are kept from fit to fit.
@@ -51,8 +54,8 @@ class Response:
     x: np.ndarray
     y: np.ndarray
     stepped: bool = False  #: Whether the feature is a category.
-    confidence: np.ndarray | None = None  #: For least squares, half the 95% band of the mean.
-    prediction: np.ndarray | None = None  #: And half that of a new row.
+    confidence: np.ndarray | None = None  #: For least squares, the ends of the mean's 95% band.
+    prediction: np.ndarray | None = None  #: And those of a new row's.
     averaged: bool = False  #: Whether it leaves out a date's quick cycles.
 
     def at(self, x: Any) -> np.ndarray:
@@ -63,9 +66,32 @@ class Response:
 class Tube:
     """The misses that a support vector regressor ignores."""
 
-    width: float  #: To each side, in the target's units.
-    outside: np.ndarray  #: For each row of ``Residuals``.
-    share: float  #: Of the training rows, outside it.
+    width: float  #: To each side, in the target's units or in their logarithm.
+    wrapper: Wrapper
+    rows: Residuals
+
+    def edges(self, predicted: np.ndarray) -> np.ndarray:
+        """Return the lower and the upper edge at each prediction, in the target's units."""
+        there, back = self.wrapper.logarithm or UNCHANGED
+        centre = there(predicted / (self.wrapper.smearing or 1))
+        return back(centre + self.width * SIDES)
+
+    @cached_property
+    def outside(self) -> np.ndarray:
+        low, high = replace(self, width=self.width * (1 + ON_THE_EDGE)).edges(self.rows.predicted)
+        return (self.rows.actual < low) | (self.rows.actual > high)
+
+    @property
+    def share(self) -> float:
+        """The share of the training rows that lie outside it."""
+        return float(self.outside[self.rows.roles == TRAIN].mean())
+
+
+def shifted(study: Study, values: Any, old: Any, new: Any) -> Any:
+    """Move target values as far as from ``old`` to ``new``: by a factor, for a log target."""
+    there, back = study.problem.logarithm or UNCHANGED
+    with np.errstate(all="ignore"):
+        return back(there(values) + (there(new) - there(old)))
 
 
 def predict_again(fit: Fit, key: Hashable, rows: Callable[[], pd.DataFrame]) -> np.ndarray:
@@ -128,15 +154,18 @@ def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
     column = fit.study.problem.columns[name]
     if period := blurred_period(column, axis.high - axis.low, STEPS):
         return _averaged(fit, name, axis, probe, period)
-    if fit.study.problem.logarithm or (sure := uncertainty(fit)) is None:
+    if (sure := uncertainty(fit)) is None:
         return Response(
             x, predict_again(fit, (name, axis, *probe.items()), rows), bool(axis.levels)
         )
     model = linear_sums(fit)[None]
     X = np.column_stack([model.terms.encode(rows()), np.ones(count)])
     errors = sure.table(X)["std_error"].to_numpy()
-    bands = sure.quantile * np.array([errors, np.sqrt(errors**2 + sure.dispersion)])
-    return Response(x, X @ model.weights, bool(axis.levels), *bands)
+    line, wrapper = X @ model.weights, fit.recipe.wrapper(fit.study.problem)
+    of_mean = wrapper.restore(line + SIDES * sure.quantile * errors)
+    reach = sure.quantile * np.sqrt(errors**2 + sure.dispersion)
+    of_row = replace(wrapper, smearing=None).restore(line + SIDES * reach)
+    return Response(x, wrapper.restore(line), bool(axis.levels), of_mean, of_row)
 
 
 def _averaged(fit: Fit, name: Hashable, axis: Axis, probe: Probe, period: float) -> Response:
@@ -155,13 +184,10 @@ def _averaged(fit: Fit, name: Hashable, axis: Axis, probe: Probe, period: float)
 
 @cached
 def tube(fit: Fit) -> Tube | None:
-    """None unless the model is a support vector regressor."""
-
-    if fit.study.problem.logarithm or (width := _tube_width(fit.trained.regressor)) is None:
+    """Return the tube of a support vector regressor, or None for any other model."""
+    if (width := _tube_width(fit.trained.regressor)) is None:
         return None
-    found = residuals(fit, False)
-    outside = abs(found.residual) > width * (1 + ON_THE_EDGE)
-    return Tube(width, outside, float(outside[found.roles == TRAIN].mean()))
+    return Tube(width, fit.recipe.wrapper(fit.study.problem), residuals(fit, False))
 
 
 def _tube_width(estimator: Any) -> float | None:
@@ -181,6 +207,9 @@ def _drawn_rows(study: Study, most: int | None) -> tuple[np.ndarray, np.ndarray]
     roles = np.full(len(problem.X), -1, dtype=np.int8)
     roles[problem.sample(problem.train, most)] = TRAIN
     roles[problem.sample(problem.test, most)] = TEST
+    moved = np.array(list(study.options.moved), dtype=int)
+    for role, rows in ((TRAIN, study.split.train), (TEST, study.split.test)):
+        roles[moved[np.isin(moved, rows)]] = role
     excluded = np.array(study.options.excluded, dtype=int)
     ghosts = excluded[study.target.known[excluded]]
     roles[problem.sample(ghosts, len(problem.train) if study.is_preview else most)] = EXCLUDED

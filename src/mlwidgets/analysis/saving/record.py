@@ -163,7 +163,7 @@ def parsed(content: bytes, name: str) -> Record:
 
 def _fault(value: Any, shape: Any, name: str = "") -> str | None:
     if isinstance(shape, dict) and isinstance(value, dict):
-        faults = (_fault(value.get(key), inner, key) for key, inner in shape.items())
+        faults = (_fault(value.get(key, ...), inner, key) for key, inner in shape.items())
     elif isinstance(shape, list) and isinstance(value, list):
         faults = (_fault(item, shape[0], name) for item in value)
     else:

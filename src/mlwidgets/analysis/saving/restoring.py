@@ -34,7 +34,15 @@ from mlwidgets.tasks import CLASSIFICATION, TASKS
 
 #: Parameters such as a pipeline's ``memory``, from which pickles would be loaded.
 _PLACES = re.compile(r"(^|_)(memory|dir|file(name)?|path)$")
-_REFUSED = (ValueError, TypeError, LookupError, AttributeError, OSError, RecursionError)
+_REFUSED = (
+    ValueError,
+    TypeError,
+    ArithmeticError,
+    LookupError,
+    AttributeError,
+    OSError,
+    RecursionError,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +83,11 @@ def on_saved_sample(record: Record, fit: Fit) -> Fit:
     return fit
 
 
+def _why(error: Exception) -> str:
+    """Say why a value was refused. Python's own errors, which are no sentences, show damage."""
+    return str(error) if str(error).endswith((".", "?")) else "Its value in the file is damaged."
+
+
 class _Restorer:
     """Each method adds to ``lost`` a sentence on whatever it has to leave out."""
 
@@ -98,7 +111,7 @@ class _Restorer:
                 lost += said
                 return fit
             except _REFUSED as error:
-                why = str(error)
+                why = _why(error)
         lost.append(f"The model, {title}, and its parameters were not restored. {why}")
         common = {n: v for n, v in _stated(tuning).items() if n in settings.STUDY_NAMES}
         own = {settings.public_name(name): value for name, value in self.now.given.items()}
@@ -127,7 +140,7 @@ class _Restorer:
             values = settings.given_values(fit), values_in_force(fit, chosen)
             return Pin(number, *values, metric, *np.array(scores, float).tolist())
         except _REFUSED as error:
-            lost.append(f"Pin {number} was not restored. {error}")
+            lost.append(f"Pin {number} was not restored. {_why(error)}")
             return None
 
     def other_models(self) -> Iterator[tuple[Algorithm, Settings]]:
@@ -145,7 +158,9 @@ class _Restorer:
     def named(self, fit: Fit, saved: Record, lost: list[str]) -> Fit:
         """Give each name to the cluster that has most of its rows, and is about as large."""
         table, names = self.record["table"], dict[int, str]()
-        used = set(map(str, decoded(_stated(saved).get("features") or [])))
+        used = set(table["columns"])
+        with suppress(*_REFUSED):
+            used = set(map(str, decoded(_stated(saved)["features"])))
         columns = {name: digest for name, digest in table["columns"].items() if name in used}
         here = self.rows | self.fingerprint.positions({"columns": columns}, saved["marks"])
         for cluster in saved["clusters"]:
@@ -202,7 +217,7 @@ class _Restorer:
                 except _REFUSED as error:
                     errors[name] = error
         fit = fit or tried({})
-        lost += [f"{name} was not restored. {error}" for name, error in errors.items()]
+        lost += [f"{name} was not restored. {_why(error)}" for name, error in errors.items()]
         return fit
 
     def _values(self, saved: Record, lost: list[str]) -> dict[str, Any]:
@@ -211,7 +226,7 @@ class _Restorer:
             try:
                 values[name] = self._value(name, value, lost)
             except _REFUSED as error:
-                lost.append(f"{name} was not restored. {error}")
+                lost.append(f"{name} was not restored. {_why(error)}")
                 if name in settings.STUDY_NAMES and kind_of(encoded_option(name, self._own(name))):
                     values[name] = self._own(name)
         return values

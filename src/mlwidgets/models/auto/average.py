@@ -39,7 +39,7 @@ class Average(Algorithm):
         return [
             Number(
                 name=name,
-                label=f"Weight of {member.family}",
+                label=f"Weight of {name.removesuffix('_weight').replace('_', ' ')}",
                 hint=member.title,
                 default=self.weights[member],
                 low=0,

@@ -59,11 +59,13 @@ class LinearSupportVector(LinearAlgorithm):
             positive=True,
             values=grid,
         )
-        tenth = np.format_float_positional(target_spread(problem) / 10, 3, False, False, "-")
+        logged = bool((problem.original or problem).logarithm)
+        tenth = tube_width(target_spread(problem) / 10, logged)
         epsilon = Number(
             name="epsilon",
             label="Tube half-width",
-            hint=f"In standard deviations: 0.1 is ±{tenth} in the target's units",
+            hint=f"In standard deviations: 0.1 is {tenth}"
+            + " in the target's units" * (not logged),
             default=0.0,
             low=0.0,
             high=2.0,
@@ -109,6 +111,13 @@ def _stops_short(design: Design, settings: Sequence[Values]) -> np.ndarray:
     length = np.square(design.matrix()[:, :-1]).sum(axis=1).mean()
     reach = _most_passes(problem, settings[0]["degree"]) / (PASSES * length or 1)
     return np.array([each["loss"] == ABSOLUTE and each["C"] > reach for each in settings])
+
+
+def tube_width(width: float, logged: bool) -> str:
+    """Write a tube's half-width. On a log scale it is a share of the prediction."""
+    if logged:
+        return f"{np.expm1(-width):.0%} to {np.expm1(width):+.0%}".replace("-", "−")
+    return f"±{width:,.0f}" if width >= 100 else f"±{width:.3g}"
 
 
 @cached

@@ -33,14 +33,18 @@ def rows_drawer(state: State, fit: Fit) -> Html:
     else:
         order = paging.row_order(fit, chosen.by, chosen.descending)
     rows = paging.row_order(fit, None, False) if order is None else order
-    rows = rows[np.isin(rows, selection)] if len(selection) else rows
+    is_narrowed = len(selection) > 0 or bool(state.selection.cell)
+    rows = rows[np.isin(rows, selection)] if is_narrowed else rows
+    clear = is_narrowed and button("Clear selection", "clear_selection", kind="link")
+    if not len(rows):
+        return tag("div.bar.paging", tag("span.hint", "That cell holds no rows."), clear)
     start = chosen.first_row(state.selection, len(rows))
     width = len(paging.other_columns(fit.study))
     column = chosen.first_column if chosen.first_column < width else 0
     shown = rows[start : start + paging.PAGE_ROWS]
     frame = paging.page_of(fit, shown, column)
 
-    words = counted(len(rows), "row") + " selected" * bool(len(selection)) + "."
+    words = counted(len(rows), "row") + " selected" * is_narrowed + "."
     words += " Each is predicted by a model that had not seen it." * shows_folds(fit)
     words += " Sorting…" * (order is None)
     bar = tag(
@@ -48,7 +52,7 @@ def rows_drawer(state: State, fit: Fit) -> Html:
         _pager("row", start, paging.PAGE_ROWS, len(rows)),
         _pager("column", column, paging.PAGE_COLUMNS, width),
         tag("span.hint", words),
-        len(selection) > 0 and button("Clear selection", "clear_selection", kind="link"),
+        clear,
     )
 
     def head(name: Any) -> tuple[Html, dict[str, Any]]:

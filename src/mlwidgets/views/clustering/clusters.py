@@ -198,6 +198,8 @@ def heat_table(roster: Roster, unused: list[Feature]) -> Html:
     total = tag("td.right", "" if roster.sampled else f"{profile.sizes.sum():,}")
     foot = tag("tr.hint", tag("th", "all rows", scope="row"), total, tag("td"), overall)
     hint = "Centres in original units. Red is above the mean of all rows, and blue below."
+    if any(feature.shares is not None for feature in features + others):
+        hint += " Grey is a level that is commoner here."
     if (shown := len(features + others)) < (columns := len(profile.features + unused)):
         hint += f" The {shown} most telling of {columns:,} columns."
     table = tag("table.table.heat", tag("thead", head), tag("tbody", rows, foot))
@@ -219,8 +221,9 @@ def _value(feature: Feature, value: float) -> str:
 def _heat(feature: Feature, cluster: int) -> Html:
     apart, text = feature.apart[cluster], _value(feature, feature.values[cluster])
     tip = f"{fixed(abs(apart), 1)} standard deviations {'above' if apart > 0 else 'below'} the mean"
+    kind = "above" if apart > 0 else "below"
     if feature.shares is not None and feature.usual_shares is not None:
+        kind = "common"  # A level has no high or low end.
         text += f" {percent(feature.shares[cluster], 0)}"
         tip = f"{percent(feature.usual_shares[cluster], 0)} of all rows"
-    kind = "above" if apart > 0 else "below"
     return tag(f"td.right.{kind}", text, title=tip, style=f"--heat:{min(abs(apart), 2) * 24:.0f}%")

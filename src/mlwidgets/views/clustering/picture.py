@@ -203,12 +203,12 @@ def _switch(view: str) -> Html:
 
 def _remarks(study: Study, plane: Plane, with_cells: bool) -> list[str]:
     if plane.names == COMPONENTS:
-        words = f"projection with {projection(study.whole).share:.0%} of the variance"
-        return [words, "cells: a slice along it" * with_cells]
+        words = f"a flat view that keeps {projection(study.whole).share:.0%} of the variance"
+        return [words, "shading: the nearest centre" * with_cells]
     if len(study.features) == len(plane.named):
         return []
-    words = f"projection on 2 of {len(study.features):,} features"
-    return [words, "cells: a slice, with the rest at their mean" * with_cells]
+    words = f"2 of {len(study.features):,} features"
+    return [words, "shading: the nearest centre, with the others at their mean" * with_cells]
 
 
 STAGE = Stage(

@@ -87,7 +87,7 @@ def _whose(study: Study, row: int | None, changed: bool, held_out: bool) -> Html
     name = f"row {study.table.data.index[row]}"
     if changed:
         back = button("reset", "probe_row", row, "link", title=f"Go back to the values of {name}")
-        return tag("span.hint.name.whose", f"{name}, changed · ", back)
+        return join(tag("span.hint.name.whose", f"{name}, changed", title=f"{name}, changed"), back)
     words = f"{name} · actual {_actual(study, row)}" if study.target.known[row] else name
     tip = f"{words}{', by the model that held it out' * held_out}. Click another row to explain it."
     return tag("span.hint.name.whose", words, title=tip)

@@ -13,6 +13,7 @@ from mlwidgets.analysis.regression.response import EXCLUDED, TEST, TRAIN, Respon
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name, counted
+from mlwidgets.models.linear.svr import tube_width
 from mlwidgets.views.toolkit import points
 from mlwidgets.views.toolkit.html import tag
 from mlwidgets.views.toolkit.palette import INK, MUTED, colour
@@ -44,8 +45,9 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
         narrow = _around("narrow", cloud, guide, guide.confidence, 0.2)
     elif margin is not None and margin.width:
         outside = margin.outside[np.searchsorted(residuals(fit, False).rows, cloud.shown_rows)]
-        wide, weights = _around("wide", cloud, guide, margin.width, 0.2), np.where(outside, 1, 0.3)
-        stalks = _stalks(diagram, cloud, cloud.shown[outside], margin.width)
+        edges = margin.edges(guide.x) - guide.x if diagram.is_residual else margin.edges(guide.y)
+        wide, weights = _around("wide", cloud, guide, edges, 0.2), np.where(outside, 1, 0.3)
+        stalks = _stalks(guide, cloud, cloud.shown[outside], edges)
 
     layers = points.cloud_layers(fit.study, cloud, styles, chosen, weights, held_out)
     density, left_out, *rows = layers
@@ -85,7 +87,11 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
     if margin is not None and margin.width:
         why = "Training rows outside the tube shape the fit"
         keys += [
-            _key("narrow", f"tube ±{number(margin.width)}", "Misses within it cost nothing"),
+            _key(
+                "narrow",
+                f"tube {tube_width(margin.width, bool(study.problem.logarithm))}",
+                "Misses within it cost nothing",
+            ),
             _key("stalk", f"{margin.share:.0%} outside", why, OUTSIDE),
         ]
     elif margin is not None:
@@ -127,20 +133,20 @@ def _key(kind: str, words: str, tip: str, paint: str = MUTED) -> Caption:
     return Caption(words, sign=tag(f"i.sign.sign-{kind}", style=f"color:{paint}"), tip=tip)
 
 
-def _around(key: str, cloud: Cloud, line: Response, reach: Any, opacity: float) -> Line:
-    """Shade within ``reach`` of a line. For a category, it closes up between the levels."""
-    x, y = line.x, line.y
+def _around(key: str, cloud: Cloud, line: Response, ends: Any, opacity: float) -> Line:
+    """Shade between two ``ends`` along a line. For a category, it closes up between the levels."""
+    x = line.x
     if cloud.x_axis.levels:
-        reach = np.outer(np.broadcast_to(reach, len(x)), [0, 1, 1, 0]).ravel()
-        x, y = np.add.outer(x, HALF_LEVEL * np.array([-1, -1, 1, 1])).ravel(), np.repeat(y, 4)
-    low, high = cloud.y_axis.fraction([y - reach, y + reach])
+        ends = [np.column_stack([line.y, end, end, line.y]).ravel() for end in ends]
+        x = np.add.outer(x, HALF_LEVEL * np.array([-1, -1, 1, 1])).ravel()
+    low, high = cloud.y_axis.fraction(ends)
     return band(key, cloud.x_axis.fraction(x), low, high, MUTED, opacity)
 
 
-def _stalks(diagram: Diagram, cloud: Cloud, outside: np.ndarray, width: float) -> Line:
+def _stalks(guide: Response, cloud: Cloud, outside: np.ndarray, edges: np.ndarray) -> Line:
     """Draw a stroke from the tube to each training row outside it: the miss that it pays for."""
     outside = outside[cloud.groups[outside] == TRAIN]
     x, y = cloud.x[outside], cloud.y[outside]
-    centre = diagram.guide.at(cloud.x_axis.value(x))
-    edge = cloud.y_axis.fraction(centre + np.sign(cloud.y_axis.value(y) - centre) * width)
+    low, high = (replace(guide, y=edge).at(cloud.x_axis.value(x)) for edge in edges)
+    edge = np.clip(y, *cloud.y_axis.fraction([low, high]))
     return Line("stalks", *segments(x, edge, x, y), OUTSIDE, 1, 0.9 if len(x) <= 200 else 0.5)

@@ -19,11 +19,11 @@ from mlwidgets.analysis.regression.levels import crossed_pairs
 from mlwidgets.analysis.regression.over_time import time_diagram
 from mlwidgets.core.curve import Curve
 from mlwidgets.core.fit import Fit
-from mlwidgets.data.naming import counted
+from mlwidgets.data.naming import column_name, counted
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views import stage
 from mlwidgets.views.curve import curve_head
-from mlwidgets.views.probe import slice_remark
+from mlwidgets.views.probe import slice_remark, written
 from mlwidgets.views.reasons.why import why
 from mlwidgets.views.regression import coefficients
 from mlwidgets.views.regression.layers import regression_layers, regression_legend
@@ -74,7 +74,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     explained = fit_without(fit, probed_row(study, look.probe)) if view == "predicted" else fit
     drawn, reason = diagram(view, fit, name, probe, window), explain_probe(explained, probe)
     selection = state.selection.positions
-    cloud = drawn.cloud.including(selection)
+    cloud = drawn.cloud.including(selection).including(np.array(list(study.options.moved), int))
     x = cloud.x_axis.place(probe[name] if view == "fit" else reason.value)
     x = np.nan if view == "time" else x  # the probe has no time
     y = cloud.y_axis.place(0 if view == "residuals" else reason.value)
@@ -94,9 +94,10 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     tools = stage.toolbar(
         look, MODES, units, views, view == "fit" and stage.axis_menu(0, study.features, name)
     )
+    words = _edit(state) or words
     caption = tag("div.line", tag("span.equation", words, title=words), _edit_buttons(state))
     if view == "predicted":
-        caption = tag("div.line.floating", _edit_buttons(state))
+        caption = tag("div.line.floating", tag("span.hint", _edit(state)), _edit_buttons(state))
     moving = stage.mode(look, MODES) == "move"
     plot = Plot(
         Scene(cloud.x_axis, cloud.y_axis, layers),
@@ -113,6 +114,18 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     elif view != "predicted":
         side = join(side, coefficients.swing_bars(fit))
     return Picture(view, fit, plot, side, cloud, (name,), units)
+
+
+def _edit(state: State) -> str:
+    """Say what is stored for the row in hand, since its dot need not lie at its value."""
+    study, held = state.fit.study, [state.drag and state.drag.held, *state.selection.positions[:1]]
+    if (row := next((row for row in held if row in study.options.moved), None)) is None:
+        return ""
+    cells = (
+        f"{column_name(name)} = {written(study.table.columns[name], value)}"
+        for name, value in study.options.moved[row].items()
+    )
+    return f"Row {study.table.data.index[row]} now has {' and '.join(cells)}."
 
 
 def _edit_buttons(state: State) -> Html:

@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from mlwidgets.analysis.clustering.grouping import NOISE
 from mlwidgets.analysis.clustering.names import cluster_names
+from mlwidgets.analysis.clustering.profile import profile, unused_features
 from mlwidgets.analysis.diagnostics.importance import importance
 from mlwidgets.analysis.geometry.timeline import until
 from mlwidgets.analysis.metrics import confusion, guess
@@ -13,12 +15,14 @@ from mlwidgets.analysis.weak_spots.spots import weak_spots
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.data.notes import Note
+from mlwidgets.views.clustering.clusters import MOST_LISTED
 from mlwidgets.views.diagnostics.weak_spots import SHOWN, against_rest
 from mlwidgets.views.splitting import described
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.text import fixed, number, percent, score
 
 MOST_DRIVERS = 6
+FEWEST_DESCRIBED = 5  #: The averages of fewer rows would give their cells away.
 
 
 def summary(fit: Fit, notes: list[Note]) -> Html:
@@ -124,17 +128,24 @@ def _failures(fit: Fit) -> Html:
 
 
 def _clusters(fit: Fit) -> Html:
-    labels, names = list(map(int, getattr(fit.trained, "labels", ()))), cluster_names(fit)
-    sizes = [
-        f"{names.get(label, f'cluster {label}')} ({percent(labels.count(label) / len(labels), 0)})"
-        for label in sorted(set(labels) - {-1})
+    groups, names, unused = profile(fit), cluster_names(fit), unused_features(fit)
+    listed = sorted(set(groups.numbers) - {NOISE}, key=lambda number: -groups.sizes[number])
+    items = [
+        tag(
+            "li",
+            tag("b", names.get(n, f"Cluster {n}")),
+            f" ({percent(groups.share(n), 0)}). ",
+            groups.sizes[n] >= FEWEST_DESCRIBED and groups.description(n, unused),
+        )
+        for n in listed[:MOST_LISTED]
     ]
     silhouette = tag("b", fixed(training_scores(fit)["silhouette"], 2))
     scale = ", where 0 means groups that overlap and 1 groups that stand well apart."
     noise = noise_share(fit)
     lead = f"Their silhouette{', without the noise,' * (noise > 0)} is "
     return join(
-        tag("p", f"{counted(len(sizes), 'group')}{': ' * bool(sizes)}{', '.join(sizes)}."),
+        tag("p", f"{counted(len(listed), 'group')}, the largest first."),
+        tag("ul", items),
         noise > 0 and tag("p", tag("b", percent(noise, 0)), " of the rows are noise, in no group."),
-        len(sizes) > 1 and tag("p", lead, silhouette, scale),
+        len(listed) > 1 and tag("p", lead, silhouette, scale),
     )

@@ -9,11 +9,12 @@ import numpy as np
 from mlwidgets.analysis.browsing.described import described_rows
 from mlwidgets.analysis.clustering.projection import COMPONENTS
 from mlwidgets.analysis.geometry.cloud import Cloud
-from mlwidgets.analysis.geometry.probe import ROW, complete, ranges
+from mlwidgets.analysis.geometry.probe import ROW, complete
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.data.kinds.catalogue import KINDS
-from mlwidgets.data.naming import column_name
+from mlwidgets.data.naming import column_name, suggestion
 from mlwidgets.views.drawers import tooltip
+from mlwidgets.views.probe import listed_levels
 from mlwidgets.views.regression.picture import diagram
 from mlwidgets.views.state import Drag, Picture, State
 from mlwidgets.views.toolkit.html import Html
@@ -95,8 +96,11 @@ def on_probe(state: State, name: Any, text: Any) -> State:
     if isinstance(text, str) and (value := KINDS[column.kind].typed(text, column)) is not None:
         return probing(state, {name: value})
     if name in study.problem.categories:
-        levels = *ranges(study)[name].levels, complete(study, state.look.probe)[name], np.nan
-        return probing(state, {name: picked(text, levels)})
+        levels = *listed_levels(study, name), complete(study, state.look.probe)[name], np.nan
+        known = {str(level): level for level in levels}
+        if str(text) not in known:
+            raise ValueError(f"{column_name(name)} has no {text!r}. {suggestion(text, known)}")
+        return probing(state, {name: known[str(text)]})
     return probing(state, {name: read_number(text, column_name(name))})
 
 

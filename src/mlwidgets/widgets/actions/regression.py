@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlwidgets.analysis.geometry.probe import ROW, complete, probed_row
+from mlwidgets.analysis.regression.response import shifted
 from mlwidgets.analysis.regression.summary import family_of
 from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.views.regression.picture import CAPTIONS, all_excluded
@@ -90,9 +91,13 @@ def _shifted(state: State, drag: Drag, row: int, across: float, up: float) -> St
     """Move a row from where it was gripped, by fractions of the plot."""
     then = drag.picture
     study, scene, name = then.fit.study, then.plot.scene, then.axes[0]
-    axis, cells = scene.y_axis, {}
+    axis, cells, value = scene.y_axis, {}, study.problem.y[row]
+    if up and then.view == "fit" and then.cloud and len(dot := then.cloud.find(np.array([row]))):
+        drawn = then.cloud.y[dot[0]]  # which allows for the other features
+        moved_to = shifted(study, value, *axis.value([drawn, drawn + up]))
+        up = axis.place(moved_to) - axis.place(value) if np.isfinite(moved_to) else 0
     if up:
-        cells[study.table.target] = axis.cell(axis.place(study.problem.y[row]) + up)
+        cells[study.table.target] = axis.cell(axis.place(value) + up)
     if across and then.view == "fit" and name in study.numbers:
         cells[name] = scene.x_axis.cell(
             scene.x_axis.place(study.problem.X[name].iloc[row]) + across
