@@ -37,16 +37,16 @@ def short_name(param: Param) -> str:
 
 def sweep_axis(param: Param) -> Axis:
     """Return the horizontal axis of every curve of this parameter."""
-    grid = param.grid()
+    grid, label = param.grid(), param.label or param.name
     if not isinstance(param, Number):
         labels = dict(param.options) if isinstance(param, Choice) else {}
         levels = tuple(labels.get(value, value) for value in grid)
-        return Axis("", -0.5, len(grid) - 0.5, levels=levels)
+        return Axis(label, -0.5, len(grid) - 0.5, levels=levels)
     low, high = min(grid), max(grid)
     if param.log and 0 < low < high:
         room = (high / low) ** 0.02
-        return Axis("", low / room, high * room, log=True, whole=param.integer)
-    return Axis.around("", np.array([low, high]), 0.03, whole=param.integer)
+        return Axis(label, low / room, high * room, log=True, whole=param.integer)
+    return Axis.around(label, np.array([low, high]), 0.03, whole=param.integer)
 
 
 def places(param: Param, values: list[Any]) -> np.ndarray:
@@ -120,7 +120,8 @@ def curve_plot(
     x, errors, fitted = places(param, values), metric.as_shown(errors), metric.as_shown(fitted)
     headroom = np.inf if metric.is_gain else 4 if metric.percent else 1.6
     y_axis = _height_axis(errors, spread, fitted, headroom)
-    y_axis = replace(y_axis, percent=metric.percent)
+    what = "Gain" if metric.is_gain else metric.error_label[0].upper() + metric.error_label[1:]
+    y_axis = replace(y_axis, label=what, percent=metric.percent)
     low, y, high = y_axis.fraction([errors - spread, errors, errors + spread])
 
     best = [] if curve is None or curve.best is None else [curve.best]
@@ -147,7 +148,6 @@ def curve_plot(
             caption = f"Now {error}, off the scale. Best: {words}."
         elif isinstance(param, Number) and (at < 0 or at > 1):
             caption = f"{now} is off the scale. Best: {words}."
-    what = "Gain" if metric.is_gain else metric.error_label[0].upper() + metric.error_label[1:]
     key = Caption("training", sign=tag("span.stroke.dashed"), tip="On the rows it was fitted on")
     return Plot(
         Scene(sweep_axis(param), y_axis, layers, compact=True),

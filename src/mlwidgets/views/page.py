@@ -86,11 +86,20 @@ def finished_state(state: State) -> State:
     # A run by hand is not the model, so the model's own picture takes its place.
     look = replace(look, drawer="", view="" if look.view == "steps" else look.view)
     results = {"spots": Result(None), "notes": Result(("notes", fit.key), notes(fit))}
-    if (name := state.swept) is not None:
-        results["curve"] = Result(fit.curve_key(name), fit.curve(name=name))
-        jobs = training_jobs(replace(state, stopped=False))
-        results |= {job.name: Result(job.key, job.work()) for job in jobs}
+    results |= _curve_results(state)
     return replace(state, look=look, results=results, controls=None, exact=True, drag=None)
+
+
+def finished_curve(state: State) -> Plot | None:
+    return _curve(replace(state, results={**state.results, **_curve_results(state)}), state.fit)
+
+
+def _curve_results(state: State) -> dict[str, Result]:
+    if (name := state.swept) is None:
+        return {}
+    curve = Result(state.fit.curve_key(name), state.fit.curve(name=name))
+    jobs = training_jobs(replace(state, stopped=False))
+    return {"curve": curve} | {job.name: Result(job.key, job.work()) for job in jobs}
 
 
 def noted(drawn: Page, look_was: object, state: State) -> State:

@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 
+import bqplot
 import ipywidgets
 import numpy as np
 import pandas as pd
@@ -134,6 +135,16 @@ def test_the_first_of_two_classes_can_be_the_positive_one(make, df):
     np.testing.assert_allclose(frame["probability"], column)
     assert ((frame["predicted"] == "down") == (column >= 0.3)).all()
     assert_script_agrees(w, df)
+
+
+def test_figures_hold_finite_native_marks(make):
+    w = make()
+    for figure in (w.figure(), w.figure("curve")):
+        assert figure.marks
+        for mark in figure.marks:
+            assert type(mark) in (bqplot.Scatter, bqplot.Lines, bqplot.Image)
+            assert np.isfinite(mark.x).all()
+            assert np.isfinite(mark.y).all()
 
 
 def test_same_call_same_result(make):

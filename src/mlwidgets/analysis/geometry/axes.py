@@ -37,6 +37,7 @@ class Axis:
     whole: bool = False  #: Ticks fall on whole numbers.
     dates: bool = False  #: Its values are decimal years.
     blank: bool = False  #: It measures nothing, and only spreads the points out.
+    ties: tuple[float, ...] = ()  #: The few values around which its rows are jittered.
     words: tuple[str, ...] = ()  #: The levels of a text, which stands at the first that it holds.
     pattern: str = ""  #: What counts as a word.
 
@@ -198,9 +199,10 @@ def spread_out(study: Study, name: Hashable | None) -> Dimension:
         return plain
     axis, given = plain.axis, _finite(study.table.data[name].to_numpy(dtype=float))
     if is_tied(study, name):
-        steps = np.diff(np.sort(pd.unique(given)))
+        steps = np.diff(ties := np.sort(pd.unique(given)))
         step = float(min(np.median(steps), 2 * steps.min())) if len(steps) else 1.0
-        axis = replace(axis, low=axis.low - JITTER * step, high=axis.high + JITTER * step)
+        low, high = axis.low - JITTER * step, axis.high + JITTER * step
+        axis = replace(axis, low=low, high=high, ties=tuple(ties.tolist()))
         return Dimension(axis, plain.values + 0.8 * step * _jitter(study, name))
     if not (axis.dates or study.table.sketched) and _is_skewed(given):
         return replace(plain, axis=Axis.logarithmic(axis.label, given, whole=axis.whole))

@@ -9,7 +9,6 @@ import numpy as np
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.views.backends.relay import relayed
 from mlwidgets.views.toolkit.scene import Scene
-from mlwidgets.views.toolkit.text import shortened
 from mlwidgets.views.toolkit.ticks import ticks
 
 
@@ -47,11 +46,8 @@ class Axes:
 def axis_states(scene: Scene) -> list[dict[str, Any]]:
     """Return the traits that show a scene, for each of ``Axes.widgets``."""
     grid, offset = "solid" if scene.compact else "none", f"{scene.margins['left'] - 14}px"
-    return [
-        _labelled(scene.x_axis, scene.most_ticks[0]),
-        _labelled(scene.y_axis, scene.most_ticks[1]) | {"grid_lines": grid, "label_offset": offset},
-        {"fig_margin": scene.margins},
-    ]
+    x, y = map(_labelled, (scene.x_axis, scene.y_axis), scene.labels, scene.most_ticks)
+    return [x, y | {"grid_lines": grid, "label_offset": offset}, {"fig_margin": scene.margins}]
 
 
 def close_widget(widget: ipywidgets.Widget) -> None:
@@ -62,12 +58,12 @@ def close_widget(widget: ipywidgets.Widget) -> None:
         layout.close()
 
 
-def _labelled(axis: Axis, most: int) -> dict[str, Any]:
+def _labelled(axis: Axis, label: str, most: int) -> dict[str, Any]:
     # With no tick values bqplot would choose its own, so a blank axis gets one with no text.
     labels = ticks(axis, most) or {0.0: ""}
     # The words go first, since bqplot writes new ticks with the words that it had when they came.
     return {
         "tick_labels": {f"{place:g}": text for place, text in labels.items()},
-        "label": shortened(axis.label, 56),
+        "label": label,
         "tick_values": list(labels),
     }

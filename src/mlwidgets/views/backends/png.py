@@ -1,6 +1,5 @@
 """Paints scenes as a PNG, for the readers of a notebook that cannot show SVG."""
 
-import base64
 import io
 import math
 from contextlib import suppress
@@ -14,7 +13,6 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from mlwidgets.views.toolkit import palette
 from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, RULE, corners
 from mlwidgets.views.toolkit.scene import Points, Raster, Scene, drawable
-from mlwidgets.views.toolkit.text import shortened
 from mlwidgets.views.toolkit.ticks import ticks
 
 ZOOM = 2  #: It is painted this much larger and then reduced, which smooths the edges.
@@ -67,7 +65,7 @@ class PngCanvas:
                 (_points if isinstance(layer, Points) else _line)(pen, layer, places, opacity)
         self._image.paste(plot, (left * ZOOM, top * ZOOM))
         if not scene.compact:
-            x_label, y_label = (shortened(axis.label, 56) for axis in (scene.x_axis, scene.y_axis))
+            x_label, y_label = scene.labels
             self.text(x_label, left + across / 2, top + up + 36, anchor="ms")
             strip = PngCanvas(up, 18)
             strip.text(y_label, up / 2, 13, anchor="ms")
@@ -98,9 +96,8 @@ def _ink(colour: str, opacity: float = 1) -> tuple[int, ...]:
 
 
 def _raster(plot: Image.Image, layer: Raster) -> None:
-    image = Image.open(io.BytesIO(base64.b64decode(layer.address.partition(",")[2])))
-    if image.size != (1, 1):
-        image = image.convert("RGBA").resize(plot.size, Image.Resampling.NEAREST)  # type: ignore[assignment]
+    if (image := Image.fromarray(layer.pixels)).size != (1, 1):
+        image = image.resize(plot.size, Image.Resampling.NEAREST)
         plot.paste(image, mask=image)
 
 

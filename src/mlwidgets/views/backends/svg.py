@@ -11,7 +11,6 @@ import numpy as np
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import FOLLOWED, INK, MUTED, RULE
 from mlwidgets.views.toolkit.scene import Layer, Points, Raster, Scene, Swarm, drawable
-from mlwidgets.views.toolkit.text import shortened
 from mlwidgets.views.toolkit.ticks import ticks
 
 Theme = Mapping[str, str]
@@ -61,7 +60,7 @@ def _axes(scene: Scene, across: int, up: int, theme: Theme) -> Iterator[Html]:
         yield text(label, x=-8, y=y + 4, text_anchor="end")
         if scene.compact:
             yield tag("path", d=f"M0,{y}h{across}", style=f"stroke:{theme.get(RULE, RULE)}")
-    x_label, y_label = (shortened(axis.label, 56) for axis in (scene.x_axis, scene.y_axis))
+    x_label, y_label = scene.labels
     turned = f"translate({14 - scene.margins['left']},{up / 2})rotate(-90)"
     yield text(x_label, 12, INK, x=across / 2, y=up + 36, text_anchor="middle")
     yield text(y_label, 12, INK, transform=turned, text_anchor="middle")

@@ -138,7 +138,9 @@ def _probe_layers(study: Study, plane: Slice, probe: Probe, voters: Any) -> list
     pairs: list[tuple[Hashable, Any]] = list(zip(plane.names, plane.axes, strict=True))
     x, y = (axis.place(probe.get(name)) for name, axis in pairs)
     ends = (axis.fraction(spread_out(study.whole, name).values[rows]) for name, axis in pairs)
-    lines = Line("neighbours", *segments(x, y, *ends), INK, 0.8, 0.5 if len(rows) <= 30 else 0.3)
+    opacity = 0.5 if len(rows) <= 30 else 0.3
+    joined = np.column_stack(np.broadcast_arrays(-1, rows, -1)).ravel()
+    lines = Line("neighbours", *segments(x, y, *ends), INK, 0.8, opacity, rows=joined)
     return [lines, points.handle("probe", [x], [y])]
 
 

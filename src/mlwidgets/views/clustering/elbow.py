@@ -25,7 +25,7 @@ def cluster_curve(fit: Fit, name: str, curve: Curve | None, value: Any, measured
     values = [] if curve is None else curve.values
     columns = dict.fromkeys(QUANTITIES, np.empty(0)) if curve is None else curve.columns
     x = places(param, values)
-    axes = {quantity: Axis.around("", columns[quantity], 0.1) for quantity in QUANTITIES}
+    axes = {quantity: Axis.around(quantity, columns[quantity], 0.1) for quantity in QUANTITIES}
     y = {quantity: axis.fraction(columns[quantity]) for quantity, axis in axes.items()}
     bend = elbow(x, columns["inertia"]) if param.name == "n_clusters" else None
     best = None if curve is None else curve.best

@@ -52,8 +52,7 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     layers = points.cloud_layers(fit.study, cloud, styles, chosen, weights, held_out)
     density, left_out, *rows = layers
     assert isinstance(left_out, Points)
-    x, y, area, opacity = left_out.x, left_out.y, left_out.area, left_out.opacity
-    ghosts = Points(left_out.key, x, y, MUTED, area=area, opacity=opacity, hollow=True)
+    ghosts = Points(**vars(left_out) | {"colour": MUTED, "hollow": True})
     rows = [replace(r, marker="circle") if held_out and isinstance(r, Points) else r for r in rows]
     lines, bands = [_line("guide", cloud, guide, INK, 1.2 if held_out else 2)], [wide, narrow]
     if diagram.lines:  # The probe's own slice is one of them, or else lies between them.
@@ -149,4 +148,5 @@ def _stalks(guide: Response, cloud: Cloud, outside: np.ndarray, edges: np.ndarra
     x, y = cloud.x[outside], cloud.y[outside]
     low, high = (replace(guide, y=edge).at(cloud.x_axis.value(x)) for edge in edges)
     edge = np.clip(y, *cloud.y_axis.fraction([low, high]))
-    return Line("stalks", *segments(x, edge, x, y), OUTSIDE, 1, 0.9 if len(x) <= 200 else 0.5)
+    opacity, rows = 0.9 if len(x) <= 200 else 0.5, cloud.rows[outside].repeat(3)
+    return Line("stalks", *segments(x, edge, x, y), OUTSIDE, 1, opacity, rows=rows)

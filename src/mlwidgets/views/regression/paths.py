@@ -24,7 +24,7 @@ def paths_plot(
     """Plot the paths, with the ``leading`` terms coloured as their bars. With none, the axes."""
     table = pd.DataFrame() if paths is None else paths
     x, effects = places(param, table.index.tolist()), table.to_numpy(dtype=float)
-    y_axis = Axis.around("", np.append(effects, 0), 0.08, blank=paths is None)
+    y_axis = Axis.around("Standardised effect", np.append(effects, 0), 0.08, blank=paths is None)
     heights, columns = y_axis.fraction(effects), table.columns.get_indexer(pd.Index(leading))
     largest = np.argsort(-np.nan_to_num(abs(effects)).max(axis=0, initial=0))[:MOST_PATHS]
     others = heights[:, np.setdiff1d(largest, columns)].T

@@ -52,7 +52,8 @@ def cloud_layers(
         members = style_of == style
         x, y = cloud.x[shown[members]], cloud.y[shown[members]]
         look = palette.colour(style), palette.marker(style)
-        layers.append(Swarm(f"group {style}", x, y, *look, area, opacity[members]))
+        rows = cloud.shown_rows[members]
+        layers.append(Swarm(f"group {style}", x, y, *look, area, opacity[members], rows=rows))
     return layers
 
 
@@ -62,9 +63,8 @@ def rings(key: str, cloud: Cloud, rows: np.ndarray, colour: str = palette.INK) -
     if cloud.density is not None:
         places = thinned(np.intersect1d(places, cloud.shown, assume_unique=True), MOST_RINGS)
     area = 110 if len(cloud.shown) <= 400 else 72
-    return Points(
-        key, cloud.x[places], cloud.y[places], colour, area=area, hollow=True, opacity=0.85
-    )
+    x, y = cloud.x[places], cloud.y[places]
+    return Points(key, x, y, colour, area=area, opacity=0.85, hollow=True, rows=cloud.rows[places])
 
 
 def handle(key: str, x: Any, y: Any) -> Points:

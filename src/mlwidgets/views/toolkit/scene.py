@@ -15,7 +15,7 @@ from PIL import Image
 from mlwidgets.analysis.geometry.axes import Axis, Window
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import INK, swatch
-from mlwidgets.views.toolkit.text import cell
+from mlwidgets.views.toolkit.text import cell, shortened
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,15 @@ class Raster:
     def empty(cls, key: str) -> "Raster":
         return cls.of(key, np.zeros((1, 1, 3), np.uint8), np.zeros((1, 1)))
 
+    @property
+    def png(self) -> bytes:
+        return base64.b64decode(self.address.partition(",")[2])
+
+    @property
+    def pixels(self) -> np.ndarray:
+        """Red, green, blue and opacity as bytes, from the top row down."""
+        return np.asarray(Image.open(io.BytesIO(self.png)))
+
 
 @dataclass(frozen=True, eq=False)
 class Points:
@@ -50,6 +59,7 @@ class Points:
     stroke: str | None = None
     stroke_width: float = 1.2
     hollow: bool = False
+    rows: np.ndarray | None = None  #: Their positions in the table, if they are rows.
 
 
 class Swarm(Points):
@@ -68,6 +78,7 @@ class Line:
     opacity: float = 1.0
     dashed: bool = False
     filled: bool = False
+    rows: np.ndarray | None = None  #: The position of the row at each point, or -1.
 
 
 Layer = Raster | Points | Line
@@ -78,11 +89,16 @@ class Scene:
     x_axis: Axis
     y_axis: Axis
     layers: list[Layer]
-    compact: bool = False  #: A small figure, with few ticks and a grid.
+    compact: bool = False  #: A small figure, with few ticks, a grid and no axis labels.
 
     @property
     def most_ticks(self) -> tuple[int, int]:
         return (3 if self.x_axis.dates else 5, 4) if self.compact else (7, 6)
+
+    @property
+    def labels(self) -> list[str]:
+        axes = self.x_axis, self.y_axis
+        return ["" if self.compact else shortened(axis.label, 56) for axis in axes]
 
     @property
     def window(self) -> Window:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import bqplot
 from traitlets import All, Bunch, parse_notifier_name
 
 from mlwidgets.analysis import settings
@@ -36,6 +37,7 @@ from mlwidgets.widgets.actions.controls import on_redo, on_undo
 from mlwidgets.widgets.actions.drawers import on_pin
 from mlwidgets.widgets.actions.saving import restoring
 from mlwidgets.widgets.explorers.advice import with_advice
+from mlwidgets.widgets.explorers.figures import Figures
 from mlwidgets.widgets.explorers.frames import frame_jobs
 from mlwidgets.widgets.explorers.jobs import can_keep, keep, needs
 from mlwidgets.widgets.explorers.results import Results
@@ -139,7 +141,7 @@ class BaseExplorer(Results):
         return explorer
 
     def _start(self, state: State, origin: Callable[[], Source]) -> None:
-        self._table_origin = origin
+        self._table_origin, self._figures = origin, Figures()
         self._told: dict[str, Any] = {}  #: What observers last heard of each chosen setting.
         super().__init__(state)
 
@@ -162,6 +164,22 @@ class BaseExplorer(Results):
         """
         self._lent = True
         return Bunch(self._show().parts)
+
+    def figure(self, view: str | None = None) -> bqplot.Figure:
+        """Return a new bqplot figure that follows this explorer, until either is closed.
+
+        Its ``Scatter``, ``Lines`` and ``Image`` marks are on ``scale_x`` and ``scale_y``, in the
+        table's units. Marks, tooltips and links that you add are kept.
+
+        Parameters
+        ----------
+        view : str, optional
+            ``"curve"``, or one view of the picture, such as ``"roc"`` or ``"residuals"``. Default:
+            the picture as the page shows it.
+        """
+        self._refuse_if_closed()
+        _ = self._fit
+        return self._figures.add(self._state, view)
 
     def get_params(self) -> dict[str, Any]:
         """Return every setting in force, as the constructor and `set_params` take them."""
@@ -278,6 +296,14 @@ class BaseExplorer(Results):
         state = self._state
         return call(state.fit, self._origin(), names=not needs_preview(state))
 
+    def _change(self, change: Callable[[State], State]) -> State:
+        """Make a change from Python. Its figures are drawn before the next line runs."""
+        state = super()._change(change)
+        if self._figures:
+            _ = self._fit
+            self._figures.draw(self._state)
+        return state
+
     def _changed(self, change: Callable[[State], State]) -> Self:
         """Make a change. Chosen values are worked out at once only if someone observes them."""
         self._change(change)
@@ -311,6 +337,7 @@ class BaseExplorer(Results):
         return file
 
     def _needs(self, state: State) -> Iterator[Job]:
+        yield from self._figures.jobs(state)
         yield from needs(state)
         yield from with_advice(state, frame_jobs(state, self._screen))
 
@@ -380,6 +407,8 @@ class BaseExplorer(Results):
         if seconds:
             self._keep()
         super()._close(seconds)
+        if seconds:  # An explorer that is merely freed leaves its figures as they stand.
+            self._figures.close()
         if self._started:
             self._state.fit.executor.close()
             self._state.fit.cache.clear()
