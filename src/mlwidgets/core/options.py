@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike
 from typing import Any, Literal
 
@@ -13,6 +13,8 @@ from mlwidgets.core import objective
 from mlwidgets.core.splitting.keys import Time, group_numbers, is_index, time_values
 from mlwidgets.core.splitting.second_table import SecondTable, second_table
 from mlwidgets.data.code import literal
+from mlwidgets.data.columns import Column
+from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.kinds.category import MANY_LEVELS
 from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.table import Table
@@ -47,6 +49,7 @@ class Options:
     known: tuple[Hashable, ...] = ()  #: Columns that the user says are known before the outcome.
     interactions: tuple[Pair, ...] = ()
     sample_weight: Any = None  #: A name, an array, or False for none.
+    monotone: Mapping[Hashable, int] = field(default_factory=dict)
     scale: str | None = "standard"
     test: float | np.ndarray | SecondTable | None = None
     cv: Any = 5
@@ -127,6 +130,31 @@ def _interactions(table: Table, value: Any) -> tuple[Pair, ...]:
             raise ValueError(f"Crossing {listed(pair)} would make over {MOST_PRODUCTS} terms.")
         pairs.setdefault(frozenset(pair), pair)
     return tuple(pairs.values())
+
+
+def _monotone(table: Table, value: Any) -> dict[Hashable, int]:
+    if not isinstance(given := {} if value is None else value, Mapping):
+        raise TypeError(f'monotone must be a dict, like {{"area": 1}}; got {literal(value)}.')
+    directions = {table.resolve(name, "monotone:"): sign for name, sign in given.items()}
+    for name, sign in directions.items():
+        if not isinstance(sign, Real) or sign not in (1, -1, 0):
+            raise ValueError(
+                f"monotone takes 1 (only rises) or -1 (only falls); {literal(name)} has "
+                f"{literal(sign)}."
+            )
+        if name == table.target:
+            raise ValueError(f"monotone holds the target, {literal(name)}. Name features.")
+        if not has_direction(table.columns[name]):
+            raise ValueError(
+                f"monotone cannot constrain {literal(name)}, whose values have no order. It takes "
+                "numbers, dates, ordered categories and those of two levels."
+            )
+    return {name: int(sign) for name, sign in directions.items() if sign}
+
+
+def has_direction(column: Column) -> bool:
+    is_flag = len(column.levels) == 2 and not column.n_missing
+    return KINDS[column.kind].numeric or bool(column.order) or is_flag
 
 
 def _test(table: Table, value: Any) -> float | np.ndarray | SecondTable | None:
@@ -269,6 +297,7 @@ _CHECKS: dict[str, Callable[[Table, Any], Any]] = {
     "features": _features,
     "known": _known,
     "interactions": _interactions,
+    "monotone": _monotone,
     "sample_weight": _sample_weight,
     "test": _test,
     "cv": _cv,

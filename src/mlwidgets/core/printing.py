@@ -2,15 +2,17 @@
 
 import inspect
 import sys
+from collections.abc import Callable
 from functools import partial
 from operator import methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.preprocessing import Normalizer
 
-from mlwidgets.data.code import literal
+from mlwidgets.data.code import CALLS, literal
 
 WIDTH = 88
 
@@ -20,6 +22,7 @@ class Printer:
 
     def __init__(self) -> None:
         self.imports: set[str] = set()
+        self.helpers: dict[Callable[..., Any], None] = {}  #: In order.
         self._named: dict[str, Any] = {}
 
     def source(self, value: Any, indent: int = 0, lead: int = 0) -> str:
@@ -34,6 +37,13 @@ class Printer:
         if isinstance(value, methodcaller) and (call := value.__reduce__())[0] is methodcaller:
             self.imports.add("operator.methodcaller")
             return self._group("methodcaller(", [("", item) for item in call[1]], ")", indent, lead)
+        if isinstance(value, BaseEstimator) and value in CALLS:
+            helper, keywords = CALLS[value]
+            self.helpers[helper] = None
+            items = [(f"{name}=", item) for name, item in keywords.items()]
+            return self._group(f"{helper.__name__}(", items, ")", indent, lead)
+        if isinstance(value, slice):
+            return f"slice({value.start}, {value.stop})"
         if isinstance(value, partial):
             items = [("", item) for item in (value.func, *value.args)]
             items += [(f"{name}=", item) for name, item in value.keywords.items()]

@@ -86,7 +86,8 @@ class Recipe:
     def pipeline(self, problem: Problem) -> Pipeline:
         """Return the unfitted model, from which the script is printed."""
         steps = problem.steps(self.algorithm.encoding(problem, self.values))
-        return Pipeline([*steps, ("model", self.estimator(problem))])
+        learnt = self.algorithm.learnt(problem, None, self.values_on(problem), fitted=False)
+        return Pipeline([*steps, ("model", self._wrapped(problem, learnt))])
 
     def wrapper(self, problem: Problem) -> Wrapper:
         """Return the steps between the algorithm's estimator and a prediction."""
@@ -97,14 +98,19 @@ class Recipe:
             threshold=self.threshold,
         )
 
-    def estimator(self, problem: Problem) -> BaseEstimator:
-        """Return the unfitted last step."""
-        estimator = self.algorithm.estimator(problem, self.values_on(problem))
+    def _wrapped(self, problem: Problem, estimator: BaseEstimator) -> BaseEstimator:
         n_splits = calibration_folds(problem) if problem.calibration else INNER_FOLDS
         return self.wrapper(problem).wrap(estimator, n_splits, problem.random_state)
 
     def _without_threshold(self, problem: Problem) -> BaseEstimator:
-        return replace(self, threshold=None).estimator(problem)
+        estimator = self.algorithm.estimator(problem, self.values_on(problem))
+        return replace(self, threshold=None)._wrapped(problem, estimator)
+
+    def _to_fit(self, problem: Problem, fold: int | None) -> BaseEstimator:
+        """Return the last step. Calibration fits it on inner folds, so it cannot come fitted."""
+        values, fitted = self.values_on(problem), not problem.calibration
+        estimator = self.algorithm.learnt(problem, fold, values, fitted)
+        return replace(self, threshold=None)._wrapped(problem, estimator)
 
     def seeks_smearing(self, problem: Problem) -> bool:
         """Return whether the folds are to choose a factor that makes it predict the mean."""
@@ -137,7 +143,7 @@ class Recipe:
         encoded = self.encoded(problem, fold)
         train = problem.rows[encoded.fit_rows]
         labelled = problem.task.has_classes and not self.algorithm.label_blind
-        estimator = self._without_threshold(problem)
+        estimator = self._to_fit(problem, fold)
         scored = scored or scores_freely(problem, estimator)
         # The algorithm has checked these values, and checking again slows a small fit.
         with config_context(skip_parameter_validation=True):
@@ -173,7 +179,7 @@ class Recipe:
     def train(self, problem: Problem, fold: int | None = None) -> Trained:
         """Fit every training row, or those of one fold."""
         with isolated(), quietly() as caught:
-            encoded, estimator = self.encoded(problem, fold), self._without_threshold(problem)
+            encoded, estimator = self.encoded(problem, fold), self._to_fit(problem, fold)
             train, labels = problem.rows[encoded.fit_rows], None
             with _fitting(estimator, problem):
                 if problem.task.supervised:

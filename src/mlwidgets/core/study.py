@@ -29,7 +29,16 @@ from mlwidgets.tasks import Task, task_named
 LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a preview.
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
 TABLE_OPTIONS = ("types", "missing")
-_KEEP_SPLIT = {"features", "known", "interactions", "sample_weight", "scale", "moved", *UNSET}
+_KEEP_SPLIT = {
+    "features",
+    "known",
+    "interactions",
+    "monotone",
+    "sample_weight",
+    "scale",
+    "moved",
+    *UNSET,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +80,7 @@ class Study:
         if changes.keys() & TABLE_OPTIONS:
             changes.setdefault("moved", self.options.moved)  # its columns must still be numbers
             changes.setdefault("interactions", self.options.interactions)
+            changes.setdefault("monotone", self.options.monotone)
             table = table.retyped(*(changes.pop(n, getattr(table, n)) for n in TABLE_OPTIONS))
         if "test" in changes and table is not self.table:  # edits to the second table go with it
             rows = range(len(table.data))
@@ -242,6 +252,7 @@ def _problem(
         test=split.test,
         scale=options.scale,
         interactions=tuple(pair for pair in options.interactions if {*pair} <= columns.keys()),
+        monotone={name: sign for name, sign in options.monotone.items() if name in columns},
         random_state=options.random_state,
         **objective(task, rows, split.train, target.classes, options),
         **_folds(task, split.splitter, split.train if not task.supervised else split.folded),

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -100,6 +101,16 @@ def function(signature: str, body: Code) -> Code:
     """Return the definition of a function with this body."""
     lines = "", "", f"def {signature}:", *(f"    {line}" for line in body.lines)
     return replace(body, lines=lines)
+
+
+#: The function and keywords that made an object, for as long as it lives.
+CALLS: WeakKeyDictionary[Any, tuple[Callable[..., Any], dict[str, Any]]] = WeakKeyDictionary()
+
+
+def made_by(helper: Callable[..., Any], **keywords: Any) -> Any:
+    """Return what a helper makes. A script shows it as that call, and holds the helper."""
+    CALLS[made := helper(**keywords)] = helper, keywords
+    return made
 
 
 def code(*lines: str, imports: tuple[str, ...] = ()) -> Code:

@@ -46,6 +46,13 @@ class Algorithm:
         """Return a new, unfitted last step of the pipeline, made only of scikit-learn parts."""
         raise NotImplementedError
 
+    def learnt(self, problem: Problem, fold: int | None, values: Values, fitted: bool) -> Any:
+        """Return the estimator for a fold, or all training rows, if those rows decide its steps.
+
+        ``estimator`` then only stands for its kind. If ``fitted``, it may come fitted already.
+        """
+        return self.estimator(problem, values)
+
     def encoding(self, problem: Problem, values: Values) -> Encoding:
         """Return the preprocessing that comes before the estimator."""
         return Encoding(problem.scale)

@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
+from mlwidgets.models.additive.algorithm import ADDITIVE, Additive
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.auto.stand_in import AUTO, StandIn
@@ -71,6 +72,7 @@ BUILT_IN: dict[str, Algorithm] = {
 #: The names that serve each task, the built-in algorithms first.
 NAMES: dict[Task, list[str]] = {
     task: [*(name for name, each in BUILT_IN.items() if each.task == task), *MODELS[task]]
+    + [ADDITIVE] * task.supervised
     for task in MODELS
 }
 #: With the search, where there is a target to score it on.
@@ -103,8 +105,16 @@ def algorithm_for(model: Any, task: Task, params: Mapping[str, Any] | None = Non
     return EstimatorAlgorithm(model, params)
 
 
+def is_named(algorithm: Algorithm) -> bool:
+    """Return whether its ``name`` gives this very algorithm."""
+    name, task = getattr(algorithm, "name", ""), algorithm.task
+    return name in NAMES[task] and _named(name, task) is algorithm
+
+
 @cache
 def _named(name: str, task: Task) -> Algorithm:
     if name == AUTO:
         return StandIn(task)
+    if name == ADDITIVE:
+        return Additive(task)
     return EstimatorAlgorithm(MODELS[task][name]()) if name in MODELS[task] else BUILT_IN[name]

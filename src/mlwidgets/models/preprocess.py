@@ -46,6 +46,7 @@ class Encoding:
     raw: bool = False  #: Hand over the DataFrame, for a pipeline that reads columns itself.
     flat: bool = False  #: With ``raw``, hand over the only column, for a pipeline that reads text.
     native: bool = False  #: Keep gaps, and give each category one column of codes.
+    all_codes: bool = False  #: With ``native``: fill no gap, and code even many levels.
     interactions: tuple[Pair, ...] = ()  #: Add the products of these.
     weighted: bool = False  #: Whether it is fitted with weights. ``Problem`` says so.
 
@@ -63,7 +64,8 @@ def grouped(columns: Sequence[Column], use: Use) -> Groups:
             taken = part.apart and part.group in groups
             name = f"{part.group}_{len(groups)}" if taken else part.group
             groups.setdefault(name, []).append(part)
-    return {name: parts for name, parts in groups.items() if parts}
+    used = [(name, parts) for name, parts in groups.items() if parts]
+    return dict(sorted(used, key=lambda group: group[1][0].flat and use.all_codes))
 
 
 def preprocessing(
@@ -101,7 +103,12 @@ def group_steps(parts: list[Part], min_frequency: int | None, encoding: Encoding
     if first.group != CATEGORIES:
         return [*first.steps, *_scaling(encoding) * first.scaled]
     if encoding.native:
-        return [("codes", OrdinalEncoder(**unknown))]
+        return [
+            (
+                "codes",
+                OrdinalEncoder(**unknown | ({"unknown_value": -1} if encoding.all_codes else {})),
+            )
+        ]
     encoder = OneHotEncoder(
         drop="first" if encoding.reference_level else None,
         handle_unknown="infrequent_if_exist",

@@ -81,6 +81,7 @@ class Problem:
     metric: Metric
     scale: str | None = "standard"
     interactions: tuple[Pair, ...] = ()  #: For the algorithms that declare the option.
+    monotone: Mapping[Hashable, int] = field(default_factory=dict)  #: Likewise.
     random_state: int = 0
     share: float = 1  #: Of the training rows, where these are a sample that stands for them all.
     cost: Metric | None = None
@@ -119,6 +120,15 @@ class Problem:
         pooled = len(self.train) >= POOL_FROM_ROWS and (self.original or self).rows.weight is None
         return RARE_LEVEL_ROWS if pooled else None
 
+    @property
+    def directions(self) -> dict[Hashable, int]:
+        """``monotone`` as estimators take it: of two classes, for the second one."""
+        if self.monotone and len(self.classes) > 2:
+            raise ValueError(
+                f"monotone needs a number or two classes; there are {len(self.classes)}."
+            )
+        return {name: sign if self.positive else -sign for name, sign in self.monotone.items()}
+
     @cached_property
     def train_weight(self) -> float:
         """How many rows the training rows count as."""
@@ -143,6 +153,7 @@ class Problem:
         """Return what the encoded columns are made from, in their order."""
         linear, native = encoding.reference_level, encoding.native
         use = Use(self.task, len(self.X), len(self.classes), linear, native, self.random_state)
+        use = replace(use, all_codes=encoding.all_codes)
         groups = {} if encoding.raw else grouped([self.columns[name] for name in self.X], use)
         if not encoding.interactions:
             return groups
@@ -269,7 +280,8 @@ class Problem:
     def narrowed(self, names: list[Hashable]) -> "Problem":
         """Return the problem with only some of the features."""
         pairs = tuple(pair for pair in self.interactions if set(pair) <= set(names))
-        return replace(self, X=self.X[names], interactions=pairs)
+        monotone = {name: sign for name, sign in self.monotone.items() if name in names}
+        return replace(self, X=self.X[names], interactions=pairs, monotone=monotone)
 
 
 _encoded = cached(Problem._encode_fold)

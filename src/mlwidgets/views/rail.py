@@ -22,6 +22,7 @@ from mlwidgets.views.browsing.features import (
     listed,
 )
 from mlwidgets.views.browsing.interactions import pair_picker
+from mlwidgets.views.browsing.monotone import direction_picker
 from mlwidgets.views.classification.costs import cost_boxes
 from mlwidgets.views.toolkit.html import Html, flag, join, tag
 from mlwidgets.views.toolkit.inputs import box, button, checkbox, menu, segmented, slider
@@ -86,6 +87,9 @@ def rail(
         if fit.algorithm.tuned or len(listed(fit.study)) > MOST_PLAIN:  # The rail is full.
             controls = {"interactions": controls["interactions"]} | controls
             advanced.add("interactions")
+    if "monotone" in fit.algorithm.options and (picker := direction_picker(fit.study)):
+        controls["monotone"] = _framed("monotone", "Monotone", Html(), picker)
+        advanced.add("monotone")
     controls["test"] = _test(fit)
     if fit.study.task.supervised and len(fit.study.split.test):
         tip = "Predict with a model of all the rows. The scores stay those of the test."

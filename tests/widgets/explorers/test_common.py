@@ -1,6 +1,7 @@
 """What must hold for every algorithm."""
 
 import pickle
+import re
 import subprocess
 import sys
 
@@ -25,6 +26,7 @@ MODELS = {
     **{name: name for name in BUILT_IN},
     "logistic": LogisticRegression(),
     "tree": DecisionTreeRegressor(max_depth=3),
+    "additive": "additive",
     "mixture": GaussianMixture(2),
 }
 TARGETS = {"knn": "kind", "logistic": "kind", "kmeans": None, "mixture": None}
@@ -65,6 +67,18 @@ def make(request, df):
         explorer.close()
 
 
+def refitted_folds(w, X, y, folds, scoring):
+    """As ``cross_validate``, with each fold's model from an explorer of its own."""
+    scores = {f"test_{name}": [] for name in scoring}
+    for fitted, held in folds.split(X):
+        rows = X.iloc[fitted].assign(y=y.iloc[fitted])
+        model = clone(mlw.explore(rows, "y", model=w._fit.algorithm, test=0).model)
+        model.fit(X.iloc[fitted], y.iloc[fitted])
+        for name, scorer in scoring.items():
+            scores[f"test_{name}"].append(get_scorer(scorer)(model, X.iloc[held], y.iloc[held]))
+    return {name: np.array(values) for name, values in scores.items()}
+
+
 def test_scores_are_scikit_learns(make, df):
     folds = KFold(4, shuffle=True, random_state=1)
     w = make(cv=folds)
@@ -78,6 +92,8 @@ def test_scores_are_scikit_learns(make, df):
     model = clone(w.model).fit(X[train], y[train])
     scoring = {name: SCORERS[name] for name in w.scores.index}
     crossed = cross_validate(clone(model), X[train], y[train], cv=folds, scoring=scoring)
+    if "smoothness" in w.get_params():  # Each of its folds learns knots and scales anew.
+        crossed = refitted_folds(w, X[train], y[train], folds, scoring)
     for name, scorer in scoring.items():
         expected = [
             get_scorer(scorer)(model, X[train], y[train]),
@@ -220,7 +236,7 @@ def test_a_bad_value_changes_nothing(make):
         ({"features": ["aa"]}, 'Did you mean "a"'),
         ({"scael": None}, 'Did you mean "scale"'),
         ({"cv": 1}, "cv must be"),
-        ({"controls": ["scal"]}, 'Did you mean "scale"'),
+        ({"controls": ["tesst"]}, 'Did you mean "test"'),
         ({"client": "cluster"}, "client must be"),
     ]:
         with pytest.raises((ValueError, TypeError), match=words):
@@ -277,7 +293,8 @@ def test_a_bulky_table_gives_the_same_model(make, df, monkeypatch):
     assert w._fit.study.problem.is_bulky
     pd.testing.assert_frame_equal(w.scores, scores)
     pd.testing.assert_frame_equal(w.sweep(), curve)
-    assert repr(w.model[-1].get_params(deep=False)) == repr(params)
+    printed = (repr(each) for each in (w.model[-1].get_params(deep=False), params))
+    assert len({re.sub("0x[0-9a-f]+", "", each) for each in printed}) == 1
     assert error_shown(w) == ""
     assert_script_agrees(w, df)
     pd.testing.assert_frame_equal(df, before)

@@ -51,7 +51,7 @@ def stability(fit: Fit) -> np.ndarray:
 
 def _with_fresh_starts(recipe: Recipe, problem: Problem) -> Recipe:
     """Drop any given centres, from which every draw would find the same clusters again."""
-    prefix, model = core_of(recipe.estimator(problem))
+    prefix, model = core_of(recipe.pipeline(problem)[-1])
     params, values = model.get_params(), dict(recipe.values)
     for name, fresh in FRESH_STARTS.items():
         if np.ndim(params.get(name)):

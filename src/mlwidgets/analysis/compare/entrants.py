@@ -26,7 +26,16 @@ from mlwidgets.runtime.progress import explained
 from mlwidgets.tasks import Task
 
 Listed = Sequence[tuple[str | None, Any]]  #: Names, estimators or fits, with any name of the row.
-_OWN = ("features", "interactions", "scale", "threshold", "log_target", "calibrate", "refit")
+_OWN = (
+    "features",
+    "interactions",
+    "monotone",
+    "scale",
+    "threshold",
+    "log_target",
+    "calibrate",
+    "refit",
+)
 
 
 @dataclass(frozen=True, eq=False)

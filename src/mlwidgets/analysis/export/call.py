@@ -16,7 +16,7 @@ from mlwidgets.data.code import code, literal
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.auto.average import Average
 from mlwidgets.models.auto.stand_in import AUTO, StandIn
-from mlwidgets.models.catalogue import BUILT_IN
+from mlwidgets.models.catalogue import BUILT_IN, is_named
 
 _CLASSES = {
     BUILT_IN["knn"]: "KNNExplorer",
@@ -48,7 +48,7 @@ def call(fit: Fit, source: Source, *, imports: bool = False, names: bool = True)
         settings = {"estimator": algorithm.estimator(fit.study.problem, fit.values)} | others
     elif isinstance(algorithm, EstimatorAlgorithm):
         settings = algorithm.arguments | settings
-    elif algorithm not in _CLASSES and algorithm in BUILT_IN.values():
+    elif algorithm not in _CLASSES and is_named(algorithm):
         opener, settings = "explore", {"model": algorithm.name} | settings
     elif algorithm not in _CLASSES:
         settings = {"estimator": algorithm} | settings

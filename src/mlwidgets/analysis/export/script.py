@@ -29,7 +29,7 @@ def script(fit: Fit, source: Source) -> str:
 def _model_code(pipeline: Pipeline) -> Code:
     printer = Printer()
     model = printer.source(pipeline, lead=len("model = "))
-    return code(f"model = {model}", imports=tuple(printer.imports))
+    return Code((f"model = {model}",), frozenset(printer.imports), tuple(printer.helpers))
 
 
 def _refit_code(fit: Fit, tested: Pipeline) -> Code:

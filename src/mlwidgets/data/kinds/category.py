@@ -54,12 +54,13 @@ class Category(Kind):
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
         supervised = use.task.supervised
+        many = column.distinct > (MOST_LEVELS if use.linear else MANY_LEVELS)
         if len(column.levels) == 2 and not column.n_missing:
             # One column, as 0 and 1 would be. Scaled, it would split every cluster in two.
             order = tuple(sorted(column.levels))
             names = [f"{column.name} = {order[1]}"]
             yield Part(RANKS if supervised else FLAGS, column, terms=lambda _: names, order=order)
-        elif supervised and column.distinct > (MOST_LEVELS if use.linear else MANY_LEVELS):
+        elif supervised and many and not use.all_codes:
             width = use.classes if use.classes > 2 else 1
             steps = [("mean", _target_encoder(use))]
             means = [f"share of class {n + 1}" for n in range(width)]

@@ -27,6 +27,7 @@ class Use:
     linear: bool = False  #: The model has an intercept, so indicators leave out a reference.
     native: bool = False  #: The model is made of trees that take categories and gaps as they are.
     random_state: int = 0
+    all_codes: bool = False  #: With ``native``: it takes any gaps, and any number of levels.
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,7 +51,7 @@ class Numeric(Kind):
 
 def amount_parts(column: Column, use: Use) -> Iterator[Part]:
     """Yield the column and any flag of its gaps. Boosting needs a patchy one filled."""
-    filled = use.native and column.patchy
+    filled = use.native and column.patchy and not use.all_codes
     if filled:
         yield Part("patchy", column, 1, [("impute", SimpleImputer(keep_empty_features=True))])
     else:

@@ -32,7 +32,7 @@ class Ordered(Category):
         return clean.noting("ordered", text, undo=("Ignore the order", "types", "category"))
 
     def parts(self, column: Column, use: Use) -> Iterator[Part]:
-        if use.native and column.patchy:
+        if use.native and column.patchy and not use.all_codes:
             yield from super().parts(column, use)
         else:
             yield Part(RANKS, column, terms=lambda _: [column.name], order=column.order)

@@ -116,7 +116,10 @@ class EstimatorAlgorithm(Algorithm):
         } | self._implied
         self._by_column = by_column.given_settings(self.template.get_params(deep=True))
         self._requests = self._checked_requests({} if params is None else params)
-        self.options = ("interactions",) * is_linear(self._core)
+        self._monotone = self._library.monotone(self._core)
+        self.options = ("interactions",) * is_linear(self._core) + ("monotone",) * bool(
+            self._monotone
+        )
         self.name, self.title = type(self._core).__name__, self._family.title
         main = [control for control in self._controls(Shape()) if not control.advanced]
         sliders = (control.name for control in main if isinstance(control, Number))
@@ -140,9 +143,15 @@ class EstimatorAlgorithm(Algorithm):
         return VotingClassifier([("on_numbered_classes", estimator)], voting="soft")
 
     def _on_columns(self, problem: Problem, values: Values) -> BaseEstimator:
-        settings = by_column.given_settings({**self._by_column, **values})
+        settings = self._column_settings(problem, values)
         estimator, encoding = self._tuned(problem, values), self.encoding(problem, values)
         return by_column.on_encoded_columns(estimator, problem, encoding, settings)
+
+    def _column_settings(self, problem: Problem, values: Values) -> dict[str, Any]:
+        settings = by_column.given_settings({**self._by_column, **values})
+        if self._monotone and problem.directions:
+            settings[self._prefix + self._monotone] = problem.directions
+        return settings
 
     def _tuned(self, problem: Problem, values: Values) -> BaseEstimator:
         """A value that is only implied stays unset, as setting it can switch off other defaults."""
@@ -164,7 +173,7 @@ class EstimatorAlgorithm(Algorithm):
         return estimator.set_params(**dict.fromkeys(unseeded, problem.random_state))
 
     def encoding(self, problem: Problem, values: Values) -> Encoding:
-        settings = by_column.given_settings({**self._by_column, **values})
+        settings = self._column_settings(problem, values)
         usual = encoding_for(self.template, problem, problem.scale)
         if "interactions" in self.options and not (usual.raw or settings):
             return replace(usual, interactions=problem.interactions)

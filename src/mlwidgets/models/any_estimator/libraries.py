@@ -29,6 +29,11 @@ class Library:
         """Return what ``model``, a tuned copy of ``original``, must also be given."""
         return {}
 
+    def monotone(self, model: Any) -> str:
+        """Return the name of its parameter for monotone columns, if it has one."""
+        own = "monotonic_cst" * hasattr(model, "monotonic_cst")
+        return "monotone_constraints" if self.title else own
+
     def takes_labels(self, problem: Problem) -> bool:
         """Return whether it fits on the user's classes, and predicts them as they are."""
         return True

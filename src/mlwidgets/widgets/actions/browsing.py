@@ -62,6 +62,17 @@ def on_cross(state: State, _: Any, name: str) -> State:
 
 
 @action
+def on_monotone(state: State, choice: str | None, picked_in_menu: str) -> State:
+    """Set a feature's direction, from text such as ``-1:age``. With 0 it is free again."""
+    sign, _, name = (choice or picked_in_menu or "").partition(":")
+    if not sign:
+        return state
+    study = state.fit.study
+    column = picked(name, [*study.features, *study.options.monotone])
+    return state.set(monotone={**study.options.monotone, column: int(sign)})
+
+
+@action
 def on_uncross(state: State, names: list[str], _: Any) -> State:
     pairs = state.fit.study.options.interactions
     return state.set(interactions=[pair for pair in pairs if list(map(str, pair)) != names])

@@ -78,7 +78,11 @@ class BaseExplorer(Results):
     features = Setting("The columns to use. Default: every usable one.")
     known = Setting("Columns that are known before the outcome, so none is doubted as a leak.")
     interactions = Setting(
-        'Pairs of features to cross in a linear model, such as ``[("age", "sex")]``.'
+        'Pairs of features to cross in a linear or additive model, as ``[("age", "sex")]``.'
+    )
+    monotone = Setting(
+        'Features with which the prediction only rises (1) or only falls (-1), as ``{"area": 1}``. '
+        "For the additive model, boosting and trees."
     )
     sample_weight = Setting(
         "A column or array that says how many rows each row counts as, in every fit that can take "

@@ -45,7 +45,8 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
         ``"least_squares"``, ``"ridge"``, ``"svr"``, ``"poisson"``, ``"lasso"``, ``"elastic_net"``,
         ``"bayesian_ridge"``, ``"kernel_svr"``, ``"knn"``, ``"tree"``, ``"forest"`` or
         ``"boosting"``. For clusters: ``"kmeans"``, ``"gaussian_mixture"``, ``"dbscan"`` or
-        ``"agglomerative"``. ``"auto"`` searches for the best model of classes or a number.
+        ``"agglomerative"``. For classes or a number, ``"additive"`` learns a curve for each
+        column, and ``"auto"`` searches for the best model.
     **options
         Options and parameters of that explorer.
     """

@@ -1,0 +1,1 @@
+"""What is read off an additive model: its curves and surfaces, and what they add to rows."""
