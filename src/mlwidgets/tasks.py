@@ -45,7 +45,7 @@ class Classification(Task):
 
 class Regression(Task):
     has_amounts = True
-    options = ("metric", "log_target", "interactions", "monotone", "refit")
+    options = ("metric", "log_target", "exposure", "interactions", "monotone", "refit")
     default_metric, default_model, output_dtype = "rmse", "ridge", float
     sample, heading, constant_guess = "houses", "For a number", "the mean"
 

@@ -22,11 +22,9 @@ def measure(problem: Problem, predictions: Predictions) -> dict[str, float]:
 
 def baseline(problem: Problem, rows: np.ndarray) -> Predictions:
     """Always guess the training rows' mean, or their commonest class at its share of them."""
-    train, exposure = problem.rows[problem.train].rates, problem.rows[rows].exposure
+    train = problem.rows[problem.train].rates
     if not problem.task.has_classes:
-        return Predictions(
-            rows, (np.ones(len(rows)) if exposure is None else exposure) * train.mean()
-        )
+        return Predictions(rows, problem.rows[rows].exposures * train.mean())
     shares = train.class_sizes(len(problem.classes)) / train.total
     scores = np.broadcast_to(shares, (len(rows), len(shares)))
     return Predictions(rows, np.full(len(rows), shares.argmax()), scores)
@@ -68,4 +66,5 @@ def guess(problem: Problem) -> str:
             problem, problem.test if len(problem.test) else problem.train
         )
         return "calling nobody" if nobody <= everyone else "calling everyone"
-    return f"always guessing {problem.task.constant_guess}"
+    rate = " rate" * (problem.rows.exposure is not None)
+    return f"always guessing {problem.task.constant_guess}{rate}"

@@ -209,7 +209,7 @@ class Fit:
         return self.executor.all(work, problem, range(len(problem.folds)), quick=quick)
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
-        """Predict rows of the features, in the form of ``problem.y``."""
+        """Predict rows of the features, in the form of ``problem.y``, for one unit of exposure."""
         pipeline = self.trained.pipeline
         if not hasattr(pipeline, "predict"):
             raise ValueError(

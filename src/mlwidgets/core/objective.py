@@ -21,7 +21,7 @@ UNEVEN = 1 / 3  #: Above this share, a threshold chosen for a metric would only 
 FEWEST_RARE_ROWS = 10
 #: The options, as they are when left out.
 UNSET = {"metric": None, "balanced": None, "costs": None, "log_target": False, "calibrate": None}
-UNSET |= {"refit": None, "positive": None}
+UNSET |= {"exposure": None, "refit": None, "positive": None}
 
 LOG_TARGET = Choice(
     name="log_target", label="Predict", options=((False, "the value"), (True, "its logarithm"))
@@ -136,6 +136,8 @@ def objective(
         _require_two_classes("costs", len(classes))
     if options.calibrate and not task.has_classes:
         raise ValueError("calibrate needs a target of classes. Leave it out.")
+    if options.exposure is not None and not task.has_amounts:
+        raise ValueError('exposure needs a target that is a number. Use model="poisson".')
     if options.refit and not task.supervised:
         raise ValueError("refit needs a target. To cluster every row, use test=0.")
     cost = cost_metric(options.costs, positive) if options.costs else None
@@ -145,6 +147,8 @@ def objective(
         metric = replace(metric, positive=positive) if metric.reads == "ranks" else metric
     elif cost is None and options.metric:
         raise ValueError('metric="cost" needs costs, such as {"false_negative": 5}.')
+    elif rows.exposure is not None and not (y < 0).any():
+        metric = METRICS["deviance"]
     else:
         balanced = share < RARE if options.balanced is None else options.balanced
         metric = cost or metric_in_force(task, balanced)

@@ -50,6 +50,7 @@ class Options:
     interactions: tuple[Pair, ...] = ()
     sample_weight: Any = None  #: A name, an array, or False for none.
     monotone: Mapping[Hashable, int] = field(default_factory=dict)
+    exposure: Hashable = None
     scale: str | None = "standard"
     test: float | np.ndarray | SecondTable | None = None
     cv: Any = 5
@@ -231,6 +232,14 @@ def _sample_weight(table: Table, value: Any) -> Any:
     return weights
 
 
+def _exposure(table: Table, value: Any) -> Hashable:
+    if value is None:
+        return None
+    if (name := table.resolve(value, "exposure:")) == table.target:
+        raise ValueError(f"exposure is the target, {literal(name)}. Name another column.")
+    return name
+
+
 def _time(table: Table, value: Any) -> Time | Literal[False] | None:
     if value is None or value is False:
         return value
@@ -299,6 +308,7 @@ _CHECKS: dict[str, Callable[[Table, Any], Any]] = {
     "interactions": _interactions,
     "monotone": _monotone,
     "sample_weight": _sample_weight,
+    "exposure": _exposure,
     "test": _test,
     "cv": _cv,
     "excluded": _excluded,

@@ -106,11 +106,15 @@ def ask(
     rows: np.ndarray,
     scored: bool = False,
     indices: bool = False,
+    rates: bool = False,
 ) -> Predictions:
-    """Predict rows, with scores if ``scored`` or needed. ``indices``: it was fitted on those."""
+    """Predict rows, with scores if ``scored`` or needed. ``indices``: it was fitted on those.
+
+    With ``rates``, numbers are for one unit of any exposure, and not for that of the ``rows``.
+    """
     with threads_for(model, len(rows)):
         predictions = _predict(problem, model, X, rows, scored, indices)
-    if (exposure := problem.rows.exposure) is None:
+    if rates or (exposure := problem.rows.exposure) is None:
         return predictions
     return replace(predictions, predicted=predictions.predicted * exposure[rows])
 

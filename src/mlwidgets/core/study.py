@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlwidgets.core.exposure import row_exposures
 from mlwidgets.core.features import model_columns
 from mlwidgets.core.findings.findings import Findings
 from mlwidgets.core.objective import UNSET, objective
@@ -105,6 +106,15 @@ class Study:
     @cached_property
     def features(self) -> tuple[Hashable, ...]:
         return tuple(self.problem.X.columns.tolist())
+
+    @property
+    def exposure(self) -> Hashable:
+        return self.options.exposure
+
+    @property
+    def inputs(self) -> list[Hashable]:
+        """The columns that a prediction needs: the features, and then any exposure."""
+        return [*self.features, *[self.exposure] * (self.exposure is not None)]
 
     @property
     def usual_features(self) -> tuple[Hashable, ...]:
@@ -222,7 +232,7 @@ class Study:
 
 
 def _row_columns(table: Table, options: Options) -> list[Hashable]:
-    given = [weights_in_force(table, options.sample_weight)]
+    given = [weights_in_force(table, options.sample_weight), options.exposure]
     return [name for name in given if name is not None and not isinstance(name, np.ndarray)]
 
 
@@ -241,7 +251,8 @@ def _problem(
         times = np.arange(len(y))
     weights = weights_in_force(found.table, options.sample_weight)
     weight = row_weights(table, weights, split.train, split.test)
-    rows = Rows(y, weight, group=split.splitter.groups, time=times)
+    exposure = row_exposures(table, options.exposure, np.union1d(split.train, split.test))
+    rows = Rows(y, weight, exposure, group=split.splitter.groups, time=times)
     return Problem(
         task=task,
         X=X,

@@ -34,6 +34,11 @@ class Rows:
         return np.ones(len(self)) if self.weight is None else self.weight
 
     @property
+    def exposures(self) -> np.ndarray:
+        """``exposure``, or ones."""
+        return np.ones(len(self)) if self.exposure is None else self.exposure
+
+    @property
     def total(self) -> float:
         """How many rows they count as."""
         return len(self) if self.weight is None else float(self.weight.sum())

@@ -44,7 +44,8 @@ def controlled(fit: Fit) -> dict[str, Param]:
         fit.algorithm.for_counts or not fit.study.whole.is_never_negative
     ):
         names.discard("log_target")
-    shared = objective.LOG_TARGET, options.SCALE, *_weights(fit.study.whole), *_ADVANCED
+    study = fit.study.whole
+    shared = objective.LOG_TARGET, options.SCALE, *_weights(study), *_exposure(study), *_ADVANCED
     return own | {p.name: p for p in shared if p.name in names}
 
 
@@ -57,6 +58,18 @@ def _weights(study: Study) -> list[Choice]:
     choices = ((None if unset else False, "none"), *columns)
     weights = Choice(name="sample_weight", label="Weights", options=choices, advanced=True)
     return [weights] * (bool(columns) or study.weights is not None)
+
+
+@cached
+def _exposure(study: Study) -> list[Choice]:
+    """Return the menu of the columns that could be an exposure, if the target could be a count."""
+    names = study.weight_candidates[:MOST_LISTED] * study.is_never_negative
+    names = [name for name in names if study.table.arrays[name][:1000].min() > 0]
+    columns = {n: column_name(n) for n in (*names, study.exposure) if n is not None}
+    choices = ((None, "none"), *columns.items())
+    return [Choice(name="exposure", label="Exposure", options=choices, advanced=True)] * bool(
+        columns
+    )
 
 
 def control_names(fit: Fit) -> list[str]:

@@ -81,7 +81,8 @@ def _log_link(fit: Fit) -> Iterator[Idea]:
     if not problem.task.has_amounts or fit.algorithm.searched or not study.whole.is_never_negative:
         return
     y, is_whole = problem.y[problem.train], study.table.columns[study.table.target].whole
-    if not (problem.logarithm or problem.may_suit_logarithm or (is_whole and y.min() <= 1)):
+    is_count = study.exposure is not None or (is_whole and y.min() <= 1)
+    if not (is_count or problem.logarithm or problem.may_suit_logarithm):
         return
     unlogged = {"log_target": False} if problem.logarithm else {}
     if fit.fixed.get("loss") == "squared_error" and "max_bins" in fit.params:

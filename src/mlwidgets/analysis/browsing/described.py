@@ -56,6 +56,8 @@ def described_rows(
 def _as_scored(fit: Fit, rows: np.ndarray) -> np.ndarray:
     """Predict rows as they were scored: before any refit, or by a classifier's folds."""
     predicted = fit.predict(fit.study.problem.X.iloc[rows])
+    if (exposure := fit.study.problem.rows.exposure) is not None:
+        return predicted * exposure[rows]
     if shows_folds(fit) or fit.is_refitted:
         held = fit.held_out
         places = np.minimum(np.searchsorted(held.rows, rows), len(held.rows) - 1)

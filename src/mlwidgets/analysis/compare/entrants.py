@@ -107,8 +107,11 @@ def shared_task(table: Table, models: Listed | None) -> Task:
 def entrants(study: Study, models: Listed | None) -> list[Entrant]:
     if models is None:
         usual = (_entrant(name, study.task) for name in LINEUPS[study.task])
+        counts = study.problem.metric.name == "deviance"
         return [
-            replace(each, effort=effort(each.name, study.problem), usual=True) for each in usual
+            replace(each, effort=effort(each.name, study.problem), usual=True)
+            for each in usual
+            if counts or not each.algorithm.for_counts
         ]
     listed = [_entrant(model, study.task) for _, model in models]
     names = [name or each.name for (name, _), each in zip(models, listed, strict=True)]

@@ -22,6 +22,7 @@ LINEUPS: dict[Task, dict[str, float]] = {
     REGRESSION: {
         "least_squares": math.inf,
         "ridge": math.inf,
+        "poisson": 5e6,
         "svr": 5e6,
         "lasso": 5e6,
         "knn": 1.5e5,

@@ -113,7 +113,7 @@ def _readme(fit: Fit, own_modules: list[str]) -> str:
         facts += [f"positive    {literal(problem.pos_label)}"] * is_binary
     if (threshold := fit.threshold) is not None:
         facts.append(f"threshold   {threshold:g}")
-    columns = (f"{study.table.columns[name].kind:<11} {literal(name)}" for name in study.features)
+    columns = (f"{study.table.columns[name].kind:<11} {literal(name)}" for name in study.inputs)
     python = ".".join(platform.python_version_tuple()[:2])
     lines = [
         "# A fitted model",

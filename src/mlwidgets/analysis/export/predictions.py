@@ -10,6 +10,7 @@ from mlwidgets.analysis.reasons.cautions import cautions, warn_of_cautions
 from mlwidgets.analysis.reasons.explanation import top_reasons
 from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.analysis.regression.intervals import interval
+from mlwidgets.core.exposure import split_exposure
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.headers import unused
@@ -35,8 +36,9 @@ def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = Fal
 
 def predict_rows(fit: Fit, rows: Any) -> pd.Series:
     source = open_rows(rows)
-    X = fit.study.table.conform(source, list(fit.study.features))
-    predicted = labelled(fit, fit.predict(X), X.index)
+    data = fit.study.table.conform(source, fit.study.inputs)
+    X, exposure = split_exposure(data, fit.study.exposure)
+    predicted = labelled(fit, fit.predict(X) * exposure, X.index)
     warn_of_cautions(fit.study, X, source, stacklevel=3)
     return predicted
 
@@ -59,15 +61,16 @@ def predict_table(fit: Fit) -> np.ndarray:
 
 def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFrame:
     """Return the table or new rows, with predictions beside the target and remarks last."""
-    study, table, features = fit.study, fit.study.table, list(fit.study.features)
+    study, table = fit.study, fit.study.table
     supervised, own = study.task.supervised, rows is None
     if reasons and not supervised:
         raise ValueError("A clustering has no reasons to give. Its profile describes each cluster.")
     source = table.source if own else open_rows(rows)
-    X = table.data[features] if own else table.conform(source, features)
+    data = table.data[study.inputs] if own else table.conform(source, study.inputs)
+    X, exposure = split_exposure(data, study.exposure)
     frame = lent(source.frame)
     if supervised:
-        predicted, beside = _with_doubt(fit, X)
+        predicted, beside = _with_doubt(fit, X, exposure)
     else:
         predicted, beside = predict_table(fit) if own else fit.predict(X), {}
     named = labelled(fit, predicted, frame.index, named=True)
@@ -75,7 +78,7 @@ def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFr
     if own and supervised:
         beside["held_out"] = _held_out(fit, predicted)
     if reasons:
-        last |= top_reasons(fit, X)
+        last |= top_reasons(fit, X, exposure)
     if supervised or not own:
         last["caution"] = cautions(study, X, source)
     if own:
@@ -98,12 +101,12 @@ def add_columns(
     return frame
 
 
-def _with_doubt(fit: Fit, X: pd.DataFrame) -> tuple[np.ndarray, dict[str, Any]]:
+def _with_doubt(fit: Fit, X: pd.DataFrame, exposure: Any) -> tuple[np.ndarray, dict[str, Any]]:
     """Return predictions, and the columns that say how sure they are."""
     output = outputs(fit, X)
     if output.quantity == "predicted":
-        low, high = interval(fit, output.predicted)
-        return output.predicted, {"low": low, "high": high}
+        low, high = interval(fit, predicted := output.predicted * exposure)
+        return predicted, {"low": low, "high": high}
     return output.predicted, {} if output.quantity == "vote" else {output.quantity: output.chosen}
 
 

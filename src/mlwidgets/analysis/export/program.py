@@ -30,7 +30,7 @@ _LAYOUT = ("sep", "engine", "skipinitialspace", "skiprows", "header", "names", "
 
 def program(fit: Fit) -> str:
     study, table = fit.study, fit.study.table
-    file, features = study.found.table.source.file, study.features
+    file, features = study.found.table.source.file, study.inputs
     is_level = {name: table.data[name].dtype == "str" for name in features}
     constants = {
         "FEATURES": list(features),
@@ -65,7 +65,7 @@ def program(fit: Fit) -> str:
 
 def _cleaning(study: Study) -> Code:
     """Give a file's text the table's dtypes, clean it as the script does, and check the result."""
-    table, features = study.table, study.features
+    table, features = study.table, study.inputs
     script = column_code({name: _typing(study, name) for name in features})
     script += table.new_rows_code(features, study.found.table.source)
     for name in (name for name in features if table.readings[name].step(to_years)):
@@ -126,9 +126,11 @@ def _layouts(file: File | None, target: Hashable) -> list[dict[str, Any]]:
 
 def _predicting(fit: Fit) -> Code:
     study, problem = fit.study, fit.study.problem
+    exposure = study.exposure is not None
     script = code(
+        *["exposure = data.pop(FEATURES[-1]).to_numpy(dtype=float)"] * exposure,
         "encoded = model[:-1].transform(data)",
-        "predicted = np.ravel(model[-1].predict(encoded))",
+        "predicted = np.ravel(model[-1].predict(encoded))" + " * exposure" * exposure,
         f'added = {{"{study.task.output}": predicted}}',
     )
     if study.task.has_amounts:

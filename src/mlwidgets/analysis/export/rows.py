@@ -49,6 +49,8 @@ def rows_code(study: Study, private: bool = False) -> Code:
         )
         lines.append(f"y = data[{target}]" + ("" if plain else f'.astype("{wanted.name}")'))
     lines += _weight_lines(study, private)
+    if study.exposure is not None:
+        lines.append(f"exposure = data[{literal(study.exposure)}].to_numpy(dtype=float)")
     needed = dict.fromkeys(columns + identifying + study.split.strategy.columns(table))
     if isinstance(options.test, SecondTable):
         return options.test.code(study.found.table) + table.code("data", needed) + code(*lines)
@@ -83,11 +85,13 @@ def fit_call(study: Study, pipeline: Pipeline, rows: str) -> Code:
         if known.group is None and not study.split.strategy.time:
             script += code("times = np.arange(len(X))")
         by_row.append(f"times=times{rows}" if known.group is None else f"groups=groups{rows}")
-    if known.weight is not None:
-        by_row.append(f"sample_weight=weights{rows}")
+    factors = ["weights"] * (known.weight is not None) + ["exposure"] * (known.exposure is not None)
+    if factors:
+        by_row.append(f"sample_weight={' * '.join(name + rows for name in factors)}")
     if not by_row:
         return code(f"model.fit(X{rows}, y{rows})")
     y = f"y{rows}" if study.task.supervised else "None"
+    y += f" / exposure{rows}" * (known.exposure is not None)
     call = f"fit_pipeline(model, X{rows}, {y}, {', '.join(by_row)})"
     return script + FIT_PIPELINE + code(call)
 

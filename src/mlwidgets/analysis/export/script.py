@@ -42,14 +42,16 @@ def _refit_code(fit: Fit, tested: Pipeline) -> Code:
 
 
 def _predict_code(study: Study) -> Code:
-    asked = study.features, study.found.table.source
+    asked = study.inputs, study.found.table.source
     cleaning = study.table.naming_code(*asked) + study.table.new_rows_code(*asked)
-    name = study.task.output
+    name, predicted = study.task.output, "model.predict(data[X.columns])"
+    if study.exposure is not None:
+        predicted += f" * data[{literal(study.exposure)}].to_numpy(dtype=float)"
     body = (
         '"""Clean raw rows, read as the table was, and predict them."""',
         "data = pd.DataFrame(rows).copy()",
         *cleaning.lines,
-        f'return pd.Series(model.predict(data[X.columns]), index=data.index, name="{name}")',
+        f'return pd.Series({predicted}, index=data.index, name="{name}")',
     )
     return replace(
         cleaning, lines=("", "", "def predict(rows):", *(f"    {line}" for line in body))
@@ -96,6 +98,8 @@ def _score_code(fit: Fit, variable: str, metric: Metric) -> Code:
     many, lines = len(fit.study.problem.classes) > 2, []
     formula = metric.many_code if many and metric.many_code else metric.code
     output = f"model.{fit.scoring if metric.needs_scores else 'predict'}(X[test])"
+    if fit.study.exposure is not None:
+        output = f"({output} * exposure[test])"
     if metric.reads == "ranks" and many:
         lines += [
             "table = np.asarray(y[test])[:, None] == model.classes_",

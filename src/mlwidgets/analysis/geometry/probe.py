@@ -15,7 +15,7 @@ from mlwidgets.core.study import Study
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.runtime.cache import cached
 
-Probe = Mapping[Hashable, Any]  #: Values by feature.
+Probe = Mapping[Hashable, Any]  #: Values by feature, and then any exposure.
 SAMPLED_ROWS = 5_000
 MOST_LEVELS = 200
 CANDIDATES, FEWEST_CANDIDATES = 400, 20  #: Rows among which the typical one is sought.
@@ -73,12 +73,16 @@ def ranges(study: Study) -> dict[Hashable, Range]:
 
 def complete(study: Study, chosen: Probe) -> dict[Hashable, Any]:
     """Return the chosen values, with those of the probed row for every other feature."""
-    probe = dict(_row_values(study, probed_row(study, chosen)))
+    probe = dict(_row_values(study, row := probed_row(study, chosen)))
     for name in probe.keys() & chosen.keys():
         value, column = chosen[name], study.problem.columns[name]
         kind = str if column.pattern else object if name in study.problem.categories else float
         if isinstance(value, kind):
             probe[name] = _plain(KINDS[column.kind].rounded(value, column))
+    if (exposure := study.problem.rows.exposure) is not None:
+        own = exposure[typical_row(study.whole) if row is None else row]
+        given = chosen.get(study.exposure)
+        probe[study.exposure] = given if isinstance(given, float) and given > 0 else float(own)
     return probe
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mlwidgets.analysis.metrics import measure
 from mlwidgets.analysis.reasons.outputs import outputs
+from mlwidgets.core.exposure import split_exposure
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.predictions import Predictions
 from mlwidgets.core.weights import as_weights
@@ -27,7 +28,7 @@ def has_outcomes(fit: Fit, source: Source) -> bool:
 
 def new_scores(fit: Fit, source: Source) -> tuple[dict[str, float], int]:
     """Return the rows of ``scores`` for new rows, and how many of those have an outcome."""
-    table, problem = fit.study.table, fit.study.problem
+    study, table, problem = fit.study, fit.study.table, fit.study.problem
     lacking = ValueError(
         f"The new rows have no outcomes to score against. Add the column {literal(table.target)}, "
         "with what really happened."
@@ -36,17 +37,18 @@ def new_scores(fit: Fit, source: Source) -> tuple[dict[str, float], int]:
         raise lacking
     name = fit.study.weight_column
     weighted = [name] * (name is not None and str(name) in map(str, source.frame.columns))
-    data = table.conform(source, [*fit.study.features, *weighted, table.target])
-    data = data.dropna(subset=table.target)
+    data = table.conform(source, dict.fromkeys([*study.inputs, *weighted, table.target]))
+    data = data.dropna(subset=[table.target, *study.inputs[len(study.features) :]])
     if data.empty:
         raise lacking
-    y, output = _coded(fit, data[table.target]), outputs(fit, data[list(fit.study.features)])
+    X, exposure = split_exposure(data[study.inputs], study.exposure)
+    y, output = _coded(fit, data[table.target]), outputs(fit, X)
     scores = None
     if output.quantity in ("probability", "score"):
         least = 0 if output.quantity == "probability" else output.values.min()
         extra = max(0, y.max() + 1 - len(problem.classes))
         scores = np.pad(output.values, [(0, 0), (0, extra)], constant_values=least)
-    predictions = Predictions(np.arange(len(y)), output.predicted, scores)
+    predictions = Predictions(np.arange(len(y)), output.predicted * exposure, scores)
     weight = as_weights(data[name], predictions.rows) if weighted else None
     return measure(replace(problem, rows=Rows(y, weight)), predictions), len(y)
 

@@ -1,7 +1,7 @@
 """What each feature adds to a prediction, for any classifier or regressor."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,10 +48,11 @@ def explain_probe(fit: Fit, probe: Probe) -> Explanation:
     def kept(name: str, compute: Callable[[pd.DataFrame], Any]) -> Any:
         return fit.cache.get((name, key), lambda: compute(probe_rows(fit.study, probe)))
 
-    return _explained(fit, kept)[0]
+    rate, exposure = _explained(fit, kept)[0], probe.get(fit.study.exposure, 1)
+    return replace(rate, **{n: getattr(rate, n) * exposure for n in ("value", "base", "shares")})
 
 
-def explain(fit: Fit, X: pd.DataFrame) -> pd.DataFrame:
+def explain(fit: Fit, X: pd.DataFrame, exposure: Any = 1) -> pd.DataFrame:
     """Explain rows of clean features, with a column for each feature and one for ``base``."""
     features = list(fit.study.features)
     table, size = np.empty((len(X), len(features) + 1)), _block_rows(fit)
@@ -61,15 +62,16 @@ def explain(fit: Fit, X: pd.DataFrame) -> pd.DataFrame:
             each = _explained(fit, lambda _, compute, rows=block: compute(rows))
         table[start : start + size, :-1] = [one.shares for one in each]
         table[start : start + size, -1] = [one.base for one in each]
+    table *= np.reshape(exposure, (-1, 1))
     return pd.DataFrame(table, X.index, [*features, unused("base", set(map(str, features)))])
 
 
-def top_reasons(fit: Fit, X: pd.DataFrame) -> dict[str, list[str]]:
+def top_reasons(fit: Fit, X: pd.DataFrame, exposure: Any = 1) -> dict[str, list[str]]:
     """Return columns of words such as ``area = 170 (+6,487)``, the largest share first.
 
     A row that is called positive, or is above the average, has only reasons that raise it.
     """
-    study, table = fit.study, np.nan_to_num(explain(fit, X).to_numpy())
+    study, table = fit.study, np.nan_to_num(explain(fit, X, exposure).to_numpy())
     shares, n_classes = table[:, :-1], len(study.problem.classes)
     if n_classes:
         usual = USUAL_THRESHOLDS.get(str(fit.scoring), 0.5)

@@ -71,7 +71,7 @@ def outputs(fit: Fit, X: Any, encoded: bool = False) -> Outputs:
         part = slice(start, start + BLOCK_ROWS)
         block = X.iloc[part] if isinstance(X, pd.DataFrame | pd.Series) else X[part]
         with isolated():
-            answer = ask(problem, model, block, rows[part], scored=bool(classes))
+            answer = ask(problem, model, block, rows[part], scored=bool(classes), rates=True)
         predicted[part] = answer.predicted
         if not classes:
             values[part, 0] = answer.predicted

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.geometry.cloud import thinned
-from mlwidgets.analysis.geometry.probe import SAMPLED_ROWS, Probe, probe_rows, ranges
+from mlwidgets.analysis.geometry.probe import SAMPLED_ROWS, Probe, complete, probe_rows, ranges
 from mlwidgets.analysis.geometry.ranking import ranked_features
 from mlwidgets.analysis.regression.response import predict_again
 from mlwidgets.core.fit import Fit
@@ -36,7 +36,7 @@ def swings(fit: Fit) -> dict[Hashable, float]:
         return probe_rows(study, {n: c.ravel() for n, c in cells.items()}, int(np.prod(shape)))
 
     predicted = predict_again(fit, "swings", rows).reshape(len(names), len(QUANTILES), -1)
-    sizes = np.ptp(predicted.mean(axis=2), axis=1)
+    sizes = np.ptp(predicted.mean(axis=2), axis=1) * complete(study, {}).get(study.exposure, 1)
     return {names[i]: float(sizes[i]) for i in np.argsort(-sizes, kind="stable")}
 
 

@@ -113,10 +113,10 @@ def residuals(fit: Fit, every: bool) -> Residuals:
     width = getattr(fit.trained.estimator, "n_features_in_", len(study.features))
     if len(rows) * width <= KEPT_CELLS:
         predicted = predict_again(fit, ("table", most, every), lambda: problem.X.iloc[rows])
-    elif fit.is_refitted:
-        predicted = fit.predict(problem.X.iloc[rows])
     else:
-        predicted = fit.ask(rows).predicted
+        predicted = fit.predict(problem.X.iloc[rows])
+    if problem.rows.exposure is not None:
+        predicted *= problem.rows.exposure[rows]
     return Residuals(rows, roles, at_rows(problem.y, rows), predicted)
 
 
@@ -154,10 +154,9 @@ def response(fit: Fit, name: Hashable, axis: Axis, probe: Probe) -> Response:
     column = fit.study.problem.columns[name]
     if period := blurred_period(column, axis.high - axis.low, STEPS):
         return _averaged(fit, name, axis, probe, period)
-    if (sure := uncertainty(fit)) is None:
-        return Response(
-            x, predict_again(fit, (name, axis, *probe.items()), rows), bool(axis.levels)
-        )
+    if fit.study.exposure is not None or (sure := uncertainty(fit)) is None:
+        y = predict_again(fit, (name, axis, *probe.items()), rows)
+        return Response(x, y * probe.get(fit.study.exposure, 1), bool(axis.levels))
     model = linear_sums(fit)[None]
     X = np.column_stack([model.terms.encode(rows()), np.ones(count)])
     errors = sure.table(X)["std_error"].to_numpy()
@@ -179,13 +178,14 @@ def _averaged(fit: Fit, name: Hashable, axis: Axis, probe: Probe, period: float)
         (name, axis, *probe.items()),
         lambda: probe_rows(fit.study, {**probe, name: dates}, len(dates)),
     )
-    return Response(x, y.reshape(-1, count).mean(axis=1), averaged=True)
+    y = y.reshape(-1, count).mean(axis=1) * probe.get(fit.study.exposure, 1)
+    return Response(x, y, averaged=True)
 
 
 @cached
 def tube(fit: Fit) -> Tube | None:
     """Return the tube of a support vector regressor, or None for any other model."""
-    if (width := _tube_width(fit.trained.regressor)) is None:
+    if fit.study.exposure is not None or (width := _tube_width(fit.trained.regressor)) is None:
         return None
     return Tube(width, fit.recipe.wrapper(fit.study.problem), residuals(fit, False))
 

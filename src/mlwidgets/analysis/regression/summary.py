@@ -116,13 +116,9 @@ def _core(fit: Fit) -> Any:
 def _errors(study: Study, given: str | None) -> str:
     strategy = study.split.strategy
     if given is None:
-        return (
-            "clustered"
-            if strategy.groups is not None
-            else "serial"
-            if strategy.time
-            else "classical"
-        )
+        if strategy.groups is not None:
+            return "clustered"
+        return "serial" if strategy.time else "classical" if study.weights is None else "robust"
     if ERRORS_OPTION.check(given) == "clustered" and strategy.groups is None:
         raise ValueError('errors="clustered" needs groups. Name their column with groups=.')
     return given
@@ -134,7 +130,7 @@ def _inference(fit: Fit, family: Family, errors: str) -> Inference:
     problem, splitter = study.final, study.split.splitter
 
     def sample() -> Sample:
-        rows = problem.train
+        rows = problem.train[problem.rows[problem.train].weights > 0]
         X = next(iter(sums.values())).terms.encode(problem.X.iloc[rows])
         y = problem.as_fitted.y[rows]
         if family.has_classes:  # Of two classes, only the one whose odds these are is listed.
@@ -144,14 +140,21 @@ def _inference(fit: Fit, family: Family, errors: str) -> Inference:
         return Sample(
             np.column_stack([X, np.full(len(rows), float(has_intercept))]),
             y.astype(float),
-            np.ones(len(rows)),
+            problem.as_fitted.rows[rows].weights,
             None if units is None else np.unique(units[rows], return_inverse=True)[1],
             is_counts=not (problem.y[rows] % 1).any(),
+            repeats=_repeats(study) if errors == "classical" else None,
         )
 
     encoding = fit.algorithm.encoding(problem, fit.values)
     key = "inference", study.key, encoding, family, has_intercept, errors
     return fit.cache.get(key, lambda: infer(sample(), family, errors))
+
+
+def _repeats(study: Study) -> int | None:
+    """Return how many rows they stand for, if the weights are whole numbers."""
+    weight = study.final.rows[study.final.train].weight
+    return None if weight is None or (weight % 1).any() else int(weight.sum())
 
 
 def _basis(fit: Fit, family: Family, inference: Inference) -> str:
@@ -167,7 +170,14 @@ def _basis(fit: Fit, family: Family, inference: Inference) -> str:
         errors += f", scaled for a variance {inference.dispersion:,.3g} times Poisson's"
     unweighted = " with no class weights" * bool(getattr(_core(fit), "class_weight", None))
     penalty = f"Unpenalised fit{unweighted} of the same terms to " * is_penalised(fit)
-    return f"{penalty}{counted(inference.rows, 'row')}. {errors}."
+    rows, study = counted(inference.rows, "row"), fit.study
+    if study.weights is not None:
+        name, repeats = study.weight_column, inference.errors == "classical" and _repeats(study)
+        rows += ", weighted" + ("" if name is None else f" by {column_name(name)}")
+        rows += f" to count as {repeats:,}" if repeats else ""
+    if study.exposure is not None:
+        rows += f", per unit of {column_name(study.exposure)}"
+    return f"{penalty}{rows}. {errors}."
 
 
 def _cautions(fit: Fit, terms: Terms, inference: Inference, table: pd.DataFrame) -> Iterator[str]:
@@ -192,6 +202,11 @@ def _cautions(fit: Fit, terms: Terms, inference: Inference, table: pd.DataFrame)
     groups = problem.groups(fit.algorithm.encoding(problem, fit.values)).values()
     if learnt := [part.column.name for parts in groups for part in parts if part.learns_target]:
         yield f"Levels of {listed(learnt)} stand for their mean target, which flatters the fit."
+    if inference.errors == "robust" and _repeats(study):
+        yield (
+            "The errors take each row as one draw. If the weights count identical rows, "
+            'summary(errors="classical") gives theirs.'
+        )
     if inference.errors in ("clustered", "serial") and inference.units < FEW_UNITS:
         unit = "group" if inference.errors == "clustered" else "period"
         yield f"With only {counted(inference.units, unit)}, the errors are themselves unsure."
@@ -207,7 +222,7 @@ def _are_top_features(study: Study) -> bool:
 
 def _fills(study: Study, terms: Terms) -> Iterator[str]:
     problem = study.final
-    for name, mean in terms.means.items():
+    for name, mean in terms.fills.items():
         column = problem.columns[name]
         if column.n_missing and (gaps := int(problem.X[name].iloc[problem.train].isna().sum())):
             value = KINDS[column.kind].shown(mean) or f"{'rank ' * bool(column.order)}{mean:,.6g}"

@@ -37,6 +37,7 @@ from mlwidgets.models.any_estimator.controls import (
 )
 from mlwidgets.models.any_estimator.families import family_of
 from mlwidgets.models.any_estimator.inspection import (
+    HIST_BOOSTING,
     core_of,
     encoding_for,
     from_sklearn,
@@ -132,6 +133,8 @@ class EstimatorAlgorithm(Algorithm):
             with suppress(TypeError, ValueError):  # The trial fit says what is wrong.
                 eps = usual_eps(problem, self._tuned(problem, {}))
                 controls[name] = fitted_to(controls[name], eps) or controls[name]
+        if (loss := controls.get("loss")) and self._counts_by_default(problem):
+            controls["loss"] = replace(loss, default="poisson")
         others = (Param(name=n, default=v) for n, v in self._defaults.items() if n not in controls)
         return (*controls.values(), *others)
 
@@ -141,6 +144,13 @@ class EstimatorAlgorithm(Algorithm):
             return estimator
         # A vote of one is scikit-learn's own way to number the classes and name them again.
         return VotingClassifier([("on_numbered_classes", estimator)], voting="soft")
+
+    def _counts_by_default(self, problem: Problem) -> bool:
+        """Tell whether it is boosting with its usual loss, which an exposure makes Poisson's."""
+        given = problem.original or problem
+        usual = isinstance(self._core, HIST_BOOSTING) and self._core.loss == "squared_error"
+        counts = given.rows.exposure is not None and not (given.logarithm or (given.y < 0).any())
+        return usual and counts
 
     def _on_columns(self, problem: Problem, values: Values) -> BaseEstimator:
         settings = self._column_settings(problem, values)

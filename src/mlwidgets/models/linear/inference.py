@@ -28,6 +28,7 @@ class Sample:
     weight: np.ndarray
     units: np.ndarray | None = None  #: Each row's cluster or period, numbered from 0 in order.
     is_counts: bool = False  #: Whether the target counts events, so that Poisson's spread may hold.
+    repeats: int | None = None  #: How many rows they stand for, if the weights count rows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,7 @@ def infer(sample: Sample, family: Family, errors: str = "classical") -> Inferenc
     _, singular, directions = np.linalg.svd(triangle / norms, full_matrices=False)
     kept = singular > RANK_CUTOFF * singular[0]
     basis = directions[kept].T / singular[kept] * np.sqrt(weight.sum())
-    freedom = rows - basis.shape[1]
+    freedom = (sample.repeats or rows) - basis.shape[1]
     units = rows if sample.units is None else int(sample.units.max()) + 1
     with isolated(), np.errstate(all="ignore"):
         X = sample.X @ (basis / norms[:, None])
@@ -111,7 +112,7 @@ def infer(sample: Sample, family: Family, errors: str = "classical") -> Inferenc
         units,
         lags,
         freedom,
-        dispersion / weight.mean() if is_gaussian else dispersion,
+        dispersion * (sample.repeats or rows) / weight.sum() if is_gaussian else dispersion,
         (min(freedom, units - 1) if units < rows else freedom) if is_gaussian else np.inf,
         norms,
         directions[kept].T,

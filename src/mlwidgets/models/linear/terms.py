@@ -27,6 +27,7 @@ from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, Part
 from mlwidgets.models.interactions import LEVELS, PAIR, SIDES, level_name
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
+from mlwidgets.models.rows import Rows
 from mlwidgets.runtime.isolation import isolated
 
 MEASURED_ROWS = 5_000
@@ -86,6 +87,11 @@ class _Column:
     def monomial(self) -> Monomial:
         return tuple(sorted(position for position, _ in self.factors))
 
+    @property
+    def affine(self) -> Affine:
+        """From the variable to the column, if it has only one."""
+        return self.factors[0][1].then(self.scaling)
+
 
 class Terms:
     """The columns that come out of a fitted preprocessor, and the terms that they are read as.
@@ -101,12 +107,12 @@ class Terms:
         self.columns = problem.X.columns
         self.reference_levels: dict[Hashable, Any] = {}
         self._numbers = [name for name in problem.X.columns if name not in problem.categories]
-        self._variables = [_Variable(n, n, *_measures(problem, n)) for n in self._numbers]
+        self.variables = [_Variable(n, n, *_measures(problem, n)) for n in self._numbers]
         #: By category: an indicator of the level that has no column.
         self._left_out: dict[Hashable, _Variable] = {}
         fitted = _fitted_steps(preprocessor)
-        self._encoded = _numeric_columns(fitted.get(NUMBERS, ()), len(self._numbers))
-        self.numeric_terms = len(self._encoded)  #: They come first.
+        self.encoded = _numeric_columns(fitted.get(NUMBERS, ()), len(self._numbers))
+        self.numeric_terms = len(self.encoded)  #: They come first.
         for group, parts in problem.groups(encoding).items():
             if parts[0].group == PAIR:
                 self._add_products(parts, fitted[group][0])
@@ -114,10 +120,9 @@ class Terms:
                 self._add_levels(problem, parts, fitted[group][-1])
             elif group != NUMBERS:
                 self._add_others(problem, parts, fitted[group])
-        self.width = len(self._encoded)
-        self.is_polynomial = any(len(column.factors) > 1 for column in self._encoded)
-        #: By feature, the mean of a number or rank, which also fills its gaps.
-        self.means = {v.feature: v.mean for v in self._variables if v.name == v.feature}
+        self.width = len(self.encoded)
+        self.is_polynomial = any(len(column.factors) > 1 for column in self.encoded)
+        self._gaps = problem.X.iloc[:0].reindex([0])
 
         terms, referenced = self._referenced(problem, encoding)
         self.names = pd.Index(_distinct(map(_name, terms)), name="term", tupleize_cols=False)
@@ -125,8 +130,8 @@ class Terms:
         self.features = [tuple(dict.fromkeys(v.feature for v in term)) for term in terms]
         self.spreads = np.array([math.prod(v.spread for v in term) for term in terms])
         self.reaches = np.array([math.prod(v.reach for v in term) for term in terms])
-        self.original = referenced @ self._restatement(centred=False)
-        self.centred = self._restatement(centred=True)
+        self.original = referenced @ self.restatement(centred=False)
+        self.centred = self.restatement(centred=True)
         self.standard = sparse.diags_array(np.r_[self.spreads, 0]) @ referenced @ self.centred
 
     @cached_property
@@ -134,8 +139,8 @@ class Terms:
         """By encoded column and feature, the part of the column that is the feature's."""
         position = {name: index for index, name in enumerate(self.columns)}
         entries = []
-        for index, column in enumerate(self._encoded):
-            features = {self._variables[variable].feature for variable in column.monomial}
+        for index, column in enumerate(self.encoded):
+            features = {self.variables[variable].feature for variable in column.monomial}
             entries += [(index, position[name], 1 / len(features)) for name in features]
         return _matrix(entries, self.width, len(position))
 
@@ -146,33 +151,44 @@ class Terms:
         with isolated():
             return self._preprocessor.transform(rows)
 
+    @cached_property
+    def fills(self) -> dict[Hashable, float]:
+        """By feature, what a gap in a number or rank counts as."""
+        values = zip(self.variables, self.variable_values(self._gaps)[0].tolist(), strict=True)
+        return {v.feature: value for v, value in values if v.name == v.feature}
+
+    def variable_values(self, rows: pd.DataFrame) -> np.ndarray:
+        """Return each of ``variables`` in its own units, with gaps filled."""
+        encoded, values = self.encode(rows), np.empty((len(rows), len(self.variables)))
+        for place, column in enumerate(self.encoded):
+            if len(column.factors) == 1:
+                scaling = column.affine
+                values[:, column.monomial[0]] = (encoded[:, place] - scaling.offset) / scaling.slope
+        return values
+
     def centred_values(self, rows: pd.DataFrame) -> np.ndarray:
         """Return the value of each column that ``centred`` has a coefficient for."""
-        variables = list(rows[self._numbers].to_numpy(dtype=float).T)
-        if len(variables) < len(self._variables):
-            for column, values in zip(self._encoded, self.encode(rows).T, strict=True):
-                if column.monomial == (len(variables),):
-                    scaling = column.factors[0][1]
-                    variables.append((values - scaling.offset) / scaling.slope)
-        centred = np.nan_to_num(np.transpose(variables) - [v.mean for v in self._variables]).T
-        return np.transpose([math.prod(centred[i] for i in c.monomial) for c in self._encoded])
+        centred = (self.variable_values(rows) - [v.mean for v in self.variables]).T
+        return np.transpose([math.prod(centred[i] for i in c.monomial) for c in self.encoded])
 
     def _add(self, variable: _Variable, scaling: Affine) -> None:
-        self._encoded.append(_Column(((len(self._variables), scaling),)))
-        self._variables.append(variable)
+        self.encoded.append(_Column(((len(self.variables), scaling),)))
+        self.variables.append(variable)
 
     def _add_levels(self, problem: Problem, parts: list[Part], encoder: OneHotEncoder) -> None:
         encoded = zip(parts, encoder.categories_, encoder.infrequent_categories_, strict=True)
+        weights = _given(problem)[problem.train].weights
         for part, levels, rare in encoded:
             feature = part.column.name
-            counts = problem.X[feature].iloc[problem.train].value_counts()
-            by_level, n_missing = counts.to_dict(), len(problem.train) - counts.sum()
+            codes, seen = pd.factorize(problem.X[feature].iloc[problem.train])
+            n_missing, *counts = np.bincount(codes + 1, weights, len(seen) + 1)
+            by_level = dict(zip(seen.tolist(), counts, strict=True))
             pooled = pd.Index(levels).isin([] if rare is None else rare)
             columns = [*levels[~pooled, None], *[levels[pooled]] * pooled.any().item()]
             for position, members in enumerate(columns):
                 n_rows = sum(by_level.get(member, n_missing) for member in members)
                 level = members.tolist()[0] if len(members) == 1 else "(other)"
-                variable = _indicator(feature, level, n_rows / len(problem.train))
+                variable = _indicator(feature, level, n_rows / weights.sum())
                 if position == 0 and encoder.drop:
                     self._left_out[feature] = variable
                 else:
@@ -188,7 +204,9 @@ class Terms:
             X = step.transform(X)
         X = np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
         named = [(part, name) for part in parts if part.terms for name in part.terms(steps[-1])]
-        measures = X.mean(axis=0), X.std(axis=0), _per_column(scaling or Affine(), len(named))
+        means = (own := _given(problem)[rows]).mean(X.T)
+        spreads = np.sqrt(own.mean((X - means).T ** 2))
+        measures = means, spreads, _per_column(scaling or Affine(), len(named))
         for (part, name), mean, spread, scaled in zip(named, *measures, strict=True):
             feature = part.column.name
             variable = _Variable(feature, name, mean, spread, max(abs(mean) + 3 * spread, 1))
@@ -203,11 +221,11 @@ class Terms:
         factors = []
         for side, part in zip(SIDES, parts, strict=True):
             steps = _steps_of(sides.named_transformers_[side])
-            own = [i for i, v in enumerate(self._variables) if v.feature == part.column.name]
+            own = [i for i, v in enumerate(self.variables) if v.feature == part.column.name]
             place = sides.output_indices_[side]  # A date has more variables than it crosses.
             scalings = _per_column(_chain(steps), place.stop - place.start)
             factors.append(list(zip(own, scalings, strict=False)))
-        self._encoded += map(_Column, product(*factors))
+        self.encoded += map(_Column, product(*factors))
 
     def _referenced(
         self, problem: Problem, encoding: Encoding
@@ -215,7 +233,7 @@ class Terms:
         """Return the terms, and the matrix that takes each category's reference from its levels."""
         terms: list[list[_Variable]] = []
         entries: list[tuple[int, int, float]] = [(-1, self.width, 1)]
-        columns = enumerate([self._variables[i] for i, _ in c.factors] for c in self._encoded)
+        columns = enumerate([self.variables[i] for i, _ in c.factors] for c in self.encoded)
         for (is_level, feature), run in groupby(columns, lambda c: _category(c[1])):
             members, reference = list(run), -1
             if is_level:
@@ -238,15 +256,15 @@ class Terms:
         kept = [(row % size, column, weight) for row, column, weight in entries if column >= 0]
         return terms, _matrix(kept, size, self.width + 1)
 
-    def _restatement(self, centred: bool) -> sparse.csr_array:
+    def restatement(self, centred: bool) -> sparse.csr_array:
         """Multiply out each column, in the variables or in their distances from their means."""
-        position = {column.monomial: index for index, column in enumerate(self._encoded)}
+        position = {column.monomial: index for index, column in enumerate(self.encoded)}
         position[()] = self.width
         entries = [(self.width, self.width, 1.0)]
-        for index, column in enumerate(self._encoded):
+        for index, column in enumerate(self.encoded):
             expanded: dict[Monomial, float] = {(): column.scaling.slope}
             for variable, scaling in sorted(column.factors, key=lambda factor: factor[0]):
-                scaling = Affine(1, centred * self._variables[variable].mean).then(scaling)
+                scaling = Affine(1, centred * self.variables[variable].mean).then(scaling)
                 before, expanded = expanded, defaultdict(float)
                 for monomial, weight in before.items():
                     expanded[*monomial, variable] += weight * scaling.slope
@@ -323,10 +341,17 @@ def _matrix(entries: Sequence[tuple[int, int, float]], *shape: int) -> sparse.cs
 def _measures(problem: Problem, feature: Hashable) -> tuple[float, float, float]:
     """Return a feature's mean, spread and largest size in training, with gaps at the mean."""
     column = problem.X[feature].to_numpy(dtype=float)[problem.train]
-    present = column[~np.isnan(column)]
-    if not len(present):
+    rows, known = _given(problem)[problem.train], ~np.isnan(column)
+    if not (present := Rows(column, rows.weight)[known]).total:
         return 0.0, 0.0, 0.0
-    return present.mean(), math.sqrt(present.var() * len(present) / len(column)), abs(present).max()
+    spread = math.sqrt(present.variance() * present.total / rows.total)
+    return present.mean(), spread, abs(present.y).max()
+
+
+def _given(problem: Problem) -> Rows:
+    """Return the rows with the user's weights, which an exposure does not change."""
+    rows = (problem.original or problem).rows
+    return Rows(rows.y, rows.weight)
 
 
 def _per_column(change: Affine, count: int) -> list[Affine]:

@@ -45,6 +45,8 @@ def effects_drawer(state: State, fit: Fit) -> Html:
         )
         for each in effects
     )
+    if study.exposure is not None:
+        subject += f" per unit of {column_name(study.exposure)}"
     hint = " · when training rows are all given one value of a column"
     return join(
         tag("p", tag("span.label", f"Mean {subject}"), tag("span.hint", hint)),

@@ -22,9 +22,9 @@ from mlwidgets.views.classification.classes import Key, vote
 from mlwidgets.views.probe import beyond_the_data, probe_input, probe_text
 from mlwidgets.views.state import Look, State
 from mlwidgets.views.toolkit.html import Html, flag, join, table_row, tag
-from mlwidgets.views.toolkit.inputs import button
+from mlwidgets.views.toolkit.inputs import box, button
 from mlwidgets.views.toolkit.palette import ACCENT, FOLLOWED, colour
-from mlwidgets.views.toolkit.text import cell, number, percent
+from mlwidgets.views.toolkit.text import cell, number, percent, typed
 
 IN_SIGHT = {REGRESSION: 5, CLASSIFICATION: 4}  #: A classifier's matrix needs room too.
 MOST_NEIGHBOURS = 10
@@ -59,7 +59,7 @@ def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
         if changed and not caution and unusual_mix(study, probe):
             caution = "Outside the training data: no row has this mix."
 
-    order, count = list(range(len(probe))), _in_sight(study)
+    order, count = list(range(len(study.features))), _in_sight(study)
     if count < len(order):  # by the row as it was, so that lines stay put as it is changed
         order = np.argsort(-abs(explain_probe(model, unchanged).shares), kind="stable").tolist()
         kept = sorted(order, key=lambda place: study.features[place] not in (axes or ()))[:count]
@@ -69,10 +69,17 @@ def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
         "section.why",
         tag("div.line", title, _whose(study, row, changed, model is not fit)),
         summary,
+        study.exposure is not None and _exposure(study, look, probe[study.exposure]),
         _causes(study, look, probe, reason, order, paints),
         tag("p.caution", caution) if caution else tag("p.hint", remark),
         not look.private and _neighbours(model, probe),
     )
+
+
+def _exposure(study: Study, look: Look, exposure: float) -> Html:
+    name, text = column_name(study.exposure), typed(float(f"{exposure:.7g}"))
+    value = text if look.private else box(f"Probe {name}, typed", "probe", study.exposure, text)
+    return tag("div.cause", tag("span.name", name, title=name), value, tag("span.hint", "exposure"))
 
 
 def _in_sight(study: Study) -> int:

@@ -53,6 +53,8 @@ def equation(fit: Fit, model: LinearFit, most: int = LEADING_TERMS) -> str:
 
 def _fitted_name(fit: Fit, model: LinearFit) -> str:
     name, logarithm = column_name(fit.study.table.target), fit.study.problem.logarithm
+    if fit.study.exposure is not None:
+        name += f" / {column_name(fit.study.exposure)}"
     name = name if logarithm is None else f"log({'1 + ' * (logarithm != LOG)}{name})"
     return f"log({name})" if model.log_link else name
 
@@ -131,8 +133,19 @@ def coefficient_table(fit: Fit, model: LinearFit) -> Html:
         remarks.append(f"The {len(shown)} largest effects of {len(names):,} are shown.")
     heads = tag("th", "term", scope="col"), (tag("th.right", n, scope="col") for n in columns)
     return join(
-        tag("div.bar", tag("span.hint", " ".join(filter(None, remarks)))),
+        tag("div.bar", tag("span.hint", " ".join(filter(None, remarks)), " ", refit_offer(fit))),
         tag("table.table", tag("thead", tag("tr", heads)), tag("tbody", rows)),
+    )
+
+
+def refit_offer(fit: Fit) -> Html:
+    """Draw the button that fits the held-out rows too, if there are any."""
+    study = fit.study.whole
+    if not len(study.final.test):
+        return Html()
+    tip = "Test scores stay those of the fit on the training rows"
+    return button(
+        f"Refit on all {len(study.included):,} rows", "refit_all", None, "link", title=tip
     )
 
 

@@ -21,7 +21,7 @@ from mlwidgets.analysis.regression.summary import (
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.runtime.scheduler import Job
-from mlwidgets.views.regression.coefficients import DRAWER, TABLE_TERMS, references
+from mlwidgets.views.regression.coefficients import DRAWER, TABLE_TERMS, references, refit_offer
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import button
@@ -99,7 +99,7 @@ def summary_table(fit: Fit) -> Html:
         "div.summary",
         tag(
             "div.bar",
-            tag("span", result.basis),
+            tag("span", result.basis, " ", refit_offer(fit)),
             tag("span.actions", tag("span.hint", "Copy as"), copies),
         ),
         tag("p.hint", " ".join(remarks)),

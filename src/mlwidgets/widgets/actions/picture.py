@@ -89,7 +89,10 @@ def on_axis(state: State, index: int, text: str) -> State:
 @action
 def on_probe(state: State, name: Any, text: Any) -> State:
     study = state.fit.study
-    name = picked(name, study.features)
+    if (name := picked(name, study.inputs)) == study.exposure:
+        if (exposure := read_number(text, column_name(name))) <= 0:
+            raise ValueError(f"{column_name(name)} is an exposure, and must be above 0.")
+        return probing(state, {name: float(exposure)})
     column = study.problem.columns[name]
     if column.n_missing and not column.pattern and not str(text).strip():
         return probing(state, {name: np.nan})

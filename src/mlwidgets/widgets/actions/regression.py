@@ -35,6 +35,11 @@ def on_standardised(state: State, chosen: bool, _: Any) -> State:
 
 
 @action
+def on_refit_all(state: State, *_: Any) -> State:
+    return state.set(refit=True)
+
+
+@action
 def on_copy_summary(state: State, name: str, _: Any) -> Reply:
     return Reply(FORMATS[picked(name, FORMATS if family_of(state.fit) else ())](state.fit))
 

@@ -20,6 +20,7 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, suggestion
 from mlwidgets.runtime.dask_executor import executor_for
 from mlwidgets.runtime.scheduler import Job
+from mlwidgets.tasks import REGRESSION
 from mlwidgets.views.compare.leaderboard import title
 from mlwidgets.widgets.compare.board import Board, BoardScreen
 from mlwidgets.widgets.explorers.base import BaseExplorer, read
@@ -63,7 +64,8 @@ def compare(
     if target is None:
         raise ValueError("compare needs a target to score models on. Pass a column's name.")
     listed, table = _listed(models), read(data, target, options)
-    study = Study.of(table, shared_task(table, listed), Options().changed(table, options))
+    task = shared_task(table, listed) if options.get("exposure") is None else REGRESSION
+    study = Study.of(table, task, Options().changed(table, options))
     if study.options.balanced and not study.task.has_classes:
         raise ValueError("balanced weighs classes, and this target is a number. Leave it out.")
     board = Board(

@@ -88,6 +88,10 @@ class BaseExplorer(Results):
         "A column or array that says how many rows each row counts as, in every fit that can take "
         "weights and in every score. The column is no feature. ``False`` is none."
     )
+    exposure = Setting(
+        "A column: the time or size over which a count arose. The model fits the rate, and "
+        "predictions are multiplied by each row's own exposure. The column is no feature."
+    )
     scale = Setting('``"standard"``, ``"minmax"`` or ``None``; fitted on training rows only.')
     test = Setting(
         "The share of rows held out, a boolean mask of them, or a second table or path. Default "

@@ -12,7 +12,7 @@ from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.inspection import task_of
 from mlwidgets.models.catalogue import algorithm_for, tasks_of
 from mlwidgets.models.metric import METRICS
-from mlwidgets.tasks import CLASSIFICATION, Task
+from mlwidgets.tasks import CLASSIFICATION, REGRESSION, Task
 from mlwidgets.views.state import State
 from mlwidgets.widgets.explorers.any_estimator import Explorer
 from mlwidgets.widgets.explorers.base import BaseExplorer, first_state, read
@@ -66,6 +66,8 @@ def explored(
     data: Any, target: Any, origin: Origin, /, model: Any = None, **options: Any
 ) -> BaseExplorer:
     table = read(data, target, options)
+    if model is None and options.get("exposure") is not None:
+        model = "poisson"
     algorithm = algorithm_for(model, _task(table, options), options.pop("params", None))
     return explorer_of(first_state(table, algorithm, options), origin)
 
@@ -75,7 +77,9 @@ def explorer_of(state: State, origin: Callable[[], Source]) -> BaseExplorer:
 
 
 def _task(table: Table, options: dict[str, Any]) -> Task:
-    """Return the task. A metric settles it, where the target could be classes or a number."""
+    """Return the task. A metric or an exposure settles one that could be either."""
+    if options.get("exposure") is not None:
+        return REGRESSION
     metric = METRICS.get(str(options.get("metric")))
     return metric.task if metric and metric.task in possible_tasks(table) else guess_task(table)
 

@@ -27,6 +27,7 @@ from mlwidgets.analysis.regression.summary import summary
 from mlwidgets.analysis.scores import score_table
 from mlwidgets.analysis.weak_spots.groups import group_scores
 from mlwidgets.analysis.weak_spots.spots import spot_frame
+from mlwidgets.core.exposure import split_exposure
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.conforming import open_rows
 from mlwidgets.data.notes import Note
@@ -60,6 +61,7 @@ class Results(Shell[State]):
         """The fitted scikit-learn pipeline. It predicts from ``w.data[w.features]``.
 
         On raw rows it gives the explorer's answer, or raises. `export` cleans every kind of column.
+        Under an `exposure` it predicts the rate.
         """
         return self._fit.model
 
@@ -167,7 +169,8 @@ class Results(Shell[State]):
             ``probability`` in `to_frame`; for a classifier with no probabilities, to ``score``.
         """
         fit = self._supervised("explain")
-        return explain(fit, fit.study.table.conform(rows, fit.study.features))
+        data = fit.study.table.conform(rows, fit.study.inputs)
+        return explain(fit, *split_exposure(data, fit.study.exposure))
 
     def importance(self) -> pd.DataFrame:
         """Return how much the held-out error grows when each feature is shuffled."""
