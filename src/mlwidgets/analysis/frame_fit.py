@@ -1,13 +1,14 @@
 """The fit that a frame is drawn from: its held-out rows come from the curve's shared work."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from mlwidgets.core.curve import swept_predictions
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.predictions import Predictions
-from mlwidgets.core.recipe import Recipe
+from mlwidgets.core.recipe import Recipe, Trained
 from mlwidgets.models.problem import Problem
 
 MOST_CELLS = 6_000_000  #: Outputs over all stops, rows and classes.
@@ -18,7 +19,11 @@ class FrameFit(Fit):
     """Its scores may differ slightly from scikit-learn's, so it never leaves the live page."""
 
     swept_folds: list[Predictions]
+    swept_test: Predictions | None
     is_estimate = True
+
+    def _train(self, recipe: Recipe) -> Trained:
+        return recipe.train(self.study.problem, test=self.swept_test)
 
     def _cross_validate(self, recipe: Recipe) -> list[Predictions]:
         return self.swept_folds
@@ -34,9 +39,19 @@ def frame_fit(fit: Fit, name: str) -> Fit:
     folds = fit.cache.get(("frames", fit.curve_key(name)), lambda: fit.on_folds(work))
     if not all(folds):
         return fit
+    tests = fit.cache.get(
+        ("test frames", fit.curve_key(name)), lambda: _on_test_rows(work, problem)
+    )
     stop = stops.index(fit.values[name])
     same = fit.study, fit.algorithm, fit.given, fit.given_threshold, fit.namings, fit.executor
-    return FrameFit(*same, swept_folds=[fold[stop] for fold in folds])
+    test = tests[stop] if tests else None
+    return FrameFit(*same, swept_folds=[fold[stop] for fold in folds], swept_test=test)
+
+
+def _on_test_rows(work: Callable[..., list[Predictions]], problem: Problem) -> list[Predictions]:
+    """Sweep the test rows as one more fold."""
+    tested = replace(problem, make_folds=[(problem.train, problem.test)].copy)
+    return work(tested, 0) if len(problem.test) else []
 
 
 def _each_stop(

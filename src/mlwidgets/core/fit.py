@@ -293,11 +293,14 @@ class Fit:
 
     @property
     def _plain_tested(self) -> _Timed:
-        return self._shared("train", lambda recipe: recipe.train(self.study.problem))
+        return self._shared("train", self._train)
 
     @property
     def _plain_refit(self) -> _Timed:
         return self._shared("refit", lambda recipe: recipe.train(self.study.final))
+
+    def _train(self, recipe: Recipe) -> Trained:
+        return recipe.train(self.study.problem)
 
     def _cross_validate(self, recipe: Recipe) -> list[Predictions]:
         return self.on_folds(recipe.on_fold)

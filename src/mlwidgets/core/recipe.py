@@ -176,8 +176,10 @@ class Recipe:
         exposure = None if problem.rows.exposure is None else problem.rows.exposure[rows]
         return Predictions(rows, self.wrapper(problem).restore(outputs, exposure))
 
-    def train(self, problem: Problem, fold: int | None = None) -> Trained:
-        """Fit every training row, or those of one fold."""
+    def train(
+        self, problem: Problem, fold: int | None = None, test: Predictions | None = None
+    ) -> Trained:
+        """Fit every training row, or those of one fold. ``test`` spares it its predictions."""
         with isolated(), quietly() as caught:
             encoded, estimator = self.encoded(problem, fold), self._to_fit(problem, fold)
             train, labels = problem.rows[encoded.fit_rows], None
@@ -186,11 +188,14 @@ class Recipe:
                     train.fit(estimator, encoded.X_fit, problem.classes)
                 else:
                     labels = np.asarray(train.fit(estimator, encoded.X_fit, method="fit_predict"))
-        test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
-        if len(test.rows):
+        if test is None and not len(encoded.check_rows):
+            test = Predictions(encoded.check_rows, np.empty(0, dtype=problem.y.dtype))
+        elif test is None:
             with isolated():
                 scored = scores_freely(problem, estimator)
-                test = _require_finite(ask(problem, estimator, encoded.X_check, test.rows, scored))
+                test = _require_finite(
+                    ask(problem, estimator, encoded.X_check, encoded.check_rows, scored)
+                )
         pipeline = Pipeline([*encoded.preprocessor.steps, ("model", estimator)])
         trained = Trained(pipeline, test, labels, tuple(caught), self.wrapper(problem))
         return trained.adjusted(self.threshold, 1)

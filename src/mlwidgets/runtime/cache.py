@@ -20,6 +20,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 BUDGET = 300_000_000  #: Bytes for all caches together. One entry may take half.
 OVERHEAD = 4_000  #: Bytes charged for each entry, so that tiny ones are bounded too.
 
+_SMALL = (int, float, np.generic, type, FunctionType, ModuleType)
 _lock, _clock = threading.RLock(), itertools.count()
 _caches: "weakref.WeakSet[Cache]" = weakref.WeakSet()  #: Weak, so that entries go with their owner.
 
@@ -116,18 +117,18 @@ def size_of(value: Any, visited: dict[int, Any]) -> int:
 
     An object counts as the state that it would pickle, which holds a native model's trees.
     """
-    if value is None or isinstance(value, int | float | type | FunctionType | ModuleType):
+    if value is None or isinstance(value, _SMALL):
         return 8
-    if isinstance(value, str | bytes | bytearray):
+    if isinstance(value, (str, bytes, bytearray)):
         return len(value)
     if id(value) in visited:
         return 0
     visited[id(value)] = value  # held, so that no later object takes its id
     if isinstance(value, np.ndarray) and value.size and hasattr(value.flat[0], "fit"):
         value = value.ravel().tolist()  # the members of an ensemble
-    if isinstance(value, np.ndarray | np.generic | pd.DataFrame | pd.Series | pd.Index):
+    if isinstance(value, (np.ndarray, pd.DataFrame, pd.Series, pd.Index)):
         return value.size * getattr(value, "itemsize", 8)
-    if isinstance(value, dict | list | tuple):
+    if isinstance(value, (dict, list, tuple)):
         items = list(value.values()) if isinstance(value, dict) else value
         return sum(size_of(item, visited) for item in items)
     if isinstance(getattr(value, "cache", value), Cache):

@@ -1,7 +1,6 @@
 """A small HTML builder. Text is escaped unless it was built here."""
 
 import json
-from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -19,7 +18,7 @@ def join(*children: Any) -> Html:
     for child in children:
         if isinstance(child, Html):
             parts.append(child)
-        elif not isinstance(child, (str, bytes)) and isinstance(child, Iterable):
+        elif not isinstance(child, (str, bytes)) and hasattr(child, "__iter__"):
             parts.append(join(*child))
         elif child is not None and child is not False:
             # The entity keeps MathJax, and anything else that reads the source, off a "$".
