@@ -11,7 +11,17 @@ sys.path.append(str(ROOT / "tests" / "browser"))
 sys.path.append(str(ROOT / "tests" / "support"))
 os.environ["MLWIDGETS_AUTOSAVE"] = "0"
 
-from benchmarks import automl, browser, cluster, guest, scaling, sliders, sweeps  # noqa: E402
+from benchmarks import (  # noqa: E402
+    automl,
+    browser,
+    cluster,
+    exported,
+    guest,
+    partitions,
+    scaling,
+    sliders,
+    sweeps,
+)
 from benchmarks.timing import markdown  # noqa: E402
 
 GROUPS = {
@@ -26,6 +36,8 @@ GROUPS = {
     "large": lambda: browser.in_lab(browser.large),
     "scaling": scaling.run,
     "dask": cluster.run,
+    "partitions": partitions.run,
+    "export": exported.run,
 }
 
 

@@ -58,6 +58,13 @@ def test_the_threshold_and_the_probe_go_with_it(sales):
     assert 305 not in verdict(fit_without(fit, 305), probe).neighbours
 
 
+def test_a_row_that_is_moved_in_time_keeps_its_side_in_the_script(sales):
+    sales.loc[1, "y"], moved = np.nan, {3: {"date": 2023.0, "y": 5.0}}
+    w = mlw.explore(sales, "y", alpha=1, time="date", features=["date", "x"], moved=moved)
+    assert_script_agrees(w, sales)
+    assert sales.loc[3, "y"] != 5
+
+
 def test_a_saved_tuning_keeps_it(sales, tmp_path):
     mlw.explore(sales, "y", alpha=1, refit=False).save(path := tmp_path / "t.json")
     assert mlw.explore(sales, "y").restore(path).refit is False

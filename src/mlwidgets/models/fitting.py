@@ -20,8 +20,6 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.validation import has_fit_parameter
 
-from mlwidgets.data.code import Code
-
 
 def nested_estimators(model: Any) -> list[Any]:
     """Return the model and the estimators inside it, except those that transform the target."""
@@ -110,23 +108,3 @@ def has_inner_folds(model: Any) -> bool:
     """Return whether it cuts folds of its own, to encode a category or to calibrate."""
     kinds = TargetEncoder, CalibratedClassifierCV
     return any(isinstance(part, kinds) for part in nested_estimators(model))
-
-
-FIT_PIPELINE = Code(
-    imports=frozenset(
-        {
-            "inspect.signature",
-            "typing.Any",
-            "sklearn.config_context",
-            "sklearn.calibration.CalibratedClassifierCV",
-            "sklearn.model_selection.FixedThresholdClassifier",
-            "sklearn.model_selection.LeaveOneGroupOut",
-            "sklearn.model_selection.PredefinedSplit",
-            "sklearn.model_selection.StratifiedKFold",
-            "sklearn.pipeline.Pipeline",
-            "sklearn.preprocessing.TargetEncoder",
-            "sklearn.utils.validation.has_fit_parameter",
-        }
-    ),
-    helpers=(fit_pipeline,),
-)

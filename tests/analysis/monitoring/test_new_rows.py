@@ -10,6 +10,7 @@ from sklearn import metrics
 
 import mlwidgets as mlw
 from explorers import act, error_shown
+from mlwidgets.widgets.actions.predictions import on_score_file
 
 RIDGE = {"model": "ridge", "alpha": 1.0}
 
@@ -158,3 +159,18 @@ def test_a_scored_file_keeps_its_text_and_is_refused_in_plain_words(tmp_path):
     upload(w, new.drop(columns="plan"))
     assert error_shown(w).startswith('may.csv lacks the column "plan", which the model needs.')
     w.close()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "ending"),
+    [
+        ("a.xlsx", b"not a zip", "that its name says. Save it again."),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0", "Save it as CSV, Excel or Parquet."),
+        ("a.csv", b"x,z\n1,2\n", "can be left empty."),
+    ],
+)
+def test_a_file_that_cannot_be_scored_is_refused_in_a_users_words(name, content, ending):
+    w = mlw.explore(mlw.datasets.iris(), "species", n_neighbors=3)
+    sent = {"name": name, "size": len(content), "data": f",{base64.b64encode(content).decode()}"}
+    with pytest.raises(ValueError, match=f"{name}.*{ending}$"):
+        on_score_file(w._state, None, sent)

@@ -10,7 +10,7 @@ from mlwidgets.core.splitting.strategy import identifying_columns
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.table import MOST_EMBEDDED_LABELS
-from mlwidgets.models.fitting import FIT_PIPELINE, has_inner_folds
+from mlwidgets.models.fitting import fit_pipeline, has_inner_folds
 
 
 def rows_code(study: Study, private: bool = False) -> Code:
@@ -20,21 +20,8 @@ def rows_code(study: Study, private: bool = False) -> Code:
     columns = [*study.features, *study.row_columns, *([table.target] if supervised else [])]
     identifying = identifying_columns(table, options.features) if options.drop_duplicates else []
     lines = []
-    if edits := [
-        (row, name, value)
-        for row, cells in options.moved.items()
-        for name, value in cells.items()
-        if name in study.features
-        or (name == table.target and study.task.has_amounts and study.target.known[row])
-    ]:
-        kinds = literal(dict.fromkeys((name for _, name, _ in edits), "float64"))
-        lines += ["", "# What-if: values moved by hand.", f"data = data.astype({kinds})"]
-        lines += [
-            f"data.iloc[{row}, data.columns.get_loc({literal(name)})] = {literal(value)}"
-            for row, name, value in edits
-        ]
     if study.split.duplicates:
-        lines.insert(0, f"repeated = data[{literal(identifying)}].duplicated().to_numpy()")
+        lines.append(f"repeated = data[{literal(identifying)}].duplicated().to_numpy()")
         lines.append("data = data[~repeated]")
     if not study.target.known.all():
         lines.append(f"data = data[data[{target}].notna()]  # rows with no target cannot be used")
@@ -48,13 +35,29 @@ def rows_code(study: Study, private: bool = False) -> Code:
             dtype == wanted or dtype == "str" or (not len(classes) and isinstance(dtype, np.dtype))
         )
         lines.append(f"y = data[{target}]" + ("" if plain else f'.astype("{wanted.name}")'))
-    lines += _weight_lines(study, private)
+    lines += _moved_lines(study) + _weight_lines(study, private)
     if study.exposure is not None:
         lines.append(f"exposure = data[{literal(study.exposure)}].to_numpy(dtype=float)")
     needed = dict.fromkeys(columns + identifying + study.split.strategy.columns(table))
     if isinstance(options.test, SecondTable):
         return options.test.code(study.found.table) + table.code("data", needed) + code(*lines)
     return table.code("TABLE", needed, "LABELS", embed=not private) + code(*lines)
+
+
+def _moved_lines(study: Study) -> list[str]:
+    """Return the edits of ``X`` and ``y``. Rows are split by ``data``, which stays as it was."""
+    lines, kinds = [], {}
+    for row, cells in study.options.moved.items():
+        for place in np.flatnonzero(study.split.usable == row):
+            for name, value in cells.items():
+                if name in study.features:
+                    kinds[name], column = "float64", f"X.columns.get_loc({literal(name)})"
+                    lines.append(f"X.iloc[{place}, {column}] = {literal(value)}")
+                elif name == study.table.target and study.task.has_amounts:
+                    lines.append(f"y.iloc[{place}] = {literal(value)}")
+    casts = [f"X = X.astype({literal(kinds)})"] * bool(kinds)
+    casts += ["y = y.astype(float).copy()"] * any(line.startswith("y") for line in lines)
+    return ["", "# What-if: values moved by hand.", *casts, *lines] if lines else []
 
 
 def _weight_lines(study: Study, private: bool) -> list[str]:
@@ -93,7 +96,7 @@ def fit_call(study: Study, pipeline: Pipeline, rows: str) -> Code:
     y = f"y{rows}" if study.task.supervised else "None"
     y += f" / exposure{rows}" * (known.exposure is not None)
     call = f"fit_pipeline(model, X{rows}, {y}, {', '.join(by_row)})"
-    return script + FIT_PIPELINE + code(call)
+    return script + Code((call,), helpers=(fit_pipeline,))
 
 
 def _splits_by_share(study: Study) -> bool:

@@ -1,5 +1,6 @@
 """Predictions as a download: for the table, or for a file of new rows."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,8 @@ from mlwidgets.widgets.shell.actions import Reply, action
 
 MOST_DOWNLOADED_CELLS = 2_000_000
 MOST_ESTIMATED_ROWS = 20_000  #: Past this, estimating reasons would hold up the page for minutes.
+#: The parts of a reader's error that quote a library, or advise a keyword or a DataFrame.
+_FOR_PYTHON = re.compile(r"(?<=its name says) \(.*\)|(, or pass|\. Pass|\. Read a) .*(?=\.$)")
 
 
 @action
@@ -26,11 +29,15 @@ def on_reasons(state: State, _: Any, wanted: bool) -> State:
 @action
 def on_score_file(state: State, _: Any, sent: dict[str, Any]) -> Reply:
     finished(state.fit)
-    file = load_bytes(*uploaded(sent, _in_python(state, ", rows=path")), keeps_text=True)
+    name, content = uploaded(sent, _in_python(state, ", rows=path"))
+    try:
+        file = load_bytes(name, content, keeps_text=True)
+    except ValueError as error:
+        raise ValueError(_FOR_PYTHON.sub("", str(error))) from None
     check_download(state, file.frame, ", rows=path")
     source = open_rows(file)
-    content, check = predictions_csv(state, source), check_file(state.fit, source, file.path.name)
-    return Reply(content, f"{file.path.stem}-predictions.csv", {"scored_file": check})
+    scored, check = predictions_csv(state, source), check_file(state.fit, source, name)
+    return Reply(scored, f"{file.path.stem}-predictions.csv", {"scored_file": check})
 
 
 def check_download(state: State, table: pd.DataFrame, rows: str = "") -> None:
