@@ -70,6 +70,14 @@ def test_bad_weights_are_named_by_row(value, words):
     assert_script_agrees(mlw.explore(df, "y", sample_weight=df.n), df)
 
 
+def test_one_weight_may_dwarf_the_rest():
+    df = survey()
+    df.loc[103, "n"] = 40_000
+    w = mlw.explore(df, "y", sample_weight="n", features=["a"], test=np.arange(240) > 200)
+    assert w._fit.study.problem.rows.weight[3] == 40_000
+    assert_script_agrees(w, df)
+
+
 def test_other_bad_weights_are_refused():
     w = mlw.explore(df := survey(), "y")
     for weights, words in [

@@ -130,7 +130,13 @@ class Fit:
         """A copy of the fitted pipeline, which takes raw rows and the user is free to refit."""
 
         def copied() -> Pipeline:
-            model = copy.deepcopy(self.trained.pipeline)
+            # A refit replaces the rows that a model such as kNN holds, so they can be shared.
+            held = vars(self.trained.estimator).values() if self.study.problem.is_bulky else ()
+            n_rows = len(self.study.final.train)
+            shared = {
+                id(each): each for each in held if getattr(each, "shape", ())[:1] == (n_rows,)
+            }
+            model = copy.deepcopy(self.trained.pipeline, shared)
             if step := cleaning_step(self.study.table, self.study.features):
                 model.steps.insert(0, ("clean", step))
             return model

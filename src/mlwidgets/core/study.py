@@ -133,10 +133,15 @@ class Study:
 
     @cached_property
     def weight_candidates(self) -> list[Hashable]:
-        """The columns of numbers that have no gap, and as far as their head shows no minus."""
-        columns = (c for c in self.table.columns.values() if c.name != self.table.target)
-        names = (c.name for c in columns if c.kind == "number" and not c.n_missing)
-        return [name for name in names if self.table.arrays[name][:1000].min() >= 0]
+        """The columns of numbers that were given with no gap, and with no minus in their head."""
+        table = self.table
+        return [
+            name
+            for name, column in table.columns.items()
+            if name != table.target and column.kind == "number"
+            if column.n_missing <= len(table.readings[name].wild)
+            if not (table.arrays[name][:1000] < 0).any()
+        ]
 
     @property
     def row_columns(self) -> list[Hashable]:

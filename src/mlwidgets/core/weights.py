@@ -1,6 +1,6 @@
 """How many rows each row counts as."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,12 @@ def weights_in_force(table: Table, given: Any) -> Hashable | np.ndarray | None:
     if given is None:
         return table.source.sample and table.source.sample.weight
     return None if given is False else given
+
+
+def with_wild_values(table: Table, names: Iterable[Hashable]) -> Table:
+    """Return the table with those columns' wild values kept: one weight may dwarf the rest."""
+    kept: dict[Hashable, Any] = {name: [] for name in names if table.readings[name].wild}
+    return table.retyped(table.types, table.missing | kept) if kept else table
 
 
 def as_weights(values: pd.Series, used: np.ndarray) -> np.ndarray:
@@ -45,7 +51,7 @@ def row_weights(
     if weights is None:
         return None
     if not isinstance(weights, np.ndarray):
-        values = table.data[weights]
+        values = with_wild_values(table, [weights]).data[weights]
     elif len(weights) == len(table.data):
         values = pd.Series(weights, table.data.index)
     else:

@@ -22,6 +22,7 @@ from mlwidgets.data.naming import counted, listed, suggestion
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.data.parsing.cleaning import from_serial
 from mlwidgets.data.parsing.dtypes import whole_labels
+from mlwidgets.data.parsing.gaps import mask_wild
 from mlwidgets.data.parsing.steps import AS_NUMBER, Reading, column_code, list_lines
 from mlwidgets.data.relevance import weighed, with_index_weighed
 from mlwidgets.data.sources import Labels, Source, open_labels, open_source
@@ -111,7 +112,8 @@ class Table:
     def _can_reuse(self, name: Hashable, options: tuple[Any, ...]) -> bool:
         """Tell whether a column was read with these options, and with no regard to the target."""
         own = self.types.get(name), self.missing.get(name), name == self.target
-        return own == options and name in self.columns and not self.readings[name].step(from_serial)
+        reading = self.readings.get(name)
+        return own == options and bool(reading and not (reading.wild or reading.step(from_serial)))
 
     def _pick(self, rows: Any, features: list[Hashable]) -> list[pd.Series]:
         names, rows = list(self.columns), open_rows(rows)
@@ -264,6 +266,9 @@ def _build(
             else:
                 readings[name] = _read(source, name, values, *options)
                 columns[name] = describe(readings[name], overruled=name in types)
+        for name, reading in readings.items():
+            if (masked := mask_wild(reading, readings.get(target))) is not reading:
+                readings[name], columns[name] = masked, describe(masked, overruled=name in types)
         for name in [name for name in names if name not in types]:
             if dates := as_serial_dates(readings[name], readings.get(target)):
                 readings[name], columns[name] = dates, describe(dates, overruled=False)

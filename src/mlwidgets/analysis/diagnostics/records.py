@@ -26,8 +26,7 @@ _GAPS = {
 
 def study_notes(study: Study) -> Iterator[Note]:
     table, options = study.table, study.options
-    used = {table.target, *study.features, *study.row_columns}
-    used.update(study.split.strategy.columns(table))
+    used = {table.target, *study.features, *study.split.strategy.columns(table)}
     yield from sample_notes(study)
     for note in table.notes:
         if note.kind != "left_out":

@@ -8,13 +8,14 @@ from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.splitting.splitter import runs
 from mlwidgets.core.splitting.strategy import identifying_columns
 from mlwidgets.core.study import Study
+from mlwidgets.core.weights import with_wild_values
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.table import MOST_EMBEDDED_LABELS
 from mlwidgets.models.fitting import fit_pipeline, has_inner_folds
 
 
 def rows_code(study: Study, private: bool = False) -> Code:
-    table, options = study.table, study.options
+    table, options = with_wild_values(study.table, study.row_columns), study.options
     supervised = study.task.supervised
     target = literal(table.target)
     columns = [*study.features, *study.row_columns, *([table.target] if supervised else [])]

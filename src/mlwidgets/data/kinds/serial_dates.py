@@ -42,7 +42,7 @@ def as_serial_dates(reading: Reading, target: Reading | None) -> Reading | None:
         return None
     text = f"was taken for a spreadsheet's day numbers, since {evidence}"
     dates = Date().read(reading.noting("converted", text, undo=AS_NUMBER), asked=True)
-    return dates and replace(dates, kind="date", wild=())
+    return dates and replace(dates, kind="date", wild=(), far=False)
 
 
 def _follow_calendar(days: np.ndarray) -> bool:

@@ -21,6 +21,11 @@ GAP = 10  #: A code lies this many times further from the values than they do fr
 FEWEST_ROWS = 30  #: With fewer, no value can be called wild.
 WILD = 5  #: A wild value lies this many times further from the middle than any other.
 CHANCE = 1e-3  #: How seldom the column's own tail may reach that far.
+#: In standard deviations: where a tail that the target does not follow is cut, and the miss of
+#: one row that wrecks a line in a table of any size.
+FAR, WRECKING = 10, 30
+FOLLOWED = 4  #: A target follows a far row if it goes one part in so many of the way.
+MOST_CLASSES = 20  #: A target with no more values may be classes, which no far row can wreck.
 _TAIL = 20
 _CODE = re.compile(r"-1|-9|-?99+(\.9+)?|-?999+[78]|-[1-9]00+|-(7777*|8888*)")
 
@@ -55,7 +60,7 @@ def _as_number(value: Any) -> Any:
 
 
 def mask_outliers(reading: Reading) -> Reading:
-    """Turn codes for a gap into gaps, and in a feature lone wild values too."""
+    """Turn codes for a gap into gaps, and note whether a feature may hold wild values."""
     values = reading.values.to_numpy(dtype=float, na_value=np.nan)
     undo: Undo = "Keep as numbers", "missing", []
     ends = _ends(values)
@@ -75,12 +80,48 @@ def mask_outliers(reading: Reading) -> Reading:
         text += " that the model is told about" * (not reading.target)
         reading = replace(reading.then(Step(without, tuple(codes))), coded=True)
         reading = reading.noting("sentinel", text, undo=undo)
-    if not reading.target and len(places := _wild_rows(values, *ends)):
-        wild = tuple(dict.fromkeys(map(_plain, values[places])))
-        rows = f"row{'s' * (len(places) > 1)} {listed(reading.values.index[places].tolist(), 5)}"
-        text = f"has {listed(wild, 5)} in {rows}, wildly far from the rest and counted as missing"
-        reading = reading.then(Step(without, wild), wild=wild).noting("wild", text, undo=undo)
-    return reading
+    return replace(reading, far=not reading.target and _reaches_far(values, *ends))
+
+
+def mask_wild(reading: Reading, target: Reading | None) -> Reading:
+    """Turn a feature's lone wild values into gaps, and the end of a tail that would wreck a line.
+
+    Neither is done where the target follows, as for a city that is far larger in every respect.
+    """
+    if not reading.far:
+        return reading
+    values = reading.values.to_numpy(dtype=float, na_value=np.nan)
+    places = _wild_rows(values)
+    if target is not None and target.kind == "number":
+        y = target.values.to_numpy(dtype=float, na_value=np.nan)
+        places = _unfollowed(values, y, places)
+    if not len(places):
+        return reading
+    places = places[np.argsort(-abs(values[places]), kind="stable")]
+    wild = tuple(dict.fromkeys(map(_plain, values[places])))
+    rows = f"row{'s' * (len(places) > 1)} {listed(reading.values.index[places].tolist(), 5)}"
+    text = f"has {listed(wild, 5)} in {rows}, wildly far from the rest and counted as missing"
+    reading = reading.then(Step(without, wild), wild=wild)
+    return reading.noting("wild", text, undo=("Keep as numbers", "missing", []))
+
+
+def _unfollowed(x: np.ndarray, y: np.ndarray, lone: np.ndarray) -> np.ndarray:
+    """Return the wild rows, going by what a line through the others expects of the furthest."""
+    rows = np.flatnonzero(np.isfinite(x + y))
+    if len(rows) < FEWEST_ROWS or len(pd.unique(y[rows[:SAMPLED_ROWS]])) <= MOST_CLASSES:
+        return lone
+    order = rows[np.argsort(-abs(x[rows] - np.median(x[rows])))]
+    worst, core = order[0], order[_most_wild(len(rows)) :]
+    if not (x[core].std() and y[core].std()):
+        return lone
+    x, y = ((each - each[core].mean()) / each[core].std() for each in (x, y))
+    expected, actual = np.mean(x[core] * y[core]) * x[worst], y[worst]
+    if abs(actual) > FAR / 2 and 0 < expected / actual < FOLLOWED:
+        return lone[:0]
+    if abs(expected) < max(min(np.sqrt(len(rows)) / 2, WRECKING), FOLLOWED * abs(actual)):
+        return lone
+    reach = max(min(FAR, abs(x[worst]) / 2), abs(x[core]).max())
+    return np.union1d(lone, np.flatnonzero(abs(x) > reach))
 
 
 def _ends(values: np.ndarray) -> tuple[float, float]:
@@ -105,17 +146,23 @@ def _gap_codes(values: np.ndarray, least: float, greatest: float) -> list[float]
     return codes
 
 
-def _wild_rows(values: np.ndarray, least: float, greatest: float) -> np.ndarray:
-    """Find the few rows that lie further out than the tail of the others could plausibly reach."""
-    sample, none = values[:: len(values) // SAMPLED_ROWS + 1], np.empty(0, dtype=int)
+def _reaches_far(values: np.ndarray, least: float, greatest: float) -> bool:
+    """Tell from a sample whether any value may be wild."""
+    sample = values[:: len(values) // SAMPLED_ROWS + 1]
     if len(sample := np.sort(sample[~np.isnan(sample)])) < FEWEST_ROWS:
-        return none
+        return False
     middle, trim = sample[len(sample) // 2], min(3 + len(sample) // 500, len(sample) // 20)
     usual = max(middle - sample[trim], sample[-1 - trim] - middle)
-    if max(greatest - middle, middle - least) <= WILD * usual:
-        return none
-    distance = np.nan_to_num(abs(values - middle))
-    most = min(3 + len(values) // 500, len(values) // 20)
+    return max(greatest - middle, middle - least) > WILD * usual
+
+
+def _most_wild(rows: int) -> int:
+    return min(3 + rows // 500, rows // 20)
+
+
+def _wild_rows(values: np.ndarray) -> np.ndarray:
+    """Find the few rows that lie further out than the tail of the others could plausibly reach."""
+    distance, most = np.nan_to_num(abs(values - np.nanmedian(values))), _most_wild(len(values))
     size = min(most + _TAIL + 1, len(distance) // 2)
     far = np.sort(np.partition(distance, -size)[-size:])[::-1]
     for count in np.flatnonzero(far[:most] > WILD * far[1 : most + 1])[::-1] + 1:
@@ -124,7 +171,7 @@ def _wild_rows(values: np.ndarray, least: float, greatest: float) -> np.ndarray:
             heaviness = np.log(tail[:-1] / tail[-1]).mean()  # Hill's estimate
             if np.log(far[count - 1] / tail[0]) > -np.log(CHANCE) * heaviness:
                 return np.flatnonzero(distance > tail[0])
-    return none
+    return np.empty(0, dtype=int)
 
 
 def _plain(value: float) -> float:

@@ -75,6 +75,7 @@ class Reading:
     merges: bool = False  #: Spellings that differ in case are one level.
     coded: bool = False  #: Some of its gaps were a code such as -999.
     wild: tuple[float, ...] = ()  #: Lone values far from the rest, which became gaps.
+    far: bool = False  #: Its tail is long enough to hold wild values.
     cycles: tuple[str, ...] = ()  #: Those that its dates span.
     daily: bool = False  #: Its dates have no time of day.
     pattern: str = ""  #: What counts as a word of its text.
