@@ -26,8 +26,8 @@ from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.catalogue import algorithm_for
 from mlwidgets.models.kmeans.clusterer import KMeansClustering
-from mlwidgets.models.metric import METRICS
 from mlwidgets.models.param import Number
+from mlwidgets.models.scorer import task_of_metric
 from mlwidgets.runtime.isolation import isolated
 from mlwidgets.tasks import TASKS, Task
 
@@ -109,8 +109,8 @@ def changed(fit: Fit, changes: Settings, earlier: Mapping[Algorithm, Settings] =
 def algorithm_of(fit: Fit, model: Any, metric: Any = None) -> Algorithm:
     """Return the algorithm for a model. A name keeps to the task, unless a metric names another."""
     table, task = fit.study.table, fit.study.task
-    if (wanted := METRICS.get(str(metric))) and wanted.task in possible_tasks(table):
-        task = wanted.task
+    if (wanted := task_of_metric(metric)) and wanted in possible_tasks(table):
+        task = wanted
     return algorithm_for(model, task if task.supervised else guess_task(table))
 
 
@@ -167,7 +167,7 @@ def setting(fit: Fit, name: str) -> Any:
         case "positive":
             return study.problem.pos_label
         case "metric":
-            return study.problem.metric.name
+            return study.options.metric or study.problem.metric.name
         case "balanced":
             return study.problem.metric.name == "balanced_accuracy"
         case "names":

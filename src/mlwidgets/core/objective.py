@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import get_scorer_names
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed, suggestion
@@ -13,6 +14,7 @@ from mlwidgets.models.metric import METRICS, OUTCOMES, Metric, cost_metric, metr
 from mlwidgets.models.param import Choice, Number, switch
 from mlwidgets.models.problem import Problem, at_rows
 from mlwidgets.models.rows import Rows
+from mlwidgets.models.scorer import ScorerName, scorer_metric, scorer_name, task_of_metric
 from mlwidgets.models.wrapper import LOG, LOG_OF_ONE_MORE, Wrapper
 from mlwidgets.tasks import Task
 
@@ -40,8 +42,13 @@ REFIT = switch("refit", "Refit on all rows", False)
 
 def _metric(value: Any) -> str | None:
     known = [*(name for name, each in METRICS.items() if each.task.supervised), "cost"]
-    if value is None or (isinstance(value, str) and value in known):
+    known += get_scorer_names()
+    if value is None or isinstance(value, ScorerName):
         return value
+    if isinstance(value, str) and value in known:
+        return value
+    if callable(value):
+        return scorer_name(value)
     raise ValueError(
         f"There is no metric {literal(value)}. {suggestion(str(value), known)} "
         "An estimator's own metric is set with estimator__metric."
@@ -124,7 +131,7 @@ def suitable_metrics(task: Task, y: np.ndarray) -> list[Metric]:
 
 def offered_metrics(problem: Problem, rows: np.ndarray) -> list[Metric]:
     suitable = suitable_metrics(problem.task, at_rows(problem.y, rows))
-    return [*suitable, *filter(None, [problem.cost])]
+    return [*suitable, *filter(None, [problem.cost, problem.metric.scorer and problem.metric])]
 
 
 def objective(
@@ -142,8 +149,15 @@ def objective(
         raise ValueError("refit needs a target. To cluster every row, use test=0.")
     cost = cost_metric(options.costs, positive) if options.costs else None
     share = minority(rows[train]) if task.has_classes else 1
-    if options.metric not in (None, "cost"):
-        metric = _named(options.metric, task, y)
+    if (meant := task_of_metric(options.metric)) not in (None, task):
+        others = ", ".join(each.name for each in suitable_metrics(task, y))
+        raise ValueError(
+            f"{options.metric} is for {meant}, and this is {task}. Choose from {others}."
+        )
+    if options.metric not in (None, "cost", *METRICS):
+        metric = scorer_metric(options.metric, task, rows[train], classes, positive)
+    elif options.metric not in (None, "cost"):
+        metric = _named(options.metric, y)
         metric = replace(metric, positive=positive) if metric.reads == "ranks" else metric
     elif cost is None and options.metric:
         raise ValueError('metric="cost" needs costs, such as {"false_negative": 5}.')
@@ -172,11 +186,8 @@ def _is_positive(y: np.ndarray, options: Any) -> bool:
     return options.log_target and not (y == 0).any()
 
 
-def _named(name: str, task: Task, y: np.ndarray) -> Metric:
+def _named(name: str, y: np.ndarray) -> Metric:
     metric = METRICS[name]
-    if metric.task != task:
-        others = ", ".join(each.name for each in suitable_metrics(task, y))
-        raise ValueError(f"{name} is for {metric.task}, and this is {task}. Choose from {others}.")
     if metric.refuses and (rows := np.count_nonzero(metric.refuses[1](y))):
         raise ValueError(
             f"{name} is undefined where the target is {metric.refuses[0]}, as in "

@@ -44,7 +44,8 @@ def smeared_errors(problem: Problem, sums: np.ndarray) -> np.ndarray:
     if problem.metric.name == "deviance":
         return squares - 2 * np.log1p(excess) * products + 2 * excess * sizes
     squares = np.maximum(squares - 2 * excess * products + excess**2 * sizes, 0)
-    return squares / variance if problem.metric.name == "r2" else np.sqrt(squares)
+    plain = {"r2": squares / variance, "neg_mean_squared_error": squares}
+    return plain.get(problem.metric.name, np.sqrt(squares))
 
 
 def _factor(actual: float, predicted: float) -> float:

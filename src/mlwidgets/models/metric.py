@@ -9,11 +9,18 @@ import numpy as np
 from scipy.special import xlogy
 from scipy.stats import rankdata
 
+from mlwidgets.data.code import Code
 from mlwidgets.models.rows import Rows
 from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
 RELATIVE = ("rmsle", "mape")  #: The metrics by which a miss counts in proportion to the value.
-SQUARED = ("rmse", "r2", "deviance")  #: Those for which the best prediction is the mean.
+SQUARED = (
+    "rmse",
+    "neg_root_mean_squared_error",
+    "neg_mean_squared_error",
+    "r2",
+    "deviance",
+)  #: Those for which the best prediction is the mean.
 LEAST_COUNT = 1e-9  #: A prediction of zero would have an infinite deviance.
 EPSILON = np.finfo(float).eps
 #: The keys of ``costs``, by true class and then predicted class, the negative one first.
@@ -57,15 +64,15 @@ class Tally(NamedTuple):
 class Metric:
     """``reads`` says what ``formula`` takes, for any number of models along leading axes.
 
-    ``"classes"``: a ``Tally``. ``"numbers"``: the ``Rows`` and their predictions. ``"ranks"`` and
-    ``"probabilities"``: the ``Rows``, and a score by row and class.
+    ``"classes"``: a ``Tally``. ``"numbers"`` and ``"labels"``: the ``Rows`` and their predictions.
+    ``"ranks"`` and ``"probabilities"``: the ``Rows``, and a score by row and class.
     """
 
     name: str
     task: Task
     label: str
     formula: Callable[..., Any] = field(default=lambda *_: np.nan, compare=False)
-    reads: Literal["classes", "numbers", "ranks", "probabilities"] = "numbers"
+    reads: Literal["classes", "labels", "numbers", "ranks", "probabilities"] = "numbers"
     error_label: str = "error"  #: What ``errors`` is called.
     higher_is_better: bool = True
     percent: bool = False
@@ -78,6 +85,8 @@ class Metric:
     refuses: Undefined | None = field(default=None, compare=False)
     positive: int = 1  #: The place, among two classes, of the one that it ranks or prices.
     is_gain: bool = False  #: Whether it is a cost that people read with the other sign.
+    best: float = 1  #: The score of perfect predictions, if higher is better.
+    scorer: Code | None = None  #: The expression of the scikit-learn scorer that it asks, if any.
 
     @property
     def needs_scores(self) -> bool:
@@ -86,6 +95,8 @@ class Metric:
     @property
     def bounds(self) -> tuple[float, float]:
         """The least and greatest score."""
+        if self.scorer:
+            return -np.inf, np.inf
         return -np.inf if self.name in ("r2", "cost") else 0, 1 if self.higher_is_better else np.inf
 
     def score(self, actual: Rows, output: np.ndarray) -> Any:
@@ -105,7 +116,7 @@ class Metric:
 
     def as_error(self, score: Any) -> Any:
         """Turn a score into an error, or an error into a score."""
-        return 1 - score if self.higher_is_better else score
+        return self.best - score if self.higher_is_better else score
 
 
 def _accuracy(counts: Tally) -> np.ndarray:

@@ -41,6 +41,7 @@ def beats(study: Study, old: Folds, new: Folds, tried: int) -> bool:
         return False
     rng, errors = np.random.default_rng(0), []
     blocks = SMALL_BLOCKS if study.task.has_amounts and study.split.splitter.shuffle else BLOCKS
+    blocks = BLOCKS if study.problem.metric.scorer else blocks  # It is slow to call.
     total = min(sum(len(fold.rows) for fold in folds) for folds in (old, new))
     for one, other in zip(_large_enough(old), _large_enough(new), strict=True):
         # A slow model may be scored on only some of a fold's rows.

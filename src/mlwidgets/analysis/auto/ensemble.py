@@ -43,7 +43,7 @@ class EnsembleSelector:
         smooth = np.average(log_losses, axis=-1, weights=weights).clip(0)
         metric = METRICS["roc_auc"] if problem.seeks_threshold else metric
         errors = metric.errors(rows, outputs if metric.needs_scores else outputs.argmax(axis=-1))
-        return np.sqrt(smooth * (np.nan_to_num(errors) + 1 / len(rows)))
+        return np.sqrt(smooth * (np.nan_to_num(errors).clip(0) + 1 / len(rows)))
 
     def weights(self, outputs: Sequence[np.ndarray]) -> np.ndarray:
         """Return weights that add up to one, with none for a model that gains too little."""

@@ -167,7 +167,7 @@ def _noise(fit: Fit, value: float) -> float:
     rows: float = len(problem.train)
     if problem.task.has_amounts:
         return float(max(value * np.sqrt(2 / rows), 1e-3 * _guessed(fit.study)))
-    if not metric.higher_is_better:
+    if metric.scorer or not metric.higher_is_better:
         return float(2 * headline(fit).spread[metric.name] / np.sqrt(len(problem.folds)))
     if metric.name != "accuracy":  # every class counts, so the smallest sets the doubt
         sizes = np.bincount(problem.y[problem.train])

@@ -17,6 +17,7 @@ from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.auto.average import Average
 from mlwidgets.models.auto.stand_in import AUTO, StandIn
 from mlwidgets.models.catalogue import BUILT_IN, is_named
+from mlwidgets.models.scorer import ScorerName, scorer_code
 
 _CLASSES = {
     BUILT_IN["knn"]: "KNNExplorer",
@@ -54,6 +55,9 @@ def call(fit: Fit, source: Source, *, imports: bool = False, names: bool = True)
         settings = {"estimator": algorithm} | settings
     for name, value in settings.items():
         text = _rows_source(name, value, source)
+        if isinstance(value, ScorerName):
+            text = (scorer := scorer_code(value)).lines[0]
+            printer.imports |= scorer.imports
         arguments.append(f"{name}={text or printer.source(value, lead=len(name))}")
     line = f"mlw.{opener}({', '.join(arguments)})"
     if not imports:

@@ -95,6 +95,13 @@ def _fit_code(fit: Fit, pipeline: Pipeline) -> Code:
 
 
 def _score_code(fit: Fit, variable: str, metric: Metric) -> Code:
+    if metric.scorer:
+        weights = ", sample_weight=weights[test]" * (fit.study.weights is not None)
+        value = f"{variable} = scorer(model, X[test], y[test]{weights})"
+        built = f"scorer = {metric.scorer.lines[0]}"
+        built += "  # Define your own scorer first." * (not metric.scorer.imports)
+        shown = f'print(f"Test {metric.label}: {{{variable}:.3f}}")'
+        return replace(metric.scorer, lines=(built, value, shown))
     many, lines = len(fit.study.problem.classes) > 2, []
     formula = metric.many_code if many and metric.many_code else metric.code
     output = f"model.{fit.scoring if metric.needs_scores else 'predict'}(X[test])"

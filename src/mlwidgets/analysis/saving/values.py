@@ -13,6 +13,7 @@ import pandas as pd
 from sklearn import model_selection as selection
 
 from mlwidgets.analysis.saving.fingerprint import digest
+from mlwidgets.models.scorer import ScorerName, made_scorer, scorer_arguments
 
 MOST_GROUPED_ROWS = 50_000  #: A longer array of groups or weights is left out.
 #: The only classes that a file can ask for.
@@ -42,6 +43,10 @@ def encoded(value: Any) -> Any:
         value = pd.Timestamp(value) if isinstance(value, np.datetime64) else value.item()
     if isinstance(value, float) and not math.isfinite(value):
         return {"$": "float", "value": str(value)}
+    if isinstance(value, ScorerName):
+        if parts := scorer_arguments(value):
+            return {"$": "scorer", "function": parts[0], "arguments": encoded(parts[1])}
+        return {"$": "left out", "type": "scorer", "name": str(value)}
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, PathLike):
@@ -110,6 +115,8 @@ def decoded(saved: Any) -> Any:
             return np.unpackbits(bits)[: saved["rows"]].astype(bool)
         case "splitter" if saved["name"] in SPLITTERS:
             return SPLITTERS[saved["name"]](**decoded(saved["arguments"]))
+        case "scorer":
+            return made_scorer(saved["function"], decoded(saved["arguments"]))
         case "left out":
             raise ValueError(f"A file cannot hold its {saved['type']}; pass that to the explorer.")
     raise ValueError("This release cannot read its value.")

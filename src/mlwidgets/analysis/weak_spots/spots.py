@@ -36,10 +36,10 @@ class Spot:
 
 
 def spot_metric(problem: Problem) -> Metric:
-    """What a spot's error is measured by. R² says nothing of a part of the rows."""
+    """What a spot's error is measured by. R² or a scorer says nothing of one row."""
     if problem.task.has_classes:
         return METRICS["accuracy"]
-    return METRICS["rmse"] if problem.metric.name == "r2" else problem.metric
+    return METRICS["rmse"] if problem.metric.higher_is_better else problem.metric
 
 
 @cached

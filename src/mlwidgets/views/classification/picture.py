@@ -175,7 +175,7 @@ def _tradeoff(view: str, state: State, fit: Fit) -> Picture:
     )
     if view == "cost":
         problem = fit.study.problem
-        metric = METRICS["accuracy"] if problem.metric.needs_scores else problem.metric
+        metric = problem.metric if problem.metric.reads == "classes" else METRICS["accuracy"]
         plot = thresholds.cost_plot(curve, problem.cost or metric, threshold, head)
         side = join(prices, side)
     else:

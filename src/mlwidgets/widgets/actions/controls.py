@@ -68,7 +68,8 @@ def on_model(state: State, _: Any, name: str) -> State:
 
 @action
 def on_metric(state: State, _: Any, name: str) -> State:
-    return state.set(metric=name)
+    in_force = setting(state.fit, "metric")  # It may bring a scorer with it.
+    return state.set(metric=in_force if name == in_force else name)
 
 
 @action

@@ -98,7 +98,9 @@ def _listed(models: Any) -> Listed | None:
 
 def _setting(board: Board, name: str) -> Any:
     study = board.study
-    return study.problem.metric.name if name == "metric" else copy(getattr(study.options, name))
+    if name == "metric":
+        return study.options.metric or study.problem.metric.name
+    return copy(getattr(study.options, name))
 
 
 def _pass_options(board: Board, name: str) -> None:

@@ -11,7 +11,7 @@ from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.inspection import task_of
 from mlwidgets.models.catalogue import algorithm_for, tasks_of
-from mlwidgets.models.metric import METRICS
+from mlwidgets.models.scorer import task_of_metric
 from mlwidgets.tasks import CLASSIFICATION, REGRESSION, Task
 from mlwidgets.views.state import State
 from mlwidgets.widgets.explorers.any_estimator import Explorer
@@ -80,8 +80,8 @@ def _task(table: Table, options: dict[str, Any]) -> Task:
     """Return the task. A metric or an exposure settles one that could be either."""
     if options.get("exposure") is not None:
         return REGRESSION
-    metric = METRICS.get(str(options.get("metric")))
-    return metric.task if metric and metric.task in possible_tasks(table) else guess_task(table)
+    task = task_of_metric(options.get("metric"))
+    return task if task and task in possible_tasks(table) else guess_task(table)
 
 
 def _first_task(model: Any) -> Task:
