@@ -60,7 +60,8 @@ class Page:
 def page(state: State) -> Page:
     fit = shown_fit(state)
     drawn, top = picture(state, fit), with_menus(header(fit, compared(state, fit)), state)
-    drawn = replace(drawn, side=join(drawn.side, spot_list(state), group_table(state)))
+    failing = tag("div.failing", spot_list(state, drawn.has_room), group_table(state))
+    drawn = replace(drawn, side=join(drawn.side, failing))
     return Page(
         top,
         controls(state, not fit.study.is_preview),

@@ -73,6 +73,7 @@ class Picture:
     axes: tuple[Any, ...] = ()  #: As in ``Look``.
     units: Hashable = None  #: Pictures that share them share a zoom.
     colouring: Colouring | None = None
+    has_room: bool = False  #: Whether the side leaves room to list where the model fails.
 
 
 @dataclass(frozen=True, eq=False)

@@ -109,7 +109,7 @@ def test_rows_are_partial_residuals_of_the_slice_through_the_probe(show, feature
     sliced = page.w.predict(HOUSES.assign(**probe | {feature: HOUSES[feature]}))
     expected = HOUSES["price"] - page.w.predict(HOUSES) + sliced
     np.testing.assert_allclose(page.rows()[1], expected, atol=1)
-    assert "other features held at the probe" in page.words
+    assert page.axes[1].label == "price, other features held equal"
 
 
 @pytest.mark.parametrize("other", ["district", "age"])

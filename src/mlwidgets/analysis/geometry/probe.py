@@ -104,7 +104,7 @@ def typical_row(study: Study) -> int:
     """Return a row near the middle of the table, whichever model and features are in use.
 
     It is a test row, whose prediction is an honest one, if enough lie among the training rows.
-    Of classes, it has the one that rows like it have, so that a model is likely to get it right.
+    Its target is that of rows like it, so that a model is likely to get it right.
     """
     problem, split = study.problem, study.split
     train, test = (problem.sample(rows, CANDIDATES) for rows in (split.train, split.test))
@@ -128,11 +128,14 @@ def typical_row(study: Study) -> int:
     held_out = np.arange(len(rows)) >= len(train)
     wanted = inside & held_out if (inside & held_out).sum() >= FEWEST_CANDIDATES else ~held_out
     central = np.flatnonzero(wanted)[np.argsort(away[wanted], kind="stable")[:FEWEST_CANDIDATES]]
-    if not (study.task.has_classes and marks):
+    if not (study.task.supervised and marks):
         return int(rows[central[0]])
     places, y = np.column_stack(marks).astype(float), problem.y[rows]
     nearest = cdist(places[central], places).argsort(axis=1, kind="stable")[:, :ALIKE]
-    return int(rows[central[(y[nearest] == y[central, None]).mean(axis=1).argmax()]])
+    apart = y[nearest] - y[central, None]
+    return int(
+        rows[central[abs((apart != 0 if study.task.has_classes else apart).mean(axis=1)).argmin()]]
+    )
 
 
 @cached

@@ -15,7 +15,7 @@ from mlwidgets.models.linear.weights import LinearFit, linear_fit
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cache import cached
 
-LEADING_TERMS = 7
+LEADING_TERMS = 5
 ROUNDING = 0.002  #: Of the target's spread: about the most that a printed equation may be off by.
 
 

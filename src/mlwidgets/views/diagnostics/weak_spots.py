@@ -10,7 +10,7 @@ from mlwidgets.views.toolkit.text import number, percent, score
 SHOWN = 3
 
 
-def spot_list(state: State) -> Html:
+def spot_list(state: State, is_open: bool) -> Html:
     """List the weak spots. Those of the last fit stand faded until this one's are in.
 
     With none it keeps their place, so that a frame leaves in sight whichever the page has.
@@ -20,8 +20,7 @@ def spot_list(state: State) -> Html:
         return Html()
     outdated = "outdated" * (state.result("spots", ("spots", state.fit.key)) is None)
     classes = state.fit.study.task.has_classes
-    # The page keeps it open or shut as it first was. A classifier's matrix needs the room.
-    place = {"open": not classes, "data_key": "spots"}
+    place = {"open": is_open, "data_key": f"spots {is_open}"}  # The page keeps it as it was left.
     if not spots:
         return tag(f"details.{outdated}", hidden=True, **place)
 

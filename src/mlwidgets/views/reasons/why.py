@@ -118,8 +118,8 @@ def _spread(fit: Fit, reason: Explanation) -> tuple[Html, str]:
 
 def _starting_point(reason: Explanation, name: str) -> str:
     if reason.quantity == "score":
-        return f"Score for {name}, from a base of {number(reason.base)}."
-    return f"Points for {name}, from a base of {percent(reason.base, 0)}."
+        return f"Each moves the score for {name} from its average, {number(reason.base)}."
+    return f"Each moves the chance of {name} from its average, {percent(reason.base, 0)}."
 
 
 def _causes(

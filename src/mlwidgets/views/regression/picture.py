@@ -82,7 +82,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
         x, y = cloud.x[own[0]], cloud.y[own[0]]
     layers = [*regression_layers(fit, drawn, cloud, selection), points.handle("probe", [x], [y])]
     hidden = [other for other in ranked if other not in (name, drawn.crossed)]
-    remark = slice_remark(study, probe, hidden) if view == "fit" else ""
+    remark = slice_remark(study, probe, hidden) if view == "fit" and len(hidden) == 1 else ""
     averaged = "line averaged over quick cycles: zoom in for them" * drawn.guide.averaged
     remark = CAPTIONS[view].rstrip(".") if view == "predicted" else remark
     if fit.is_refitted and view in ("residuals", "time"):
@@ -109,11 +109,12 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     )
     side = why(state, fit, {"fit": [name], "predicted": None}.get(view, []))
     coloured = look.quantity == "effects"
-    if model and (view != "predicted" or coloured):
+    has_room = view in ("predicted", "residuals") and not (model and coloured)
+    if model and not has_room:
         side = join(side, coefficients.coefficient_bars(fit, model, look.standardised, coloured))
-    elif view != "predicted":
+    elif not has_room:
         side = join(side, coefficients.swing_bars(fit))
-    return Picture(view, fit, plot, side, cloud, (name,), units)
+    return Picture(view, fit, plot, side, cloud, (name,), units, has_room=has_room)
 
 
 def _edit(state: State) -> str:
