@@ -31,7 +31,7 @@ MORE = {
     "wild": lambda r, n: np.r_[r.normal(170, 9, n - 1).round(), 17345],
     "compact": lambda r, n: 20200101 + r.integers(0, 28, n),
     "zip": lambda r, n: r.choice(["007", "012", "345"], n),
-    "power": lambda r, n: [f"{v} bhp" for v in r.integers(50, 150, n)],
+    "power": lambda r, n: [" bhp", *(f"{v} bhp" for v in r.integers(50, 150, n - 1))],
     "lap": lambda r, n: [f"{v // 60}:{v % 60:02}" for v in r.integers(60, 900, n)],
     "answers": lambda r, n: [";".join(r.permutation([*"abcd"])[:2]) for _ in range(n)],
     "quarter": lambda r, n: [f"{2000 + v // 4} Q{v % 4 + 1}" for v in r.integers(0, 60, n)],

@@ -62,7 +62,8 @@ def refuse_unread(raw: pd.DataFrame, data: pd.DataFrame, gaps: dict) -> None:
         texts, numbers = (
             [v for v in known if isinstance(v, str) is each] for each in (True, False)
         )
-        strays = lost[~(is_gap(lost) | lost.isin(texts) | as_number(lost).isin(numbers))]
+        is_known = lost.str.strip().isin([text.strip() for text in texts])
+        strays = lost[~(is_gap(lost) | is_known | as_number(lost).isin(numbers))]
         if len(strays):
             raise ValueError(
                 f"Column {listed([name])} has {listed(strays, 3)}, which cannot be read as the "
@@ -90,6 +91,8 @@ def read_parts(path: str, names: list, layouts: list, encoding: str) -> Iterator
     if path.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods")):
         yield pd.read_excel(path, dtype=object, **as_written)
         return
+    if path.lower().endswith((".arff", ".json", ".jsonl", ".dta", ".sav", ".feather", ".arrow")):
+        raise ValueError("It must be a CSV, Parquet or Excel file. Save it as one of those.")
     as_written |= {"dtype": str, "encoding": encoding, "index_col": False}
     tried = []
     for layout in layouts:
@@ -135,7 +138,7 @@ def score_file(predict: Callable, names: list, layouts: list, encoding: str) -> 
         if not count:
             sys.exit(f"{source} has no rows.")
         draft.replace(target)
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, ImportError) as error:
         sys.exit(f"Cannot score {source}: {error}")
     finally:
         draft.unlink(missing_ok=True)
