@@ -75,8 +75,7 @@ function render({ model, el }: RenderProps<PanelState>) {
     waiting.delete(answer.stamp);
     if (!button) return;
     showWaiting(button, false);
-    const content = new TextDecoder("utf-8", { ignoreBOM: true }).decode(buffers[0]);
-    deliver(button, content, answer.filename);
+    deliver(button, buffers[0], answer.filename);
   };
 
   shieldKeys(el, listening.signal);

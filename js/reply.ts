@@ -24,10 +24,11 @@ async function rasterised(svg: string): Promise<Blob> {
   return canvas.convertToBlob();
 }
 
-export async function deliver(button: HTMLElement, content: string, filename: string | null) {
+export async function deliver(button: HTMLElement, content: DataView, filename: string | null) {
+  const text = () => new TextDecoder().decode(content);
   if (!filename) {
     try {
-      await navigator.clipboard.writeText(content);
+      await navigator.clipboard.writeText(text());
       flash(button, "Copied");
     } catch {
       flash(button, "Blocked");
@@ -36,7 +37,7 @@ export async function deliver(button: HTMLElement, content: string, filename: st
   }
   const link = document.createElement("a");
   link.href = URL.createObjectURL(
-    filename.endsWith(".png") ? await rasterised(content) : new Blob([content]),
+    filename.endsWith(".png") ? await rasterised(text()) : new Blob([content as BlobPart]),
   );
   link.download = filename;
   // VS Code sees a download only if the link is in the page.

@@ -118,8 +118,9 @@ def curve_plot(
     if training is not None and training.values == values:
         fitted = training.columns["error"]
     x, errors, fitted = places(param, values), metric.as_shown(errors), metric.as_shown(fitted)
-    headroom = 1e9 if metric.is_gain else 4 if metric.percent else 1.6
-    y_axis = _height_axis(errors, spread, fitted, headroom)
+    y_axis = _height_axis(errors, spread, fitted, 4 if metric.percent else 1.6)
+    if metric.is_gain:  # Its best end is the top, which must not be cut off.
+        y_axis = Axis.around("", np.r_[errors - spread, errors + spread, fitted], 0.08)
     what = "Gain" if metric.is_gain else metric.error_label[0].upper() + metric.error_label[1:]
     y_axis = replace(y_axis, label=what, percent=metric.percent)
     low, y, high = y_axis.fraction([errors - spread, errors, errors + spread])

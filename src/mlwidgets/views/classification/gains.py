@@ -31,7 +31,7 @@ def top_rows(study: Study, curve: Tradeoff, point: int, key: Key) -> Html:
     rows = (table_row(label, tag("td.hint", hint), tag("td", end)) for label, hint, end in lines)
     return tag(
         "section",
-        tag("label.top", tag("span.label", "Call the top"), field, f"of {n_rows:,} rows"),
+        tag("label.top-rows", tag("span.label", "Call the top"), field, f"of {n_rows:,} rows"),
         tag("table.rates", rows),
         tag("p.hint", "Expected, from training rows scored by a model that never saw them."),
     )

@@ -55,9 +55,10 @@ LABELS = {
     "shares": "Time",
     "gains": "Gains",
     "roc": "ROC",
+    "pr": "PR",
     "cost": "Cost",
 }
-FURTHER = {"pr": "PR", "calibration": "Calibration"}  #: Beside the axes, they have no room.
+FURTHER = {"calibration": "Calibration"}  #: Beside the axes, it has no room.
 MOST_LINES = 200
 
 
