@@ -175,6 +175,8 @@ def test_copy_buttons_and_columns_drawer(lab, out):
     ) == "import mlwidgets as mlw\n\n" + lab.eval("repr(w)")
 
     out.get_by_role("button", name="Columns").click()
+    out.locator(".mlw-first-look").get_by_role("button", name="ice cream").click()
+    expect(out.locator(".mlw-main .axislabel").first).to_contain_text("ice cream")
     out.get_by_label("Role of flight miles").select_option(label="left out")
     assert lab.until("w.features == ['gaming time (%)', 'ice cream (l)']")
     out.get_by_label("Type of ice cream").select_option(label="category")

@@ -1,4 +1,4 @@
-"""The details under an explorer: notes, rows, columns and code."""
+"""The details under an explorer: tabs, notes, tables and code."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -6,16 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlwidgets.core.fit import Fit
-from mlwidgets.data.kinds.catalogue import KINDS
-from mlwidgets.data.naming import column_name
 from mlwidgets.data.notes import Note
 from mlwidgets.views.toolkit.html import Html, flag, join, table_row, tag
-from mlwidgets.views.toolkit.inputs import button, checkbox, menu, upload
+from mlwidgets.views.toolkit.inputs import button, checkbox, upload
 from mlwidgets.views.toolkit.text import cell, shortened
 
 Head = Callable[[Any], tuple[Any, dict[str, Any]]]  #: A column's heading, and its attributes.
-_ROLES = {"": "left out", "feature": "feature"}
 WAITING = "Working…"  #: On a button, until its file comes.
 
 
@@ -62,25 +58,6 @@ def table(
         cells = (tag(f"td.{side}", text) for text, side in zip(texts, sides, strict=True))
         body.append(table_row(labels[place] if labels else str(index), cells))
     return tag("table.table", tag("thead", head), tag("tbody", body))
-
-
-def columns_drawer(fit: Fit) -> Html:
-    source, used = fit.study.table, set(fit.study.features)
-    rows = []
-    for name, column in source.columns.items():
-        label = column_name(name)
-        role = menu(f"Role of {label}", "feature", name, _ROLES, "feature" * (name in used))
-        cells = (
-            tag("td", menu(f"Type of {label}", "kind", name, {k: k for k in KINDS}, column.kind)),
-            tag("td.right", f"{column.n_missing:,}"),
-            tag("td.right", f"{column.distinct:,}" if column.distinct <= 1000 else "over 1,000"),
-            tag("td", tag("b", "target") if name == source.target else role),
-            tag("td.hint", name not in used and column.left_out),
-        )
-        rows.append(table_row(label, cells))
-    names = ("th", "column"), ("th", "type"), ("th.right", "gaps"), ("th.right", "values")
-    head = tag("tr", (tag(*name, scope="col") for name in (*names, ("th", "role"), ("th", "why"))))
-    return tag("table.table", tag("thead", head), tag("tbody", rows))
 
 
 def code_drawer(script: str, call: str) -> Html:

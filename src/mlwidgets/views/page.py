@@ -14,6 +14,7 @@ from mlwidgets.runtime.scheduler import Result
 from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION
 from mlwidgets.views import drawers
 from mlwidgets.views.banner import banner
+from mlwidgets.views.browsing.columns import columns_drawer
 from mlwidgets.views.browsing.rows import rows_drawer
 from mlwidgets.views.classification import picture as classification
 from mlwidgets.views.clustering import picture as clustering
@@ -150,7 +151,7 @@ def all_drawers(state: State) -> dict[str, Drawer]:
     return {
         "Notes": Drawer(_notes),
         "Rows": Drawer(rows_drawer),
-        "Columns": Drawer(lambda _, fit: drawers.columns_drawer(fit)),
+        "Columns": Drawer(columns_drawer),
         **STAGES[state.fit.study.task].drawers,
         "Effects": Drawer(effects_drawer, supervised, True),
         "Importance": Drawer(

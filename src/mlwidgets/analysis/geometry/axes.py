@@ -204,7 +204,7 @@ def spread_out(study: Study, name: Hashable | None) -> Dimension:
         low, high = axis.low - JITTER * step, axis.high + JITTER * step
         axis = replace(axis, low=low, high=high, ties=tuple(ties.tolist()))
         return Dimension(axis, plain.values + 0.8 * step * _jitter(study, name))
-    if not (axis.dates or study.table.sketched) and _is_skewed(given):
+    if not (axis.dates or study.table.sketched) and is_skewed(given):
         return replace(plain, axis=Axis.logarithmic(axis.label, given, whole=axis.whole))
     return plain
 
@@ -214,7 +214,7 @@ def _finite(values: np.ndarray) -> np.ndarray:
     return values if known.all() else values[known]
 
 
-def _is_skewed(values: np.ndarray) -> bool:
+def is_skewed(values: np.ndarray) -> bool:
     """Return whether most rows crowd at the low end, and a logarithm would spread them."""
     if len(values) <= COARSE_VALUES or values.min() < 0 or not np.ptp(values):
         return False

@@ -30,8 +30,7 @@ def ranked_features(study: Study) -> list[Hashable]:
     if not study.task.supervised:
         return list(study.features)
     X, y = _sample(study)
-    strength = {name: _strength(study, X[name], y) for name in study.features}
-    return sorted(study.features, key=lambda name: -strength[name])
+    return sorted(study.features, key=lambda name: -strength(study, X[name], y))
 
 
 @cached
@@ -128,7 +127,7 @@ def _centred(study: Study, y: np.ndarray) -> np.ndarray:
     return targets - targets.mean(axis=0)
 
 
-def _strength(study: Study, column: pd.Series, y: np.ndarray) -> float:
+def strength(study: Study, column: pd.Series, y: np.ndarray) -> float:
     """Return the share of the target's variance that a column's groups explain, less chance's."""
     groups = _groups(study, column)
     centred, sizes = _centred(study, y), np.bincount(groups)

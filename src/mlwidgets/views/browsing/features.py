@@ -1,6 +1,6 @@
 """The list of features. A long one is ranked, and can be searched and ticked wholesale."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from mlwidgets.analysis.geometry.ranking import relevance
@@ -27,9 +27,9 @@ class FeatureFilter:
     def ticked(self, study: Study) -> set[Hashable]:
         return set() if self.cleared == study.features else set(study.features)
 
-    def matches(self, study: Study) -> list[Hashable]:
+    def matching(self, names: Iterable[Hashable]) -> list[Hashable]:
         words = self.search.casefold().split()
-        return [n for n in listed(study) if all(w in column_name(n).casefold() for w in words)]
+        return [n for n in names if all(w in column_name(n).casefold() for w in words)]
 
 
 @cached
@@ -59,11 +59,11 @@ def feature_list(study: Study, feature_filter: FeatureFilter) -> tuple[Html, Htm
     """Draw what stands beside the list's label, and the list."""
     shares, ticked = listed(study), feature_filter.ticked(study)
     long, best = len(shares) > MOST_PLAIN, top(study)
-    names = feature_filter.matches(study) if long else list(shares)
+    names = feature_filter.matching(shares) if long else list(shares)
     largest = shares[best[0]] if best else 0
     lines = []
     for name in names[:MOST_LISTED]:
-        bar = _bar(shares[name], largest) if largest else None
+        bar = relevance_bar(shares[name], largest) if largest else None
         lines.append(checkbox(column_name(name), "feature", name, name in ticked, bar, title=name))
     if len(names) > MOST_LISTED:
         lines.append(tag("p.hint", f"Search for the other {len(names) - MOST_LISTED:,}."))
@@ -74,9 +74,7 @@ def feature_list(study: Study, feature_filter: FeatureFilter) -> tuple[Html, Htm
         return tag("span.hint", count) if len(shares) > 5 else Html(), checks
     ranked = bool(best) and len(ticked) == len(shares)
     beside = tag("span.hint", "by relevance" if ranked else count, title=RANKED if best else None)
-    hint = f"Find among {len(shares):,}…"
-    more = {"placeholder": hint, "data_live": True}
-    search = box("Find a feature", "find", None, feature_filter.search, "search", **more)
+    search = search_box("Find a feature", len(shares), feature_filter)
     links = (
         button("all", "tick", "all", "link", aria_label="Tick all"),
         button("none", "tick", "none", "link", aria_label="Tick none"),
@@ -85,6 +83,11 @@ def feature_list(study: Study, feature_filter: FeatureFilter) -> tuple[Html, Htm
     return beside, join(search, checks, tag("div.ticks", links))
 
 
-def _bar(share: float | None, largest: float) -> Html:
+def search_box(label: str, count: int, feature_filter: FeatureFilter) -> Html:
+    more = {"placeholder": f"Find among {count:,}…", "data_live": True}
+    return box(label, "find", None, feature_filter.search, "search", **more)
+
+
+def relevance_bar(share: float | None, largest: float) -> Html:
     """Draw a bar as long as the root of the share, which is in the target's own units."""
     return tag("i.relevance", style=f"background-size:{((share or 0) / largest) ** 0.5:.0%} 100%")

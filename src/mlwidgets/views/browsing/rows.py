@@ -49,8 +49,8 @@ def rows_drawer(state: State, fit: Fit) -> Html:
     words += " Sorting…" * (order is None)
     bar = tag(
         "div.bar.paging",
-        _pager("row", start, paging.PAGE_ROWS, len(rows)),
-        _pager("column", column, paging.PAGE_COLUMNS, width),
+        pager("row", start, paging.PAGE_ROWS, len(rows)),
+        pager("column", column, paging.PAGE_COLUMNS, width),
         tag("span.hint", words),
         clear,
     )
@@ -66,7 +66,7 @@ def rows_drawer(state: State, fit: Fit) -> Html:
     return join(bar, table(frame, head, labels if fit.study.task.supervised else ()))
 
 
-def _pager(what: str, start: int, size: int, count: int) -> Html:
+def pager(what: str, start: int, size: int, count: int) -> Html:
     if count <= size:
         return Html()
 

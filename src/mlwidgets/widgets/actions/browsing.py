@@ -30,7 +30,7 @@ def on_tick(state: State, which: str, _: Any) -> State:
     study, feature_filter = state.fit.study, state.look.feature_filter
     if which == "top":
         return _using(on_find(state, None, ""), set(top(study)))
-    ticked, matches = feature_filter.ticked(study), set(feature_filter.matches(study))
+    ticked, matches = feature_filter.ticked(study), set(feature_filter.matching(listed(study)))
     if which == "all":
         return _using(state, ticked | (matches & {*study.usual_features}))
     return _using(state, ticked - matches)

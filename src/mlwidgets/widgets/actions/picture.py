@@ -14,6 +14,7 @@ from mlwidgets.analysis.selection import NO_ROWS
 from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name, suggestion
 from mlwidgets.views.drawers import tooltip
+from mlwidgets.views.page import STAGES
 from mlwidgets.views.probe import listed_levels
 from mlwidgets.views.regression.picture import diagram
 from mlwidgets.views.state import Drag, Picture, State
@@ -84,6 +85,16 @@ def on_axis(state: State, index: int, text: str) -> State:
     names = [names[index] if name == chosen else name for name in names]
     names[index] = chosen
     return state.looking(axes=tuple(names), zoom=None)
+
+
+@action
+def on_plot_column(state: State, name: Any, _: Any) -> State:
+    """Put a feature along the picture, in the view that has features for axes."""
+    study = state.fit.study
+    chosen = picked(name, study.features)
+    others = [other for other in state.look.axes if other != chosen and other in study.features]
+    state = on_view(state, next(iter(STAGES[study.task].views)), None)
+    return state.looking(axes=(chosen, *others[-1:]), zoom=None)
 
 
 @action
