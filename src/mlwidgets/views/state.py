@@ -49,6 +49,7 @@ class Look:
     standardised: bool = False
     feature_filter: FeatureFilter = field(default_factory=FeatureFilter)
     drawer: str = ""
+    term: str = ""  #: The title of the additive model's term that is enlarged.
     scores_by: Hashable = None  #: The column by whose levels the scores are listed.
     tool: bool = False  #: Whether a sandbox's tool has the pointer.
     best: bool = True  #: Whether the curve marks its best value.

@@ -1,4 +1,4 @@
-"""Notes on ``interactions`` and ``monotone`` that were given and have no effect."""
+"""Notes on pairs that were given as ``interactions`` and are not crossed."""
 
 from collections.abc import Iterator
 
@@ -10,10 +10,6 @@ from mlwidgets.models.interactions import crossed_names
 
 def interaction_notes(fit: Fit) -> Iterator[Note]:
     study = fit.study
-    if study.problem.monotone and "monotone" not in fit.algorithm.options:
-        text = f"{fit.algorithm.title} cannot keep to a direction, so monotone has no effect on it."
-        fix = Fix("Use the additive model", {"model": "additive"})
-        yield Note("monotone", text, fix=fix if study.task.supervised else None, warning=True)
     if not (pairs := study.options.interactions) or not study.task.supervised:
         return
     own_columns = fit.algorithm.encoding(study.problem, fit.fixed).raw

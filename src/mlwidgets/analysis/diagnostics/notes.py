@@ -7,6 +7,7 @@ from mlwidgets.analysis.diagnostics.clusters import choice_notes, structure_note
 from mlwidgets.analysis.diagnostics.collinearity import collinear_notes
 from mlwidgets.analysis.diagnostics.interactions import interaction_notes
 from mlwidgets.analysis.diagnostics.leaks import leak_notes
+from mlwidgets.analysis.diagnostics.monotone import monotone_notes
 from mlwidgets.analysis.diagnostics.records import fit_notes, guess_note, study_notes
 from mlwidgets.analysis.diagnostics.rows import split_notes
 from mlwidgets.analysis.diagnostics.scaling import scale_notes
@@ -30,6 +31,7 @@ CHECKS: dict[Check, str] = {
     calibration_notes: "poor probabilities",
     collinear_notes: "collinear columns",
     interaction_notes: "idle interactions",
+    monotone_notes: "the cost of monotone",
     structure_notes: "real clusters",
     choice_notes: "a better number of clusters",
 }

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mlwidgets.analysis.geometry.probe import Probe, probe_rows
 from mlwidgets.analysis.reasons.cautions import shown_value
-from mlwidgets.analysis.reasons.linear import CELLS, additive, linear_shares
+from mlwidgets.analysis.reasons.linear import CELLS, linear_shares, sums_of
 from mlwidgets.analysis.reasons.neighbours import (
     has_neighbour_shares,
     neighbour_model,
@@ -96,21 +96,20 @@ def top_reasons(fit: Fit, X: pd.DataFrame, exposure: Any = 1) -> dict[str, list[
 
 def is_quick(fit: Fit) -> bool:
     """Tell whether reasons are read from the model, without asking it about many rows for each."""
-    return additive(fit) is not None or has_neighbour_shares(fit)
+    return sums_of(fit) is not None or has_neighbour_shares(fit)
 
 
 def _block_rows(fit: Fit) -> int:
-    if model := additive(fit):
-        return 1 + CELLS // sum(len(each.weights) + 10 for each in model.sums)
+    if model := sums_of(fit):
+        return 1 + CELLS // model.width
     return NEIGHBOUR_BLOCK if has_neighbour_shares(fit) else block_rows(fit)
 
 
 def _explained(fit: Fit, of_rows: Callable[..., Any]) -> list[Explanation]:
     """Explain some rows. ``of_rows(name, compute)`` gives what ``compute`` makes of them."""
-    if model := additive(fit):
-        terms = model.sums[0].terms
-        output = outputs(fit, of_rows("encoded rows", terms.encode), encoded=True)
-        centred = of_rows("centred rows", terms.centred_values)
+    if model := sums_of(fit):
+        output = outputs(fit, of_rows("encoded rows", model.encode), encoded=True)
+        centred = of_rows("centred rows", model.values)
         base, shares = linear_shares(fit, model, centred, output.columns)
     else:
         if has_neighbour_shares(fit):

@@ -101,10 +101,12 @@ def _spread_knots(values: np.ndarray, counts: np.ndarray, count: int) -> np.ndar
     ranks = np.cumsum(np.minimum(counts, counts.sum() / count))
     even = np.linspace(0, 1, count)
     levels = 0.6 * even + 0.4 * (1 - np.cos(np.pi * even)) / 2
-    knots = np.unique(values[np.searchsorted(ranks[:-1], levels * ranks[-1])])
-    digits = 1 - int(np.floor(np.log10(np.diff(np.unique([values[0], *knots])).min())))
-    inner = [round(knot, digits) for knot in knots[1:-1].tolist()]
-    return np.unique(np.clip([values[0], *inner, values[-1]], values[0], values[-1]))
+    knots = np.unique([values[0], *values[np.searchsorted(ranks[:-1], levels * ranks[-1])]])
+    room = np.minimum(np.diff(knots, prepend=-np.inf), np.diff(knots, append=np.inf))
+    digits = -np.floor(np.log10(room / 3)).astype(int)
+    short = np.array([round(*each) for each in zip(knots.tolist(), digits.tolist(), strict=True)])
+    short += 10.0**-digits * ((short < values[0]) * 1 - (short > values[-1]))  # within the rows
+    return np.array([round(*each) for each in zip(short.tolist(), digits.tolist(), strict=True)])
 
 
 def _plain(values: np.ndarray) -> tuple[float, ...]:
@@ -125,7 +127,8 @@ class Pairing:
         usual = (PAIR_KNOTS if axis.knots else PAIR_LEVELS for axis in (first, second))
         sizes, wider = list(map(min, full, usual)), int(full[1] > full[0])
         sizes[wider] = min(max(sizes[wider], PAIR_CELLS // sizes[1 - wider]), full[wider])
-        axes, sides = zip(*map(self.side, (first, second), sizes), strict=True)
+        made = list(map(self.side, (first, second), sizes))
+        axes, sides = zip(*(made[::-1] if wider else made), strict=True)  # the wider one across
         return Term(axes, (PAIR,), (1.0,), sides)
 
     def _side(self, axis: Axis, size: int) -> tuple[Axis, dict[str, Any]]:

@@ -76,7 +76,15 @@ class Axis:
             most = max(np.count_nonzero(weights, axis=1).max(initial=1), 1)
             places = np.argpartition(-weights, most - 1, axis=1)[:, :most]
             return places, np.take_along_axis(weights, places, axis=1)
-        x, places, weights = X[:, self.column], [], []
+        return self._places(X[:, self.column])
+
+    def weights(self, values: np.ndarray) -> np.ndarray:
+        """Return the weight of each of some encoded values at every place."""
+        places, weights = self._places(values)
+        return ((places[..., None] == np.arange(self.size)) * weights[..., None]).sum(axis=1)
+
+    def _places(self, x: np.ndarray) -> Located:
+        places, weights = [], []
         if self.knots:
             at = np.interp(np.where(np.isnan(x), self.gap, x), self.knots, range(len(self.knots)))
             left = np.minimum(at.astype(int), len(self.knots) - 2)
@@ -95,13 +103,22 @@ def _as_range(values: tuple[float, ...]) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """Blocks of shapes, each of a kind and with a scale. A pair's one block crosses its sides."""
+    """Blocks of shapes, each of a kind and with a scale. A pair's one block crosses its sides.
+
+    Terms are equal if they read the same columns, so a model that is learnt again has the same.
+    """
 
     axes: tuple[Axis, ...]
     kinds: tuple[str, ...]
     scales: tuple[float, ...]
     sides: tuple[dict[str, Any], ...] = ()  #: Of a pair, as ``steps.shapes`` takes them.
     direction: int = 0  #: 1 if it may only rise, and -1 if it may only fall.
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Term) and self.columns == other.columns
+
+    def __hash__(self) -> int:
+        return self.axes[0].column
 
     @cached_property
     def blocks(self) -> list[np.ndarray]:
@@ -137,6 +154,10 @@ class Term:
         """Return the places of encoded rows. A pair's table is flattened."""
         first, *second = (axis.locate(X) for axis in self.axes)
         return crossed(first, second[0], self.axes[1].size) if second else first
+
+    def shares(self, X: np.ndarray) -> np.ndarray:
+        """Return the average weight of encoded rows at each place."""
+        return totals(self.locate(X), np.full(len(X), 1 / len(X)), len(self.shapes))
 
     def read(self, heights: np.ndarray, X: np.ndarray) -> np.ndarray:
         """Return what ``heights``, by place and output, give each encoded row."""

@@ -13,7 +13,7 @@ from mlwidgets.data.parsing.dates import moment
 from mlwidgets.views.backends.axes import close_widget
 from mlwidgets.views.toolkit.palette import INK, LIGHT, PAPER, RULE
 from mlwidgets.views.toolkit.points import MOST_IN_LEGEND
-from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Raster, drawable
+from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Raster, Text, drawable
 from mlwidgets.views.toolkit.text import cell
 from mlwidgets.views.toolkit.ticks import ticks
 
@@ -104,6 +104,10 @@ class LiveFigure:
         """Return the kind of a layer's mark, and its traits: none if there is nothing to draw."""
         if isinstance(layer, Points):
             return bq.Scatter, _scatter(layer, axes, index)
+        if isinstance(layer, Text):
+            x, y = _values(axes[0], [layer.x]), _values(axes[1], [layer.y])
+            look = {"colors": [LIGHT[layer.colour]], "default_size": 11, "align": layer.anchor}
+            return bq.Label, {"x": x, "y": y, "text": [layer.words], "font_weight": "normal"} | look
         if isinstance(layer, Line):
             return bq.Lines, _lines(layer, axes)
         if (pixels := layer.pixels).shape[:2] == (1, 1):

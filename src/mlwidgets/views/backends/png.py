@@ -12,11 +12,12 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from mlwidgets.views.toolkit import palette
 from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, RULE, corners
-from mlwidgets.views.toolkit.scene import Points, Raster, Scene, drawable
+from mlwidgets.views.toolkit.scene import Points, Raster, Scene, Text, drawable
 from mlwidgets.views.toolkit.ticks import ticks
 
 ZOOM = 2  #: It is painted this much larger and then reduced, which smooths the edges.
 DASH = 6 * ZOOM
+_ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 _FONTS = ("DejaVuSans.ttf", "segoeui.ttf", "Arial Unicode.ttf", "LiberationSans-Regular.ttf")
 
 
@@ -59,6 +60,12 @@ class PngCanvas:
         for layer in scene.layers:
             if isinstance(layer, Raster):
                 _raster(plot, layer)
+            elif isinstance(layer, Text):
+                at, anchor = (
+                    (layer.x * plot.width, (1 - layer.y) * plot.height),
+                    _ANCHORS[layer.anchor],
+                )
+                pen.text(at, _one_line(layer.words), _ink(layer.colour), _font(11), anchor)
             else:
                 xs, ys, opacity = drawable(layer)
                 places = np.column_stack([xs, 1 - ys]).astype(float) * plot.size

@@ -10,7 +10,7 @@ import numpy as np
 
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.palette import FOLLOWED, INK, MUTED, RULE
-from mlwidgets.views.toolkit.scene import Layer, Points, Raster, Scene, Swarm, drawable
+from mlwidgets.views.toolkit.scene import Layer, Points, Raster, Scene, Swarm, Text, drawable
 from mlwidgets.views.toolkit.ticks import ticks
 
 Theme = Mapping[str, str]
@@ -74,6 +74,11 @@ def layers(scene: Scene, size: tuple[float, float], theme: Theme = FOLLOWED) -> 
 def _layer(layer: Layer, size: tuple[float, float], theme: Theme) -> Html:
     if isinstance(layer, Raster):
         return tag("image", href=layer.address, width="100%", height="100%", **_STRETCHED)
+    if isinstance(layer, Text):
+        paint = theme.get(layer.colour, layer.colour)
+        style = f"fill:{paint};font-size:{11 + layer.bold}px;font-weight:{400 + 200 * layer.bold}"
+        place = {"x": f"{layer.x:.1%}", "y": f"{1 - layer.y:.1%}", "text_anchor": layer.anchor}
+        return tag("text", layer.words, style=style, **place)
     x, y, opacity = drawable(layer)
     if isinstance(layer, Points) and not isinstance(layer, Swarm):
         return _circles(layer, x, y, opacity, theme)

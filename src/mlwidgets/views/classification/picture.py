@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.additive.fitted import is_additive
 from mlwidgets.analysis.classification.calibration import calibration, has_probabilities
 from mlwidgets.analysis.classification.odds import linear_scores, may_be_linear
 from mlwidgets.analysis.classification.over_time import shares_over_time
@@ -31,6 +32,7 @@ from mlwidgets.models.problem import at_rows
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views import stage
+from mlwidgets.views.additive.picture import curves_picture
 from mlwidgets.views.classification import classes, thresholds
 from mlwidgets.views.classification.calibration import calibration_plot, calibration_reading
 from mlwidgets.views.classification.costs import cost_boxes
@@ -50,6 +52,7 @@ from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Scene, segments
 
 MODES = {"probe": "Probe", **stage.BOXES}
 LABELS = {
+    "curves": "Curves",
     "regions": "Regions",
     "spread": "Predicted",
     "shares": "Time",
@@ -114,6 +117,11 @@ def _regions(state: State, fit: Fit) -> Picture:
     )
     side = join(why(state, fit, plane.named), _matrix(state, fit, key))
     return Picture("regions", fit, plot, side, cloud, plane.named, plane.named)
+
+
+def _curves(state: State, fit: Fit) -> Picture:
+    matrix = _matrix(state, fit, classes.Key.of(fit.study, state.refit is not None))
+    return curves_picture(state, fit, _switch(fit, "curves"), matrix)
 
 
 def _spread(state: State, fit: Fit) -> Picture:
@@ -202,9 +210,9 @@ def _shares(state: State, fit: Fit) -> Picture:
 
 
 def _switch(fit: Fit, view: str) -> Html:
-    labels = LABELS if view in ("regions", "spread") else LABELS | FURTHER
+    labels = LABELS if view in ("curves", "regions", "spread") else LABELS | FURTHER
     offered = {"regions": True, "shares": is_ordered(fit), "calibration": has_probabilities(fit)}
-    offered["spread"] = can_spread(fit)
+    offered |= {"spread": can_spread(fit), "curves": is_additive(fit)}
     choices = {name: text for name, text in labels.items() if offered.get(name, score_method(fit))}
     return stage.view_switch(choices, view) if len(choices) > 1 else Html()
 
@@ -226,6 +234,7 @@ def _jobs(state: State) -> Iterator[Job]:
 
 STAGE = Stage(
     {
+        "curves": View(_curves, is_additive, is_additive),
         "regions": View(_regions),
         "spread": View(_spread, spread, stage.is_wide),
         **{v: View(partial(_tradeoff, v), tradeoff) for v in ("roc", "pr", "cost", "gains")},

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.additive.fitted import is_additive
 from mlwidgets.analysis.geometry.axes import Window, is_tied
 from mlwidgets.analysis.geometry.probe import Probe, complete, probed_row, rows_in_probe
 from mlwidgets.analysis.geometry.ranking import ranked_features
@@ -22,6 +23,7 @@ from mlwidgets.core.fit import Fit
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.runtime.scheduler import Job
 from mlwidgets.views import stage
+from mlwidgets.views.additive.picture import curves_picture
 from mlwidgets.views.curve import curve_head
 from mlwidgets.views.probe import slice_remark, written
 from mlwidgets.views.reasons.why import why
@@ -90,7 +92,7 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     jitter = "jittered" * (view == "fit" and is_tied(study, name))
     words = coefficients.equation(fit, model) if model else CAPTIONS[view]
     words = CAPTIONS[view] if view == "time" else words
-    views = stage.view_switch({v: v.title() for v in CAPTIONS if STAGE.views[v].offered(fit)}, view)
+    views = _switch(fit, view)
     tools = stage.toolbar(
         look, MODES, units, views, view == "fit" and stage.axis_menu(0, study.features, name)
     )
@@ -115,6 +117,16 @@ def _draw(view: str, state: State, fit: Fit) -> Picture:
     elif not has_room:
         side = join(side, coefficients.swing_bars(fit))
     return Picture(view, fit, plot, side, cloud, (name,), units, has_room=has_room)
+
+
+def _switch(fit: Fit, view: str) -> Html:
+    return stage.view_switch(
+        {v: v.title() for v in STAGE.views if STAGE.views[v].offered(fit)}, view
+    )
+
+
+def _curves(state: State, fit: Fit) -> Picture:
+    return curves_picture(state, fit, _switch(fit, "curves"), Html())
 
 
 def _edit(state: State) -> str:
@@ -171,7 +183,8 @@ def _table(state: State, fit: Fit) -> Html:
 
 
 STAGE: Stage = Stage(
-    {view: View(partial(_draw, view)) for view in CAPTIONS}
+    {"curves": View(_curves, is_additive, is_additive)}
+    | {view: View(partial(_draw, view)) for view in CAPTIONS}
     | {"predicted": View(partial(_draw, "predicted"), opens=stage.is_wide)}
     | {"time": View(partial(_draw, "time"), is_ordered)},
     _curve,

@@ -14,7 +14,7 @@ from PIL import Image
 
 from mlwidgets.analysis.geometry.axes import Axis, Window
 from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.palette import INK, swatch
+from mlwidgets.views.toolkit.palette import INK, MUTED, swatch
 from mlwidgets.views.toolkit.text import cell, shortened
 
 
@@ -81,7 +81,20 @@ class Line:
     rows: np.ndarray | None = None  #: The position of the row at each point, or -1.
 
 
-Layer = Raster | Points | Line
+@dataclass(frozen=True, eq=False)
+class Text:
+    """Small words, whose baseline starts, has its middle or ends at a place."""
+
+    key: str
+    x: float
+    y: float
+    words: str
+    colour: str = MUTED
+    anchor: str = "middle"
+    bold: bool = False
+
+
+Layer = Raster | Points | Line | Text
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +127,8 @@ class Scene:
     def margins(self) -> dict[str, int]:
         if self.compact:
             return {"top": 6, "right": 10, "bottom": 22, "left": 42}
+        if self.x_axis.blank and self.y_axis.blank:
+            return dict.fromkeys(("top", "right", "bottom", "left"), 2)
         worded = self.y_axis.dates or any(len(cell(name)) > 4 for name in self.y_axis.levels)
         return {"top": 4, "right": 6, "bottom": 42, "left": 84 if worded else 58}
 
