@@ -27,6 +27,7 @@ from benchmarks.timing import markdown  # noqa: E402
 GROUPS = {
     "sweeps": sweeps.run,
     "curves": sweeps.catalogue,
+    "weights": sweeps.weighted,
     "auto": automl.run,
     "compare": automl.leaderboards,
     "auto-scaling": automl.growth,

@@ -14,11 +14,11 @@ from benchmarks.tables import shape, table, target
 from benchmarks.timing import Result, timed
 
 
-def ours(model, df, values):
+def ours(model, df, values, **options):
     """Seconds, the curve, and an unfitted copy of the explorer's own pipeline."""
 
     def work():
-        w = mlw.explore(df, target(model), model=model, test=0)
+        w = mlw.explore(df, target(model), model=model, test=0, **options)
         curve = w.sweep(values)
         w.close()
         return w, curve
@@ -58,7 +58,7 @@ def ridge(mixed):
     _, scores = grid_search(pipeline, df, "model__alpha", alphas[::49], folds, scoring)
     np.testing.assert_allclose(curve["error"][::49], -scores, rtol=1e-8)
     what = f"Ridge sweep, {shape(100_000, 50, mixed)}, 100 alphas"
-    return Result(what, seconds, "`RidgeCV`", peer, at_least=10 / (1 + mixed))
+    return Result(what, seconds, "`RidgeCV`", peer, at_least=5 if mixed else 60)
 
 
 def svr(mixed):
@@ -115,6 +115,19 @@ def catalogue():
         yield named(model, "a number", at_least)
     small, large = (ours("knn", table("knn", n, 10, True), None)[0] for n in (5_000, 50_000))
     yield Result(f"kNN sweep, {shape(50_000, 10, True)}", large, "5,000 rows", small, at_most=16)
+
+
+def weighted():
+    """Each curve with weights, against itself with none."""
+    warnings.simplefilter("ignore")
+    sizes = {"ridge": 100_000, "svr": 20_000, "least_squares": 20_000}
+    for model in ("knn", "logistic", "kmeans", *sizes, "lasso", "tree", "forest", "boosting"):
+        rows = sizes.get(model, 5_000)
+        df = table("knn" if model == "logistic" else model, rows, 10, mixed=True)
+        weights = np.random.default_rng(0).lognormal(0, 0.7, rows)
+        plain, seconds = (ours(model, df, None, sample_weight=w)[0] for w in (None, weights))
+        what = f"`{model}` sweep with weights, {shape(rows, 10, True)}"
+        yield Result(what, seconds, "none", plain, at_most=1.5)
 
 
 def run():

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from mlwidgets.core.weights import with_wild_values
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
 from mlwidgets.data.table import Table
@@ -14,7 +15,7 @@ def row_exposures(table: Table, name: Hashable, used: np.ndarray) -> np.ndarray 
     """Return every row's exposure, checked on the ``used`` rows. Others that lack one get 1."""
     if name is None:
         return None
-    values = table.data[name]
+    values = with_wild_values(table, [name]).data[name]
     if values.dtype.kind not in "iuf" or table.columns[name].kind == "date":
         raise ValueError(f"exposure needs amounts, and {literal(name)} holds none.")
     exposure = values.to_numpy(float, na_value=np.nan)

@@ -25,6 +25,7 @@ from mlwidgets.data.table import Table
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.rows import Rows
 from mlwidgets.runtime.cache import Cache
+from mlwidgets.runtime.cores import serial_blas
 from mlwidgets.tasks import Task, task_named
 
 LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a preview.
@@ -66,7 +67,9 @@ class Study:
         if isinstance(options.test, SecondTable):
             table = options.test.under(table)
         target = read_target(table, task)
-        split = split_rows(table, task, target, options, split_strategy(found, task, options))
+        with serial_blas():
+            strategy = split_strategy(found, task, options)
+        split = split_rows(table, task, target, options, strategy)
         problem = _problem(table, task, target, split, options, found)
         return cls(table, options, target, split, problem, found)
 
@@ -256,7 +259,7 @@ def _problem(
         times = np.arange(len(y))
     weights = weights_in_force(found.table, options.sample_weight)
     weight = row_weights(table, weights, split.train, split.test)
-    exposure = row_exposures(table, options.exposure, np.union1d(split.train, split.test))
+    exposure = row_exposures(table, options.exposure, np.r_[split.train, split.test])
     rows = Rows(y, weight, exposure, group=split.splitter.groups, time=times)
     return Problem(
         task=task,

@@ -36,7 +36,7 @@ def as_weights(values: pd.Series, used: np.ndarray) -> np.ndarray:
         ("0", np.full(len(own), not own.any())),
     ):
         if wrong.any():
-            labels = values.index[used[wrong]].tolist()
+            labels = values.index[np.sort(used[wrong])].tolist()
             raise ValueError(
                 f"{what} is {fault} in row{'s' * (len(labels) > 1)} {listed(labels, 5)}. Give "
                 "each row a weight of 0 or more, and some of them more, or leave those rows out."
@@ -56,7 +56,7 @@ def row_weights(
         values = pd.Series(weights, table.data.index)
     else:
         raise ValueError("With a table as test, sample_weight must be a column of both tables.")
-    checked = as_weights(values, np.union1d(train, test))
+    checked = as_weights(values, np.r_[train, test])
     for rows in (train, test):
         if len(rows) and not checked[rows].any():
             as_weights(values, rows)

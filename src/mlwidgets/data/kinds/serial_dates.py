@@ -25,7 +25,7 @@ def as_serial_dates(reading: Reading, target: Reading | None) -> Reading | None:
     if reading.kind != "number" or reading.target:
         return None
     numbers = reading.values.to_numpy(dtype=float)
-    if not FIRST_DAY <= np.fmin.reduce(numbers) <= np.fmax.reduce(numbers) <= LAST_DAY:
+    if any(((part < FIRST_DAY) | (part > LAST_DAY)).any() for part in (numbers[:9], numbers)):
         return None
     rows = np.flatnonzero(~np.isnan(numbers))
     rows = np.random.default_rng(0).choice(rows, min(len(rows), SAMPLED_ROWS), replace=False)

@@ -16,6 +16,7 @@ from mlwidgets.data.kinds.category import MOST_LEVELS
 from mlwidgets.data.kinds.kind import CATEGORIES, NUMBERS, RANKS
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
+from mlwidgets.runtime.executor import ThreadExecutor
 
 BLOCK_CELLS = 400_000
 MOST_SHARED_FOLDS = 20  #: With more folds than this, each gathers its own sums.
@@ -74,7 +75,7 @@ class BaseMatrix:
         np.add.at(left, fit_rows(problem, fold), once)
         parts = []
         for other, (_, rows) in enumerate(problem.folds):
-            if left[rows].all():
+            if left.take(rows).all():
                 np.subtract.at(left, rows, once)
                 parts.append(self.val_moments(other, ranges))
         if left.min() < 0:  # A splitter that repeats validation rows.
@@ -87,7 +88,15 @@ class BaseMatrix:
         rows = problem.folds[fold][1]
         if len(problem.folds) > MOST_SHARED_FOLDS:
             return self._gather(rows, ranges)
-        return problem.cache.get(("moments", fold, ranges), lambda: self._gather(rows, ranges))
+
+        def of_every_fold() -> list[Moments]:
+            # A bulky table's folds take turns, but these hold only a block each.
+            held_out, quick = [rows for _, rows in problem.folds], not problem.is_bulky
+            return ThreadExecutor().all(
+                lambda _, rows: self._gather(rows, ranges), None, held_out, quick=quick
+            )
+
+        return problem.cache.get(("moments", ranges), of_every_fold)[fold]
 
     def mapping(self, encoding: Encoding, fold: int | None, fit: Moments) -> np.ndarray | None:
         """Return the matrix that turns base rows into encoded columns and then the target.
@@ -162,7 +171,7 @@ class BaseMatrix:
         size = max(BLOCK_CELLS // self.width, 2048)
         space = np.empty(self.width * min(size, len(rows)))
         for first in range(0, len(rows), size):
-            part = rows[first : first + size]
+            part = rows[first : first + size].astype(np.intp)  # or each column would convert it
             block = space[: self.width * len(part)].reshape(self.width, -1)
             block[0] = 1
             for index, column in enumerate(self._numbers):
