@@ -68,3 +68,17 @@ def test_a_row_that_is_moved_in_time_keeps_its_side_in_the_script(sales):
 def test_a_saved_tuning_keeps_it(sales, tmp_path):
     mlw.explore(sales, "y", alpha=1, refit=False).save(path := tmp_path / "t.json")
     assert mlw.explore(sales, "y").restore(path).refit is False
+
+
+def test_reasons_add_up_with_crossed_columns_under_calibration(sales):
+    df = sales.assign(y=sales["x"] + np.random.default_rng(1).normal(size=310) > 0)
+    options = {"features": ["x", "shop"], "interactions": [("x", "shop")], "calibrate": "sigmoid"}
+    w = mlw.explore(df, "y", model="logistic", C=1, refit=True, **options)
+    np.testing.assert_allclose(w.explain(df[:3]).sum(axis=1), w.to_frame()["probability"][:3])
+
+
+def test_the_header_says_that_a_sample_is_not_all(sales):
+    rows = pytest.importorskip("dask.dataframe").from_pandas(sales, npartitions=2)
+    w = mlw.explore(rows, "y", alpha=1, sample=200, refit=True)
+    header = drawn(w).page.header.html
+    assert f"{len(w.data)} of 310 rows" in header and f"fitted on {len(w.data)}" in header

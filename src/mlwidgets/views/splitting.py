@@ -26,6 +26,8 @@ def split_line(fit: Fit) -> Html:
 @cached
 def _line(study: Study) -> Html:
     split, rows = study.split, counted(len(study.table.data), "row")
+    if (sample := study.found.table.source.sample) and not sample.is_whole:
+        rows = f"{len(study.found.table.data):,} of {sample.total:,} rows"
     features = counted(len(study.features), "feature")
     if study.weights is not None:
         name = study.weight_column
@@ -51,8 +53,9 @@ def _line(study: Study) -> Html:
 
 def fitted_on(study: Study) -> str:
     """Say which rows the model that predicts has learnt from."""
-    count = len(study.final.train)
-    return f"fitted on {'all' if count == len(study.table.data) else f'{count:,}'}{until(study)}"
+    count, sample = len(study.final.train), study.found.table.source.sample
+    is_all = count == len(study.table.data) and (sample is None or sample.is_whole)
+    return f"fitted on {'all' if is_all else f'{count:,}'}{until(study)}"
 
 
 def offered_splits(study: Study) -> dict[str, SplitStrategy]:

@@ -96,3 +96,10 @@ def test_clusters(df):
     w = mlw.explore(df).restore("clusters.json")
     assert w.init == (tuple(df.loc[df.area.idxmin(), ["area", "rent"]]), (100, 1200))
     assert w.centers.area.rename(w.names).sort_values().index.tolist() == ["small", "große"]
+
+
+def test_version_2(df):
+    w = mlw.explore(df, "sold").restore(SAMPLES / "version-2/classes.json")
+    assert_has(w, C=0.5, positive="no", refit=False, time="listed", metric="cost")
+    act(w, "restore", 1)
+    assert_has(w, n_neighbors=7, positive="yes", refit=True)

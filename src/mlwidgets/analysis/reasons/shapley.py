@@ -143,7 +143,7 @@ def owners(fit: Fit) -> np.ndarray | None:
     """Return the feature behind each encoded column; None unless each has just one."""
     problem, first = fit.study.final, fit.trained.pipeline[0]
     encoding = fit.algorithm.encoding(problem, fit.values)
-    if encoding.raw or encoding.degree > 1:
+    if encoding.raw or encoding.degree > 1 or encoding.interactions:
         return None
     if not isinstance(first, ColumnTransformer):
         return np.arange(problem.X.shape[1])
@@ -152,9 +152,10 @@ def owners(fit: Fit) -> np.ndarray | None:
         span, step = first.output_indices_[group], first.named_transformers_[group]
         widths: Any = (span.stop - span.start) // len(parts)
         if isinstance(step, OneHotEncoder):
+            pooled = getattr(step, "infrequent_categories_", [None] * len(parts))
             widths = [
                 len(levels) - (0 if rare is None else len(rare) - 1) - bool(step.drop)
-                for levels, rare in zip(step.categories_, step.infrequent_categories_, strict=True)
+                for levels, rare in zip(step.categories_, pooled, strict=True)
             ]
         groups.append(np.repeat([places[part.column.name] for part in parts], widths))
         if len(groups[-1]) != span.stop - span.start:

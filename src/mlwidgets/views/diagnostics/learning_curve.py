@@ -14,7 +14,7 @@ from mlwidgets.views.toolkit.scene import Layer, Line, Points, Scene, band
 from mlwidgets.views.toolkit.text import number, percent
 
 _VERDICTS = {
-    None: "While it falls, more rows should help.",
+    None: "While it improves, more rows should help.",
     True: "More rows would help: open the table again with a larger sample=.",
     False: "That is within noise or under 1%, so more rows would help this model little.",
 }
@@ -24,15 +24,19 @@ def learning_plot(frame: pd.DataFrame, problem: Problem) -> Html:
     known, classes = frame.dropna(), problem.metric.percent
     if known.empty:
         return tag("p.hint", "These settings cannot be fitted on fewer rows.")
-    sizes = known.index.to_numpy()
+    sizes, is_gain = known.index.to_numpy(), problem.metric.is_gain
+    known = known.assign(**problem.metric.as_shown(known[["train", "cv"]]))
     ends = [known[part] + s * known[f"{part}_std"] for part in ("train", "cv") for s in (-1, 1)]
     # Wild errors on the fewest rows must not flatten the end that matters.
     floor, ceiling = 0.0, 4 * np.max(ends, axis=0)[-1] or np.inf
-    if known[["train", "cv"]].min(axis=None) < 0:  # a cost can be a gain
+    if is_gain:
         floor, ceiling = -np.inf, np.inf
     x_axis = Axis.around("rows fitted on", np.r_[0, sizes], 0.02, whole=True)
     y_axis = Axis.around(
-        problem.metric.error_label, np.clip(ends, floor, ceiling), 0.08, percent=classes
+        "gain" if is_gain else problem.metric.error_label,
+        np.clip(ends, floor, ceiling),
+        0.08,
+        percent=classes,
     )
     x, layers = x_axis.fraction(sizes), list[Layer]()
     for part, colour in (("train", MUTED), ("cv", ACCENT)):
@@ -61,6 +65,6 @@ def learning_plot(frame: pd.DataFrame, problem: Problem) -> Html:
         and tag("p.hint", f"Too few rows for these settings at {counted(skipped, 'size')}."),
     )
     return join(
-        heading("Error as rows are added", frame),
+        heading(f"{'Gain' if is_gain else 'Error'} as rows are added", frame),
         tag("div.learning", svg(Scene(x_axis, y_axis, layers), 540, 250), key),
     )
