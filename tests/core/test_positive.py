@@ -130,3 +130,12 @@ def test_the_top_rows_and_a_gain_that_reads_as_one():
     assert "0 to 400 rows" in error_shown(w)
     w.costs = {"false_positive": 9, "false_negative": 1}
     assert drawn(w).page.header.tiles[-1].caption == "calling nobody"
+
+
+def test_compare_takes_it_and_keeps_the_rule_of_an_explorer_that_has_the_other():
+    df = table()
+    w = mlw.explore(df, "y", model="logistic", C=1, positive="legit", threshold=0.83)
+    board = mlw.compare(df, "y", models=[w], positive="fraud", refit=True)
+    assert board.scores["balanced_accuracy"].max() == pytest.approx(w.scores.cv.balanced_accuracy)
+    assert board.best.positive == "fraud"
+    board.close()

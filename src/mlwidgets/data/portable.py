@@ -99,7 +99,7 @@ def _level_calls(table: Table, name: Hashable) -> list[Call]:
     tried = [(rule, _exceptions(rule, ordered, clean)) for rule in rules]
     sound = [(rule, left) for rule, left in tried if left is not None]
     rule, left = min(sound, key=lambda each: (-len(each[0]), len(each[1])))
-    calls = [*_on_levels(rule), methodcaller("replace", left), _AS_TEXT]
+    calls: list[Any] = [*_on_levels(rule), methodcaller("replace", left), _AS_TEXT]
     level = level_of_gaps(column)
     return [_AS_TEXT, methodcaller("fillna", level), *calls] if level else calls
 

@@ -145,7 +145,7 @@ def _each_class(formula: Callable[..., Any], rows: Rows, scores: np.ndarray, pos
     present = np.flatnonzero(rows.class_sizes())
     if len(present) < 2:
         return np.full(scores.shape[:-2], np.nan)
-    sought = [positive] if scores.shape[-1] == 2 else present
+    sought = [positive] if scores.shape[-1] == 2 else present.tolist()
     values = [formula(*_by_rank(rows, each, scores[..., each])) for each in sought]
     return np.where(np.isnan(scores).any(axis=(-2, -1)), np.nan, np.mean(values, axis=0))[()]
 

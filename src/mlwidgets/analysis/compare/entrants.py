@@ -75,11 +75,9 @@ class Entrant:
             theirs, ours = settings.given_values(live), settings.given_values(fit)
             names = (n for n in _OWN if n in settings.setting_names(live))
             own = {n: theirs.get(n) for n in names if not settings.same(theirs.get(n), ours.get(n))}
-            if (
-                own.get("threshold") is not None
-                and live.study.problem.positive != fit.study.problem.positive
-            ):
-                own["threshold"] = 2 * USUAL_THRESHOLDS[str(live.scoring)] - own["threshold"]
+            is_other = live.study.problem.positive != fit.study.problem.positive
+            if (cut := own.get("threshold")) is not None and is_other:
+                own["threshold"] = 2 * USUAL_THRESHOLDS[str(live.scoring)] - cut
             stated = live.with_chosen_value().given
             changes = {settings.public_name(n): value for n, value in stated.items()} | own
             result = replace(result, settings=own)

@@ -122,7 +122,12 @@ def read_table(
     --------
     >>> mlw.explore(mlw.read_table("sales.xlsx", sheet="2024"), target="revenue")  # doctest: +SKIP
     """
-    layout = {"sep": sep, "decimal": decimal, "header": header, "skiprows": skiprows}
+    layout: dict[str, Any] = {
+        "sep": sep,
+        "decimal": decimal,
+        "header": header,
+        "skiprows": skiprows,
+    }
     return load(path, sheet=sheet, encoding=encoding, dayfirst=dayfirst, **layout).frame
 
 

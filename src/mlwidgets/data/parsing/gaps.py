@@ -181,7 +181,8 @@ def _plain(value: float) -> float:
 def refuse_lost(values: pd.Series, clean: pd.Series, reading: Reading, expected: str) -> None:
     """Refuse new text that was lost in cleaning, unless it is a known way to write a gap."""
     lost = as_text(values[clean.isna().to_numpy()].dropna()).drop_duplicates()
-    strays = lost[~is_gap(lost) & ~lost.isin(reading.na_texts)]
+    is_known = lost.str.strip().isin([text.strip() for text in reading.na_texts])
+    strays = lost[~is_gap(lost) & ~is_known]
     if len(strays):
         raise ValueError(
             f"Column {literal(reading.name)} must hold {expected}, but the new rows have "

@@ -158,7 +158,7 @@ class BaseExplorer(Results):
         if name := variable_holding(options.sample_weight):
             source = replace(source, weights=name)
         test = options.test
-        name = isinstance(test, SecondTable) and variable_of(test.given)
+        name = variable_of(test.given) if isinstance(test, SecondTable) else None
         if not name:
             return source
         return replace(source, test=name, placeholders=source.placeholders - {name})
