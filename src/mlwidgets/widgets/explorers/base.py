@@ -15,6 +15,7 @@ from mlwidgets.analysis.export.call import call
 from mlwidgets.analysis.export.folder import write_export
 from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.export.source import Source
+from mlwidgets.analysis.formula.writing import query, workbook
 from mlwidgets.analysis.saving.autosave import Autosave, folder
 from mlwidgets.analysis.saving.record import MOST_BYTES, parsed
 from mlwidgets.core.fit import Fit
@@ -234,6 +235,34 @@ class BaseExplorer(Results):
         `to_frame` with no mlwidgets, for a file of any size.
         """
         write_export(self._fit, Path(folder).expanduser())
+
+    def to_sql(self, table: str, dialect: str = "duckdb") -> str:
+        """Return a query that adds ``predicted``, and ``probability`` for classes, to a table.
+
+        It serves linear, logistic, Poisson and additive models, a tree and k-means. For another
+        model, or a column that a query cannot read, the error names the nearest model that can.
+
+        Parameters
+        ----------
+        table : str
+            Its name in the database, such as ``"sales.orders"``. Its columns are named and
+            written as in the explorer's own table.
+        dialect : str
+            One of sqlglot's, such as ``"sqlite"``, ``"postgres"``, ``"bigquery"`` or
+            ``"snowflake"``.
+        """
+        return query(self._fit, table, dialect)
+
+    def to_excel(self, path: str | PathLike[str]) -> None:
+        """Write a workbook whose formulas predict the rows that are typed or pasted into it.
+
+        It serves the models of `to_sql`, except a tree, and holds no row of the table.
+        """
+        if (file := self._destination(path)).suffix.lower() != ".xlsx":
+            raise ValueError(
+                f"to_excel writes a workbook, so end the name in .xlsx; got {file.name}."
+            )
+        write_atomically(file, workbook(self._fit))
 
     def to_html(self, path: str | PathLike[str], *, show_best: bool = True) -> None:
         """Write a report in one file, whose sliders work with no Python.
