@@ -8,10 +8,20 @@ import pandas as pd
 
 from mlwidgets.data.notes import Note
 from mlwidgets.views.toolkit.html import Html, flag, join, table_row, tag
-from mlwidgets.views.toolkit.inputs import button, checkbox, upload
+from mlwidgets.views.toolkit.inputs import button, checkbox, menu, upload
 from mlwidgets.views.toolkit.text import cell, shortened
 
 Head = Callable[[Any], tuple[Any, dict[str, Any]]]  #: A column's heading, and its attributes.
+DIALECTS = {
+    "duckdb": "DuckDB",
+    "sqlite": "SQLite",
+    "postgres": "PostgreSQL",
+    "mysql": "MySQL",
+    "tsql": "SQL Server",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
+    "databricks": "Databricks",
+}
 WAITING = "Working…"  #: On a button, until its file comes.
 
 
@@ -71,7 +81,7 @@ def code_drawer(script: str, call: str) -> Html:
     )
 
 
-def save_drawer(reasons: bool | None) -> Html:
+def save_drawer(reasons: bool | None, dialect: str) -> Html:
     """Draw the buttons. ``reasons`` says if predictions carry them; None where there are none."""
     files = {
         "zip": "Model with predict.py (ZIP)",
@@ -90,7 +100,12 @@ def save_drawer(reasons: bool | None) -> Html:
         reasons is not None
         and checkbox("with each row's top three reasons", "reasons", None, reasons),
     )
-    return join(tag("div.actions.saves", predictions), tag("div.actions.saves", buttons, opener))
+    formulas = (
+        button("Workbook that predicts (Excel)", "save", "xlsx", data_reply=WAITING),
+        button("Query that predicts (SQL)", "save", "sql", data_reply=WAITING),
+        menu("SQL dialect", "dialect", None, DIALECTS, dialect),
+    )
+    return join(tag("div.actions.saves", row) for row in (predictions, formulas, (buttons, opener)))
 
 
 def tooltip(title: str, cells: Mapping[str, Any], x: float, y: float) -> Html:

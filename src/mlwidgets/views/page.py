@@ -211,5 +211,7 @@ def _code(state: State, shown: Fit) -> Html:
 
 
 def _save(state: State, shown: Fit) -> Html:
-    buttons = drawers.save_drawer(state.reasons if shown.study.task.supervised else None)
+    buttons = drawers.save_drawer(
+        state.reasons if shown.study.task.supervised else None, state.look.dialect
+    )
     return join(buttons, scored_file(state.scored_file, shown))

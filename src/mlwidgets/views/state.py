@@ -43,6 +43,7 @@ class Look:
     probe: Probe = field(default_factory=dict)  #: What was chosen; ``complete`` gives the rest.
     every_feature: bool = False  #: Whether the probe lists them all.
     reasons: bool = False  #: Whether the Save drawer's box for them is ticked.
+    dialect: str = "duckdb"  #: Of the Save drawer's query.
     private: bool = False  #: Whether the probe is a made-up row, and no real one is shown.
     swept: str = ""
     quantity: str = ""  #: What the curve measures.

@@ -106,8 +106,10 @@ def test_every_kind_of_column_is_written_or_refused_by_name(kind):
     except ValueError as error:
         assert re.search(r'"odd" .* without "odd", with cross-validated', str(error))
     else:
-        if df.odd.dtype == object:
-            df["odd"] = df.odd.map(str, na_action="ignore")
+        if kind == "sparse":  # DuckDB takes neither of these from pandas.
+            df["odd"] = df.odd.sparse.to_dense()
+        elif df.odd.dtype.kind == "O":
+            df["odd"] = df.odd.astype(object).map(str, na_action="ignore")
         assert_agrees(queried(w, df, "duckdb"), expected(w, df))
 
 

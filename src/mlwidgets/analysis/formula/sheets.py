@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
+from openpyxl.chart import Reference, ScatterChart, Series
 from openpyxl.formatting.rule import ColorScaleRule
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.utils import get_column_letter
@@ -14,6 +15,7 @@ from mlwidgets.analysis.formula.description import Axis, Formula, Knots, Levels,
 from mlwidgets.data.kinds.date import CYCLES
 
 INK, MUTED, RULE, ACCENT = "1F2937", "6B7280", "E5E7EB", "1D4ED8"
+ROW_CM = 0.52
 GAP, UNSEEN = "(empty)", "(any other)"
 
 
@@ -30,13 +32,14 @@ def styles() -> Iterable[NamedStyle]:
     yield style("title", bold=True, size=16)
     yield style("section", bold=True, size=12)
     yield style("remark", MUTED)
+    yield style("help", MUTED, alignment=Alignment("left", "center", wrap_text=True, indent=1))
     yield style("label", border=Border(bottom=line), alignment=Alignment("left"))
     yield style("amount", border=Border(bottom=line))
     yield style("column", MUTED, True, fill=fill("F3F4F6"), alignment=centred)
     yield style("input head", "FFFFFF", True, fill=fill(INK), alignment=centred)
     yield style("result head", "FFFFFF", True, fill=fill(ACCENT), alignment=centred)
-    yield style("entry", border=Border(bottom=line, right=line))
-    result = {"fill": fill("EFF6FF"), "alignment": Alignment("right", indent=1)}
+    yield style("entry", border=Border(bottom=line, right=line), alignment=Alignment("center"))
+    result = {"fill": fill("EFF6FF"), "alignment": Alignment("center")}
     yield style("result", ACCENT, True, border=Border(bottom=line), **result)
 
 
@@ -96,7 +99,7 @@ class Tables:
         put(sheet, 2, 1, facts, "remark")
         put(sheet, 3, 1, _method(formula), "remark")
 
-        self.starts = self._grid("Start", "", ["every row"], self._sums, [formula.intercept])
+        self.starts = self._grid("Start", ["every row"], self._sums, [formula.intercept])
         if formula.is_binary:
             self.row += 1
             put(sheet, self.row, 1, "threshold")
@@ -106,7 +109,8 @@ class Tables:
         plain = [term for term in formula.terms if all(type(a) is Line for a in term.axes)]
         if plain:
             self._numbers(plain)
-        for term in (term for term in formula.terms if term not in plain):
+        others = (term for term in formula.terms if term not in plain)
+        for term in sorted(others, key=lambda term: any(map(_is_steps, term.axes))):
             self._table(term)
         if lines := [a for term in formula.terms for a in term.axes if isinstance(a, Line)]:
             self._fills(list(dict.fromkeys(lines)))
@@ -119,13 +123,13 @@ class Tables:
         labels = [" × ".join(map(_heading, term.axes)) for term in terms]
         heads = [f"{each}, per unit" for each in self._sums]
         top = self.row + 3
-        self._grid("Numbers", "", labels, heads, [term.amounts.ravel() for term in terms])
+        self._grid("Numbers", labels, heads, [term.amounts.ravel() for term in terms])
         for row, term in enumerate(terms, top):
             self.amounts[term] = [area(self.sheet, row, 2 + n) for n in range(len(heads))]
 
     def _fills(self, lines: list[Line]) -> None:
         top, labels = self.row + 3, [line.title for line in lines]
-        self._grid("Empty cells", "", labels, ["counts as"], [[line.gap] for line in lines])
+        self._grid("Empty cells", labels, ["counts as"], [[line.gap] for line in lines])
         self.gaps = {line: area(self.sheet, row, 2) for row, line in enumerate(lines, top)}
 
     def _table(self, term: Term) -> None:
@@ -138,25 +142,44 @@ class Tables:
         if across:
             titles = [f"{title}, {each}" for each in self._sums] if len(amounts) > 1 else [title]
             grids = [(t, _labels(across[0]), grid) for t, grid in zip(titles, amounts, strict=True)]
-        is_curve = any(isinstance(axis, Knots) for axis in term.axes)
-        remark = "Between these points, along a straight line." * is_curve
         self.amounts[term] = []
         for title, heads, grid in grids:
             top = self.row + 3
-            self._grid(title, remark, labels, heads, grid, shaded=True)
+            self._grid(title, labels, heads, grid, shaded=True)
+            if isinstance(down, Knots) and len(term.axes) == 1 and not down.field.is_date:
+                self._chart(top, len(down.points), len(heads))
             # A curve's last place looks one further, at an empty cell.
             spans = [(2, len(heads) + 1)] if across else [(2 + n, 1) for n in range(len(heads))]
             self.amounts[term] += [area(self.sheet, top, c, len(labels) + 1, w) for c, w in spans]
 
+    def _chart(self, top: int, n_points: int, n_sums: int) -> None:
+        """Draw a curve beside its table."""
+        chart, rows = (
+            ScatterChart(scatterStyle="line", varyColors=False),
+            {"min_row": top, "max_row": top + n_points - 1},
+        )
+        for column, name in enumerate(self._sums, 2):
+            x, y = (Reference(self.sheet, min_col=each, **rows) for each in (1, column))
+            chart.append(line := Series(y, x, title=name if n_sums > 1 else None))
+            line.smooth, line.marker.symbol, line.graphicalProperties.line.width = (
+                False,
+                "none",
+                25_000,
+            )
+        for axis in (chart.x_axis, chart.y_axis):
+            axis.delete, axis.majorGridlines, axis.tickLblPos = False, None, "low"
+        chart.legend, chart.roundedCorners = chart.legend if n_sums > 1 else None, False
+        chart.width, chart.height = 12, min(n_points + 3, 14) * ROW_CM
+        self.sheet.add_chart(chart, f"{get_column_letter(n_sums + 3)}{top - 2}")
+
     def _grid(
-        self, title: str, remark: str, labels: Any, heads: Any, values: Any, shaded: bool = False
+        self, title: str, labels: Any, heads: Any, values: Any, shaded: bool = False
     ) -> list[str]:
         """Write a table under the last one, and return the cells of its first row."""
         sheet, top, shared = self.sheet, self.row + 3, number_format(values)
         put(sheet, top - 2, 1, title, "section")
         for column, head in enumerate([None, *heads], 1):
             put(sheet, top - 1, column, head, "column")
-        put(sheet, top - 1, len(heads) + 3, remark or None, "remark")
         for row, (label, line) in enumerate(zip(labels, values, strict=True), top):
             put(sheet, row, 1, label)
             for column, value in enumerate(line, 2):
@@ -176,8 +199,11 @@ def _heading(axis: Axis) -> str:
     title = axis.title + " in years" * (axis.field.is_date and not axis.cycle)
     if isinstance(axis, Line) and axis.centre:
         return f"({title} − {axis.centre:.6g})"
-    is_step = isinstance(axis, Levels) and not (axis.cycle or axis.field.levels)
-    return title + ", at exact values" * is_step
+    return title + ", at exact values" * _is_steps(axis)
+
+
+def _is_steps(axis: Axis) -> bool:
+    return isinstance(axis, Levels) and not (axis.cycle or axis.field.levels)
 
 
 def _labels(axis: Axis) -> list[Any]:
@@ -192,7 +218,9 @@ def _labels(axis: Axis) -> list[Any]:
 
 def _method(formula: Formula) -> str:
     """Say how the tables become a prediction."""
-    start = "Each row takes the start and its amount from every table."
+    start = "Each row takes the start and its amount from every table"
+    has_curves = any(isinstance(axis, Knots) for term in formula.terms for axis in term.axes)
+    start += ", on a straight line between two points." if has_curves else "."
     if formula.is_binary:
         quantity = "log odds of" if formula.has_probability else "score for"
         return f"{start} Their sum is the {quantity} {formula.labels[1]}."

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -93,7 +94,7 @@ class _Query:
     def _of_tree(self) -> dict[str, str]:
         leaves = self.formula.leaves
         rules = [" AND ".join(self._test(*each) for each in leaf.conditions) for leaf in leaves]
-        write = self._constant if self.formula.labels else _number
+        write = self._constant if self.formula.labels else partial(_number, as_float=True)
         columns = {"predicted": [write(leaf.predicted) for leaf in leaves]}
         if self.formula.has_probability:
             columns["probability"] = [_number(leaf.probability, True) for leaf in leaves]
@@ -109,8 +110,7 @@ class _Query:
         axis, rest = axes[0], axes[1:]
         x = self._place(axis)
         if isinstance(axis, Line):
-            x = f"COALESCE({x}, {_number(axis.gap)})"
-            x = f"({_sum([x, _number(-axis.centre)])})" if axis.centre else x
+            x = _less(f"COALESCE({x}, {_number(axis.gap)})", axis.centre)
             return f"{self._lookup(rest, amounts[0])} * {x}".removeprefix("1 * ")
         assert isinstance(axis, Knots | Levels)
         cells, points = [self._lookup(rest, each) for each in amounts], axis.points
@@ -119,7 +119,7 @@ class _Query:
         branches = [(f"{x} IS NULL", cells[-1]), (f"{x} <= {_number(points[0])}", cells[0])]
         for left, (low, high) in enumerate(pairwise(points)):
             slope = self._lookup(rest, (amounts[left + 1] - amounts[left]) / (high - low))
-            line = [cells[left], f"{slope} * ({_sum([x, _number(-low)])})"]
+            line = [cells[left], f"{slope} * {_less(x, low)}"]
             branches.append((f"{x} < {_number(high)}", _sum(line)))
         return _case(branches, cells[-2])
 
@@ -202,6 +202,10 @@ def _sum(parts: list[str], space: str = " ") -> str:
         return _sum([f"({_sum(parts[at : at + LONGEST_SUM], space)})" for at in starts], space)
     signed = (f"- {part[1:]}" if part.startswith("-") else f"+ {part}" for part in parts[1:])
     return space.join([parts[0], *signed])
+
+
+def _less(x: str, amount: float) -> str:
+    return f"({_sum([x, _number(-amount)])})" if amount else x
 
 
 def _among(x: str, values: list[str]) -> str:

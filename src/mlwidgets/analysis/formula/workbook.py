@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from openpyxl import Workbook
 from openpyxl.formatting.rule import FormulaRule
-from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -86,8 +85,9 @@ class _Form:
             for row in rows:
                 sheet.cell(row, column, text.replace(ROW, str(row)))
         sheet.column_dimensions.group(*map(get_column_letter, (self.remark + 1, end)), hidden=True)
-        remark = self._head(self.remark, HELP, "remark", 62)
-        remark.alignment = Alignment(vertical="center", wrap_text=True, indent=1)
+        about = self.formula.labels[1] if self.formula.is_binary else "the predicted class"
+        about = f" The probability is that of {about}." * self.formula.has_probability
+        self._head(self.remark, HELP + about, "help", 78)
         sheet.row_dimensions[1].height, sheet.sheet_view.showGridLines = 48, False
         sheet.freeze_panes = sheet.cell(2, 1 + len(self.results) * self.is_wide)
 
@@ -216,9 +216,9 @@ class _Form:
             value = typical if row == rows[0] and not pd.isna(typical) else None
             put(sheet, row, column, value, "entry").number_format = written
 
-    def _head(self, column: int, text: str, style: str, width: float) -> Any:
+    def _head(self, column: int, text: str, style: str, width: float) -> None:
         self.sheet.column_dimensions[get_column_letter(column)].width = width
-        return put(self.sheet, 1, column, text, style)
+        put(self.sheet, 1, column, text, style)
 
     def _add(self, name: str, text: str) -> str:
         """Add a working column, and return its cell."""

@@ -8,6 +8,7 @@ import pandas as pd
 from mlwidgets.analysis.export.folder import export_zip
 from mlwidgets.analysis.export.predictions import result_frame
 from mlwidgets.analysis.export.spreadsheet import safe_csv
+from mlwidgets.analysis.formula.writing import query, workbook
 from mlwidgets.analysis.saving.record import record_of, written
 from mlwidgets.views.backends import static
 from mlwidgets.views.page import finished_page
@@ -28,6 +29,13 @@ def _picture(state: State) -> str:
     return static.picture(finished_page(state))
 
 
+def _query(state: State) -> str:
+    """Write the query for a table that is named as the user's file or variable is."""
+    path, name = state.fit.study.found.table.path, state.source.table
+    name = path.name.partition(".")[0] if path else name if name.isidentifier() else ""
+    return query(state.fit, name or "your_table", state.look.dialect)
+
+
 #: By suffix: a name, and the content.
 DOWNLOADS: dict[str, tuple[str, Callable[[State], str | bytes]]] = {
     "png": ("picture", _picture),
@@ -35,5 +43,7 @@ DOWNLOADS: dict[str, tuple[str, Callable[[State], str | bytes]]] = {
     "csv": ("predictions", predictions_csv),
     "json": ("tuning", lambda state: written(record_of(state.fit, state.tuning))),
     "zip": ("model", lambda state: export_zip(state.fit)),
+    "xlsx": ("model", lambda state: workbook(state.fit)),
+    "sql": ("model", _query),
     "html": ("report", report),
 }

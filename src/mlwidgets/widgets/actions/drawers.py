@@ -11,6 +11,7 @@ from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.selection import Selection
 from mlwidgets.analysis.settings import reopened
 from mlwidgets.views.backends.downloads import DOWNLOADS
+from mlwidgets.views.drawers import DIALECTS
 from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.inputs import picked
 from mlwidgets.widgets.actions.predictions import check_download
@@ -49,6 +50,11 @@ def on_save(state: State, kind: str, _: Any) -> Reply:
             f'{MOST_ZIP_BYTES / 1e6:.0f} MB. Call .export("model") on the explorer.'
         )
     return Reply(file, f"{name}.{kind}")
+
+
+@action
+def on_dialect(state: State, _: Any, name: str) -> State:
+    return state.looking(dialect=picked(name, DIALECTS))
 
 
 @action
