@@ -115,7 +115,7 @@ def rail(
         return join(controls[name] for name in only if name in controls)
     controls.pop("balanced", None)  # the metric's menu has it
     if not fit.study.task.supervised or len(listed(fit.study)) > MOST_PLAIN:
-        advanced |= {"test", "refit"}
+        advanced.add("test")
     more = (html for name, html in controls.items() if name in advanced)
     return join(
         (html for name, html in controls.items() if name not in advanced),

@@ -1,6 +1,5 @@
 """What acting on the top rows finds, and what that earns."""
 
-import numpy as np
 
 from mlwidgets.analysis.classification.thresholds import Tradeoff
 from mlwidgets.core.study import Study
@@ -20,18 +19,19 @@ def top_rows(study: Study, curve: Tradeoff, point: int, key: Key) -> Html:
         (sought, f"{found:,.0f} of {there:,.0f}", percent(curve.recall[point], 0)),
         ("By chance", f"{there * curve.flagged[point]:,.0f}", percent(curve.flagged[point], 0)),
     ]
+    rows = [table_row(label, tag("td.hint", hint), tag("td", end)) for label, hint, end in lines]
     if cost:
-        costs = curve.measured(cost)[[0, -1, point]] * n_rows
-        for plain, saved in zip(
-            ("nobody", "everyone"), np.round(costs[:2] - costs[2], 6), strict=True
-        ):
-            lines.append(
-                ("Loses" if saved < 0 else "Earns", f"against calling {plain}", number(abs(saved)))
-            )
-    rows = (table_row(label, tag("td.hint", hint), tag("td", end)) for label, hint, end in lines)
+        nobody, everyone, own = curve.measured(cost)[[0, -1, point]] * n_rows
+        rows += [_earnings(nobody - own, "nobody"), _earnings(everyone - own, "everyone")]
     return tag(
         "section",
         tag("label.top-rows", tag("span.label", "Call the top"), field, f"of {n_rows:,} rows"),
         tag("table.rates", rows),
         tag("p.hint", "Expected, from training rows scored by a model that never saw them."),
     )
+
+
+def _earnings(saved: float, called: str) -> Html:
+    saved = round(saved, 6)
+    words = "Loses " if saved < 0 else "Earns ", tag("span.hint", f"against calling {called}")
+    return tag("tr", tag("th", words, scope="row", colspan=2), tag("td", number(abs(saved))))
