@@ -1,6 +1,5 @@
 """What acting on the top rows finds, and what that earns."""
 
-
 from mlwidgets.analysis.classification.thresholds import Tradeoff
 from mlwidgets.core.study import Study
 from mlwidgets.views.classification.classes import Key

@@ -102,7 +102,17 @@ def _clusters(state: State, fit: Fit) -> Picture:
     worded = fit.key, colours.tobytes(), tuple(roster.names.items()), tuple(roster.chosen)
     side = fit.cache.get(("side", worded, roster.stability is None), lambda: _side(fit, roster))
     return ClusterPicture(
-        "clusters", fit, plot, side, cloud, plane.named, units, colouring, sheet, regions, centres
+        "clusters",
+        fit,
+        plot,
+        side,
+        cloud,
+        plane.named,
+        units,
+        colouring,
+        sheet=sheet,
+        regions=regions,
+        centres=centres,
     )
 
 
@@ -136,7 +146,17 @@ def _steps(state: State, fit: Fit) -> Picture:
     inertia = None if fit.study.is_preview else fit.trained.estimator.inertia_
     side = join(_switch("steps"), run_panel(run, state.playing, inertia))
     return ClusterPicture(
-        "steps", fit, plot, side, cloud, plane.named, units, None, sheet, regions, centres
+        "steps",
+        fit,
+        plot,
+        side,
+        cloud,
+        plane.named,
+        units,
+        None,
+        sheet=sheet,
+        regions=regions,
+        centres=centres,
     )
 
 
