@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn import metrics
 
 import mlwidgets as mlw
-from explorers import act, assert_script_agrees, drawn
+from explorers import act, assert_script_agrees, drawn, picture
 from mlwidgets.analysis.classification.calibration import calibration
 from mlwidgets.analysis.classification.thresholds import tradeoff
 from mlwidgets.analysis.clustering.run import Run
@@ -154,6 +155,27 @@ def test_curves_counts_and_groups_of_classes_are_weighted():
     np.testing.assert_array_equal(confusion(w._fit.study.problem, held), counts)
     right = df[df.side]
     assert w.scores_by("side").actual[True] == pytest.approx(right.buys @ right.n / right.n.sum())
+
+
+def test_heavier_rows_are_larger_and_reasons_start_from_the_weighted_average():
+    w = mlw.explore(df := survey(), "y", features=["a", "b"], sample_weight="n")
+    swarms = [each for each in picture(w).plot.scene.layers if each.key.startswith("group")]
+    areas = pd.Series({row: each.area for each in swarms for row in each.rows}).sort_index()
+    heavy = (df.n > 5).to_numpy()[areas.index]
+    assert areas[heavy].min() > areas[~heavy].max()
+    average = np.average(w.predict(df), weights=df.n)
+    assert w.explain(df.head(1))["base"].iloc[0] == pytest.approx(average, abs=0.02)
+
+
+@pytest.mark.parametrize("model", ["auto", "additive", "svr", "boosting"])
+def test_every_model_follows_the_heavy_rows(model):
+    df = survey(900).assign(n=lambda df: np.where(df.b > 0, 30, 1), town=np.arange(900) % 60 * 7)
+    with sklearn.config_context(enable_metadata_routing=True):
+        options = {"features": ["a"], "groups": "town", "test": 0.2}
+        w = mlw.explore(df, "y", model=model, sample_weight="n", **options)
+        slope = np.polyfit(df.a, w.predict(df), 1)[0]
+    assert slope > 2.5  # 3 in the heavy rows, and 2 in all
+    assert_script_agrees(w, df)
 
 
 def test_a_leaderboard_is_weighted():

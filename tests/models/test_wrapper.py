@@ -1,6 +1,7 @@
 """The steps between an estimator and a prediction, and the folds inside a model."""
 
 import pickle
+import runpy
 
 import numpy as np
 import pandas as pd
@@ -48,10 +49,16 @@ def test_a_target_that_is_never_negative_gets_no_negative_prediction(options, na
     np.testing.assert_allclose(reasons.sum(axis=1), w.predict(df.head(20)), atol=1e-6)
 
 
-def test_least_squares_keeps_its_line():
+def test_least_squares_keeps_its_line_and_gives_a_caution(tmp_path):
     _, df = noise(100)
     w = mlw.LeastSquaresExplorer(df.assign(y=np.maximum(df.x0, 0)), "y")
-    assert w.predict(df).min() < 0
+    with pytest.warns(UserWarning, match="the prediction is negative"):
+        assert w.predict(df).min() < 0
+    frame = w.to_frame()
+    assert frame.caution.str.contains("negative").equals(frame.predicted < 0)
+    w.export(tmp_path)
+    scored = runpy.run_path(tmp_path / "predict.py")["predict"](df)
+    assert scored.caution.tolist() == frame.caution.tolist()
     assert_curve_agrees(w, "degree")
 
 

@@ -39,7 +39,7 @@ def predict_rows(fit: Fit, rows: Any) -> pd.Series:
     data = fit.study.table.conform(source, fit.study.inputs)
     X, exposure = split_exposure(data, fit.study.exposure)
     predicted = labelled(fit, fit.predict(X) * exposure, X.index)
-    warn_of_cautions(fit.study, X, source, stacklevel=3)
+    warn_of_cautions(fit.study, X, source, predicted, stacklevel=3)
     return predicted
 
 
@@ -80,7 +80,7 @@ def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFr
     if reasons:
         last |= top_reasons(fit, X, exposure)
     if supervised or not own:
-        last["caution"] = cautions(study, X, source)
+        last["caution"] = cautions(study, X, source, predicted)
     if own:
         last["split"] = study.roles()
     names, target = table.columns if own else frame.columns, table.target if supervised else None

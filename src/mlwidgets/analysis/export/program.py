@@ -9,7 +9,7 @@ from pandas.api.types import infer_dtype
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.export import scoring
 from mlwidgets.analysis.export.predictions import add_columns
-from mlwidgets.analysis.reasons.cautions import caution_texts, limits
+from mlwidgets.analysis.reasons.cautions import caution_texts, limits, noting_negatives
 from mlwidgets.analysis.reasons.outputs import outputs
 from mlwidgets.analysis.regression.intervals import calibration, interval_ends
 from mlwidgets.core.fit import Fit
@@ -154,6 +154,10 @@ def _predicting(fit: Fit) -> Code:
             )
             script += Code(lines, helpers=(scoring.as_number,))
     target = study.table.target if study.task.supervised else None
-    last = '{"caution": caution_texts(data, LIMITS, wild)}'
+    texts = "caution_texts(data, LIMITS, wild)"
+    if study.problem.wrapper.floor and not fit.algorithm.floored:
+        texts = f'noting_negatives({texts}, added["predicted"])'
+        script += Code(helpers=(noting_negatives,))
+    last = f'{{"caution": {texts}}}'
     line = f"return add_columns(rows.copy(), rows.columns, {literal(target)}, added, {last})"
     return script + Code((line,), helpers=(caution_texts, add_columns))

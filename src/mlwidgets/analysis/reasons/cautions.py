@@ -20,9 +20,18 @@ FAR = 0.5  #: Beyond the training rows by this share of their range.
 MOST_NAMED = 3
 
 
-def cautions(study: Study, X: pd.DataFrame, source: Source) -> np.ndarray:
+def cautions(study: Study, X: pd.DataFrame, source: Source, predicted: Any) -> np.ndarray:
     """Return the reasons in words, if any, for each row of ``X``: the features of ``source``."""
-    return caution_texts(X, limits(study), study.table.wild_values(source, study.features))
+    texts = caution_texts(X, limits(study), study.table.wild_values(source, study.features))
+    return noting_negatives(texts, predicted) if study.problem.wrapper.floor else texts
+
+
+def noting_negatives(texts: np.ndarray, predicted: Any) -> np.ndarray:
+    """Add a caution where a line has run below zero, as the target never does."""
+    below = np.asarray(predicted) < 0
+    words = "the prediction is negative, and the target never is"
+    texts[below] = [f"{text}; {words}" if text else words for text in texts[below]]
+    return texts
 
 
 @cached
@@ -72,9 +81,11 @@ def caution_texts(X: pd.DataFrame, limits: dict, wild: dict) -> np.ndarray:
     return texts
 
 
-def warn_of_cautions(study: Study, X: pd.DataFrame, source: Source, stacklevel: int) -> None:
+def warn_of_cautions(
+    study: Study, X: pd.DataFrame, source: Source, predicted: Any, stacklevel: int
+) -> None:
     """Warn once of doubtful rows, and name the first few values."""
-    doubts = cautions(study, X, source)
+    doubts = cautions(study, X, source, predicted)
     if len(doubts := doubts[doubts != ""]):
         reasons = pd.unique(doubts)
         more = "; and more" * (len(reasons) > MOST_NAMED)

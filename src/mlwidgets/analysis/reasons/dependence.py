@@ -32,14 +32,14 @@ class Dependence:
 def leading_effects(fit: Fit) -> list[Dependence]:
     """Return the partial dependence of the features that add most to predictions, in order."""
     problem = fit.study.final
-    shares = explain(fit, problem.X.iloc[problem.sample(problem.train, RANKING_ROWS)])
+    shares = explain(fit, problem.X.iloc[problem.representative(problem.train, RANKING_ROWS)])
     order = np.argsort(-abs(shares.to_numpy()[:, :-1]).mean(axis=0), kind="stable")
     return [dependence(fit, fit.study.features[place]) for place in order[:LEADING_FEATURES]]
 
 
 def dependence(fit: Fit, name: Hashable) -> Dependence:
     problem, grid = fit.study.final, _grid(fit.study, name)
-    rows = problem.sample(problem.train, AVERAGED_ROWS)
+    rows = problem.representative(problem.train, AVERAGED_ROWS)
     X = problem.X.iloc[np.tile(rows, len(grid))].reset_index(drop=True)
     values, column = np.repeat(grid, len(rows)), problem.columns[name]
     period = blurred_period(column, np.ptp(grid), len(grid)) if column.cycles else 0

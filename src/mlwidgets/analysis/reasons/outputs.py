@@ -53,7 +53,7 @@ def encoded_rows(fit: Fit, rows: np.ndarray) -> Any:
 def averaged_rows(study: Study, most: int) -> np.ndarray:
     """Return the training and test rows, or at most so many, spread evenly over the target."""
     problem = study.problem
-    rows = problem.sample(np.r_[problem.train, problem.test], 20 * most)
+    rows = problem.representative(np.r_[problem.train, problem.test], 20 * most)
     rows, count = np.random.default_rng(0).permutation(rows), min(most, len(rows))
     middles = ((np.arange(count) + 0.5) * len(rows) / count).astype(int)
     return rows[np.argsort(problem.y[rows], kind="stable")[middles]]

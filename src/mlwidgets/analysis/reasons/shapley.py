@@ -88,7 +88,7 @@ def background(study: Study) -> tuple[pd.DataFrame, np.ndarray]:
     miss a rare class or a long tail, so a few rows from it follow.
     """
     problem = study.final
-    rows = problem.sample(problem.train, SAMPLED_ROWS)
+    rows = problem.representative(problem.train, SAMPLED_ROWS)
     X, y = problem.X.iloc[rows], problem.y[rows]
     count = min(int(np.clip(STEPS // (2 * X.shape[1]), FEWEST_STARTS, MOST_STARTS)), len(rows))
     middles = ((np.arange(count) + 0.5) * len(rows) / count).astype(int)

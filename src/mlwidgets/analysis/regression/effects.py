@@ -69,7 +69,7 @@ def _envelope(study: Study) -> Callable[[np.ndarray], bool]:
 def _background(study: Study) -> pd.DataFrame:
     """Return training rows from the middle of equal shares of the target's range."""
     problem = study.problem
-    rows = problem.sample(problem.train, SAMPLED_ROWS)
+    rows = problem.representative(problem.train, SAMPLED_ROWS)
     rows = rows[np.argsort(problem.y[rows], kind="stable")]
     edge = len(rows) // (2 * BACKGROUND_ROWS)
     return problem.X.iloc[thinned(rows[edge : len(rows) - edge], BACKGROUND_ROWS)]

@@ -184,7 +184,7 @@ def _plot(
         Scene(*plane.axes, layers),
         toolbar(look, modes, units, *menus),
         points.legend(keys),
-        [*_remarks(study, plane, regions is not None), *points.remarks(cloud)],
+        [*_remarks(study, plane, regions is not None), *points.remarks(cloud, study)],
         "Rows coloured by cluster. Arrow keys select the next cluster.",
         pointer(look),
         "crosshair" if mode(look, modes) != "pick" else "grab" if stepping else "pointer",

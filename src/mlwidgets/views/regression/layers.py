@@ -105,7 +105,7 @@ def regression_legend(fit: Fit, diagram: Diagram, *remarks: str) -> tuple[list[C
         sampled = study.is_preview or diagram.interval is None
         remarks += (f"{'a sample of' if sampled else 'for'} {drawn:,} rows",)
         cloud = replace(cloud, density=None)
-    return keys, [*remarks, *points.remarks(cloud)]
+    return keys, [*remarks, *points.remarks(cloud, study)]
 
 
 def _level_names(fit: Fit, diagram: Diagram) -> list[str]:

@@ -1,6 +1,7 @@
 """Layers and legends for a cloud of rows."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from mlwidgets.views.toolkit.scene import Caption, Layer, Points, Raster, Swarm
 MOST_RINGS = 150
 MOST_IN_LEGEND = 12
 LEGEND_LETTERS = 150  #: More entries are listed if they fit in so many, with four for each swatch.
+WEIGHT_RANGE = 4  #: The most times smaller or larger that its weight makes a point.
 UNSELECTED = 0.22
 FADES = np.array([0.25, 0.45, 0.7, 0.92])  #: The opacities of rows, from far to near.
 
@@ -48,13 +50,23 @@ def cloud_layers(
     layers: list[Layer] = [
         _density(study, cloud.density, tuple(styles)) if study else _shading(cloud.density, styles)
     ]
-    for style in sorted({*styles, *style_of.tolist()}):
-        members = style_of == style
+    sizes = _sizes(study, cloud)
+    for size, style in product(np.union1d(sizes, 1)[::-1], sorted({*styles, *style_of.tolist()})):
+        members = (style_of == style) & (sizes == size)
+        key = f"group {style}" + f", size {size:g}" * bool(size != 1)
         x, y = cloud.x[shown[members]], cloud.y[shown[members]]
         look = palette.colour(style), palette.marker(style)
         rows = cloud.shown_rows[members]
-        layers.append(Swarm(f"group {style}", x, y, *look, area, opacity[members], rows=rows))
+        layers.append(Swarm(key, x, y, *look, area * size, opacity[members], rows=rows))
     return layers
+
+
+def _sizes(study: Study | None, cloud: Cloud) -> np.ndarray:
+    """Return the area of each point against the usual: its weight, to a power of two."""
+    if study is None or (weights := study.problem.rows.weight) is None or not len(cloud.shown):
+        return np.ones(len(cloud.shown))
+    shares = weights[cloud.shown_rows] / weights[study.split.train].mean()
+    return 2 ** np.log2(shares.clip(1 / WEIGHT_RANGE, WEIGHT_RANGE)).round()
 
 
 def rings(key: str, cloud: Cloud, rows: np.ndarray, colour: str = palette.INK) -> Points:
@@ -82,10 +94,11 @@ def legend(entries: Iterable[tuple[int, str]]) -> list[Caption]:
     return keys
 
 
-def remarks(cloud: Cloud) -> list[str]:
-    """Return remarks on the rows that are not drawn as points."""
+def remarks(cloud: Cloud, study: Study | None = None) -> list[str]:
+    """Return remarks on the rows that are not drawn as points, and on the points' sizes."""
     gaps = f"{counted(cloud.with_gaps, 'row')} with gaps not drawn" * bool(cloud.with_gaps)
-    return ["all rows shaded, a sample as points" * (cloud.density is not None), gaps]
+    sized = "sized by weight" * (study is not None and study.weights is not None)
+    return ["all rows shaded, a sample as points" * (cloud.density is not None), gaps, sized]
 
 
 @cached
