@@ -104,9 +104,21 @@ def named(model, task, at_least):
     return Result(what, seconds, "`GridSearchCV`", peer, at_least=at_least)
 
 
+def poisson():
+    df = table("ridge", 5_000, 10, mixed=True)
+    df["y"] = np.random.default_rng(0).poisson(np.exp(df["y"] / df["y"].std()))
+    seconds, curve, pipeline = ours("poisson", df, None)
+    folds, scoring = KFold(5, shuffle=True, random_state=0), "neg_root_mean_squared_error"
+    peer, scores = grid_search(pipeline, df, "model__alpha", curve.index.tolist(), folds, scoring)
+    np.testing.assert_allclose(curve["error"], -scores, rtol=1e-4)
+    what = f"`poisson` sweep, counts, {shape(5_000, 10, True)}, {len(curve)} values"
+    return Result(what, seconds, "`GridSearchCV`", peer, at_least=8)
+
+
 def catalogue():
     warnings.simplefilter("ignore")
     yield named("logistic", "classes", 8)
+    yield poisson()
     yield named("lasso", "a number", 8)
     yield named("elastic_net", "a number", 8)
     yield named("knn", "a number", None)

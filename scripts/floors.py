@@ -6,6 +6,7 @@ from pathlib import Path
 
 #: What the tests need besides, at the versions of the ``dev`` extra.
 TOOLS = {"hypothesis", "nbconvert", "polars", "pytest", "pytest-xdist", "statsmodels", "xlwt"}
+TOOLS |= {"duckdb"}
 
 
 def oldest(requirement):

@@ -120,3 +120,12 @@ def test_what_cannot_have_one_is_refused(df):
             mlw.explore(df, "claims", **options)
     with pytest.raises(ValueError, match='lacks the column "years"'):
         mlw.explore(df, "claims", exposure="years").predict(df[["age", "zone"]])
+
+
+def test_one_huge_exposure_is_no_gap(df):
+    df.loc[0, ["years", "claims"]] = 1e6, 0
+    assert mlw.explore(df, "claims", model="ridge").data["years"].hasnans
+    w = mlw.explore(df, "claims", exposure="years")
+    assert w.predict(df)[0] == pytest.approx(1e6 * w.model.predict(df[w.features])[0])
+    assert run_script(w, df)["predict"](df)[0] == pytest.approx(w.predict(df)[0])
+    assert w.missing == {}

@@ -5,7 +5,6 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from mlwidgets.core.weights import with_wild_values
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import listed
 from mlwidgets.data.table import Table
@@ -15,7 +14,7 @@ def row_exposures(table: Table, name: Hashable, used: np.ndarray) -> np.ndarray 
     """Return every row's exposure, checked on the ``used`` rows. Others that lack one get 1."""
     if name is None:
         return None
-    values = with_wild_values(table, [name]).data[name]
+    values = table.data[name]
     if values.dtype.kind not in "iuf" or table.columns[name].kind == "date":
         raise ValueError(f"exposure needs amounts, and {literal(name)} holds none.")
     exposure = values.to_numpy(float, na_value=np.nan)
@@ -35,7 +34,7 @@ def split_exposure(data: pd.DataFrame, name: Hashable) -> tuple[pd.DataFrame, np
 
 
 def _refuse(values: pd.Series, rows: np.ndarray, fault: str) -> None:
-    if labels := values.index[rows].tolist():
+    if labels := values.index[np.sort(rows)].tolist():
         raise ValueError(
             f"exposure={literal(values.name)} is {fault} in row{'s' * (len(labels) > 1)} "
             f"{listed(labels, 5)}. Give each row an exposure above 0, or leave those rows out."

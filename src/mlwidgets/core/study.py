@@ -19,7 +19,7 @@ from mlwidgets.core.splitting.split import Split, split_rows
 from mlwidgets.core.splitting.splitter import Splitter
 from mlwidgets.core.splitting.strategy import split_strategy, usual_features
 from mlwidgets.core.target import Target, read_target
-from mlwidgets.core.weights import row_weights, weights_in_force
+from mlwidgets.core.weights import row_weights, weights_in_force, with_wild_values
 from mlwidgets.data.naming import listed
 from mlwidgets.data.table import Table
 from mlwidgets.models.problem import Problem
@@ -66,6 +66,8 @@ class Study:
             raise ValueError("With a table as test, groups must be a column of both tables.")
         if isinstance(options.test, SecondTable):
             table = options.test.under(table)
+        if options.exposure is not None:  # One may dwarf the rest, in new rows too.
+            table = replace(with_wild_values(table, [options.exposure]), missing=table.missing)
         target = read_target(table, task)
         with serial_blas():
             strategy = split_strategy(found, task, options)
@@ -80,6 +82,7 @@ class Study:
             return self
         table, changes = self.found.table, dict(changes)
         keep_split = changes.keys() <= _KEEP_SPLIT and task == self.task
+        keep_split &= "exposure" not in changes
         keep_split &= not (self.options.drop_duplicates and "features" in changes)
         if changes.keys() & TABLE_OPTIONS:
             changes.setdefault("moved", self.options.moved)  # its columns must still be numbers

@@ -33,7 +33,7 @@ def _line(study: Study) -> Html:
         name = study.weight_column
         rows += ", weighted" + ("" if name is None else f" by {column_name(name)}")
     if study.exposure is not None:
-        rows += f", per {column_name(study.exposure)}"
+        rows += f", exposure {column_name(study.exposure)}"
     sizes = f"{len(split.train):,} train" + f", {len(split.test):,} test" * bool(len(split.test))
     if not study.task.supervised:
         return join(

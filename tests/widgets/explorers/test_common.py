@@ -163,6 +163,17 @@ def test_figures_hold_finite_native_marks(make):
             assert np.isfinite(mark.y).all()
 
 
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in TARGETS])
+def test_an_exposure_multiplies_every_regressors_rate(df, name):
+    df["span"] = 1 + np.arange(120) % 4 / 2
+    options = {"features": ["a", "b", "town"], "exposure": "span", "excluded": [4]}
+    w = mlw.explore(df, "amount", model=MODELS[name], **options)
+    np.testing.assert_allclose(w.predict(df), w.model.predict(df[w.features]) * df["span"])
+    assert_script_agrees(w, df)
+    assert error_shown(w) == ""
+    w.close()
+
+
 def test_same_call_same_result(make):
     one, other = make(), make()
     pd.testing.assert_frame_equal(one.scores, other.scores, check_exact=True)

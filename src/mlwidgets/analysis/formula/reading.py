@@ -46,7 +46,7 @@ def formula_of(fit: Fit) -> Formula:
         if problem.calibration:
             raise UnwritableError("its probabilities are calibrated", calibrate=None)
         raise UnwritableError("it has no formula in the table's columns")
-    fields, labels, clusters = _fields(fit), problem.classes.tolist(), []
+    fields, labels, clusters = _fields(fit), problem.classes.tolist(), list[Any]()
     if not study.task.supervised:
         labels, names = list(range(fit.trained.estimator.n_clusters)), cluster_names(fit)
         clusters = [names.get(label, str(label)) for label in labels] if names else labels

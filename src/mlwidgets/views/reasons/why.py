@@ -69,7 +69,6 @@ def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
         "section.why",
         tag("div.line", title, _whose(study, row, changed, model is not fit)),
         summary,
-        study.exposure is not None and _exposure(study, look, probe[study.exposure]),
         _causes(study, look, probe, reason, order, paints),
         tag("p.caution", caution) if caution else tag("p.hint", remark),
         not look.private and _neighbours(model, probe),
@@ -78,8 +77,18 @@ def why(state: State, fit: Fit, axes: Sequence[Hashable] | None = None) -> Html:
 
 def _exposure(study: Study, look: Look, exposure: float) -> Html:
     name, text = column_name(study.exposure), typed(float(f"{exposure:.7g}"))
-    value = text if look.private else box(f"Probe {name}, typed", "probe", study.exposure, text)
-    return tag("div.cause", tag("span.name", name, title=name), value, tag("span.hint", "exposure"))
+    value = (
+        tag("span.given", text)
+        if look.private
+        else box(f"Probe {name}, typed", "probe", study.exposure, text)
+    )
+    return tag(
+        "div.cause",
+        tag("span.name", name, title=name),
+        value,
+        tag("span.hint", "exposure"),
+        data_key="exposure",
+    )
 
 
 def _in_sight(study: Study) -> int:
@@ -161,6 +170,8 @@ def _causes(
         head = tag("span.others", words) if look.private else opener
         lines.append(tag("div.cause", head, bar(rest), data_key="others"))
         lines += map(line, others if opened else ())
+    if study.exposure is not None:
+        lines.insert(0, _exposure(study, look, probe[study.exposure]))
     return tag("div.causes", lines)
 
 
