@@ -5,9 +5,13 @@ import pandas as pd
 import pytest
 import sklearn
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import mlwidgets as mlw
-from explorers import act, assert_script_agrees, drawn, picture
+from explorers import act, assert_script_agrees, drawn, picture, run_script
 from mlwidgets.analysis.classification.calibration import calibration
 from mlwidgets.analysis.classification.thresholds import tradeoff
 from mlwidgets.analysis.clustering.run import Run
@@ -158,7 +162,7 @@ def test_curves_counts_and_groups_of_classes_are_weighted():
 
 
 def test_heavier_rows_are_larger_and_reasons_start_from_the_weighted_average():
-    w = mlw.explore(df := survey(), "y", features=["a", "b"], sample_weight="n")
+    w = mlw.explore(df := survey(), "y", features=["a", "b"], sample_weight="n", test=0)
     swarms = [each for each in picture(w).plot.scene.layers if each.key.startswith("group")]
     areas = pd.Series({row: each.area for each in swarms for row in each.rows}).sort_index()
     heavy = (df.n > 5).to_numpy()[areas.index]
@@ -176,6 +180,24 @@ def test_every_model_follows_the_heavy_rows(model):
         slope = np.polyfit(df.a, w.predict(df), 1)[0]
     assert slope > 2.5  # 3 in the heavy rows, and 2 in all
     assert_script_agrees(w, df)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"model": "logistic", "threshold": 0.3},
+        {"model": "logistic", "costs": {"false_negative": 5, "false_positive": 1}},
+        {"model": "knn", "threshold": 0.3, "calibrate": "sigmoid", "n_neighbors": 9},
+        {"model": TunedThresholdClassifierCV(LogisticRegression(), cv=2)},
+        {"model": GridSearchCV(make_pipeline(StandardScaler(), LogisticRegression()), {}, cv=2)},
+    ],
+)
+def test_weights_pass_through_thresholds_and_calibration(options):
+    df = survey()
+    w = mlw.explore(df, "buys", features=["a", "b"], sample_weight="n", **options)
+    script = run_script(w, df)
+    assert script["test_score"] == pytest.approx(w.scores.test[w.metric])
+    np.testing.assert_allclose(*(m.predict_proba(script["X"]) for m in (w.model, script["model"])))
 
 
 def test_a_leaderboard_is_weighted():

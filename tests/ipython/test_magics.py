@@ -60,6 +60,12 @@ assert state() == before
     assert done.returncode == 0, done.stderr.decode()
 
 
+def test_a_column_of_weights_comes_before_a_variable_of_its_name(kernel):
+    kernel.ok("n = 3; counted = flowers.assign(n=flowers.index % 3 + 1)")
+    kernel.ok('%mlw counted --target "the species" --out w sample_weight=n metric=f1_weighted')
+    assert kernel.value("w.sample_weight, w.metric") == ("n", "f1_weighted")
+
+
 def test_options_and_settings(kernel):
     reply = kernel.ok(
         '%mlw flowers --target "the species" --model knn --features "sepal length" c --out w '

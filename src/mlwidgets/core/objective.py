@@ -131,7 +131,11 @@ def suitable_metrics(task: Task, y: np.ndarray) -> list[Metric]:
 
 def offered_metrics(problem: Problem, rows: np.ndarray) -> list[Metric]:
     suitable = suitable_metrics(problem.task, at_rows(problem.y, rows))
-    return [*suitable, *filter(None, [problem.cost, problem.metric.scorer and problem.metric])]
+    return [
+        *suitable,
+        *filter(None, [problem.cost]),
+        *[problem.metric] * bool(problem.metric.scorer),
+    ]
 
 
 def objective(

@@ -44,8 +44,9 @@ def smeared_errors(problem: Problem, sums: np.ndarray) -> np.ndarray:
     if problem.metric.name == "deviance":
         return squares - 2 * np.log1p(excess) * products + 2 * excess * sizes
     squares = np.maximum(squares - 2 * excess * products + excess**2 * sizes, 0)
-    plain = {"r2": squares / variance, "neg_mean_squared_error": squares}
-    return plain.get(problem.metric.name, np.sqrt(squares))
+    if problem.metric.name == "r2":
+        return squares / variance
+    return squares if problem.metric.name == "neg_mean_squared_error" else np.sqrt(squares)
 
 
 def _factor(actual: float, predicted: float) -> float:

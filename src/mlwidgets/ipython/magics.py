@@ -131,17 +131,23 @@ def _one_line_errors() -> Iterator[None]:
         raise UsageError(re.sub(r"\s*\n\s*", " ", str(error))) from None
 
 
+#: In these, a column comes before a variable of the same name.
+_BY_COLUMN = ("sample_weight", "exposure", "groups", "time")
+
+
 def _explorer(command: Command, names: dict[str, Any]) -> Any:
     from mlwidgets.models.catalogue import ALL_NAMES
     from mlwidgets.widgets.explorers.explore import explored
     from mlwidgets.widgets.notebook.origin import Origin
 
-    options = {name: _value(text, names) for name, text in command.settings.items()}
+    data = _table(command.data, names)
+    by_column = dict.fromkeys(_BY_COLUMN, tuple(getattr(data, "columns", ())))
+    options = {n: _value(text, names, by_column.get(n, ())) for n, text in command.settings.items()}
     given = {"target": command.target, "features": command.features}
     if command.model:
         given["model"] = _value(command.model, names, prefer=ALL_NAMES)
     options |= {name: value for name, value in given.items() if value is not None}
-    data, target = _table(command.data, names), options.pop("target", None)
+    target = options.pop("target", None)
     written = {"data": command.data, "target": command.settings.get("target", "")}
     return explored(data, target, Origin.of(data, target, written, names), **options)
 

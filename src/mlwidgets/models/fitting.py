@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import (
     FixedThresholdClassifier,
     LeaveOneGroupOut,
     PredefinedSplit,
     StratifiedKFold,
+    TunedThresholdClassifierCV,
 )
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import TargetEncoder
@@ -51,15 +53,16 @@ def fit_with(
 ) -> Any:
     """Fit with the weights wherever they are taken, and keep groups or times apart in inner folds.
 
-    The model gets its own ``cv`` settings back afterwards, so it can be refitted on other rows.
+    The model gets its own settings back afterwards, so it can be refitted on other rows.
     """
     parts, metadata, inner = nested_estimators(model), {}, {}
     weighable = [part for part in parts if has_fit_parameter(part, "sample_weight")]
     if sample_weight is not None and weighable:
         metadata["sample_weight"] = sample_weight
-    # Wrappers pass weights on unasked. Pipelines, and models that take none, need them routed.
+    # Most wrappers pass weights on unasked. These, and models that take none, need them routed.
+    routers = Pipeline, FixedThresholdClassifier, TunedThresholdClassifierCV
     wrappers = [part for part in parts if len(nested_estimators(part)) > 1]
-    plain = [part for part in weighable + wrappers if not isinstance(part, Pipeline)]
+    plain = [part for part in weighable + wrappers if not isinstance(part, routers)]
     routed = bool(metadata) and len(set(map(id, plain))) < len(parts)
     dependent = groups is not None or times is not None
 
@@ -76,17 +79,23 @@ def fit_with(
         confined = by_class.transform("nunique") == 1  # every fit needs every class
         inner[outer] = PredefinedSplit(folds.mask(confined, by_class.cumcount() % 5))
 
-    own = {part: part.cv for part in inner}
+    own = {part: {"cv": part.cv} for part in inner}
     try:
         for part, cv in inner.items():
             part.set_params(cv=cv)
         with config_context(enable_metadata_routing=routed):
             for part in weighable if routed else ():
                 part.set_fit_request(sample_weight=True)
+            for part in parts if routed and "sample_weight" in metadata else ():
+                if hasattr(part, "set_score_request"):  # A search inside scores by weight too.
+                    part.set_score_request(sample_weight=True)
+                if isinstance(name := getattr(part, "scoring", None), str):
+                    own.setdefault(part, {})["scoring"] = name
+                    part.set_params(scoring=get_scorer(name).set_score_request(sample_weight=True))
             return getattr(model, method)(X, y, **metadata)
     finally:
-        for part, cv in own.items():
-            part.set_params(cv=cv)
+        for part, params in own.items():
+            part.set_params(**params)
 
 
 def fit_pipeline(model: Any, X: Any, y: Any, **by_row: Any) -> Any:
