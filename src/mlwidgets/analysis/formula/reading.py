@@ -86,7 +86,7 @@ def _fields(fit: Fit) -> Fields:
         except UnwritableError as error:
             reasons.append(f"{literal(name)} {error}")
     if reasons:
-        more = f", and {len(reasons) - 3} more columns cannot be read" * (len(reasons) > 3)
+        more = f"; {len(reasons) - 3} more cannot be read either" * (len(reasons) > 3)
         kept = [name for name in fit.study.features if name in fields]
         raise UnwritableError("; ".join(reasons[:3]) + more, features=kept)
     return fields

@@ -25,6 +25,7 @@ WRITABLE = {
     REGRESSION: ("additive", "ridge"),
     CLUSTERING: ("kmeans",),
 }
+MOST_LISTED = 12
 MOST_WORKING_COLUMNS = 3_000
 
 
@@ -65,7 +66,10 @@ def _described(fit: Fit, describe: Callable[[Fit], Formula], form: str) -> Formu
             changes, other = nearest
             dropped = [name for name in fit.study.features if name not in other.study.features]
             without = f" without {listed(dropped, 4)}" * bool(dropped)
-            call = ", ".join(f"{name}={literal(value)}" for name, value in changes.items())
+            values = {name: literal(value) for name, value in changes.items()}
+            if dropped and len(other.study.features) > MOST_LISTED:
+                values["features"] = f"[n for n in w.features if n not in {literal(dropped)}]"
+            call = ", ".join(map("=".join, values.items()))
             sample = f" on {len(other.study.problem.train):,} rows" * other.study.is_preview
             text += (
                 f" The nearest that can is {other.algorithm.title}{without}, with {_score(other)}"
