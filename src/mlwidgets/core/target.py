@@ -13,6 +13,7 @@ from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
 
 COUNTED_ROWS, COMPARED_ROWS, COMPARED_COLUMNS = 30_000, 1_000, 30
 THIN_TAIL = 0.15  #: The most rows that a count's highest value has, against its commonest.
+MOST_RATINGS = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +57,13 @@ def _look_like_amounts(table: Table) -> bool:
         return bool(low < 100 and high - low < 2.5 * len(values))
     if low == 0 and peak == 0 and values[1] == 1 and 4 < len(values) < high - 1:
         return True  # Mostly none, and then ever wider steps: 0, 1, 2, 3, 7, 12.
+    slack = 2 * np.sqrt(sizes) + 0.02 * sizes.sum()
     # A count starts at 0 or 1, and thins out upwards further than it does downwards.
-    falls = np.diff(sizes[peak:]) <= 2 * np.sqrt(sizes[peak:-1]) + 0.02 * sizes.sum()
+    falls = np.diff(sizes[peak:]) <= slack[peak:-1]
+    if len(values) > MOST_RATINGS and sizes[[0, -1]].min() < 2 * THIN_TAIL * sizes[peak]:
+        rises = np.diff(sizes[: peak + 1]) >= -slack[:peak]  # one mode, as marks out of ten have
+        if rises.all() and falls.all() and high - low < len(values) + 2:
+            return True
     thin = sizes[-1] < THIN_TAIL * sizes[peak] and 2 * peak < len(values)
     return bool(low in (0, 1) and high >= 3 + 3 * low and thin and falls.all())
 

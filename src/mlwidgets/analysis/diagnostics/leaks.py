@@ -3,11 +3,10 @@
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 
-from mlwidgets.analysis.diagnostics.wording import both_scores, score_words, scores_worse
+from mlwidgets.analysis.diagnostics.wording import both_scores, rests_on, score_words, scores_worse
 from mlwidgets.analysis.evaluation import alternative
-from mlwidgets.analysis.metrics import guessed_error, perfect_error
-from mlwidgets.analysis.scores import cv_error, cv_score
-from mlwidgets.core.findings.consequences import find_consequences, told_alone
+from mlwidgets.analysis.scores import cv_score
+from mlwidgets.core.findings.consequences import added_share, find_consequences
 from mlwidgets.core.findings.leaks import Leaks, find_leaks
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
@@ -17,10 +16,8 @@ from mlwidgets.data.naming import column_name, listed
 from mlwidgets.data.notes import Fix, Note, Question
 from mlwidgets.runtime.cache import cached
 
-#: A score rests on columns that remove this much of the error, and of the error of guessing.
-GAIN, GAIN_ON_GUESSING = 0.05, 0.06
-#: A column that this model cannot use is still asked about if it tells so much more by itself.
-UNUSED_LEAD = 0.3
+#: A column that this model cannot use is still asked about if it adds so much to another's R².
+ADDED_SHARE = 0.05
 
 
 def leak_notes(fit: Fit) -> Iterator[Note]:
@@ -72,19 +69,16 @@ def _question(fit: Fit, names: Sequence[Hashable]) -> Note | None:
     """Ask whether these columns are known before the outcome, if a score can rest on them."""
     study, problem = fit.study, fit.study.problem
     without = alternative(fit, {"features": [n for n in study.features if n not in names]})
-    guessed = guessed_error(problem, (rows for _, rows in problem.folds))
-    left, possible = (error - perfect_error(problem) for error in (without.error, guessed))
-    gain = without.error - max(cv_error(fit), alternative(fit, {}).error)
-    shows = score_words(fit) != score_words(without.fit)
-    rests = shows and gain > max(GAIN * left, GAIN_ON_GUESSING * possible)
-    if not rests:  # Another model, such as one that advice offers, would rest on them.
-        explained = 1 - min(left / possible, 1) ** 2 if possible else 1
-        if told_alone(study.table, names, study.found.rows) < explained + UNUSED_LEAD:
-            return None
+    rests = rests_on(fit, without)
+    if (
+        not rests
+        and added_share(study.table, names, study.features, study.found.rows) < ADDED_SHARE
+    ):
+        return None
     named, them, they = column_name(names[0]), "it", "Is it"
     if len(names) > 1:
-        others = " and ".join(map(column_name, names[1:])) if len(names) < 5 else "others"
-        named, them, they = f"{named} and {others}", "them", "Are they"
+        *first, last = map(column_name, names if len(names) < 5 else [names[0], "others"])
+        named, them, they = f"{', '.join(first)} and {last}", "them", "Are they"
     metric = "" if problem.metric.name == "accuracy" else f"{problem.metric.label} "
     target = column_name(study.table.target)
     lead = f"The score rests on {named}" if rests else f"Much of {target} can be read from {named}"

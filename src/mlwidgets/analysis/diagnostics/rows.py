@@ -1,11 +1,12 @@
 """Notes on how rows are split, and on rows that a shuffled split wrongly takes as independent."""
 
 from collections.abc import Hashable, Iterator
+from itertools import chain, islice
 from typing import Any
 
-from mlwidgets.analysis.diagnostics.wording import both_scores, score_words, scores_worse
+from mlwidgets.analysis.diagnostics.wording import both_scores, rests_on, score_words, scores_worse
 from mlwidgets.analysis.evaluation import alternative
-from mlwidgets.analysis.scores import cv_error, cv_score
+from mlwidgets.analysis.scores import cv_score
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.options import Options
 from mlwidgets.core.splitting.keys import has_stems
@@ -15,7 +16,7 @@ from mlwidgets.data.naming import column_name, counted, listed
 from mlwidgets.data.notes import Fix, Note, Question
 
 MOST_ASKED = 3  #: Columns that are tried as groups for a question.
-OPTIMISM = 1.15  #: How many times the error must grow for a shuffled score to count as too good.
+SERIAL = 0.5  #: Residuals so autocorrelated would flatter another model, if not this one.
 
 
 def split_changes(fit: Fit, strategy: SplitStrategy) -> dict[str, Any]:
@@ -33,9 +34,8 @@ def split_notes(fit: Fit) -> Iterator[Note]:
     if fit.study.task.supervised:
         yield from _in_force(fit)
         yield from _overruled(fit)
-        yield from _ask_groups(fit)
-        yield from _ask_order(fit)
-        yield from _ask_interpolation(fit)
+        asked = chain(_ask_groups(fit), _ask_order(fit), _ask_interpolation(fit))
+        yield from islice(filter(None, asked), 1)
 
 
 def _in_force(fit: Fit) -> Iterator[Note]:
@@ -84,36 +84,40 @@ def _overruled(fit: Fit) -> Iterator[Note]:
     yield Note(kind, text + scores, column, fix, warning=True)
 
 
-def _ask_groups(fit: Fit) -> Iterator[Note]:
-    """Ask whether new rows come from new groups, of the likeliest that the score rests on."""
+def _ask_groups(fit: Fit) -> Iterator[Note | None]:
+    """Ask whether new rows come from new groups, the likeliest first."""
     study, strategy = fit.study, fit.study.split.strategy
     confirm = _confirmation(fit, "No, the same ones")
     if confirm is None or any(_overruled(fit)):
         return
     # Over time, a few long series are what will be forecast.
     groupings = [each for each in study.found.possible_groups if strategy.shuffle or each.wide]
-    for name in [each.name for each in groupings[:MOST_ASKED]]:
+    for grouping in groupings[:MOST_ASKED]:
+        name = grouping.name
         named = "stem of " * has_stems(study.table, name) + column_name(name)
         fix = Fix("Yes, new ones", split_changes(fit, SplitStrategy(name)))
         words = f"knowing each {named}", f"on a new {named}", "Will new rows come from new ones?"
-        if note := _question(fit, "groups", name, words, fix, confirm):
-            yield note
-            return
+        # A line cannot look up groups by their numbers, as a forest would.
+        hidden = strategy.shuffle and grouping.telling and name in study.features
+        hidden = hidden and study.table.columns[name].kind == "number"
+        alike = f"Rows with the same {named} are alike" * hidden
+        yield _question(fit, "groups", name, words, fix, confirm, alike)
 
 
-def _ask_order(fit: Fit) -> Iterator[Note]:
+def _ask_order(fit: Fit) -> Iterator[Note | None]:
     study, options, strategy = fit.study, fit.study.options, fit.study.split.strategy
     undecided = options.shuffle is None and options.time is None and isinstance(options.cv, int)
-    if not undecided or strategy.groups is not None or not strategy.shuffle or study.found.groups:
+    if not undecided or strategy.groups is not None or not strategy.shuffle:
         return
-    if study.found.may_be_in_time_order:
+    if (correlation := study.found.serial_correlation) is not None:
         fix = Fix("Yes, keep their order", split_changes(fit, SplitStrategy(shuffle=False)))
         confirm = Fix("No, shuffle them", {"shuffle": True})
         words = "shuffling", "on later rows", "Are the rows in time order?"
-        yield from filter(None, [_question(fit, "time_order", None, words, fix, confirm)])
+        alike = "Each row is like the one before" * (correlation >= SERIAL)
+        yield _question(fit, "time_order", None, words, fix, confirm, alike)
 
 
-def _ask_interpolation(fit: Fit) -> Iterator[Note]:
+def _ask_interpolation(fit: Fit) -> Iterator[Note | None]:
     study, confirm = fit.study, _confirmation(fit, "No, they are real")
     if confirm is None or not study.task.has_classes:
         return
@@ -124,7 +128,7 @@ def _ask_interpolation(fit: Fit) -> Iterator[Note]:
         between = f"{counted(len(rows), 'row')} that lie between others of their class"
         words = between, "without them", "Were they made up, as by SMOTE?"
         fix = Fix("Yes, leave them out", changes)
-        yield from filter(None, [_question(fit, "duplicates", None, words, fix, confirm)])
+        yield _question(fit, "duplicates", None, words, fix, confirm)
 
 
 def _confirmation(fit: Fit, label: str) -> Fix | None:
@@ -138,25 +142,34 @@ def _confirmation(fit: Fit, label: str) -> Fix | None:
 
 
 def _question(
-    fit: Fit, kind: str, column: Hashable, words: tuple[str, str, str], fix: Fix, confirm: Fix
+    fit: Fit,
+    kind: str,
+    column: Hashable,
+    words: tuple[str, str, str],
+    fix: Fix,
+    confirm: Fix,
+    evidence: str = "",
 ) -> Note | None:
     """Return the question as a note, if its answer ``fix`` gives a clearly worse score.
 
     ``words`` are what the score rests on, what the other score is of, and the question itself.
+    With ``evidence`` that another model would rest on it, it is asked whatever the scores.
     """
     cause, otherwise, question = words
     metric = fit.study.problem.metric
     try:
         other = alternative(fit, fix.changes)
-        if other.error <= OPTIMISM * cv_error(fit) + 0.02 * metric.higher_is_better:
-            return None
+        rests = rests_on(fit, other)
     except ValueError:
+        return None
+    if not (rests or evidence):
         return None
     if (other_metric := other.fit.study.problem.metric) != metric:
         otherwise += f", as {other_metric.label}"
     label = "" if metric.name == "accuracy" else f"{metric.label} "
     scores = f"{label}{score_words(fit)}, and {score_words(other.fit)} {otherwise}"
-    text = f"The score rests on {cause}: {scores}. {question}"
+    lead = f"The score rests on {cause}" if rests else f"{evidence}, though this model gains little"
+    text = f"{lead}: {scores}. {question}"
     doubt = Question(confirm, cv_score(other.fit), otherwise)
     return Note(kind, text, column, other.fix(fix.label), warning=True, question=doubt)
 

@@ -2,13 +2,17 @@
 
 import numpy as np
 
-from mlwidgets.analysis.evaluation import alternative
+from mlwidgets.analysis.evaluation import Outcome, alternative
+from mlwidgets.analysis.metrics import guessed_error, perfect_error
 from mlwidgets.analysis.scores import cv_error, cv_score
 from mlwidgets.analysis.settings import Settings
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
 from mlwidgets.data.notes import Fix
 from mlwidgets.models.metric import Metric
+
+#: A score rests on what removes this much of the error, and of the error of guessing.
+GAIN, GAIN_ON_GUESSING = 0.05, 0.06
 
 
 def share(value: float) -> str:
@@ -52,6 +56,16 @@ def both_scores(fit: Fit, label: str, changes: Settings, otherwise: str) -> tupl
     except ValueError:
         return ".", Fix(label, changes)
     return f": the cross-validated {fit.study.problem.metric.label} {words}.", other.fix(label)
+
+
+def rests_on(fit: Fit, without: Outcome) -> bool:
+    """Tell whether the score is clearly worse ``without`` something."""
+    problem = fit.study.problem
+    guessed = guessed_error(problem, (rows for _, rows in problem.folds))
+    left, possible = (error - perfect_error(problem) for error in (without.error, guessed))
+    gain = without.error - max(cv_error(fit), alternative(fit, {}).error)
+    shows = score_words(fit) != score_words(without.fit)
+    return shows and gain > max(GAIN * left, GAIN_ON_GUESSING * possible)
 
 
 def scores_worse(fit: Fit, other: Fit) -> bool:

@@ -4,13 +4,25 @@ An honest feature can have any of these shapes, so they are grounds for a questi
 """
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from mlwidgets.core.findings.leaks import FEW_CUT_ROWS, FEWEST_ROWS, Leaks, sampled_columns
+from mlwidgets.core.findings import sample
+from mlwidgets.core.findings.date_parts import part_by_values
+from mlwidgets.core.findings.leaks import (
+    FEW_CUT_ROWS,
+    FEWEST_ROWS,
+    MANY_OTHERS,
+    Leaks,
+    sampled_columns,
+)
+from mlwidgets.core.findings.time import counts_time
 from mlwidgets.core.target import guess_task
+from mlwidgets.data.effects import quantile_bins
+from mlwidgets.data.naming import spaced
 from mlwidgets.data.relevance import FEW_VALUES
 from mlwidgets.data.table import Table
 
@@ -24,6 +36,7 @@ AGREEMENT = 0.75  #: Cohen's kappa between neighbouring rows: about one exceptio
 CUT_AGREEMENT = 0.82
 CUT_MARGIN = 0.15  #: Between normal groups, that kappa is about the share of variance explained.
 TWINS = 0.9  #: The share of each other's ranks that columns explain, to stand in for each other.
+TOWERING, FAR_BEHIND = 0.93, 0.6  #: What a column explains alone, and all the others together.
 FORMULA_ERROR = 0.05  #: Of what either of its two columns leaves alone.
 LEADING_COLUMNS, PAIRED_COLUMNS, PAIRED_ROWS, QUANTILES = 5, 100, 400, 12
 
@@ -38,11 +51,15 @@ def find_consequences(
     """
     if len(features) < 2 or len(rows) < FEWEST_ROWS:
         return []
-    _, columns, y = sampled_columns(table, features, rows)
+    rows, columns, y = sampled_columns(table, features, rows)
     amounts = {name: x for name, x in columns.items() if table.columns[name].kind == "number"}
     coarse = {n: x for n, x in columns.items() if table.columns[n].distinct <= MOST_LEVELS}
-    shaped = _of_classes if guess_task(table).has_classes else _of_amount
-    names = set(shaped(columns, amounts, coarse, y)) if np.ptp(y) else set()
+    if not np.ptp(y):
+        return []
+    if guess_task(table).has_classes:
+        names = set(_of_classes(columns, amounts, coarse, y))
+    else:
+        names = {*_of_amount(columns, amounts, coarse, y), *_towering(table, columns, y, rows)}
     names.difference_update(known)
     sets = [[*leaks.certain, *leaks.suspected]]
     ranked = sorted((n for n in features if n in names), key=lambda n: -_strength(columns[n], y))
@@ -55,16 +72,26 @@ def find_consequences(
     return [kept for each in sets if (kept := [name for name in each if name not in known])]
 
 
-def told_alone(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> float:
-    """Return the largest share of the target's variation that one of these features explains."""
-    _, columns, y = sampled_columns(table, names, rows)
-    if not guess_task(table).has_classes:
-        return max(_strength(x, y) for x in columns.values())
-    labels, sizes = np.unique(y, return_counts=True)
-    return max(
-        float(np.average([_strength(x, y == label) for label in labels], weights=sizes))
-        for x in columns.values()
-    )
+def added_share(
+    table: Table, names: Sequence[Hashable], features: Sequence[Hashable], rows: np.ndarray
+) -> float:
+    """Return what these features, in bands, add to the adjusted R² of a line through the others."""
+    rows, columns, _ = sampled_columns(table, names, rows)
+    X = sample.matrix(table, [name for name in features if name not in names], rows)
+    bands = [sample.indicators(_bands(x, sample.COMMON_LEVELS)) for x in columns.values()]
+    Y = sample.outcome(table, rows)
+    return sample.adjusted_r2(np.hstack([X, *bands]), Y) - sample.adjusted_r2(X, Y)
+
+
+def _towering(table: Table, columns: Columns, y: np.ndarray, rows: np.ndarray) -> list[Hashable]:
+    """List the columns that all but rank the target, if several others come nowhere near that."""
+    names = [n for n, x in columns.items() if x.dtype.kind == "f" and _are_twins(x, y, TOWERING)]
+    names = [name for name in names if part_by_values(table, name) != "year"]
+    others = [name for name in columns if name not in names]
+    if not names or len(others) < MANY_OTHERS:
+        return []
+    rest = sample.adjusted_r2(sample.matrix(table, others, rows), sample.outcome(table, rows))
+    return names if rest < FAR_BEHIND else []
 
 
 def _of_classes(
@@ -73,14 +100,16 @@ def _of_classes(
     outcomes = [y == label for label in np.unique(y)]
     for name, x in columns.items():
         timed = name in amounts and len(outcomes) <= 3
+        named = counts_time(name) or spaced(name).partition(" ")[0].endswith("time")
         if (
             (name in coarse and name not in amounts and _agreement(y, x) > AGREEMENT)
             or (name in amounts and _is_rough_cut(y, x))
-            or any(
-                _is_ruled_out(x, each) or (timed and _is_follow_up(x, each)) for each in outcomes
-            )
+            or any(_is_ruled_out(x, each) for each in outcomes)
+            or (timed and any(_is_follow_up(x, each, named) for each in outcomes))
         ):
             yield name
+    if len(outcomes) <= 3:
+        yield from _compared(amounts, y)
 
 
 def _of_amount(
@@ -126,17 +155,23 @@ def _is_ruled_out(x: np.ndarray, outcome: np.ndarray) -> bool:
     return bool(beyond_chance and elsewhere >= 0.25 and exceptions <= allowed * elsewhere)
 
 
-def _is_follow_up(x: np.ndarray, event: np.ndarray) -> bool:
+def _is_follow_up(x: np.ndarray, event: np.ndarray, named: bool) -> bool:
     """Tell whether ``x`` is shaped like the time to an event, or else to the end of a study.
 
     Events come from the very start, and few other rows end early. Neither passes the study's end.
+    Under the name of a time, it is enough that events come sooner, and from the start.
     """
     ended, censored = x[event & np.isfinite(x)], x[~event & np.isfinite(x)]
-    if len(censored) < max(15, COMMON_OUTCOME * len(x)) or len(np.unique(ended)) < FEW_VALUES:
+    if (
+        len(censored) < max(15, COMMON_OUTCOME * len(x) * (not named))
+        or len(np.unique(ended)) < FEW_VALUES
+    ):
         return False
     first, early, middle, late = np.quantile(ended, [0.03, 0.1, 0.5, 0.97])
     others_early, others_middle, others_late = np.quantile(censored, [0.1, 0.5, 0.97])
     from_start = 0 <= first < 0.2 * others_middle and np.mean(ended == 0) < 0.1
+    if named and from_start and middle < 0.85 * others_middle:
+        return True
     sooner = early < 0.5 * others_early and middle < 0.85 * others_middle
     catches_up = early * others_late < 0.7 * late * others_early  # as a smaller amount would not
     goes_on = late > min(0.4 * others_late, 2.7 * middle)
@@ -152,19 +187,31 @@ def _is_part_or_whole(x: np.ndarray, y: np.ndarray) -> bool:
     excess = (x[usable] - y[usable]) / y.std()
     bounded = min(np.mean(x < y), np.mean(x > y)) <= 0.01 * usable.mean()
     equal = np.mean(excess == 0) - np.mean(x[usable] == np.roll(y[usable], 1))
-    return bool(equal > 0.6 or (bounded and np.mean(abs(excess) < 0.05) > 0.15))
+    touches = np.mean(abs(excess) < 0.05) > 0.15
+    touches |= np.mean(np.isclose(x[usable], y[usable], rtol=0.05)) > 0.03 and _strength(x, y) > 0.3
+    return bool(equal > 0.6 or (bounded and touches))
+
+
+def _compared(amounts: Columns, y: np.ndarray) -> Iterator[Hashable]:
+    """Yield both of two columns if the class all but says which is the larger, as a win does."""
+    names = sorted(amounts, key=lambda name: -_strength(amounts[name], y))[:LEADING_COLUMNS]
+    for first, second in combinations(names, 2):
+        a, b = amounts[first], amounts[second]
+        alone = max(_agreement(y, a), _agreement(y, b))
+        if _agreement(y, np.sign(a - b)) > max(TWINS, alone + CUT_MARGIN):
+            yield from (first, second)
 
 
 def _derived_parts(amounts: Columns, y: np.ndarray) -> Iterator[Hashable]:
     """Yield the finer of two columns whose sum, difference, product or ratio is about ``y``.
 
-    Only rows that have both count, and the worst fifth of those is ignored.
+    Either side may be in logarithms. Only rows that have both count, less their worst fifth.
     """
     names = sorted(amounts, key=lambda name: -_strength(amounts[name], y))[:PAIRED_COLUMNS]
     plain = np.column_stack([y, *(amounts[name] for name in names)])[:PAIRED_ROWS]
-    for values in plain, np.log(np.where(plain > 0, plain, np.nan)):
-        target, X = values[:, :1], values[:, 1:]
-        alone = np.minimum(_spread(target - X), _spread(target + X))
+    scales = plain, np.log(np.where(plain > 0, plain, np.nan))
+    for target, X in product((v[:, :1] for v in scales), (v[:, 1:] for v in scales)):
+        alone = np.minimum(_spread(target - X), _spread(target + X)).clip(max=_spread(target))
         for first in range(min(LEADING_COLUMNS, len(names))):
             rests = target - X[:, [first]], target + X[:, [first]]
             together = np.min([_spread(rest + sign * X) for rest in rests for sign in (-1, 1)], 0)
@@ -181,16 +228,20 @@ def _spread(X: np.ndarray) -> np.ndarray:
     return np.where(counts >= FEWEST_ROWS / 2, high - low, np.nan)
 
 
-def _are_twins(x: np.ndarray, other: np.ndarray) -> bool:
-    return max(_strength(x, other), _strength(other, x)) > TWINS
+def _are_twins(x: np.ndarray, other: np.ndarray, least: float = TWINS) -> bool:
+    return max(_strength(x, other), _strength(other, x)) > least
 
 
 def _strength(x: np.ndarray, y: np.ndarray) -> float:
     """Return the share of the ranks of ``y`` that the levels or quantiles of ``x`` explain."""
-    levels = np.unique(x, return_inverse=True)[1]
-    if levels.max() >= min(MOST_LEVELS, len(x) // 4):
-        levels = (rankdata(levels) * QUANTILES / len(x)).astype(int)
+    levels = _bands(x, QUANTILES, min(MOST_LEVELS, len(x) // 4))
     return _explained(levels, rankdata(np.nan_to_num(y, nan=np.inf)))
+
+
+def _bands(x: np.ndarray, n_bands: int, most_levels: int = 0) -> np.ndarray:
+    """Number the levels of ``x``, or its quantiles if it has more than so many."""
+    levels = np.unique(x, return_inverse=True)[1]
+    return levels if levels.max() < max(n_bands, most_levels) else quantile_bins(levels, n_bands)
 
 
 def _explained(levels: np.ndarray, y: np.ndarray) -> float:

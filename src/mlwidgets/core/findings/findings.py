@@ -11,7 +11,13 @@ from mlwidgets.core.findings.copies import CopyRule, find_copies
 from mlwidgets.core.findings.groups import GroupColumn, group_candidates, group_column
 from mlwidgets.core.findings.interpolation import interpolated_rows
 from mlwidgets.core.findings.leaks import Leaks, find_leaks
-from mlwidgets.core.findings.time import clocks, find_time, is_calendar, is_series, is_stamp
+from mlwidgets.core.findings.time import (
+    clocks,
+    find_time,
+    is_calendar,
+    is_stamp,
+    serial_correlation,
+)
 from mlwidgets.core.splitting.keys import Time
 from mlwidgets.data.table import Table
 
@@ -46,8 +52,11 @@ class Findings:
         return find_time(self.table, self._features, self.rows, clocks)
 
     @cached_property
-    def may_be_in_time_order(self) -> bool:
-        return not self.time and is_series(self.table, self._features, self.rows, self.clocks)
+    def serial_correlation(self) -> float | None:
+        """How alike successive rows are, if no time is found and yet they may be in its order."""
+        if self.time or self.groups:
+            return None
+        return serial_correlation(self.table, self._features, self.rows, self.clocks)
 
     @cached_property
     def group_candidates(self) -> list[Hashable]:

@@ -33,6 +33,7 @@ MOST_VISITS = 50  #: With more times than this, a group is a series rather than 
 #: How often, beyond chance, a row's nearest neighbour must be of its own group.
 RECOGNISED_NAMED, RECOGNISED, RECOGNISED_LONG = 0.15, 0.5, 0.75
 EFFECT = 0.1  #: The share of the residual variance that must lie between groups.
+LARGE_EFFECT = 0.25
 SMOOTH_NAMED, SMOOTH = 0.1, 0.35  #: Numbers whose effect is no rougher than this are a measure.
 #: Groups that outnumber their rows so many times may be, or surely are, a sample of subjects.
 WIDE, WIDEST = 3, 8
@@ -44,6 +45,7 @@ class GroupColumn:
     certain: bool  #: Otherwise only the user can know whether new rows will share its groups.
     wide: bool  #: The groups are many and short, so not plainly the series to be forecast.
     before_time: bool  #: Unseen groups are the truer test even where a calendar matters.
+    telling: bool  #: A model that can look the groups up would gain much by it.
 
 
 def group_candidates(table: Table, clocks: Sequence[Time]) -> list[Hashable]:
@@ -108,12 +110,13 @@ class _Candidate:
     def judged(self) -> GroupColumn | None:
         if not self.are_rows_related() or self.is_measure():
             return None
-        certain, n_groups = self.is_certain(), self.n_groups
-        if not (certain or self.is_doubtful()):
+        amounts, telling = self.is_attribute(), bool(self.effect.share >= LARGE_EFFECT)
+        certain, n_groups = not amounts and self.is_certain(), self.n_groups
+        if not (certain or (telling if amounts else self.is_doubtful())):
             return None
         long, forecast = self.size > n_groups, self.time and not is_subject_name(self.name)
         before_time = n_groups > WIDEST * self.size or not (forecast or long)
-        return GroupColumn(self.name, certain, n_groups > WIDE * self.size, before_time)
+        return GroupColumn(self.name, certain, n_groups > WIDE * self.size, before_time, telling)
 
     def are_rows_related(self) -> bool:
         """Tell whether a group shows in the target or the features, or is laid out as a subject."""
@@ -123,24 +126,31 @@ class _Candidate:
         if self.named or not (self.in_runs and self.coded):
             return self.named and (self.in_runs or self.since_entry)
         told = self.recognition >= RECOGNISED_NAMED
-        if self.keys is not None:  # A table may be sorted by a measure, or by a team's amounts.
-            numbered = sample.is_sorted(self.keys[np.argsort(self.rows)])
-            if not numbered or self.n_groups < (SEVERAL_GROUPS if told else MANY_GROUPS):
-                return False
+        few = self.n_groups < (SEVERAL_GROUPS if told else MANY_GROUPS)
+        if self.keys is not None and (few or not self.rising):  # a table sorted by a measure
+            return False
         return told or bool(self.time) or self.repeated_measures
 
     def is_measure(self) -> bool:
         """Tell whether the labels are numbers along which the target runs smoothly."""
-        if self.keys is None or is_subject_name(self.name) or self.one_target:
+        if self.keys is None or is_subject_name(self.name):
+            return False
+        if self.one_target and (self.named or self.in_runs or guess_task(self.table).has_classes):
             return False
         if not self.named:
             return self.effect.roughness < SMOOTH
-        numbered = (
-            self.designed and self.size < self.n_groups
-        )  # perhaps after sorting by the target
-        return self.effect.roughness < SMOOTH_NAMED and not (
-            numbered or self.recognition >= RECOGNISED
-        )
+        # Subjects may have been numbered after sorting by the target.
+        subjects = (self.designed and self.size < self.n_groups) or self.recognition >= RECOGNISED
+        return self.effect.roughness < SMOOTH_NAMED and not subjects
+
+    def is_attribute(self) -> bool:
+        """Tell whether the labels may be one of a group's amounts, as a team's payroll is."""
+        if self.keys is None or self.named or self.rising or self.one_target:
+            return False
+        if np.ptp(self.keys) < 1.5 * self.n_groups or self.repeated_measures or self.time:
+            return False
+        fixed = self.X[:, ~self.varies].T
+        return any(len(np.unique(x)) > 0.8 * len(self.levels) for x in fixed)
 
     def is_certain(self) -> bool:
         """Tell whether new rows will come from new groups."""
@@ -162,19 +172,21 @@ class _Candidate:
             column = self.table.columns.get(self.name)
             told = self.recognition >= (RECOGNISED_NAMED if named else RECOGNISED)
             unused = named and not (column and not column.left_out)
-            return n_groups >= SEVERAL_GROUPS and (self.designed or told or unused)
+            many = n_groups > WIDEST * self.size and self.effect.share >= LARGE_EFFECT
+            return n_groups >= SEVERAL_GROUPS and (self.designed or told or unused or many)
         return n_groups >= MANY_GROUPS and (bool(self.time) or is_balanced(self.values))
 
     def is_doubtful(self) -> bool:
         """Tell whether new rows may come from new groups, unlike the levels of a plain category."""
         if self.one_target or self.is_place:
             return self.one_target or self.designed
-        laid_out = self.designed and not self.is_factor
+        numbered = self.keys is not None and self.in_runs
+        laid_out = self.designed and self.X.any() and (numbered or not self.is_factor)
         return self.named or laid_out or self.recognition >= RECOGNISED
 
     def varies_apart(self) -> bool:
         """Tell whether more than fixed attributes, such as a shop's size, tell the groups apart."""
-        return _recognition(self.varying, self.labels) >= RECOGNISED_NAMED
+        return _recognition(self.X[:, self.varies], self.labels) >= RECOGNISED_NAMED
 
     @cached_property
     def named(self) -> bool:
@@ -193,6 +205,12 @@ class _Candidate:
         """Each row's label, if the labels are numbers."""
         numeric = self.levels.dtype.kind in "iuf"
         return self.levels.to_numpy(dtype=float)[self.labels] if numeric else None
+
+    @cached_property
+    def rising(self) -> bool:
+        """Whether the groups are numbered in the order of their first rows."""
+        keys = self.keys
+        return keys is not None and sample.is_sorted(pd.unique(keys[np.argsort(self.rows)]), 0.2)
 
     @cached_property
     def coded(self) -> bool:
@@ -217,20 +235,20 @@ class _Candidate:
         return self.in_runs or bool(self.time) or is_balanced(self.values)
 
     @cached_property
-    def varying(self) -> np.ndarray:
-        """The features that vary within groups."""
+    def varies(self) -> np.ndarray:
+        """A mask of the features that vary within groups."""
         order = np.argsort(self.labels)
-        steps = np.diff(self.X[order], axis=0)[np.diff(self.labels[order]) == 0]
-        return self.X[:, steps.any(axis=0)]
+        return np.diff(self.X[order], axis=0)[np.diff(self.labels[order]) == 0].any(axis=0)
 
     @cached_property
     def repeated_measures(self) -> bool:
         """Whether every group goes through the same occasions, such as ages or doses."""
-        if not self.varying.size or self.size > MOST_VISITS:
+        varying = self.X[:, self.varies]
+        if not varying.size or self.size > MOST_VISITS:
             return False
         most = min(2.5 * self.size, len(self.rows) / 4)
-        return len(np.unique(self.varying, axis=0)) <= most or any(
-            len(np.unique(x)) <= most and is_panel(self.labels, x) for x in self.varying.T
+        return len(np.unique(varying, axis=0)) <= most or any(
+            len(np.unique(x)) <= most and is_panel(self.labels, x) for x in varying.T
         )
 
     @cached_property
@@ -261,19 +279,20 @@ class _Candidate:
 
 
 def _is_numbering(table: Table, name: Hashable, in_runs: bool) -> bool:
-    """Tell whether whole numbers rise run by run, are long codes, or are dense and even."""
+    """Tell whether whole numbers come in runs, are long codes, or are spread evenly."""
     rows = np.arange(min(len(table.data), PROBED_ROWS))
     values = sample.numbers(table, name, rows * (1 if in_runs else len(table.data) // len(rows)))
     values = values[np.isfinite(values)]
     if len(values) < FEWEST_ROWS or not np.ptp(values):
         return False
-    if in_runs and sample.is_sorted(pd.unique(values), slips=0.2):
-        return True
     digits, distinct = np.log10(np.maximum(values, 1)).astype(int), table.columns[name].distinct
+    arbitrary = distinct >= MANY_GROUPS and np.mean(values % 5 == 0) < 0.5
+    if in_runs and (arbitrary or sample.is_sorted(pd.unique(values), slips=0.2)):
+        return True
     if digits.min() >= 4 and not np.ptp(digits) and np.mean(values % 5 == 0) < 0.5:
         return True
     dense = np.ptp(values) < 1.5 * distinct or 1000 < distinct < len(table.data)
-    if dense and abs(values.std() / np.ptp(values) - 0.3) < 0.05:
+    if (dense or arbitrary) and abs(values.std() / np.ptp(values) - 0.3) < 0.05:
         return True
     return SEVERAL_GROUPS <= distinct <= 1000 and is_balanced(table.data[name])
 

@@ -54,7 +54,9 @@ def find_leaks(
         if _agree(rankdata(time_values(table, clock, rows)), ranks) > TREND:
             bands, suspects = [], {n: x for n, x in suspects.items() if _agree(x, y) > 1 - 1e-5}
             others = [name for name in features if name not in (*suspects, *clock)]
-    rest = _explained_by(table, others, rows) if suspects else 0
+    rest = 0.0
+    if suspects:
+        rest = sample.adjusted_r2(sample.matrix(table, others, rows), sample.outcome(table, rows))
     if classify:
         certain = {n for n, x in suspects.items() if _recodes(x, y) or _is_cut(x, y)}
         if sample.is_number(table, table.target):
@@ -198,10 +200,3 @@ def _is_copy(x: np.ndarray, y: np.ndarray, converted: bool) -> bool:
     if x.dtype.kind == "i" or len(x) < FEWEST_ROWS / 2:
         return False
     return sample.is_sorted(x[np.argsort(y)], UNEXPLAINED) and (converted or _is_near(x, y))
-
-
-def _explained_by(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> float:
-    """Return the adjusted R² of a linear model of these features."""
-    X, Y = sample.matrix(table, names, rows), sample.outcome(table, rows)
-    left = np.sum(sample.unexplained(X, Y) ** 2) / np.sum(Y**2)
-    return float(1 - left * len(rows) / max(len(rows) - X.shape[1], 1))

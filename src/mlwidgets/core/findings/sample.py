@@ -1,6 +1,5 @@
 """Bounded samples of a table, which depend on no setting."""
 
-import re
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -13,12 +12,6 @@ from mlwidgets.data.table import Table
 MOST_COLUMNS = 40
 COMMON_LEVELS = 8
 FINE_VALUES = 10  #: Columns with no more values than this repeat by chance.
-_WORD = re.compile(r"[A-Z]+(?![a-zß-ÿ])|[A-Z]?[a-zß-ÿ]+|[^\W\d_]+")
-
-
-def words(name: Hashable) -> list[str]:
-    """Split a name in any style, such as ``patientID`` or ``Yr Sold``, into words."""
-    return [word.lower() for word in _WORD.findall(str(name))]
 
 
 def some(rows: np.ndarray, most: int) -> np.ndarray:
@@ -62,7 +55,7 @@ def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndar
     parts = [np.zeros(len(rows))]
     for name in names[:MOST_COLUMNS]:
         if not is_number(table, name):
-            parts.append(_indicators(codes(table, name, rows)))
+            parts.append(indicators(codes(table, name, rows)))
             continue
         x = numbers(table, name, rows)
         if (known := np.isfinite(x)).any():
@@ -74,13 +67,19 @@ def matrix(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndar
 def outcome(table: Table, rows: np.ndarray) -> np.ndarray:
     """Encode the target as centred columns."""
     if guess_task(table).has_classes:
-        return _indicators(codes(table, table.target, rows))
+        return indicators(codes(table, table.target, rows))
     return matrix(table, [table.target], rows)[:, 1:]
 
 
 def unexplained(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """Return the residuals of ``Y`` under a linear model of ``X``."""
     return Y - X @ np.linalg.solve(X.T @ X + np.eye(X.shape[1]), X.T @ Y)
+
+
+def adjusted_r2(X: np.ndarray, Y: np.ndarray) -> float:
+    """Return the share of ``Y`` that a linear model of ``X`` explains beyond chance."""
+    left = np.sum(unexplained(X, Y) ** 2) / np.sum(Y**2)
+    return float(1 - left * len(X) / max(len(X) - X.shape[1], 1))
 
 
 def squared_distances(X: np.ndarray) -> np.ndarray:
@@ -98,7 +97,8 @@ def is_sorted(values: np.ndarray, slips: float = 0.05) -> bool:
     return bool(min(np.mean(steps < 0), np.mean(steps > 0)) <= slips)
 
 
-def _indicators(levels: np.ndarray) -> np.ndarray:
+def indicators(levels: np.ndarray) -> np.ndarray:
+    """Encode the commonest levels as centred columns."""
     common = np.argsort(-np.bincount(levels + 1), kind="stable")[:COMMON_LEVELS] - 1
-    indicators = levels[:, None] == common
-    return indicators - indicators.mean(axis=0)
+    matches = levels[:, None] == common
+    return matches - matches.mean(axis=0)

@@ -11,9 +11,10 @@ from mlwidgets.core.findings.date_parts import PARTS, date_parts, part_by_values
 from mlwidgets.core.splitting.keys import Time, key_column, text_index, time_values
 from mlwidgets.data.dated_index import INDEX
 from mlwidgets.data.effects import label_effect, quantile_bins
+from mlwidgets.data.naming import name_words
 from mlwidgets.data.table import Table
 
-FEWEST_ROWS = 36
+FEWEST_ROWS, FEWEST_ASKED_ROWS = 36, 20
 FEWEST_TIMES = 20
 FEWEST_PANEL_TIMES = 6
 SAMPLED_ROWS = 1_500
@@ -22,6 +23,7 @@ AUTOCORRELATION = 0.3  #: The correlation between successive errors that makes o
 ERAS, DRIFT = 20, 0.04  #: So does this share of the residual variance, between stretches of time.
 MOST_LAG = 31
 WANDERING = 0.6  #: The autocorrelation of most columns, in rows that may be in time order.
+LINGERING = 0.7  #: With residuals so autocorrelated, one wandering column is enough.
 _COUNTS = {*PARTS["year"], "month", "week", "day", "hour", "date", "time", "timestamp", "period"}
 _COUNTS |= {"step", "elapsed", "timestep", "zeit", "时间"}
 _UNITS = {"s", "sec", "seconds", "ms", "min", "h", "no", "number", "index", "id"}
@@ -45,7 +47,7 @@ def clocks(table: Table) -> list[Time]:
     times += [(n,) for n in (*text_index(table), *columns) if _holds_dates(table, n)]
     times += date_parts(table)
     counts = [n for n in columns if sample.is_number(table, n) and columns[n].kind == "number"]
-    times += [(n,) for n in counts if _counts_time(n)]
+    times += [(n,) for n in counts if counts_time(n)]
     times = times or [(n,) for n in counts if part_by_values(table, n) == "year"]
     return list(dict.fromkeys(times))
 
@@ -62,12 +64,12 @@ def is_calendar(table: Table, time: Time) -> bool:
 
 
 def _is_time_of_day(name: Hashable) -> bool:
-    return "".join(sample.words(name)) in (*PARTS["hour"], "time", "uhrzeit", "zeit", "时间")
+    return "".join(name_words(name)) in (*PARTS["hour"], "time", "uhrzeit", "zeit", "时间")
 
 
-def _counts_time(name: Hashable) -> bool:
+def counts_time(name: Hashable) -> bool:
     """Tell whether a name is like ``week``, ``t`` or ``Time (s)``, unlike ``cooking_time``."""
-    words = {word.removesuffix("s") for word in set(sample.words(name)) - _UNITS}
+    words = {word.removesuffix("s") for word in set(name_words(name)) - _UNITS}
     return name == "t" or (bool(words) and words <= _COUNTS)
 
 
@@ -94,7 +96,7 @@ def _holds_months(table: Table, name: Hashable) -> bool:
 def ticks_a_second(table: Table, name: Hashable) -> float | None:
     """Return the unit of a column of Unix times, and None for any other column."""
     column = table.columns.get(name)
-    if not (column and column.kind == "number" and _STAMPS.intersection(sample.words(name))):
+    if not (column and column.kind == "number" and _STAMPS.intersection(name_words(name))):
         return None
     x = sample.numbers(table, name, np.arange(min(20, len(table.data))))
     if not len(x := x[np.isfinite(x)]):
@@ -158,20 +160,34 @@ def _order_matters(
     return False
 
 
-def is_series(
+def serial_correlation(
     table: Table, features: Sequence[Hashable], rows: np.ndarray, clocks: list[Time]
-) -> bool:
-    """Tell whether the target and most numbers wander from row to row, as they do over time."""
+) -> float | None:
+    """Return the residuals' autocorrelation from row to row, if the rows may be in time order.
+
+    They may be if the target and the numbers wander, and not only as sorting makes them.
+    """
     names, rows = sample.fine_numbers(table, features), rows[:SAMPLED_ROWS]
-    if not names or len(rows) < FEWEST_ROWS:
-        return False
-    X, Y = sample.matrix(table, names, rows)[:, 1:], sample.outcome(table, rows)
-    if sample.is_sorted(Y[:, 0], slips=0.02):
-        return False
-    if len(names) < 3 and not clocks and all(map(sample.is_sorted, X.T)):  # a curve, in order
-        return False
-    wandering = [np.mean(np.diff(x) != 0) > 0.5 and _autocorrelation(x) > WANDERING for x in X.T]
-    return bool(np.mean(wandering) >= 0.5 and _autocorrelation(Y) > AUTOCORRELATION)
+    if not names or len(rows) < FEWEST_ASKED_ROWS:
+        return None
+    Y = sample.outcome(table, rows)
+    least = max(AUTOCORRELATION, 3 / np.sqrt(len(rows)))
+    if sample.is_sorted(Y[:, 0], slips=0.02) or _autocorrelation(Y) < least:
+        return None
+    X = sample.matrix(table, names, rows)[:, 1:]
+    kinds = sample.matrix(table, [n for n in features if not sample.is_number(table, n)], rows)
+    wandering = [
+        np.mean(np.diff(x) != 0) > 0.5 and _autocorrelation(within) > WANDERING
+        for x, within in zip(X.T, sample.unexplained(kinds, X).T, strict=True)
+    ]
+    lingers = _autocorrelation(sample.unexplained(sample.matrix(table, features, rows), Y))
+    by_column = [not clocks and sample.is_sorted(x) for x in X.T]
+    is_curve = len(names) < 3 and all(by_column)
+    if is_curve or (any(by_column) and lingers < AUTOCORRELATION):
+        return None
+    dated = any(sample.is_sorted(time_values(table, c, rows)) for c in clocks[:MOST_TRIED])
+    enough = np.mean(wandering) >= 0.5 or ((dated or any(wandering)) and lingers > LINGERING)
+    return lingers if enough else None
 
 
 def _autocorrelation(Y: np.ndarray) -> float:
