@@ -1,4 +1,4 @@
-"""What is asked of a table: classes, a number or clusters. Shared code asks the task itself."""
+"""What is asked of a table: classes, a number, clusters or a forecast."""
 
 import numpy as np
 
@@ -9,6 +9,7 @@ class Task(str):
     supervised = True  #: Whether there is a target to score against, and so folds.
     has_classes = False
     has_amounts = False  #: Whether the target is a number.
+    forecasts = False  #: Whether it predicts periods to come, and not rows.
     options: tuple[str, ...]  #: Those that only some tasks have.
     default_metric: str
     default_model: str
@@ -17,6 +18,20 @@ class Task(str):
     output = "predicted"  #: The column that holds a model's answer.
     output_dtype: type = int
     constant_guess = ""  #: What a model that knows nothing always says.
+    validated = "cross-validated"
+
+    @property
+    def explains(self) -> bool:
+        """Whether it predicts each row's target, so that rows have reasons and errors."""
+        return self.supervised and not self.forecasts
+
+    def under(self, horizon: int | None) -> "Task":
+        """Return the task that a model of this one serves, with a horizon or with none."""
+        if horizon is None and self.forecasts:
+            raise ValueError("This model forecasts. Say how many periods ahead, as in horizon=4.")
+        if horizon is not None and not self.has_amounts:
+            raise ValueError(f"horizon needs a model of a number, and this one is for {self}.")
+        return self if horizon is None else FORECASTING
 
     def target_matrix(self, y: np.ndarray) -> np.ndarray:
         """Return the target as columns of numbers, for a regression on it."""
@@ -45,9 +60,16 @@ class Classification(Task):
 
 class Regression(Task):
     has_amounts = True
-    options = ("metric", "log_target", "exposure", "interactions", "monotone", "refit")
+    options: tuple[str, ...] = ("metric", "log_target", "exposure", "interactions", "monotone", "refit")
     default_metric, default_model, output_dtype = "rmse", "ridge", float
     sample, heading, constant_guess = "houses", "For a number", "the mean"
+
+
+class Forecasting(Regression):
+    forecasts = True
+    options = ("metric",)
+    default_metric, default_model, validated = "mae", "auto", "back-tested"
+    sample, heading = "sales", "Forecasts"
 
 
 class Clustering(Task):
@@ -60,7 +82,8 @@ class Clustering(Task):
 CLASSIFICATION = Classification("classification")
 REGRESSION = Regression("regression")
 CLUSTERING = Clustering("clustering")
-TASKS: dict[str, Task] = {task: task for task in (CLASSIFICATION, REGRESSION, CLUSTERING)}
+FORECASTING = Forecasting("forecasting")
+TASKS: dict[str, Task] = {t: t for t in (CLASSIFICATION, REGRESSION, CLUSTERING, FORECASTING)}
 
 
 def task_named(name: str) -> Task:

@@ -14,6 +14,7 @@ import numpy as np
 from mlwidgets.analysis.classification.thresholds import check_scores, score_method
 from mlwidgets.analysis.clustering.names import cluster_names, named
 from mlwidgets.core.fit import Fit
+from mlwidgets.core.history import unused_options
 from mlwidgets.core.objective import UNSET
 from mlwidgets.core.options import OPTION_NAMES, Options
 from mlwidgets.core.recipe import calibration_folds
@@ -24,12 +25,13 @@ from mlwidgets.data.code import literal
 from mlwidgets.data.naming import suggestion
 from mlwidgets.data.table import Table
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.auto.stand_in import StandIn
 from mlwidgets.models.catalogue import algorithm_for
 from mlwidgets.models.kmeans.clusterer import KMeansClustering
 from mlwidgets.models.param import Number
 from mlwidgets.models.scorer import task_of_metric
 from mlwidgets.runtime.isolation import isolated
-from mlwidgets.tasks import TASKS, Task
+from mlwidgets.tasks import FORECASTING, REGRESSION, TASKS, Task
 
 Settings = Mapping[str, Any]
 
@@ -52,7 +54,7 @@ def start(table: Table, algorithm: Algorithm, settings: Settings, last: Study | 
 
     What an earlier study, ``last``, has worked out is used again where it can be.
     """
-    settings, task = dict(settings), algorithm.task
+    settings, task = dict(settings), algorithm.task.under(settings.get("horizon"))
     options = {name: settings.pop(name) for name in _options_in(settings, task)}
     if last and last.task == task and same_settings(options, _given_options(last)):
         study = last
@@ -86,19 +88,20 @@ def changed(fit: Fit, changes: Settings, earlier: Mapping[Algorithm, Settings] =
     """
     if changes.keys() == {"names"} and "names" in fit.study.task.options:
         return named(fit, changes["names"])
-    rest, algorithm = dict(changes), fit.algorithm
+    rest, algorithm = _with_horizon(fit, changes), fit.algorithm
     if "model" in rest:
-        algorithm = algorithm_of(fit, rest.pop("model"), rest.get("metric"))
+        algorithm = algorithm_of(fit, rest.pop("model"), rest)
     options = {name: rest.pop(name) for name in _options_in(rest, algorithm.task)}
     if algorithm is fit.algorithm:
         if all(same(value, _option(fit.study, name)) for name, value in options.items()):
             options = {}
-        new = _with_parameters(replace(fit, study=fit.study.changed(options)), rest, options)
+        study = fit.study.changed(options, algorithm.task)
+        new = _with_parameters(replace(fit, study=study), rest, options)
         alike = new.key == fit.key and new.given.keys() == fit.given.keys()
         return fit if alike and new.namings is fit.namings else new
 
     new = _with_parameters(_switched(fit, algorithm, options), rest, options)
-    lapsed = algorithm.task.options if algorithm.task != fit.study.task else ()
+    lapsed = new.study.task.options if new.study.task != fit.study.task else ()
     stated = {*changes, *given_values(new), *(set(STUDY_NAMES) - set(lapsed))}
     for name, value in earlier.get(algorithm, {}).items():
         with suppress(ValueError, TypeError):
@@ -106,17 +109,34 @@ def changed(fit: Fit, changes: Settings, earlier: Mapping[Algorithm, Settings] =
     return new
 
 
-def algorithm_of(fit: Fit, model: Any, metric: Any = None) -> Algorithm:
-    """Return the algorithm for a model. A name keeps to the task, unless a metric names another."""
-    table, task = fit.study.table, fit.study.task
-    if (wanted := task_of_metric(metric)) and wanted in possible_tasks(table):
+def _with_horizon(fit: Fit, changes: Settings) -> dict[str, Any]:
+    """Add the changes that come with starting or ceasing to forecast."""
+    algorithm, options = fit.algorithm, fit.study.options
+    if (changes.get("horizon", options.horizon) is None) == (options.horizon is None):
+        return dict(changes)
+    if options.horizon:
+        return {**({"model": None} if algorithm.task.forecasts else {}), **changes}
+    is_usual = algorithm is algorithm_for(None, REGRESSION) and not fit.given
+    is_search = algorithm.searched or isinstance(algorithm, StandIn)
+    unsuited = algorithm.for_counts or not algorithm.task.has_amounts
+    model = {"model": None} if is_usual or is_search or unsuited else {}
+    unused = {name: _public(name, getattr(_DEFAULTS, name)) for name in unused_options(options)}
+    return {**model, **unused, **changes}
+
+
+def algorithm_of(fit: Fit, model: Any, changes: Settings = {}) -> Algorithm:
+    """Return the algorithm for a model. A name keeps to the task, unless the changes alter that."""
+    table, task = fit.study.table, fit.study.problem.task
+    if changes.get("horizon", fit.study.options.horizon) is not None:
+        return algorithm_for(model, FORECASTING)
+    if (wanted := task_of_metric(changes.get("metric"))) and wanted in possible_tasks(table):
         task = wanted
     return algorithm_for(model, task if task.supervised else guess_task(table))
 
 
 def _switched(fit: Fit, algorithm: Algorithm, options: Settings) -> Fit:
     """Change the model. The options stay, and so does each parameter that both declare alike."""
-    if algorithm.task != fit.study.task:
+    if algorithm.task.under(options.get("horizon", fit.study.options.horizon)) != fit.study.task:
         options = {**UNSET, **options}
     study = fit.study.changed(options, algorithm.task)
     new = Fit(study, algorithm, namings=fit.namings, executor=fit.executor)
@@ -166,6 +186,8 @@ def setting(fit: Fit, name: str) -> Any:
             return study.refit
         case "positive":
             return study.problem.pos_label
+        case "series" | "known" if study.history:
+            return _public(name, getattr(study.history.panel.layout, name))
         case "metric":
             return study.options.metric or study.problem.metric.name
         case "balanced":
@@ -194,7 +216,7 @@ def unset_value(fit: Fit, param: str) -> Any:
 
 def in_full(fit: Fit, changes: Settings, earlier: Mapping[Algorithm, Settings]) -> dict[str, Any]:
     """Add to a change of model what keeps that model's ``earlier`` values from coming back."""
-    if "model" not in changes or not (old := earlier.get(algorithm_of(fit, changes["model"]))):
+    if "model" not in changes or not (old := earlier.get(algorithm_of(fit, changes["model"], changes))):
         return dict(changes)
     new = changed(fit, changes)
     unset = {n: unset_value(new, param) for n, param in _params(new).items()} | {"threshold": None}
@@ -214,7 +236,7 @@ def _option(study: Study, name: str) -> Any:
 
 def _public(name: str, value: Any) -> Any:
     if isinstance(value, tuple) and name != "groups":
-        return value[0] if name == "time" and len(value) == 1 else list(value)
+        return value[0] if name in ("time", "series") and len(value) == 1 else list(value)
     return copy.deepcopy(dict(value)) if isinstance(value, Mapping) else value
 
 
@@ -293,6 +315,8 @@ def _with_centres(old: Fit, changes: dict[str, Any], options: Iterable[str]) -> 
 
 def _check(fit: Fit) -> None:
     problem = fit.study.problem
+    if fit.study.history and fit.algorithm.for_counts:
+        raise ValueError(f"{fit.algorithm.title} cannot learn a forecast's corrections, of any sign.")
     with isolated():
         fit.algorithm.check(problem, fit.fixed)
     if fit.given_threshold is not None:

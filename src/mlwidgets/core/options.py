@@ -37,6 +37,7 @@ SEED = Number(
     name="random_state", label="Random seed", low=0, high=20, integer=True, least=0, most=2**32 - 1
 )
 DROP_DUPLICATES = switch("drop_duplicates", "Drop duplicate rows", False)
+HORIZON = Number(name="horizon", label="Horizon", low=1, high=12, integer=True, least=1)
 _SIMPLE = {param.name: param for param in (SCALE, SEED, DROP_DUPLICATES)}
 _CELL = Number(name="moved", low=0, high=1)
 
@@ -56,6 +57,8 @@ class Options:
     cv: Any = 5
     groups: Any = None  #: A name, an array, or False for none.
     time: Time | Literal[False] | None = None
+    horizon: int | None = None
+    series: tuple[Hashable, ...] | None = None
     shuffle: bool | None = None
     random_state: int = 0
     balanced: bool | None = None
@@ -258,6 +261,13 @@ def _time(table: Table, value: Any) -> Time | Literal[False] | None:
     return time
 
 
+def _series(table: Table, value: Any) -> tuple[Hashable, ...] | None:
+    names = value if isinstance(value, list) else [] if value is False else [value]
+    if not all(isinstance(name, Hashable) for name in names):
+        raise TypeError(f"series must be a column, or a list of them; got {type(value).__name__}.")
+    return None if value is None else tuple(dict.fromkeys(_key(table, "series", n) for n in names))
+
+
 def _cv(table: Table, value: Any) -> Any:
     if isinstance(value, Integral):
         return CV.check(value)
@@ -311,6 +321,8 @@ _CHECKS: dict[str, Callable[[Table, Any], Any]] = {
     "exposure": _exposure,
     "test": _test,
     "cv": _cv,
+    "horizon": lambda _, value: None if value is None else HORIZON.check(value),
+    "series": _series,
     "excluded": _excluded,
     "moved": _moved,
 }

@@ -12,12 +12,13 @@ import pandas as pd
 from mlwidgets.core.exposure import row_exposures
 from mlwidgets.core.features import model_columns
 from mlwidgets.core.findings.findings import Findings
+from mlwidgets.core.history import History, history_of, lag_problem
 from mlwidgets.core.objective import UNSET, objective
 from mlwidgets.core.options import Options
 from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.splitting.split import Split, split_rows
 from mlwidgets.core.splitting.splitter import Splitter
-from mlwidgets.core.splitting.strategy import split_strategy, usual_features
+from mlwidgets.core.splitting.strategy import SplitStrategy, split_strategy, usual_features
 from mlwidgets.core.target import Target, read_target
 from mlwidgets.core.weights import row_weights, weights_in_force, with_wild_values
 from mlwidgets.data.naming import listed
@@ -26,7 +27,7 @@ from mlwidgets.models.problem import Problem
 from mlwidgets.models.rows import Rows
 from mlwidgets.runtime.cache import Cache
 from mlwidgets.runtime.cores import serial_blas
-from mlwidgets.tasks import Task, task_named
+from mlwidgets.tasks import FORECASTING, Task, task_named
 
 LARGE_ROWS = 4_000  #: With no more training rows than this, there is never a preview.
 PREVIEW_ROWS = 1_000  #: Training rows in the sample that stands in while a large table is fitted.
@@ -54,14 +55,21 @@ class Study:
     problem: Problem
     found: Findings  #: In the table as it was given, without any second table of test rows.
     sample_of: "Study | None" = None
+    history: History | None = None  #: Of a forecast, whose ``problem`` is a table of lags.
     key: object = field(default_factory=object, init=False)
 
     @classmethod
     def of(
         cls, table: Table, task: Task, options: Options, found: Findings | None = None
     ) -> "Study":
-        task = task_named(task)
+        task = task_named(task).under(options.horizon)
         found = found if found and found.table is table else Findings(table)
+        if task.forecasts:
+            target, history = read_target(table, task), history_of(found, options)
+            by_time = SplitStrategy(time=tuple(history.panel.layout.time), shuffle=False)
+            split = split_rows(table, task, target, Options(test=0.0), by_time)
+            problem = lag_problem(history, options)
+            return cls(table, options, target, split, problem, found, history=history)
         if isinstance(options.groups, np.ndarray) and isinstance(options.test, SecondTable):
             raise ValueError("With a table as test, groups must be a column of both tables.")
         if isinstance(options.test, SecondTable):
@@ -77,11 +85,11 @@ class Study:
 
     def changed(self, changes: Mapping[str, Any], task: Task | None = None) -> "Study":
         """The study under other options. Raises if they do not suit the table."""
-        task = task or self.task
+        task = (task or self.task).under(changes.get("horizon", self.options.horizon))
         if not changes and task == self.task:
             return self
         table, changes = self.found.table, dict(changes)
-        keep_split = changes.keys() <= _KEEP_SPLIT and task == self.task
+        keep_split = changes.keys() <= _KEEP_SPLIT and task == self.task and not self.history
         keep_split &= "exposure" not in changes
         keep_split &= not (self.options.drop_duplicates and "features" in changes)
         if changes.keys() & TABLE_OPTIONS:
@@ -107,11 +115,11 @@ class Study:
 
     @property
     def task(self) -> Task:
-        return self.problem.task
+        return FORECASTING if self.history else self.problem.task
 
     @cached_property
     def features(self) -> tuple[Hashable, ...]:
-        return tuple(self.problem.X.columns.tolist())
+        return self.history.features if self.history else tuple(self.problem.X.columns.tolist())
 
     @property
     def exposure(self) -> Hashable:

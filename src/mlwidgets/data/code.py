@@ -62,7 +62,7 @@ def _definitions(module: str, name: str) -> tuple[Code, ...]:
     used = (
         each for other in sorted(free_names(node) - {name}) for each in _definitions(module, other)
     )
-    own = code(f"\n{text}\n" if isinstance(node, ast.FunctionDef) else text)
+    own = code(f"\n{text}\n" if isinstance(node, ast.FunctionDef | ast.ClassDef) else text)
     return (*dict.fromkeys(used), own)
 
 
@@ -72,8 +72,9 @@ def _statements(module: str) -> dict[str, tuple[ast.stmt, str]]:
     source = inspect.getsource(sys.modules[module])
     lines = source.split("\n")
     return {
-        name: (node, "\n".join(lines[node.lineno - 1 : node.end_lineno]))
+        name: (node, "\n".join(lines[first.lineno - 1 : node.end_lineno]))
         for node in ast.parse(source).body
+        for first in [*getattr(node, "decorator_list", ()), node][:1]
         for name in _bound_names(node)
     }
 

@@ -16,13 +16,14 @@ from mlwidgets.models.additive.algorithm import ADDITIVE, Additive
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.auto.stand_in import AUTO, StandIn
+from mlwidgets.models.forecasting.algorithms import FORECASTERS
 from mlwidgets.models.kmeans.clusterer import KMeansClustering
 from mlwidgets.models.knn.classifier import NearestNeighbours
 from mlwidgets.models.linear.least_squares import LeastSquares
 from mlwidgets.models.linear.poisson import PoissonRegression
 from mlwidgets.models.linear.ridge import RidgeRegression
 from mlwidgets.models.linear.svr import LinearSupportVector
-from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION, Task
+from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, FORECASTING, REGRESSION, Task
 
 
 def _on_a_standard_target(kind: type, **values: float) -> Callable[[], BaseEstimator]:
@@ -77,6 +78,7 @@ NAMES: dict[Task, list[str]] = {
 }
 #: With the search, where there is a target to score it on.
 OFFERED = {task: names + [AUTO] * (task.supervised) for task, names in NAMES.items()}
+NAMES[FORECASTING] = OFFERED[FORECASTING] = [*FORECASTERS, *NAMES[REGRESSION]]
 ALL_NAMES = list(dict.fromkeys(name for names in OFFERED.values() for name in names))
 
 
@@ -113,6 +115,8 @@ def is_named(algorithm: Algorithm) -> bool:
 
 @cache
 def _named(name: str, task: Task) -> Algorithm:
+    if task.forecasts:
+        return FORECASTERS.get(name) or _named(name, REGRESSION)
     if name == AUTO:
         return StandIn(task)
     if name == ADDITIVE:

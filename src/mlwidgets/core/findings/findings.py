@@ -1,7 +1,7 @@
 """Everything that is found in one table. No seed, parameter or model changes it."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ from mlwidgets.core.findings.time import (
 )
 from mlwidgets.core.splitting.keys import Time
 from mlwidgets.data.table import Table
+from mlwidgets.runtime.cache import Cache
 
 QUICK_CANDIDATES = 3  #: Tried before the first picture. More are tried for the notes.
 MOST_CANDIDATES = 12
@@ -30,6 +31,8 @@ class Findings:
     """Each is worked out when it is first asked for."""
 
     table: Table
+    cache: Cache = field(default_factory=Cache, init=False)
+    key: object = field(default_factory=object, init=False)
 
     @property
     def rows(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Forecasts from one origin after another, and the intervals that their errors give."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,7 @@ def naive_forecast(y: np.ndarray, horizon: int, lag: int) -> np.ndarray:
     return repeated if lag == 1 else np.where(np.isnan(repeated), naive_forecast(y, 1, 1), repeated)
 
 
-def training_rows(panel: Panel, known: tuple, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def training_rows(panel: Panel, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Draw past forecasts, recent ones more often: their features, and what each should have been.
 
     The second table has the ``correction``, the ``period`` that it is of, and a ``weight``.
@@ -47,9 +47,9 @@ def training_rows(panel: Panel, known: tuple, seed: int) -> tuple[pd.DataFrame, 
     series, origins = np.nonzero(seen & (seen.cumsum(1) >= settled))
     order = np.argsort(random.exponential(size=len(series)) / (origins + 1))
     drawn = order[: min(MOST_ORIGINS, BLOCK_CELLS // max(window_length(panel), 2 * panel.horizon))]
-    examples = lag_examples(panel, series[drawn], origins[drawn], known)
+    examples = lag_examples(panel, series[drawn], origins[drawn])
     periods = origins[drawn, None] + np.arange(1, panel.horizon + 1)
-    limit = 10 if known else 2.5  # An event that was not foreseen teaches nothing.
+    limit = 10 if panel.layout.known else 2.5  # An event that was not foreseen teaches nothing.
     corrections = examples.corrections(values_at(panel.y, series[drawn], periods))
     outcomes = pd.DataFrame(
         {
@@ -64,6 +64,8 @@ def training_rows(panel: Panel, known: tuple, seed: int) -> tuple[pd.DataFrame, 
 
 def fit_until(model: Any, X: pd.DataFrame, outcomes: pd.DataFrame, origin: int) -> Any:
     """Fit a copy of the model on the outcomes that were in by an origin."""
+    if isinstance(model, int):
+        return model
     rows = np.flatnonzero(outcomes["period"] <= origin)[:MOST_ROWS]
     weight = outcomes["weight"].to_numpy()[rows]
     weighted = has_fit_parameter(model, "sample_weight")
@@ -71,18 +73,33 @@ def fit_until(model: Any, X: pd.DataFrame, outcomes: pd.DataFrame, origin: int) 
     return clone(model).fit(X.iloc[rows], outcomes["correction"].to_numpy()[rows], **more)
 
 
-def refitted(
-    model: Any, X: pd.DataFrame, outcomes: pd.DataFrame, origins: list[int]
-) -> Iterator[tuple[int, Any]]:
-    """Yield each origin with a model that has seen nothing later. The last one's is fresh."""
+def back_test(
+    panel: Panel,
+    model: Any,
+    origins: list[int],
+    training: tuple[pd.DataFrame, pd.DataFrame],
+    rivals: Callable[[Any], list[Any]] = lambda fitted: [],
+) -> tuple[np.ndarray, np.ndarray]:
+    """Forecast from each origin, by a model that has seen nothing later and by its rivals.
+
+    Returns forecasts by model, origin, series and step, and the noise by origin and series.
+    """
+    results = []
     for number, origin in enumerate(origins):
-        if number == 0 or (len(origins) - 1 - number) % REFIT_EVERY == 0:
-            fitted = fit_until(model, X, outcomes, origin)
-        yield origin, fitted
+        if number % REFIT_EVERY == 0:
+            fitted = fit_until(model, *training, origin)
+        results.append(forecasts_from(panel, origin, [fitted, *rivals(fitted)]))
+    predicted, spread = zip(*results, strict=True)
+    return np.stack(predicted, axis=1), np.stack(spread)
+
+
+def outcomes_after(panel: Panel, origins: list[int]) -> np.ndarray:
+    """Return what happened, by origin, series and step."""
+    return np.stack([panel.y[:, origin + 1 :][:, : panel.horizon] for origin in origins])
 
 
 def forecasts_from(
-    panel: Panel, origin: int, models: list[Any], known: tuple = ()
+    panel: Panel, origin: int, models: list[Any]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return forecasts by model, series and step, and each series' noise. NaN if it is not live.
 
@@ -93,7 +110,7 @@ def forecasts_from(
     spread = np.full((len(past), 1), np.nan)
     size = 1 + BLOCK_CELLS // max(window_length(panel), 10 * panel.horizon)
     for series in (live[start : start + size] for start in range(0, len(live), size)):
-        examples = lag_examples(panel, series, np.full(len(series), origin), known)
+        examples = lag_examples(panel, series, np.full(len(series), origin))
         spread[series] = examples.spread
         for own, model in zip(predicted, models, strict=True):
             if isinstance(model, int):
@@ -123,11 +140,31 @@ def interval_widths(errors: np.ndarray, spread: np.ndarray) -> np.ndarray:
     return np.quantile((misses / growth)[seen], LEVEL) * growth * (1 + 1 / n_independent)
 
 
-def forecast_table(panel: Panel, predicted: np.ndarray, widths: np.ndarray) -> pd.DataFrame:
-    """List the next periods of each live series, from values by series and step."""
-    live, steps = live_series(panel.y, panel.y.shape[1] - 1), panel.steps - 1
+def unknown_ahead(panel: Panel) -> list[Hashable]:
+    """List the other columns that lack a value in a period to forecast."""
+    end = panel.y.shape[1] - 1
+    cells = np.ix_(live_series(panel.y, end), end + panel.steps)
+    return [name for name, lines in panel.columns.items() if np.isnan(lines[0][cells]).any()]
+
+
+def next_periods(panel: Panel, model: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return a fitted model's forecast by series and step, and each series' noise."""
+    if lacking := [name for name in unknown_ahead(panel) if name in panel.layout.known]:
+        raise ValueError(
+            f"{lacking[0]!r} is taken as known ahead, so it needs a value for every series in each "
+            f"period from {panel.ahead[0]} to {panel.ahead[-1]}."
+        )
+    (predicted,), spread = forecasts_from(panel, panel.y.shape[1] - 1, [model])
+    return predicted, spread
+
+
+def forecast_table(
+    panel: Panel, predicted: np.ndarray, spread: np.ndarray, widths: np.ndarray
+) -> pd.DataFrame:
+    """List the next periods of each live series, with their intervals."""
+    live, steps = np.flatnonzero(np.isfinite(predicted[:, 0])), panel.steps - 1
     floor = np.where((panel.y[live] < 0).any(1, keepdims=True), -np.inf, 0)
-    middle, half = predicted[live][:, steps], widths[live][:, steps]
+    middle, half = predicted[live][:, steps], spread[live] * np.asarray(widths)[steps]
     series, period = np.repeat(live, len(steps)), np.tile(np.arange(len(steps)), len(live))
     parts = panel.keys.iloc[series], from_stamps(panel.ahead, panel.layout.time).iloc[period]
     return pd.concat([part.reset_index(drop=True) for part in parts], axis=1).assign(

@@ -100,9 +100,9 @@ def seasonal_indices(z: np.ndarray, season: int) -> dict[str, np.ndarray]:
 
 
 def lag_examples(
-    panel: Panel, series: np.ndarray, origins: np.ndarray, known: tuple = ()
+    panel: Panel, series: np.ndarray, origins: np.ndarray
 ) -> Examples:
-    """Describe these series at these origins. Only the ``known`` columns are read past one."""
+    """Describe these series at these origins. Only the known columns are read past one."""
     age, step = np.arange(window_length(panel))[::-1], np.arange(1, panel.horizon + 1)
     y = values_at(panel.y, series, origins[:, None] - age)
     seen, signed = np.isfinite(y), (y < 0).any(1, keepdims=True)
@@ -158,7 +158,7 @@ def lag_examples(
     for season in panel.layout.seasons:
         angle = 2 * np.pi * (origins[:, None] + step) / season
         features |= {f"sin {season}": np.sin(angle) / 2, f"cos {season}": np.cos(angle) / 2}
-    features |= column_features(panel, series, origins, known, size / (size + shift) / noise)
+    features |= column_features(panel, series, origins, size / (size + shift) / noise)
 
     X = np.stack([np.broadcast_to(x, base.shape).ravel() for x in features.values()], axis=1)
     X = pd.DataFrame(np.nan_to_num(X), columns=list(features))
@@ -166,7 +166,7 @@ def lag_examples(
 
 
 def column_features(
-    panel: Panel, series: np.ndarray, origins: np.ndarray, known: tuple, scale: np.ndarray
+    panel: Panel, series: np.ndarray, origins: np.ndarray, scale: np.ndarray
 ) -> dict[str, np.ndarray]:
     """Describe how other columns differ from their usual: at the origin, and if known ahead."""
     age, step = np.arange(window_length(panel))[::-1], np.arange(1, panel.horizon + 1)
@@ -175,7 +175,7 @@ def column_features(
         for level, line in zip(panel.layout.columns[name] or [""], lines, strict=True):
             x, label = values_at(line, series, origins[:, None] - age), f"{name}: {level}".strip()
             usual = known_mean(x)
-            if name not in known:
+            if name not in panel.layout.known:
                 deviation = np.sqrt(known_mean((x - usual) ** 2)) + TINY * (1 + np.abs(usual))
                 latest = ((x[:, -1:] - usual) / deviation).clip(-4, 4)
                 features[f"{label} last"] = latest / step

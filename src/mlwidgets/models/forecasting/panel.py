@@ -29,6 +29,7 @@ class Layout:
     seasons: tuple[int, ...] = ()  #: In periods, shortest first.
     zone: str | None = None
     columns: dict[Hashable, tuple[Any, ...]] = field(default_factory=dict)  #: With any levels.
+    known: tuple[Hashable, ...] = ()  #: Those of the columns that are known ahead.
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +110,7 @@ def period_grid(stamps: pd.Index, n_ahead: int) -> pd.Index:
     """
     stamps = stamps.dropna().unique().sort_values()
     if len(stamps) < 3:
-        raise ValueError(f"there are only {len(stamps)} different times")
+        raise ValueError("it has fewer than three different times.")
     dated = isinstance(stamps, pd.DatetimeIndex)
     ticks = stamps.to_numpy(int if dated else float)
     if monthly := dated and np.median(np.diff(ticks)) > 28.5 * 86_400:
@@ -118,7 +119,7 @@ def period_grid(stamps: pd.Index, n_ahead: int) -> pd.Index:
     step = np.quantile(gaps, 0.5, method="lower")
     usual = np.abs(gaps - step) < 0.1 * step
     if usual.mean() < 0.5 or np.ptp(ticks) > 20 * step * len(ticks):
-        raise ValueError("the times are not evenly spaced")
+        raise ValueError("its times are not evenly spaced. Total the rows by day or week first.")
     last = np.flatnonzero(usual)[-1] + 1
     step = step if dated or step % 1 == 0 else gaps[usual].mean()
     first, end = np.rint((ticks[[0, -1]] - ticks[last]) / step).astype(int)
@@ -163,7 +164,7 @@ def to_panel(rows: pd.DataFrame, layout: Layout, horizon: int) -> Panel:
     places[stamps.isna() | (stamps < periods[0] - (periods[1] - periods[0]) / 2)] = -1
     end = places[np.isfinite(target)].max() + 1
     if len(keys) * (end + horizon) > MOST_CELLS:
-        raise ValueError(f"{len(keys):,} series of {end:,} periods are too many to hold")
+        raise ValueError(f"{len(keys):,} series of {end:,} periods are too many to hold.")
 
     ahead, steps = periods[end : end + horizon], np.arange(1, horizon + 1)
     if layout.zone:
@@ -188,3 +189,17 @@ def to_panel(rows: pd.DataFrame, layout: Layout, horizon: int) -> Panel:
         columns[name] = np.stack(list(map(spread, numbers)))
     y = spread(target)[:, :end]
     return Panel(layout, keys, periods, y, columns, (codes, places), ahead, steps)
+
+
+def with_rows(history: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """Add later rows to a history. Rows that name no series hold for them all."""
+    if lacking := [name for name in layout.time if name not in rows]:
+        raise ValueError(f"The rows need the column {lacking[0]!r}, to say which period each is.")
+    rows = rows[[name for name in history if name in rows]]
+    if not all(name in rows for name in layout.series):
+        shared = [name for name in layout.series if name in rows]
+        keys = history[list(layout.series)].drop_duplicates()
+        rows = rows.drop(columns=layout.target, errors="ignore")
+        rows = rows.merge(keys, "inner" if shared else "cross", shared or None)
+    is_later = to_stamps(rows, layout.time) >= to_stamps(history, layout.time).min()
+    return pd.concat([history, rows[is_later]], ignore_index=True)

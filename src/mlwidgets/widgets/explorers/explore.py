@@ -12,7 +12,7 @@ from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.inspection import task_of
 from mlwidgets.models.catalogue import algorithm_for, tasks_of
 from mlwidgets.models.scorer import task_of_metric
-from mlwidgets.tasks import CLASSIFICATION, REGRESSION, Task
+from mlwidgets.tasks import CLASSIFICATION, FORECASTING, REGRESSION, Task
 from mlwidgets.views.state import State
 from mlwidgets.widgets.explorers.any_estimator import Explorer
 from mlwidgets.widgets.explorers.base import BaseExplorer, first_state, read
@@ -54,7 +54,7 @@ def explore(data: Any = None, target: Any = None, *, model: Any = None, **option
         if not isinstance(model, str):  # A misspelt name waits for the table, to say what suits it.
             _first_task(model)
         return explored(data, target, Origin.of_call(explore, data, target), model=model, **options)
-    task = _first_task(model)
+    task = FORECASTING if options.get("horizon") else _first_task(model)
     load, usual_target = datasets.SAMPLES[task.sample]
     origin = Origin(Expression.of(f"mlw.datasets.{task.sample}()", {"mlw": mlwidgets}))
     return explored(
@@ -78,6 +78,8 @@ def explorer_of(state: State, origin: Callable[[], Source]) -> BaseExplorer:
 
 def _task(table: Table, options: dict[str, Any]) -> Task:
     """Return the task. A metric or an exposure settles one that could be either."""
+    if options.get("horizon") is not None:
+        return FORECASTING
     if options.get("exposure") is not None:
         return REGRESSION
     task = task_of_metric(options.get("metric"))

@@ -1,0 +1,1 @@
+"""Back-tests, forecasts, their notes and their scripts."""
