@@ -128,6 +128,30 @@ def customers() -> pd.DataFrame:
     )
 
 
+def sales() -> pd.DataFrame:
+    """Generate three years of weekly sales in eight shops. The target is ``"units"``.
+
+    No real shop is in it. Each has its own size, growth and summer; all peak before Christmas, and
+    sell a third more in a week of promotion.
+    """
+    random, weeks = np.random.RandomState(0), pd.date_range("2022-01-03", periods=164, freq="7D")
+    shops = ["Airport", "Castle", "Docks", "High Street", "Market", "Park", "Station", "University"]
+    time, shape = np.arange(len(weeks))[:, None], (len(weeks), len(shops))
+    promotion = random.rand(*shape) < 0.12
+    level = random.normal(6, 0.6, len(shops)) + random.normal(0.001, 0.012, shape).cumsum(axis=0)
+    summer = -np.cos(2 * np.pi * time / 52) * random.uniform(0.05, 0.3, len(shops))
+    christmas = 0.6 * np.exp(-((time % 52 - 50) ** 2) / 4)
+    usual = np.exp(level + summer + christmas + random.normal(0, 0.03, shape))
+    return pd.DataFrame(
+        {
+            "week": weeks.repeat(len(shops)),
+            "shop": shops * len(weeks),
+            "promotion": promotion.ravel(),
+            "units": random.poisson(usual * (1 + promotion / 3)).ravel(),
+        }
+    )
+
+
 def six_houses() -> pd.DataFrame:
     """Return a textbook example whose two features are nearly collinear. Predict ``"price"``."""
     return pd.DataFrame(
@@ -144,6 +168,7 @@ SAMPLES: dict[str, tuple[Callable[[], pd.DataFrame], str | None]] = {
     "dating": (dating, "liking"),
     "houses": (houses, "price"),
     "customers": (customers, None),
+    "sales": (sales, "units"),
     "iris": (iris, "species"),
     "wine": (wine, "cultivar"),
     "breast_cancer": (breast_cancer, "diagnosis"),

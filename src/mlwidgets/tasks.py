@@ -60,7 +60,14 @@ class Classification(Task):
 
 class Regression(Task):
     has_amounts = True
-    options: tuple[str, ...] = ("metric", "log_target", "exposure", "interactions", "monotone", "refit")
+    options: tuple[str, ...] = (
+        "metric",
+        "log_target",
+        "exposure",
+        "interactions",
+        "monotone",
+        "refit",
+    )
     default_metric, default_model, output_dtype = "rmse", "ridge", float
     sample, heading, constant_guess = "houses", "For a number", "the mean"
 

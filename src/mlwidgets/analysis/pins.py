@@ -14,7 +14,7 @@ from mlwidgets.models.metric import Metric
 
 #: Settings that decide which rows are scored. Scores compare fairly only if they agree.
 _OF_ROWS = {"test", "cv", "shuffle", "random_state", "excluded", "drop_duplicates", "missing"}
-_OF_ROWS |= {"groups", "time", "sample_weight"}
+_OF_ROWS |= {"groups", "time", "horizon", "series", "sample_weight"}
 
 
 @dataclass(frozen=True, eq=False)

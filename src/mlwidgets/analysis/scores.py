@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlwidgets.analysis.metrics import baseline, baseline_scores, measure
+from mlwidgets.analysis.baseline import best_baseline
+from mlwidgets.analysis.forecasting.results import back_tests, fold_table
+from mlwidgets.analysis.metrics import baseline, measure
 from mlwidgets.core.cluster_scores import (
     cluster_inertia,
     held_out_scores,
@@ -29,6 +31,7 @@ class Headline:
     spread: Metrics
     test: Metrics
     baseline: Metrics
+    baseline_name: str = ""
 
 
 @cached
@@ -49,18 +52,23 @@ def headline(fit: Fit) -> Headline:
         test = held_out_scores(problem, fit.recipe, fit.trained)
         return Headline(undefined, undefined, test, undefined | {"inertia": one_cluster})
     folds = fold_scores(fit)
-    judged = fit.tested.test.rows if len(problem.test) else problem.train
-    return Headline(
-        cv=dict(zip(names, folds.mean(axis=0).tolist(), strict=True)),
-        spread=dict(zip(names, folds.std(axis=0).tolist(), strict=True)),
-        test=measure(problem, fit.tested.test),
-        baseline=baseline_scores(problem, judged),
-    )
+    cv, spread = (dict(zip(names, x.tolist(), strict=True)) for x in (folds.mean(0), folds.std(0)))
+    if fit.study.task.forecasts:
+        tests = back_tests(fit)
+        test, naive = (
+            {m.name: tests.score(m, tests.testing, baseline=is_naive) for m in problem.metrics}
+            for is_naive in (False, True)
+        )
+        return Headline(cv, spread, test, naive, tests.baseline_name)
+    baseline = best_baseline(fit.study)
+    return Headline(cv, spread, measure(problem, fit.tested.test), baseline.scores, baseline.name)
 
 
 @cached
 def fold_scores(fit: Fit) -> np.ndarray:
     """Return the scores by fold and metric."""
+    if fit.study.task.forecasts:
+        return fold_table(fit).to_numpy()
     return np.array([list(measure(fit.study.problem, fold).values()) for fold in fit.folds])
 
 
@@ -82,6 +90,8 @@ def training_scores(fit: Fit) -> Metrics:
             "inertia": cluster_inertia(problem, fit.recipe, fit.trained),
             "silhouette": float(training_silhouettes(fit).means[0]),
         }
+    if fit.study.task.forecasts:
+        return dict.fromkeys(headline(fit).cv, np.nan)
     rows = problem.sample(problem.train, fit.algorithm.scored_rows(problem))
     return measure(problem, fit.ask(rows))
 
@@ -122,8 +132,7 @@ def margin_of_error(fit: Fit) -> float | None:
         if not (widths.sampled or study.is_preview) or np.isnan(widths.means[0]):
             return None
         return float(1.96 * np.nanstd(widths.values[0]) / np.sqrt(len(widths.rows)))
-    test = fit.tested.test
-    if len(test.rows) == len(study.split.test):
+    if study.task.forecasts or len((test := fit.tested.test).rows) == len(study.split.test):
         return None
     if problem.metric.name not in ("accuracy", "rmse") or problem.rows.weight is not None:
         draws = np.random.default_rng(0).integers(len(test.rows), size=(RESAMPLES, len(test.rows)))

@@ -216,7 +216,9 @@ def unset_value(fit: Fit, param: str) -> Any:
 
 def in_full(fit: Fit, changes: Settings, earlier: Mapping[Algorithm, Settings]) -> dict[str, Any]:
     """Add to a change of model what keeps that model's ``earlier`` values from coming back."""
-    if "model" not in changes or not (old := earlier.get(algorithm_of(fit, changes["model"], changes))):
+    if "model" not in changes or not (
+        old := earlier.get(algorithm_of(fit, changes["model"], changes))
+    ):
         return dict(changes)
     new = changed(fit, changes)
     unset = {n: unset_value(new, param) for n, param in _params(new).items()} | {"threshold": None}
@@ -316,7 +318,9 @@ def _with_centres(old: Fit, changes: dict[str, Any], options: Iterable[str]) -> 
 def _check(fit: Fit) -> None:
     problem = fit.study.problem
     if fit.study.history and fit.algorithm.for_counts:
-        raise ValueError(f"{fit.algorithm.title} cannot learn a forecast's corrections, of any sign.")
+        raise ValueError(
+            f"{fit.algorithm.title} cannot learn a forecast's corrections, of any sign."
+        )
     with isolated():
         fit.algorithm.check(problem, fit.fixed)
     if fit.given_threshold is not None:

@@ -57,7 +57,9 @@ def unused_options(options: Options) -> list[str]:
     given = {name: getattr(options, name) for name in OPTION_NAMES if name not in _USED}
     given["refit"] = options.refit is False
     given |= {"time": options.time is False, "cv": not isinstance(options.cv, int)}
-    given["metric"] = options.metric and getattr(METRICS.get(options.metric), "task", 0) != REGRESSION
+    given["metric"] = (
+        options.metric and getattr(METRICS.get(options.metric), "task", 0) != REGRESSION
+    )
     return [name for name, value in given.items() if isinstance(value, np.ndarray) or value]
 
 

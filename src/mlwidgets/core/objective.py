@@ -12,7 +12,7 @@ from mlwidgets.data.naming import counted, listed, suggestion
 from mlwidgets.data.parsing.levels import is_yes
 from mlwidgets.models.metric import METRICS, OUTCOMES, Metric, cost_metric, metric_in_force
 from mlwidgets.models.param import Choice, Number, switch
-from mlwidgets.models.problem import Problem, at_rows
+from mlwidgets.models.problem import Problem
 from mlwidgets.models.rows import Rows
 from mlwidgets.models.scorer import ScorerName, scorer_metric, scorer_name, task_of_metric
 from mlwidgets.models.wrapper import LOG, LOG_OF_ONE_MORE, Wrapper
@@ -129,13 +129,9 @@ def suitable_metrics(task: Task, y: np.ndarray) -> list[Metric]:
     return [each for each in of_task if not (each.refuses and each.refuses[1](y).any())]
 
 
-def offered_metrics(problem: Problem, rows: np.ndarray) -> list[Metric]:
-    suitable = suitable_metrics(problem.task, at_rows(problem.y, rows))
-    return [
-        *suitable,
-        *filter(None, [problem.cost]),
-        *[problem.metric] * bool(problem.metric.scorer),
-    ]
+def offered_metrics(problem: Problem, y: np.ndarray) -> list[Metric]:
+    given = [problem.cost, problem.metric if problem.metric.scorer else None]
+    return [*suitable_metrics(problem.task, y), *filter(None, given)]
 
 
 def objective(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mlwidgets.analysis.auto.search import is_pending
-from mlwidgets.analysis.metrics import guess
+from mlwidgets.analysis.forecasting.results import back_tests
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.analysis.scores import headline, margin_of_error, noise_share, training_scores
 from mlwidgets.core.fit import Fit
@@ -21,6 +21,7 @@ from mlwidgets.views.toolkit.text import deviation, fixed, number, percent, scor
 
 OPTIMISTIC = "Won a search, so its cross-validated score is slightly optimistic"
 _ESTIMATED = "From work that every value shares, until scikit-learn's own figure arrives"
+_LATEST = "Nothing was chosen by these. The baseline beside them is on the same periods."
 _WHY_OPTIMISTIC = "It was chosen on the folds that score it. The test rows played no part."
 
 
@@ -84,6 +85,8 @@ def header(fit: Fit, compared: tuple[Tile, ...] = ()) -> Header:
     if is_pending(fit):
         facts = join(facts, tag("div", "A linear model stands in until the search ends"))
         return Header(title(fit), facts, tiles, "searching")
+    if study.task.forecasts and fit.algorithm.task.forecasts:
+        facts = join(facts, tag("div", f"By {back_tests(fit).title}"))
     if fit.algorithm.searched:
         facts = join(facts, tag("div", OPTIMISTIC, title=_WHY_OPTIMISTIC))
     badge = f"preview from {len(study.problem.train):,} rows" * study.is_preview
@@ -111,7 +114,7 @@ def with_menus(top: Header, state: State) -> Header:
         menus = model_menu(fit, state.other_models), _predicting(fit), sought
         top = replace(top, control=join(menus))
     if "metric" in shown and fit.study.task.supervised:
-        caption = join("cross-validated ", metric_menu(fit.study, fit))
+        caption = join(f"{fit.study.task.validated} ", metric_menu(fit.study, fit))
         tiles = [replace(t, control=caption) if "chief" in t.kind else t for t in top.tiles]
         top = replace(top, tiles=tiles)
     return top
@@ -154,7 +157,9 @@ def _scores(fit: Fit) -> tuple[Any, ...]:
         return Tile(score(metric, scores[metric.name]), caption, beside)
 
     second = None
-    if margin is not None:
+    if fit.study.task.forecasts:
+        second = Tile(score(metric, top.test[metric.name]), "latest back-tests", tip=_LATEST)
+    elif margin is not None:
         second = scored(top.test, "on sampled test rows", f"± {deviation(metric, margin)}")
     elif len(problem.test):
         second = scored(top.test, "on test rows")
@@ -163,7 +168,7 @@ def _scores(fit: Fit) -> tuple[Any, ...]:
     return (
         Tile(
             score(metric, top.cv[metric.name]),
-            f"cross-validated {metric.label}",
+            f"{fit.study.task.validated} {metric.label}",
             f"± {deviation(metric, top.spread[metric.name])}",
             "chief" + ".estimated" * fit.is_estimate,
             _ESTIMATED
@@ -173,9 +178,9 @@ def _scores(fit: Fit) -> tuple[Any, ...]:
         second,
         Tile(
             score(metric, top.baseline[metric.name]),
-            guess(problem),
+            top.baseline_name,
             kind="baseline.guess",
-            tip=guess(problem),
+            tip=top.baseline_name,
         ),
     )
 

@@ -7,7 +7,9 @@ from mlwidgets.core.fit import Fit
 from mlwidgets.core.objective import offered_metrics
 from mlwidgets.core.study import Study
 from mlwidgets.models.algorithm import Algorithm
+from mlwidgets.models.auto.stand_in import StandIn
 from mlwidgets.models.catalogue import OFFERED, algorithm_for
+from mlwidgets.models.problem import at_rows
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import menu
 from mlwidgets.views.toolkit.text import cell, shortened
@@ -21,7 +23,8 @@ def models(fit: Fit, earlier: Iterable[Algorithm]) -> dict[str, Algorithm]:
     named = {name: algorithm_for(name, task) for name in OFFERED[task]}
     if not fit.study.whole.is_never_negative:
         named = {name: each for name, each in named.items() if not each.for_counts}
-    own = [a for a in (*earlier, fit.algorithm) if a.task == task and a not in named.values()]
+    own = [a for a in (*earlier, fit.algorithm) if a not in named.values()]
+    own = [a for a in own if a.task == fit.study.problem.task and not isinstance(a, StandIn)]
     return ({OWN: own[-1]} if own else {}) | named
 
 
@@ -47,6 +50,9 @@ def positive_menu(study: Study) -> Html:
 
 def metric_menu(study: Study, fit: Fit | None = None) -> Html:
     """Draw the menu: with a ``fit``, of only what its model can be scored by."""
-    offered = study.cache.get("metrics", lambda: offered_metrics(study.problem, study.split.usable))
+    offered = study.cache.get(
+        "metrics",
+        lambda: offered_metrics(study.problem, at_rows(study.target.y, study.split.usable)),
+    )
     labels = {each.name: each.label for each in offered if not fit or can_be_scored(fit, each)}
     return tag("span.inline", menu("Metric", "metric", None, labels, study.problem.metric.name))

@@ -11,7 +11,7 @@ from mlwidgets.analysis.export.script import script
 from mlwidgets.analysis.pins import Pin
 from mlwidgets.core.fit import Fit
 from mlwidgets.runtime.scheduler import Result
-from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, REGRESSION
+from mlwidgets.tasks import CLASSIFICATION, CLUSTERING, FORECASTING, REGRESSION
 from mlwidgets.views import drawers
 from mlwidgets.views.banner import banner
 from mlwidgets.views.browsing.columns import columns_drawer
@@ -25,6 +25,8 @@ from mlwidgets.views.diagnostics.importance import importance_bars
 from mlwidgets.views.diagnostics.learning_curve import learning_plot
 from mlwidgets.views.diagnostics.scored_file import scored_file
 from mlwidgets.views.diagnostics.weak_spots import spot_list
+from mlwidgets.views.forecasting import picture as forecasting
+from mlwidgets.views.forecasting.controls import forecast_rail
 from mlwidgets.views.header import Header, compared, header, with_menus
 from mlwidgets.views.pins import pins_drawer
 from mlwidgets.views.rail import rail
@@ -39,6 +41,7 @@ STAGES = {
     CLASSIFICATION: classification.STAGE,
     REGRESSION: regression.STAGE,
     CLUSTERING: clustering.STAGE,
+    FORECASTING: forecasting.STAGE,
 }
 #: Seconds of fitting that are waited for: where the table's size promised a moment, and elsewhere.
 MOMENT, INSTANT = 0.6, 0.1
@@ -75,6 +78,8 @@ def page(state: State) -> Page:
 
 def controls(state: State, drawn: bool = False) -> Html:
     """Draw the rail. A chosen value is known once its curve is in, or its model ``drawn``."""
+    if state.fit.study.task.forecasts:
+        return forecast_rail(state.fit, state.controls)
     return rail(state.fit, state.controls, state.look.feature_filter, drawn or state.is_decided)
 
 
@@ -110,7 +115,7 @@ def noted(drawn: Page, look_was: object, state: State) -> State:
     if state.look is look_was and seen.axes != state.look.axes:
         follows_features = not seen.fit.study.task.supervised and not state.look.axes
         state = state if follows_features else state.looking(axes=seen.axes)
-    cost = state.cost if seen.fit.study.is_preview else seen.fit.seconds
+    cost = state.cost if seen.fit.study.is_preview or seen.fit.study.history else seen.fit.seconds
     return replace(state, seen=seen, colouring=seen.colouring or state.colouring, cost=cost)
 
 
@@ -146,11 +151,11 @@ def picture(state: State, fit: Fit) -> Picture:
 
 def all_drawers(state: State) -> dict[str, Drawer]:
     def supervised(_: State, fit: Fit) -> bool:
-        return fit.study.task.supervised
+        return fit.study.task.explains
 
     return {
         "Notes": Drawer(_notes),
-        "Rows": Drawer(rows_drawer),
+        "Rows": Drawer(rows_drawer, lambda _, fit: not fit.study.task.forecasts),
         "Columns": Drawer(columns_drawer),
         **STAGES[state.fit.study.task].drawers,
         "Effects": Drawer(effects_drawer, supervised, True),
@@ -170,7 +175,7 @@ def _curve(state: State, shown: Fit) -> Plot | None:
     """Draw the curve. Until this fit's is in, the parameter's last one stands there, faded."""
     fit, name = state.fit, state.swept
     if name is None:
-        return None
+        return forecasting.step_curve(fit) if fit.study.task.forecasts else None
     chooses, is_whole = name == fit.undecided, not shown.study.is_preview
     ready = fit.curve() if chooses and is_whole else state.result("curve", fit.curve_key(name))
     curve = ready or state.result("curve")
@@ -212,6 +217,6 @@ def _code(state: State, shown: Fit) -> Html:
 
 def _save(state: State, shown: Fit) -> Html:
     buttons = drawers.save_drawer(
-        state.reasons if shown.study.task.supervised else None, state.look.dialect
+        state.reasons if shown.study.task.explains else None, state.look.dialect
     )
     return join(buttons, scored_file(state.scored_file, shown))

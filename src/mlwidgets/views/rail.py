@@ -1,6 +1,7 @@
 """The controls: one for each parameter and option."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from mlwidgets.analysis.settings import public_name, setting, setting_names
 from mlwidgets.core import objective, options
 from mlwidgets.core.fit import Fit
+from mlwidgets.core.history import longest_horizon
 from mlwidgets.core.splitting.second_table import SecondTable
 from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name
@@ -37,6 +39,14 @@ _ADVANCED = (options.CV, options.SHUFFLE, options.SEED, objective.BALANCED, obje
 def controlled(fit: Fit) -> dict[str, Param]:
     """Return the parameters and plain options that have a control, by their public names."""
     own = {public_name(n): p for n, p in fit.params.items() if isinstance(p, Choice | Number)}
+    if past := fit.study.history:
+        longest = min(
+            longest_horizon(past.panel.y.shape[1]), max(4 * past.series.usual_horizon, 12)
+        )
+        horizon = replace(options.HORIZON, label=f"Horizon ({past.series.unit}s)", high=longest)
+        return own | {
+            p.name: p for p in (horizon, replace(options.CV, label="Back-tests"), options.SEED)
+        }
     names = set(setting_names(fit)) - (set() if fit.study.task.supervised else {"cv", "shuffle"})
     if not fit.algorithm.takes_scale(fit.study.problem):
         names.discard("scale")
@@ -73,6 +83,8 @@ def _exposure(study: Study) -> list[Choice]:
 
 
 def control_names(fit: Fit) -> list[str]:
+    if fit.study.task.forecasts:
+        return [*controlled(fit), "features", "series", "model", "metric"]
     scored = ["metric", "advice", "refit"] * fit.study.task.supervised
     binary = ["threshold", "costs", "positive"] * (len(fit.study.problem.classes) == 2)
     return [*controlled(fit), "features", *fit.algorithm.options, "test", "model", *scored, *binary]
@@ -87,21 +99,21 @@ def rail(
         is_main = name == public_name(fit.algorithm.swept or "")
         is_auto = is_main and fit.undecided is not None
         value = CHOOSING if is_auto and not decided else setting(fit, name)
-        mark = _auto_mark(name, is_auto) if is_main and fit.algorithm.tuned else Html()
+        mark = auto_mark(name, is_auto) if is_main and fit.algorithm.tuned else Html()
         controls[name] = control(name, param, value, is_main, mark)
         advanced |= {name} if param.advanced else set()
     if only is None or "features" in only:
-        controls["features"] = _framed(
+        controls["features"] = framed(
             "features", "Features", *feature_list(fit.study, feature_filter)
         )
     if "interactions" in fit.algorithm.options and len(fit.study.features) > 1:
         picker = pair_picker(fit.study, feature_filter.crossing)
-        controls["interactions"] = _framed("interactions", "Interactions", Html(), picker)
+        controls["interactions"] = framed("interactions", "Interactions", Html(), picker)
         if fit.algorithm.tuned or len(listed(fit.study)) > MOST_PLAIN:  # The rail is full.
             controls = {"interactions": controls["interactions"]} | controls
             advanced.add("interactions")
     if "monotone" in fit.algorithm.options and (picker := direction_picker(fit.study)):
-        controls["monotone"] = _framed("monotone", "Monotone", Html(), picker)
+        controls["monotone"] = framed("monotone", "Monotone", Html(), picker)
         advanced.add("monotone")
     controls["test"] = _test(fit)
     if fit.study.task.supervised and len(fit.study.split.test):
@@ -109,7 +121,7 @@ def rail(
         tick = checkbox(objective.REFIT.label, "refit", None, fit.study.refit, title=tip)
         controls["refit"] = tag("div.control.param-refit", tick, data_key="refit")
     if len(fit.study.problem.classes) == 2:
-        controls["costs"] = _framed("costs", "Costs", Html(), cost_boxes(fit.study))
+        controls["costs"] = framed("costs", "Costs", Html(), cost_boxes(fit.study))
         advanced.add("costs")
     if only is not None:
         return join(controls[name] for name in only if name in controls)
@@ -123,7 +135,7 @@ def rail(
     )
 
 
-def _auto_mark(name: str, is_auto: bool) -> Html:
+def auto_mark(name: str, is_auto: bool) -> Html:
     tip = "It follows the curve until you set it" if is_auto else "Let it follow the curve again"
     return button("auto", "auto", name, "auto", aria_pressed=flag(is_auto), title=tip)
 
@@ -150,10 +162,10 @@ def control(name: str, param: Param, value: Any, main: bool = False, mark: Any =
     else:
         body = tag("p.hint", f"{type(value).__name__}, set from Python")
     hint = param.hint and tag("p.hint", param.hint)
-    return _framed(name, label, beside, body, hint, tip=param.name, main=main)
+    return framed(name, label, beside, body, hint, tip=param.name, main=main)
 
 
-def _framed(
+def framed(
     name: str, label: str, beside: Html, *body: Any, tip: str = "", main: bool = False
 ) -> Html:
     head = tag("div.control-head", tag("span.label", label, title=tip or name), beside)
@@ -182,4 +194,4 @@ def _test(fit: Fit) -> Html:
     track = slider("Test rows", "test_percent", None, percent, 0, 50, integer=True)
     source = "second table" if isinstance(fit.study.options.test, SecondTable) else "mask"
     hint = given and tag("p.hint", f"chosen by your {source}")
-    return _framed("test", "Test rows", beside, track, hint)
+    return framed("test", "Test rows", beside, track, hint)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from mlwidgets.analysis.baseline import forecast_offer
 from mlwidgets.analysis.geometry.timeline import until
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.splitting.keys import has_stems
@@ -16,6 +17,7 @@ from mlwidgets.runtime.cache import cached
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import menu
 
+FORECAST, ROWS = "forecast", "rows"  #: The entries of the menu that start and end a forecast.
 _SHARES = {0.1: "tenth", 0.2: "fifth", 0.25: "quarter", 0.5: "half"}
 
 
@@ -29,6 +31,14 @@ def _line(study: Study) -> Html:
     if (sample := study.found.table.source.sample) and not sample.is_whole:
         rows = f"{len(study.found.table.data):,} of {sample.total:,} rows"
     features = counted(len(study.features), "feature")
+    if past := study.history:
+        labels = {FORECAST: f"the next {past.series.span(len(past.panel.steps))}"}
+        chooser = menu(
+            "Tested on", "tested_on", None, labels | {ROWS: "nothing: predict rows"}, FORECAST
+        )
+        series = f"{len(past.panel.y):,} series of " * (len(past.panel.y) > 1)
+        sizes = f"{series}{counted(past.panel.y.shape[1], past.series.unit)} · forecasts "
+        return join(sizes, tag("span.inline.tested-on", chooser))
     if study.weights is not None:
         name = study.weight_column
         rows += ", weighted" + ("" if name is None else f" by {column_name(name)}")
@@ -45,6 +55,8 @@ def _line(study: Study) -> Html:
     elif len(split.test) and not isinstance(split.test_option, float):
         lead = "tested on your rows, validated on"
     labels = {key: described(study, each) for key, each in offered_splits(study).items()}
+    if offer := forecast_offer(study):
+        labels[FORECAST] = f"a forecast of the next {offer[0]}"
     chooser = menu("Tested on", "tested_on", None, labels, _key(split.strategy))
     chosen = tag("span.inline.tested-on", chooser, title=sizes)
     phrases = (join(" · ", tag("span.phrase", words)) for words in (features, fitted_on(study)))

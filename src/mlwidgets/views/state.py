@@ -1,6 +1,6 @@
 """Everything that an explorer's page is drawn from."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -52,6 +52,7 @@ class Look:
     drawer: str = ""
     term: str = ""  #: The title of the additive model's term that is enlarged.
     scores_by: Hashable = None  #: The column by whose levels the scores are listed.
+    series: str = ""  #: The one in a forecast's picture.
     tool: bool = False  #: Whether a sandbox's tool has the pointer.
     best: bool = True  #: Whether the curve marks its best value.
 
@@ -75,6 +76,7 @@ class Picture:
     axes: tuple[Any, ...] = ()  #: As in ``Look``.
     units: Hashable = None  #: Pictures that share them share a zoom.
     colouring: Colouring | None = None
+    card: Callable[[float], Html | None] | None = None  #: For a place along it, if it has no cloud.
     has_room: bool = False  #: Whether the side leaves room to list where the model fails.
 
 
@@ -138,11 +140,13 @@ class State(BaseState):
     @property
     def reasons(self) -> bool:
         """Whether saved predictions carry their top reasons."""
-        return self.look.reasons and self.fit.study.task.supervised
+        return self.look.reasons and self.fit.study.task.explains
 
     @property
     def swept(self) -> str | None:
         """The parameter on the curve."""
+        if self.fit.study.task.forecasts:  # whose curve is of the steps ahead
+            return None
         names, usual = sweepable(self.fit), self.fit.algorithm.swept
         return self.look.swept if self.look.swept in names else usual or next(iter(names), None)
 
@@ -172,7 +176,7 @@ class State(BaseState):
     @property
     def shows_advice(self) -> bool:
         asked = self.controls is None or "advice" in self.controls
-        return self.advised and asked and self.refit is None and self.fit.study.task.supervised
+        return self.advised and asked and self.refit is None and self.fit.study.task.explains
 
     @property
     def survey(self) -> Survey | None:

@@ -60,9 +60,13 @@ class Entrant:
             return replace(self.unscored, note=explained(error), failed=True)
 
     def _scored(self, fit: Fit) -> Result:
-        if self.algorithm.task != fit.study.task:
+        if self.algorithm.task not in (fit.study.task, fit.study.problem.task):
             raise ValueError(f"It is for {self.algorithm.task}, and this is {fit.study.task}.")
         changes, result = {}, self.unscored
+        if (
+            fit.study.task.forecasts and not self.live
+        ):  # Its parameters are not swept on back-tests.
+            return results.scored(result, fit)
         if is_pending(fit):
             return _of_search(result, settled(fit), named=True)
         if self.usual and self.name == "boosting":  # Its leaves and trees were tuned together.

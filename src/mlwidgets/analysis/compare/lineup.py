@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Any
 
 from mlwidgets.models.problem import Problem
-from mlwidgets.tasks import CLASSIFICATION, REGRESSION, Task
+from mlwidgets.tasks import CLASSIFICATION, FORECASTING, REGRESSION, Task
 
 #: Quick ones first. Each has the most training cells on which it is tuned in about a minute.
 LINEUPS: dict[Task, dict[str, float]] = {
@@ -31,6 +31,7 @@ LINEUPS: dict[Task, dict[str, float]] = {
         "auto": 2e6,
         "forest": 6e4,
     },
+    FORECASTING: dict.fromkeys(("auto", "ridge", "lasso", "tree", "boosting"), math.inf),
 }
 TREE_ROWS = 2_500
 UNTUNED = 8  #: With no sweep, a model can afford this many times the cells.

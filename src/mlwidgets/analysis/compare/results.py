@@ -14,12 +14,16 @@ from scipy.stats import t as student
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.auto.plan import plan_of
-from mlwidgets.analysis.metrics import baseline_scores, measure
+from mlwidgets.analysis.baseline import baseline_folds, best_baseline
+from mlwidgets.analysis.forecasting.results import back_tests, fold_table
+from mlwidgets.analysis.scores import fold_scores
 from mlwidgets.core.curve import sweep
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.predictions import mean_error
 from mlwidgets.core.recipe import Recipe
+from mlwidgets.core.study import Study
 from mlwidgets.models.any_estimator.inspection import core_of
+from mlwidgets.models.forecasting.algorithms import FORECASTERS
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.cores import one_core
 from mlwidgets.runtime.progress import checkpoint
@@ -81,7 +85,7 @@ def planned(fit: Fit) -> Fit:
 def scored(result: Result, fit: Fit) -> Result:
     """Return ``result`` with the fit's scores, settings and time."""
     problem = fit.study.problem
-    folds = pd.DataFrame([measure(problem, fold) for fold in fit.folds])
+    folds = pd.DataFrame(fold_scores(fit), columns=[metric.name for metric in problem.metrics])
     if not np.isfinite(folds[problem.metric.name]).all():
         raise ValueError("Its predictions are not finite numbers.")
     checkpoint()
@@ -104,11 +108,13 @@ def _training_seconds(fit: Fit) -> float:
         return time.perf_counter() - start
 
 
-def baseline_result(problem: Problem) -> Result:
-    """Score the baseline. Each fold's guess comes from that fold's own training rows."""
-    guesses = [baseline_scores(replace(problem, train=fit), check) for fit, check in problem.folds]
-    guess = problem.task.constant_guess
-    return Result(BASELINE, f"Guessing {guess}", folds=pd.DataFrame(guesses))
+def baseline_result(study: Study) -> Result:
+    if study.task.forecasts:
+        naive = Fit(study, FORECASTERS["naive"])
+        return Result(BASELINE, back_tests(naive).title.capitalize(), folds=fold_table(naive))
+    best = best_baseline(study)
+    title = best.name.capitalize() if best.lag else f"Guessing {study.task.constant_guess}"
+    return Result(BASELINE, title, folds=baseline_folds(study))
 
 
 def is_significant(gaps: np.ndarray, overlap: float) -> bool:

@@ -13,6 +13,7 @@ from mlwidgets.analysis.diagnostics.rows import split_notes
 from mlwidgets.analysis.diagnostics.scaling import scale_notes
 from mlwidgets.analysis.diagnostics.skill import skill_notes
 from mlwidgets.analysis.diagnostics.weights import weight_notes
+from mlwidgets.analysis.forecasting.notes import history_notes, known_ahead_notes, naive_notes
 from mlwidgets.core.fit import Fit
 from mlwidgets.data.notes import Note
 from mlwidgets.runtime.cache import cached
@@ -35,21 +36,29 @@ CHECKS: dict[Check, str] = {
     structure_notes: "real clusters",
     choice_notes: "a better number of clusters",
 }
+FORECAST_CHECKS: dict[Check, str] = {
+    history_notes: "irregular series",
+    naive_notes: "a better naive forecast",
+    known_ahead_notes: "columns that are known ahead",
+}
 
 
 @cached
 def notes(fit: Fit) -> list[Note]:
     """Return the questions, then the warnings, and then the record of what was done."""
-    records = [*fit_notes(fit), *study_notes(fit.study), *filter(None, [guess_note(fit.study)])]
-    checked = [note for check in CHECKS for note in _attempted(check, fit)]
+    checks, records = FORECAST_CHECKS, []
+    if not fit.study.task.forecasts:
+        records = [*fit_notes(fit), *study_notes(fit.study), *filter(None, [guess_note(fit.study)])]
+        checks = CHECKS
+    checked = [note for check, what in checks.items() for note in _attempted(check, what, fit)]
     return sorted([*checked, *records], key=lambda note: (not note.question, not note.warning))
 
 
-def _attempted(check: Check, fit: Fit) -> Iterator[Note]:
+def _attempted(check: Check, what: str, fit: Fit) -> Iterator[Note]:
     """Run a check. It fits the user's estimator on other rows and settings, which may fail."""
     checkpoint()
     try:
         yield from check(fit)
     except Exception as error:
         reason = explained(error).strip().partition("\n")[0]
-        yield Note("check_failed", f"The check for {CHECKS[check]} failed: {reason}", warning=True)
+        yield Note("check_failed", f"The check for {what} failed: {reason}", warning=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mlwidgets.analysis.baseline import best_baseline, forecast_offer
 from mlwidgets.analysis.diagnostics.wild_rows import wild_row_note
 from mlwidgets.analysis.diagnostics.wording import amount, error, error_name, share
 from mlwidgets.analysis.evaluation import Outcome, evaluate, quick_curve, quick_error
@@ -36,9 +37,15 @@ def skill_notes(fit: Fit) -> Iterator[Note]:
         yield wild
         return
     cv = cv_error(fit)
-    if note := _underfitting(fit, cv) or _overfitting(fit, cv) or _no_skill(fit, cv):
+    if naive := _loses_to_naive(fit):
+        yield naive
+    if (
+        note := _underfitting(fit, cv)
+        or _overfitting(fit, cv)
+        or (not naive and _no_skill(fit, cv))
+    ):
         yield note
-    if not (note and note.kind == "baseline") and (tested := _fails_the_test(fit)):
+    if not (naive or (note and note.kind == "baseline")) and (tested := _fails_the_test(fit)):
         yield tested
     if drifted := _drift(fit):
         yield drifted
@@ -95,6 +102,22 @@ def _no_skill(fit: Fit, cv: float) -> Note | None:
         f"{error(study, guessed)}"
     )
     return _note("baseline", fit, text, _remedy(fit, goal))
+
+
+def _loses_to_naive(fit: Fit) -> Note | None:
+    study, metric, top = fit.study, fit.study.problem.metric, headline(fit)
+    scores = top.test if len(study.problem.test) else top.cv, top.baseline
+    own, naive = (metric.as_error(each[metric.name]) for each in scores)
+    if not (best_baseline(study).lag and own > naive) or error(study, own) == error(study, naive):
+        return None
+    text = (
+        f"The model predicts {literal(study.table.target)} worse than {top.baseline_name}: its "
+        f"{error_name(study)} is {error(study, own)} against {error(study, naive)}."
+    )
+    fix = (
+        Fix(f"Forecast the next {offer[0]}", offer[1]) if (offer := forecast_offer(study)) else None
+    )
+    return Note("naive", text, study.table.target, fix, warning=True)
 
 
 def _fails_the_test(fit: Fit) -> Note | None:

@@ -10,6 +10,8 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from mlwidgets.analysis.export.program import FIRST_LINE, MODEL_FILE, program
+from mlwidgets.analysis.forecasting.results import back_tests, fitted_model, history
+from mlwidgets.analysis.forecasting.script import program_code
 from mlwidgets.analysis.geometry.timeline import until
 from mlwidgets.analysis.scores import headline
 from mlwidgets.core.fit import Fit
@@ -23,10 +25,15 @@ _ALWAYS |= {"sklearn": "scikit-learn"}
 
 def export_files(fit: Fit) -> dict[str, bytes]:
     """Return the content of each file, by its name."""
-    fit.predict(fit.study.problem.X.iloc[:1])  # It raises for a clusterer that cannot.
+    if forecasts := fit.study.task.forecasts:
+        fitted = fitted_model(fit), history(fit).rows, back_tests(fit).widths
+        source = f"{FIRST_LINE}\n\n{program_code(fit, MODEL_FILE)}"
+    else:
+        fit.predict(fit.study.problem.X.iloc[:1])  # It raises for a clusterer that cannot.
+        fitted, source = fit.model, program(fit)
     pickler = _Pickler(model := io.BytesIO())
     try:
-        pickler.dump(fit.model)
+        pickler.dump(fitted)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         raise ValueError(
             f"The model cannot be pickled ({error}). Build it from classes and named functions "
@@ -34,10 +41,10 @@ def export_files(fit: Fit) -> dict[str, bytes]:
         ) from None
     packages, own = _requirements(fit, pickler.modules)
     return {
-        "predict.py": program(fit).encode(),
+        "predict.py": source.encode(),
         MODEL_FILE: model.getvalue(),
         "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in packages).encode(),
-        "README.md": _readme(fit, own).encode(),
+        "README.md": (_forecast_readme(fit) if forecasts else _readme(fit, own)).encode(),
     }
 
 
@@ -141,3 +148,28 @@ def _readme(fit: Fit, own_modules: list[str]) -> str:
         "such as nearest neighbours, hold the rows that they were fitted on.",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _forecast_readme(fit: Fit) -> str:
+    past, top, name = history(fit), headline(fit), history(fit).metric.name
+    layout, last = past.panel.layout, past.panel.periods[past.panel.y.shape[1] - 1]
+    return f"""# A fitted forecast
+
+    model       {back_tests(fit).title}
+    target      {literal(layout.target)}
+    history     until {past.series.when(last)}, by {listed([*layout.series, *layout.time])}
+    horizon     {past.series.span(len(past.panel.steps))}
+    {name:<11} {top.test[name]:.4g}, against {top.baseline[name]:.4g} for {top.baseline_name}
+    known ahead {listed(layout.known, 99) or "nothing"}
+
+Forecast with Python {".".join(platform.python_version_tuple()[:2])}:
+
+    pip install -r requirements.txt
+    python predict.py new.csv out.csv
+
+`new.csv` has the table's columns. Its rows give newer outcomes, from the last of which the forecast
+starts, and the values that are known ahead. With none, leave it out. In Python, call `predict(rows)`
+from `predict`. The result has `predicted` and its 90% interval, `low` to `high`.
+
+`{MODEL_FILE}` holds the table's history. Loading it runs code, so take it only from someone you trust.
+"""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlwidgets.analysis.clustering.names import cluster_names
+from mlwidgets.analysis.forecasting.future import forecast, forecast_after, predict_periods
 from mlwidgets.analysis.reasons.cautions import cautions, warn_of_cautions
 from mlwidgets.analysis.reasons.explanation import top_reasons
 from mlwidgets.analysis.reasons.outputs import outputs
@@ -35,6 +36,8 @@ def labelled(fit: Fit, predicted: np.ndarray, index: pd.Index, named: bool = Fal
 
 
 def predict_rows(fit: Fit, rows: Any) -> pd.Series:
+    if fit.study.task.forecasts:
+        return predict_periods(fit, rows)
     source = open_rows(rows)
     data = fit.study.table.conform(source, fit.study.inputs)
     X, exposure = split_exposure(data, fit.study.exposure)
@@ -61,6 +64,8 @@ def predict_table(fit: Fit) -> np.ndarray:
 
 def result_frame(fit: Fit, rows: Any = None, reasons: bool = False) -> pd.DataFrame:
     """Return the table or new rows, with predictions beside the target and remarks last."""
+    if fit.study.task.forecasts:
+        return forecast(fit) if rows is None else forecast_after(fit, rows)
     study, table = fit.study, fit.study.table
     supervised, own = study.task.supervised, rows is None
     if reasons and not supervised:

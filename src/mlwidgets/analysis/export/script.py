@@ -8,6 +8,7 @@ from sklearn.pipeline import Pipeline
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.export.rows import excluded_places, fit_call, rows_code, split_code
 from mlwidgets.analysis.export.source import Source
+from mlwidgets.analysis.forecasting.script import script_code
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.printing import Printer
 from mlwidgets.core.study import Study
@@ -16,6 +17,8 @@ from mlwidgets.models.metric import Metric
 
 
 def script(fit: Fit, source: Source) -> str:
+    if fit.study.task.forecasts:
+        return source.filled(str(script_code(fit, source.private)))
     pipeline = fit.recipe.pipeline(fit.study.problem)
     whole = rows_code(fit.study, source.private) + split_code(fit.study) + code("")
     whole += _model_code(pipeline) + _fit_code(fit, pipeline)

@@ -14,6 +14,7 @@ WORKING_NAMES = frozenset(
     {"data", "X", "y", "rows", "held_out", "train", "test", "kept", "repeated", "sample"}
     | {"labels", "names", "clusters", "groups", "times", "later", "unseen", "test_rows"}
     | {"predict", "model", "name", "merged", "table", "present", "rng", "known", "weights"}
+    | {"history", "panel", "training", "tested", "spread", "actual", "widths", "scored", "forecast"}
     | {"exposure"}
 )
 

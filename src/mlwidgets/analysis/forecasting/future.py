@@ -74,7 +74,10 @@ def _clean(fit: Fit, rows: Any, outcomes: bool) -> pd.DataFrame:
     table, past, frame = fit.study.table, history(fit), open_rows(rows).frame
     levels = [name for name in frame.index.names if name in past.rows and name not in frame]
     frame = frame.reset_index(levels) if levels else frame
-    present = {*frame.columns, *([table.dated.name] if table.dated and DatedIndex.of(frame) else [])}
+    present = {
+        *frame.columns,
+        *([table.dated.name] if table.dated and DatedIndex.of(frame) else []),
+    }
     wanted = {*past.rows, *past.usable} - (set() if outcomes else {table.target})
     clean = table.conform(frame, [name for name in table.columns if name in wanted & present])
     keys = {n: frame[n].array for n in past.rows if n in frame and n not in table.columns}

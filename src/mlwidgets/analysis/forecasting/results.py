@@ -86,9 +86,13 @@ def back_tests(fit: Fit) -> BackTests:
         return [*parts, *(model for _, model in members[1 + len(parts) :])]
 
     with one_core():
-        predicted, spread = back_test(past.panel, members[0][1], past.origins, past.training, rivals)
+        predicted, spread = back_test(
+            past.panel, members[0][1], past.origins, past.training, rivals
+        )
     actual, n_choosing = outcomes_after(past.panel, past.origins), past.n_choosing
-    periods = origins[:, None, None] + np.arange(1, past.panel.horizon + 1) + np.zeros_like(actual, int)
+    periods = (
+        origins[:, None, None] + np.arange(1, past.panel.horizon + 1) + np.zeros_like(actual, int)
+    )
     numbers = np.broadcast_to(np.arange(len(origins))[:, None, None], actual.shape)
     testing = numbers >= min(n_choosing, len(origins) - 1)
     choosing = (numbers < n_choosing) & (periods <= np.append(origins, np.inf)[n_choosing])
@@ -113,7 +117,9 @@ def back_tests(fit: Fit) -> BackTests:
 def fitted_model(fit: Fit) -> Any:
     """Return the winner, fitted on every period."""
     with one_core():
-        return fit_until(back_tests(fit).model, *history(fit).training, history(fit).panel.y.shape[1])
+        return fit_until(
+            back_tests(fit).model, *history(fit).training, history(fit).panel.y.shape[1]
+        )
 
 
 def fitted_pipeline(fit: Fit) -> Pipeline:
@@ -122,12 +128,17 @@ def fitted_pipeline(fit: Fit) -> Pipeline:
     return model if isinstance(model, Pipeline) else Pipeline([("model", model)])
 
 
-def fold_table(fit: Fit, *, baseline: bool = False) -> pd.DataFrame:
+@cached
+def fold_table(fit: Fit, baseline: bool = False) -> pd.DataFrame:
     """Return every metric in each back-test before the test."""
     tests, metrics = back_tests(fit), fit.study.problem.metrics
     parts = [(number, tests.choosing[number]) for number in range(history(fit).n_choosing)]
     scores = [{m.name: tests.score(m, part, baseline=baseline) for m in metrics} for part in parts]
-    return pd.DataFrame(scores)
+    folds = pd.DataFrame(scores).dropna(subset="mae")
+    # One back-test has too few values for a variance of its own.
+    return folds.assign(
+        r2=1 - folds["rmse"] ** 2 / (np.nanvar(tests.actual[tests.choosing]) or np.nan)
+    )
 
 
 @cached
@@ -140,3 +151,15 @@ def step_errors(fit: Fit) -> pd.DataFrame:
         for name in ("error", "baseline")
     }
     return metric.as_error(pd.DataFrame(columns, steps))
+
+
+@cached
+def series_errors(fit: Fit) -> pd.DataFrame:
+    """Return each series' error in all the back-tests and the baseline's, the largest first."""
+    tests, metric, names = back_tests(fit), history(fit).metric, history(fit).series.names
+    parts = [(slice(None), number) for number in range(len(names))]
+    columns = {
+        name: [tests.score(metric, part, baseline=name != "error") for part in parts]
+        for name in ("error", "baseline")
+    }
+    return metric.as_error(pd.DataFrame(columns, names)).sort_values("error", ascending=False)

@@ -53,7 +53,7 @@ _SHAPE = (
     }
 )
 #: Left out, these follow the data, so they have no default to keep.
-_CHOSEN = {"groups", "time", "shuffle", "test", "metric", "balanced", "threshold"}
+_CHOSEN = {"series", "groups", "time", "shuffle", "test", "metric", "balanced", "threshold"}
 _CHOSEN |= {"sample_weight"}
 #: Options that version 1 did not have. There, such a name is that of an estimator's parameter.
 _SINCE_1 = set(OPTION_NAMES) - {

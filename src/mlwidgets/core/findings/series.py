@@ -3,6 +3,8 @@
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,6 +35,26 @@ class RegularSeries:
     panel: Panel  #: With no other column, and a horizon of one.
     unit: str  #: A period, as in "week".
     naive: dict[int, str]  #: Each naive forecast in words, by its lag.
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of each series, by its keys. A number comes with the name of its column."""
+        parts = [
+            [f"{name} {key}" if str(key)[:1].isdigit() else str(key) for key in keys]
+            for name, keys in self.panel.keys.items()
+        ]
+        return [" · ".join(each) for each in zip(*parts, strict=True)] or ["the series"]
+
+    def span(self, n_periods: int) -> str:
+        return self.unit if n_periods == 1 else counted(n_periods, self.unit)
+
+    def when(self, period: Any) -> str:
+        """Write a period as briefly as its length allows."""
+        if not isinstance(period, pd.Timestamp):
+            return f"{period:.10g}"
+        forms = {"year": "%Y", "quarter": f"%Y Q{period.quarter}", "month": "%b %Y"}
+        forms |= dict.fromkeys(("week", "day"), "%d %b %Y")
+        return period.strftime(forms.get(self.unit, "%d %b %H:%M"))
 
     @property
     def usual_horizon(self) -> int:

@@ -98,9 +98,7 @@ def outcomes_after(panel: Panel, origins: list[int]) -> np.ndarray:
     return np.stack([panel.y[:, origin + 1 :][:, : panel.horizon] for origin in origins])
 
 
-def forecasts_from(
-    panel: Panel, origin: int, models: list[Any]
-) -> tuple[np.ndarray, np.ndarray]:
+def forecasts_from(panel: Panel, origin: int, models: list[Any]) -> tuple[np.ndarray, np.ndarray]:
     """Return forecasts by model, series and step, and each series' noise. NaN if it is not live.
 
     A model is a fitted regressor, or the lag of a naive forecast.

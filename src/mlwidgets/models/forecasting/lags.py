@@ -99,9 +99,7 @@ def seasonal_indices(z: np.ndarray, season: int) -> dict[str, np.ndarray]:
     return {"index": index, "recent index": lately - index, "plain index": plain - index}
 
 
-def lag_examples(
-    panel: Panel, series: np.ndarray, origins: np.ndarray
-) -> Examples:
+def lag_examples(panel: Panel, series: np.ndarray, origins: np.ndarray) -> Examples:
     """Describe these series at these origins. Only the known columns are read past one."""
     age, step = np.arange(window_length(panel))[::-1], np.arange(1, panel.horizon + 1)
     y = values_at(panel.y, series, origins[:, None] - age)

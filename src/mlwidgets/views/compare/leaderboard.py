@@ -45,7 +45,10 @@ def leaderboard(
         f"the same {counted(len(problem.folds), 'fold')} for every model",
     ]
     strategy = study.split.strategy
-    if strategy.groups is not None or strategy.copies or not strategy.shuffle:
+    if past := study.history:
+        span = past.series.span(len(past.panel.steps))
+        facts = [f"the same {counted(past.n_choosing, 'back-test')} of {span} for every model"]
+    elif strategy.groups is not None or strategy.copies or not strategy.shuffle:
         facts.append(f"scored on {described(study, strategy)}")
     if left_out := study.leaks_left_out:
         facts.append(f"without {listed(left_out, 3)}, which would give the target away")

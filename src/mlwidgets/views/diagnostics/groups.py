@@ -24,7 +24,7 @@ def chosen_column(state: State) -> Hashable | None:
 def group_table(state: State) -> Html:
     """Draw the menu of columns, and the chosen one's scores. The last fit's stand faded."""
     study, name = state.fit.study, chosen_column(state)
-    if not study.task.supervised or state.controls is not None or state.refit or state.look.private:
+    if not study.task.explains or state.controls is not None or state.refit or state.look.private:
         return Html()
     names = {"": "a column…"} | {each: column_name(each) for each in study.table.columns}
     chooser = menu("Scores by", "scores_by", None, names, "" if name is None else name)

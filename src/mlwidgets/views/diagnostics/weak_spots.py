@@ -16,7 +16,7 @@ def spot_list(state: State, is_open: bool) -> Html:
     With none it keeps their place, so that a frame leaves in sight whichever the page has.
     """
     spots: list[Spot] = state.result("spots") or []
-    if not state.fit.study.task.supervised or state.controls is not None:
+    if not state.fit.study.task.explains or state.controls is not None:
         return Html()
     outdated = "outdated" * (state.result("spots", ("spots", state.fit.key)) is None)
     classes = state.fit.study.task.has_classes

@@ -8,8 +8,9 @@ from mlwidgets.analysis.clustering.grouping import NOISE
 from mlwidgets.analysis.clustering.names import cluster_names
 from mlwidgets.analysis.clustering.profile import profile, unused_features
 from mlwidgets.analysis.diagnostics.importance import importance
+from mlwidgets.analysis.forecasting.results import back_tests, history
 from mlwidgets.analysis.geometry.timeline import until
-from mlwidgets.analysis.metrics import confusion, guess
+from mlwidgets.analysis.metrics import confusion
 from mlwidgets.analysis.scores import headline, noise_share, training_scores
 from mlwidgets.analysis.weak_spots.spots import weak_spots
 from mlwidgets.core.fit import Fit
@@ -33,6 +34,12 @@ def summary(fit: Fit, notes: list[Note]) -> Html:
     )
     if not study.task.supervised:
         title, sections = "Groups of similar rows", {"What was found": _clusters(fit)}
+    elif study.task.forecasts:
+        title = f"Forecasting {column_name(study.table.target)}"
+        sections = {
+            "How well it does": join(tag("p", line) for line in _results(fit, notes)),
+            "How it was tested": tag("p", _back_testing(fit)),
+        }
     else:
         title = f"Predicting {column_name(study.table.target)}"
         sections = {
@@ -51,13 +58,15 @@ def summary(fit: Fit, notes: list[Note]) -> Html:
 
 def _results(fit: Fit, notes: list[Note]) -> Iterator[Any]:
     problem, top = fit.study.problem, headline(fit)
-    metric, tested = problem.metric, bool(len(problem.test))
+    metric, tested = problem.metric, len(problem.test) or fit.study.task.forecasts
+    where = "On the test rows" if tested else "On held-out rows"
+    where = "In the latest back-tests" if fit.study.task.forecasts else where
     own, plain = (top.test if tested else top.cv)[metric.name], top.baseline[metric.name]
     gain = own - plain if metric.higher_is_better else plain - own
     yield (
-        f"On {'the test' if tested else 'held-out'} rows, its {metric.label} is ",
+        f"{where}, its {metric.label} is ",
         tag("b", score(metric, own)),
-        f", against {score(metric, plain)} for {guess(problem)}.",
+        f", against {score(metric, plain)} for {top.baseline_name}.",
     )
     for note in notes:
         if note.question:
@@ -81,6 +90,17 @@ def _results(fit: Fit, notes: list[Note]) -> Iterator[Any]:
             f"{cut or 'It'} finds {hits:,} of the {hits + missed:,} rows where {label}, "
             f"and raises {counted(alarms, 'false alarm')}."
         )
+
+
+def _back_testing(fit: Fit) -> str:
+    past = history(fit)
+    first, last = (past.series.when(past.panel.periods[past.origins[n]]) for n in (0, -1))
+    return (
+        f"It forecast the next {past.series.span(len(past.panel.steps))} "
+        f"{counted(len(past.origins), 'time')}, from {first} to {last}, each time from what was "
+        f"known by then. Those errors set the width of its intervals. The model is "
+        f"{back_tests(fit).title}, fitted again on the whole history."
+    )
 
 
 def _testing(fit: Fit) -> str:

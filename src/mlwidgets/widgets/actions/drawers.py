@@ -39,7 +39,7 @@ def on_copy(state: State, what: str, _: Any) -> Reply:
 
 @action
 def on_save(state: State, kind: str, _: Any) -> Reply:
-    if kind == "csv":
+    if kind == "csv" and not state.fit.study.task.forecasts:
         check_download(state, state.fit.study.table.data)
     finished(state.fit)
     name, content = DOWNLOADS[kind]

@@ -44,6 +44,8 @@ def probing(state: State, cells: Mapping[Hashable, Any]) -> State:
 
 def hover_card(seen: Picture | None, gesture: Gesture) -> Html | None:
     """Draw the card of the row under the pointer. A run has none: its clusters are its own."""
+    if seen and seen.card:
+        return seen.card(gesture.x)
     if seen is None or seen.cloud is None or seen.view == "steps":
         return None
     if (index := gesture.point(seen.cloud)) is None:

@@ -36,6 +36,8 @@ def on_score_file(state: State, _: Any, sent: dict[str, Any]) -> Reply:
         raise ValueError(_FOR_PYTHON.sub("", str(error))) from None
     check_download(state, file.frame, ", rows=path")
     source = open_rows(file)
+    if state.fit.study.task.forecasts:
+        return Reply(predictions_csv(state, source), f"{file.path.stem}-forecast.csv")
     scored, check = predictions_csv(state, source), check_file(state.fit, source, name)
     return Reply(scored, f"{file.path.stem}-predictions.csv", {"scored_file": check})
 

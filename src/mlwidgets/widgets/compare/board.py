@@ -89,7 +89,7 @@ class Board(BaseState):
             self,
             study=study,
             entrants=[replace(entrant) for entrant in self.entrants],  # new keys for their jobs
-            floor=baseline_result(study.problem),
+            floor=baseline_result(study),
             explorers=kept,
             changes=changes,
             outdated={n: e._state.fit.key for n, e in kept.items() if not self.is_retuned(n)},

@@ -64,14 +64,15 @@ def compare(
     if target is None:
         raise ValueError("compare needs a target to score models on. Pass a column's name.")
     listed, table = _listed(models), read(data, target, options)
-    task = shared_task(table, listed) if options.get("exposure") is None else REGRESSION
+    of_amounts = any(options.get(name) is not None for name in ("exposure", "horizon"))
+    task = REGRESSION if of_amounts else shared_task(table, listed)
     study = Study.of(table, task, Options().changed(table, options))
     if study.options.balanced and not study.task.has_classes:
         raise ValueError("balanced weighs classes, and this target is a number. Leave it out.")
     board = Board(
         study=study,
         entrants=entrants(study, listed),
-        floor=baseline_result(study.problem),  # raises here if the folds cannot be made
+        floor=baseline_result(study),  # raises here if the folds cannot be made
         executor=executor_for(client),
         origin=Origin.of_call(compare, data, target),
     )

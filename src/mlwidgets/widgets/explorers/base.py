@@ -77,7 +77,10 @@ class BaseExplorer(Results):
     _instead = "Pickle w.model, the fitted pipeline, or keep the tuning with w.save(path)."
 
     features = Setting("The columns to use. Default: every usable one.")
-    known = Setting("Columns that are known before the outcome, so none is doubted as a leak.")
+    known = Setting(
+        "Columns that are known before the outcome, so none is doubted as a leak. In a forecast, "
+        "those that are known ahead."
+    )
     interactions = Setting(
         'Pairs of features to cross in a linear or additive model, as ``[("age", "sex")]``.'
     )
@@ -107,6 +110,8 @@ class BaseExplorer(Results):
         "A column, or a list of date parts, by which models are scored on later rows; or "
         "``False``. Default: found from the table; it reads ``None`` if there is none."
     )
+    horizon = Setting("How many periods past the last row to forecast; ``None`` predicts rows.")
+    series = Setting("The column or columns that tell series apart. Default: found from the table.")
     shuffle = Setting("``False`` keeps the rows' order: train on the first, score on what follows.")
     random_state = Setting("The seed of every random choice.")
     metric = Setting(

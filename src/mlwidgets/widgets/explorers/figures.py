@@ -34,7 +34,7 @@ class Figures:
     def add(self, state: State, view: str | None) -> bq.Figure:
         views = STAGES[state.fit.study.task].views
         known = [name for name, each in views.items() if each.offered(state.fit)]
-        known += ["curve"] * (state.swept is not None)
+        known += ["curve"] * (state.swept is not None or state.fit.study.task.forecasts)
         if view is not None and view not in known:
             raise ValueError(f"This model has no view {view!r}. {suggestion(view, known)}")
         live = LiveFigure()

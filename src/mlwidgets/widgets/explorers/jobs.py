@@ -57,7 +57,7 @@ def needs(state: State) -> Iterator[Job]:
     if drawer and drawer.slow and drawer.offered(state, fit):
         render = partial(drawer.render, state, fit)
         yield Job("drawer", (state.look.drawer, key), render, "computing", large)
-    if (by := chosen_column(state)) is not None and fit.study.task.supervised:
+    if (by := chosen_column(state)) is not None and fit.study.task.explains:
         yield Job("groups", ("groups", key, by), partial(group_scores, fit, by, SHOWN_LEVELS))
     looked_at = seen.plot.scene.window, *state.look.probe.items()
     yield Job("calm", ("calm", key, *looked_at), lambda: None, delay=CALM)
@@ -65,7 +65,7 @@ def needs(state: State) -> Iterator[Job]:
         yield from _keeping(state)
     yield from STAGES[fit.study.task].jobs(state)
     yield Job("notes", ("notes", key), partial(notes, fit))
-    if fit.study.task.supervised and state.controls is None and state.refit is None:
+    if fit.study.task.explains and state.controls is None and state.refit is None:
         yield Job("spots", ("spots", key), partial(weak_spots, fit))
 
 

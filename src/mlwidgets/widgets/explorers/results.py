@@ -1,5 +1,6 @@
 """What an explorer hands back."""
 
+import copy
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -18,6 +19,8 @@ from mlwidgets.analysis.diagnostics.learning_curve import learning_curve
 from mlwidgets.analysis.diagnostics.notes import notes
 from mlwidgets.analysis.export.lazy import score_lazily
 from mlwidgets.analysis.export.predictions import predict_rows, result_frame
+from mlwidgets.analysis.forecasting.future import forecast
+from mlwidgets.analysis.forecasting.results import fitted_pipeline, step_errors
 from mlwidgets.analysis.monitoring.drift import drift_frame, warn_of_drift
 from mlwidgets.analysis.monitoring.outcomes import new_scores
 from mlwidgets.analysis.pins import Pin, pin_table
@@ -63,7 +66,8 @@ class Results(Shell[State]):
         On raw rows it gives the explorer's answer, or raises. `export` cleans every kind of column.
         Under an `exposure` it predicts the rate.
         """
-        return self._fit.model
+        fit = self._fit
+        return copy.deepcopy(fitted_pipeline(fit)) if fit.study.task.forecasts else fit.model
 
     @model.setter
     def model(self, _: Any) -> None:
@@ -90,9 +94,12 @@ class Results(Shell[State]):
         -------
         DataFrame
             By value: the cross-validated ``error`` (the metric, or 1 minus it) and its ``std``
-            over folds; for clustering, ``inertia`` and ``silhouette``.
+            over folds; for clustering, ``inertia`` and ``silhouette``. A forecast gives its
+            ``error`` and the ``baseline``'s by step ahead.
         """
-        names = {settings.public_name(name): name for name in self._fit.params}
+        if self._fit.study.task.forecasts and values is None and param is None:
+            return step_errors(self._fit).copy()
+        names = {settings.public_name(name): name for name in self._by_row("sweep").params}
         return self._fit.curve(values, names.get(str(param), param)).to_frame()
 
     def predict(self, rows: Any) -> pd.Series:
@@ -101,7 +108,7 @@ class Results(Shell[State]):
         A Dask DataFrame or a folder of Parquet files gives a lazy Dask Series.
         """
         if (table := as_partitioned(rows)) is not None:
-            return score_lazily(predict_rows, self._fit, table)
+            return score_lazily(predict_rows, self._by_row("lazy scoring"), table)
         return predict_rows(self._fit, rows)
 
     def to_frame(self, rows: Any = None, *, reasons: bool = False) -> pd.DataFrame:
@@ -122,12 +129,33 @@ class Results(Shell[State]):
             interval; and ``caution``. The user's table also gets ``held_out`` and ``split``.
         """
         if (table := as_partitioned(rows)) is not None:
-            return score_lazily(result_frame, self._fit, table, reasons)
+            return score_lazily(result_frame, self._by_row("lazy scoring"), table, reasons)
         fit, source = self._fit, None if rows is None else open_rows(rows)
         frame = result_frame(fit, source, reasons)
-        if source is not None:
+        if source is not None and not fit.study.task.forecasts:
             warn_of_drift(fit, source, stacklevel=2)
         return frame
+
+    def forecast(self, future: Any = None, *, total: bool = False) -> pd.DataFrame:
+        """Return the next `horizon` periods of every series that has not ended.
+
+        Parameters
+        ----------
+        future : DataFrame, dict or path, optional
+            The time of those periods, and the columns that are known ahead, such as holidays or
+            planned prices. With no column for the series, a row holds for them all.
+        total : bool, default False
+            Return the sum of the series, with an interval from the back-tests' totals.
+
+        Returns
+        -------
+        DataFrame
+            The series and time under the table's own names, ``predicted``, and ``low`` and ``high``
+            of a 90% interval.
+        """
+        if not (fit := self._fit).study.task.forecasts:
+            raise ValueError("Say how many periods to forecast first, as in w.horizon = 4.")
+        return forecast(fit, future, total)
 
     def evaluate(self, rows: Any) -> pd.DataFrame:
         """Return `scores` with a column ``new``, for rows with outcomes. Nothing is refitted."""
@@ -144,7 +172,7 @@ class Results(Shell[State]):
             ``drifted``, where that is beyond chance and moves the predictions; and its mean, or the
             share of a level, ``before`` and ``now``.
         """
-        return drift_frame(self._fit, open_rows(rows))
+        return drift_frame(self._by_row("drift"), open_rows(rows))
 
     def scores_by(self, column: Any) -> pd.DataFrame:
         """Return the held-out scores of each level or band of a column, used or not.
@@ -174,7 +202,7 @@ class Results(Shell[State]):
 
     def importance(self) -> pd.DataFrame:
         """Return how much the held-out error grows when each feature is shuffled."""
-        return importance(self._fit).copy()
+        return importance(self._by_row("importance")).copy()
 
     def weak_spots(self) -> pd.DataFrame:
         """Return the segments whose held-out error stands out from chance, worst first.
@@ -183,11 +211,11 @@ class Results(Shell[State]):
         their ``error``, and that of the ``rest``. For classes these are shares missed, within one
         true class.
         """
-        return spot_frame(self._fit)
+        return spot_frame(self._by_row("weak_spots"))
 
     def learning_curve(self) -> pd.DataFrame:
         """Return training and cross-validated error against the number of training rows."""
-        return learning_curve(self._fit).copy()
+        return learning_curve(self._by_row("learning_curve")).copy()
 
     @property
     def notes(self) -> list[Note]:
@@ -201,6 +229,8 @@ class Results(Shell[State]):
         ``set_params(**note.fix.changes)`` gives the cross-validated metric ``note.fix.score``.
         """
         fit, last = self._fit, self._state.surveyed
+        if fit.study.task.forecasts:
+            return []
         ideas = last if last and last.key == survey_key(fit) else survey(fit)
         return self._in_full([offer.note for offer in offers(ideas, fit)])
 
@@ -221,7 +251,7 @@ class Results(Shell[State]):
 
         A classifier's favour `positive`; more than two classes get a column each.
         """
-        return coefficients.coefficients(self._fit)
+        return coefficients.coefficients(self._by_row("coefficients"))
 
     @property
     def odds_ratios(self) -> pd.Series:
@@ -229,12 +259,12 @@ class Results(Shell[State]):
 
         The odds of more classes are against the first.
         """
-        return coefficients.odds_ratios(self._fit)
+        return coefficients.odds_ratios(self._by_row("odds_ratios"))
 
     @property
     def intercept(self) -> float:
         """The prediction where every number is zero and every category at its reference level."""
-        return coefficients.intercept(self._fit)
+        return coefficients.intercept(self._by_row("intercept"))
 
     def summary(self, errors: str | None = None) -> pd.DataFrame:
         """Return the coefficients of least squares, logistic or Poisson regression, with errors.
@@ -254,7 +284,7 @@ class Results(Shell[State]):
             ``low`` to ``high``, and ``p_value``. They are NaN where the rows do not determine
             them. ``attrs`` holds the number of ``rows``, the kind of ``errors``, and ``notes``.
         """
-        return summary(self._fit, errors).to_frame()
+        return summary(self._by_row("summary"), errors).to_frame()
 
     @property
     def centers(self) -> pd.DataFrame:
@@ -306,12 +336,16 @@ class Results(Shell[State]):
         return [replace(note, fix=note.fix and self._state.in_full(note.fix)) for note in listed]
 
     def _supervised(self, name: str) -> Fit:
-        return self._only("a classifier or a regressor", name, self._fit.study.task.supervised)
+        return self._only("a classifier or a regressor", name, self._fit.study.task.explains)
+
+    def _by_row(self, name: str) -> Fit:
+        return self._only("a model of rows", name, not self._fit.study.task.forecasts)
 
     def _clustering(self, name: str) -> Fit:
         return self._only("a clustering", name, not self._fit.study.task.supervised)
 
     def _only(self, kind: str, name: str, suits: bool) -> Fit:
         if not suits:
-            raise AttributeError(f"Only {kind} has {name}; this is {self._fit.algorithm.title}.")
+            what = "a forecast" if self._fit.study.task.forecasts else self._fit.algorithm.title
+            raise AttributeError(f"Only {kind} has {name}; this is {what}.")
         return self._fit
