@@ -124,7 +124,7 @@ def _with_horizon(fit: Fit, changes: Settings) -> dict[str, Any]:
     return {**model, **unused, **changes}
 
 
-def algorithm_of(fit: Fit, model: Any, changes: Settings = {}) -> Algorithm:
+def algorithm_of(fit: Fit, model: Any, changes: Settings) -> Algorithm:
     """Return the algorithm for a model. A name keeps to the task, unless the changes alter that."""
     table, task = fit.study.table, fit.study.problem.task
     if changes.get("horizon", fit.study.options.horizon) is not None:

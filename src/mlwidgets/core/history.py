@@ -1,4 +1,4 @@
-"""A table prepared for a forecast: its panel, its back-tests, and the table of lags to learn from."""
+"""A table prepared for a forecast: its panel, its back-tests, and its table of lags."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace

@@ -167,9 +167,9 @@ Forecast with Python {".".join(platform.python_version_tuple()[:2])}:
     pip install -r requirements.txt
     python predict.py new.csv out.csv
 
-`new.csv` has the table's columns. Its rows give newer outcomes, from the last of which the forecast
-starts, and the values that are known ahead. With none, leave it out. In Python, call `predict(rows)`
-from `predict`. The result has `predicted` and its 90% interval, `low` to `high`.
+`new.csv` has the table's columns. Its rows give newer outcomes, after which the forecast starts,
+and the values that are known ahead. With none, leave it out. In Python, call `predict(rows)` from
+`predict`. The result has `predicted` and its 90% interval, `low` to `high`.
 
-`{MODEL_FILE}` holds the table's history. Loading it runs code, so take it only from someone you trust.
+`{MODEL_FILE}` holds the history. Loading it runs code, so take it only from someone you trust.
 """

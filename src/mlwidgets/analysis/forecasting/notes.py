@@ -29,7 +29,7 @@ def history_notes(fit: Fit) -> Iterator[Note]:
     parted = f", told apart by {listed(layout.series)}" * bool(layout.series)
     seasons = " and ".join(map(str, layout.seasons))
     text = (
-        f"{listed(layout.time)} spans {counted(seen.shape[1], unit)} of "
+        f"By {listed(layout.time)}, the table holds {counted(seen.shape[1], unit)} of "
         f"{counted(len(seen), 'series', 'series')}{parted}. "
     )
     yield Note(

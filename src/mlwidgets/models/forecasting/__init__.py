@@ -1,1 +1,1 @@
-"""Forecasts. Scripts carry the source of ``panel``, ``lags`` and ``backtest``, which stand alone."""
+"""Forecasts. Scripts carry the source of ``panel``, ``lags`` and ``backtest``."""

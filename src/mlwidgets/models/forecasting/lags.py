@@ -34,7 +34,8 @@ class Examples:
 
     def corrected(self, corrections: np.ndarray) -> np.ndarray:
         change = (corrections.reshape(self.base.shape) * self.noise).clip(-5, 5)
-        return np.maximum(np.exp(self.base + change) - self.shift, self.floor)
+        values = np.maximum(np.exp(self.base + change) - self.shift, self.floor)
+        return values * (np.abs(values) > TINY)
 
 
 def window_length(panel: Panel) -> int:
