@@ -153,6 +153,20 @@ def test_the_first_of_two_classes_can_be_the_positive_one(make, df):
     assert_script_agrees(w, df)
 
 
+def test_a_regressor_forecasts_and_its_script_agrees(make, df):
+    plain = make()
+    df["day"] = pd.date_range("2024", periods=len(df))
+    assert plain.horizon is None and plain.series is None
+    if plain.target != "amount" or plain._fit.algorithm.for_counts:
+        with pytest.raises(ValueError, match=r"horizon needs a model of a number|cannot learn"):
+            make(horizon=2)
+        return
+    w = make(horizon=2, features=["b"])
+    exec(w.to_code("df"), names := {"df": df})
+    pd.testing.assert_frame_equal(names["forecast"], w.forecast())
+    assert drawn(w).page.curve and not error_shown(w)
+
+
 def test_figures_hold_finite_native_marks(make):
     w = make()
     for figure in (w.figure(), w.figure("curve")):

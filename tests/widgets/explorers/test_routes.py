@@ -73,6 +73,10 @@ def flats():
     return df.assign(rent=np.exp(log_rent).round())
 
 
+def shops():
+    return mlw.datasets.sales().query("shop < 'E' and week < '2023-06'")
+
+
 def touch(w, chance):
     """Use one control, or the picture or the curve, without waiting for what that starts."""
     screen = w._show()
@@ -125,6 +129,7 @@ def imports(w):
         (flats, "rent", 2),
         (flats, "rent", 3),
         (flats, None, 4),
+        (shops, "units", 5),
     ],
 )
 def test_any_run_of_actions_ends_where_its_repr_opens(
@@ -132,7 +137,7 @@ def test_any_run_of_actions_ends_where_its_repr_opens(
 ):
     monkeypatch.delenv("MLWIDGETS_ADVICE")
     df, chance, route = make(), random.Random(seed), []
-    w = mlw.explore(df, target)
+    w = mlw.explore(df, target, horizon=3 if make is shops else None)
     opening = repr(w)
     act(w, "listening")
     for step in range(1, STEPS + 1):

@@ -256,7 +256,7 @@ class BaseExplorer(Results):
             One of sqlglot's, such as ``"sqlite"``, ``"postgres"``, ``"bigquery"`` or
             ``"snowflake"``.
         """
-        return query(self._fit, table, dialect)
+        return query(self._by_row("to_sql"), table, dialect)
 
     def to_excel(self, path: str | PathLike[str]) -> None:
         """Write a workbook whose formulas predict the rows that are typed or pasted into it.
@@ -267,7 +267,7 @@ class BaseExplorer(Results):
             raise ValueError(
                 f"to_excel writes a workbook, so end the name in .xlsx; got {file.name}."
             )
-        write_atomically(file, workbook(self._fit))
+        write_atomically(file, workbook(self._by_row("to_excel")))
 
     def to_html(self, path: str | PathLike[str], *, show_best: bool = True) -> None:
         """Write a report in one file, whose sliders work with no Python.
