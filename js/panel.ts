@@ -4,13 +4,13 @@ import type { InitializeProps, RenderProps } from "@anywidget/types";
 import { watchAttention } from "./attention.ts";
 import { listenToInputs } from "./inputs.ts";
 import { shieldKeys } from "./keys.ts";
-import { post } from "./outbox.ts";
 import { listenToPad, watchPadSize } from "./pad.ts";
 import { disconnect, patch } from "./patch.ts";
 import type { Answer, PanelState, Report } from "./protocol.ts";
 import { players, relay } from "./relay.ts";
 import { deliver, showWaiting } from "./reply.ts";
 import { writeSnapshots } from "./snapshot.ts";
+import { GONE, isGone, post, receive, send } from "./wire.ts";
 
 /** The widget manager marks each view whose kernel has gone. */
 const DISCONNECTED = ".jupyter-widgets-disconnected";
@@ -23,7 +23,7 @@ function render({ model, el }: RenderProps<PanelState>) {
   const waiting = new Map<number, HTMLElement>();
   const behind = () => model.get("seen") < sent;
 
-  const connected = () => !el.closest(DISCONNECTED);
+  const connected = () => !(isGone(model) || el.closest(DISCONNECTED));
 
   const report: Report = (element, value, passing = false) => {
     const stamp = Math.max(Date.now(), sent + 1, model.get("seen") + 1);
@@ -37,8 +37,7 @@ function render({ model, el }: RenderProps<PanelState>) {
     showWaiting(element, true);
     const message = { action, arg: arg && JSON.parse(arg), value };
     const played = !passing && players.get(model.get("group"))?.(message, stamp);
-    const whole = { ...message, stamp, press };
-    post(() => model.send(whole), Boolean(played));
+    post(model, { ...message, stamp, press }, Boolean(played));
     return stamp;
   };
 
@@ -49,9 +48,9 @@ function render({ model, el }: RenderProps<PanelState>) {
   for (const type of ["pointerdown", "keydown"]) {
     el.addEventListener(type, pressed, { capture: true, signal: listening.signal });
   }
-  if (model.get("group")) {
+  if (model.get("attentive")) {
     const tell = (action: string, value?: boolean) =>
-      connected() && model.send({ action, value, stamp: 0 });
+      connected() && send(model, { action, value, stamp: 0 });
     watchAttention(el, model.get("group"), tell, listening.signal);
   }
   const watchSize = watchPadSize(el, report, listening.signal);
@@ -70,28 +69,32 @@ function render({ model, el }: RenderProps<PanelState>) {
     if (!queued) queueMicrotask(draw);
     queued = true;
   };
-  const answered = (answer: Answer, buffers: DataView[]) => {
+  const answered = (answer: Answer, data: Uint8Array) => {
     const button = waiting.get(answer.stamp);
     waiting.delete(answer.stamp);
     if (!button) return;
     showWaiting(button, false);
-    deliver(button, buffers[0], answer.filename);
+    deliver(button, data, answer.filename);
   };
 
-  shieldKeys(el, listening.signal);
+  shieldKeys();
+  // The message says nothing, but finds out before any click whether the kernel is there.
+  el.addEventListener("pointerenter", () => connected() && send(model, {}), listening);
+  window.addEventListener(GONE, changed, listening);
   listenToInputs(el, report, listening.signal);
   listenToPad(el, report, listening.signal);
   model.on("change:html", changed);
   model.on("change:seen", changed);
   model.on("comm_live_update", changed);
-  model.on("msg:custom", answered);
+  receive(model, answered);
   draw();
   return () => listening.abort();
 }
 
 function initialize({ model }: InitializeProps<PanelState>) {
-  if (model.get("styled")) writeSnapshots(model);
-  return model.get("relays") ? relay(model) : undefined;
+  if (!model.get("relays")) return;
+  writeSnapshots(model);
+  return relay(model);
 }
 
 export default { initialize, render };

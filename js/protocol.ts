@@ -4,10 +4,10 @@ export interface PanelState {
   html: string;
   /** The stamp of the last action that `html` answers. */
   seen: number;
-  /** Whether this panel carries the updates of the other widgets. */
-  relays: boolean;
-  /** Whether it brings the style sheet, and carries its widget's snapshots. */
-  styled?: boolean;
+  /** Whether this panel carries the snapshots, and the updates of the other widgets. */
+  relays?: boolean;
+  /** Whether it tells the kernel where the user's attention is. */
+  attentive: boolean;
   layout: unknown;
   /** Shared with the relay whose frames it may show. */
   group: string;
@@ -15,11 +15,17 @@ export interface PanelState {
   frames_key: string;
 }
 
-/** Mirrors views/backends/relay.py: JSON of each widget's id and its changed state. */
+/** Mirrors views/backends/relay.py. Its data is JSON of each widget's id and its changed state. */
 export interface Relayed {
-  updates?: string;
-  /** Whether the buffer holds frames, as deflated JSON. */
-  batch?: boolean;
+  /** Whether the data is frames instead, as deflated JSON. */
+  frames?: boolean;
+  /** It holds all that came after message `since`, up to message `count`. */
+  since?: number;
+  count?: number;
+  /** Whether the kernel may have more to send. */
+  busy?: boolean;
+  /** Whether it answers a question. */
+  repeated?: boolean;
 }
 
 export interface Answer {

@@ -2,7 +2,9 @@
 
 import type { AnyModel } from "@anywidget/types";
 import { type Action, type Batch, extended, frameFor, moves } from "./frames.ts";
+import { keepUp } from "./pending.ts";
 import type { PanelState, Relayed } from "./protocol.ts";
+import { receive, send } from "./wire.ts";
 
 type State = Record<string, unknown>;
 type Serializers = Record<string, { deserialize?: (value: unknown, manager: unknown) => unknown }>;
@@ -32,7 +34,7 @@ export function relay(model: AnyModel<PanelState>): () => void {
   const manager = model.widget_manager;
   /** A widget may be closed while a message about it is on its way. */
   const find = async (id: string) =>
-    (await manager.get_model(id).catch(() => CLOSED)) as unknown as Target;
+    ((await Promise.resolve(manager.get_model(id)).catch(() => {})) ?? CLOSED) as unknown as Target;
   let queue = Promise.resolve();
   let frames: Batch | undefined;
   let targets: Target[] = [];
@@ -49,8 +51,21 @@ export function relay(model: AnyModel<PanelState>): () => void {
     withheld.clear();
   };
 
+  /** Ask for any children whose opening was missed. */
+  const lacksAny = async (children: string[]) => {
+    const lacks = [];
+    for (const id of children.map((child) => child.replace("IPY_MODEL_", ""))) {
+      if ((await find(id)) === CLOSED) lacks.push(id);
+    }
+    if (lacks.length) send(model, { lacks });
+    return lacks.length > 0;
+  };
+
   const prepared = async ([id, state]: [string, State]): Promise<[Target, State]> => {
     const target = await find(id);
+    if (target !== CLOSED && state.children && (await lacksAny(state.children as string[]))) {
+      delete state.children;
+    }
     for (const [name, value] of Object.entries(state)) {
       const read = target.constructor.serializers?.[name]?.deserialize;
       if (read) state[name] = await read(value, manager);
@@ -58,11 +73,10 @@ export function relay(model: AnyModel<PanelState>): () => void {
     return [target, state];
   };
 
-  const update = async (json: string, buffers: DataView[]) => {
-    const updates: [string, State][] = JSON.parse(json, (_, value) => {
-      const view = buffers[value?.__buffer__];
-      if (!view) return value;
-      return new DataView(view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength));
+  const update = async (json: Uint8Array) => {
+    const updates: [string, State][] = JSON.parse(new TextDecoder().decode(json), (_, value) => {
+      if (value?.__bytes__ === undefined) return value;
+      return new DataView(Uint8Array.from(atob(value.__bytes__), (c) => c.charCodeAt(0)).buffer);
     });
     let caughtUp = false;
     for (const [target, state] of await Promise.all(updates.map(prepared))) {
@@ -74,7 +88,7 @@ export function relay(model: AnyModel<PanelState>): () => void {
     if (caughtUp || !ahead) release();
   };
 
-  const extend = async (packed: DataView) => {
+  const extend = async (packed: Uint8Array) => {
     const text = new Blob([packed as BlobPart])
       .stream()
       .pipeThrough(new DecompressionStream("deflate"));
@@ -97,15 +111,18 @@ export function relay(model: AnyModel<PanelState>): () => void {
     return true;
   };
 
-  model.on("msg:custom", ({ updates, batch }: Relayed, buffers: DataView[]) => {
-    const next = () => {
-      if (updates) return update(updates, buffers);
-      if (batch) return extend(buffers[0]);
-    };
-    queue = queue.then(next).catch(console.error);
+  const closing = new AbortController();
+  const hear = keepUp((heard, lossy) => send(model, { heard, lossy }), closing.signal);
+  receive<Relayed>(model, (message, data) => {
+    if (!message.frames && message.count === undefined) return;
+    queue = queue.then(() => (message.frames ? extend : update)(data)).catch(console.error);
+    hear(message);
   });
   model.on("comm_live_update", release);
   players.set(model.get("group"), play);
-  model.send({ relay: true });
-  return () => players.delete(model.get("group"));
+  send(model, { hello: true, heard: 0, lossy: false });
+  return () => {
+    closing.abort();
+    players.delete(model.get("group"));
+  };
 }

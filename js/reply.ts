@@ -24,7 +24,7 @@ async function rasterised(svg: string): Promise<Blob> {
   return canvas.convertToBlob();
 }
 
-export async function deliver(button: HTMLElement, content: DataView, filename: string | null) {
+export async function deliver(button: HTMLElement, content: Uint8Array, filename: string | null) {
   const text = () => new TextDecoder().decode(content);
   if (!filename) {
     try {

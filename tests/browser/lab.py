@@ -115,7 +115,7 @@ def watched_page(browser, **options):
 
 
 class Server:
-    """``app`` ("lab", "notebook" or "voila") run by ``python``, in a private folder ``root``."""
+    """``app`` (lab, notebook, classic or voila) run by ``python``, in a private folder ``root``."""
 
     def __init__(self, app="lab", python=sys.executable):
         self.app, self.python = app, str(python)
@@ -178,6 +178,10 @@ class Server:
                 "--template=offline",
                 deny,
             ]
+        if self.app == "classic":
+            options = ["port_retries=0", f"token={self.token}", "enable_mathjax=False"]
+            options = [f"--NotebookApp.{option}" for option in options]
+            return ["notebook", f"--ip={HOST}", "--allow-root", *options]
         module, app = {"lab": ("jupyterlab", "Lab"), "notebook": ("notebook", "JupyterNotebook")}[
             self.app
         ]
@@ -212,12 +216,14 @@ class Server:
         cells = [nb.new_code_cell(source) for source in sources or [""]]
         document = nb.new_notebook(cells=cells, metadata={"kernelspec": kernel})
         (self.root / name).write_text(nb.writes(document), encoding="utf-8")
-        route = {"lab": "lab/tree", "notebook": "notebooks", "voila": "voila/render"}[self.app]
+        route = {"lab": "lab/tree", "voila": "voila/render"}.get(self.app, "notebooks")
         return f"http://{HOST}:{self.port}/{route}/{name}?token={self.token}"
 
 
 class Lab:
     """A new notebook open in JupyterLab or Notebook. ``options`` go to ``new_page``."""
+
+    OUTPUTS = ".jp-Notebook .jp-Cell", ".jp-Cell-outputArea"
 
     def __init__(self, browser, server, **options):
         self.server = server
@@ -252,8 +258,7 @@ class Lab:
         """Run ``code`` in a new cell, and return its output area."""
         index, reply = self._call("run", code)
         self._checked(reply)
-        cell = self.page.locator(".jp-Notebook .jp-Cell").nth(index)
-        output = cell.locator(".jp-Cell-outputArea")
+        output = self.page.locator(self.OUTPUTS[0]).nth(index).locator(self.OUTPUTS[1])
         output.evaluate("(node) => node.scrollIntoView({block: 'start'})")
         return output
 

@@ -58,13 +58,13 @@ def test_a_misread_upload_is_mended_and_its_words_and_dates_are_probed(lab):
     expect(output.locator(".mlw-verdict")).to_contain_text("False")
 
 
-def test_uploads_up_to_the_limit_arrive(lab):
+def test_uploads_under_the_limit_arrive(lab):
     lab.run(START)
     output = lab.run("%mlw")
     upload(lab, output, "huge.csv", b"1" * (MOST_UPLOAD_BYTES + 1))
-    expect(output.get_by_role("alert")).to_contain_text("the limit for an upload is 7 MB")
+    expect(output.get_by_role("alert")).to_contain_text("the limit for an upload is 25 MB")
     row = b"0." + b"1234567" * 6 + b",left\n"
-    rows = (MOST_UPLOAD_BYTES - 7) // len(row)
+    rows = 8_000_000 // len(row)  # In one message, Jupyter would refuse it.
     upload(lab, output, "full.csv", b"x,side\n" + row * rows)
     expect(output.locator(".mlw-choices")).to_contain_text(f"{rows:,} rows")
     upload(lab, output, "my wine.csv", datasets.wine().to_csv(index=False).encode())

@@ -166,6 +166,11 @@ class Scheduler(Generic[S]):
             failed=bool(fault),
         )
 
+    @property
+    def is_working(self) -> bool:
+        """Whether either lane has work, even of the idle kind."""
+        return bool(self._lanes)
+
     def wake(self) -> None:
         for name, step in (("paint", self._paint), ("work", self._work)):
             with self._changed:

@@ -134,5 +134,5 @@ def test_a_file_is_scored_from_the_page_and_from_python(orders, tmp_path):
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), scored)
     with pytest.raises(ValueError, match="is the file that was read"):
         w.to_csv(path, path)
-    with pytest.raises(ValueError, match="limit for an upload is 7 MB"):
-        on_score_file(w._state, None, {"name": "may.csv", "size": 8e6})
+    with pytest.raises(ValueError, match="limit for an upload is 25 MB"):
+        on_score_file(w._state, None, {"name": "may.csv", "size": 8e7})

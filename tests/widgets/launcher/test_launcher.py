@@ -151,7 +151,7 @@ def test_another_sheet_can_be_chosen(launcher, tmp_path):
 
 
 def test_a_large_upload_is_refused(launcher):
-    assert "limit for an upload is 7 MB" in act(launcher, "upload", {"name": "a.csv", "size": 9e6})
+    assert "limit for an upload is 25 MB" in act(launcher, "upload", {"name": "a.csv", "size": 9e7})
 
 
 def test_likely_targets():

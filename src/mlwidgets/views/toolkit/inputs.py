@@ -14,8 +14,7 @@ from mlwidgets.views.toolkit.ticks import round_step
 
 T = TypeVar("T")
 
-#: Base64 adds a third, and Jupyter drops the connection on a message above 10 MiB.
-MOST_UPLOAD_BYTES = 7_000_000
+MOST_UPLOAD_BYTES = 25_000_000
 
 
 class OutdatedChoiceError(ValueError):

@@ -379,8 +379,10 @@ class BaseExplorer(Results):
         return file
 
     def _needs(self, state: State) -> Iterator[Job]:
-        yield from self._figures.jobs(state)
-        yield from needs(state)
+        screen = self._screen
+        if not (screen and screen.relay.lossy):  # Such a page has them drawn when it asks.
+            yield from self._figures.jobs(state)
+        yield from needs(state, screen)
         yield from with_advice(state, frame_jobs(state, self._screen))
 
     def _news(self, old: State, new: State) -> Iterator[tuple[str, Any, Any]]:

@@ -50,7 +50,7 @@ def _batch(state: State, old: Frames, screen: Any) -> Frames:
             break
     batch = frames.batch(old) | {"targets": [widget.model_id for widget in screen.targets]}
     text = json.dumps(batch, separators=(",", ":"))
-    screen.status.send({"batch": True}, [zlib.compress(text.encode(), 1)])
+    screen.relay.send_frames(zlib.compress(text.encode(), 1))
     return replace(frames, seconds=old.seconds + since(start))
 
 

@@ -12,7 +12,7 @@ from mlwidgets.analysis.saving.autosave import offer_of
 from mlwidgets.analysis.weak_spots.groups import group_scores
 from mlwidgets.analysis.weak_spots.spots import weak_spots
 from mlwidgets.core.fit import Fit
-from mlwidgets.runtime.scheduler import CALM, Job, Result
+from mlwidgets.runtime.scheduler import CALM, Job, Result, Screen
 from mlwidgets.views.browsing.rows import sorting_jobs
 from mlwidgets.views.clustering.picture import current_run
 from mlwidgets.views.diagnostics.groups import SHOWN_LEVELS, chosen_column
@@ -24,7 +24,7 @@ from mlwidgets.widgets.actions.clustering import running
 BEAT = 0.6  #: Seconds between the half-steps of a run that is playing.
 
 
-def needs(state: State) -> Iterator[Job]:
+def needs(state: State, screen: Screen | None) -> Iterator[Job]:
     fit, name, seen = state.fit, state.swept, state.seen
     key, large = fit.key, fit.study.is_large
     if state.playing:
@@ -55,6 +55,8 @@ def needs(state: State) -> Iterator[Job]:
     yield from sorting_jobs(state)
     drawer = all_drawers(state).get(state.look.drawer)
     if drawer and drawer.slow and drawer.offered(state, fit):
+        if screen:  # The snapshot has no drawer, and does not wait for one.
+            yield Job("snapshot", ("snapshot", key), screen.rest)
         render = partial(drawer.render, state, fit)
         yield Job("drawer", (state.look.drawer, key), render, "computing", large)
     if (by := chosen_column(state)) is not None and fit.study.task.explains:

@@ -1,8 +1,6 @@
 """An explorer's page in its frame of panels and charts."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import ipywidgets
@@ -17,16 +15,19 @@ from mlwidgets.views.state import State
 from mlwidgets.views.status import status_line
 from mlwidgets.views.toolkit.html import join
 from mlwidgets.widgets.actions.picture import hover_card
-from mlwidgets.widgets.shell.panel import Chart, Panel, RelayPanel, StyledPanel
+from mlwidgets.widgets.shell.actions import Request
+from mlwidgets.widgets.shell.panel import Chart, Panel
 from mlwidgets.widgets.shell.screen import Screen
 
 
 class ExplorerScreen(Screen):
+    name = "status"
+
     def __init__(self, shell: Any) -> None:
         super().__init__(shell)
         own, act = self.own, self.act
         self.frame = own(ipywidgets.Box(_dom_classes=("mlw-frame",)))
-        self.header, self.status = own(StyledPanel("header", act)), own(RelayPanel("status", act))
+        self.header, self.status = own(Panel("header", act)), self.panel
         self.rail, self.side, self.drawers = (
             own(Panel(n, act)) for n in ("rail", "side", "drawers")
         )
@@ -45,7 +46,7 @@ class ExplorerScreen(Screen):
         self.banner = own(Panel("banner", act))
         self.frame.children = [self.header, self.banner, *list(self.parts.values())[1:]]
         for panel in self.panels:
-            panel.group = self.status.group
+            panel.attentive = True
         self.draws_frames = has_idle_time()
         #: What a frame changes, in the order of ``texts``.
         self.targets = [self.header, self.rail, self.side, self.main.panel, self.curve.panel]
@@ -98,18 +99,17 @@ class ExplorerScreen(Screen):
         self.shell.children = [self.frame]
 
     def opened(self) -> None:
-        with self.updating():
-            if not self.shell.children:
-                self.put_status()
-                self.shell.children = [self.status]
+        if self.page is None:
+            self.report()
+
+    def connected(self) -> None:
+        self.shell._act(Request("listening"))
+
+    def caught_up(self) -> None:
+        super().caught_up()
+        self.shell._figures.draw(self.shell._state)
 
     def saved(self) -> Still:
         with self._lock:
             state, shown = self.state, self.page
         return still(state, shown) if state else Still()
-
-    @contextmanager
-    def updating(self) -> Iterator[None]:
-        """Send updates as one. The first picture goes the usual way, as a new view waits for it."""
-        with super().updating(), self.status.relay.together() if self.page else nullcontext():
-            yield

@@ -82,6 +82,8 @@ def _after(_: Any) -> None:
     _dropped.clear()
     set_idle(bool(_open))
     cell_is_running(False)
+    for screen in filter(None, (widget._screen for widget in list(_open))):
+        screen.announce()
     if not _open and (shell := get_ipython()):
         shell.events.unregister("pre_run_cell", _before)
         shell.events.unregister("post_run_cell", _after)

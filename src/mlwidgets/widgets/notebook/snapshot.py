@@ -31,6 +31,7 @@ class Snapshot:
         self._request: dict[str, Any] = {}  #: That of the cell which displayed it.
         self._writer: Callable[[], Any] = lambda: None
         self._lock = threading.Lock()
+        self._repeated = self._bundle
         #: Goes into the live widget, so that it applies exactly while that is on the page.
         self.hider = tag("style", Html(f".mlw-{self._name}{{display:none}}"))
 
@@ -51,6 +52,13 @@ class Snapshot:
                 self._take(still, png=True)
                 self._update()
                 self._send()
+
+    def repeat(self) -> None:
+        """Update the outputs from this thread, once for each snapshot."""
+        with self._lock:
+            if self._repeated is not self._bundle:
+                self._repeated = self._bundle
+                self._update()
 
     def written_by(self, panel: Any) -> None:
         """Let a panel's page write the snapshots to its notebook, starting with the latest."""

@@ -8,13 +8,14 @@ import numpy as np
 from mlwidgets.analysis.sandbox.refit import still_eased
 from mlwidgets.analysis.tuning import UndoStack
 from mlwidgets.models.catalogue import NAMES, algorithm_for
+from mlwidgets.views.backends.relay import relayed
 from mlwidgets.views.backends.snapshot import Still
 from mlwidgets.views.sandbox import canvas, toolbar
 from mlwidgets.views.status import undo_and_redo
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.widgets.sandbox.actions import OWN
 from mlwidgets.widgets.sandbox.state import SandboxState, task_for
-from mlwidgets.widgets.shell.panel import Chart, Panel, StyledPanel
+from mlwidgets.widgets.shell.panel import Chart, Panel
 from mlwidgets.widgets.shell.screen import Screen
 
 NO_PLANE = "To draw, put two of the numbered columns on the picture's axes."
@@ -26,13 +27,15 @@ class SandboxScreen(Screen):
     A stroke that began on either therefore keeps the pointer when the other takes its place.
     """
 
+    name = "sandbar"
+
     def __init__(self, shell: Any) -> None:
         super().__init__(shell)
         own, act = self.own, self.act
-        self.bar, self.chart = own(StyledPanel("sandbar", act)), own(Chart("page-chart", act))
+        self.bar, self.chart = self.panel, own(Chart("page-chart", act))
         self.words, self.ink = own(Panel("page-words", act)), own(Panel("hover", act))
         self._page = own(ipywidgets.Box([self.words, self.chart.box], _dom_classes=("mlw-page",)))
-        self._easel = own(ipywidgets.Box([self._page], _dom_classes=("mlw-easel",)))
+        self._easel = own(relayed(ipywidgets.Box)([self._page], _dom_classes=("mlw-easel",)))
 
     def put(self) -> None:
         state: SandboxState = self.state

@@ -1,6 +1,6 @@
 """The two kinds of part that an explorer is made of: a panel of HTML, and a chart."""
 
-import uuid
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -11,15 +11,15 @@ from traitlets import Bool, Float, Unicode
 
 from mlwidgets.views.backends.axes import Axes, close_widget
 from mlwidgets.views.backends.chart import MAIN_SIZE, chart
-from mlwidgets.views.backends.relay import Relay, Relayed
+from mlwidgets.views.backends.relay import Relayed, relayed
 from mlwidgets.views.backends.static import STATIC, STYLE
 from mlwidgets.views.toolkit.html import Html, tag
 from mlwidgets.views.toolkit.scene import Plot
-from mlwidgets.widgets.notebook.snapshot import Snapshot
 from mlwidgets.widgets.shell.actions import Reply, Request
 from mlwidgets.widgets.shell.gesture import Gesture
 
 Handler = Callable[[Request], Reply | None]
+PIECE_BYTES = 3_000_000  #: Even in base64, a message is under Databricks' limit of 5 MB.
 
 
 class Panel(Relayed, anywidget.AnyWidget):
@@ -29,58 +29,45 @@ class Panel(Relayed, anywidget.AnyWidget):
 
     html = Unicode(help="The markup, built by views.html.").tag(sync=True)
     seen = Float(help="The stamp of the last action that the markup answers.").tag(sync=True)
-    relays = Bool(False, help="Whether it carries other widgets' updates.").tag(sync=True)
-    group = Unicode(help="Shared with the relay whose frames it may show.").tag(sync=True)
+    group = Unicode(help="Shared by the panels of one screen.").tag(sync=True)
+    attentive = Bool(help="Whether it tells where the user's attention is.").tag(sync=True)
 
-    def __init__(self, name: str, handler: Handler, group: str = "") -> None:
-        super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"), group=group)
+    def __init__(self, name: str, handler: Handler) -> None:
+        super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"))
         self.name, self._handler = name, handler
+        self._pieces = ""
         self.on_msg(self._heard)
 
     def show(self, html: Html) -> None:
         self.html = str(html)
 
-    def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        action, stamps = message["action"], {self.name: message["stamp"]}
-        arg, value, press = map(message.get, ("arg", "value", "press"))
-        reply = self._handler(Request(action, arg, value, stamps, press))
-        if reply is not None:
-            answer = {"stamp": message["stamp"], "filename": reply.filename}
-            content = reply.content
-            self.send(answer, [content.encode() if isinstance(content, str) else content])
-
-
-class StyledPanel(Panel):
-    """A panel that also brings the style sheet, and carries snapshots. Each widget has one."""
-
-    _css = STYLE
-    styled = Bool(True).tag(sync=True)
-    snapshot: Snapshot
+    def post(self, message: dict[str, Any], data: bytes) -> None:
+        """Send data of any size, in pieces that js/wire.ts joins."""
+        for at in range(0, len(data) or 1, PIECE_BYTES):
+            self.send(message | {"at": at, "size": len(data)}, [data[at : at + PIECE_BYTES]])
 
     def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        if "snapshots" in message:
-            self.snapshot.written_by(self)
-        else:
-            super()._heard(_, message, buffers)
+        if "piece" in message:
+            self._pieces = self._pieces * bool(message["at"]) + message["piece"]
+            if message["last"]:
+                whole, self._pieces = self._pieces, ""
+                self._heard(_, json.loads(whole), buffers)
+        elif "action" in message:
+            stamps = {self.name: message["stamp"]}
+            arg, value, press = map(message.get, ("arg", "value", "press"))
+            reply = self._handler(Request(message["action"], arg, value, stamps, press))
+            if reply is not None:
+                data = reply.content.encode() if isinstance(reply.content, str) else reply.content
+                self.post({"stamp": message["stamp"], "filename": reply.filename}, data)
 
 
 class RelayPanel(Panel):
-    """A panel whose messages also carry the updates of other widgets. Each explorer has one."""
+    """Each screen has one. It brings the style sheet, and carries updates, frames and snapshots."""
 
+    _css = STYLE
     relays = Bool(True).tag(sync=True)
     frames_key = Unicode(help="Names the frames that are true of the present state.").tag(sync=True)
     answered = Float(help="The latest stamp that any panel has been answered.").tag(sync=True)
-
-    def __init__(self, name: str, handler: Handler) -> None:
-        super().__init__(name, handler, uuid.uuid4().hex)
-        self.relay = Relay(self)
-
-    def _heard(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        if "relay" in message:
-            self.relay.connect()
-            self._handler(Request("listening"))
-        else:
-            super()._heard(_, message, buffers)
 
 
 class Chart:
@@ -93,9 +80,10 @@ class Chart:
         self.panel, self.tip = Panel("surround", self._act), Panel("hover", handler)
         self.panel.name = name
         self.axes, self.size = Axes(), MAIN_SIZE
-        self.box = ipywidgets.Box(
+        self.box = relayed(ipywidgets.Box)(
             [self.axes.figure, self.panel, self.tip],
             _dom_classes=("mlw-part", "mlw-chart", f"mlw-{name}"),
+            layout=relayed(ipywidgets.Layout)(),
         )
         self._inset = ""
 

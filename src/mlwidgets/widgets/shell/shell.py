@@ -15,6 +15,7 @@ from traitlets import Bunch, observe
 from mlwidgets.data.naming import suggestion
 from mlwidgets.runtime.progress import explained
 from mlwidgets.runtime.scheduler import CLOSING_SECONDS, Job, S, Scheduler
+from mlwidgets.views.backends.relay import Relayed
 from mlwidgets.views.toolkit.inputs import OutdatedChoiceError
 from mlwidgets.widgets.notebook import cells
 from mlwidgets.widgets.notebook.snapshot import Snapshot
@@ -25,7 +26,7 @@ from mlwidgets.widgets.shell.screen import Screen
 PATIENCE = 2.0  #: Seconds that a cell waits for its first picture.
 
 
-class Shell(ipywidgets.Box, Generic[S]):
+class Shell(Relayed, ipywidgets.Box, Generic[S]):
     """ipywidgets keeps a widget alive while its comm is open, so this one opens only to be shown.
 
     One that is neither shown nor referenced is then freed.
@@ -136,6 +137,7 @@ class Shell(ipywidgets.Box, Generic[S]):
         state = self._scheduler.update(recorded)
         if state is not old and (screen := self._screen):
             screen.report()
+            screen.announce()
         self._observers.tell()
         return state
 
@@ -222,7 +224,8 @@ class Shell(ipywidgets.Box, Generic[S]):
         if self.comm is not None:
             super().close()
             self.layout.close()
-            del self._repr_mimebundle_
+            for name in ("_repr_mimebundle_", "_ipython_display_"):  # ipywidgets 8 and 7 hide one
+                vars(self).pop(name, None)
             self._embedded, self._view_count = False, 0
 
     def _release(self, cleared: bool = False) -> None:
@@ -256,7 +259,10 @@ class Shell(ipywidgets.Box, Generic[S]):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         self._show()
-        return {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
+        return {
+            "application/vnd.jupyter.widget-view+json": self.get_view_spec(),
+            "text/plain": repr(self),
+        }
 
     def _ipython_display_(self) -> None:
         if self._closed or not hasattr(get_ipython(), "kernel"):
