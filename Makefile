@@ -19,12 +19,13 @@ test: .venv/.dev chromium
 	@if command -v npm >/dev/null; then $(MAKE) -s $(NODE) || true; fi
 	$(BIN)/pytest -n auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
-# The oldest libraries that pyproject.toml allows. The tests left out need a browser, large
-# optional packages or build tools.
+# The oldest libraries that pyproject.toml allows. The page is tested in Notebook 6. The tests
+# left out need JupyterLab, large optional packages or build tools.
 floors: $(FLOORS)/.installed
 	$(FLOORS)/bin/pytest -n auto --maxprocesses=4 --dist=loadfile --ignore=tests/browser \
 		--ignore=tests/models/any_estimator/test_other_libraries.py \
 		--ignore=tests/test_architecture.py --ignore=tests/test_packaging.py $(ARGS)
+	$(FLOORS)/bin/pytest tests/browser/test_colab_page.py
 
 lint: .venv/.dev $(NODE)
 	$(BIN)/ruff check .
@@ -59,7 +60,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@
 
-$(FLOORS)/.installed: pyproject.toml scripts/floors.py
+$(FLOORS)/.installed: pyproject.toml scripts/floors.py scripts/colab.txt
 	$(PYTHON) -m venv --clear $(FLOORS)
 	$(FLOORS)/bin/python scripts/floors.py > $(FLOORS)/requirements.txt
 	$(FLOORS)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \

@@ -1,22 +1,34 @@
-"""Print the requirements of `make floors`: each dependency at the oldest version it allows."""
+"""Print the requirements of `make floors`: each dependency at the oldest version it allows.
+
+The kernel and the notebook server are Colab's.
+"""
 
 import re
 import tomllib
 from pathlib import Path
 
 #: What the tests need besides, at the versions of the ``dev`` extra.
-TOOLS = {"hypothesis", "nbconvert", "polars", "pytest", "pytest-xdist", "statsmodels", "xlwt"}
-TOOLS |= {"duckdb"}
+TOOLS = {
+    "duckdb",
+    "hypothesis",
+    "nbconvert",
+    "playwright",
+    "polars",
+    "pytest",
+    "pytest-xdist",
+    "xlwt",
+}
 
 
 def oldest(requirement):
-    name, floor = re.match(r"([^>]+)>=([\w.]+)", requirement).groups()
-    return f"{name}=={floor}"
+    return re.match(r"([^>]+)>=([\w.]+)", requirement).groups()
 
 
 if __name__ == "__main__":
-    path = Path(__file__).parent.parent / "pyproject.toml"
-    project = tomllib.loads(path.read_text(encoding="utf-8"))["project"]
+    here = Path(__file__).parent
+    project = tomllib.loads((here.parent / "pyproject.toml").read_text("utf-8"))["project"]
     extras = project["optional-dependencies"]
+    colab = dict(re.findall(r"(.+)==(.+)", (here / "colab.txt").read_text("utf-8")))
+    floors = colab | dict(map(oldest, project["dependencies"] + extras["dask"]))
     tools = [pin for pin in extras["dev"] if pin.partition("==")[0] in TOOLS]
-    print(*map(oldest, project["dependencies"] + extras["dask"]), *tools, "ipykernel", sep="\n")
+    print(*map("==".join, floors.items()), *tools, sep="\n")

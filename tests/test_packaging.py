@@ -1,7 +1,11 @@
 import json
 import shutil
+import tomllib
 import zipfile
 from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import mlwidgets as mlw
 from installing import PROJECT, build_wheel, install, run
@@ -33,6 +37,15 @@ def test_the_wheel_holds_the_whole_package_and_works(tmp_path):
     assert packed == {path.relative_to(source).as_posix() for path in files}
     assert {"mlwidgets/static/panel.js", "mlwidgets/static/style.css"} <= packed
     assert_works(tmp_path, install(tmp_path, wheel))
+
+
+def test_colab_keeps_every_package_that_it_has():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
+    _, *pins = (PROJECT / "scripts/colab.txt").read_text("utf-8").splitlines()
+    colab = {canonicalize_name(name): version for name, version in (p.split("==") for p in pins)}
+    needed = {canonicalize_name(r.name): r for r in map(Requirement, project["dependencies"])}
+    assert len(shared := needed.keys() & colab) > 10
+    assert [name for name in shared if colab[name] not in needed[name].specifier] == []
 
 
 def test_an_install_from_git_works(tmp_path):

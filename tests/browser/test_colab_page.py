@@ -67,7 +67,7 @@ def test_an_explorer_answers_the_page_and_python(host):
 
     slider = out.locator(".mlw-param-n_neighbors .mlw-slider")
     slider.hover()
-    host.until("w._state.framed and not w._screen.relay._batches", TIMEOUT)
+    host.until("w._state.framed and not w._screen.relay._batches")
     host.page.evaluate(HOLD)
     try:
         slider.press("ArrowRight")

@@ -4,7 +4,7 @@ import itertools
 import json
 import threading
 
-import comm
+import ipywidgets
 import numpy as np
 import pandas as pd
 
@@ -90,4 +90,4 @@ def error_shown(widget):
 
 def living():
     """The ids of open widget models, and the threads."""
-    return set(comm.get_comm_manager().comms), set(threading.enumerate())
+    return set(ipywidgets.Widget.get_manager_state()["state"]), set(threading.enumerate())

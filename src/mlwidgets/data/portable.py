@@ -17,13 +17,13 @@ from sklearn.preprocessing import FunctionTransformer
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.conforming import conform_column
-from mlwidgets.data.parsing.cleaning import as_text, to_number, to_years, without
+from mlwidgets.data.parsing.cleaning import TEXT, as_text, to_number, to_years, without
 from mlwidgets.data.parsing.levels import level_of_gaps
 from mlwidgets.data.parsing.spelling import GAPS
 from mlwidgets.data.table import Table
 
 Call = Callable[[Any], Any]
-_AS_TEXT = methodcaller("astype", pd.StringDtype(na_value=np.nan))
+_AS_TEXT = methodcaller("astype", TEXT)
 _TRIM: list[Call] = [partial(re.compile(r"\s+").sub, " "), methodcaller("strip", " \0\u200b\ufeff")]
 _FOLD: list[Call] = [partial(normalize, "NFKC"), methodcaller("rstrip", ".!,;")]
 _CASES = (str.lower, str.capitalize, str.title, str.upper)
@@ -45,7 +45,7 @@ def cleaning_step(table: Table, features: Sequence[Hashable]) -> FunctionTransfo
 
 def _calls(table: Table, name: Hashable) -> list[Call]:
     values = table.data[name]
-    if values.dtype == "str":
+    if values.dtype == TEXT:
         return _level_calls(table, name)
     if values.dtype.kind in "iuf":
         return _number_calls(table, name)

@@ -17,7 +17,15 @@ from mlwidgets.core.printing import Printer
 from mlwidgets.core.study import Study
 from mlwidgets.data.code import Code, code, function, literal
 from mlwidgets.data.files.reader import File
-from mlwidgets.data.parsing.cleaning import as_text, to_date, to_flag, to_text, to_years, without
+from mlwidgets.data.parsing.cleaning import (
+    TEXT,
+    as_text,
+    to_date,
+    to_flag,
+    to_text,
+    to_years,
+    without,
+)
 from mlwidgets.data.parsing.levels import level_rules, to_levels
 from mlwidgets.data.parsing.steps import Step, column_code
 
@@ -31,7 +39,7 @@ _LAYOUT = ("sep", "engine", "skipinitialspace", "skiprows", "header", "names", "
 def program(fit: Fit) -> str:
     study, table = fit.study, fit.study.table
     file, features = study.found.table.source.file, study.inputs
-    is_level = {name: table.data[name].dtype == "str" for name in features}
+    is_level = {name: table.data[name].dtype == TEXT for name in features}
     constants = {
         "FEATURES": list(features),
         "LEVELS": {
@@ -85,7 +93,7 @@ def _typing(study: Study, name: Hashable) -> tuple[Step, ...]:
     """Return the steps that make a column of text what it was when its cleaning began."""
     table, file = study.table, study.found.table.source.file
     reading, first = table.readings[name], file.readings.get(name) if file else None
-    if reading.values.dtype == "str":
+    if reading.values.dtype == TEXT:
         return () if reading.step(to_text) else (Step(as_text),)
     given = table.given(name)
     kind = infer_dtype(getattr(given.dtype, "categories", given))

@@ -11,7 +11,7 @@ from mlwidgets.data.columns import Column
 from mlwidgets.data.identifiers import are_numbered_levels
 from mlwidgets.data.kinds.kind import CATEGORIES, FLAGS, RANKS, Kind, Part, Use
 from mlwidgets.data.kinds.number import conformed_numbers
-from mlwidgets.data.parsing.cleaning import to_flag
+from mlwidgets.data.parsing.cleaning import TEXT, to_flag
 from mlwidgets.data.parsing.dtypes import is_flag, plain_flags, plain_numbers
 from mlwidgets.data.parsing.gaps import refuse_lost
 from mlwidgets.data.parsing.levels import level_rules, tidied, to_levels
@@ -44,7 +44,7 @@ class Category(Kind):
 
     def conform(self, values: pd.Series, reading: Reading, column: Column) -> pd.Series:
         dtype = reading.values.dtype
-        if dtype == "str":
+        if dtype == TEXT:
             return to_levels(values, **level_rules(reading, column.levels))
         if dtype.kind in "iuf":
             return conformed_numbers(values, reading)

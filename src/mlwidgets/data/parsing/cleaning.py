@@ -6,7 +6,11 @@ import pandas as pd
 
 def as_text(column: pd.Series) -> pd.Series:
     """Convert any values to text. Gaps stay gaps."""
-    return column.astype(pd.StringDtype(na_value=np.nan))
+    old = pd.__version__.startswith("2.2.")  # It has the same type under another name.
+    return column.astype("string[pyarrow_numpy]" if old else pd.StringDtype(na_value=np.nan))
+
+
+TEXT = as_text(pd.Series(dtype=object)).dtype  #: That of every clean column of text.
 
 
 def to_number(column: pd.Series, decimal: str = ".") -> pd.Series:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import as_text, to_number, without
+from mlwidgets.data.parsing.cleaning import TEXT, as_text, to_number, without
 from mlwidgets.data.parsing.quantities import quantity_step
 from mlwidgets.data.parsing.spelling import is_gap, parse_years
 from mlwidgets.data.parsing.steps import Reading, Step, Undo
@@ -34,7 +34,7 @@ def mask_missing(reading: Reading, missing: list[Any]) -> Reading:
     """Apply ``missing``, whose values may be spelt as in the user's table or as cleaned."""
     before = reading.values.count()
     given = pd.Series(missing, dtype=object)
-    if reading.values.dtype == "str":
+    if reading.values.dtype == TEXT:
         levels, texts = reading.values.dropna().unique().tolist(), set(map(str, missing))
         keys = {text.strip().lower() for text in texts.difference(levels)}
         na_values = tuple(level for level in levels if level in texts or level.lower() in keys)

@@ -14,7 +14,7 @@ from pandas.api.types import infer_dtype
 from mlwidgets.data.code import Code, code, literal
 from mlwidgets.data.headers import subject
 from mlwidgets.data.notes import Fix, Note
-from mlwidgets.data.parsing.cleaning import as_text
+from mlwidgets.data.parsing.cleaning import TEXT, as_text
 
 Undo = tuple[str, str, Any]  #: A button's label, an option, and a column's entry in that option.
 AS_NUMBER: Undo = "Read as a number", "types", "number"
@@ -105,7 +105,7 @@ class Reading:
 
     def as_text(self) -> "Reading":
         """Convert to text, with no step for text as pandas itself reads it."""
-        if self.values.dtype == "str":
+        if self.values.dtype == TEXT:
             return self
         text = self.then(Step(as_text))
         return replace(text, steps=self.steps) if _is_plain_text(self.values) else text

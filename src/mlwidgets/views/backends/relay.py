@@ -87,7 +87,7 @@ class Relay:
             for batch in self._batches.values():
                 self._post({"frames": True}, batch)
             changes |= {box: {"children"} for box in boxes if changes}
-            self._send(heard, _updates(changes), busy=busy, repeated=True)
+            self._send(heard, _updates(changes), busy=busy or bool(self._batches), repeated=True)
 
     def announce(self, busy: bool) -> None:
         """Tell the page how many messages there have been, and whether to expect more."""
@@ -100,11 +100,11 @@ class Relay:
 
 
 def _updates(changes: Changes) -> bytes:
-    def as_text(buffer: Any) -> dict[str, str]:
+    def encoded(buffer: Any) -> dict[str, str]:
         return {"__bytes__": base64.b64encode(buffer).decode()}
 
     states = [(w.model_id, w.get_state(names)) for w, names in changes.items() if names and w.comm]
-    return json.dumps(states, default=as_text).encode()
+    return json.dumps(states, default=encoded).encode()
 
 
 def open_again(widgets: Iterable[ipywidgets.Widget]) -> None:
