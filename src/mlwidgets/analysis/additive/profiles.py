@@ -150,7 +150,7 @@ def _crowding(rulers: tuple[Ruler, ...], rows: np.ndarray) -> np.ndarray:
         return np.histogram(places[0], thin if distinct[0] < 2 * BINS else BINS, (0, 1))[0]
     bins = [len(ruler.axis.levels) or BINS for ruler in rulers]
     blur = [0 if r.axis.levels else max(2, 12 / n) for r, n in zip(rulers, distinct, strict=True)]
-    return gaussian_filter(np.histogram2d(*places, bins, [(0, 1)] * 2)[0], blur).T
+    return gaussian_filter(np.histogramdd(np.column_stack(places), bins, [(0, 1)] * 2)[0], blur).T
 
 
 def _ruler(study: Study, source: terms.Axis, term: Term, effects: Effects) -> Ruler:

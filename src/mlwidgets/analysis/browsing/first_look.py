@@ -94,7 +94,7 @@ def _histogram(column: Column, values: np.ndarray, span: Span) -> tuple[np.ndarr
     is_amount = column.kind != "date" and column.distinct > COARSE_VALUES and low >= 0
     if log := is_amount and is_skewed(values):
         places = Axis.logarithmic("", np.r_[values, span]).fraction(np.r_[span, values])
-        values, edges = places[2:], np.linspace(*places[:2], BARS + 1)
+        values, edges = places[2:], np.linspace(places[0], places[1], BARS + 1)
     elif column.whole:  # Each bar takes equally many whole numbers.
         width = np.ceil((high - low + 1) / BARS)
         edges = low + width * np.arange(np.ceil((high - low + 1) / width) + 1)

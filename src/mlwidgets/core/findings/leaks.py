@@ -162,7 +162,7 @@ def _is_unimodal(x: np.ndarray, y: np.ndarray, finest: float) -> bool:
     """Return whether one normal, flat or log-normal mode is likelier than one for each class."""
 
     def surprise(values: np.ndarray, step: float = finest) -> float:
-        return float(np.log(2 * np.pi * np.e * (values.var() + step**2 / 12)) / 2)
+        return float((1 + np.log(2 * np.pi * (values.var() + step**2 / 12))) / 2)
 
     labels, sizes = np.unique(y, return_counts=True)
     shares = sizes / len(y)

@@ -167,7 +167,7 @@ def _series_columns(
         for name in names:
             series = pd.factorize(series * (len(rows) + 1) + codes[name])[0]
         gaps = np.diff(np.sort(series * span + places))
-        return np.count_nonzero(gaps == 0), np.sum(gaps == 1) / max(np.sum(gaps > 0), 1)
+        return int(np.sum(gaps == 0)), np.sum(gaps == 1) / max(np.sum(gaps > 0), 1)
 
     chosen: list[Hashable] = []
     if (ties := judged(chosen)[0]) <= TIED * len(rows):

@@ -165,14 +165,14 @@ def _main_effects(problem: Problem, fold: int | None) -> tuple[Evidence, int]:
         for axis in encoded_axes(problem.groups(CODES), encoded.preprocessor)
     ]
     directions = [problem.directions.get(axis.name, 0) * (not axis.cycle) for axis in axes]
+    original = problem.original or problem
+    tried: list[links.Link]
     if len(classes):
         tried = [links.LOGIT if len(classes) == 2 else links.SOFTMAX]
-    elif (problem.original or problem).logarithm or not sample.y.min() >= 0 < some.y.max():
+    elif original.logarithm or not sample.y.min() >= 0 < some.y.max():
         tried = [links.IDENTITY]
     else:
-        tried = [links.LOG] + [links.IDENTITY] * (
-            (problem.original or problem).rows.exposure is None
-        )
+        tried = [links.LOG, links.IDENTITY] if original.rows.exposure is None else [links.LOG]
     return main_effects(main_terms(axes, some.X, directions), some, tried), sample.X.shape[1]
 
 

@@ -112,4 +112,4 @@ def _cross_products(matrix: sparse.csr_array) -> np.ndarray:
     if matrix.nnz < DENSE * matrix.shape[0] * matrix.shape[1]:
         return (matrix.T @ matrix).toarray()
     parts = (matrix[start : start + 2_000].toarray() for start in range(0, matrix.shape[0], 2_000))
-    return sum(part.T @ part for part in parts)
+    return np.asarray(sum(part.T @ part for part in parts))

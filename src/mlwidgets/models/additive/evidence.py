@@ -50,7 +50,8 @@ def maximise(
     coef = design.start() if coef is None else coef
     if variances is None:
         variances = np.full(len(sizes), START * spread / max(len(design.terms), 1))
-    noise, freedom = _row_weight(sample.weight), np.zeros(len(sizes))
+    noise = _row_weight(sample.weight)
+    freedom: np.ndarray = np.zeros(len(sizes))
     hessian, least = None, 0.0
     for _ in range(passes):
         if hessian is None or not link.is_quadratic:

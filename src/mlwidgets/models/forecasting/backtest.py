@@ -106,8 +106,8 @@ def forecasts_from(panel: Panel, origin: int, models: list[Any]) -> tuple[np.nda
     live, past = live_series(panel.y, origin), panel.y[:, : origin + 1]
     predicted = np.full((len(models), len(past), panel.horizon), np.nan)
     spread = np.full((len(past), 1), np.nan)
-    size = 1 + BLOCK_CELLS // max(window_length(panel), 10 * panel.horizon)
-    for series in (live[start : start + size] for start in range(0, len(live), size)):
+    block = 1 + BLOCK_CELLS // max(window_length(panel), 10 * panel.horizon)
+    for series in (live[start : start + block] for start in range(0, len(live), block)):
         examples = lag_examples(panel, series, np.full(len(series), origin))
         spread[series] = examples.spread
         for own, model in zip(predicted, models, strict=True):

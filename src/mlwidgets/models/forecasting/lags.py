@@ -111,7 +111,8 @@ def lag_examples(panel: Panel, series: np.ndarray, origins: np.ndarray) -> Examp
     shift = size * (0.3 + 10 * zeros) + 20 * signed * np.nanmax(np.abs(y), 1, keepdims=True)
     z = adjusted = np.log(y + shift)
 
-    amounts, base = {}, np.zeros((len(y), len(step)))
+    amounts: dict[str, np.ndarray] = {}
+    base = np.zeros((len(y), len(step)))
     for season in panel.layout.seasons:
         indices = seasonal_indices(adjusted, season)
         adjusted = adjusted - indices["index"][:, (-1 - age) % season]

@@ -66,7 +66,7 @@ def to_stamps(rows: pd.DataFrame, time: dict[Hashable, str]) -> pd.Index:
         seconds = np.where(np.isnan(months), np.nan, days * 86_400)
     else:
         ((unit, ticks),) = parts.items()
-        seconds = ticks / (np.timedelta64(1, "s") / np.timedelta64(1, unit))
+        seconds = ticks / (pd.Timedelta(seconds=1) / pd.Timedelta(1, unit))
     for unit in parts.keys() & SECONDS.keys():
         seconds = seconds + (parts[unit] - (unit in ("week", "day"))) * SECONDS[unit]
     return pd.DatetimeIndex(np.round(seconds + parts.get("clock", 0)).astype("datetime64[s]"))

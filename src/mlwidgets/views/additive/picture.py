@@ -126,7 +126,8 @@ def _painter(state: State, fit: Fit, large: bool) -> tuple[Painter, list[Caption
     scale = Axis(f"Effect on {subject}, against an average row", low, high)
     if model.structure.link is not IDENTITY or study.problem.logarithm:
         label = f"Factor on {subject}, against an average row"
-        scale = Axis(label, *np.exp(np.clip([low, high], -99, 99)).tolist(), log=True)
+        least, most = np.exp(np.clip([low, high], -99, 99)).tolist()
+        scale = Axis(label, least, most, log=True)
     row = fit.cache.get(
         ("encoded probe", study.key, *probe.items()),
         lambda: fit.trained.pipeline[:-1].transform(probe_rows(study, probe)).astype(float),

@@ -61,11 +61,9 @@ class PngCanvas:
             if isinstance(layer, Raster):
                 _raster(plot, layer)
             elif isinstance(layer, Text):
-                at, anchor = (
-                    (layer.x * plot.width, (1 - layer.y) * plot.height),
-                    _ANCHORS[layer.anchor],
-                )
-                pen.text(at, _one_line(layer.words), _ink(layer.colour), _font(11), anchor)
+                place = layer.x * plot.width, (1 - layer.y) * plot.height
+                anchor = _ANCHORS[layer.anchor]
+                pen.text(place, _one_line(layer.words), _ink(layer.colour), _font(11), anchor)
             else:
                 xs, ys, opacity = drawable(layer)
                 places = np.column_stack([xs, 1 - ys]).astype(float) * plot.size

@@ -24,10 +24,10 @@ def forecast_rail(fit: Fit, only: Collection[str] | None) -> Html:
         mark = auto_mark(name, is_auto) if name == main and fit.algorithm.tuned else Html()
         controls[name] = control(name, param, setting(fit, name), mark=mark)
     roles = []
-    for name in past.usable[:MOST_LISTED]:
-        role = "known" if name in layout.known else "seen" * (name in layout.columns)
-        chooser = menu(f"Use of {column_name(name)}", "role", name, ROLES, role)
-        roles.append(tag("div.role", tag("span", column_name(name), title=name), chooser))
+    for column in past.usable[:MOST_LISTED]:
+        role = "known" if column in layout.known else "seen" * (column in layout.columns)
+        chooser = menu(f"Use of {column_name(column)}", "role", column, ROLES, role)
+        roles.append(tag("div.role", tag("span", column_name(column), title=column), chooser))
     if roles:
         controls["features"] = framed("features", "Other columns", Html(), tag("div.checks", roles))
     if names := dict.fromkeys([*layout.series, *series_candidates(fit.study.found)]):

@@ -73,12 +73,13 @@ def draw(view: str, state: State, fit: Fit) -> Picture:
     dots = slice(None if panel.horizon <= MOST_DOTS and len(x) < 200 else 0)
     lone = np.isnan(np.r_[np.nan, past_y[:-1]]) & np.isnan(np.r_[past_y[1:], np.nan])
     joined = np.where(np.arange(len(x)) == now, actual, [predicted, low, high])
+    tested_x, tested_y = np.insert([x, tested], breaks, np.nan, axis=1)
     layers: list[Layer] = [
         band("ahead", [x[now], 1], 0, 1, MUTED, 0.06),
         band("interval", x, joined[1], joined[2], colour(FORECAST), 0.2),
         Line("actual", past_x, past_y, INK, 1.2, 0.8),
         Points("lone values", past_x[lone], past_y[lone], area=8),
-        Line("back-tests", *np.insert([x, tested], breaks, np.nan, axis=1), colour(TESTED), 1.8),
+        Line("back-tests", tested_x, tested_y, colour(TESTED), 1.8),
         Points("back-test values", x[dots], tested[dots], colour(TESTED), area=10),
         Line("forecast", x, joined[0], colour(FORECAST), 2.2),
         Points("forecast values", x[dots], predicted[dots], colour(FORECAST), area=18),

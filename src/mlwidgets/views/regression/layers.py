@@ -52,7 +52,7 @@ def regression_layers(fit: Fit, diagram: Diagram, cloud: Cloud, chosen: np.ndarr
     layers = points.cloud_layers(fit.study, cloud, styles, chosen, weights, held_out)
     density, left_out, *rows = layers
     assert isinstance(left_out, Points)
-    ghosts = Points(**vars(left_out) | {"colour": MUTED, "hollow": True})
+    ghosts = replace(Points(**vars(left_out)), colour=MUTED, hollow=True)  # A swarm is solid.
     rows = [replace(r, marker="circle") if held_out and isinstance(r, Points) else r for r in rows]
     lines, bands = [_line("guide", cloud, guide, INK, 1.2 if held_out else 2)], [wide, narrow]
     if diagram.lines:  # The probe's own slice is one of them, or else lies between them.

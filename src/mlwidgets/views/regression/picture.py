@@ -131,7 +131,8 @@ def _curves(state: State, fit: Fit) -> Picture:
 
 def _edit(state: State) -> str:
     """Say what is stored for the row in hand, since its dot need not lie at its value."""
-    study, held = state.fit.study, [state.drag and state.drag.held, *state.selection.positions[:1]]
+    study = state.fit.study
+    held = [state.drag.held if state.drag else None, *state.selection.positions[:1]]
     if (row := next((row for row in held if row in study.options.moved), None)) is None:
         return ""
     cells = (

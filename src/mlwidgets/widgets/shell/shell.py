@@ -225,7 +225,7 @@ class Shell(Relayed, ipywidgets.Box, Generic[S]):
             super().close()
             self.layout.close()
             for name in ("_repr_mimebundle_", "_ipython_display_"):  # ipywidgets 8 and 7 hide one
-                vars(self).pop(name, None)
+                self.__dict__.pop(name, None)
             self._embedded, self._view_count = False, 0
 
     def _release(self, cleared: bool = False) -> None:
