@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FLOORS := .venv-floors
+PEERS := .venv-peers
 BUNDLE := panel.js live.js style.css
 NODE := node_modules/.package-lock.json
 FIND_CHROMIUM := $(BIN)/python tests/browser/lab.py
@@ -41,7 +42,7 @@ lint: .venv/.dev $(NODE)
 js: $(NODE)
 	npm run --silent build
 
-bench: .venv/.dev .venv/.bench chromium
+bench: .venv/.dev $(PEERS)/.installed chromium
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: .venv/.dev
@@ -56,7 +57,7 @@ chromium: .venv/.dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.demo .venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.demo .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@
 
@@ -65,6 +66,12 @@ $(FLOORS)/.installed: pyproject.toml scripts/floors.py scripts/colab.txt
 	$(FLOORS)/bin/python scripts/floors.py > $(FLOORS)/requirements.txt
 	$(FLOORS)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
 		--requirement $(FLOORS)/requirements.txt --editable .
+	@touch $@
+
+# AutoGluon and statsforecast need an older pandas, so they get an environment of their own.
+$(PEERS)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --editable ".[bench]"
 	@touch $@
 
 $(NODE): package.json package-lock.json

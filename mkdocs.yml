@@ -50,34 +50,36 @@ plugins:
 
 nav:
   - Getting started: index.md
-  - Tasks:
-      - Classify: classify.md
-      - Predict a number: predict-a-number.md
-      - Cluster: cluster.md
-      - Compare models: compare.md
-      - Advice: advice.md
-      - Find the best model: auto.md
-      - Metrics, costs and thresholds: metrics.md
-      - Predictions and reasons: predictions.md
-      - Draw your own points: sandbox.md
-  - Data:
+  - Bring a table:
       - Your data: your-data.md
       - Columns: columns.md
       - Files: files.md
+      - Large and wide tables: large-data.md
+  - Build a model:
+      - Classify: classify.md
+      - Predict a number: predict-a-number.md
+      - A model that you can read: additive.md
+      - Forecast: forecast.md
+      - Cluster: cluster.md
+      - Any estimator: any-estimator.md
+  - Improve it:
+      - Advice: advice.md
+      - Compare models, or search: compare.md
+      - Metrics, costs and weights: metrics.md
+  - Defend it:
       - Splits and leaks: splits.md
       - Notes and diagnostics: notes.md
-      - Where it fails: weak-spots.md
-      - Wide tables: wide-tables.md
-      - Large data: large-data.md
-  - Models:
-      - Any estimator: any-estimator.md
-      - Your own algorithm: own-algorithm.md
-  - Notebooks:
-      - Magics: magics.md
-      - Saving your tuning: saving.md
-      - Front ends and sharing: notebooks.md
+      - Predictions and reasons: predictions.md
+  - Deliver it:
+      - Deliver a model: deliver.md
       - Reports and lessons: report.md
-  - Look-up:
+      - Saving your tuning: saving.md
+  - Teach:
+      - Front ends and layouts: notebooks.md
+      - Magics: magics.md
+      - Draw your own points: sandbox.md
+      - Your own algorithm: own-algorithm.md
+  - Look up:
       - Reference: reference.md
       - Performance: performance.md
       - Troubleshooting: troubleshooting.md

@@ -1,4 +1,4 @@
-"""Make the README's recording and screenshot from a real JupyterLab.
+"""Make the recording and the screenshots of the README and the manual from a real JupyterLab.
 
 Run it as ``.venv/bin/python scripts/record.py``.
 """
@@ -20,7 +20,8 @@ from lab import open_lab  # noqa: E402
 
 CALLS = {
     "classify": 'mlw.explore(mlw.datasets.dating(), target="liking")',
-    "predict-a-number": 'mlw.explore(mlw.datasets.houses(), target="price")',
+    "additive": 'mlw.explore(mlw.datasets.houses(), target="price", model="additive")',
+    "forecast": 'mlw.explore(mlw.datasets.sales(), target="units", horizon=4)',
 }
 STEP, PAUSE = 130, 1300  # milliseconds
 # Screenshots leave out the pointer, so the page is given one.

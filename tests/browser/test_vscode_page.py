@@ -108,3 +108,22 @@ def test_copy_and_download(page):
         page.get_by_role("button", name="PNG").click()
     assert download.value.url.startswith("blob:")
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_click_on_a_blank_spot_leaves_the_controls_alone(page):
+    before = run(page, "repr(w)")
+    page.evaluate("document.activeElement.blur(); vscode.escaped = []")
+    page.locator(".mlw-header").first.click(position={"x": 3, "y": 3})
+    for key in ("ArrowDown", "b", "Delete"):
+        page.keyboard.press(key)
+    assert page.evaluate("document.activeElement.matches('.mlw-part')")
+    assert (run(page, "repr(w)"), page.evaluate("vscode.escaped")) == (before, [])
+
+
+def test_a_kernel_that_has_gone_is_noticed_with_no_mark_from_the_manager(page):
+    page.mouse.move(0, 0)
+    page.evaluate("vscode.restart()")
+    page.locator(".mlw-main .mlw-pad").hover()
+    expect(page.locator(".mlw-state")).to_contain_text("disconnected")
+    expect(page.locator(".mlw-slider").first).to_be_disabled()
+    expect(page.locator(".jupyter-widgets-disconnected")).to_have_count(0)

@@ -57,6 +57,14 @@ window.vscode = {
     return outputs.at(-1)?.["text/plain"];
   },
 
+  /** After a restart the editor marks no view, and a model's message throws. */
+  async restart() {
+    const { kernel } = await started;
+    kernel.sendShellMessage = () => {
+      throw new Error("Cannot send");
+    };
+  },
+
   theme(kind) {
     document.body.dataset.vscodeThemeKind = `vscode-${kind}`;
     VARIABLES.forEach((name, index) => {
@@ -66,3 +74,11 @@ window.vscode = {
 };
 
 document.body.addEventListener("keydown", ({ key }) => window.vscode.escaped.push(key));
+
+// A click in an output that focuses nothing gives the focus to its first control.
+document.body.addEventListener("click", ({ target }) => {
+  const output = target.closest(".cell-output-ipywidget-background");
+  if (output && !output.contains(document.activeElement)) {
+    output.querySelector("select, input, button")?.focus();
+  }
+});

@@ -16,6 +16,7 @@ from mlwidgets.models.additive.algorithm import ADDITIVE, Additive
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.auto.stand_in import AUTO, StandIn
+from mlwidgets.models.auto.stored import rebuilt
 from mlwidgets.models.forecasting.algorithms import FORECASTERS
 from mlwidgets.models.kmeans.clusterer import KMeansClustering
 from mlwidgets.models.knn.classifier import NearestNeighbours
@@ -94,7 +95,12 @@ def tasks_of(name: str, wanted: Task | None = None) -> list[Task]:
 
 
 def algorithm_for(model: Any, task: Task, params: Mapping[str, Any] | None = None) -> Algorithm:
-    """Return the algorithm for a name, an estimator or None. ``task`` settles a name with two."""
+    """Return the algorithm for a name, an estimator, a search's stored winner or None.
+
+    ``task`` settles a name that serves two.
+    """
+    if isinstance(model, Mapping) and not (model := rebuilt(task, model)):
+        raise ValueError("A dict as model must be a search's winner, as repr(w) writes it.")
     if model is None or isinstance(model, str):
         tasks = tasks_of(name := task.default_model if model is None else model, task)
         model = _named(name, task if task in tasks else tasks[0])

@@ -149,7 +149,7 @@ def curve_plot(
             caption = f"Now {error}, off the scale. Best: {words}."
         elif isinstance(param, Number) and (at < 0 or at > 1):
             caption = f"{now} is off the scale. Best: {words}."
-    key = Caption("training", sign=tag("span.stroke.dashed"), tip="On the rows it was fitted on")
+    key = Caption("training", sign="dashed", tip="On the rows it was fitted on")
     return Plot(
         Scene(sweep_axis(param), y_axis, layers, compact=True),
         curve_head(fit, name, what),

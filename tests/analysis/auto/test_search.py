@@ -74,7 +74,9 @@ def test_the_winner_stays_under_other_options_and_its_call_follows(average):
     w = mlw.explore(curved(), "y").set_params(model=average._fit.algorithm, cv=2)
     w.features = ["a", "b", "kind"]
     assert 'model="auto"' in repr(average)
-    assert "estimator=VotingRegressor" in repr(w)
+    again = eval(repr(w), {"mlw": mlw, "your_table": curved(), "df": curved()})
+    pd.testing.assert_frame_equal(again.scores, w.scores)
+    assert again.get_params() == w.get_params()
     assert w.model.predict(w.data[["a", "b", "kind"]]).shape == (200,)
 
 

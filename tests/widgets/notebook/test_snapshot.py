@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from PIL import Image
 import mlwidgets as mlw
 from explorers import drawn
 from kernels import talking_kernel
+from mlwidgets.views.backends import fonts
 from mlwidgets.views.toolkit.palette import rgb
+from needs import lacking
 
 
 def forms(widget):
@@ -58,3 +61,39 @@ def test_an_update_belongs_to_the_cell_that_displayed_it(tmp_path):
                 if "n_neighbors=77" in message["content"]["data"]["text/plain"]:
                     break
         assert "image/png" in message["content"]["data"]
+
+
+def still_of(w):
+    return drawn(w).saved().bundle("saved", "", png=True)
+
+
+def test_every_entry_of_the_legend_has_its_mark(tmp_path):
+    w = mlw.LeastSquaresExplorer(mlw.datasets.houses(), "price", features=["area"])
+    legend = drawn(w).page.main.legend
+    assert {"narrow", "wide"} < {caption.sign for caption in legend}
+    w.to_svg(tmp_path / "picture.svg")
+    drawing = (tmp_path / "picture.svg").read_text("utf-8")
+    for caption in legend:
+        assert re.search(rf"</g><text[^>]*>{re.escape(caption.text)}<", drawing)
+
+
+def test_chinese_names_are_written_or_else_there_is_no_png(monkeypatch):
+    def painted(name):
+        return still_of(mlw.explore(mlw.datasets.iris().rename(columns={"species": name}), name))
+
+    try:
+        fonts.font_for("品种", 12)
+    except fonts.NoFontError:
+        lacking("a Chinese font, such as fonts-wqy-microhei")
+    assert painted("品种")["image/png"] != painted("类别")["image/png"]
+    monkeypatch.setattr(fonts, "_FILES", ())
+    assert set(painted("品种")) == {"text/html", "text/plain"}
+    assert "image/png" in painted("species")
+
+
+def test_marimo_gets_the_report():
+    w = mlw.KNNExplorer(mlw.datasets.iris()[::5], "species")
+    assert re.match(r'<div><iframe srcdoc="&lt;!doctype html', w._display_().data, re.IGNORECASE)
+    assert "Predicting species" in w._display_().data
+    board = mlw.compare(mlw.datasets.iris(), "species", models=["tree"])
+    assert "tree" in board._display_().index

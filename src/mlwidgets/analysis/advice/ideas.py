@@ -14,6 +14,7 @@ from mlwidgets.core.options import SCALE
 from mlwidgets.core.study import Study
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.data.notes import Fix
+from mlwidgets.models.additive.algorithm import ADDITIVE
 from mlwidgets.models.catalogue import algorithm_for
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.tasks import CLASSIFICATION, REGRESSION
@@ -22,17 +23,20 @@ from mlwidgets.tasks import CLASSIFICATION, REGRESSION
 MODELS: dict[str, dict[str, tuple[str, float, float]]] = {
     CLASSIFICATION: {
         "logistic": ("logistic regression", float("inf"), float("inf")),
+        ADDITIVE: ("the additive model, which you can read", float("inf"), 1_000),
         "boosting": ("boosting", float("inf"), 1_000),
         "svc": ("a support vector classifier", 2_000, 1_000),
         "forest": ("a random forest", 2_000, 300),
     },
     REGRESSION: {
         "ridge": ("ridge regression", float("inf"), float("inf")),
+        ADDITIVE: ("the additive model, which you can read", float("inf"), 1_000),
         "boosting": ("boosting", float("inf"), 1_000),
         "kernel_svr": ("kernel support vector regression", 2_000, 100),
         "forest": ("a random forest", 1_000, 20),
     },
 }
+BLACK_BOXES = {"boosting", "svc", "kernel_svr", "forest"}
 FEWEST_FEATURES, TOP_FEATURES = 4, 10
 MOST_PAIRS = 4
 LINK_WIDTH = 300

@@ -1,7 +1,7 @@
 """Tries every idea on a fit's folds, and keeps those that are clearly better."""
 
 import logging
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -10,13 +10,14 @@ import numpy as np
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.advice.evidence import Folds, beats, gains
-from mlwidgets.analysis.advice.ideas import Idea, ideas, in_words, strongest, width
+from mlwidgets.analysis.advice.ideas import BLACK_BOXES, Idea, ideas, in_words, strongest, width
 from mlwidgets.analysis.evaluation import best_value, evaluate
 from mlwidgets.analysis.scores import cv_score
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.predictions import Predictions, mean_error
 from mlwidgets.core.recipe import Recipe
 from mlwidgets.core.study import Study
+from mlwidgets.models.additive.algorithm import ADDITIVE
 from mlwidgets.models.problem import Problem
 from mlwidgets.runtime.progress import checkpoint
 
@@ -70,7 +71,7 @@ def _survey(fit: Fit) -> Survey:
     best: dict[str, Measured] = {}
     for each in sorted(hopeful, key=lambda each: mean_error(problem, each.folds)):
         best.setdefault(each.idea.group, each)
-    leaders = list(best.values())
+    leaders = _ranked(reference.study, best.values())
     if reference.study.is_preview and (affordable := _affordable_fits(fit.study)):
         likely = [r for r in leaders[1:] if beats(reference.study, reference.folds, r.folds, 1)]
         reference, few = start, [*leaders[:1], *likely][: min(affordable, MOST_CONFIRMED)]
@@ -87,9 +88,20 @@ def _survey(fit: Fit) -> Survey:
     return Survey(
         survey_key(fit),
         sum(each is not None for each in results) + bool(own),
-        tuple(sorted(better, key=lambda each: problem.metric.as_error(each.score))),
+        tuple(_ranked(reference.study, better)),
         len(reference.study.problem.train) if reference.study.is_preview else None,
     )
+
+
+def _ranked(study: Study, measured: Iterable[Measured]) -> list[Measured]:
+    """Put the best first, but the additive model before a black box that does not beat it."""
+    ranked = sorted(measured, key=lambda each: study.problem.metric.as_error(each.score))
+    groups = [each.idea.group for each in ranked]
+    if ADDITIVE in groups and groups[0] in BLACK_BOXES:
+        additive = ranked[groups.index(ADDITIVE)]
+        if not beats(study, additive.folds, ranked[0].folds, 1):
+            ranked.sort(key=lambda each: each is not additive)
+    return ranked
 
 
 def _step(fit: Fit, name: Hashable, compute: Callable[[], T]) -> T | None:

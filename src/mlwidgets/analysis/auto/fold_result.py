@@ -29,7 +29,7 @@ def fit_fold(problem: Problem, item: tuple[Candidate, int]) -> FoldResult | Valu
             return _boosted(problem, candidate, fold)
         member = candidate.member(grid[0])
         if len(grid) > 1 and (quick := member.outputs(problem, fold, {}, candidate.swept, grid)):
-            return FoldResult(quick[1], 0)
+            return FoldResult(np.array(list(quick[1])), 0)
         return FoldResult(
             np.array([candidate.member(v).on_fold(problem, fold) for v in grid]), len(grid)
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class Entry:
     """A candidate at its best value."""
 
     candidate: Candidate
+    value: Any
     member: Member
     outputs: np.ndarray
     loss: float
@@ -129,11 +131,11 @@ def _screen(
         outputs = np.concatenate([each.outputs for each in by_fold], axis=1)
         losses = selector.loss(outputs)
         place = int(losses.argmin())
-        member = candidate.member(candidate.grid[place])
+        member = candidate.member(value := candidate.grid[place])
         for fold, each in zip(plan.screening_folds, by_fold, strict=True):
             if place < each.exact:
                 member.on_fold(plan.problem.as_fitted, fold, each.outputs[place])
-        entries.append(Entry(candidate, member, outputs[place].copy(), float(losses[place])))
+        entries.append(Entry(candidate, value, member, outputs[place].copy(), float(losses[place])))
     return entries, errors
 
 
@@ -185,8 +187,6 @@ def _final_outputs(problem: Problem, item: tuple[Member, int]) -> np.ndarray | N
 
 def _for_all_rows(entry: Entry, share: float) -> Member:
     """Return the member for the whole table, which bears more trees than a sample."""
-    candidate = entry.candidate
-    if share == 1 or candidate.family != "boosting":
+    if share == 1 or entry.candidate.family != "boosting":
         return entry.member
-    trees = entry.member.template.get_params()[candidate.swept]
-    return candidate.member(round(trees * min(share**-0.25, 2)))
+    return entry.candidate.member(round(entry.value * min(share**-0.25, 2)))

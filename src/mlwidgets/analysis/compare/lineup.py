@@ -15,6 +15,7 @@ LINEUPS: dict[Task, dict[str, float]] = {
         "naive_bayes": 5e6,
         "tree": 7e5,
         "svc": 2e5,
+        "additive": 2e6,
         "boosting": 2e6,
         "auto": 2e6,
         "forest": 2e5,
@@ -27,6 +28,7 @@ LINEUPS: dict[Task, dict[str, float]] = {
         "lasso": 5e6,
         "knn": 1.5e5,
         "tree": 7e5,
+        "additive": 2e6,
         "boosting": 2e6,
         "auto": 2e6,
         "forest": 6e4,
@@ -63,6 +65,6 @@ def effort(name: str, problem: Problem) -> Effort:
     cost = rows * max(columns, 5) / LINEUPS[problem.task][name]
     cost = max(cost, (rows / _SQUARE.get((problem.task, name), math.inf)) ** 2)
     cost *= len(problem.folds) / 5
-    if name in ("boosting", "auto", "logistic") and len(problem.classes) > 2:
+    if name in ("additive", "boosting", "auto", "logistic") and len(problem.classes) > 2:
         cost *= len(problem.classes)  # one model for each class
     return Effort.TUNE if cost <= 1 else Effort.PLAIN if cost <= UNTUNED else Effort.SKIP

@@ -16,6 +16,7 @@ from mlwidgets.data.code import code, literal
 from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.auto.average import Average
 from mlwidgets.models.auto.stand_in import AUTO, StandIn
+from mlwidgets.models.auto.stored import stored
 from mlwidgets.models.catalogue import BUILT_IN, is_named
 from mlwidgets.models.scorer import ScorerName, scorer_code
 
@@ -45,8 +46,8 @@ def call(fit: Fit, source: Source, *, imports: bool = False, names: bool = True)
     if _search_gives(fit):
         opener, settings = "explore", {"model": AUTO} | settings
     elif isinstance(algorithm, Average):
-        others = {name: value for name, value in settings.items() if name not in fit.params}
-        settings = {"estimator": algorithm.estimator(fit.study.problem, fit.values)} | others
+        winner = {"task": str(algorithm.task), **(stored(algorithm) or {})}
+        opener, settings = "explore", {"model": winner} | settings
     elif isinstance(algorithm, EstimatorAlgorithm):
         settings = algorithm.arguments | settings
     elif algorithm not in _CLASSES and is_named(algorithm):

@@ -1,6 +1,6 @@
 """A weighted average of several models, each on the encoding that suits it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -51,8 +51,17 @@ class Average(Algorithm):
         ]
 
     def estimator(self, problem: Problem, values: Values) -> BaseEstimator:
+        return self._voting(problem, values, lambda member: member.estimator(problem, {}))
+
+    def learnt(self, problem: Problem, fold: int | None, values: Values, fitted: bool) -> Any:
+        return self._voting(problem, values, lambda m: m.learnt(problem, fold, {}, fitted))
+
+    def _voting(self, problem: Problem, values: Values, last: Callable[[Member], Any]) -> Any:
+        def pipeline(member: Member) -> Pipeline:
+            return Pipeline([*problem.steps(member.encoding(problem, {})), ("model", last(member))])
+
         used = {name: member for name, member in self.members.items() if values[name]}
-        models = [(n.removesuffix("_weight"), _pipeline(problem, m)) for n, m in used.items()]
+        models = [(name.removesuffix("_weight"), pipeline(each)) for name, each in used.items()]
         weights = [values[name] for name in used]
         if self.task.has_amounts:
             return VotingRegressor(models, weights=weights)
@@ -86,8 +95,3 @@ class Average(Algorithm):
         used = [name for name in self.members if values[name]]
         outputs = [self.members[name].on_fold(problem, fold) for name in used]
         return np.average(outputs, axis=0, weights=[values[name] for name in used])
-
-
-def _pipeline(problem: Problem, member: Member) -> Pipeline:
-    steps = problem.steps(member.encoding(problem, {}))
-    return Pipeline([*steps, ("model", member.estimator(problem, {}))])

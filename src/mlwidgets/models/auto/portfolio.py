@@ -11,8 +11,9 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 
+from mlwidgets.models.additive.algorithm import ADDITIVE, Additive
 from mlwidgets.models.any_estimator.inspection import core_of
-from mlwidgets.models.auto.member import Member
+from mlwidgets.models.auto.member import AdditiveMember, EstimatorMember, Member
 from mlwidgets.models.metric import RELATIVE
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
@@ -21,6 +22,7 @@ from mlwidgets.tasks import Task
 
 FOREST_ROWS = 30_000  #: On more training rows a forest is slow, large and seldom the best.
 KERNEL_ROWS = 30_000
+ADDITIVE_WIDTH = 100
 LANDMARKS = 300  #: Rows that stand for all the others in a kernel.
 WIDE = 30  #: With more features, boosting uses fewer bins.
 SHALLOWEST, SHALLOW, DEEPEST = 3, 8, 90  #: Leaves of a boosted tree.
@@ -62,7 +64,14 @@ class Candidate:
 
     def member(self, value: Any) -> Member:
         title = self.title + ", log target" * bool(self.logarithm)
-        return Member(self.estimator.set_params(**{self.swept: value}), self.family, title)
+        return EstimatorMember(self.estimator.set_params(**{self.swept: value}), self.family, title)
+
+
+class AdditiveCandidate(Candidate):
+    """It learns its own smoothness and link, so it has one value, and ``core`` is its task."""
+
+    def member(self, value: Any) -> Member:
+        return AdditiveMember(self.core)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +91,8 @@ class Portfolio:
         if deeper:
             leaves = 16 if self._rows < 2_000 else 31
             yield replace(self._boosting(leaves), logarithm=boosting.logarithm)
+        if not self.weighs_classes and self._width <= ADDITIVE_WIDTH:
+            yield AdditiveCandidate(ADDITIVE, Additive.title, self.problem.task, "", (None,))
         if self._rows <= FOREST_ROWS:
             yield replace(self._forest(), logarithm=boosting.logarithm)
         if self._rows <= KERNEL_ROWS:
@@ -111,6 +122,12 @@ class Portfolio:
     @property
     def _rows(self) -> int:
         return len(self.problem.train)
+
+    @property
+    def _width(self) -> int:
+        """Return the features, counted once for each of three or more classes."""
+        classes = len(self.problem.classes)
+        return self.problem.X.shape[1] * (classes if classes > 2 else 1)
 
     @property
     def _weighting(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""A search's winner as plain values, so that a saved file needs no second search."""
+"""A search's winner as plain values, so that a saved file or a call needs no second search."""
 
 from numbers import Real
 from typing import Any
@@ -7,10 +7,10 @@ from sklearn.compose import TransformedTargetRegressor
 
 from mlwidgets.models.algorithm import Algorithm
 from mlwidgets.models.auto.average import Average
-from mlwidgets.models.auto.member import Member
+from mlwidgets.models.auto.member import AdditiveMember, EstimatorMember, Member
 from mlwidgets.models.auto.portfolio import default_estimator
 from mlwidgets.models.wrapper import LOG, LOG_OF_ONE_MORE, Wrapper
-from mlwidgets.tasks import Task
+from mlwidgets.tasks import Task, task_named
 
 _LOGARITHMS = {None: None, "log": LOG, "log1p": LOG_OF_ONE_MORE}
 _WORDS = ("loss", "class_weight")  #: No other text is taken from a file: some would name a folder.
@@ -22,12 +22,13 @@ def stored(algorithm: Algorithm) -> dict[str, Any] | None:
         return None
     weights = algorithm.weights if isinstance(algorithm, Average) else {algorithm: 1}
     members = [_stored(member) | {"weight": weight} for member, weight in weights.items()]
-    return {"account": algorithm.searched, "members": members}
+    return {"members": members, "account": algorithm.searched}
 
 
 def rebuilt(task: Task, saved: Any) -> Algorithm | None:
     """Return the winner from what ``stored`` gave; None for anything else."""
     try:
+        task = task_named(saved.get("task", task))
         weights = {_rebuilt(task, each): float(each["weight"]) for each in saved["members"]}
         winner = Average(weights, None) if len(weights) > 1 else next(iter(weights))
         winner.searched = str(saved["account"])
@@ -37,6 +38,8 @@ def rebuilt(task: Task, saved: Any) -> Algorithm | None:
 
 
 def _stored(member: Member) -> dict[str, Any]:
+    if not isinstance(member, EstimatorMember):
+        return {"family": member.family}
     logged = isinstance(model := member.template, TransformedTargetRegressor)
     own = (model.regressor if logged else model).get_params()
     defaults = default_estimator(member.task, member.family).get_params()
@@ -49,9 +52,11 @@ def _stored(member: Member) -> dict[str, Any]:
 
 
 def _rebuilt(task: Task, saved: Any) -> Member:
+    if saved["family"] == AdditiveMember.family:
+        return AdditiveMember(task)
     model = default_estimator(task, saved["family"]).set_params(**_plain(saved["params"]))
     model = Wrapper(_LOGARITHMS[saved["logarithm"]]).wrap(model)
-    return Member(model, saved["family"], str(saved["title"]))
+    return EstimatorMember(model, saved["family"], str(saved["title"]))
 
 
 def _plain(params: dict[str, Any]) -> dict[str, Any]:

@@ -2,23 +2,21 @@
 
 import io
 import math
-from contextlib import suppress
-from functools import cache
 from itertools import cycle
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw
 
+from mlwidgets.views.backends.fonts import font_for
 from mlwidgets.views.toolkit import palette
 from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, RULE, corners
-from mlwidgets.views.toolkit.scene import Points, Raster, Scene, Text, drawable
+from mlwidgets.views.toolkit.scene import Caption, Points, Raster, Scene, Text, drawable
 from mlwidgets.views.toolkit.ticks import ticks
 
 ZOOM = 2  #: It is painted this much larger and then reduced, which smooths the edges.
 DASH = 6 * ZOOM
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
-_FONTS = ("DejaVuSans.ttf", "segoeui.ttf", "Arial Unicode.ttf", "LiberationSans-Regular.ttf")
 
 
 class PngCanvas:
@@ -32,16 +30,22 @@ class PngCanvas:
         self, words: str, x: float, y: float, size: int = 12, colour: str = INK, anchor: str = "ls"
     ) -> None:
         """Write one line of text, with ``y`` as its baseline."""
-        self._pen.text((x * ZOOM, y * ZOOM), _one_line(words), _ink(colour), _font(size), anchor)
+        _write(self._pen, (x * ZOOM, y * ZOOM), words, size, colour, anchor)
 
     heading = text  # It has no bold font.
 
     def width_of(self, words: str) -> float:
-        return _font(12).getlength(_one_line(words)) / ZOOM
+        return font_for(_one_line(words), 12 * ZOOM).getlength(_one_line(words)) / ZOOM
 
-    def marker(self, group: int, x: float, y: float) -> None:
-        shape = (corners(palette.marker(group), 56) + np.array([x, y])) * ZOOM
-        self._pen.polygon(shape.ravel().tolist(), _ink(palette.colour(group)))
+    def mark(self, caption: Caption, x: float, y: float) -> None:
+        """Draw a legend's mark in the square whose top left corner is given."""
+        if caption.group is not None:
+            shape = (corners(palette.marker(caption.group), 56) + np.array([x, y]) + 6) * ZOOM
+            self._pen.polygon(shape.ravel().tolist(), _ink(palette.colour(caption.group)))
+        opacity, radius, boxes = palette.SIGNS[caption.sign]
+        for left, top, width, height in boxes:
+            box = np.array([x + left, y + top, x + left + width, y + top + height]) * ZOOM
+            self._pen.rounded_rectangle(box.tolist(), radius * ZOOM, _ink(caption.colour, opacity))
 
     def scene(self, scene: Scene, x: int, y: int, width: int, height: int) -> None:
         margins = scene.margins
@@ -62,8 +66,7 @@ class PngCanvas:
                 _raster(plot, layer)
             elif isinstance(layer, Text):
                 place = layer.x * plot.width, (1 - layer.y) * plot.height
-                anchor = _ANCHORS[layer.anchor]
-                pen.text(place, _one_line(layer.words), _ink(layer.colour), _font(11), anchor)
+                _write(pen, place, layer.words, 11, layer.colour, _ANCHORS[layer.anchor])
             else:
                 xs, ys, opacity = drawable(layer)
                 places = np.column_stack([xs, 1 - ys]).astype(float) * plot.size
@@ -88,12 +91,9 @@ def _one_line(words: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in words)
 
 
-@cache
-def _font(size: int) -> Any:
-    for name in _FONTS:
-        with suppress(OSError):
-            return ImageFont.truetype(name, size * ZOOM * 0.92)
-    return ImageFont.load_default(size * ZOOM)
+def _write(pen: Any, place: Any, words: str, size: int, colour: str, anchor: str) -> None:
+    words = _one_line(words)
+    pen.text(place, words, _ink(colour), font_for(words, size * ZOOM), anchor)
 
 
 def _ink(colour: str, opacity: float = 1) -> tuple[int, ...]:

@@ -103,7 +103,9 @@ def _updates(changes: Changes) -> bytes:
     def encoded(buffer: Any) -> dict[str, str]:
         return {"__bytes__": base64.b64encode(buffer).decode()}
 
-    states = [(w.model_id, w.get_state(names)) for w, names in changes.items() if names and w.comm]
+    # In order of name, since bqplot needs its tick_labels before its tick_values.
+    sent = {widget: sorted(names) for widget, names in changes.items() if names and widget.comm}
+    states = [(widget.model_id, widget.get_state(names)) for widget, names in sent.items()]
     return json.dumps(states, default=encoded).encode()
 
 

@@ -2,9 +2,11 @@
 
 import base64
 import textwrap
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from mlwidgets.analysis.export.call import call
+from mlwidgets.views.backends.fonts import NoFontError
 from mlwidgets.views.backends.png import PngCanvas
 from mlwidgets.views.backends.static import LINE, MAIN, WHOLE_WIDTH, lay_out, picture
 from mlwidgets.views.page import Page, page
@@ -27,8 +29,9 @@ class Still:
         html = tag(f"div.{name}", self.html, taken and tag("p", tag("small", taken)))
         forms = {"text/html": str(html), "text/plain": f"{self.text}\n{taken}".strip()}
         if png and self.page:
-            painted = _painted(self.page, forms["text/plain"].split("\n")[1:])
-            forms["image/png"] = base64.b64encode(painted).decode()
+            with suppress(NoFontError):  # The other forms are better than a picture of boxes.
+                painted = _painted(self.page, forms["text/plain"].split("\n")[1:])
+                forms["image/png"] = base64.b64encode(painted).decode()
         return forms
 
 

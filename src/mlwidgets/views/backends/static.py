@@ -6,7 +6,7 @@ from typing import Any
 from mlwidgets.views.backends.svg import svg
 from mlwidgets.views.page import Page
 from mlwidgets.views.toolkit.html import Html, tag
-from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, mark
+from mlwidgets.views.toolkit.palette import INK, LIGHT, MUTED, PAPER, mark, sign
 from mlwidgets.views.toolkit.scene import Caption, Plot, Scene
 
 STATIC = Path(__file__).parents[2] / "static"
@@ -33,8 +33,10 @@ class SvgCanvas:
         self.text(words, x, y, size)
         self.parts[-1] = tag("g", self.parts[-1], font_weight=600)
 
-    def marker(self, group: int, x: float, y: float) -> None:
-        self.parts.append(tag("g", mark(group), transform=f"translate({x - 6:.0f},{y - 6})"))
+    def mark(self, caption: Caption, x: float, y: float) -> None:
+        paint = LIGHT.get(caption.colour, caption.colour)
+        drawn = sign(caption.sign, paint) if caption.group is None else mark(caption.group)
+        self.parts.append(tag("g", drawn, transform=f"translate({x:.0f},{y})"))
 
     def scene(self, scene: Scene, x: int, y: int, width: int, height: int) -> None:
         drawing = svg(scene, width, height, theme=LIGHT)
@@ -72,11 +74,11 @@ def _legend(canvas: Any, plot: Plot, left: int, y: int, right: int) -> int:
     """Set a plot's legend and remarks in lines, and return the baseline of the last."""
     x = float(left)
     for caption in (*plot.legend, *map(Caption, filter(None, plot.remarks))):
-        indent, width = INDENT * (caption.group is not None), canvas.width_of(caption.text)
+        indent, width = INDENT * caption.is_marked, canvas.width_of(caption.text)
         if x > left and x + indent + width > right:
             x, y = left, y + LINE
-        if caption.group is not None:
-            canvas.marker(caption.group, x + 6, y - 4)
+        if caption.is_marked:
+            canvas.mark(caption, x, y - 10)
         canvas.text(caption.text, x + indent, y, colour=INK if indent else MUTED)
         x += indent + width + 14
     return y

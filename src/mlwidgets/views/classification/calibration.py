@@ -28,8 +28,8 @@ def calibration_plot(bins: Calibration, sought: str, head: Html) -> Plot:
         Points("bins", x, y, ACCENT, area=56, stroke=PAPER),
     ]
     legend = [
-        Caption("this model", sign=tag("span.stroke")),
-        Caption("true probabilities", sign=tag("span.stroke.dashed")),
+        Caption("this model", sign="line", colour=ACCENT),
+        Caption("true probabilities", sign="dashed"),
     ]
     remarks = [f"on {bins.rows.sum():,} cross-validated training rows", "bars: 95% intervals"]
     description = f"Calibration. {_gap(bins)}"

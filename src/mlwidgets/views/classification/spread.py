@@ -13,7 +13,7 @@ from mlwidgets.data.naming import column_name
 from mlwidgets.runtime.cache import cached
 from mlwidgets.views.classification.classes import MOST_BESIDE, Key
 from mlwidgets.views.toolkit import points
-from mlwidgets.views.toolkit.html import Html, tag
+from mlwidgets.views.toolkit.html import Html
 from mlwidgets.views.toolkit.palette import ACCENT, MUTED, PAPER
 from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Plot, Points, Scene, band
 from mlwidgets.views.toolkit.text import cell, percent, shortened
@@ -98,7 +98,7 @@ def _rates(fit: Fit, scored: Spread, key: Key) -> Caption:
     other, sought = key.sides
     words = f"{percent(hits, 0)} found · {percent(alarms, 0)} false alarms"
     tip = f"The share of {sought} that is predicted so, and the share of {other} taken for it"
-    return Caption(words, sign=tag("span.apart"), tip=tip)
+    return Caption(words, tip=tip, is_reading=True)
 
 
 def _spread(fit: Fit) -> Spread:

@@ -58,8 +58,8 @@ def tradeoff_plot(
     ]
     x_axis, y_axis = (Axis(label, _SHARE.low, _SHARE.high, percent=True) for label in labels)
     legend = [
-        Caption(f"{title} {fixed(area)}", sign=tag("span.stroke")),
-        Caption(f"chance {fixed(by_chance)}", sign=tag("span.stroke.dashed")),
+        Caption(f"{title} {fixed(area)}", sign="line", colour=ACCENT),
+        Caption(f"chance {fixed(by_chance)}", sign="dashed"),
     ]
     remarks = _remarks(curve)
     description = f"{title} is {fixed(area)}. Arrow keys move the threshold."
@@ -93,8 +93,8 @@ def cost_plot(curve: Tradeoff, metric: Metric, threshold: float | None, head: Ht
         points.handle("threshold", x[:1], y([now])),
     ]
     legend = [
-        Caption(f"here {score(metric, now)}", sign=tag("span.stroke")),
-        Caption(f"{plain} {score(metric, constant)}", sign=tag("span.stroke.dashed")),
+        Caption(f"here {score(metric, now)}", sign="line", colour=ACCENT),
+        Caption(f"{plain} {score(metric, constant)}", sign="dashed"),
     ]
     description = f"The {metric.label} against the threshold. Arrow keys move the threshold."
     scene = Scene(x_axis, y_axis, layers)

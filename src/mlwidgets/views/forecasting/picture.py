@@ -87,9 +87,10 @@ def draw(view: str, state: State, fit: Fit) -> Picture:
     label = f"Total of {len(series.names):,} series" if name == TOTAL else name
     heading = tag("span.label", shortened(label if is_panel else target, 48))
     legend = [
-        Caption("actual", sign=tag("span.stroke.inked")),
-        Caption("back-tests", TESTED, tip="Each was made from the periods before it alone"),
-        Caption(f"forecast, with its {percent(LEVEL, 0)} interval", FORECAST),
+        Caption("actual", sign="line", colour=INK),
+        Caption("back-tests", None, "line", colour(TESTED), "Each saw only the periods before it"),
+        Caption("forecast", sign="line", colour=colour(FORECAST)),
+        Caption(f"{percent(LEVEL, 0)} interval", sign="narrow", colour=colour(FORECAST)),
     ]
     remarks = [f"means of {counted(every, series.unit)}"] * (every > 1)
     remarks += ["this series has ended"] * bool(np.isnan(predicted).all())
@@ -129,7 +130,7 @@ def step_curve(fit: Fit) -> Plot:
     return Plot(
         Scene(x_axis, y_axis, layers, compact=True),
         tag("span.label", words),
-        [Caption(name, sign=tag("span.stroke.dashed"))],
+        [Caption(name, sign="dashed")],
         description=f"{words}. The dashed line is {name}.",
         pointer="none",
         cursor="default",

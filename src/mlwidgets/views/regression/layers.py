@@ -15,7 +15,6 @@ from mlwidgets.data.kinds.catalogue import KINDS
 from mlwidgets.data.naming import column_name, counted
 from mlwidgets.models.linear.svr import tube_width
 from mlwidgets.views.toolkit import points
-from mlwidgets.views.toolkit.html import tag
 from mlwidgets.views.toolkit.palette import INK, MUTED, colour
 from mlwidgets.views.toolkit.scene import Caption, Layer, Line, Points, band, segments
 from mlwidgets.views.toolkit.text import cell, number
@@ -129,7 +128,7 @@ def _line(key: str, cloud: Cloud, line: Response, paint: str, width: float) -> L
 
 
 def _key(kind: str, words: str, tip: str, paint: str = MUTED) -> Caption:
-    return Caption(words, sign=tag(f"i.sign.sign-{kind}", style=f"color:{paint}"), tip=tip)
+    return Caption(words, sign=kind, colour=paint, tip=tip)
 
 
 def _around(key: str, cloud: Cloud, line: Response, ends: Any, opacity: float) -> Line:

@@ -77,6 +77,25 @@ def mark(group: int) -> Html:
     return tag("path", d=f"M6,6{outline(marker(group), 56)}", fill=colour(group))
 
 
+#: The marks of a legend that are no group's: their opacity, the radius of their corners, and each
+#: rectangle's left, top, width and height in a square of 12 pixels.
+SIGNS: dict[str, tuple[float, float, list[tuple[float, ...]]]] = {
+    "": (1, 0, []),
+    "line": (1, 0, [(0, 5, 12, 2)]),
+    "dashed": (1, 0, [(left, 5.5, 3, 1.2) for left in (0, 4.5, 9)]),
+    "narrow": (0.32, 0, [(0, 1, 12, 10)]),
+    "wide": (0.14, 0, [(0, 1, 12, 10)]),
+    "stalk": (1, 0, [(5, 1, 1.5, 10)]),
+    "dot": (1, 4, [(2, 2, 8, 8)]),
+}
+
+
+def sign(kind: str, paint: str) -> Html:
+    opacity, radius, boxes = SIGNS[kind]
+    drawn = (tag("rect", x=x, y=y, width=w, height=h, rx=radius) for x, y, w, h in boxes)
+    return tag("g", drawn, style=f"fill:{paint}", opacity=opacity)
+
+
 @lru_cache(maxsize=256)
 def swatch(group: int) -> Html:
     return tag("svg.swatch", mark(group), viewBox="0 0 12 12", aria_hidden="true")

@@ -14,7 +14,7 @@ from PIL import Image
 
 from mlwidgets.analysis.geometry.axes import Axis, Window
 from mlwidgets.views.toolkit.html import Html, join, tag
-from mlwidgets.views.toolkit.palette import INK, MUTED, swatch
+from mlwidgets.views.toolkit.palette import INK, MUTED, sign, swatch
 from mlwidgets.views.toolkit.text import cell, shortened
 
 
@@ -135,17 +135,26 @@ class Scene:
 
 @dataclass(frozen=True)
 class Caption:
-    """An entry of a legend. Its mark is a ``group``'s swatch, or else ``sign``."""
+    """An entry of a legend. Its mark is a ``group``'s swatch, or one of ``SIGNS``, or none."""
 
     text: str
     group: int | None = None
-    sign: Html = field(default_factory=Html)
+    sign: str = ""
+    colour: str = MUTED  #: Of the sign.
     tip: str = ""
+    is_reading: bool = False  #: A figure that changes during a drag, and so has room of its own.
+
+    @property
+    def is_marked(self) -> bool:
+        return self.group is not None or bool(self.sign)
 
     @property
     def html(self) -> Html:
-        mark = self.sign if self.group is None else swatch(self.group)
-        return tag("span.key", mark, self.text, title=self.tip or self.text)
+        drawn = tag("svg.sign", sign(self.sign, self.colour), aria_hidden="true")
+        mark = swatch(self.group) if self.group is not None else bool(self.sign) and drawn
+        return tag(
+            f"span.key.{'reading' * self.is_reading}", mark, self.text, title=self.tip or self.text
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,7 +67,9 @@ def _even_ticks(axis: Axis, most: int) -> dict[float, str]:
 
 def _date_ticks(axis: Axis, most: int) -> dict[float, str]:
     days = (axis.high - axis.low) * 365
-    length, step, form = next(each for each in _DATE_STEPS if days / each[0] <= most)
+    if not (fitting := [each for each in _DATE_STEPS if days / each[0] <= most]):
+        return {}
+    length, step, form = fitting[0]
     start = pd.Timestamp(moment(axis.low)).floor("h" if length < 1 / 24 else "D")
     start = start.replace(month=1, day=1) if length > 20 else start
     dates = pd.Series(pd.date_range(start, periods=most + 60, freq=step))

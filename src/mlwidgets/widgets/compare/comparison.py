@@ -169,6 +169,9 @@ class Comparison(Shell[Board]):
     def _inner(self) -> BaseExplorer | None:
         return self._state.explorer
 
+    def _display_(self) -> pd.DataFrame:
+        return self.scores
+
     def _setting_names(self) -> list[str]:
         return list(_TRAITS)
 

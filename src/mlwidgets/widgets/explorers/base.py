@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import bqplot
+from IPython.display import HTML
 from traitlets import All, Bunch, parse_notifier_name
 
 from mlwidgets.analysis import settings
@@ -34,6 +35,7 @@ from mlwidgets.views.backends.downloads import DOWNLOADS, table_csv
 from mlwidgets.views.page import needs_preview
 from mlwidgets.views.rail import control_names
 from mlwidgets.views.state import Look, State
+from mlwidgets.views.toolkit.html import tag
 from mlwidgets.widgets.actions.controls import on_redo, on_undo
 from mlwidgets.widgets.actions.drawers import on_pin
 from mlwidgets.widgets.actions.saving import restoring
@@ -277,6 +279,12 @@ class BaseExplorer(Results):
         """
         self._write("html", path, best=show_best)
 
+    def _display_(self) -> HTML:
+        """Return the report, whose sliders need no widgets."""
+        style = "width:100%;height:780px;border:0"
+        frame = tag("iframe", srcdoc=self._written("html"), title="Model report", style=style)
+        return HTML(tag("div", frame))
+
     def to_svg(self, path: str | PathLike[str]) -> None:
         """Write the main picture."""
         self._write("svg", path)
@@ -366,9 +374,10 @@ class BaseExplorer(Results):
         return _setting(self._state, name)
 
     def _write(self, kind: str, path: str | PathLike[str], **look: Any) -> None:
-        file = self._destination(path)
-        text = DOWNLOADS[kind][1](replace(self._state.looking(**look), source=self._origin()))
-        write_atomically(file, text)
+        write_atomically(self._destination(path), self._written(kind, **look))
+
+    def _written(self, kind: str, **look: Any) -> Any:
+        return DOWNLOADS[kind][1](replace(self._state.looking(**look), source=self._origin()))
 
     def _destination(self, path: str | PathLike[str], rows: Any = None) -> Path:
         file = Path(path).expanduser()

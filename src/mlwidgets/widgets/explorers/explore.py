@@ -1,6 +1,6 @@
 """One call that picks the explorer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import mlwidgets
@@ -90,4 +90,6 @@ def _first_task(model: Any) -> Task:
     """Return what the model is mostly for. Refuses a bad one before any table is read."""
     if model is None or isinstance(model, str):
         return CLASSIFICATION if model is None else tasks_of(model)[0]
+    if isinstance(model, Mapping):
+        return algorithm_for(model, CLASSIFICATION).task
     return model.task if isinstance(model, Algorithm) else task_of(model)

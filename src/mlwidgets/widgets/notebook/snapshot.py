@@ -28,6 +28,7 @@ class Snapshot:
         self._metadata = {"mlwidgets": self._name}
         self._still: Still | None = None
         self._bundle: dict[str, str] = {}
+        self._is_painted = False
         self._request: dict[str, Any] = {}  #: That of the cell which displayed it.
         self._writer: Callable[[], Any] = lambda: None
         self._lock = threading.Lock()
@@ -48,7 +49,7 @@ class Snapshot:
             return
         still = saved()
         with self._lock:
-            if still != self._still or (still.page and "image/png" not in self._bundle):
+            if still != self._still or (still.page and not self._is_painted):
                 self._take(still, png=True)
                 self._update()
                 self._send()
@@ -70,7 +71,7 @@ class Snapshot:
         now = datetime.now().astimezone()
         taken = f"Snapshot taken on {now.day} {now:%b %Y at %H:%M:%S %Z}."
         self._still = Still(still.html, still.text)  # without the page, which holds a model
-        self._bundle = still.bundle(self._name, taken, png=png)
+        self._bundle, self._is_painted = still.bundle(self._name, taken, png=png), png
 
     def _update(self) -> None:
         """Update the output. VS Code needs it sent under its own cell; nbconvert, the present."""

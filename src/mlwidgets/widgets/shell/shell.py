@@ -264,6 +264,10 @@ class Shell(Relayed, ipywidgets.Box, Generic[S]):
             "text/plain": repr(self),
         }
 
+    def _display_(self) -> Any:
+        """Return what marimo shows, since it cannot show ipywidgets."""
+        return self._inner._display_() if self._inner else repr(self)
+
     def _ipython_display_(self) -> None:
         if self._closed or not hasattr(get_ipython(), "kernel"):
             display({"text/plain": repr(self)}, raw=True)

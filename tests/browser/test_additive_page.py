@@ -1,0 +1,47 @@
+"""The additive model in JupyterLab: its grid, an enlarged curve, its sliders and a direction."""
+
+from playwright.sync_api import expect
+
+from gallery import audit, wait_for_frames
+
+START = """import mlwidgets as mlw
+w = mlw.explore(mlw.datasets.houses(), "price", model="additive")
+w"""
+
+
+def test_a_curve_is_enlarged_probed_and_given_a_direction(lab):
+    out = lab.run(START)
+    lab.settle()
+    pad = out.locator(".mlw-main .mlw-pad")
+    expect(pad).to_contain_text("district")
+    lab.click_at(pad, 0.2, 0.15)
+    expect(out.get_by_label("Curve to enlarge")).to_have_value('"area"')
+
+    area = out.locator(".mlw-explanation").get_by_label("area").first
+    before = area.input_value()
+    lab.drag(pad, (0.3, 0.5), (0.8, 0.5))
+    expect(area).not_to_have_value(before)
+
+    out.get_by_role("button", name="only falls").click()
+    lab.settle()
+    assert lab.eval("w.monotone") == {"area": -1}
+    expect(out.locator(".mlw-main")).to_contain_text("more error than free")
+    out.get_by_role("button", name="← all curves").click()
+    expect(pad).to_contain_text("area · only falls")
+
+
+def test_smoothness_moves_the_curves_and_the_page_fits(lab):
+    out = lab.run(START)
+    wait_for_frames(lab)
+    # The ticks have their words, and not their places from 0 to 1.
+    expect(out.locator(".mlw-curve .tick").last).to_contain_text("k")
+    drawing = out.locator(".mlw-main .mlw-layers")
+    before = drawing.inner_html()
+    out.locator(".mlw-param-smoothness .mlw-slider").press("End")
+    lab.settle()
+    assert lab.eval("w.smoothness") == 1000
+    assert drawing.inner_html() != before
+    for theme, width in (("light", 1150), ("dark", 600)):
+        lab.theme(theme)
+        lab.width(width)
+        assert audit(out.locator(".mlw"), "layout", "access") == []
