@@ -9,13 +9,14 @@ type Model = AnyModel<PanelState>;
 const PIECE = 1_500_000;
 
 /** Each panel loads a copy of this module, so what they share is kept on the window. */
-const shared = globalThis as { mlwWire?: [(() => void)[], Set<string>] };
-shared.mlwWire ??= [[], new Set()];
-/** The messages that are waiting, and the groups of panels whose kernel has gone. */
+const shared = globalThis as { mlwWire?: [(() => void)[], WeakMap<object, Set<string>>] };
+shared.mlwWire ??= [[], new WeakMap()];
+/** The messages that are waiting and, as a reopened tab has a new manager, by widget manager the
+ * groups of panels whose kernel has gone. */
 const [waiting, gone] = shared.mlwWire;
 
 /** VS Code marks no view when its kernel goes. The only sign is that a message cannot be sent. */
-export const isGone = (model: Model) => gone.has(model.get("group"));
+export const isGone = (model: Model) => gone.get(model.widget_manager)?.has(model.get("group"));
 export const GONE = "mlw-gone";
 
 export function send(model: Model, message: object): void {
@@ -28,7 +29,8 @@ export function send(model: Model, message: object): void {
       }
     }
   } catch {
-    gone.add(model.get("group"));
+    const groups = gone.get(model.widget_manager) ?? new Set<string>();
+    gone.set(model.widget_manager, groups.add(model.get("group")));
     window.dispatchEvent(new Event(GONE));
   }
 }

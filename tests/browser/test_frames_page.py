@@ -87,6 +87,8 @@ def test_a_frame_leaves_the_weak_spots_in_sight(lab):
         "w = mlw.explore(df, 'y', alpha=1)\nw"
     )
     wait_for_frames(lab)
+    out.get_by_text("Where it fails").click()
+    wait_for_frames(lab)
     expect(out.locator(".mlw-spot").first).to_be_visible()
     slider = out.locator(".mlw-param-alpha .mlw-slider")
     release = hold_the_kernel(lab)

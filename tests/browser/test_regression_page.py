@@ -109,7 +109,7 @@ def test_a_typed_probe_is_priced_and_ridge_is_one_click_away(lab):
     expect(out.locator(".mlw-share")).to_have_text(["+6,487", "+167"])
     expect(out.locator(".mlw-caution")).to_contain_text("Outside the training data in number")
     out.locator(".mlw-tab", has_text="Notes").click()
-    click(lab, out, "Use ridge")
+    click(lab, out.locator(".mlw-drawers"), "Use ridge")
     expect(out.locator(".mlw-title option:checked")).to_contain_text("Ridge")
     assert lab.eval("w.coefficients['area']") > 0
 
@@ -137,7 +137,7 @@ def test_dragging_a_row_moves_the_fit_and_can_be_undone(lab):
     assert place(lab, 0) == pytest.approx((0.2, 0.1), abs=0.01)
     assert (ticks.all_text_contents(), pad.bounding_box()) == frame
     expect(equation).not_to_have_text(before)
-    expect(out.locator(".mlw-drawers")).to_contain_text("moved by hand")
+    expect(out.locator(".mlw-banner")).to_contain_text("moved by hand")
     assert str(lab.eval("w.moved[0]['price']")) in lab.eval("w.to_code()")
     assert lab.eval("line.price[0]") == 7800
     click(lab, out, "Undo")
@@ -189,7 +189,7 @@ def test_a_forest_is_explained_without_coefficients(lab):
     dearest = lab.eval("houses.price.argmax()")
     lab.click_at(pad, *place(lab, dearest))
     lab.settle()
-    assert shown_price(out) == round(lab.eval(f"w.predict(houses)[{dearest}]"))
+    assert shown_price(out) == round(lab.eval(f"w.to_frame().held_out[{dearest}]"))
 
 
 def test_nothing_overflows_at_600_pixels(lab):

@@ -27,7 +27,7 @@ def test_the_menu_and_the_note_change_the_split(lab):
     expect(menu.locator("option:checked")).to_have_text("later date")
     lab.exec("w.time = None")
     lab.settle()
-    output.locator(".mlw-teaser").click()
+    output.locator(".mlw-tab", has_text="Notes").click()
     output.get_by_role("button", name="Shuffle the rows").first.click()
     expect(menu.locator("option:checked")).to_have_text("a random quarter")
 

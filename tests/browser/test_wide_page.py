@@ -25,7 +25,7 @@ def test_features_are_found_and_ticked_and_the_slice_is_one_click_away(lab):
     expect(root.locator(".mlw-main")).to_contain_text("90% interval")
     press(root, "keep the top 10")
     lab.until("len(w.features) == 10")
-    search, listed = root.get_by_label("Find a feature"), root.locator(".mlw-check")
+    search, listed = root.get_by_label("Find a feature"), root.locator(".mlw-checks .mlw-check")
     links = root.locator(".mlw-ticks").bounding_box()
     search.press_sequentially("tow")
     expect(listed).to_have_text(["town"])

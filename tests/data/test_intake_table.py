@@ -180,7 +180,7 @@ def test_rows_without_names_may_have_three_widths():
     assert table.conform(table.data[[1, 3]], [3, 1]).iloc[0].tolist() == [3, 1]
     with pytest.raises(ValueError, match="lacks the column 3"):
         table.conform(table.data[[0, 1]], [3, 1])
-    with pytest.raises(ValueError, match="has 5 columns, but the model needs 2"):
+    with pytest.raises(ValueError, match="have 5 columns, but the model needs 2"):
         table.conform([1, 2, 3, 4, 5], [3, 1])
 
 

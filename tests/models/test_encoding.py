@@ -98,7 +98,7 @@ def test_levels_that_mean_nothing_are_not_learnt_by_heart():
 
 def test_boosting_takes_categories_and_gaps_itself(sales):
     w = mlw.explore(sales, "price", features=["weight", "colour"], model="boosting", max_iter=5)
-    assert w.model[-1].is_categorical_.tolist() == [False, True]
+    assert w.model[-1].regressor_.is_categorical_.tolist() == [False, True]
     assert np.isnan(w.model[:-1].transform(w.data[w.features])).any(axis=0).all()
 
 

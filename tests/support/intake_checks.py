@@ -37,7 +37,7 @@ def new_rows(table, values, name="x"):
     """One feature of new rows, once ``conform`` and the script have cleaned it alike."""
     rows = pd.DataFrame({name: values})
     variables = {"data": rows.copy()}
-    exec(str(table.new_rows_code([name], table.source)), variables)
+    exec(str(table.source.view_code + table.new_rows_code([name], table.source)), variables)
     clean = table.conform(rows, [name])[name]
     np.testing.assert_array_equal(variables["data"][name].tolist(), clean.tolist())
     return clean

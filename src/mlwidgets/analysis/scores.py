@@ -115,7 +115,7 @@ def score_table(fit: Fit) -> pd.DataFrame:
     train = training_scores(fit)
     table = pd.DataFrame({"train": train, "cv": top.cv, "test": top.test, "baseline": top.baseline})
     if fit.algorithm.for_counts and "deviance" not in table.index:
-        problem, test = fit.study.problem, fit.trained.test
+        problem, test = fit.study.problem, fit.tested.test
         guessed = baseline(problem, test.rows if len(test.rows) else problem.train)
         table.loc["deviance"] = [
             np.mean([each.score(problem, METRICS["deviance"]) for each in parts])

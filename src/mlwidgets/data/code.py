@@ -54,7 +54,8 @@ def _definitions(module: str, name: str) -> tuple[Code, ...]:
         return ()
     node, text = found
     if isinstance(node, ast.Import):
-        return (code(imports=(name,)),)
+        (module,) = (each.name for each in node.names if (each.asname or each.name) == name)
+        return (code(imports=(name if module == name else f"{module} as {name}",)),)
     if isinstance(node, ast.ImportFrom):
         home = str(node.module)
         is_own = home.partition(".")[0] == module.partition(".")[0]

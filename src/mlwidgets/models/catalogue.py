@@ -79,7 +79,10 @@ NAMES: dict[Task, list[str]] = {
 }
 #: With the search, where there is a target to score it on.
 OFFERED = {task: names + [AUTO] * (task.supervised) for task, names in NAMES.items()}
-NAMES[FORECASTING] = OFFERED[FORECASTING] = [*FORECASTERS, *NAMES[REGRESSION]]
+NAMES[FORECASTING] = OFFERED[FORECASTING] = [
+    *FORECASTERS,
+    *(name for name in NAMES[REGRESSION] if name != PoissonRegression.name),
+]
 ALL_NAMES = list(dict.fromkeys(name for names in OFFERED.values() for name in names))
 
 

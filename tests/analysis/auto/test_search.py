@@ -1,5 +1,7 @@
 """``model="auto"``: what it finds, and that the result is plain scikit-learn."""
 
+from copy import deepcopy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +17,7 @@ from mlwidgets.analysis.auto.ensemble import EnsembleSelector
 from mlwidgets.analysis.auto.search import is_pending, search
 from mlwidgets.models.auto.portfolio import Portfolio
 from mlwidgets.models.auto.stored import rebuilt
+from mlwidgets.tasks import REGRESSION
 from problems import make_problem
 
 
@@ -31,8 +34,17 @@ def straight(rows=80):
 
 def assert_folds_are_scikit_learns(w, scoring):
     X, y, problem = w.data[w.features], w.data[w.target], w._fit.study.problem
-    theirs = cross_val_score(clone(w.model), X, y, cv=problem.folds, scoring=scoring)
-    assert w.scores.cv[w.metric] == pytest.approx(abs(theirs.mean()))
+    theirs = []
+    for number, fold in enumerate(problem.folds):
+        model = clone(w.model)
+        if "additive" in {w._fit.algorithm.name, *(n.split("_")[0] for n in w._fit.params)}:
+            # Its knots and penalties are learnt, so a fold has its own.
+            own = clone(deepcopy(w._fit.recipe.train(problem, number).estimator))
+            if hasattr(own, "regressor"):
+                own = model[-1].set_params(regressor=own.regressor)
+            model.set_params(model=own)
+        theirs += [*cross_val_score(model, X, y, cv=[fold], scoring=scoring)]
+    assert w.scores.cv[w.metric] == pytest.approx(abs(np.mean(theirs)))
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +55,7 @@ def average():
 
 
 def test_an_average_is_plain_scikit_learn_with_its_script(average):
-    assert isinstance(average.model[-1], VotingRegressor)
+    assert isinstance(average.model[-1].regressor_, VotingRegressor)
     assert_folds_are_scikit_learns(average, "neg_root_mean_squared_error")
     assert_script_agrees(average, curved())
 
@@ -63,7 +75,7 @@ def test_it_repeats_and_ignores_the_test_rows(average):
 
 
 def test_weights_have_a_curve_and_cannot_all_be_zero(average):
-    name, *others = weights = [n for n in average.get_params() if n.endswith("_weight")]
+    name, *others = weights = list(average._fit.params)
     assert others
     assert average.sweep().error[getattr(average, name)] == pytest.approx(average.scores.cv.rmse)
     with pytest.raises(ValueError, match="weight of 0"):
@@ -74,7 +86,7 @@ def test_the_winner_stays_under_other_options_and_its_call_follows(average):
     w = mlw.explore(curved(), "y").set_params(model=average._fit.algorithm, cv=2)
     w.features = ["a", "b", "kind"]
     assert 'model="auto"' in repr(average)
-    again = eval(repr(w), {"mlw": mlw, "your_table": curved(), "df": curved()})
+    again = eval(repr(w), {"mlw": mlw, "curved": curved})
     pd.testing.assert_frame_equal(again.scores, w.scores)
     assert again.get_params() == w.get_params()
     assert w.model.predict(w.data[["a", "b", "kind"]]).shape == (200,)
@@ -113,21 +125,22 @@ def test_weights_find_a_mixture_and_leave_out_noise():
     rng = np.random.default_rng(0)
     one, two, noise = rng.normal(size=(3, 300))
     problem = make_problem("regression", noise[:, None], 0.75 * one + 0.25 * two)
-    weights = EnsembleSelector(problem, np.arange(300), False).weights([noise, one, two])
+    weights = EnsembleSelector(problem, np.arange(300), False, False).weights([noise, one, two])
     assert weights.tolist() == [0, 0.75, 0.25]
 
 
 def test_the_plan_is_bounded_by_the_size_alone():
     study = mlw.explore(straight(60_000), "y", groups=False, time=False)._fit.study
     found = plan.plan_of(study)
-    assert (len(found.problem.train), len(found.screening_folds), len(found.finals)) == (
+    assert (len(found.problem.train), len(found.screening_folds), len(found.final_folds)) == (
         20_000,
         1,
         1,
     )
     assert np.isin(found.problem.train, study.problem.train).all()
     first = Portfolio(study.problem).first()
-    assert [each.family for each in Portfolio(study.problem).second(*first, True)] == ["boosting"]
+    second = Portfolio(study.problem).second(*first, True)
+    assert [each.family for each in second] == ["boosting", "additive"]
     many = mlw.explore(straight(), "y", cv=LeaveOneOut())._fit.study
     assert len(plan.plan_of(many).problem.folds) == 5
 
@@ -218,8 +231,8 @@ def test_a_winner_is_restored_with_no_second_search(average, tmp_path):
 def test_a_saved_member_cannot_name_a_folder():
     member = {"family": "kernel", "title": "", "logarithm": None, "weight": 1}
     saved = {"account": "", "members": [member | {"params": {"memory": "cache"}}]}
-    assert rebuilt("regression", saved).template.memory is None
-    assert rebuilt("regression", {"account": "", "members": []}) is None
+    assert rebuilt(REGRESSION, saved).template.memory is None
+    assert rebuilt(REGRESSION, {"account": "", "members": []}) is None
 
 
 def test_ames_with_no_hand_written_code(reference):

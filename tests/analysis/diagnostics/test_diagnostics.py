@@ -225,7 +225,7 @@ def test_ordinary_extremes_are_not_sentinels():
 @pytest.mark.parametrize("name", mlw.datasets.SAMPLES)
 def test_samples_are_clean(name):
     load, target = mlw.datasets.SAMPLES[name]
-    assert not warnings_of(mlw.explore(load(), target))
+    assert not [note for note in mlw.explore(load(), target).notes if note.warning]
 
 
 @pytest.mark.parametrize(
@@ -291,10 +291,10 @@ def test_odd_tables_break_no_check(rows, shuffle):
         assert all(note in w.notes for note in warnings_of(w).values())
 
 
-def test_a_failing_check_is_skipped_but_cancelling_is_not(monkeypatch):
+def test_a_failing_check_says_so_but_a_cancelled_one_does_not(monkeypatch):
     w = mlw.explore(mlw.datasets.dating(), "liking", scale=None, n_neighbors=20)
-    monkeypatch.setattr(notes, "CHECKS", (lambda fit: 1 / 0, *notes.CHECKS))
+    monkeypatch.setattr(notes, "CHECKS", {lambda fit: 1 / 0: "zero", **notes.CHECKS})
     assert len(w.scores)
     with watching(Watcher(lambda: False)), pytest.raises(Cancelled):
         _ = w.notes
-    assert w.notes[0].kind == "scale"
+    assert [note.kind for note in w.notes[:2]] == ["check_failed", "scale"]

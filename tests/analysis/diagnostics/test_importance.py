@@ -101,11 +101,12 @@ def test_clustering_has_neither():
             compute(w._fit)
 
 
-def test_the_learning_curve_of_a_gain_is_drawn_below_zero(monkeypatch):
+def test_the_learning_curve_of_a_gain_is_drawn_as_a_gain(monkeypatch):
     x = np.random.default_rng(0).normal(size=(200, 2))
     costs = {"true_positive": -10, "false_positive": 1}
     w = mlw.explore(x, x.sum(axis=1) > 0, model="logistic", costs=costs)
     scenes = []
     monkeypatch.setattr(drawing, "svg", lambda scene, *_: scenes.append(scene))
     drawing.learning_plot(frame := w.learning_curve(), w._fit.study.problem)
-    assert scenes[0].y_axis.low < frame["cv"].min() <= frame["cv"].max() < scenes[0].y_axis.high < 0
+    axis, gains = scenes[0].y_axis, -frame["cv"]
+    assert 0 < axis.low < gains.min() <= gains.max() < axis.high

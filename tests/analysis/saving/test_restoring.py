@@ -45,7 +45,7 @@ def partly(w, path):
     return " ".join(note.text for note in w.notes if note.kind == "not_restored")
 
 
-@pytest.mark.parametrize(("task", "model"), [(t, m) for t, names in NAMES.items() for m in names])
+@pytest.mark.parametrize(("task", "model"), [(t, m) for t in TARGETS for m in NAMES[t]])
 def test_every_named_model_comes_back(task, model, path):
     df = flats(60)
     w = mlw.explore(df, TARGETS[task], model=model, scale="minmax", cv=2)

@@ -351,4 +351,4 @@ def test_a_rare_class_is_found_whichever_sorts_first(labels, r):
     w = mlw.explore(table, "y")
     assert w.metric == "balanced_accuracy"
     assert w.scores.loc["balanced_accuracy", ["cv", "test"]].min() > 0.82
-    assert (w.threshold > 0.5) == (labels[0] < labels[1])
+    assert (w.threshold < 0.5) == (w.positive == labels[0])

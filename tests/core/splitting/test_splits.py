@@ -323,11 +323,11 @@ def test_menu_entries_that_read_alike_stay_apart():
 
 def test_the_view_over_time():
     table = walk()
-    w = mlw.explore(table, "price")
+    w, tested = mlw.explore(table, "price"), mlw.explore(table, "price", refit=False)
     act(w, "view", None, "time")
     scene = picture(w).plot.scene
     line = next(layer for layer in scene.layers if layer.key == "guide")
-    np.testing.assert_allclose(scene.y_axis.value(line.y), w.predict(table), atol=1e-5)  # float32
+    np.testing.assert_allclose(scene.y_axis.value(line.y), tested.predict(table), atol=1e-5)
     np.testing.assert_allclose(scene.y_axis.value(picture(w).cloud.y), table["price"], atol=1e-5)
     x, y = float(picture(w).cloud.x[9]), float(picture(w).cloud.y[9])
     gesture(w, "press", x, y)

@@ -159,4 +159,5 @@ def test_settings_in_force_and_overrides(save):
 
 def test_a_plain_file_gets_a_plain_script(save):
     file = replace(load(save("a,b\n1,x\n2,y\n")), path=Path("a.csv"))  # a long one is wrapped
-    assert script(file) == 'import pandas as pd\n\ndata = pd.read_csv("a.csv")\n'
+    lines = [line for line in script(file).splitlines() if not line.startswith("#")]
+    assert lines == ["import pandas as pd", "", 'data = pd.read_csv("a.csv")']

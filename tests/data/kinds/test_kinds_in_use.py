@@ -71,7 +71,7 @@ def test_a_column_keeps_its_signal(name):
     other, noise = np.random.default_rng(0).normal(size=(2, ROWS))
     table = pd.DataFrame({name: values, "other": other})
     table["y"] = signal / signal.std() + 0.3 * other + 0.2 * noise
-    w = mlw.explore(table, "y")
+    w = mlw.explore(table, "y", time=False)  # R² within a stretch of a trend is no measure.
     assert w.scores["cv"]["r2"] > 0.88
     assert_script_agrees(w, table)
     pd.testing.assert_series_equal(w.predict(table[:5]), w.to_frame()["predicted"][:5])

@@ -119,7 +119,7 @@ def test_a_booster_is_drawn_with_a_threshold(estimator):
 def test_catboost_gets_the_categories_that_it_names():
     estimator = CatBoostRegressor(iterations=8, cat_features=["district"], thread_count=1)
     w = mlw.explore(HOUSES, "price", model=estimator)
-    assert w.model[-1].get_cat_feature_indices() == [w.features.index("district")]
+    assert w.model[-1].regressor_.get_cat_feature_indices() == [w.features.index("district")]
     assert_script_agrees(w, HOUSES)
 
 

@@ -126,7 +126,7 @@ def test_degree_slider_stops_where_the_table_does(shape, top):
 def test_svr_is_repeatable_and_says_what_epsilon_is():
     X, y = mixed_table()
     problem = regression(X, y / y.std() * 25_000)
-    assert "0.1 is ±2500 " in SVR.params(problem)[1].hint
+    assert "0.1 is ±2,500 " in SVR.params(problem)[1].hint
     assert_array_equal(fitted(SVR, problem)[1].weights, fitted(SVR, problem)[1].weights)
 
 

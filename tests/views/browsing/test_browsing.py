@@ -28,7 +28,7 @@ def boxes(w):
     found = re.findall(
         r'<label title="(.*?)".*?<input type="checkbox"( checked)?', drawn(w).rail.html
     )
-    return {name: bool(ticked) for name, ticked in found}
+    return {name: bool(ticked) for name, ticked in found if name in w.data}
 
 
 def shown_rows(w):

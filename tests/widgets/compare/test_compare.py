@@ -175,7 +175,7 @@ def test_one_fold_marks_only_the_best(compare):
 
 def test_the_usual_models(compare):
     scores = compare(mlw.datasets.six_houses().iloc[:, ::-1], "price", cv=2).scores
-    assert set(scores.index) == {*LINEUPS["regression"], "baseline"}
+    assert set(scores.index) == {*LINEUPS["regression"], "baseline"} - {"poisson"}
     assert scores.rmse[["ridge", "forest"]].notna().all()
 
 

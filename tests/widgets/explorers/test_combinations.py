@@ -239,7 +239,7 @@ def test_a_class_of_few_rows_is_calibrated_on_fewer_folds(table):
 
     w, rows = opened(5)
     assert w.set_params(calibrate="sigmoid").scores["cv"].notna().all()
-    assert run_script(w, rows)["model"][-1].cv == 4
+    assert run_script(w, rows)["model"][-1].cv.n_splits == 4
     w, _ = opened(2)
     with pytest.raises(ValueError, match="only one of True"):
         w.calibrate = "sigmoid"

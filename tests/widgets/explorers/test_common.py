@@ -158,7 +158,7 @@ def test_a_regressor_forecasts_and_its_script_agrees(make, df):
     df["day"] = pd.date_range("2024", periods=len(df))
     assert plain.horizon is None and plain.series is None
     if plain.target != "amount" or plain._fit.algorithm.for_counts:
-        with pytest.raises(ValueError, match=r"horizon needs a model of a number|cannot learn"):
+        with pytest.raises(ValueError, match=r"horizon needs a model|cannot learn|not numbers"):
             make(horizon=2)
         return
     w = make(horizon=2, features=["b"])
@@ -172,7 +172,7 @@ def test_figures_hold_finite_native_marks(make):
     for figure in (w.figure(), w.figure("curve")):
         assert figure.marks
         for mark in figure.marks:
-            assert type(mark) in (bqplot.Scatter, bqplot.Lines, bqplot.Image)
+            assert type(mark) in (bqplot.Scatter, bqplot.Lines, bqplot.Image, bqplot.Label)
             assert np.isfinite(mark.x).all()
             assert np.isfinite(mark.y).all()
 

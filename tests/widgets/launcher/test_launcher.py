@@ -165,6 +165,9 @@ def test_likely_targets():
 def test_every_name_opens_an_explorer_for_its_task(task, name):
     flowers = mlw.datasets.iris()
     target = {"classification": "species", "regression": flowers.columns[0]}.get(task)
-    explorer = mlw.explore(flowers, target, model=name)
+    if task.forecasts:
+        explorer = mlw.explore(mlw.datasets.sales()[:400], "units", model=name, horizon=2)
+    else:
+        explorer = mlw.explore(flowers, target, model=name)
     assert explorer._fit.study.task == task
     explorer.close()

@@ -141,7 +141,9 @@ def test_one_that_is_referenced_or_shown_elsewhere_keeps_working(kernel):
     kernel.ok("w = mlw.explore(df, 'price')\nw", "first")
     kernel.ok("kept = w\nshown = weakref.ref(w)")
     kernel.ok("w = mlw.explore(df, 'price')\nw", "first")
-    assert kernel.value("kept._screen is None and kept.set_params(alpha=3).model[-1].alpha == 3")
+    assert kernel.value(
+        "kept._screen is None and kept.set_params(alpha=3).model[-1].regressor.alpha == 3"
+    )
     kernel.ok("kept", "second")
     kernel.ok("kept", "third")
     kernel.ok("del kept", "third")

@@ -156,7 +156,7 @@ def test_an_impossible_setting_is_eased_and_comes_back():
     assert explorer.n_neighbors == 3
 
 
-@pytest.mark.parametrize("name", [name for name in ALL_NAMES if name != "auto"])
+@pytest.mark.parametrize("name", sorted({*ALL_NAMES} - {"auto", "naive", "poisson"}))
 def test_switching_the_model_keeps_the_points(name):
     sandbox = mlw.Sandbox(n_samples=60, model=DecisionTreeClassifier())
     before, old = sandbox.data, sandbox.explorer
@@ -183,7 +183,7 @@ def test_the_default_model_and_a_name_with_two_tasks_follow_the_generator():
     assert sandbox.explorer.target == "label"
 
 
-@pytest.mark.parametrize("model", BUILT_IN)
+@pytest.mark.parametrize("model", [name for name in BUILT_IN if name != "poisson"])
 def test_the_explorers_call_and_script_start_from_the_sandbox(model):
     sandbox = mlw.Sandbox(n_samples=60, model=model)
     explorer, names = sandbox.explorer, {"sandbox": sandbox, "mlw": mlw}

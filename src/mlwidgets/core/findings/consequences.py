@@ -4,7 +4,7 @@ An honest feature can have any of these shapes, so they are grounds for a questi
 """
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,8 @@ AGREEMENT = 0.75  #: Cohen's kappa between neighbouring rows: about one exceptio
 CUT_AGREEMENT = 0.82
 CUT_MARGIN = 0.15  #: Between normal groups, that kappa is about the share of variance explained.
 TWINS = 0.9  #: The share of each other's ranks that columns explain, to stand in for each other.
-TOWERING, FAR_BEHIND = 0.93, 0.6  #: What a column explains alone, and all the others together.
+RELATED = 0.4  #: The same share, for measurements of one thing.
+TOWERING, FAR_BEHIND = 0.95, 0.6  #: What a column explains alone, and all the others together.
 FORMULA_ERROR = 0.05  #: Of what either of its two columns leaves alone.
 LEADING_COLUMNS, PAIRED_COLUMNS, PAIRED_ROWS, QUANTILES = 5, 100, 400, 12
 
@@ -105,7 +106,11 @@ def _of_classes(
             (name in coarse and name not in amounts and _agreement(y, x) > AGREEMENT)
             or (name in amounts and _is_rough_cut(y, x))
             or any(_is_ruled_out(x, each) for each in outcomes)
-            or (timed and any(_is_follow_up(x, each, named) for each in outcomes))
+            or (
+                timed
+                and any(_is_follow_up(x, each, named) for each in outcomes)
+                and (named or _stands_alone(name, amounts))
+            )
         ):
             yield name
     if len(outcomes) <= 3:
@@ -177,6 +182,12 @@ def _is_follow_up(x: np.ndarray, event: np.ndarray, named: bool) -> bool:
     goes_on = late > min(0.4 * others_late, 2.7 * middle)
     limited = late < 1.2 * others_late and others_late < 3.5 * others_middle
     return bool(from_start and sooner and catches_up and goes_on and limited)
+
+
+def _stands_alone(name: Hashable, amounts: Columns) -> bool:
+    """Tell whether at most one other amount goes with this one, unlike a family of measurements."""
+    others = islice((x for other, x in amounts.items() if other != name), PAIRED_COLUMNS)
+    return sum(_strength(x, amounts[name]) > RELATED for x in others) <= 1
 
 
 def _is_part_or_whole(x: np.ndarray, y: np.ndarray) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -67,7 +68,10 @@ class Findings:
 
     @cached_property
     def groups(self) -> GroupColumn | None:
-        return next((each for each in self._groupings(QUICK_CANDIDATES) if each.certain), None)
+        """The first that is certain. One that shows in the values goes before a mere id."""
+        certain = (each for each in self._groupings(QUICK_CANDIDATES) if each.certain)
+        first = next(certain, None)
+        return next((each for each in chain([first], certain) if each and each.shows), first)
 
     @cached_property
     def possible_groups(self) -> list[GroupColumn]:

@@ -34,6 +34,7 @@ MOST_VISITS = 50  #: With more times than this, a group is a series rather than 
 RECOGNISED_NAMED, RECOGNISED, RECOGNISED_LONG = 0.15, 0.5, 0.75
 EFFECT = 0.1  #: The share of the residual variance that must lie between groups.
 LARGE_EFFECT = 0.25
+NEARLY_FIXED = 0.15  #: Two towns may share a tax rate, and then differ in all else.
 SMOOTH_NAMED, SMOOTH = 0.1, 0.35  #: Numbers whose effect is no rougher than this are a measure.
 #: Groups that outnumber their rows so many times may be, or surely are, a sample of subjects.
 WIDE, WIDEST = 3, 8
@@ -46,6 +47,7 @@ class GroupColumn:
     wide: bool  #: The groups are many and short, so not plainly the series to be forecast.
     before_time: bool  #: Unseen groups are the truer test even where a calendar matters.
     telling: bool  #: A model that can look the groups up would gain much by it.
+    shows: bool  #: They show in the target or the features, and not only in the layout.
 
 
 def group_candidates(table: Table, clocks: Sequence[Time]) -> list[Hashable]:
@@ -116,12 +118,12 @@ class _Candidate:
             return None
         long, forecast = self.size > n_groups, self.time and not is_subject_name(self.name)
         before_time = n_groups > WIDEST * self.size or not (forecast or long)
-        return GroupColumn(self.name, certain, n_groups > WIDE * self.size, before_time, telling)
+        wide = n_groups > WIDE * self.size
+        return GroupColumn(self.name, certain, wide, before_time, telling, self.shows)
 
     def are_rows_related(self) -> bool:
         """Tell whether a group shows in the target or the features, or is laid out as a subject."""
-        least = RECOGNISED_NAMED if self.named else RECOGNISED
-        if self.effect.share >= EFFECT or self.recognition >= least:
+        if self.shows:
             return True
         if self.named or not (self.in_runs and self.coded):
             return self.named and (self.in_runs or self.since_entry)
@@ -149,7 +151,7 @@ class _Candidate:
             return False
         if np.ptp(self.keys) < 1.5 * self.n_groups or self.repeated_measures or self.time:
             return False
-        fixed = self.X[:, ~self.varies].T
+        fixed = self.X[:, self.changes <= NEARLY_FIXED].T
         return any(len(np.unique(x)) > 0.8 * len(self.levels) for x in fixed)
 
     def is_certain(self) -> bool:
@@ -187,6 +189,11 @@ class _Candidate:
     def varies_apart(self) -> bool:
         """Tell whether more than fixed attributes, such as a shop's size, tell the groups apart."""
         return _recognition(self.X[:, self.varies], self.labels) >= RECOGNISED_NAMED
+
+    @cached_property
+    def shows(self) -> bool:
+        least = RECOGNISED_NAMED if self.named else RECOGNISED
+        return bool(self.effect.share >= EFFECT or self.recognition >= least)
 
     @cached_property
     def named(self) -> bool:
@@ -235,10 +242,15 @@ class _Candidate:
         return self.in_runs or bool(self.time) or is_balanced(self.values)
 
     @cached_property
+    def changes(self) -> np.ndarray:
+        """For each feature, the share of a group's rows that differ from its row before."""
+        order = np.argsort(self.labels, kind="stable")
+        return (np.diff(self.X[order], axis=0)[np.diff(self.labels[order]) == 0] != 0).mean(axis=0)
+
+    @property
     def varies(self) -> np.ndarray:
         """A mask of the features that vary within groups."""
-        order = np.argsort(self.labels)
-        return np.diff(self.X[order], axis=0)[np.diff(self.labels[order]) == 0].any(axis=0)
+        return self.changes > 0
 
     @cached_property
     def repeated_measures(self) -> bool:

@@ -57,8 +57,6 @@ def plan_feather(path: Path, _: Settings) -> ReadPlan:
 
 def read_arrow(source: object, stream: bool) -> pd.DataFrame:
     """Read what ``pd.read_feather`` cannot: an Arrow stream, or lists of ``string_view``."""
-    import pyarrow as pa
-
     table = (pa.ipc.open_stream if stream else pa.ipc.open_file)(source).read_all()
     for position, field in enumerate(table.schema):
         if field.type.num_fields and "_view" in str(field.type):

@@ -53,7 +53,8 @@ def read_text(path: Path, given: str | None) -> tuple[str, ReadPlan]:
 
 def _guesses(raw: bytes) -> Iterator[str]:
     """Yield encodings, likeliest first. Only wide Unicode has many bytes of control characters."""
-    head = raw[:_SAMPLED_BYTES]
+    if (head := raw[:_SAMPLED_BYTES]).startswith(b"%PDF"):
+        return
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if is_wide or len(head) - len(head.translate(None, _CONTROLS)) > 1 + len(head) / 100:
         yield from (name for name in _detected(head) if name in _WIDE)

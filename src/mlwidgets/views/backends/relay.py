@@ -105,7 +105,7 @@ def _updates(changes: Changes) -> bytes:
 
     # In order of name, since bqplot needs its tick_labels before its tick_values.
     sent = {widget: sorted(names) for widget, names in changes.items() if names and widget.comm}
-    states = [(widget.model_id, widget.get_state(names)) for widget, names in sent.items()]
+    states = [(widget.comm.comm_id, widget.get_state(names)) for widget, names in sent.items()]
     return json.dumps(states, default=encoded).encode()
 
 

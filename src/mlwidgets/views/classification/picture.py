@@ -110,7 +110,7 @@ def _regions(state: State, fit: Fit) -> Picture:
     plot = Plot(
         Scene(*plane.axes, layers),
         stage.toolbar(look, MODES, plane.named, _switch(fit, "regions"), tag("div.axes", menus)),
-        points.legend(zip(key.styles, key.names, strict=True)),
+        key.legend(),
         [f"ringed: {judged} mistakes", sliced, jitter, *points.remarks(cloud, study)],
         "Rows over the model's decision regions. Arrow keys move the probe.",
         stage.pointer(look),

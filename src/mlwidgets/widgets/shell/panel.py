@@ -32,8 +32,8 @@ class Panel(Relayed, anywidget.AnyWidget):
     group = Unicode(help="Shared by the panels of one screen.").tag(sync=True)
     attentive = Bool(help="Whether it tells where the user's attention is.").tag(sync=True)
 
-    def __init__(self, name: str, handler: Handler) -> None:
-        super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"))
+    def __init__(self, name: str, handler: Handler, group: str = "") -> None:
+        super().__init__(_dom_classes=("mlw-part", f"mlw-{name}"), group=group)
         self.name, self._handler = name, handler
         self._pieces = ""
         self.on_msg(self._heard)

@@ -29,7 +29,8 @@ class Screen:
         self._lock = threading.RLock()
         self._closed = self._reopened = False
         self._group = uuid.uuid4().hex
-        self.panel = self.own(RelayPanel(self.name, self.act))
+        # The relay reads its group as soon as it opens.
+        self.panel = self.own(RelayPanel(self.name, self.act, self._group))
         self.panel.on_msg(self._asked)
         self.relay = Relay(self.panel.post)
         shell.children = [self.panel]  # A page that misses the first picture can then ask for it.
