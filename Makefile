@@ -2,12 +2,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FLOORS := .venv-floors
+NEWEST := .venv-newest
 PEERS := .venv-peers
+PARALLEL := -n auto --maxprocesses=4 --dist=loadfile
+# The tests that lean most on other libraries, and need no browser or large optional package.
+QUICK := tests/data tests/core tests/models/linear tests/models/additive tests/analysis/export \
+	tests/analysis/forecasting tests/analysis/regression tests/widgets/explorers/test_common.py \
+	tests/widgets/notebook tests/ipython
 BUNDLE := panel.js live.js style.css
 NODE := node_modules/.package-lock.json
 FIND_CHROMIUM := $(BIN)/python tests/browser/lab.py
 
-.PHONY: demo test floors lint js bench docs chromium
+.PHONY: demo test floors newest lint js bench docs chromium
 
 demo: .venv/.demo
 	$(BIN)/jupyter lab examples/tour.ipynb --ip=127.0.0.1 --ServerApp.root_dir=. \
@@ -18,15 +24,19 @@ demo: .venv/.demo
 # Tests that lack Chromium or a Node package are listed as skipped, and fail if CI is set.
 test: .venv/.dev chromium
 	@if command -v npm >/dev/null; then $(MAKE) -s $(NODE) || true; fi
-	$(BIN)/pytest -n auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
-# The oldest libraries that pyproject.toml allows. The page is tested in Notebook 6. The tests
-# left out need JupyterLab, large optional packages or build tools.
+# The oldest libraries that pyproject.toml allows, which are Colab's. The page runs in Notebook 6.
 floors: $(FLOORS)/.installed
-	$(FLOORS)/bin/pytest -n auto --maxprocesses=4 --dist=loadfile --ignore=tests/browser \
-		--ignore=tests/models/any_estimator/test_other_libraries.py \
-		--ignore=tests/test_architecture.py --ignore=tests/test_packaging.py $(ARGS)
+	$(FLOORS)/bin/pytest $(PARALLEL) $(QUICK) $(ARGS)
 	$(FLOORS)/bin/pytest tests/browser/test_colab_page.py
+
+# The newest libraries on another Python, as in `make newest PYTHON=python3.15`.
+newest:
+	$(PYTHON) -m venv --clear $(NEWEST)
+	$(NEWEST)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+		$$($(PYTHON) scripts/floors.py --tools) --editable ".[dask]"
+	$(NEWEST)/bin/pytest $(PARALLEL) $(QUICK) $(ARGS)
 
 lint: .venv/.dev $(NODE)
 	$(BIN)/ruff check .

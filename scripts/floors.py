@@ -1,9 +1,10 @@
 """Print the requirements of `make floors`: each dependency at the oldest version it allows.
 
-The kernel and the notebook server are Colab's.
+The kernel and the notebook server are Colab's. With ``--tools``, only what the tests need besides.
 """
 
 import re
+import sys
 import tomllib
 from pathlib import Path
 
@@ -31,4 +32,5 @@ if __name__ == "__main__":
     colab = dict(re.findall(r"(.+)==(.+)", (here / "colab.txt").read_text("utf-8")))
     floors = colab | dict(map(oldest, project["dependencies"] + extras["dask"]))
     tools = [pin for pin in extras["dev"] if pin.partition("==")[0] in TOOLS]
-    print(*map("==".join, floors.items()), *tools, sep="\n")
+    pins = [] if "--tools" in sys.argv else map("==".join, floors.items())
+    print(*pins, *tools, sep="\n")

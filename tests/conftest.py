@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -18,6 +19,13 @@ os.environ["OMP_WAIT_POLICY"] = "passive"
 os.environ["MLWIDGETS_AUTOSAVE"] = "0"
 # Only its own tests spend time on the page's advice.
 os.environ["MLWIDGETS_ADVICE"] = "0"
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Give each reason for a skip once."""
+    skipped = terminalreporter.stats.get("skipped", ())
+    for reason, count in Counter(report.longrepr[2] for report in skipped).most_common():
+        terminalreporter.line(f"{count} × {reason}")
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ def test_a_curve_is_enlarged_probed_and_given_a_direction(lab):
     pad = out.locator(".mlw-main .mlw-pad")
     expect(pad).to_contain_text("district")
     lab.click_at(pad, 0.2, 0.15)
-    expect(out.get_by_label("Curve to enlarge")).to_have_value('"area"')
+    expect(out.get_by_label("Curve to enlarge")).to_have_value("area")
 
     area = out.locator(".mlw-explanation").get_by_label("area").first
     before = area.input_value()

@@ -137,7 +137,7 @@ def test_dragging_a_row_moves_the_fit_and_can_be_undone(lab):
     assert place(lab, 0) == pytest.approx((0.2, 0.1), abs=0.01)
     assert (ticks.all_text_contents(), pad.bounding_box()) == frame
     expect(equation).not_to_have_text(before)
-    expect(out.locator(".mlw-banner")).to_contain_text("moved by hand")
+    expect(out.locator(".mlw-main")).to_contain_text("moved by hand")
     assert str(lab.eval("w.moved[0]['price']")) in lab.eval("w.to_code()")
     assert lab.eval("line.price[0]") == 7800
     click(lab, out, "Undo")

@@ -22,9 +22,8 @@ SPIKE = 0.03  #: The share of rows from which zero, or the least or greatest val
 REPEAT_ROWS = 5
 TREND_SPANS = 100  #: How far a trend goes on, in spans of the training rows.
 PAIR_KNOTS, PAIR_LEVELS, PAIR_CELLS = 7, 12, 72
-PAIR_LINE = 1.5
-KNOT_POWER = 0.4
-PAIR_BENDS = 0
+PAIR_LINE = 1.5  #: The scale of a pair's straight shapes.
+KNOT_POWER = 0.4  #: Knots grow as this power of the rows.
 
 
 def encoded_axes(groups: Groups, preprocessor: Pipeline) -> Iterator[Axis]:
@@ -137,9 +136,7 @@ class Pairing:
             places = np.linspace(axis.trend, len(axis.knots) - 1 - axis.trend, size).round()
             knots = tuple(axis.knots[int(place)] for place in places)
             axis = replace(axis, knots=knots, steps=(), trend=False)
-            scales = (
-                [PAIR_LINE, PAIR_BENDS, round((size - 1) ** -0.5, 2)] if size > 2 else [1, 0, 0]
-            )
+            scales = [PAIR_LINE, 0, round((size - 1) ** -0.5, 2)] if size > 2 else [1, 0, 0]
         else:
             common = np.sort(np.argsort(-self._shares(axis), kind="stable")[:size])
             axis, scales = replace(axis, steps=(_plain(axis.exact[common]),)), [1]

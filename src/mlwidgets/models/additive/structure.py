@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from mlwidgets.models.additive.design import Design, Sample
 from mlwidgets.models.additive.evidence import Evidence, maximise
 from mlwidgets.models.additive.layout import REPEATS, SPIKES, Pairing
 from mlwidgets.models.additive.links import Link
-from mlwidgets.models.additive.terms import Term, crossed, totals
+from mlwidgets.models.additive.terms import Axis, Term, crossed, totals
 
 PAIRED = 14  #: The strongest columns, among which pairs are sought.
+TWINS = 0.97  #: The correlation past which a number is passed over for a stronger one.
 LEAST_GAIN = 2.0  #: In log evidence, for a pair to be kept.
 LEAST_FREEDOM = 0.3  #: For steps to be kept.
 PASSES = 3
-ROUNDS = 1
 PAIR_PASSES = 2
 
 
@@ -49,24 +50,25 @@ def with_pairs(
     free = [t.axes[0] for t in _by_strength(design, fit) if not (t.direction or t.axes[0].is_text)]
     own = {axis.name: axis for axis in free if not axis.cycle}
     wanted = [(own[a], own[b]) for a, b in named if a in own and b in own]
-    others = [
-        p for p in combinations(free[:PAIRED], 2) if p not in wanted and p[::-1] not in wanted
-    ]
-    candidates = [pairing.term(*pair) for pair in wanted + others * bool(most)]
-    required = len(wanted)
-    for left in range(ROUNDS, 0, -1):
-        if not candidates:
-            break
-        gains, variances = np.transpose(_gains(design, fit, pairing, candidates))
-        ranked = required + np.argsort(-gains[required:], kind="stable")[: -(-most // left)]
-        if not (chosen := [*range(required), *ranked[gains[ranked] > LEAST_GAIN]]):
-            break
-        design = Design([*fit.terms, *(candidates[n] for n in chosen)], sample, fit.link)
-        coef = np.pad(fit.coef, ((0, design.width - len(fit.coef)), (0, 0)))
-        fit = maximise(design, PAIR_PASSES, coef, np.r_[fit.variances, variances[chosen]])
-        most -= len(chosen) - required
-        required, candidates = 0, [c for n, c in enumerate(candidates) if n not in chosen]
-    return fit
+    pairs = combinations(_distinct(free, sample.X), 2) if most else ()
+    others = [pair for pair in pairs if pair not in wanted and pair[::-1] not in wanted]
+    if not (candidates := [pairing.term(*pair) for pair in wanted + others]):
+        return fit
+    gains, variances = np.transpose(_gains(design, fit, pairing, candidates))
+    ranked = len(wanted) + np.argsort(-gains[len(wanted) :], kind="stable")[:most]
+    if not (chosen := [*range(len(wanted)), *ranked[gains[ranked] > LEAST_GAIN]]):
+        return fit
+    design = Design([*fit.terms, *(candidates[n] for n in chosen)], sample, fit.link)
+    coef = np.pad(fit.coef, ((0, design.width - len(fit.coef)), (0, 0)))
+    return maximise(design, PAIR_PASSES, coef, np.r_[fit.variances, variances[chosen]])
+
+
+def _distinct(axes: Sequence[Axis], X: np.ndarray) -> list[Axis]:
+    """Return the first axes, less numbers that repeat an earlier one, whose pairs would cancel."""
+    axes = axes[: 2 * PAIRED]
+    numbers = pd.DataFrame({n: X[:2_000, axis.column] for n, axis in enumerate(axes) if axis.knots})
+    repeats = numbers.columns[np.triu(numbers.corr().abs() > TWINS, 1).any(axis=0)]
+    return [axis for n, axis in enumerate(axes) if n not in repeats][:PAIRED]
 
 
 def structure_of(fit: Evidence, sample: Sample) -> Structure:

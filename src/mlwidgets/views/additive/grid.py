@@ -16,7 +16,7 @@ from mlwidgets.views.toolkit.ticks import ticks
 MOST_PANELS, MOST_MAPS = 9, 3
 LETTERS = 84  #: That fit across the picture.
 #: Room for the scale, between panels, for a title and for the ticks under a panel.
-LEFT, BETWEEN, ABOVE, BELOW = 0.07, 0.035, 0.05, 0.065
+LEFT, BETWEEN, ABOVE, BELOW = 0.08, 0.035, 0.05, 0.065
 BLANK = Axis("", 0, 1, blank=True)
 
 

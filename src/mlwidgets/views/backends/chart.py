@@ -14,7 +14,7 @@ def chart(plot: Plot, size: Size = MAIN_SIZE) -> Html:
     drawing = layers(scene, CURVE_SIZE if scene.compact else size)
     pad = tag(
         f"div.pad.{'stale' * plot.stale}",
-        tag("svg.layers", drawing, aria_hidden="true"),
+        tag(f"svg.layers.{'unframed' * scene.y_axis.blank}", drawing, aria_hidden="true"),
         role="application",
         tabindex=0,
         aria_label=plot.description,

@@ -66,9 +66,13 @@ class LiveFigure:
         self._set(self.figure, {"fig_margin": margins})
 
     def close(self) -> None:
+        """Close all but the scales of the user's marks, which would break a saved notebook."""
+        theirs = (mark for mark in self.figure.marks if mark not in self._traits)
+        kept = {scale for mark in theirs for scale in mark.scales.values()}
         images = (image for pair in self._images.values() for image in pair)
         for widget in (self.figure, *self._traits, *images):
-            close_widget(widget)
+            if widget not in kept:
+                close_widget(widget)
 
     def _set(self, widget: ipywidgets.Widget, traits: Traits) -> None:
         last = self._traits.setdefault(widget, {})

@@ -106,10 +106,12 @@ def _regions(state: State, fit: Fit) -> Picture:
     judged = "test" if len(problem.test) else "cross-validation"
     jitter = "jittered" * any(is_tied(study, name) for name in plane.names)
     menus = (stage.axis_menu(i, study.features, name) for i, name in enumerate(plane.named))
+    # In a sandbox's own plane, a second line of menus would move the picture under the brush.
+    axes = not (state.refit and len(study.features) == 2) and tag("div.axes", menus)
     sliced = slice_remark(study, probe, hidden)
     plot = Plot(
         Scene(*plane.axes, layers),
-        stage.toolbar(look, MODES, plane.named, _switch(fit, "regions"), tag("div.axes", menus)),
+        stage.toolbar(look, MODES, plane.named, _switch(fit, "regions"), axes),
         key.legend(),
         [f"ringed: {judged} mistakes", sliced, jitter, *points.remarks(cloud, study)],
         "Rows over the model's decision regions. Arrow keys move the probe.",
