@@ -7,7 +7,8 @@ PEERS := .venv-peers
 PARALLEL := -n auto --maxprocesses=4 --dist=loadfile
 # The tests that lean most on other libraries, and need no browser or large optional package.
 QUICK := tests/data tests/core tests/models/linear tests/models/additive tests/analysis/export \
-	tests/analysis/forecasting tests/analysis/regression tests/widgets/explorers/test_common.py \
+	tests/analysis/forecasting tests/analysis/formula/test_formulas.py \
+	tests/analysis/regression tests/widgets/explorers/test_common.py \
 	tests/widgets/notebook tests/ipython
 BUNDLE := panel.js live.js style.css
 NODE := node_modules/.package-lock.json

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import IPython
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -145,6 +146,7 @@ def test_a_mistake_is_one_line(kernel, line, words):
     assert text.count("\n") == 1
 
 
+@pytest.mark.skipif(IPython.version_info < (8, 6), reason="completion needs IPython 8.6")
 @pytest.mark.parametrize(
     ("text", "after", "offers"),
     [

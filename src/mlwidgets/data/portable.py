@@ -44,10 +44,9 @@ def cleaning_step(table: Table, features: Sequence[Hashable]) -> FunctionTransfo
 
 
 def _calls(table: Table, name: Hashable) -> list[Call]:
-    values = table.data[name]
-    if values.dtype == TEXT:
+    if table.is_text(name):
         return _level_calls(table, name)
-    if values.dtype.kind in "iuf":
+    if table.data[name].dtype.kind in "iuf":
         return _number_calls(table, name)
     blanking = table.readings[name].step(without)
     flags = {k: flag for k, flag in _FLAGS.items() if not (blanking and flag in blanking.args[0])}

@@ -20,7 +20,7 @@ from mlwidgets.data.kinds.number import conformed_numbers
 from mlwidgets.data.kinds.serial_dates import as_serial_dates
 from mlwidgets.data.naming import counted, listed, suggestion
 from mlwidgets.data.notes import Fix, Note
-from mlwidgets.data.parsing.cleaning import from_serial
+from mlwidgets.data.parsing.cleaning import TEXT, from_serial
 from mlwidgets.data.parsing.dtypes import whole_labels
 from mlwidgets.data.parsing.gaps import mask_wild
 from mlwidgets.data.parsing.steps import AS_NUMBER, Reading, column_code, list_lines
@@ -160,6 +160,10 @@ class Table:
         if self.dated and self.dated.name in wanted:
             script += self.dated.code(optional=True)
         return script
+
+    def is_text(self, name: Hashable) -> bool:
+        """Return whether a clean column holds text, which in pandas 2 its dtype does not tell."""
+        return self.readings[name].values.dtype == TEXT
 
     def new_rows_code(self, features: Iterable[Hashable], origin: Source) -> Code:
         """Return lines that clean the ``features`` of new rows, read as ``origin`` was."""

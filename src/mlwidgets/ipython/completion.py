@@ -11,8 +11,7 @@ from mlwidgets.analysis.launcher.command import OPTIONS, groups, quoted, span, w
 _MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%(mlw|mlw_code)\s(.*)")
 
 
-@completer.context_matcher(priority=100, identifier="mlwidgets")
-def complete(context: completer.CompletionContext) -> completer.SimpleMatcherResult:
+def complete(context: "completer.CompletionContext") -> "completer.SimpleMatcherResult":
     """Return the completions at the cursor. With none, as in a path, IPython offers its own."""
     if not (match := _MAGIC.fullmatch(context.text_until_cursor)):
         return {"completions": []}
@@ -39,6 +38,14 @@ def complete(context: completer.CompletionContext) -> completer.SimpleMatcherRes
         "suppress": True,
         "ordered": True,
     }
+
+
+#: IPython 7, which Colab has, gives a matcher only the word and not the line.
+MATCHERS = (
+    [completer.context_matcher(priority=100, identifier="mlwidgets")(complete)]
+    if hasattr(completer, "context_matcher")
+    else []
+)
 
 
 def _offers(before: str, typing: str) -> tuple[str, Iterable[Any]]:

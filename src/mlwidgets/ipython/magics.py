@@ -14,7 +14,7 @@ from IPython.display import display
 
 import mlwidgets
 from mlwidgets.analysis.launcher.command import Command, is_quoted, parse, span, unquoted, words
-from mlwidgets.ipython.completion import complete
+from mlwidgets.ipython.completion import MATCHERS
 
 #: What the magic has opened, oldest first. It outlives a reload.
 _opened: list[weakref.ref[Any]] = []
@@ -22,8 +22,8 @@ _opened: list[weakref.ref[Any]] = []
 
 def load(shell: Any) -> None:
     shell.register_magics(ExplorerMagics)
-    if complete not in shell.Completer.custom_matchers:
-        shell.Completer.custom_matchers.append(complete)
+    matchers = shell.Completer.custom_matchers
+    matchers += [each for each in MATCHERS if each not in matchers]
 
 
 def unload(shell: Any) -> None:
@@ -33,8 +33,8 @@ def unload(shell: Any) -> None:
         for name in magics.magics["line"]:
             manager.magics["line"].pop(name, None)
     shell.configurables[:] = [c for c in shell.configurables if not isinstance(c, ExplorerMagics)]
-    if complete in shell.Completer.custom_matchers:
-        shell.Completer.custom_matchers.remove(complete)
+    matchers = shell.Completer.custom_matchers
+    matchers[:] = [each for each in matchers if each not in MATCHERS]
 
 
 @magics_class

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.validation import has_fit_parameter
 
 from mlwidgets.models.auto.portfolio import Candidate
 from mlwidgets.models.problem import Problem
@@ -49,16 +50,12 @@ def _boosted(problem: Problem, candidate: Candidate, fold: int) -> FoldResult:
     )
     known = np.isin(val.y, train.y) if len(problem.classes) else np.full(len(val), True)
     val, balanced = val[known], getattr(model, "class_weight", None)
-    model.set_params(early_stopping=True, n_iter_no_change=PATIENCE, tol=0).fit(
-        data.X_fit,
-        train.y,
-        train.weight,
-        X_val=data.X_check[known],
-        y_val=val.y,
-        sample_weight_val=(
-            val.weights * compute_sample_weight(balanced, val.y) if balanced else val.weight
-        ),
-    )
+    stopping = {}
+    if has_fit_parameter(model, "X_val"):  # Before scikit-learn 1.7, every tree is grown.
+        model.set_params(early_stopping=True, n_iter_no_change=PATIENCE, tol=0)
+        weight = val.weights * compute_sample_weight(balanced, val.y) if balanced else val.weight
+        stopping = {"X_val": data.X_check[known], "y_val": val.y, "sample_weight_val": weight}
+    model.fit(data.X_fit, train.y, train.weight, **stopping)
     outputs = wrapper.restore(np.array(list(stages(model, data.X_check, candidate.grid))))
     exact = int(np.searchsorted(candidate.grid, model.n_iter_, side="right"))
     return FoldResult(with_every_class(outputs, train.y, len(problem.classes)), exact)

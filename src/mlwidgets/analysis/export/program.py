@@ -39,7 +39,7 @@ _LAYOUT = ("sep", "engine", "skipinitialspace", "skiprows", "header", "names", "
 def program(fit: Fit) -> str:
     study, table = fit.study, fit.study.table
     file, features = study.found.table.source.file, study.inputs
-    is_level = {name: table.data[name].dtype == TEXT for name in features}
+    is_level = {name: table.is_text(name) for name in features}
     constants = {
         "FEATURES": list(features),
         "LEVELS": {

@@ -10,7 +10,6 @@ from mlwidgets.core.splitting.strategy import identifying_columns
 from mlwidgets.core.study import Study
 from mlwidgets.core.weights import with_wild_values
 from mlwidgets.data.code import Code, code, literal
-from mlwidgets.data.parsing.cleaning import TEXT
 from mlwidgets.data.table import MOST_EMBEDDED_LABELS
 from mlwidgets.models.fitting import fit_pipeline, has_inner_folds
 
@@ -33,7 +32,8 @@ def rows_code(study: Study, private: bool = False) -> Code:
         classes = study.problem.classes
         wanted = classes.dtype if len(classes) else np.dtype(float)
         dtype = table.data[table.target].dtype
-        plain = dtype in (wanted, TEXT) or (not len(classes) and isinstance(dtype, np.dtype))
+        plain = dtype == wanted or table.is_text(table.target)
+        plain |= not len(classes) and isinstance(dtype, np.dtype)
         lines.append(f"y = data[{target}]" + ("" if plain else f'.astype("{wanted.name}")'))
     lines += _moved_lines(study) + _weight_lines(study, private)
     if study.exposure is not None:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from pandas.api.types import infer_dtype
+
 from mlwidgets.analysis.forecasting.future import lacking
 from mlwidgets.analysis.forecasting.results import back_tests, history
 from mlwidgets.core.fit import Fit
@@ -54,7 +56,7 @@ def script_code(fit: Fit, private: bool) -> Code:
 
 def program_code(fit: Fit, model_file: str) -> Code:
     """Return the lines of a program that forecasts by the pickled model, history and widths."""
-    texts = [name for name, values in history(fit).rows.items() if values.dtype == "str"]
+    texts = [name for name, values in history(fit).rows.items() if infer_dtype(values) == "string"]
     load = f'pickle.loads(Path(__file__).with_name("{model_file}").read_bytes())'
     script = _layout_code(fit) + code(f"model, history, widths = {load}")
     main = code(

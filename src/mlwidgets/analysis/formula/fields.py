@@ -11,7 +11,7 @@ import pandas as pd
 
 from mlwidgets.core.study import Study
 from mlwidgets.data.conforming import conform_column
-from mlwidgets.data.parsing.cleaning import TEXT, as_text, to_years, without
+from mlwidgets.data.parsing.cleaning import as_text, to_years, without
 from mlwidgets.data.parsing.spelling import GAPS
 from mlwidgets.data.table import Table
 
@@ -94,7 +94,7 @@ def _is_period(cell: Any) -> bool:
 def _texts(table: Table, described: Field) -> Field:
     """Add every known spelling, under the boldest rule that confuses no two levels."""
     name, levels = described.name, described.levels
-    reading, is_flag = table.readings[name], table.data[name].dtype != TEXT
+    reading, is_flag = table.readings[name], not table.is_text(name)
     texts = {"", *as_text(table.given(name).drop_duplicates().dropna()), *reading.na_texts}
     if is_flag:
         texts.update(_FLAGS)

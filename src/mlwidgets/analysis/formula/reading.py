@@ -30,7 +30,6 @@ from mlwidgets.core.fit import Fit
 from mlwidgets.core.predictions import USUAL_THRESHOLDS, without_rule
 from mlwidgets.data.code import literal
 from mlwidgets.data.kinds.date import CYCLES
-from mlwidgets.data.parsing.cleaning import TEXT
 from mlwidgets.models.additive.terms import Axis as AdditiveAxis
 from mlwidgets.models.linear.terms import Terms, fitted_terms
 from mlwidgets.runtime.isolation import isolated
@@ -162,7 +161,7 @@ def _rows_along(fit: Fit, axis: Knots | Levels) -> pd.DataFrame:
     if X[name].dtype.kind in "iuf":
         values = pd.Series([*points, np.nan, max(points, default=0) + 1], dtype=float)
     else:
-        unseen = f"{max(points)}?" if X[name].dtype == TEXT else np.nan
+        unseen = f"{max(points)}?" if fit.study.table.is_text(name) else np.nan
         values = pd.Series([*points, np.nan, unseen], dtype=object)
     rows = X.iloc[np.zeros(len(values) - isinstance(axis, Knots), dtype=int)].reset_index(drop=True)
     rows[name] = values

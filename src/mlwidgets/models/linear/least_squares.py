@@ -32,7 +32,9 @@ class LeastSquares(LinearAlgorithm):
         return replace(super().encoding(problem, values), scale="standard")
 
     def estimator(self, problem: Problem, values: Values) -> LinearRegression:
-        return LinearRegression(fit_intercept=values["fit_intercept"], tol=RANK_CUTOFF)
+        model = LinearRegression(fit_intercept=values["fit_intercept"])
+        # Before scikit-learn 1.7 it has no such setting, and no such default.
+        return model.set_params(tol=RANK_CUTOFF) if hasattr(model, "tol") else model
 
     def fast_fits(self, design: Design, settings: Sequence[Values]) -> np.ndarray | None:
         return ridge_fits(design, np.zeros(len(settings)))

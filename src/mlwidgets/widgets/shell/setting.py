@@ -5,7 +5,7 @@ from typing import Any
 from traitlets import TraitType
 
 
-class Setting(TraitType[Any, Any]):
+class Setting(TraitType):
     """Reads from the state, and writes through ``set_params``, so there is one copy of it."""
 
     def __init__(self, help: str) -> None:
