@@ -22,7 +22,8 @@ export function keepUp(ask: (heard: number, lossy: boolean) => void, signal: Abo
     const isNews = count > heard || !repeated;
     patience = isNews ? FIRST[+lossy] : Math.min(1.5 * patience, LAST[+lossy]);
     if (!isBehind) heard = Math.max(heard, count);
-    clearTimeout(timer);
+    // Only the answer to its own question may end the asking.
+    if (isBehind || foundLoss || busy || repeated) clearTimeout(timer);
     if (isBehind || foundLoss) ask(heard, lossy);
     else if (busy) timer = setTimeout(() => ask(heard, lossy), patience);
   };

@@ -99,7 +99,8 @@ def test_an_explorer_that_is_opened_in_the_background_arrives(host):
     expect(out.locator(".mlw-fitted .mlw-verdict")).to_be_visible(**PATIENT)
     image = out.locator(".mlw-main image").first
     before = image.get_attribute("href")
-    host.click_at(out.locator(".mlw-main .mlw-pad"), 0.1, 0.1)
+    host.click_at(out.locator(".mlw-main .mlw-pad"), 0.85, 0.85)
+    expect(out.locator(".mlw-header").first).to_contain_text("41 rows", **PATIENT)
     expect(image).not_to_have_attribute("href", before, **PATIENT)
 
 

@@ -223,7 +223,8 @@ def test_the_script_and_a_saved_tuning_give_the_same_forecast(options, tmp_path)
     assert "mlwidgets" not in script
     exec(script, names := {"history": table})
     assert names["history"] is table
-    pd.testing.assert_frame_equal(names["forecast"], w.forecast())
+    as_text = {"shop": "string"}  # pandas 2 has two dtypes for it
+    pd.testing.assert_frame_equal(names["forecast"].astype(as_text), w.forecast().astype(as_text))
     assert names["test_score"] == pytest.approx(w.scores.loc[w.metric, "test"])
     w.save(tmp_path / "tuning.json")
     other = mlw.explore(table, "units", model=options.get("model"))

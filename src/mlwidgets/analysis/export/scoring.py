@@ -30,7 +30,7 @@ def is_one_row(rows: Any) -> bool:
 def needed_columns(rows: pd.DataFrame, names: list) -> pd.DataFrame:
     """Return the columns that the model needs, from among the rows' own or their index."""
     if rows.index.dtype.kind != "i":
-        levels = rows.index.to_frame(name=[name or "index" for name in rows.index.names])
+        levels = rows.index.to_frame().set_axis([n or "index" for n in rows.index.names], axis=1)
         rows = pd.concat([levels, rows], axis=1)
     given = dict(zip(map(str, usable_names(rows.columns)), range(rows.shape[1]), strict=True))
     if absent := [name for name in names if str(name) not in given]:

@@ -13,7 +13,8 @@ from mlwidgets.data.parsing.cleaning import as_text
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 #: Where a spreadsheet that splits at semicolons or tabs, and so misses the quotes, starts a cell.
 _INNER_FORMULA = re.compile(r'([;\t\r\n])(?=(?:[^\S\t\r\n]|")*[=+\-@＝＋－＠])')
-_HARMLESS = r"-[0-9]+(?:\.[0-9]+)?|[0-9A-Za-z][^;\t\r\n]*|"  #: Nearly every cell, told at once.
+#: Nearly every cell, told at once. pandas 2.2 anchors alternatives only if they are in a group.
+_HARMLESS = r"(?:-[0-9]+(?:\.[0-9]+)?|[0-9A-Za-z][^;\t\r\n]*|)"
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*([eE][+-]?\d+)?%?")
 
 

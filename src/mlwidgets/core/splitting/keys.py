@@ -58,7 +58,7 @@ def time_numbers(*parts: Any) -> np.ndarray:
             known = np.array([texts.str.match(f"(?:{m})", case=False) for m in months.split()])
             if known.any():
                 numbered = np.where(known.any(axis=0), known.argmax(axis=0), -1)
-            elif texts.str.match(r"\d{4}([-/ ]?[QWM]\d|[-/]\d)|\d+:").all():  # largest unit first
+            elif texts.str.match(r"(\d{4}([-/ ]?[QWM]\d|[-/]\d)|\d+:)").all():  # big unit first
                 padded = texts.str.replace(r"(?<!\d)(\d)(?!\d)", r"0\1", regex=True)
                 numbered = pd.factorize(padded, sort=True)[0]
             else:

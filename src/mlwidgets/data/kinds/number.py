@@ -134,7 +134,7 @@ def _are_lettered_ids(reading: Reading) -> bool:
     plain = texts.str.fullmatch("[0-9]+").to_numpy(dtype=bool)
     lettered = ~plain & ~spelling.is_gap(texts)
     others = texts[lettered]
-    if not plain.any() or not others.str.fullmatch("[0-9]+[-_]?[A-Za-z]|[A-Za-z][0-9]+").all():
+    if not plain.any() or not others.str.fullmatch("([0-9]+[-_]?[A-Za-z]|[A-Za-z][0-9]+)").all():
         return False
     if "id" in name_words(reading.name):
         return True

@@ -151,7 +151,7 @@ def date_formats(texts: pd.Series, dayfirst: bool | None = None) -> list[str]:
     probe = pd.Series(sample[:: max(len(sample) // 3, 1)])
     times = _TIMES if probe.str.contains(":").any() else _TIMES[:1]
     formats = [day + time for day in _DAYS for time in times]
-    if probe.str.match(r"\d{4}-\d|\d{8}").any():
+    if probe.str.match(r"\d{4}(?:-\d|\d{4})").any():
         formats = ["ISO8601"]
     if dayfirst is not None:
         ruled_out = "%m" if dayfirst else ("%d/%m", "%d.%m", "%d-%m")

@@ -122,7 +122,7 @@ class Terms:
                 self._add_others(problem, parts, fitted[group])
         self.width = len(self.encoded)
         self.is_polynomial = any(len(column.factors) > 1 for column in self.encoded)
-        self._gaps = problem.X.iloc[:0].reindex([0])
+        self._gaps = problem.X.iloc[:0].reset_index(drop=True).reindex([0])
 
         terms, referenced = self._referenced(problem, encoding)
         self.names = pd.Index(_distinct(map(_name, terms)), name="term", tupleize_cols=False)

@@ -175,7 +175,7 @@ def _scatter(layer: Points, axes: Sequence[Axis], index: pd.Index) -> Traits:
         "colors": [LIGHT.get(colour, colour) for colour in colours],
         "opacities": opacity,
         "marker": layer.marker,
-        "default_size": layer.area,
+        "default_size": round(layer.area),
         "fill": not layer.hollow,
         "stroke": layer.stroke and LIGHT.get(layer.stroke, layer.stroke),
         "stroke_width": layer.stroke_width,
