@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from mlwidgets.data.parsing.cleaning import as_text
+
 
 def scripted(table, **variables):
     """What the table's exported lines leave in ``data``."""
@@ -16,7 +18,7 @@ def with_text_dtype(frame):
     frame, usual = frame.copy(deep=False), pd.Series([""]).dtype
     for place, (_, column) in enumerate(frame.items()):
         if column.dtype == usual and infer_dtype(column) == "string":
-            frame.isetitem(place, column.astype(pd.StringDtype(na_value=np.nan)))
+            frame.isetitem(place, as_text(column))
     return frame
 
 

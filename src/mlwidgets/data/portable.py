@@ -17,7 +17,14 @@ from sklearn.preprocessing import FunctionTransformer
 
 from mlwidgets.data.code import literal
 from mlwidgets.data.conforming import conform_column
-from mlwidgets.data.parsing.cleaning import TEXT, as_text, to_number, to_years, without
+from mlwidgets.data.parsing.cleaning import (
+    CAN_REPLACE_TEXT,
+    TEXT,
+    as_text,
+    to_number,
+    to_years,
+    without,
+)
 from mlwidgets.data.parsing.levels import level_of_gaps
 from mlwidgets.data.parsing.spelling import GAPS
 from mlwidgets.data.table import Table
@@ -98,7 +105,8 @@ def _level_calls(table: Table, name: Hashable) -> list[Call]:
     tried = [(rule, _exceptions(rule, ordered, clean)) for rule in rules]
     sound = [(rule, left) for rule, left in tried if left is not None]
     rule, left = min(sound, key=lambda each: (-len(each[0]), len(each[1])))
-    calls: list[Any] = [*_on_levels(rule), methodcaller("replace", left), _AS_TEXT]
+    calls = _on_levels(rule) + ([] if CAN_REPLACE_TEXT else [methodcaller("astype", object)])
+    calls += [methodcaller("replace", left), _AS_TEXT]
     level = level_of_gaps(column)
     return [_AS_TEXT, methodcaller("fillna", level), *calls] if level else calls
 

@@ -181,7 +181,8 @@ class Table:
         values = reading.values
         if embed and len(values) <= MOST_EMBEDDED_LABELS:
             plain = values.astype(object).where(values.notna(), None).tolist()
-            end = f", index=data.index, dtype={literal(str(values.dtype))})"
+            dtype = f", dtype={literal(str(values.dtype))}" * (not self.is_text(self.target))
+            end = f", index=data.index{dtype})"
             return code(*list_lines(f"{column} = pd.Series(", plain, end))
         return code(
             f"y = {labels}  # the target, as it was passed to the explorer",

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -124,6 +125,8 @@ def test_codes_with_gaps_and_amounts_with_zeros(save):
     ],
 )
 def test_a_legacy_encoding_is_guessed_and_named(encoding, words, save):
+    if encoding == "cp1250" and version("chardet").startswith("5."):
+        pytest.skip("chardet 5 does not know Polish")
     text = "name;x\r\n" + "".join(f"{word};{n},5\r\n" for n in range(40) for word in words)
     path = save(text.encode(encoding))
     assert set(reread(path)["name"]) == set(words)

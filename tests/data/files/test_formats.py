@@ -1,6 +1,7 @@
 import gzip
 import json
 import zipfile
+from importlib.metadata import version
 
 import pandas as pd
 import polars as pl
@@ -98,6 +99,7 @@ def test_json_dates_are_not_swapped(orient, tmp_path):
     assert frame.index.tolist() == ([0, 1, 2] if orient == "records" else days)
 
 
+@pytest.mark.skipif(int(version("pyarrow").partition(".")[0]) < 20, reason="needs a newer pyarrow")
 @pytest.mark.parametrize("write", ["write_ipc", "write_ipc_stream"])
 def test_arrow_lists_and_categories_of_views(write, tmp_path):
     table = pl.DataFrame({"tags": [["a"], ["b", "c"]], "kind": ["x", None]})

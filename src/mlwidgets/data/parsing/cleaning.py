@@ -11,6 +11,8 @@ def as_text(column: pd.Series) -> pd.Series:
 
 
 TEXT = as_text(pd.Series(dtype=object)).dtype  #: That of every clean column of text.
+#: pandas 2.2 misses some of the matches when it replaces a list or dict of values in that dtype.
+CAN_REPLACE_TEXT = TEXT.storage != "pyarrow_numpy"
 
 
 def to_number(column: pd.Series, decimal: str = ".") -> pd.Series:

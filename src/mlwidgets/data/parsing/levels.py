@@ -12,7 +12,7 @@ from pandas.api.types import infer_dtype
 
 from mlwidgets.data.columns import Column
 from mlwidgets.data.naming import counted, listed
-from mlwidgets.data.parsing.cleaning import as_text, respelt, trimmed, without
+from mlwidgets.data.parsing.cleaning import CAN_REPLACE_TEXT, as_text, respelt, trimmed, without
 from mlwidgets.data.parsing.spelling import GAPS, are_codes
 from mlwidgets.data.parsing.steps import Reading, Step
 
@@ -33,7 +33,7 @@ def tidied(reading: Reading, merge: bool) -> Reading:
     if gaps:
         # pandas 2 warns of a replacement that leaves no text at all.
         step = Step("map", {}) if blank.all() else Step("replace", gaps, np.nan)
-        reading = reading.then(step, na_texts=tuple(gaps)).as_text()
+        reading = _replacing(reading).then(step, na_texts=tuple(gaps)).as_text()
         reading = reading.noting("gaps", f"has {listed(gaps, 4)}, counted as missing")
     if not merge:
         return reading
@@ -47,7 +47,8 @@ def tidied(reading: Reading, merge: bool) -> Reading:
         stripped = all(text.strip() == trim for text, trim, _ in kept)
         reading = reading.then(Step("str.strip" if stripped else trimmed))
     if usual:
-        reading = reading.then(Step("replace" if len(usual) <= _MOST_REPLACED else respelt, usual))
+        few = CAN_REPLACE_TEXT and len(usual) <= _MOST_REPLACED
+        reading = reading.then(Step("replace" if few else respelt, usual))
     groups: dict[str, list[str]] = {}
     for text, trim, _ in sorted(kept, key=lambda each: -each[2]):
         groups.setdefault(usual.get(trim, trim), []).append(text)
@@ -56,6 +57,10 @@ def tidied(reading: Reading, merge: bool) -> Reading:
         text = f"has the spellings {listed(merged[0], 4)}, which were read as one level{others}"
         reading = reading.noting("merged", text, undo=_KEEP_APART)
     return reading.then(merges=merges)
+
+
+def _replacing(reading: Reading) -> Reading:
+    return reading if CAN_REPLACE_TEXT else reading.cast("object")
 
 
 def merge_reordered(reading: Reading, mark: str) -> Reading | None:
