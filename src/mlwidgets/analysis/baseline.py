@@ -26,9 +26,9 @@ class Baseline:
 
 def series_of(study: Study) -> RegularSeries | None:
     """Return the regular series that the rows form, if they do and the target is a number."""
-    found = study.found if study.table is study.found.table else _findings(study.whole)
+    findings = study.findings if study.table is study.findings.table else _findings(study.whole)
     time, series = study.split.strategy.time, study.options.series
-    return possible_series(found, time, series) if study.task.has_amounts else None
+    return possible_series(findings, time, series) if study.task.has_amounts else None
 
 
 @cached

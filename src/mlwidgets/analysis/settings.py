@@ -68,14 +68,16 @@ def _study(table: Table, task: Task, options: dict[str, Any], last: Study | None
     if not all(same(value, getattr(table, name)) for name, value in typing.items()):
         table = table.retyped(**typing)
     edits = {name: options.pop(name) for name in NO_EDITS if name in options}
-    study = Study.of(table, task, _DEFAULTS.changed(table, options), last.found if last else None)
+    study = Study.of(
+        table, task, _DEFAULTS.changed(table, options), last.findings if last else None
+    )
     # They come second, as they may be of rows that a second table brings.
     return study.changed({n: value for n, value in edits.items() if not same(value, NO_EDITS[n])})
 
 
 def reopened(fit: Fit, given: Settings) -> Fit:
     """Return the fit of the same table under what ``given_values`` returned at another time."""
-    table, values = fit.study.found.table, dict(given)
+    table, values = fit.study.findings.table, dict(given)
     values |= {n: {} for n in TABLE_OPTIONS if n not in given and getattr(table, n)}
     new = start(table, values.pop("model"), values, fit.study)
     return replace(new, namings=fit.namings, executor=fit.executor)
@@ -159,7 +161,7 @@ def chosen_names(fit: Fit) -> set[str]:
     """Return the settings whose values wait for a curve or a fit."""
     threshold = fit.seeks_threshold or (fit.given_threshold is None and fit.has_own_threshold)
     waiting = {
-        public_name(fit.undecided or ""): fit.undecided,
+        public_name(fit.auto_param or ""): fit.auto_param,
         "threshold": threshold,
         "names": any(then.key != fit.key for then, _ in fit.namings),
     }
@@ -170,7 +172,7 @@ def setting(fit: Fit, name: str) -> Any:
     """Return the value in force. Lists and dicts are copies, so editing one changes nothing."""
     study = fit.study
     if param := _params(fit).get(name):
-        return _detached(fit.values[param] if param == fit.undecided else fit.fixed[param])
+        return _detached(fit.values[param] if param == fit.auto_param else fit.fixed[param])
     match name:
         case "features":
             return list(study.features)
@@ -306,7 +308,7 @@ def _with_centres(old: Fit, changes: dict[str, Any], options: Iterable[str]) -> 
     """Add the changes that must come with these for starting centres to make sense."""
     if "init" in changes:
         given = not isinstance(changes["init"], str) and hasattr(changes["init"], "__len__")
-        if given and old.undecided and changes.get("n_clusters") is None:
+        if given and old.auto_param and changes.get("n_clusters") is None:
             return changes | {"n_clusters": max(len(changes["init"]), 1)}
     elif not isinstance(centres := old.fixed["init"], str):
         other_k = changes.get("n_clusters", len(centres)) != len(centres)

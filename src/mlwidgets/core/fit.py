@@ -71,7 +71,7 @@ class Fit:
 
     @cached_property
     def key(self) -> Hashable:
-        return self.study.key, self._recipe(self.fixed).key, self.undecided, self.is_estimate
+        return self.study.key, self._recipe(self.fixed).key, self.auto_param, self.is_estimate
 
     @property
     def cache(self) -> Cache:
@@ -83,11 +83,11 @@ class Fit:
 
     @cached_property
     def fixed(self) -> dict[str, Any]:
-        """The values that are known without a sweep; an undecided one holds its default."""
+        """The values that are known without a sweep; ``auto_param`` holds its default."""
         return {name: self.given.get(name, param.default) for name, param in self.params.items()}
 
     @property
-    def undecided(self) -> str | None:
+    def auto_param(self) -> str | None:
         """The parameter that was left out for the curve to choose, if there is one."""
         swept = self.algorithm.swept
         return swept if self.algorithm.tuned and swept not in self.given else None
@@ -95,7 +95,7 @@ class Fit:
     @property
     def values(self) -> dict[str, Any]:
         """Every parameter's value. Waits for the curve if that is to choose one."""
-        if (name := self.undecided) is None:
+        if (name := self.auto_param) is None:
             return self.fixed
         curve = self._once("curve", self.curve)
         return self.fixed | ({} if curve.best is None else {name: curve.values[curve.best]})
@@ -264,7 +264,7 @@ class Fit:
 
     def curve_key(self, name: str) -> Hashable:
         """Return what is equal between fits that share the curve of ``name``."""
-        if self.undecided not in (None, name):  # The chosen value follows this one too.
+        if self.auto_param not in (None, name):  # The chosen value follows this one too.
             return "curve", name, self.key
         return "curve", name, self.study.key, self._recipe({**self.fixed, name: None}).key
 
@@ -279,7 +279,7 @@ class Fit:
 
     def with_chosen_value(self) -> "Fit":
         """Return the same model, with the value that the curve chooses as a given one."""
-        name = self.undecided
+        name = self.auto_param
         return replace(self, given={**self.given, name: self.values[name]}) if name else self
 
     @property
@@ -288,7 +288,7 @@ class Fit:
         return replace(self, study=self.study.preview, executor=ThreadExecutor())
 
     def _others(self, name: str) -> Values:
-        return self.fixed if name == self.undecided else self.values
+        return self.fixed if name == self.auto_param else self.values
 
     def _recipe(self, values: Values) -> Recipe:
         return Recipe(self.algorithm, values, self.given_threshold)

@@ -63,14 +63,14 @@ def unused_options(options: Options) -> list[str]:
     return [name for name, value in given.items() if isinstance(value, np.ndarray) or value]
 
 
-def history_of(found: Findings, options: Options) -> History:
+def history_of(findings: Findings, options: Options) -> History:
     if unused := unused_options(options):
         raise ValueError(f"A forecast cannot use this {unused[0]}. Leave it out, or horizon.")
-    table, horizon = found.table, options.horizon or 1
-    series = regular_series(found, options.time or None, options.series)
+    table, horizon = findings.table, options.horizon or 1
+    series = regular_series(findings, options.time or None, options.series)
     layout, n_periods = series.panel.layout, series.panel.y.shape[1]
     keys = [*layout.series, *layout.time]
-    timed = {name for clock in found.clocks for name in clock}
+    timed = {name for clock in findings.clocks for name in clock}
     usable = [
         name
         for name, column in table.columns.items()

@@ -124,9 +124,9 @@ def _find_groups(pilot: Table, sample: Sample) -> Any:
         rows = frame[(codes >= 0) & (codes < n_groups)]
         table = intake(rows, pilot.target, types=pilot.types, missing=pilot.missing)
         varies = table.columns[table.target].distinct > 1
-        split = varies and split_strategy(found := Findings(table), guess_task(table), Options())
+        split = varies and split_strategy(findings := Findings(table), guess_task(table), Options())
         if split and split.group_column == name:
-            if found.groups and found.groups.shows:
+            if findings.groups and findings.groups.shows:
                 return name
             ids.insert(0, name)
     return next(iter(ids), False)

@@ -53,23 +53,23 @@ class Study:
     target: Target
     split: Split
     problem: Problem
-    found: Findings  #: In the table as it was given, without any second table of test rows.
+    findings: Findings  #: In the table as it was given, without any second table of test rows.
     sample_of: "Study | None" = None
     history: History | None = None  #: Of a forecast, whose ``problem`` is a table of lags.
     key: object = field(default_factory=object, init=False)
 
     @classmethod
     def of(
-        cls, table: Table, task: Task, options: Options, found: Findings | None = None
+        cls, table: Table, task: Task, options: Options, findings: Findings | None = None
     ) -> "Study":
         task = task_named(task).under(options.horizon)
-        found = found if found and found.table is table else Findings(table)
+        findings = findings if findings and findings.table is table else Findings(table)
         if task.forecasts:
-            target, history = read_target(table, task), history_of(found, options)
+            target, history = read_target(table, task), history_of(findings, options)
             by_time = SplitStrategy(time=tuple(history.panel.layout.time), shuffle=False)
             split = split_rows(table, task, target, Options(test=0.0), by_time)
             problem = lag_problem(history, options)
-            return cls(table, options, target, split, problem, found, history=history)
+            return cls(table, options, target, split, problem, findings, history=history)
         if isinstance(options.groups, np.ndarray) and isinstance(options.test, SecondTable):
             raise ValueError("With a table as test, groups must be a column of both tables.")
         if isinstance(options.test, SecondTable):
@@ -78,17 +78,17 @@ class Study:
             table = replace(with_wild_values(table, [options.exposure]), missing=table.missing)
         target = read_target(table, task)
         with serial_blas():
-            strategy = split_strategy(found, task, options)
+            strategy = split_strategy(findings, task, options)
         split = split_rows(table, task, target, options, strategy)
-        problem = _problem(table, task, target, split, options, found)
-        return cls(table, options, target, split, problem, found)
+        problem = _problem(table, task, target, split, options, findings)
+        return cls(table, options, target, split, problem, findings)
 
     def changed(self, changes: Mapping[str, Any], task: Task | None = None) -> "Study":
         """The study under other options. Raises if they do not suit the table."""
         task = (task or self.task).under(changes.get("horizon", self.options.horizon))
         if not changes and task == self.task:
             return self
-        table, changes = self.found.table, dict(changes)
+        table, changes = self.findings.table, dict(changes)
         keep_split = changes.keys() <= _KEEP_SPLIT and task == self.task and not self.history
         keep_split &= "exposure" not in changes
         keep_split &= not (self.options.drop_duplicates and "features" in changes)
@@ -105,13 +105,13 @@ class Study:
             name: changes.pop(name) for name in ("excluded", "moved") if name in changes
         }
         options = self.options.changed(table, changes)
-        options = options.changed(self.table if table is self.found.table else table, edits)
+        options = options.changed(self.table if table is self.findings.table else table, edits)
         if not keep_split:
-            return Study.of(table, task, options, self.found)
-        problem = _problem(self.table, self.task, self.target, self.split, options, self.found)
+            return Study.of(table, task, options, self.findings)
+        problem = _problem(self.table, self.task, self.target, self.split, options, self.findings)
         if not {*changes, *edits} & {"moved"} and problem.X.columns.equals(self.problem.X.columns):
             problem = replace(problem, X=self.problem.X)  # a cluster that has the table keeps it
-        return Study(self.table, options, self.target, self.split, problem, self.found)
+        return Study(self.table, options, self.target, self.split, problem, self.findings)
 
     @property
     def task(self) -> Task:
@@ -133,13 +133,13 @@ class Study:
     @property
     def usual_features(self) -> tuple[Hashable, ...]:
         """Those that it has when none are named."""
-        names = usual_features(self.found, self.task, self.split.strategy)
+        names = usual_features(self.findings, self.task, self.split.strategy)
         return tuple(name for name in names if name not in self.row_columns)
 
     @property
     def weights(self) -> Hashable | np.ndarray | None:
         """The ``sample_weight`` in force."""
-        return weights_in_force(self.found.table, self.options.sample_weight)
+        return weights_in_force(self.findings.table, self.options.sample_weight)
 
     @property
     def weight_column(self) -> Hashable | None:
@@ -160,7 +160,7 @@ class Study:
     @property
     def row_columns(self) -> list[Hashable]:
         """The columns that belong to ``Rows``, and so are no features."""
-        return _row_columns(self.found.table, self.options)
+        return _row_columns(self.findings.table, self.options)
 
     @property
     def included(self) -> np.ndarray:
@@ -187,7 +187,10 @@ class Study:
     def paths(self) -> list[Path]:
         """Of the files that the table and its test rows were read from."""
         test = self.options.test
-        files = [self.found.table.source.file, isinstance(test, SecondTable) and test.source.file]
+        files = [
+            self.findings.table.source.file,
+            isinstance(test, SecondTable) and test.source.file,
+        ]
         return [file.path for file in files if file]
 
     @property
@@ -195,7 +198,7 @@ class Study:
         if not self.task.supervised or self.options.features:
             return []
         used = {*self.features, *self.row_columns, self.split.strategy.group_column}
-        return [name for name in self.found.leaks.certain if name not in used]
+        return [name for name in self.findings.leaks.certain if name not in used]
 
     @cached_property
     def is_never_negative(self) -> bool:
@@ -256,10 +259,10 @@ def _row_columns(table: Table, options: Options) -> list[Hashable]:
 
 
 def _problem(
-    table: Table, task: Task, target: Target, split: Split, options: Options, found: Findings
+    table: Table, task: Task, target: Target, split: Split, options: Options, findings: Findings
 ) -> Problem:
-    features = options.features or usual_features(found, task, split.strategy)
-    taken = _row_columns(found.table, options)
+    features = options.features or usual_features(findings, task, split.strategy)
+    taken = _row_columns(findings.table, options)
     if features and not (features := tuple(name for name in features if name not in taken)):
         raise ValueError(f"{listed(taken)} cannot be a feature too, and there is no other.")
     X, y, columns = model_columns(
@@ -268,7 +271,7 @@ def _problem(
     times = split.splitter.times
     if times is None and not split.strategy.shuffle:
         times = np.arange(len(y))
-    weights = weights_in_force(found.table, options.sample_weight)
+    weights = weights_in_force(findings.table, options.sample_weight)
     weight = row_weights(table, weights, split.train, split.test)
     exposure = row_exposures(table, options.exposure, np.r_[split.train, split.test])
     rows = Rows(y, weight, exposure, group=split.splitter.groups, time=times)

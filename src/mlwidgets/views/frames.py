@@ -95,7 +95,7 @@ def frames_key(state: State) -> Hashable | None:
     It is None for a page that has no frames.
     """
     fit, name, look = state.fit, state.swept, state.look
-    if name is None or fit.undecided not in (None, name) or look.view == "steps":
+    if name is None or fit.auto_param not in (None, name) or look.view == "steps":
         return None
     if state.result("curve", curve := fit.curve_key(name)) is None:
         return None

@@ -176,12 +176,12 @@ def _curve(state: State, shown: Fit) -> Plot | None:
     fit, name = state.fit, state.swept
     if name is None:
         return forecasting.step_curve(fit) if fit.study.task.forecasts else None
-    chooses, is_whole = name == fit.undecided, not shown.study.is_preview
+    chooses, is_whole = name == fit.auto_param, not shown.study.is_preview
     ready = fit.curve() if chooses and is_whole else state.result("curve", fit.curve_key(name))
     curve = ready or state.result("curve")
     if curve is None or curve.name != name:
-        curve = shown.curve() if name == shown.undecided else None
-    value = None if name == shown.undecided and not is_whole else shown.values[name]
+        curve = shown.curve() if name == shown.auto_param else None
+    value = None if name == shown.auto_param and not is_whole else shown.values[name]
     plot = STAGES[fit.study.task].curve(state, shown, name, curve, value)
     return replace(plot if state.look.best else unmarked(plot), stale=ready is None)
 

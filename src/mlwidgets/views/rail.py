@@ -97,7 +97,7 @@ def rail(
     controls, advanced = {}, {p.name for p in _ADVANCED}
     for name, param in controlled(fit).items():
         is_main = name == public_name(fit.algorithm.swept or "")
-        is_auto = is_main and fit.undecided is not None
+        is_auto = is_main and fit.auto_param is not None
         value = CHOOSING if is_auto and not decided else setting(fit, name)
         mark = auto_mark(name, is_auto) if is_main and fit.algorithm.tuned else Html()
         controls[name] = control(name, param, value, is_main, mark)

@@ -28,8 +28,8 @@ def split_line(fit: Fit) -> Html:
 @cached
 def _line(study: Study) -> Html:
     split, rows = study.split, counted(len(study.table.data), "row")
-    if (sample := study.found.table.source.sample) and not sample.is_whole:
-        rows = f"{len(study.found.table.data):,} of {sample.total:,} rows"
+    if (sample := study.findings.table.source.sample) and not sample.is_whole:
+        rows = f"{len(study.findings.table.data):,} of {sample.total:,} rows"
     features = counted(len(study.features), "feature")
     if past := study.history:
         labels = {FORECAST: f"the next {past.series.span(len(past.panel.steps))}"}
@@ -65,14 +65,14 @@ def _line(study: Study) -> Html:
 
 def fitted_on(study: Study) -> str:
     """Say which rows the model that predicts has learnt from."""
-    count, sample = len(study.final.train), study.found.table.source.sample
+    count, sample = len(study.final.train), study.findings.table.source.sample
     is_all = count == len(study.table.data) and (sample is None or sample.is_whole)
     return f"fitted on {'all' if is_all else f'{count:,}'}{until(study)}"
 
 
 def offered_splits(study: Study) -> dict[str, SplitStrategy]:
     """Return the entries of the menu, by their keys."""
-    findings = study.found
+    findings = study.findings
     offered = [
         SplitStrategy(),
         SplitStrategy(copy_rule=None if findings.groups else findings.copies),
@@ -85,7 +85,7 @@ def offered_splits(study: Study) -> dict[str, SplitStrategy]:
 
 def _is_label(study: Study, name: Hashable) -> bool:
     """Tell a name from an amount. Plain numbers must be laid out as subjects, or be split by."""
-    column, groups = study.table.columns.get(name), study.found.groups
+    column, groups = study.table.columns.get(name), study.findings.groups
     if (
         not column
         or column.kind != "number"

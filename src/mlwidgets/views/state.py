@@ -159,7 +159,7 @@ class State(BaseState):
     @property
     def is_decided(self) -> bool:
         """Whether the fit's ``values`` can be read without waiting for a curve."""
-        fit, name = self.fit, self.fit.undecided
+        fit, name = self.fit, self.fit.auto_param
         jobs = ("choice", "curve")
         swept = name is None or any(self.result(job, fit.curve_key(name)) for job in jobs)
         return swept or self.is_complete or self.exact

@@ -85,10 +85,10 @@ class Entrant:
             stated = live.with_chosen_value().given
             changes = {settings.public_name(n): value for n, value in stated.items()} | own
             result = replace(result, settings=own)
-        elif self.effort is Effort.PLAIN and fit.undecided:
-            changes = {fit.undecided: fit.fixed[fit.undecided]}
+        elif self.effort is Effort.PLAIN and fit.auto_param:
+            changes = {fit.auto_param: fit.fixed[fit.auto_param]}
         fit = settings.changed(fit, changes)
-        if self.effort is Effort.TUNE and (self.tune or (self.usual and fit.undecided)):
+        if self.effort is Effort.TUNE and (self.tune or (self.usual and fit.auto_param)):
             fit = results.planned(fit) if self.usual else results.tuned(fit)
         return results.scored(result, fit)
 

@@ -74,7 +74,7 @@ def planned(fit: Fit) -> Fit:
     """Tune a fit as ``tuned`` does, on the rows and folds that a search would use."""
     problem, name = plan_of(fit.study).for_curves, fit.swept(None)
     if problem is fit.study.problem:
-        return fit if fit.undecided else tuned(fit)
+        return fit if fit.auto_param else tuned(fit)
     recipe, grid = Recipe(fit.algorithm, fit.fixed), fit.params[name].grid()
     curve = sweep(problem, recipe, name, grid, fit.executor, strict=False)
     if curve.best is None:

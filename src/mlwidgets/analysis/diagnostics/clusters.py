@@ -19,7 +19,7 @@ def structure_notes(fit: Fit) -> Iterator[Note]:
 
 
 def choice_notes(fit: Fit) -> Iterator[Note]:
-    if fit.study.task.supervised or (name := fit.undecided) is None:
+    if fit.study.task.supervised or (name := fit.auto_param) is None:
         return
     curve = fit.curve()
     if (choice := curve.choice) and choice.why and choice.highest is not None:

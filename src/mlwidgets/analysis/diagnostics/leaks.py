@@ -52,14 +52,14 @@ def _left_out(fit: Fit, names: Sequence[Hashable]) -> Note:
 
 @cached
 def _leaks(study: Study) -> Leaks:
-    return find_leaks(study.table, study.features, study.found.rows, study.found.clocks)
+    return find_leaks(study.table, study.features, study.findings.rows, study.findings.clocks)
 
 
 @cached
 def _doubts(study: Study) -> list[list[Hashable]]:
     """Return the sets of doubtful features that are not known: each alone, then all at once."""
     table, known = study.table, [*study.options.known, *(study.split.strategy.time or ())]
-    sets = find_consequences(table, study.features, study.found.rows, _leaks(study), known)
+    sets = find_consequences(table, study.features, study.findings.rows, _leaks(study), known)
     if len(sets) > 1:
         sets.append(list(dict.fromkeys(name for names in sets for name in names)))
     return [names for names in sets if len(names) < len(study.features)]
@@ -72,7 +72,7 @@ def _question(fit: Fit, names: Sequence[Hashable]) -> Note | None:
     rests = rests_on(fit, without)
     if (
         not rests
-        and added_share(study.table, names, study.features, study.found.rows) < ADDED_SHARE
+        and added_share(study.table, names, study.features, study.findings.rows) < ADDED_SHARE
     ):
         return None
     named, them, they = column_name(names[0]), "it", "Is it"

@@ -33,7 +33,7 @@ def learning_curve(fit: Fit) -> pd.DataFrame:
     problem = fit.study.problem
     whole = np.array([len(rows) for rows, _ in problem.folds])
     shares, n_fitted, n_scored = tuple[float, ...](SHARES), MOST_FITTED_ROWS, SCORED_ROWS
-    if is_sample := (sample := fit.study.found.table.source.sample) and not sample.is_whole:
+    if is_sample := (sample := fit.study.findings.table.source.sample) and not sample.is_whole:
         shares, n_fitted = SAMPLE_SHARES, whole.max()
         n_scored = fit.algorithm.scored_rows(problem) or SAMPLE_SCORED_ROWS
     sizes = np.ceil(np.outer(shares, np.minimum(whole, n_fitted))).astype(int)

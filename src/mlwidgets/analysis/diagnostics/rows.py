@@ -62,7 +62,7 @@ def _overruled(fit: Fit) -> Iterator[Note]:
     study, strategy = fit.study, fit.study.split.strategy
     if not strategy.shuffle or strategy.groups is not None:
         return
-    usual = split_strategy(study.found, study.task, Options())
+    usual = split_strategy(study.findings, study.task, Options())
     column, parted = usual.group_column, "are on both sides of the split"
     if usual.time:
         kind, column, label, otherwise = "time_order", usual.time[0], "later rows", "on later rows"
@@ -91,7 +91,7 @@ def _ask_groups(fit: Fit) -> Iterator[Note | None]:
     if confirm is None or any(_overruled(fit)):
         return
     # Over time, a few long series are what will be forecast.
-    groupings = [each for each in study.found.possible_groups if strategy.shuffle or each.wide]
+    groupings = [each for each in study.findings.possible_groups if strategy.shuffle or each.wide]
     for grouping in groupings[:MOST_ASKED]:
         name = grouping.name
         named = "stem of " * has_stems(study.table, name) + column_name(name)
@@ -106,10 +106,10 @@ def _ask_groups(fit: Fit) -> Iterator[Note | None]:
 
 def _ask_order(fit: Fit) -> Iterator[Note | None]:
     study, options, strategy = fit.study, fit.study.options, fit.study.split.strategy
-    undecided = options.shuffle is None and options.time is None and isinstance(options.cv, int)
-    if not undecided or strategy.groups is not None or not strategy.shuffle:
+    auto_param = options.shuffle is None and options.time is None and isinstance(options.cv, int)
+    if not auto_param or strategy.groups is not None or not strategy.shuffle:
         return
-    if (correlation := study.found.serial_correlation) is not None:
+    if (correlation := study.findings.serial_correlation) is not None:
         fix = Fix("Yes, keep their order", split_changes(fit, SplitStrategy(shuffle=False)))
         confirm = Fix("No, shuffle them", {"shuffle": True})
         words = "shuffling", "on later rows", "Are the rows in time order?"
@@ -121,7 +121,7 @@ def _ask_interpolation(fit: Fit) -> Iterator[Note | None]:
     study, confirm = fit.study, _confirmation(fit, "No, they are real")
     if confirm is None or not study.task.has_classes:
         return
-    if rows := set(study.found.interpolated).difference(study.options.excluded):
+    if rows := set(study.findings.interpolated).difference(study.options.excluded):
         changes: dict[str, Any] = {"excluded": sorted(rows.union(study.options.excluded))}
         if study.problem.metric.name == "accuracy":  # which the rare class would not move
             changes["metric"] = "balanced_accuracy"

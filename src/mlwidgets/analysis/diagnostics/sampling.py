@@ -9,7 +9,7 @@ from mlwidgets.data.notes import Fix, Note
 
 
 def sample_notes(study: Study) -> Iterator[Note]:
-    table = study.found.table
+    table = study.findings.table
     if (sample := table.source.sample) is None or sample.is_whole:
         return
     text = f"These are {len(table.data):,} of {sample.total:,} rows, drawn from every partition"

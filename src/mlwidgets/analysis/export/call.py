@@ -39,7 +39,7 @@ def call(fit: Fit, source: Source, *, imports: bool = False, names: bool = True)
     if table.target is not None:
         apart = table.target_is_apart
         arguments.append(f"target={source.labels if apart else literal(table.target)}")
-    sample = fit.study.found.table.source.sample
+    sample = fit.study.findings.table.source.sample
     if sample and (argument := sample.argument(settings.get("groups"))):
         arguments.append(f"sample={literal(argument)}")
     opener = _CLASSES.get(algorithm, "Explorer")

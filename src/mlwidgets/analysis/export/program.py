@@ -38,7 +38,7 @@ _LAYOUT = ("sep", "engine", "skipinitialspace", "skiprows", "header", "names", "
 
 def program(fit: Fit) -> str:
     study, table = fit.study, fit.study.table
-    file, features = study.found.table.source.file, study.inputs
+    file, features = study.findings.table.source.file, study.inputs
     is_level = {name: table.is_text(name) for name in features}
     constants = {
         "FEATURES": list(features),
@@ -75,7 +75,7 @@ def _cleaning(study: Study) -> Code:
     """Give a file's text the table's dtypes, clean it as the script does, and check the result."""
     table, features = study.table, study.inputs
     script = column_code({name: _typing(study, name) for name in features})
-    script += table.new_rows_code(features, study.found.table.source)
+    script += table.new_rows_code(features, study.findings.table.source)
     for name in (name for name in features if table.readings[name].step(to_years)):
         column, iso = f"data[{literal(name)}]", f"to_date(raw[{literal(name)}], 'ISO8601')"
         lines = f"if {column}.hasnans:", f"    {column} = {column}.fillna(to_years({iso}))"
@@ -91,7 +91,7 @@ def _cleaning(study: Study) -> Code:
 
 def _typing(study: Study, name: Hashable) -> tuple[Step, ...]:
     """Return the steps that make a column of text what it was when its cleaning began."""
-    table, file = study.table, study.found.table.source.file
+    table, file = study.table, study.findings.table.source.file
     reading, first = table.readings[name], file.readings.get(name) if file else None
     if reading.values.dtype == TEXT:
         return () if reading.step(to_text) else (Step(as_text),)

@@ -40,7 +40,7 @@ def rows_code(study: Study, private: bool = False) -> Code:
         lines.append(f"exposure = data[{literal(study.exposure)}].to_numpy(dtype=float)")
     needed = dict.fromkeys(columns + identifying + study.split.strategy.columns(table))
     if isinstance(options.test, SecondTable):
-        return options.test.code(study.found.table) + table.code("data", needed) + code(*lines)
+        return options.test.code(study.findings.table) + table.code("data", needed) + code(*lines)
     return table.code("TABLE", needed, "LABELS", embed=not private) + code(*lines)
 
 

@@ -45,7 +45,7 @@ def _refit_code(fit: Fit, tested: Pipeline) -> Code:
 
 
 def _predict_code(study: Study) -> Code:
-    asked = study.inputs, study.found.table.source
+    asked = study.inputs, study.findings.table.source
     cleaning = study.table.naming_code(*asked) + study.table.new_rows_code(*asked)
     name, predicted = study.task.output, "model.predict(data[X.columns])"
     if study.exposure is not None:

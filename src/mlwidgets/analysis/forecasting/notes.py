@@ -102,7 +102,7 @@ def naive_notes(fit: Fit) -> Iterator[Note]:
 def known_ahead_notes(fit: Fit) -> Iterator[Note]:
     """Ask about the column whose future would help most, if it would help."""
     past, study = history(fit), fit.study
-    layout, leaks = past.panel.layout, study.found.leaks.certain
+    layout, leaks = past.panel.layout, study.findings.leaks.certain
     names = [name for name in layout.columns if name not in (*layout.known, *leaks)]
     if not names or fit.algorithm.name == "naive":
         return

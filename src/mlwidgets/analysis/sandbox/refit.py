@@ -120,7 +120,7 @@ def _eased(
 
 def _steadied(refit: Refit) -> Refit:
     """Hold the main parameter at its default where a curve of few points would choose by chance."""
-    fit, name = refit.fit, refit.fit.undecided
+    fit, name = refit.fit, refit.fit.auto_param
     if name is None or len(refit.sketch) >= SMALL_TABLE:
         return refit
     return replace(refit, fit=settings.changed(fit, {name: fit.fixed[name]}), steadied=name)
@@ -137,6 +137,6 @@ def still_eased(refit: Refit, now: Fit) -> dict[str, tuple[Any, Any]]:
 
 def _untouched(then: Fit, now: Fit, name: str) -> bool:
     known = then.algorithm is now.algorithm and all(
-        name in settings.setting_names(fit) and name != fit.undecided for fit in (then, now)
+        name in settings.setting_names(fit) and name != fit.auto_param for fit in (then, now)
     )
     return known and settings.same(settings.setting(then, name), settings.setting(now, name))

@@ -54,7 +54,7 @@ class Autosave:
 
     def __init__(self, home: Path, written_as: str, fit: Fit, tuning: Tuning) -> None:
         self._home, self._kept = home, tuning
-        self._fingerprint, self._lock = Fingerprint(fit.study.found.table), threading.Lock()
+        self._fingerprint, self._lock = Fingerprint(fit.study.findings.table), threading.Lock()
         table, first = self._fingerprint.table, model_record(fit)
         self._columns = set(map(str, table.columns))
         self._searching = is_pending(fit)

@@ -66,7 +66,7 @@ _AS_IN_1 = {"refit": False, "positive": {"$": "second class"}}
 
 def record_of(fit: Fit, tuning: Tuning, fingerprint: Fingerprint | None = None) -> Record:
     """Return the record of a fit's tuning. Pass the table's ``fingerprint`` if it is at hand."""
-    table, sample = fit.study.table, fit.study.found.table.source.sample
+    table, sample = fit.study.table, fit.study.findings.table.source.sample
     if fingerprint is None or fingerprint.table.source is not table.source:
         fingerprint = Fingerprint(table)
     own, *others = (

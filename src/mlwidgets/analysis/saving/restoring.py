@@ -69,7 +69,7 @@ def restored(record: Record, fit: Fit, models: Sequence[Algorithm] = ()) -> Rest
 
 def on_saved_sample(record: Record, fit: Fit) -> Fit:
     """Return the fit on the sample that a record was made on, if its table can be drawn again."""
-    table, saved = fit.study.found.table, record.get("sample")
+    table, saved = fit.study.findings.table, record.get("sample")
     if table.source.sample is None or saved in (None, table.source.sample.given):
         return fit
     given = {
@@ -93,7 +93,7 @@ class _Restorer:
 
     def __init__(self, record: Record, now: Fit, models: Sequence[Algorithm]) -> None:
         self.record, self.now, self.models = record, now, [now.algorithm, *models]
-        self.table = whole = now.study.found.table
+        self.table = whole = now.study.findings.table
         self.fingerprint = Fingerprint(whole)
         with suppress(*_REFUSED):  # Rows of a second table, of test rows, can have been edited too.
             test = self._value("test", _stated(record)["test"], [])

@@ -69,16 +69,16 @@ def columns_of(table: Table, names: list[Hashable]) -> pd.DataFrame:
 
 @cached
 def regular_series(
-    found: Findings, time: Time | None, series: tuple[Hashable, ...] | None
+    findings: Findings, time: Time | None, series: tuple[Hashable, ...] | None
 ) -> RegularSeries:
     """Find what is not given. Raises an error that names the cause if the rows form no series."""
-    clocks, errors = [time] if time else found.clocks[:5], []
+    clocks, errors = [time] if time else findings.clocks[:5], []
     if not clocks:
         raise ValueError("A forecast needs to know each row's time. Name its column with time=.")
-    sizes = {c: len(columns_of(found.table, list(c)).drop_duplicates()) for c in clocks}
+    sizes = {c: len(columns_of(findings.table, list(c)).drop_duplicates()) for c in clocks}
     for clock in sorted(clocks, key=lambda clock: -sizes[clock]):
         try:
-            return _series_on(found, clock, series)
+            return _series_on(findings, clock, series)
         except ValueError as error:
             errors.append(f"{listed(clock)} gives no regular series: {error}")
     raise ValueError(errors[0])
@@ -86,22 +86,26 @@ def regular_series(
 
 @cached
 def possible_series(
-    found: Findings, time: Time | None, series: tuple[Hashable, ...] | None
+    findings: Findings, time: Time | None, series: tuple[Hashable, ...] | None
 ) -> RegularSeries | None:
     """Return the series along this time, or else along any, if there are some."""
     for clock in dict.fromkeys([time, None]):
         with suppress(ValueError):
-            return regular_series(found, clock, series)
+            return regular_series(findings, clock, series)
     return None
 
 
-def _series_on(found: Findings, clock: Time, series: tuple[Hashable, ...] | None) -> RegularSeries:
-    table, time = found.table, _units(found.table, clock)
+def _series_on(
+    findings: Findings, clock: Time, series: tuple[Hashable, ...] | None
+) -> RegularSeries:
+    table, time = findings.table, _units(findings.table, clock)
     stamps = panels.to_stamps(columns_of(table, list(clock)), time)
-    rows = found.rows[stamps.notna()[found.rows]]
+    rows = findings.rows[stamps.notna()[findings.rows]]
     periods = panels.period_grid(stamps[rows], 1)
     if series is None:
-        series = _series_columns(found, clock, rows, periods.get_indexer(stamps[rows], "nearest"))
+        series = _series_columns(
+            findings, clock, rows, periods.get_indexer(stamps[rows], "nearest")
+        )
     dtype = table.given(clock[0]).dtype if clock[0] in table.columns else None
     zone = getattr(dtype, "tz", None)
     layout = Layout(table.target, time, series, zone=zone and str(zone))
@@ -140,9 +144,9 @@ def _units(table: Table, clock: Time) -> dict[Hashable, str]:
     return time
 
 
-def series_candidates(found: Findings) -> list[Hashable]:
+def series_candidates(findings: Findings) -> list[Hashable]:
     """List the columns that could name series: levels of the index, then labels, then numbers."""
-    table, timed = found.table, {name for clock in found.clocks for name in clock}
+    table, timed = findings.table, {name for clock in findings.clocks for name in clock}
     levels = [n for n in table.data.index.names if n is not None and n not in table.columns]
     columns = [
         column
@@ -155,7 +159,7 @@ def series_candidates(found: Findings) -> list[Hashable]:
 
 
 def _series_columns(
-    found: Findings, clock: Time, rows: np.ndarray, places: np.ndarray
+    findings: Findings, clock: Time, rows: np.ndarray, places: np.ndarray
 ) -> tuple[Hashable, ...]:
     """Add the column that parts most rows of one period, while the series still run on."""
     latest = np.argsort(places, kind="stable")[-SEARCHED_ROWS:]
@@ -173,8 +177,8 @@ def _series_columns(
     if (ties := judged(chosen)[0]) <= TIED * len(rows):
         return ()
     codes = {
-        name: pd.factorize(key_column(found.table, name).iloc[rows], use_na_sentinel=False)[0]
-        for name in series_candidates(found)
+        name: pd.factorize(key_column(findings.table, name).iloc[rows], use_na_sentinel=False)[0]
+        for name in series_candidates(findings)
         if name not in clock
     }
     while ties:

@@ -31,7 +31,7 @@ def _picture(state: State) -> str:
 
 def _query(state: State) -> str:
     """Write the query for a table that is named as the user's file or variable is."""
-    path, name = state.fit.study.found.table.path, state.source.table
+    path, name = state.fit.study.findings.table.path, state.source.table
     name = path.name.partition(".")[0] if path else name if name.isidentifier() else ""
     return query(state.fit, name or "your_table", state.look.dialect)
 

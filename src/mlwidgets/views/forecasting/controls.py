@@ -20,7 +20,7 @@ def forecast_rail(fit: Fit, only: Collection[str] | None) -> Html:
     layout, main = past.panel.layout, public_name(fit.algorithm.swept or "")
     controls = {}
     for name, param in params.items():
-        is_auto = name == main and fit.undecided is not None
+        is_auto = name == main and fit.auto_param is not None
         mark = auto_mark(name, is_auto) if name == main and fit.algorithm.tuned else Html()
         controls[name] = control(name, param, setting(fit, name), mark=mark)
     roles = []
@@ -30,7 +30,7 @@ def forecast_rail(fit: Fit, only: Collection[str] | None) -> Html:
         roles.append(tag("div.role", tag("span", column_name(column), title=column), chooser))
     if roles:
         controls["features"] = framed("features", "Other columns", Html(), tag("div.checks", roles))
-    if names := dict.fromkeys([*layout.series, *series_candidates(fit.study.found)]):
+    if names := dict.fromkeys([*layout.series, *series_candidates(fit.study.findings)]):
         ticks = (checkbox(column_name(n), "series", n, n in layout.series) for n in names)
         controls["series"] = framed("series", "Series", Html(), tag("div.checks", ticks))
     if only is not None:

@@ -20,7 +20,7 @@ POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-s
 def report(state: State) -> str:
     """Write a whole HTML file."""
     state, best = state.looking(private=True), state.look.best
-    if not best and (name := state.fit.undecided):
+    if not best and (name := state.fit.auto_param):
         state = state.set(**{public_name(name): state.fit.fixed[name]})
     fit, lesson = state.fit, state.controls is not None or not best
     shown = shared_notes(fit, notes(fit)) if best else []

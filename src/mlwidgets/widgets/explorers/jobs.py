@@ -41,7 +41,7 @@ def needs(state: State, screen: Screen | None) -> Iterator[Job]:
     curve = name and Job(
         "curve", fit.curve_key(name), lambda: fit.curve(name=name), "curve", large, streams=True
     )
-    if not state.is_decided and (auto := fit.undecided):
+    if not state.is_decided and (auto := fit.auto_param):
         choice = Job("choice", fit.curve_key(auto), fit.curve, "choosing", large)
         yield replace(curve, doing="choosing") if curve and name == auto else choice
     if large:  # whose other work may outlast the kernel
