@@ -67,7 +67,7 @@ def test_an_explorer_answers_the_page_and_python(host):
 
     slider = out.locator(".mlw-param-n_neighbors .mlw-slider")
     slider.hover()
-    host.until("w._state.framed and not w._screen.relay._batches")
+    host.until("bool(w._state.framed) and not w._screen.relay._batches")
     host.page.evaluate(HOLD)
     try:
         slider.press("ArrowRight")
@@ -99,7 +99,11 @@ def test_an_explorer_that_is_opened_in_the_background_arrives(host):
     expect(out.locator(".mlw-fitted .mlw-verdict")).to_be_visible(**PATIENT)
     image = out.locator(".mlw-main image").first
     before = image.get_attribute("href")
-    host.click_at(out.locator(".mlw-main .mlw-pad"), 0.85, 0.85)
+    out.get_by_role("button", name="Draw class 2").click()
+    expect(out.locator("[data-tool=draw]").first).to_be_attached(**PATIENT)
+    pad, layers = (out.locator(f".mlw-main .mlw-{name}") for name in ("pad", "layers"))
+    assert layers.bounding_box() == pad.bounding_box()
+    host.click_at(pad, 0.85, 0.85)
     expect(out.locator(".mlw-header").first).to_contain_text("41 rows", **PATIENT)
     expect(image).not_to_have_attribute("href", before, **PATIENT)
 

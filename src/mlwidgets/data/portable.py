@@ -73,10 +73,10 @@ def _number_calls(table: Table, name: Hashable) -> list[Call]:
     if reading.step(to_years):
         raw = r"^(?!\d{1,4}(?:\.\d+)?$)"
         calls += [_AS_TEXT, methodcaller("astype", object)]
-        calls.append(methodcaller("replace", regex={raw: refusal}))
+        calls.append(methodcaller("replace", raw, refusal, regex=True))
     elif reading.decimal == "," or {s.action for s in steps} - {to_number, pd.to_numeric, without}:
         calls.append(methodcaller("astype", object))
-        calls.append(methodcaller("replace", regex={"^": refusal}))
+        calls.append(methodcaller("replace", "^", refusal, regex=True))
     elif reading.na_texts:
         calls.append(methodcaller("replace", list(reading.na_texts), np.nan))
     calls.append(methodcaller("astype", "float64"))

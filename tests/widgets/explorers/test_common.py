@@ -39,7 +39,9 @@ SCORERS = {
     "mae": "neg_mean_absolute_error",
     "deviance": "neg_mean_poisson_deviance",
 }
-pytestmark = pytest.mark.filterwarnings("error", "ignore::DeprecationWarning:bqscales")
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore::DeprecationWarning:bqscales", "ignore:Deprecated in traitlets 4.1"
+)
 
 
 @pytest.fixture

@@ -26,9 +26,9 @@ class Axes:
             scale_x=x,
             scale_y=y,
             padding_y=0,
-            display_toolbar=False,
             background_style={"fill": "none"},
         )
+        self.figure.display_toolbar = False  # As a keyword, bqplot 0.12 would refuse it.
         self.figure.add_class("mlw-figure")
         self.widgets = [*axes, self.figure]
 

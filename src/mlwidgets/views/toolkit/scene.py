@@ -150,7 +150,9 @@ class Caption:
 
     @property
     def html(self) -> Html:
-        drawn = tag("svg.sign", sign(self.sign, self.colour), aria_hidden="true")
+        drawn = tag(
+            "svg.sign", sign(self.sign, self.colour), viewBox="0 0 12 12", aria_hidden="true"
+        )
         mark = swatch(self.group) if self.group is not None else bool(self.sign) and drawn
         return tag(
             f"span.key.{'reading' * self.is_reading}", mark, self.text, title=self.tip or self.text
