@@ -17,7 +17,7 @@ def test_a_curve_is_enlarged_probed_and_given_a_direction(lab):
     lab.click_at(pad, 0.2, 0.15)
     expect(out.get_by_label("Curve to enlarge")).to_have_value("area")
 
-    area = out.locator(".mlw-explanation").get_by_label("area").first
+    area = out.get_by_label("Probe area, typed")
     before = area.input_value()
     lab.drag(pad, (0.3, 0.5), (0.8, 0.5))
     expect(area).not_to_have_value(before)

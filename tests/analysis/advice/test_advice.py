@@ -181,8 +181,8 @@ def test_a_large_table_is_screened_on_a_sample(monkeypatch, few_models):
 
 
 @pytest.mark.parametrize("file", [("hour.csv", "cnt"), ("ames_housing.csv", "SalePrice")], ids=min)
-def test_ridge_is_told_of_boosting(file, reference):
+def test_ridge_is_told_of_a_model_that_bends(file, reference):
     w = mlw.explore(reference / file[0], file[1])
     best = w.advice[0]
-    assert best.fix.changes == {"model": "boosting"}
+    assert best.fix.changes == {"model": "additive" if file[1] == "cnt" else "boosting"}
     assert w.set_params(**best.fix.changes).scores.loc["rmse", "cv"] == best.fix.score

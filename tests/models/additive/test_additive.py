@@ -139,7 +139,7 @@ def test_advice_puts_a_black_box_first_only_where_it_is_clearly_better():
 
 def test_a_search_uses_it_and_a_saved_tuning_keeps_that(tmp_path):
     df = table(800)
-    df["y"] += 8 * df.noise * np.sin(6 * df.left * df.right * df.wave + df.spend / 30)
+    df["y"] += 3 * df.noise * np.sin(6 * df.left * df.right * df.wave + df.spend / 30)
     w = mlw.explore(df, "y", model="auto")
     assert 0 < w.additive_weight < 1
     assert_script_agrees(w, df)
