@@ -36,7 +36,7 @@ def assert_answers_its_slider(lab, python, name):
     assert now > value
     assert float(out.locator(f".mlw-param-{param} .mlw-value").input_value()) == now
     assert figure.inner_html() != picture
-    expect(out.locator(".mlw-status")).to_have_text("up to date")
+    expect(out.locator(".mlw-state")).to_have_text("up to date")
 
 
 @pytest.mark.parametrize("name", EXPLORERS)

@@ -9,7 +9,8 @@ import pytest
 from sklearn.base import clone
 
 import mlwidgets as mlw
-from explorers import assert_script_agrees, error_shown, picture
+from explorers import act, assert_script_agrees, error_shown, gesture, picture
+from mlwidgets.analysis.additive.profiles import panels
 
 
 def table(rows=900, seed=0):
@@ -141,9 +142,21 @@ def test_a_search_uses_it_and_a_saved_tuning_keeps_that(tmp_path):
     df = table(800)
     df["y"] += 3 * df.noise * np.sin(6 * df.left * df.right * df.wave + df.spend / 30)
     w = mlw.explore(df, "y", model="auto")
-    assert 0 < w.additive_weight < 1
+    assert 0 < w.get_params()["additive_weight"] < 1
     assert_script_agrees(w, df)
     w.save(tmp_path / "tuning.json")
     again = mlw.explore(df, "y")
     again.restore(tmp_path / "tuning.json")
     pd.testing.assert_frame_equal(again.scores, w.scores)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_every_term_can_be_enlarged_and_probed(classes):
+    df = table(400)
+    df["y"] = pd.qcut(df.y, classes, labels=list("pqr")[:classes]) if classes else df.y
+    w = mlw.explore(df.assign(wave=df.wave.mask(df.noise > 0.9)), "y", model="additive")
+    for panel in panels(w._fit)[0]:
+        act(w, "term", panel.term.title)
+        gesture(w, "press", 0.7, 0.4)
+        assert not error_shown(w)
+        assert panel.term.title in picture(w).plot.description

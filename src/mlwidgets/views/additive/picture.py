@@ -64,7 +64,7 @@ def _curve(painter: Painter, panel: Panel, head: Html, legend: list[Caption]) ->
     ruler, scale = panel.rulers[0], painter.scale
     layers = painter.curve(panel, Box())
     layers += [Text("gap", GAP_AT, 0.97, "missing")] * bool(ruler.has_gaps)
-    exact = len(ruler.source.exact) > ruler.has_gaps and not ruler.axis.levels
+    exact = len(ruler.source.exact) > int(ruler.has_gaps) and not ruler.axis.levels
     return Plot(
         Scene(ruler.axis, replace(scale, label=scale.label.partition(",")[0]), layers),
         head,
