@@ -36,7 +36,7 @@ floors: $(FLOORS)/.installed
 newest:
 	$(PYTHON) -m venv --clear $(NEWEST)
 	$(NEWEST)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
-		$$($(PYTHON) scripts/floors.py --tools) --editable ".[dask]"
+		$$($(PYTHON) scripts/floors.py --tools) ipykernel --editable ".[dask]"
 	$(NEWEST)/bin/pytest $(PARALLEL) $(QUICK) $(ARGS)
 
 lint: .venv/.dev $(NODE)
