@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,10 @@ class _Objective:
         self.truth = (np.arange(len(classes))[:, None] == y).astype(float)
         self.weights = np.ones(len(y)) if rows.weight is None else rows.weight
         if model.class_weight:
-            by_class = compute_class_weight(
-                model.class_weight, classes=classes, y=rows.y, sample_weight=rows.weight
-            )
+            # Before scikit-learn 1.7, balanced classes go by their rows and not by their weights.
+            weighs = "sample_weight" in signature(compute_class_weight).parameters
+            more = {"sample_weight": rows.weight} if weighs else {}
+            by_class = compute_class_weight(model.class_weight, classes=classes, y=rows.y, **more)
             self.weights = self.weights * by_class[y]
         self.contrasts = np.array([[-0.5], [0.5]]) if len(classes) == 2 else helmert(len(classes)).T
         self.penalised = np.arange(len(self.columns)) < rows.X.shape[1]

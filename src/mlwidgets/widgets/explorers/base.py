@@ -67,10 +67,9 @@ class BaseExplorer(Results):
         A Dask DataFrame or a folder of Parquet files opens on a seeded sample.
     target : column name or 1-D array
         What to predict.
-    sample : int or dict, optional
-        How many rows to draw from a Dask DataFrame or a folder. Default: 500,000.
     **options
-        Any of the traits.
+        Any of the traits, and ``sample``: how many rows to draw from a Dask DataFrame or a folder,
+        by default 500,000.
     """
 
     _algorithm: ClassVar[Algorithm]
