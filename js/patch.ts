@@ -27,7 +27,8 @@ export function patch(root: HTMLElement, html: string, behind: boolean): void {
     onBeforeElUpdated(from, to) {
       if (to.classList.contains(OUTDATED)) {
         // One outdated result is as good as another, and swapping them would flicker.
-        if (!from.classList.contains(OUTDATED)) from.classList.add(OUTDATED);
+        const isNews = from.hasChildNodes() && !from.classList.contains(OUTDATED);
+        if (isNews) from.classList.add(OUTDATED);
         return false;
       }
       if (from instanceof HTMLDetailsElement) to.toggleAttribute("open", from.open);
