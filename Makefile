@@ -10,7 +10,7 @@ QUICK := tests/data tests/core tests/models/linear tests/models/additive tests/a
 	tests/analysis/forecasting tests/analysis/formula/test_formulas.py \
 	tests/analysis/regression tests/widgets/explorers/test_common.py \
 	tests/widgets/notebook tests/ipython
-BUNDLE := panel.js live.js style.css
+BUNDLE := widget.js live.js style.css
 NODE := node_modules/.package-lock.json
 FIND_CHROMIUM := $(BIN)/python tests/browser/lab.py
 

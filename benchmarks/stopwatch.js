@@ -2,7 +2,7 @@
 // the end of the last frame that changed the picture, the scores, the curve or the explanation.
 window.stopwatch = (startsNow) =>
   new Promise((resolve, reject) => {
-    const PICTURE = ".mlw-chart .mlw-layers, .mlw-main .axis, .jp-RenderedImage";
+    const PICTURE = ".mlw-chart .mlw-layers, .mlw-main .mlw-axis, .jp-RenderedImage";
     const WATCHED = `${PICTURE}, .mlw-scores, .mlw-curve, .mlw-side`;
     const QUIET_MS = 150;
     const GIVE_UP_MS = 60_000;

@@ -2,48 +2,43 @@
 
 import { closest } from "./protocol.ts";
 
-/** Each panel loads a copy of this module, so the panels in view are kept on the window. */
-const shared = globalThis as { mlwViews?: [Map<HTMLElement, string>, Map<string, boolean>] };
-shared.mlwViews ??= [new Map(), new Map()];
-/** Each panel in view with its group, and what each group's kernel last heard. */
-const [inView, told] = shared.mlwViews;
 const SETTLE_MS = 200;
 
 export function watchAttention(
-  panel: HTMLElement,
-  group: string,
-  tell: (action: string, value?: boolean) => void,
+  view: HTMLElement,
+  all: { inView: Set<HTMLElement>; told?: boolean },
+  tell: (message: object) => void,
   signal: AbortSignal,
 ): void {
   let intersects = false;
   const look = () => {
-    if (intersects && !document.hidden) inView.set(panel, group);
-    else inView.delete(panel);
+    if (intersects && !document.hidden) all.inView.add(view);
+    else all.inView.delete(view);
     setTimeout(() => {
-      const seen = [...inView.values()].includes(group);
-      if (signal.aborted || told.get(group) === seen) return;
-      told.set(group, seen);
-      tell("in_view", seen);
+      const value = all.inView.size > 0;
+      if (signal.aborted || all.told === value) return;
+      all.told = value;
+      tell({ action: "in_view", value });
     }, SETTLE_MS);
   };
   const observer = new IntersectionObserver((entries) => {
     intersects = entries[entries.length - 1].isIntersecting;
     look();
   });
-  observer.observe(panel);
+  observer.observe(view);
   document.addEventListener("visibilitychange", look, { signal });
   signal.addEventListener("abort", () => {
     observer.disconnect();
-    inView.delete(panel);
+    all.inView.delete(view);
   });
 
   const approach = (event: Event) => {
     const control = closest(event, "[data-framed], .mlw-curve .mlw-pad");
     const from = (event as PointerEvent).relatedTarget as Node | null;
-    if (control && !control.contains(from)) tell("approach");
+    if (control && !control.contains(from)) tell({ action: "approach" });
   };
   for (const type of ["pointerover", "focusin"]) {
-    panel.addEventListener(type, () => tell("touch"), { signal, once: true });
-    panel.addEventListener(type, approach, { signal });
+    view.addEventListener(type, () => tell({ action: "touch" }), { signal, once: true });
+    view.addEventListener(type, approach, { signal });
   }
 }

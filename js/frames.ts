@@ -9,6 +9,8 @@ export interface Batch {
   first: number;
   pieces: string[];
   pages: Record<number, number[][]>;
+  /** The pane for each text of a page. */
+  targets: string[];
 }
 
 export type Action = { action?: string; arg?: unknown; value?: unknown };

@@ -5,7 +5,7 @@ import { closest } from "./protocol.ts";
 const LET_THROUGH = /^(F\d+|Escape|Tab)$/;
 const PARTS = ".mlw-part, .mlw";
 
-/** Each panel loads a copy of this module, and one set of listeners serves the window. */
+/** Each widget loads a copy of this module, and one set of listeners serves the window. */
 const shared = globalThis as { mlwShielded?: boolean };
 
 export function shieldKeys(): void {

@@ -25,7 +25,6 @@ const report: Report = ({ dataset: { action, arg } }, value) => {
     for (const [index, html] of frame?.entries() ?? []) patch(parts[index], html, false);
   }
   narrow();
-  return 0;
 };
 
 const { signal } = new AbortController();

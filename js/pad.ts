@@ -53,7 +53,7 @@ export function watchPadSize(root: HTMLElement, report: Report, signal: AbortSig
   });
   signal.addEventListener("abort", () => sizes.disconnect());
   return () => {
-    const pad = root.querySelector<HTMLElement>(".mlw-pad");
+    const pad = root.querySelector<HTMLElement>(".mlw-pad[data-size]");
     if (pad === watched) return;
     sizes.disconnect();
     if (pad) sizes.observe(pad);

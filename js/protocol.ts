@@ -1,21 +1,28 @@
-/** What a panel and the kernel say to each other. Mirrors widgets/shell/panel.py. */
+/** What the page and the kernel say to each other. Mirrors widgets/shell/relay.py. */
 
-export interface PanelState {
-  html: string;
-  /** The stamp of the last action that `html` answers. */
-  seen: number;
-  /** Whether this panel carries the snapshots, and the updates of the other widgets. */
-  relays?: boolean;
-  /** Whether it tells the kernel where the user's attention is. */
-  attentive: boolean;
-  layout: unknown;
-  /** Shared with the relay whose frames it may show. */
-  group: string;
-  /** Of a relay: the key of the frames that are true now. */
-  frames_key: string;
+import type { AnyModel } from "@anywidget/types";
+
+export interface Pane {
+  name: string;
+  classes: string[];
+  children: Pane[];
 }
 
-/** Mirrors views/backends/relay.py. Its data is JSON of each widget's id and its changed state. */
+/** Each pane's markup by its name, and these. */
+export type Values = Record<string, unknown> & {
+  count: number;
+  /** The stamp of the last action that the markup answers. */
+  answered?: number;
+  /** Of an explorer: the key of the frames that are true now. */
+  frames_key?: string;
+  /** The ids of the widgets of an explorer that is shown below the panes. */
+  inner?: string;
+};
+
+export type State = { tree: Pane; source: string; values: Values; layout: object };
+export type Model = AnyModel<State>;
+
+/** Its data is JSON of the values that have changed. */
 export interface Relayed {
   /** Whether the data is frames instead, as deflated JSON. */
   frames?: boolean;
@@ -34,7 +41,7 @@ export interface Answer {
 }
 
 /** Report an element's action. A `passing` one, such as a hover, expects no redraw. */
-export type Report = (element: HTMLElement, value?: unknown, passing?: boolean) => number;
+export type Report = (element: HTMLElement, value?: unknown, passing?: boolean) => void;
 
 export function closest(event: Event, selector: string): HTMLElement | null {
   return event.target instanceof Element ? event.target.closest<HTMLElement>(selector) : null;

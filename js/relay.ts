@@ -1,128 +1,127 @@
-/** Applies many widgets' updates at once, from one message of the kernel or from a frame. */
+/** What all views of a screen show: the kernel's values, or a frame that is ahead of them. */
 
-import type { AnyModel } from "@anywidget/types";
 import { type Action, type Batch, extended, frameFor, moves } from "./frames.ts";
 import { keepUp } from "./pending.ts";
-import type { PanelState, Relayed } from "./protocol.ts";
-import { receive, send } from "./wire.ts";
+import type { Answer, Model, Relayed, Values } from "./protocol.ts";
+import { receive, sendInPieces } from "./wire.ts";
 
-type State = Record<string, unknown>;
-type Serializers = Record<string, { deserialize?: (value: unknown, manager: unknown) => unknown }>;
-type Target = {
-  get(name: string): unknown;
-  set_state(state: State): void;
-  constructor: { serializers?: Serializers };
-};
-/** Shows the frame for an action, if it has one. */
-type Player = (action: Action, stamp: number) => boolean;
+/** Each widget loads a copy of this module, so the relays are kept on the window. */
+const shared = globalThis as { mlwRelays?: WeakMap<object, Relay> };
+shared.mlwRelays ??= new WeakMap();
+const relays = shared.mlwRelays;
 
-/** Each panel loads a copy of this module, so the relays' players are kept on the window. */
-const shared = globalThis as { mlwPlayers?: Map<string, Player> };
-shared.mlwPlayers ??= new Map();
-export const players = shared.mlwPlayers;
-
-const CLOSED = { get() {}, set_state() {} };
-
-function stateOf(text: string): State {
-  if (!text.startsWith("{")) return { html: text };
-  return JSON.parse(text, (name, value) =>
-    name === "tick_values" ? new Float64Array(value) : value,
-  );
+/** A model comes in many wrappings, but has one layout. */
+export function relayOf(model: Model): Relay {
+  const relay = relays.get(model.get("layout")) ?? new Relay(model);
+  relays.set(model.get("layout"), relay);
+  return relay;
 }
 
-export function relay(model: AnyModel<PanelState>): () => void {
-  const manager = model.widget_manager;
-  /** A widget may be closed while a message about it is on its way. */
-  const find = async (id: string) =>
-    ((await Promise.resolve(manager.get_model(id)).catch(() => {})) ?? CLOSED) as unknown as Target;
-  let queue = Promise.resolve();
-  let frames: Batch | undefined;
-  let targets: Target[] = [];
-  let trueKey = model.get("frames_key");
-  /** While a frame is ahead of the kernel: its action's stamp, and the kernel's own values. */
-  let ahead = 0;
+export class Relay extends EventTarget {
+  readonly closing = new AbortController();
+  /** The views that are on screen, and whether the kernel last heard that any is. */
+  readonly attention = { inView: new Set<HTMLElement>(), told: undefined as boolean | undefined };
+  /** The buttons that wait for a reply, by stamp. */
+  readonly replies = new Map<number, (answer: Answer, data: Uint8Array) => void>();
+  shown: Values;
+  /** The stamp of the last action that expects a redraw. */
+  sent = 0;
+  /** VS Code marks no view when its kernel goes. The only sign is that a message cannot be sent. */
+  isGone = false;
+  #model: Model;
+  #truth: Values;
+  #frames: Batch | undefined;
+  #held: object[] = [];
+  /** While a frame is ahead of the kernel, its action's stamp. */
+  #ahead = 0;
   /** The stamp of an unanswered action that may void the frames, such as a change of metric. */
-  let unsettled = 0;
-  const withheld = new Map<Target, State>();
+  #unsettled = 0;
+  #inner = "";
 
-  const release = () => {
-    ahead = 0;
-    for (const [target, state] of withheld) target.set_state(state);
-    withheld.clear();
-  };
-
-  /** Ask for any children whose opening was missed. */
-  const lacksAny = async (children: string[]) => {
-    const lacks = [];
-    for (const id of children.map((child) => child.replace("IPY_MODEL_", ""))) {
-      if ((await find(id)) === CLOSED) lacks.push(id);
-    }
-    if (lacks.length) send(model, { lacks });
-    return lacks.length > 0;
-  };
-
-  const prepared = async ([id, state]: [string, State]): Promise<[Target, State]> => {
-    const target = await find(id);
-    if (target !== CLOSED && state.children && (await lacksAny(state.children as string[]))) {
-      delete state.children;
-    }
-    for (const [name, value] of Object.entries(state)) {
-      const read = target.constructor.serializers?.[name]?.deserialize;
-      if (read) state[name] = await read(value, manager);
-    }
-    return [target, state];
-  };
-
-  const update = async (json: Uint8Array) => {
-    const updates: [string, State][] = JSON.parse(new TextDecoder().decode(json), (_, value) => {
-      if (value?.__bytes__ === undefined) return value;
-      return new DataView(Uint8Array.from(atob(value.__bytes__), (c) => c.charCodeAt(0)).buffer);
+  constructor(model: Model) {
+    super();
+    this.#model = model;
+    this.shown = this.#truth = model.get("values");
+    const heard = this.#truth.count;
+    const ask = (heard: number, lossy: boolean) => this.send({ heard, lossy });
+    const hear = keepUp(heard, ask, this.closing.signal);
+    let unpacking = Promise.resolve();
+    receive<Relayed & Answer>(model, (message, data) => {
+      if (message.stamp) return this.replies.get(message.stamp)?.(message, data);
+      if (message.frames) unpacking = unpacking.then(() => this.#extend(data)).catch(console.error);
+      else this.#update({ ...JSON.parse(new TextDecoder().decode(data)), count: message.count });
+      if (hear(message) || message.repeated) this.#checkInner();
     });
-    let caughtUp = false;
-    for (const [target, state] of await Promise.all(updates.map(prepared))) {
-      withheld.set(target, { ...withheld.get(target), ...state });
-      if (typeof state.frames_key === "string") trueKey = state.frames_key;
-      if (Number(state.answered) >= unsettled) unsettled = 0;
-      caughtUp ||= Number(state.answered) >= ahead;
-    }
-    if (caughtUp || !ahead) release();
-  };
+    model.on("change:values", () => {
+      if (model.get("values").count > this.#truth.count) this.#update(model.get("values"));
+    });
+    model.on("comm_live_update", () => this.#show(this.#truth, 0));
+    this.send({ hello: true, heard, lossy: false });
+  }
 
-  const extend = async (packed: Uint8Array) => {
+  get answered(): number {
+    return this.shown.answered ?? 0;
+  }
+
+  send(message: object): void {
+    try {
+      for (const each of [...this.#held.splice(0), message]) sendInPieces(this.#model, each);
+    } catch {
+      this.isGone = true;
+      this.#show(this.#truth, 0);
+    }
+  }
+
+  /** Send an action. One that a frame answers lets that be painted first. */
+  act(action: Action & { stamp: number }): void {
+    const frames = this.#frames;
+    this.sent = action.stamp;
+    if (frames && !moves(frames, action)) this.#unsettled = action.stamp;
+    const isTrue = frames && !this.#unsettled && frames.key === this.#truth.frames_key;
+    const frame = isTrue && frameFor(frames, action);
+    if (!frame) {
+      this.send(action);
+      this.#show(this.shown, this.#ahead);
+      return;
+    }
+    const texts = frames.targets.map((name, index) => [name, frame[index]]);
+    this.#show({ ...this.shown, ...Object.fromEntries(texts) }, action.stamp);
+    if (this.#held.push(action) > 1) return;
+    const flush = () => this.#held.length && this.send(this.#held.pop() as object);
+    requestAnimationFrame(() => setTimeout(flush));
+  }
+
+  #show(values: Values, ahead: number): void {
+    [this.shown, this.#ahead] = [values, ahead];
+    this.dispatchEvent(new Event("change"));
+  }
+
+  #update(news: Values): void {
+    this.#truth = { ...this.#truth, ...news };
+    // Jupyter saves a notebook's widgets from their models.
+    Object.assign(this.#model.get("values"), this.#truth);
+    const answered = this.#truth.answered ?? 0;
+    if (answered >= this.#unsettled) this.#unsettled = 0;
+    if (answered >= this.#ahead) this.#show(this.#truth, 0);
+  }
+
+  async #extend(packed: Uint8Array): Promise<void> {
     const text = new Blob([packed as BlobPart])
       .stream()
       .pipeThrough(new DecompressionStream("deflate"));
-    const batch: Batch & { targets: string[] } = await new Response(text).json();
-    targets = await Promise.all(batch.targets.map(find));
-    frames = extended(frames, batch);
-  };
+    this.#frames = extended(this.#frames, await new Response(text).json());
+  }
 
-  const play: Player = (action, stamp) => {
-    if (frames && !moves(frames, action)) unsettled = stamp;
-    const frame = !unsettled && frames?.key === trueKey && frameFor(frames, action);
-    if (!frame) return false;
-    ahead = stamp;
-    frame.map(stateOf).forEach((state, index) => {
-      const target = targets[index];
-      const before = Object.keys(state).map((name) => [name, target.get(name)]);
-      withheld.set(target, { ...Object.fromEntries(before), ...withheld.get(target) });
-      target.set_state(state);
-    });
-    return true;
-  };
-
-  const closing = new AbortController();
-  const hear = keepUp((heard, lossy) => send(model, { heard, lossy }), closing.signal);
-  receive<Relayed>(model, (message, data) => {
-    if (!message.frames && message.count === undefined) return;
-    queue = queue.then(() => (message.frames ? extend : update)(data)).catch(console.error);
-    hear(message);
-  });
-  model.on("comm_live_update", release);
-  players.set(model.get("group"), play);
-  send(model, { hello: true, heard: 0, lossy: false });
-  return () => {
-    closing.abort();
-    players.delete(model.get("group"));
-  };
+  /** Ask for an explorer whose opening may have been missed. */
+  async #checkInner(): Promise<void> {
+    const inner = this.#truth.inner ?? "";
+    if (inner === this.#inner) return;
+    this.#inner = inner;
+    const lacks = [];
+    for (const id of inner.split(" ").filter(Boolean)) {
+      const found = Promise.resolve(this.#model.widget_manager.get_model(id));
+      if (!(await found.catch(() => {}))) lacks.push(id);
+    }
+    this.send({ lacks });
+  }
 }

@@ -1,7 +1,6 @@
 /** Writes a widget's snapshot into the open notebook, where the front end gives a way to it. */
 
-import type { AnyModel } from "@anywidget/types";
-import type { PanelState } from "./protocol.ts";
+import type { Model } from "./protocol.ts";
 
 /** Mirrors widgets/notebook/snapshot.py. */
 interface Snapshot {
@@ -19,7 +18,7 @@ interface Layout {
   widget_manager?: { context?: { model?: { cells?: Iterable<{ outputs?: Outputs }> } } };
 }
 
-export function writeSnapshots(model: AnyModel<PanelState>): void {
+export function writeSnapshots(model: Model): void {
   // The manager that anywidget hands out is a stand-in; another widget's model has the real one.
   const cells = () => (model.get("layout") as Layout)?.widget_manager?.context?.model?.cells;
   if (!cells()) return;

@@ -35,7 +35,7 @@ def test_the_wheel_holds_the_whole_package_and_works(tmp_path):
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
     files = (path for path in source.rglob("*.*") if path.suffix != ".pyc")
     assert packed == {path.relative_to(source).as_posix() for path in files}
-    assert {"mlwidgets/static/panel.js", "mlwidgets/static/style.css"} <= packed
+    assert {"mlwidgets/static/widget.js", "mlwidgets/static/style.css"} <= packed
     assert_works(tmp_path, install(tmp_path, wheel))
 
 

@@ -95,16 +95,6 @@
       });
     },
 
-    /** Whether bqplot has laid out each figure's axes around its pad. */
-    axesFit: (root) =>
-      [...root.querySelectorAll(".mlw-chart")].every((chart) => {
-        const [pad, area] = [".mlw-pad", ".plotarea_background"].map((part) =>
-          chart.querySelector(part)?.getBoundingClientRect(),
-        );
-        const near = (side) => Math.abs(pad[side] - area[side]) < 2;
-        return !pad?.width || !area || (near("width") && near("height"));
-      }),
-
     /** The controls that the Tab key should reach. */
     controls: (root) =>
       [...root.querySelectorAll("[data-action], summary")].filter(

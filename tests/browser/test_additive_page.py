@@ -34,7 +34,7 @@ def test_smoothness_moves_the_curves_and_the_page_fits(lab):
     out = lab.run(START)
     wait_for_frames(lab)
     # The ticks have their words, and not their places from 0 to 1.
-    expect(out.locator(".mlw-curve .tick").last).to_contain_text("k")
+    expect(out.locator(".mlw-curve .mlw-tick").last).to_contain_text("k")
     drawing = out.locator(".mlw-main .mlw-layers")
     before = drawing.inner_html()
     out.locator(".mlw-param-smoothness .mlw-slider").press("End")

@@ -61,7 +61,7 @@ def test_an_explorer_answers_the_page_and_python(host):
     verdict, state = out.locator(".mlw-verdict"), out.locator(".mlw-state")
     expect(verdict).to_contain_text("of 5 neighbours", **PATIENT)
     expect(out.locator(".mlw-curve")).to_contain_text("Best k is", **PATIENT)
-    expect(out.locator(".mlw-main .axislabel").first).to_have_text("flight miles")
+    expect(out.locator(".mlw-main .mlw-axis-label").first).to_have_text("flight miles")
     figure = host.run("w.figure()")
     expect(figure.locator(".curve")).to_have_count(5)
 
@@ -93,10 +93,10 @@ def test_an_explorer_that_is_opened_in_the_background_arrives(host):
         expect(out.locator(".mlw-header option:checked").first).to_contain_text(
             name, ignore_case=True, **PATIENT
         )
-        expect(out.locator(".mlw-main .axislabel").first).to_contain_text("petal")
+        expect(out.locator(".mlw-main .mlw-axis-label").first).to_contain_text("petal")
 
     out = host.run("sandbox = mlw.Sandbox(n_samples=40)\nsandbox")
-    expect(out.locator(".mlw-fitted .mlw-verdict")).to_be_visible(**PATIENT)
+    expect(out.locator(".mlw-fitted + .mlw .mlw-verdict")).to_be_visible(**PATIENT)
     image = out.locator(".mlw-main image").first
     before = image.get_attribute("href")
     out.get_by_role("button", name="Draw class 2").click()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from gallery import EXPLORERS, cell, wait_for_frames
 
-PARTS = ".mlw-scores, .mlw-side, .mlw-layers, .mlw-foot, .axis"
+PARTS = ".mlw-scores, .mlw-side, .mlw-layers, .mlw-foot, .mlw-axis"
 NUMBER = re.compile(r"\d[\d,]*\.?\d*")
 HOLD = """
 import pathlib, time

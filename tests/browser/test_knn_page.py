@@ -147,7 +147,7 @@ def test_select_zoom_hover_and_axes(lab, out):
     lab.drag(pad, (0.3, 0.5), (0.5, 0.8))
     lab.settle()
     assert regions(out) != before
-    expect(out.locator(".mlw-main .axis").first).to_contain_text("30k")
+    expect(out.locator(".mlw-main .mlw-axis").first).to_contain_text("30k")
     dot = drawn_rows(out)[0]
     lab.page.mouse.move(dot["x"], dot["y"])
     row = int(out.get_by_role("tooltip").locator("b").inner_text().split()[1])
@@ -157,7 +157,7 @@ def test_select_zoom_hover_and_axes(lab, out):
     assert regions(out) == before
 
     out.get_by_label("y axis").select_option(label="y: ice cream (l)")
-    expect(out.locator(".mlw-main .axislabel").last).to_have_text("ice cream (l)")
+    expect(out.locator(".mlw-main .mlw-axis-label").last).to_have_text("ice cream (l)")
 
 
 def test_copy_buttons_and_columns_drawer(lab, out):
@@ -176,7 +176,7 @@ def test_copy_buttons_and_columns_drawer(lab, out):
 
     out.get_by_role("button", name="Columns").click()
     out.locator(".mlw-first-look").get_by_role("button", name="ice cream").click()
-    expect(out.locator(".mlw-main .axislabel").first).to_contain_text("ice cream")
+    expect(out.locator(".mlw-main .mlw-axis-label").first).to_contain_text("ice cream")
     out.get_by_label("Role of flight miles").select_option(label="left out")
     assert lab.until("w.features == ['gaming time (%)', 'ice cream (l)']")
     out.get_by_label("Type of ice cream").select_option(label="category")

@@ -62,13 +62,13 @@ def test_the_fit_and_the_residuals_draw_training_and_test_rows(lab):
     main = out.locator(".mlw-main")
     expect(main).to_contain_text("95% prediction")
     choose(lab, out, "x axis", "x: district")
-    expect(main.locator("svg .tick", has_text="Mill End")).to_be_visible()
+    expect(main.locator("svg .mlw-tick", has_text="Mill End")).to_be_visible()
     for view, label in (
         ("Fit", "price, other features held equal"),
         ("Residuals", "residual (actual − predicted)"),
     ):
         click(lab, out, view)
-        expect(main.locator(".axislabel", has_text=label)).to_be_visible()
+        expect(main.locator(".mlw-axis-label", has_text=label)).to_be_visible()
         assert (strokes(out, "0, 114, 178"), strokes(out, "230, 159, 0")) == (450, 150)
     expect(main.locator(".mlw-layers path").first).to_have_css("stroke-linecap", "round")
 
@@ -129,7 +129,7 @@ def test_the_probe_follows_the_pointer_and_the_keys(lab):
 
 def test_dragging_a_row_moves_the_fit_and_can_be_undone(lab):
     out, pad = opened(lab, 'LeastSquaresExplorer(line, "price")')
-    equation, ticks = out.locator(".mlw-equation"), out.locator(".mlw-main .tick")
+    equation, ticks = out.locator(".mlw-equation"), out.locator(".mlw-main .mlw-tick")
     before, frame = equation.inner_text(), (ticks.all_text_contents(), pad.bounding_box())
     click(lab, out, "Move")
     lab.drag(pad, place(lab, 0), (0.2, 0.1))

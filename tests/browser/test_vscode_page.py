@@ -83,7 +83,7 @@ def test_themes(page, kind):
     wrapper = page.locator(".cell-output-ipywidget-background")
     expect(wrapper).to_have_css("background-color", "rgba(0, 0, 0, 0)")
     expect(page.locator(".mlw-frame")).to_have_css("background-color", paper)
-    expect(page.locator(".mlw-main .axislabel").first).to_have_css("fill", ink)
+    expect(page.locator(".mlw-main .mlw-axis-label").first).to_have_css("fill", ink)
     assert audit(page.locator(".mlw"), "layout", "access") == []
 
 

@@ -38,7 +38,7 @@ def test_features_are_found_and_ticked_and_the_slice_is_one_click_away(lab):
     root.get_by_role("checkbox", name="area").click()
     lab.until("w.features == ['area']")
     press(root, "Fit")
-    expect(root.locator(".mlw-main .axislabel").first).to_have_text("area")
+    expect(root.locator(".mlw-main .mlw-axis-label").first).to_have_text("area")
 
 
 def test_rows_are_sorted_and_paged_and_the_focus_outlives_a_disabled_button(lab):

@@ -85,7 +85,7 @@ def test_the_page_sets_it_and_the_probe_has_its_own(df, tmp_path):
     assert probed() == pytest.approx(w.predict(df)[7])
     act(w, "probe", "years", str(2 * df.years[7]))
     assert probed() == pytest.approx(2 * w.predict(df)[7])
-    assert "log(claims / years) =" in "".join(panel.html for panel in drawn(w).panels)
+    assert "log(claims / years) =" in "".join(pane.html for pane in drawn(w).root)
     for name in drawer_names(w):
         act(w, "drawer", name)
         assert not error_shown(w)

@@ -152,7 +152,7 @@ def test_the_probe_takes_and_shows_dates(sales):
     w = mlw.RidgeExplorer(sales, "price", features=["day"], alpha=1)
     assert explorers.picture(w).cloud.x_axis.dates
     screen = explorers.act(w, "probe", "day", "2022-04-17")
-    assert any('value="2022-04-17"' in html.unescape(panel.html) for panel in screen.panels)
+    assert any('value="2022-04-17"' in html.unescape(pane.html) for pane in screen.root)
     explorers.act(w, "probe", "day", "soon")
     assert "takes a date" in explorers.error_shown(w)
 

@@ -92,7 +92,7 @@ def test_a_page_does_not_depend_on_what_is_cached(monkeypatch):
         drawn(w)
         act(w, "rename", 0, "first")
         screen = act(w, "cluster", 1)
-        return [panel.html for panel in (screen.rail, screen.side, screen.drawers, screen.status)]
+        return [pane.html for pane in (screen.rail, screen.side, screen.drawers, screen.status)]
 
     usual = page()
     monkeypatch.setattr(Cache, "_keep", lambda *_: None)

@@ -46,17 +46,21 @@ def drawn(widget):
     return screen
 
 
-def send(panel, action, arg=None, value=None, press=None):
-    """The message of a click in that panel, as it comes through JSON."""
+def send(screen, action, arg=None, value=None, press=None):
+    """The message of a click on that screen, as it comes through JSON."""
     message = {"action": action, "arg": arg, "value": value, "stamp": next(_stamps), "press": press}
-    panel._heard(None, json.loads(json.dumps(message)), [])
+    screen.hear(json.loads(json.dumps(message)))
+
+
+def on_publish(screen, heard):
+    """Call ``heard`` whenever the screen sends its panes."""
+    publish = screen.relay.publish
+    screen.relay.publish = lambda values: (publish(values), heard())
 
 
 def act(widget, action, arg=None, value=None):
     """Do what a click in the page would, and wait for whatever that starts."""
-    screen = widget._show()
-    chart = getattr(screen, action, None) if action in ("main", "curve") else None
-    send(chart.panel if chart else screen.panels[0], action, arg, value)
+    send(widget._show(), action, arg, value)
     return drawn(widget)
 
 

@@ -50,7 +50,7 @@ class BaseState:
     """What the state of every widget has."""
 
     results: Mapping[str, Result] = field(default_factory=dict)  #: Of each job, the last.
-    answered: Mapping[str, float] = field(default_factory=dict)  #: Each panel's last action.
+    answered: float = 0  #: The stamp of the page's last action.
     error: str = ""  #: Why that action failed.
     stopped: bool = False
     visible: bool = False  #: Whether it has a screen.

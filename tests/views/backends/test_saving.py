@@ -45,7 +45,7 @@ def test_users_text_stays_text(nasty, model, target, tmp_path):
     pages = [(tmp_path / "report.html").read_text(encoding="utf-8")]
     for name in drawer_names(w):
         act(w, "drawer", name)
-        pages += [panel.html for panel in w._screen.panels]
+        pages += [pane.html for pane in w._screen.root]
     assert [tag for tag, _ in tags(pages[0])].count("script") == 2
     controls = json.loads(pages[0].split('class="mlw-frames">')[1].split("</script>")[0])
     assert controls[0]["pages"]

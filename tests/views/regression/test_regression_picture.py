@@ -45,7 +45,7 @@ class Page:
         place = dict(zip(("x", "y", "x0", "y0"), map(float, (*at, *start)), strict=True))
         self.presses += phase == "press"
         value = {"phase": phase, "width": 500, "height": 400, **place}
-        send(self.board.main.panel, "main", None, value, self.presses)
+        send(self.board, "main", None, value, self.presses)
         assert not error_shown(self.w)
 
     def drag(self, start, end):

@@ -125,7 +125,7 @@ def test_a_failure_is_shown_and_stops_nothing(compare):
     assert scores.index.tolist() == ["ridge", "baseline", "Broken", "logistic"]
     assert "no licence" in scores.note["Broken"] and np.isnan(scores.rmse["Broken"])
     assert "classification" in scores.note["logistic"]
-    assert "&lt;b&gt;no licence" in drawn(board).panel.html
+    assert "&lt;b&gt;no licence" in drawn(board).root.html
     with pytest.raises(ValueError, match="No model could be fitted"):
         _ = compare(HOUSES, "price", models=[Broken()]).best
 
@@ -134,14 +134,14 @@ def test_it_fills_in_and_can_be_stopped(compare):
     GATE.clear()
     shown = threading.Event()
     board = compare(HOUSES, "price", models=["ridge", Gated(), "least_squares"])
-    panel = board._show().panel
-    panel.observe(lambda change: "model 2 of 3" in change.new and shown.set(), "html")
-    assert "model 2 of 3" in panel.html or shown.wait(60)
+    screen = board._show()
+    on_publish(screen, lambda: "model 2 of 3" in screen.root.html and shown.set())
+    assert "model 2 of 3" in screen.root.html or shown.wait(60)
     assert board.explorer("ridge").scores.cv.r2 > 0.5
-    send(panel, "stop")
+    send(screen, "stop")
     GATE.set()
     board._wait()
-    assert "Resume" in panel.html and "waiting" in panel.html
+    assert "Resume" in screen.root.html and "waiting" in screen.root.html
     assert board.scores.rmse.notna().all()
 
 
@@ -153,7 +153,7 @@ def test_a_click_opens_the_scored_model_and_close_frees_all():
     explorer = board.children[1]
     assert explorer.scores.cv.accuracy == scores.accuracy["knn"]
     explorer.n_neighbors = 80
-    assert "has changed" in drawn(board).panel.html
+    assert "has changed" in drawn(board).root.html
     act(board, "restore")
     assert not error_shown(board)
     assert board.children[1].scores.cv.accuracy == scores.accuracy["knn"]
@@ -242,7 +242,7 @@ def test_another_metric_keeps_the_explorers_and_their_tuning(compare):
     assert (knn.n_neighbors, knn.metric, len(knn._state.pins)) == (80, "log_loss", 1)
     assert board.explorer("tree") is tree and (tree.max_depth, tree.metric) == (1, "log_loss")
     assert (untouched.metric, board.explorer("naive_bayes").metric) == ("accuracy", "log_loss")
-    assert "has changed" in drawn(board).panel.html and not error_shown(board)
+    assert "has changed" in drawn(board).root.html and not error_shown(board)
 
 
 def test_an_open_explorer_that_was_not_tuned_follows_its_row(compare):
@@ -254,7 +254,7 @@ def test_an_open_explorer_that_was_not_tuned_follows_its_row(compare):
     row = board.scores.loc["tree"]
     assert {"max_depth": tree.max_depth} == row["settings"] != before
     assert tree.scores.cv["log_loss"] == row["log_loss"]
-    assert "has changed" not in drawn(board).panel.html and board.children[1] is tree
+    assert "has changed" not in drawn(board).root.html and board.children[1] is tree
 
 
 def test_an_open_explorer_outlasts_a_metric_that_its_model_lacks(compare):

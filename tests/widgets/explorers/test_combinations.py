@@ -32,7 +32,7 @@ def test_a_log_target_has_a_table_of_percentages(table):
     w = mlw.RidgeExplorer(table, "rent", alpha=1, log_target=True)
     screen = act(w, "drawer", "Coefficients")
     assert not error_shown(w)
-    assert any("change per unit" in panel.html for panel in screen.panels)
+    assert any("change per unit" in pane.html for pane in screen.root)
 
 
 def test_many_levels_and_many_classes_have_coefficients(table):

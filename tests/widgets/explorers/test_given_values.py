@@ -102,9 +102,9 @@ def test_undo_and_redo_step_through_every_kind_of_change():
 
 def test_a_drag_is_one_step_and_a_look_is_none():
     w = mlw.KNNExplorer(DATING, "liking", n_neighbors=3)
-    rail = drawn(w).rail
+    screen = drawn(w)
     for k, press in ((5, 1), (9, 1), (14, 1), (20, 2)):
-        send(rail, "set", "n_neighbors", k, press)
+        send(screen, "set", "n_neighbors", k, press)
     act(w, "drawer", "Rows")
     assert [w.undo().n_neighbors for _ in range(2)] == [14, 3]
 

@@ -81,20 +81,19 @@ def touch(w, chance):
     """Use one control, or the picture or the curve, without waiting for what that starts."""
     screen = w._show()
     if chance.random() < 0.15:
-        place = chance.random(), chance.random()
-        chart, action = chance.choice([(screen.main, "main"), (screen.curve, "curve")])
-        for phase in ("down", "up"):
-            where = {"phase": phase, "x": place[0], "y": place[1], "width": 500, "height": 400}
-            send(chart.panel, action, None, where)
-        return action, place
+        x, y, action = chance.random(), chance.random(), chance.choice(["main", "curve"])
+        where = {"x": x, "y": y, "x0": x, "y0": y, "width": 500, "height": 400}
+        for phase in ("press", "release"):
+            send(screen, action, None, where | {"phase": phase})
+        return action, (x, y)
     by_action = {}
-    for panel in screen.panels:
-        for action, arg, values in Controls(panel.html).found:
+    for pane in screen.root:
+        for action, arg, values in Controls(pane.html).found:
             if values and action not in AVOIDED - {"auto"}:
-                by_action.setdefault(action, []).append((panel, arg, values))
+                by_action.setdefault(action, []).append((arg, values))
     action = chance.choice(sorted(by_action) + 3 * sorted({"set", "model"} & set(by_action)))
-    panel, arg, values = chance.choice(by_action[action])
-    send(panel, action, arg, value := chance.choice(values))
+    arg, values = chance.choice(by_action[action])
+    send(screen, action, arg, value := chance.choice(values))
     return action, arg, value
 
 

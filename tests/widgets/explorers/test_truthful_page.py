@@ -47,10 +47,10 @@ def test_an_observer_may_wait_for_another_thread_that_uses_the_explorer():
 
 def test_a_field_of_an_older_page_sets_its_own_feature():
     w = mlw.RidgeExplorer(HOUSES, "price", alpha=1)
-    side = drawn(w).side
-    assert 'data-arg="&quot;age&quot;"' in side.html
+    screen = drawn(w)
+    assert 'data-arg="&quot;age&quot;"' in screen.side.html
     w.features = ["age", "distance to centre", "bedrooms"]
-    send(side, "probe", "age", "70")
+    send(screen, "probe", "age", "70")
     assert w._state.look.probe == {"age": 70}
     act(w, "probe", "area", "70")
     assert w._state.look.probe == {"age": 70}
@@ -140,7 +140,7 @@ def test_a_switch_inside_a_leaderboard_leaves_its_row_alone():
     scores = board.scores
     opened = act(board, "open", "least_squares").shell.children[1]
     opened.set_params(model="ridge")
-    assert 'aria-expanded="true"' not in drawn(board).panel.html
+    assert 'aria-expanded="true"' not in drawn(board).root.html
     assert repr(board.explorer("least_squares")).startswith("mlw.LeastSquaresExplorer(")
     pd.testing.assert_frame_equal(board.scores, scores)
     board.close()
@@ -202,10 +202,10 @@ def test_a_previews_curve_control_and_box_are_the_whole_tables():
     w = mlw.RidgeExplorer(linear_table(80_000), "y")
     screen = previewed(w)
     assert 'placeholder="choosing…"' in screen.rail.html
-    send(screen.main.panel, "mode", "select")
+    send(screen, "mode", "select")
     gesture(w, "box", 1, 1)
     assert len(w.selection) > 79_900
     at = float(screen.page.curve.scene.x_axis.fraction(100))
-    send(screen.curve.panel, "curve", None, {"phase": "press", "x": at})
+    send(screen, "curve", None, {"phase": "press", "x": at})
     assert w.alpha == 100
     w.close()

@@ -42,7 +42,7 @@ def upload(launcher, name, content):
 
 def test_it_opens_under_a_free_name_and_frees_the_last(launcher, notebook):
     assert (
-        "%mlw flowers --target species --model knn --out w2" in explorers.drawn(launcher).panel.html
+        "%mlw flowers --target species --model knn --out w2" in explorers.drawn(launcher).root.html
     )
     assert not act(launcher, "open")
     first = notebook["w2"]
@@ -63,9 +63,9 @@ def test_it_never_overwrites_a_variable(launcher, notebook):
 def test_the_model_follows_the_target(launcher, notebook):
     notebook["polar"] = pl.from_pandas(mlw.datasets.houses())
     act(launcher, "table", "polar")
-    assert "%mlw polar --target price --model ridge" in explorers.drawn(launcher).panel.html
+    assert "%mlw polar --target price --model ridge" in explorers.drawn(launcher).root.html
     act(launcher, "target", "(no target)")
-    assert "%mlw polar --model kmeans" in explorers.drawn(launcher).panel.html
+    assert "%mlw polar --model kmeans" in explorers.drawn(launcher).root.html
     del notebook["polar"]
     assert "no longer a DataFrame" in act(launcher, "open")
 
@@ -73,7 +73,7 @@ def test_the_model_follows_the_target(launcher, notebook):
 def test_an_empty_table_does_not_stop_it(notebook):
     notebook["empty"] = pd.DataFrame()
     launcher = Launcher(notebook)
-    assert "%mlw flowers" in explorers.drawn(launcher).panel.html
+    assert "%mlw flowers" in explorers.drawn(launcher).root.html
     assert "empty" in act(launcher, "table", "empty")
     launcher.close()
 
@@ -85,7 +85,7 @@ def test_an_upload_leaves_no_file_and_a_script_that_runs(launcher, tmp_path, mon
     assert not upload(launcher, "my <irises>.csv", content)
     assert not act(launcher, "open")
     assert not list(tmp_path.iterdir())
-    assert "<irises>" not in explorers.drawn(launcher).panel.html
+    assert "<irises>" not in explorers.drawn(launcher).root.html
     script = launcher.explorer.to_code()
     assert str(tmp_path) not in script + repr(launcher.explorer)
     monkeypatch.chdir(tmp_path)
@@ -106,13 +106,13 @@ def overrule(launcher, keyword, value):
 def test_how_an_upload_is_read_can_be_overruled(launcher, tmp_path, monkeypatch):
     rows = "".join(f"{n % 9 + 1},{n * 7 + 100};{n * n % 31 + 0.5:.0f}\n" for n in range(60))
     (tmp_path / "t.csv").write_text(f"size;y\n{rows}")
-    assert "is read" not in explorers.drawn(launcher).panel.html
+    assert "is read" not in explorers.drawn(launcher).root.html
     assert not upload(launcher, "t.csv", (tmp_path / "t.csv").read_bytes())
-    assert "could have a decimal mark" in explorers.drawn(launcher).panel.html
+    assert "could have a decimal mark" in explorers.drawn(launcher).root.html
     for mark, first in (",", 1.1), (".", 1100):
         assert not overrule(launcher, "decimal", mark)
         assert launcher._state.table.data["size"][0] == first
-    assert "auto: semicolon" in explorers.drawn(launcher).panel.html
+    assert "auto: semicolon" in explorers.drawn(launcher).root.html
     assert not act(launcher, "open")
     assert launcher._state.line.startswith('%mlw mlw.read_table("t.csv", decimal=".") --target')
     assert 't.csv", decimal=".")' in repr(launcher.explorer)
@@ -135,9 +135,9 @@ def test_a_bad_encoding_is_refused_and_another_is_obeyed(launcher):
 
 def test_a_file_that_cannot_be_read_unfolds_the_form(launcher):
     upload(launcher, "odd.csv", b"a;b\n1,100;0\n2,107;2\n3,114;4\n")
-    assert "Separator" in explorers.drawn(launcher).panel.html
+    assert "Separator" in explorers.drawn(launcher).root.html
     assert not act(launcher, "table", "flowers")
-    assert "Separator" not in explorers.drawn(launcher).panel.html
+    assert "Separator" not in explorers.drawn(launcher).root.html
 
 
 def test_another_sheet_can_be_chosen(launcher, tmp_path):
@@ -145,7 +145,7 @@ def test_another_sheet_can_be_chosen(launcher, tmp_path):
         mlw.datasets.iris().to_excel(book, sheet_name="irises", index=False)
         mlw.datasets.wine().to_excel(book, sheet_name="wines", index=False)
     assert not upload(launcher, "book.xlsx", (tmp_path / "book.xlsx").read_bytes())
-    assert "Separator" not in explorers.drawn(launcher).panel.html
+    assert "Separator" not in explorers.drawn(launcher).root.html
     assert not overrule(launcher, "sheet", "wines")
     assert 'sheet="wines") --target cultivar' in launcher._state.line
 

@@ -33,7 +33,7 @@ class User:
         drawn(self.sandbox)
 
     def act(self, action, arg=None, value=None):
-        send(self.easel.bar, action, arg, value)
+        send(self.easel, action, arg, value)
         self.settle()
 
     def pick(self, tool):
@@ -42,7 +42,7 @@ class User:
 
     def pad(self):
         fitted = self.sandbox.explorer is not None
-        return self.screen.main.panel if fitted else self.easel.chart.panel
+        return self.screen if fitted else self.easel
 
     def send(self, pad, phase, x, y):
         value = {"phase": phase, "x": float(x), "y": float(y), "width": 500, "height": 400}
@@ -153,12 +153,12 @@ def test_a_slow_model_does_not_hold_up_the_brush(user):
     me.send(pad, "press", 0.1, 0.1)
     me.send(pad, "drag", 0.5, 0.1)
     me.sandbox._scheduler.wait_for_paint()
-    count, ink = len(me.sandbox.data), me.easel.ink.html
+    count, ink = len(me.sandbox.data), me.screen.main.ink.html
     gate.set()
     assert (count, ink.count("mlw-drop")) == (75, 15)
     me.settle()
     assert len(me.sandbox.explorer._state.seen.cloud.rows) == 75
-    assert not me.easel.ink.html
+    assert not me.screen.main.ink.html
 
 
 def test_the_bar_says_what_was_eased_and_what_was_refused(user):

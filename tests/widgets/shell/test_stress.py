@@ -55,7 +55,7 @@ def test_rapid_changes_from_several_threads_end_on_the_last():
         if number % 2:
             w.n_neighbors = k
         else:
-            send(w._screen.rail, "set", "n_neighbors", k)
+            send(w._screen, "set", "n_neighbors", k)
         time.sleep(0.002)
 
     with ThreadPoolExecutor(4) as pool:
@@ -72,7 +72,7 @@ def test_rapid_changes_from_several_threads_end_on_the_last():
 
 def test_a_slow_result_that_is_overtaken_is_never_painted(gated):
     painted = []
-    gated._screen.rail.observe(lambda change: painted.append(change.new), "html")
+    on_publish(gated._screen, lambda: painted.append(gated._screen.rail.html))
     Gated.gate.clear()
     gated.var_smoothing = 0.125
     assert Gated.entered.wait(30)

@@ -1,1 +1,1 @@
-"""A page of values as bqplot marks, SVG or a file."""
+"""A page of values as markup, bqplot marks or a file."""

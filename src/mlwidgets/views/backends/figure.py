@@ -10,7 +10,6 @@ import pandas as pd
 
 from mlwidgets.analysis.geometry.axes import Axis
 from mlwidgets.data.parsing.dates import moment
-from mlwidgets.views.backends.axes import close_widget
 from mlwidgets.views.toolkit.palette import INK, LIGHT, PAPER, RULE
 from mlwidgets.views.toolkit.points import MOST_IN_LEGEND
 from mlwidgets.views.toolkit.scene import Layer, Line, Plot, Points, Raster, Text, drawable
@@ -72,7 +71,9 @@ class LiveFigure:
         images = (image for pair in self._images.values() for image in pair)
         for widget in (self.figure, *self._traits, *images):
             if widget not in kept:
-                close_widget(widget)
+                widget.close()
+                if layout := getattr(widget, "layout", None):
+                    layout.close()
 
     def _set(self, widget: ipywidgets.Widget, traits: Traits) -> None:
         last = self._traits.setdefault(widget, {})

@@ -1,4 +1,4 @@
-"""Writes a scene as SVG: whole for a file, or only its layers for the live page."""
+"""Writes a scene as SVG: whole for a file, or as axes and layers that stretch with the page."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -35,10 +35,11 @@ def svg(
     margins = scene.margins
     left, top = margins["left"], margins["top"]
     across, up = width - left - margins["right"], height - top - margins["bottom"]
+    area = {"x": left, "y": top, "width": across, "height": up}
     return tag(
         "svg.drawing",
-        tag("g", _axes(scene, across, up, theme), transform=f"translate({left},{top})"),
-        tag("svg", layers(scene, (across, up), theme), x=left, y=top, width=across, height=up),
+        tag("svg", axes(scene, theme), **area, overflow="visible"),
+        tag("svg", layers(scene, (across, up), theme), **area),
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {width} {height}",
         width=width,
@@ -48,22 +49,29 @@ def svg(
     )
 
 
-def _axes(scene: Scene, across: int, up: int, theme: Theme) -> Iterator[Html]:
-    def text(words: str, size: int = 11, colour: str = MUTED, **place: Any) -> Html:
-        style = f"fill:{theme.get(colour, colour)}"
-        return tag("text", words, font_size=size, style=style, **place)
-
-    for at, label in ticks(scene.x_axis, scene.most_ticks[0]).items():
-        yield text(label, x=round(at * across, 1), y=up + 17, text_anchor="middle")
-    for at, label in ticks(scene.y_axis, scene.most_ticks[1]).items():
-        y = round((1 - at) * up, 1)
-        yield text(label, x=-8, y=y + 4, text_anchor="end")
-        if scene.compact:
-            yield tag("path", d=f"M0,{y}h{across}", style=f"stroke:{theme.get(RULE, RULE)}")
+def axes(scene: Scene, theme: Theme = FOLLOWED) -> Html:
+    """Draw a scene's ticks, grid and axis labels, around a plot of any size."""
+    across, up = map(ticks, (scene.x_axis, scene.y_axis), scene.most_ticks)
+    heights = {f"{1 - at:.1%}": words for at, words in up.items()}
+    grid = (tag("line", x2="100%", y1=y, y2=y) for y in heights if scene.compact)
+    below = (
+        tag("text.tick", words, x=f"{at:.1%}", y="100%", dy=17) for at, words in across.items()
+    )
+    beside = (
+        tag("text.tick", words, x=-8, y=y, dy=4, text_anchor="end") for y, words in heights.items()
+    )
     x_label, y_label = scene.labels
-    turned = f"translate({14 - scene.margins['left']},{up / 2})rotate(-90)"
-    yield text(x_label, 12, INK, x=across / 2, y=up + 36, text_anchor="middle")
-    yield text(y_label, 12, INK, transform=turned, text_anchor="middle")
+    turned = f"translate({14 - scene.margins['left']})rotate(-90)"
+    labels = (
+        tag("text.axis-label", x_label, x="50%", y="100%", dy=36),
+        tag("svg", tag("text.axis-label", y_label, transform=turned), y="50%", overflow="visible"),
+    )
+    rule, muted, ink = (theme.get(colour, colour) for colour in (RULE, MUTED, INK))
+    return join(
+        tag("g", grid, style=f"stroke:{rule}"),
+        tag("g", below, beside, font_size=11, text_anchor="middle", style=f"fill:{muted}"),
+        tag("g", labels, font_size=12, text_anchor="middle", style=f"fill:{ink}"),
+    )
 
 
 def layers(scene: Scene, size: tuple[float, float], theme: Theme = FOLLOWED) -> Html:

@@ -22,7 +22,7 @@ from mlwidgets.widgets.actions.controls import on_resume, on_stop
 from mlwidgets.widgets.explorers.base import BaseExplorer
 from mlwidgets.widgets.explorers.explore import explorer_of
 from mlwidgets.widgets.shell.actions import ACTIONS, action
-from mlwidgets.widgets.shell.screen import PanelScreen
+from mlwidgets.widgets.shell.screen import CardScreen
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -131,7 +131,7 @@ def on_restore(state: Board, *_: Any) -> Board:
 ACTIONS[Board, "stop"], ACTIONS[Board, "resume"] = on_stop, on_resume
 
 
-class BoardScreen(PanelScreen):
+class BoardScreen(CardScreen):
     name = "board"
 
     def markup(self) -> Html:

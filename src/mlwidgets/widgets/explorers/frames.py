@@ -48,7 +48,7 @@ def _batch(state: State, old: Frames, screen: Any) -> Frames:
         frames = frames.adding(state, stop, screen.texts, draw)
         if since(start) > BATCH_SECONDS:
             break
-    batch = frames.batch(old) | {"targets": [widget.model_id for widget in screen.targets]}
+    batch = frames.batch(old) | {"targets": [pane.name for pane in screen.targets]}
     text = json.dumps(batch, separators=(",", ":"))
     screen.relay.send_frames(zlib.compress(text.encode(), 1))
     return replace(frames, seconds=old.seconds + since(start))

@@ -7,10 +7,10 @@ from mlwidgets.views.launcher.form import Menu, form, reading_form
 from mlwidgets.views.toolkit.html import Html
 from mlwidgets.widgets.launcher import choices
 from mlwidgets.widgets.launcher.choices import Choices
-from mlwidgets.widgets.shell.screen import PanelScreen
+from mlwidgets.widgets.shell.screen import CardScreen
 
 
-class LauncherScreen(PanelScreen):
+class LauncherScreen(CardScreen):
     name = "launcher"
 
     def markup(self) -> Html:

@@ -61,10 +61,10 @@ class Snapshot:
                 self._repeated = self._bundle
                 self._update()
 
-    def written_by(self, panel: Any) -> None:
-        """Let a panel's page write the snapshots to its notebook, starting with the latest."""
+    def written_by(self, relay: Any) -> None:
+        """Let a relay's page write the snapshots to its notebook, starting with the latest."""
         with self._lock:
-            self._writer = weakref.ref(panel)
+            self._writer = weakref.ref(relay)
             self._send()
 
     def _take(self, still: Still, *, png: bool) -> None:
@@ -93,5 +93,5 @@ class Snapshot:
         display(self._bundle, raw=True, display_id=self._name, metadata=self._metadata, **more)
 
     def _send(self) -> None:
-        if self._bundle and (panel := self._writer()):
-            panel.send({"snapshot": self._name, "data": self._bundle})
+        if self._bundle and (relay := self._writer()):
+            relay.send({"snapshot": self._name, "data": self._bundle})

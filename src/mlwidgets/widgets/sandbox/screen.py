@@ -2,20 +2,18 @@
 
 from typing import Any
 
-import ipywidgets
 import numpy as np
 
 from mlwidgets.analysis.sandbox.refit import still_eased
 from mlwidgets.analysis.tuning import UndoStack
 from mlwidgets.models.catalogue import NAMES, algorithm_for
-from mlwidgets.views.backends.relay import relayed
 from mlwidgets.views.backends.snapshot import Still
 from mlwidgets.views.sandbox import canvas, toolbar
 from mlwidgets.views.status import undo_and_redo
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.widgets.sandbox.actions import OWN
 from mlwidgets.widgets.sandbox.state import SandboxState, task_for
-from mlwidgets.widgets.shell.panel import Chart, Panel
+from mlwidgets.widgets.shell.panes import Chart, Pane
 from mlwidgets.widgets.shell.screen import Screen
 
 NO_PLANE = "To draw, put two of the numbered columns on the picture's axes."
@@ -27,31 +25,24 @@ class SandboxScreen(Screen):
     A stroke that began on either therefore keeps the pointer when the other takes its place.
     """
 
-    name = "sandbar"
-
     def __init__(self, shell: Any) -> None:
-        super().__init__(shell)
-        own, act = self.own, self.act
-        self.bar, self.chart = self.panel, own(Chart("page-chart", act))
-        self.words, self.ink = own(Panel("page-words", act)), own(Panel("hover", act))
-        self._page = own(ipywidgets.Box([self.words, self.chart.box], _dom_classes=("mlw-page",)))
-        self._easel = own(relayed(ipywidgets.Box)([self._page], _dom_classes=("mlw-easel",)))
+        self.bar, self.words, self.main = Pane("sandbar"), Pane("page-words"), Chart("page-chart")
+        page = Pane("page", "page", [self.words, self.main])
+        super().__init__(shell, Pane("easel", "easel", [self.bar, page]))
 
     def put(self) -> None:
         state: SandboxState = self.state
         algorithm, screen = state.algorithm, state.explorer and state.explorer._screen
         if state.hint or not self.words.html:
             sketch = state.sketch if state.hint else state.history.cleared().sketch
-            self.words.show(canvas.page_words(algorithm.title, sketch, state.hint))
-            self.chart.show(canvas.page_plot(sketch, state.page_plane, algorithm.task.has_classes))
-        if screen and self.ink not in screen.main.box.children:
-            screen.main.box.children += (self.ink,)
-        self.ink.show(_ink(state))
-        with self._easel.hold_sync():
-            self._easel.children = [self._page, *([state.explorer] if screen else [])]
-            front = "mlw-fitted" if screen and not state.hint else "mlw-unfitted"
-            self._easel._dom_classes = "mlw-easel", front, f"mlw-for-{algorithm.task}"
-        self.shell.children = [self.bar, self._easel]
+            self.words.html = canvas.page_words(algorithm.title, sketch, state.hint)
+            self.main.show(canvas.page_plot(sketch, state.page_plane, algorithm.task.has_classes))
+        if screen:
+            with screen.updating():
+                screen.main.ink.html = _ink(state)
+        front = "mlw-fitted" if screen and not state.hint else "mlw-unfitted"
+        self.root.html = f"{front} mlw-for-{algorithm.task}"
+        self.put_inner(state.explorer if screen else None)
 
     def saved(self) -> Still:
         """Return the explorer's still, unless it is of points that have gone."""
@@ -64,7 +55,7 @@ class SandboxScreen(Screen):
         if self.state is not None:
             status = self.shell._scheduler.status
             bar = _bar(self.state, status.error, self.state.followed != self.state.wanted)
-            self.bar.show(join(bar, self.shell._snapshot.hider))
+            self.bar.html = join(bar, self.shell._snapshot.hider)
 
 
 def _bar(state: SandboxState, error: str, busy: bool) -> Html:

@@ -20,7 +20,7 @@ class Request:
     action: str
     arg: Any = None
     value: Any = None
-    stamps: Mapping[str, float] = field(default_factory=dict)  #: By panel, for it to hear back.
+    stamp: float = 0  #: For the page to know when it has been answered.
     press: Hashable = None  #: The same for all that one press of the pointer or a key sends.
 
 

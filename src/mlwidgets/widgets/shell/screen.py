@@ -1,39 +1,37 @@
-"""The panels that show a widget's state."""
+"""The panes that show a widget's state, and what the page says of them."""
 
 import threading
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets
 
-from mlwidgets.views.backends.axes import close_widget
-from mlwidgets.views.backends.relay import Relay, open_again, with_parts
 from mlwidgets.views.backends.snapshot import Still
 from mlwidgets.views.toolkit.html import Html, join
-from mlwidgets.widgets.shell.actions import Reply, Request
-from mlwidgets.widgets.shell.panel import Chart, Panel, RelayPanel
+from mlwidgets.widgets.shell.actions import Request
+from mlwidgets.widgets.shell.gesture import Gesture
+from mlwidgets.widgets.shell.panes import Chart, Pane
+from mlwidgets.widgets.shell.relay import Relay, open_again
 
 
 class Screen:
     """``draw`` makes a page of values from a state, however long that takes. ``put`` sends it."""
 
-    name: str  #: Of its own panel.
+    main: Chart  #: Of a screen that has a picture.
 
-    def __init__(self, shell: Any) -> None:
-        self.shell = shell
+    def __init__(self, shell: Any, root: Pane, **values: Any) -> None:
+        self.shell, self.root = shell, root
         self.state: Any = None  #: What was painted last, and its page.
         self.page: Any = None
-        self.owned: list[Any] = []
+        #: What the page is told beside the markup.
+        self.values = {"answered": 0, "inner": ""} | values
         self._lock = threading.RLock()
-        self._closed = self._reopened = False
-        self._group = uuid.uuid4().hex
-        # The relay reads its group as soon as it opens.
-        self.panel = self.own(RelayPanel(self.name, self.act, self._group))
-        self.panel.on_msg(self._asked)
-        self.relay = Relay(self.panel.post)
-        shell.children = [self.panel]  # A page that misses the first picture can then ask for it.
+        self._closed = False
+        self._inner_widgets: list[Any] = []  #: Of the inner explorer. The page may lack them.
+        self.relay = Relay(root, self.hear, self._all_values())
+        shell.children = [self.relay]
 
     def draw(self, state: Any) -> Any:
         return None
@@ -51,13 +49,20 @@ class Screen:
     def put_failure(self, state: Any) -> None:
         """Send what can be shown of a state that cannot be drawn."""
 
+    def put_inner(self, inner: Any) -> None:
+        """Show an explorer below the panes, or none."""
+        self._inner_widgets = [*inner.children[:1], inner] if inner else []
+        self.shell.children = [self.relay, *self._inner_widgets[-1:]]
+        self.values["inner"] = " ".join(each.model_id for each in self._inner_widgets)
+
+    def card(self, gesture: Gesture) -> Html | None:
+        """Return what a pointer that rests on the picture shows."""
+        return None
+
     def saved(self) -> Still:
         """Return what a notebook with no kernel shows."""
         screen = (inner := self.shell._inner) and inner._screen
         return screen.saved() if screen else Still()
-
-    def opened(self) -> None:
-        """Show something, as the cell has waited long enough for the first picture."""
 
     def connected(self) -> None:
         """Hear that a page has begun to listen, as after a reload."""
@@ -66,24 +71,41 @@ class Screen:
         """Send what a page that drops background messages gets in no other way."""
         self.shell._snapshot.repeat()
 
-    def own(self, part: Any) -> Any:
-        for widget in part.box.children if isinstance(part, Chart) else [part]:
-            if isinstance(widget, Panel):
-                widget.group = self._group
-        self.owned.append(part)
-        return part
-
     def drop(self, inner: ipywidgets.Widget) -> None:
-        """Take a widget out of the boxes. Left there closed, it keeps a reload from showing any."""
-        with self._lock:
-            for box in (self.shell, *self.owned):
-                if inner in getattr(box, "children", ()):
-                    box.children = [child for child in box.children if child is not inner]
+        """Take an explorer out of the box, where a closed one would spoil a reload."""
+        with self.updating():
+            if inner in self.shell.children:
+                self.put_inner(None)
 
-    def act(self, request: Request) -> Reply | None:
-        reply = self.shell._act(request)
+    def hear(self, message: dict[str, Any]) -> None:
+        """Answer a message of the page."""
+        if "action" in message:
+            self._act(Request(**message))
+        elif "snapshots" in message:
+            self.shell._snapshot.written_by(self.relay)
+        elif "lacks" in message:
+            self._repeat_inner(message["lacks"])
+        elif "heard" in message:
+            self.relay.listening, self.relay.lossy = True, message["lossy"]
+            if "hello" in message:
+                self.connected()
+            self._repeat(message["heard"])
+
+    def _act(self, request: Request) -> None:
+        if request.action in ("main", "curve"):
+            request = replace(request, value=(gesture := Gesture(**request.value)))
+            if request.action == "main":
+                card = self.card(gesture) if gesture.phase == "hover" else None
+                with self.updating():
+                    self.main.show_card(card)
+            if gesture.phase in ("hover", "leave"):
+                return
+            if gesture.phase == "resize":
+                self.main.size = gesture.width, gesture.height
+        if (reply := self.shell._act(request)) is not None:
+            data = reply.content.encode() if isinstance(reply.content, str) else reply.content
+            self.relay.post({"stamp": request.stamp, "filename": reply.filename}, data)
         self.announce()
-        return reply
 
     def announce(self) -> None:
         """Tell the page whether it has missed anything, and whether to expect more."""
@@ -95,54 +117,35 @@ class Screen:
         shells = (self.shell._outer(), self.shell._inner)
         return [self, *filter(None, (shell and shell._screen for shell in shells))]
 
-    def _asked(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        """Answer js/pending.ts, js/relay.ts and js/snapshot.ts."""
-        if "snapshots" in message:
-            self.shell._snapshot.written_by(self.panel)
-        elif "lacks" in message:
-            self._reopen_inner(message["lacks"])
-        elif "heard" in message:
-            self.relay.listening, self.relay.lossy = True, message["lossy"]
-            if "hello" in message:
-                self.connected()
-            self._repeat(message["heard"])
-
     def _repeat(self, heard: int) -> None:
         _, *others = family = self._family()
-        busy = any(screen.shell._scheduler.is_working for screen in family)
         if self.relay.lossy and not self.shell._scheduler.status.busy:
             self.caught_up()
-        self.relay.repeat(heard, busy, [s.shell for s in others if s.shell is self.shell._inner])
+        self.relay.repeat(heard, any(screen.shell._scheduler.is_working for screen in family))
         for screen in others * self.relay.lossy:
             screen.relay.announce(False)
 
-    def _reopen_inner(self, lacking: list[str]) -> None:
-        """Repeat the opening of an explorer's screen that was built in the background."""
-        inner = (shell := self.shell._inner) and shell._screen
-        if not inner or inner._reopened:
-            return
-        parts = [part.box if isinstance(part, Chart) else part for part in inner.owned]
-        parts += [shell] * (shell.model_id in lacking)
-        if any(part.model_id in lacking for part in parts):
-            inner._reopened, known = True, set(with_parts(self.panels))
-            open_again(part for part in dict.fromkeys(with_parts(parts)) if part not in known)
-            self._repeat(0)
+    def _repeat_inner(self, lacking: list[str]) -> None:
+        """Repeat the messages that show an explorer which was opened in the background."""
+        with self._lock:
+            opened = [each for each in self._inner_widgets if each.comm]
+            open_again(each for each in opened if each.model_id in lacking)
+            for box in (*opened[1:], self.shell):
+                box.send_state("children")
 
     def paint(self, state: Any, shown: Callable[[Callable[[Any], Any]], None]) -> None:
         try:
             page = self.draw(state)
             with self.updating():
                 shown(lambda now: self.noted(page, state, now))
-                self.state, self.page = state, page
+                self.state, self.page, self.values["answered"] = state, page, state.answered
                 if not self._closed:
                     self.put()
-                    self.acknowledge(state)
                     self.put_status()
         except Exception:
             with self.updating():
-                if not self._closed:
-                    self.put_failure(state)
-                    self.acknowledge(state)
+                self.values["answered"] = state.answered
+                self.put_failure(state)
             raise
         finally:
             if outer := self.shell._outer():
@@ -150,8 +153,7 @@ class Screen:
 
     def report(self) -> None:
         with self.updating():
-            if not self._closed:
-                self.put_status()
+            self.put_status()
 
     def rest(self) -> None:
         inner, outer = self.shell._inner, self.shell._outer()
@@ -163,29 +165,28 @@ class Screen:
     def close(self) -> None:
         with self._lock:
             self._closed, self.shell.children = True, []
-            for part in self.owned:
-                part.close() if isinstance(part, Chart) else close_widget(part)
+            self.relay.close()
 
     @contextmanager
     def updating(self) -> Iterator[None]:
-        """Send updates as one. The first picture goes the usual way, as a new view waits for it."""
-        with self._lock, self.relay.together(hold=self.state is not None):
+        """Send all that changes in the block as one message."""
+        with self._lock:
             yield
+            if not self._closed:
+                self.relay.publish(self._all_values())
 
-    @property
-    def panels(self) -> list[Panel]:
-        parts = (part.panel if isinstance(part, Chart) else part for part in self.owned)
-        return [part for part in parts if isinstance(part, Panel)]
-
-    def acknowledge(self, state: Any) -> None:
-        for panel in self.panels:
-            panel.seen = state.answered.get(panel.name, 0)
+    def _all_values(self) -> dict[str, Any]:
+        return {pane.name: pane.html for pane in self.root} | self.values
 
 
-class PanelScreen(Screen):
-    """One panel of ``markup``, over the explorer that it has opened."""
+class CardScreen(Screen):
+    """One pane of ``markup``, over the explorer that it has opened."""
 
-    _below: ipywidgets.Widget | None = None
+    name: str  #: Of the pane.
+
+    def __init__(self, shell: Any) -> None:
+        super().__init__(shell, Pane(self.name))
+        self._below: ipywidgets.Widget | None = None
 
     def markup(self) -> Html:
         raise NotImplementedError
@@ -196,11 +197,11 @@ class PanelScreen(Screen):
 
     def put(self) -> None:
         old, self._below = self._below, self.page
-        self.shell.children = [self.panel, *filter(None, [self.page])]
+        self.put_inner(self.page)
         self.put_status()
         if old is not None and old is not self.page:
             old._release(cleared=True)
 
     def put_status(self) -> None:
         if self.state is not None:
-            self.panel.show(join(self.markup(), self.shell._snapshot.hider))
+            self.root.html = join(self.markup(), self.shell._snapshot.hider)

@@ -15,18 +15,16 @@ from traitlets import Bunch, observe
 from mlwidgets.data.naming import suggestion
 from mlwidgets.runtime.progress import explained
 from mlwidgets.runtime.scheduler import CLOSING_SECONDS, Job, S, Scheduler
-from mlwidgets.views.backends.relay import Relayed
 from mlwidgets.views.toolkit.inputs import OutdatedChoiceError
 from mlwidgets.widgets.notebook import cells
 from mlwidgets.widgets.notebook.snapshot import Snapshot
 from mlwidgets.widgets.shell.actions import ACTIONS, SILENT, Reply, Request, replies
 from mlwidgets.widgets.shell.observers import Observers
-from mlwidgets.widgets.shell.screen import Screen
 
 PATIENCE = 2.0  #: Seconds that a cell waits for its first picture.
 
 
-class Shell(Relayed, ipywidgets.Box, Generic[S]):
+class Shell(ipywidgets.Box, Generic[S]):
     """ipywidgets keeps a widget alive while its comm is open, so this one opens only to be shown.
 
     One that is neither shown nor referenced is then freed.
@@ -34,7 +32,7 @@ class Shell(Relayed, ipywidgets.Box, Generic[S]):
 
     _kind: ClassVar[str]  #: What messages call it.
     _instead = "Pickle its explorer's model, or keep the tuning with the explorer's save(path)."
-    _screen_type: ClassVar[type[Screen]]
+    _screen_type: ClassVar[type[Any]]  #: A Screen that is made from the shell alone.
     _screen: Any = None
     _started = _closed = False
     _embedded = False  #: Whether another widget refers to it, and so to its comm.
@@ -152,7 +150,7 @@ class Shell(Relayed, ipywidgets.Box, Generic[S]):
             return answered(self._recorded(state, perform(state), request))
 
         def answered(state: S, error: str = "") -> S:
-            return replace(state, error=error, answered={**state.answered, **request.stamps})
+            return replace(state, error=error, answered=max(state.answered, request.stamp))
 
         try:
             if (outer := self._outer()) and (type(outer._state), f"inner_{name}") in ACTIONS:
@@ -204,7 +202,8 @@ class Shell(Relayed, ipywidgets.Box, Generic[S]):
                 self._scheduler.show(screen)
                 self._scheduler.wait_for_paint(PATIENCE)
             finally:
-                screen.opened()
+                if screen.state is None:  # The cell has waited long enough for the first picture.
+                    screen.report()
         return self._screen
 
     def _hide(self) -> None:
