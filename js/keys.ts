@@ -16,14 +16,20 @@ export function shieldKeys(): void {
   window.addEventListener("keyup", shield, true);
 }
 
+/** The parts that an event is in, outermost first. */
+const partsOf = (event: Event) =>
+  event
+    .composedPath()
+    .filter((node): node is HTMLElement => node instanceof HTMLElement && node.matches(PARTS))
+    .reverse();
+
 /** After a click on a blank spot, VS Code would give the focus, and the keys, to the first menu. */
 function takeFocus(event: Event): void {
-  let part = closest(event, PARTS);
-  for (; part; part = part.parentElement?.closest(PARTS) ?? null) part.tabIndex = -1;
+  for (const part of partsOf(event)) part.tabIndex = -1;
 }
 
 function shield(event: KeyboardEvent): void {
-  const part = closest(event, PARTS);
+  const [part] = partsOf(event);
   if (!part) return;
   // Jupyter's shortcuts, such as "d d" to delete the cell, spare only a focused element that is
   // marked by the time the key reaches the document. Saving is let through.

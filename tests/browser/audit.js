@@ -72,6 +72,12 @@
           faults.push(`${name(node)} overflows sideways`);
         }
       }
+      for (const svg of root.querySelectorAll(".mlw-pad > svg")) {
+        const [own, pad] = [svg, svg.parentElement].map((node) => node.getBoundingClientRect());
+        if (["left", "right", "top", "bottom"].some((at) => Math.abs(own[at] - pad[at]) > SLACK)) {
+          faults.push(`${name(svg)} is not where the pointer takes it to be`);
+        }
+      }
       for (const tab of root.querySelectorAll(".mlw-tab")) {
         tab.scrollIntoView({ block: "nearest" });
         const { right, top, height } = tab.getBoundingClientRect();

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import mlwidgets as mlw
-from explorers import act, drawn, error_shown, living, send
+from explorers import act, drawn, error_shown, living, on_publish, send
 from mlwidgets.analysis.compare.lineup import LINEUPS, Effort, effort
 from mlwidgets.analysis.compare.results import is_clearly_worse, is_significant
 from mlwidgets.core.options import Options

@@ -148,12 +148,12 @@ def test_a_slow_model_does_not_hold_up_the_brush(user):
     gate.set()
     me = user(n_samples=60, model=Slow())
     me.act("tool", 0)
-    pad = me.pad()
+    pad, screen = me.pad(), me.screen
     gate.clear()
     me.send(pad, "press", 0.1, 0.1)
     me.send(pad, "drag", 0.5, 0.1)
     me.sandbox._scheduler.wait_for_paint()
-    count, ink = len(me.sandbox.data), me.screen.main.ink.html
+    count, ink = len(me.sandbox.data), screen.main.ink.html
     gate.set()
     assert (count, ink.count("mlw-drop")) == (75, 15)
     me.settle()

@@ -11,7 +11,7 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import mlwidgets as mlw
-from explorers import act, drawn, error_shown, living, send, stop
+from explorers import act, drawn, error_shown, living, on_publish, send, stop
 from mlwidgets.runtime.scheduler import OVERTAKEN
 
 
