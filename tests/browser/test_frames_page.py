@@ -1,24 +1,17 @@
 """The slider and the curve answer from frames, with no word from the kernel."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
 from gallery import EXPLORERS, cell, wait_for_frames
 
 PARTS = ".mlw-scores, .mlw-side, .mlw-layers, .mlw-foot, .mlw-axis"
-NUMBER = re.compile(r"\d[\d,]*\.?\d*")
 HOLD = """
 import pathlib, time
 while not pathlib.Path("go").exists():
     time.sleep(0.02)
 pathlib.Path("go").unlink()
 """
-
-
-def numbers(text):
-    return [float(each.replace(",", "")) for each in NUMBER.findall(text)]
 
 
 def shown(out):
@@ -51,12 +44,7 @@ def test_a_frame_is_the_page_that_the_kernel_then_draws(lab, name):
         release()
     lab.settle()
     assert before != frame
-    for estimated, exact in zip(frame, shown(out), strict=True):
-        if name == "svr" and "<" not in exact:  # Its frames' folds come from the curve's solver.
-            assert NUMBER.split(estimated) == NUMBER.split(exact)
-            assert numbers(estimated) == pytest.approx(numbers(exact), rel=0.02)
-        else:
-            assert estimated == exact
+    assert frame == shown(out)
     assert lab.eval(f"w.{param}") > value
 
 

@@ -32,6 +32,7 @@ class Algorithm:
     floored = True  #: Whether its predictions stop at zero, for a target that is never negative.
     logs_target = False  #: Whether it fits a logarithm of its own accord.
     sweeps_weighted = False  #: Whether ``outputs`` and ``sweep_fold`` fit with the rows' weights.
+    sweeps_exactly = True  #: Whether ``outputs`` match the estimator's, to the digits shown.
     searched = ""  #: If a search chose it, on the folds that score it: what else that tried.
 
     def __init_subclass__(cls) -> None:

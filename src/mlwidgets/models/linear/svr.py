@@ -39,6 +39,7 @@ class LinearSupportVector(LinearAlgorithm):
     title = "Support vector regression"
     swept = "C"
     quick_cells = 100_000
+    sweeps_exactly = False  # liblinear stops short of the optimum that the curve finds.
 
     def params(self, problem: Problem) -> Sequence[Param]:
         # The fit depends on C times the rows. Past the slider it barely moves, and is slow.

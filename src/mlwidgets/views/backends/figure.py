@@ -27,11 +27,12 @@ class LiveFigure:
     """
 
     def __init__(self) -> None:
-        self._axes = bq.Axis(scale=bq.LinearScale()), bq.Axis(scale=bq.LinearScale(), side="left")
+        x, y = bq.LinearScale(), bq.LinearScale()
+        self._axes = {"x": bq.Axis(scale=x), "y": bq.Axis(scale=y, side="left")}
         self.figure = bq.Figure(
-            axes=list(self._axes),
-            scale_x=self._axes[0].scale,
-            scale_y=self._axes[1].scale,
+            axes=list(self._axes.values()),
+            scale_x=x,
+            scale_y=y,
             padding_y=0,
             background_style={"fill": LIGHT[PAPER]},
             legend_style={"fill": LIGHT[PAPER], "fill-opacity": 0.7, "stroke": LIGHT[RULE]},
@@ -40,16 +41,14 @@ class LiveFigure:
         self._marks: dict[tuple[type, str], bq.Mark] = {}
         #: bqplot ignores a change of an image's bytes, so each mark has two images that take turns.
         self._images: dict[str, list[ipywidgets.Image]] = {}
-        self._traits: dict[ipywidgets.Widget, Traits] = {axis.scale: {} for axis in self._axes}
+        self._traits: dict[ipywidgets.Widget, Traits] = {x: {}, y: {}}
 
     def show(self, plot: Plot, index: pd.Index) -> None:
         """Draw a plot. Points that are rows are named by their labels in ``index``."""
         scene = plot.scene
         axes, left = (scene.x_axis, scene.y_axis), max(scene.margins["left"], 70)
-        for letter, widget, axis in zip("xy", self._axes, axes, strict=True):
-            self._rescale(letter, widget, axis)
-            offset = {"label_offset": f"{left - 16 if letter == 'y' else 36}px"}
-            self._set(widget, _axis_traits(axis) | offset)
+        for letter, axis, offset in zip("xy", axes, (36, left - 16), strict=True):
+            self._show_axis(letter, axis, _axis_traits(axis) | {"label_offset": f"{offset}px"})
         names = {f"group {key.group}": key.text for key in plot.legend if key.group is not None}
         marks = []
         for layer in scene.layers:
@@ -83,15 +82,19 @@ class LiveFigure:
                     setattr(widget, name, value)
         last.update(traits)
 
-    def _rescale(self, letter: str, widget: bq.Axis, axis: Axis) -> None:
-        """Set a scale's ends. One of another kind takes its place in every mark, the user's too."""
+    def _show_axis(self, letter: str, axis: Axis, traits: Traits) -> None:
+        """Set an axis. A scale of another kind takes the old one's place in the user's marks too."""
         kind = bq.DateScale if axis.dates else bq.LogScale if _is_log(axis) else bq.LinearScale
+        widget = self._axes[letter]
         old = widget.scale
         scale = old if type(old) is kind else kind()
         low, high = _values(axis, [0, 1]).tolist()
         self._set(scale, {"min": low, "max": high, "allow_padding": False})
+        if scale is not old:  # bqplot may keep the old kind's ticks, unless the axis is new too.
+            self._axes[letter] = bq.Axis(**widget.trait_values(sync=True) | {"scale": scale})
+        self._set(self._axes[letter], traits)
         if scale is not old:
-            widget.scale = scale
+            self.figure.axes = [self._axes[letter] if a is widget else a for a in self.figure.axes]
             setattr(self.figure, f"scale_{letter}", scale)
             for mark in {*self._marks.values(), *self.figure.marks}:
                 if mark.scales.get(letter) is old:
