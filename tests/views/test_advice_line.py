@@ -31,12 +31,12 @@ def endless(monkeypatch):
     """Set while a survey that never ends is running."""
     running = threading.Event()
 
-    def survey(_):
+    def survey(_, before_idea=checkpoint):
         running.set()
         try:
             while True:
                 time.sleep(0.005)
-                checkpoint()
+                before_idea()
         finally:
             running.clear()
 

@@ -39,7 +39,6 @@ from mlwidgets.runtime.progress import checkpoint
 T = TypeVar("T")
 BLOCK_ROWS = 40_000  #: Rows predicted at a time, to bound memory.
 SLOW_GRID = 21  #: The most values in a default sweep that costs a fit for each.
-QUICK_CELLS = 20_000  #: Below this, folds are fitted sooner than threads start.
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,10 +208,19 @@ class Fit:
                 blocks.append(ask(problem, model, problem.X.iloc[part], part, scored))
         return joined(blocks)
 
-    def on_folds(self, work: Callable[[Any, int], T]) -> list[T]:
+    def on_folds(self, work: Callable[[Any, int], T], which: slice = slice(None)) -> list[T]:
         problem = self.study.problem
-        quick = len(problem.train) * problem.X.shape[1] < QUICK_CELLS
-        return self.executor.all(work, problem, range(len(problem.folds)), quick=quick)
+        quick = len(problem.train) * problem.X.shape[1] < self.algorithm.threaded_cells
+        return self.executor.all(work, problem, range(len(problem.folds))[which], quick=quick)
+
+    def last_folds(self, count: int) -> list[Predictions]:
+        """Return the last of ``folds`` ahead of the others; none if they depend on the others."""
+        recipe = Recipe(self.algorithm, self.values)
+        if self.seeks_threshold or recipe.seeks_smearing(self.study.problem):
+            return []
+        work = partial(self.on_folds, recipe.on_fold, slice(-count, None))
+        folds = self.cache.get(("last folds", self.study.key, recipe.key), work)
+        return [fold.with_threshold(self.given_threshold) for fold in folds]
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         """Predict rows of the features, in the form of ``problem.y``, for one unit of exposure."""
@@ -309,7 +317,8 @@ class Fit:
         return recipe.train(self.study.problem)
 
     def _cross_validate(self, recipe: Recipe) -> list[Predictions]:
-        return self.on_folds(recipe.on_fold)
+        last = self.cache.peek(("last folds", self.study.key, recipe.key)) or []
+        return self.on_folds(recipe.on_fold, slice(-len(last) or None)) + last
 
     @property
     def _plain_folds(self) -> _Timed:

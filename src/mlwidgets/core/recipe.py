@@ -16,9 +16,9 @@ from mlwidgets.core.printing import fingerprint
 from mlwidgets.data.code import literal
 from mlwidgets.models.algorithm import Algorithm, Values
 from mlwidgets.models.any_estimator.libraries import plain_errors
-from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.metric import SQUARED
 from mlwidgets.models.problem import Encoded, Problem
+from mlwidgets.models.turns import in_turn
 from mlwidgets.models.wrapper import Wrapper
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import threads_for
@@ -148,7 +148,7 @@ class Recipe:
         # The algorithm has checked these values, and checking again slows a small fit.
         with config_context(skip_parameter_validation=True):
             try:
-                with _fitting(estimator, problem):
+                with _fitting(estimator, problem, encoded.X_fit):
                     train.fit(estimator, encoded.X_fit, problem.classes if labelled else ())
                 X, rows = encoded.X_check, encoded.check_rows
                 predictions = ask(problem, estimator, X, rows, scored, indices=not labelled)
@@ -183,7 +183,7 @@ class Recipe:
         with isolated(), quietly() as caught:
             encoded, estimator = self.encoded(problem, fold), self._to_fit(problem, fold)
             train, labels = problem.rows[encoded.fit_rows], None
-            with _fitting(estimator, problem):
+            with _fitting(estimator, problem, encoded.X_fit):
                 if problem.task.supervised:
                     train.fit(estimator, encoded.X_fit, problem.classes)
                 else:
@@ -216,13 +216,13 @@ def calibration_folds(problem: Problem) -> int:
 
 
 @contextmanager
-def _fitting(estimator: BaseEstimator, problem: Problem) -> Iterator[None]:
+def _fitting(estimator: BaseEstimator, problem: Problem, X: Any) -> Iterator[None]:
     """Set up a fit. A bulky table is encoded for each, so the estimator need not copy it again."""
     model = getattr(estimator, "regressor", estimator)
     copying = [n for n in ("copy_x", "copy_X") if problem.is_bulky and getattr(model, n, False)]
     if copying:
         model.set_params(**dict.fromkeys(copying, False))
-    with repeatable(estimator), plain_errors(), threads_for(estimator, len(problem.train)):
+    with in_turn(estimator, X), plain_errors(), threads_for(estimator, len(problem.train)):
         yield
     for each in (model, getattr(estimator, "regressor_", model)) if copying else ():
         each.set_params(**dict.fromkeys(copying, True))

@@ -26,6 +26,7 @@ class Algorithm:
     swept: str | None = None  #: The parameter on the curve.
     tuned = True  #: Whether the swept parameter, when left out, is chosen from the curve.
     quick_cells = 40_000  #: Training rows times features that it fits in a moment, with no preview.
+    threaded_cells = 20_000  #: With fewer, its folds are fitted sooner on one thread.
     label_blind = False  #: Whether folds may be fitted on class indices, which is quicker.
     options: tuple[str, ...] = ()  #: Those that it obeys and others do not, as "interactions".
     for_counts = False  #: Whether it needs a target of 0 or more, and has a deviance in ``scores``.

@@ -12,6 +12,7 @@ from explorers import assert_script_agrees
 from mlwidgets.analysis.advice import evidence, ideas, survey
 from mlwidgets.analysis.advice.crossing import best_pair
 from mlwidgets.core.predictions import Predictions
+from mlwidgets.core.recipe import Recipe
 
 
 @pytest.fixture
@@ -186,3 +187,34 @@ def test_ridge_is_told_of_a_model_that_bends(file, reference):
     best = w.advice[0]
     assert best.fix.changes == {"model": "additive" if file[1] == "cnt" else "boosting"}
     assert w.set_params(**best.fix.changes).scores.loc["rmse", "cv"] == best.fix.score
+
+
+def test_a_model_that_loses_the_last_folds_is_spared_the_others(monkeypatch):
+    fitted, on_fold = [], Recipe.on_fold
+
+    def counted(recipe, problem, fold, **more):
+        fitted.append((recipe.algorithm.name, fold))
+        return on_fold(recipe, problem, fold, **more)
+
+    def boosted_folds(df):
+        fitted.clear()
+        advice = mlw.explore(df, "y", model="ridge").advice
+        models = [note.fix.changes.get("model") for note in advice]
+        return sorted(fold for name, fold in fitted if "Boosting" in name), "boosting" in models
+
+    monkeypatch.setattr(Recipe, "on_fold", counted)
+    boosting = ideas.MODELS["regression"]["boosting"]
+    monkeypatch.setitem(ideas.MODELS, "regression", {"boosting": boosting})
+    rng, df = columns(300, 2)
+    assert boosted_folds(df.assign(y=df.x0 + df.x1 + 0.1 * rng.normal(size=300))) == ([3, 4], False)
+    assert boosted_folds(bowl(300)) == ([0, 1, 2, 3, 4], True)
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_folds_are_the_same_with_the_last_fitted_first(count):
+    ahead, usual = (mlw.explore(needle(), "y", model="tree", threshold=0.3)._fit for _ in range(2))
+    last = ahead.last_folds(count)
+    for one, other in zip(
+        [*last, *ahead.folds], [*usual.folds[-count:], *usual.folds], strict=True
+    ):
+        np.testing.assert_array_equal([one.rows, one.predicted], [other.rows, other.predicted])

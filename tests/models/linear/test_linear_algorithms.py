@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mlwidgets.models.linear.collinearity import collinear
-from mlwidgets.models.linear.liblinear import repeatable
+from mlwidgets.models.turns import in_turn
 from regressions import (
     OLS,
     RIDGE,
@@ -145,7 +145,7 @@ def test_svr_is_repeatable_across_threads():
 
     def fit(_):
         estimator = SVR.estimator(problem, settings(SVR, problem))
-        with repeatable(estimator):
+        with in_turn(estimator):
             return estimator.fit(problem.X, problem.y).regressor_.coef_
 
     with ThreadPoolExecutor(2) as pool:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from math import ceil
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,6 +29,7 @@ SAMPLED_CELLS, SAMPLED_ROWS = 250_000, (1_000, 3_000)
 NEIGHBOUR_ROWS = 1_200  #: A search for neighbours costs the square of the rows.
 #: Training rows times ``width`` that may be spent on scoring a sample's best ideas on all rows.
 CONFIRMED_CELLS, MOST_CONFIRMED = 3_000_000, 3
+RACED_SHARE = 0.4  #: Of the folds. In a split by time, the last have the most to learn from.
 NARROWEST = 10  #: Fewer columns than this save no time.
 
 
@@ -56,17 +58,21 @@ def survey_key(fit: Fit) -> Hashable:
     return "advice", fit.key if name is None else fit.curve_key(name)
 
 
-def survey(fit: Fit) -> Survey:
+def survey(fit: Fit, before_idea: Callable[[], None] = checkpoint) -> Survey:
     """Try every idea. It may be given up at any checkpoint, and goes on from the idea in hand."""
     if not fit.study.task.supervised or len(fit.study.problem.train) < FEWEST_ROWS:
         return Survey(survey_key(fit))
-    return _step(fit, "all", partial(_survey, fit)) or Survey(survey_key(fit))
+    return _step(fit, "all", partial(_survey, fit, before_idea)) or Survey(survey_key(fit))
 
 
-def _survey(fit: Fit) -> Survey:
+def _survey(fit: Fit, before_idea: Callable[[], None]) -> Survey:
+    def tried_out(name: Hashable, compute: Callable[[], T]) -> T | None:
+        before_idea()
+        return _step(fit, name, compute)
+
     problem, start = fit.study.problem, _well_placed(fit)
     reference, tried = _on_sample(start, {}), ideas(start)
-    results = [_step(fit, idea.key, partial(_screened, start, idea)) for idea in tried]
+    results = [tried_out(idea.key, partial(_screened, start, idea)) for idea in tried]
     hopeful = [r for r in results if r and gains(reference.study, reference.folds, r.folds)]
     best: dict[str, Measured] = {}
     for each in sorted(hopeful, key=lambda each: mean_error(problem, each.folds)):
@@ -75,7 +81,7 @@ def _survey(fit: Fit) -> Survey:
     if reference.study.is_preview and (affordable := _affordable_fits(fit.study)):
         likely = [r for r in leaders[1:] if beats(reference.study, reference.folds, r.folds, 1)]
         reference, few = start, [*leaders[:1], *likely][: min(affordable, MOST_CONFIRMED)]
-        again = (_step(fit, ("all rows", f.idea.key), partial(_confirmed, start, f)) for f in few)
+        again = (tried_out(("all rows", f.idea.key), partial(_confirmed, start, f)) for f in few)
         leaders = [each for each in again if each]
     rivals = [(each, reference) for each in leaders]
     if own := _step(fit, SLIDER, partial(_slider, reference)):
@@ -114,7 +120,6 @@ def _step(fit: Fit, name: Hashable, compute: Callable[[], T]) -> T | None:
             logging.getLogger(__name__).debug("%s failed", name, exc_info=True)
             return None
 
-    checkpoint()
     return fit.cache.get((survey_key(fit), name), attempt)
 
 
@@ -156,7 +161,20 @@ def _screened(start: Fit, idea: Idea) -> Measured | None:
             changes[settings.public_name(name)] = start.values[name]
         elif fit.algorithm.tuned or start.params.get(name) == fit.params[name]:
             changes[settings.public_name(name)] = settings.unset_value(fit, name)
-    return _measured(_on_sample(start, {}), _on_sample(start, changes), idea, changes)
+    reference, fit = _on_sample(start, {}), _on_sample(start, changes)
+    if _is_hopeless(reference, fit):
+        return Measured(idea, changes, cv_score(reference), reference.folds)
+    return _measured(reference, fit, idea, changes)
+
+
+def _is_hopeless(reference: Fit, fit: Fit) -> bool:
+    """Return whether another model loses each of the last folds, which spares it the others."""
+    problem = reference.study.problem
+    count = ceil(RACED_SHARE * len(problem.folds))
+    if fit.algorithm is reference.algorithm or not (folds := fit.last_folds(count)):
+        return False
+    pairs = zip(folds, reference.folds[-count:], strict=True)
+    return all(own.error(problem) > rival.error(problem) for own, rival in pairs)
 
 
 def _confirmed(start: Fit, screened: Measured) -> Measured:

@@ -10,6 +10,7 @@ from mlwidgets.models.auto.portfolio import Candidate
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.boosting import stages
 from mlwidgets.models.sweeps.shortcut import with_every_class
+from mlwidgets.models.turns import in_turn
 from mlwidgets.models.wrapper import Wrapper
 
 PATIENCE = 20  #: Trees without a gain, after which boosting stops.
@@ -55,7 +56,8 @@ def _boosted(problem: Problem, candidate: Candidate, fold: int) -> FoldResult:
         model.set_params(early_stopping=True, n_iter_no_change=PATIENCE, tol=0)
         weight = val.weights * compute_sample_weight(balanced, val.y) if balanced else val.weight
         stopping = {"X_val": data.X_check[known], "y_val": val.y, "sample_weight_val": weight}
-    model.fit(data.X_fit, train.y, train.weight, **stopping)
+    with in_turn(model, data.X_fit):
+        model.fit(data.X_fit, train.y, train.weight, **stopping)
     outputs = wrapper.restore(np.array(list(stages(model, data.X_check, candidate.grid))))
     exact = int(np.searchsorted(candidate.grid, model.n_iter_, side="right"))
     return FoldResult(with_every_class(outputs, train.y, len(problem.classes)), exact)

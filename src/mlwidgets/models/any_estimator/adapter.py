@@ -55,11 +55,11 @@ from mlwidgets.models.any_estimator.sample import (
     some_rows,
     usual_eps,
 )
-from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.param import Number, Param
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.lookup import outputs, shortcut_for
+from mlwidgets.models.turns import in_turn
 from mlwidgets.runtime.isolation import isolated
 
 MAIN_CONTROLS = 4
@@ -108,6 +108,8 @@ class EstimatorAlgorithm(Algorithm):
         self.arguments = {"estimator": self.template} | ({"params": copy(params)} if params else {})
         if self._core.__module__.startswith(_QUICK):
             self.quick_cells = 150_000
+        if hasattr(self._core, "bootstrap"):  # A forest fits each row a hundred times.
+            self.threaded_cells = 4_000
         self._library = library_of(self._core)
         self._implied = {self._prefix + n: v for n, v in self._library.implied(self._core).items()}
         self._defaults = {
@@ -249,7 +251,7 @@ class EstimatorAlgorithm(Algorithm):
             if not self.task.supervised:
                 clone(estimator).fit_predict(X.copy())
             else:
-                with repeatable(estimator):
+                with in_turn(estimator):
                     clone(estimator).fit(X.copy(), y.copy()).predict(X[:2].copy())
         except Exception as error:  # Other libraries raise errors of their own.
             return error

@@ -13,6 +13,7 @@ from mlwidgets.models.any_estimator.adapter import EstimatorAlgorithm
 from mlwidgets.models.any_estimator.inspection import core_of
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.sweeps.shortcut import output, with_every_class
+from mlwidgets.models.turns import in_turn
 
 
 class Member(Algorithm):
@@ -76,6 +77,7 @@ class EstimatorMember(EstimatorAlgorithm, Member):
 
     def _fit_fold(self, problem: Problem, fold: int) -> np.ndarray:
         data = problem.encoded(self.encoding(problem, {}), fold)
-        train = problem.rows[data.fit_rows]
-        outputs = output(train.fit(self.estimator(problem, {}), data.X_fit), data.X_check)
+        train, model = problem.rows[data.fit_rows], self.estimator(problem, {})
+        with in_turn(model, data.X_fit):
+            outputs = output(train.fit(model, data.X_fit), data.X_check)
         return with_every_class(outputs, train.y, len(problem.classes))

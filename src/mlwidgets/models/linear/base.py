@@ -11,13 +11,13 @@ import pandas as pd
 from mlwidgets.data.naming import counted
 from mlwidgets.models.algorithm import Algorithm, Outputs, Values
 from mlwidgets.models.linear.design import Design, design
-from mlwidgets.models.linear.liblinear import repeatable
 from mlwidgets.models.linear.terms import fitted_terms
 from mlwidgets.models.linear.weights import linear_weights
 from mlwidgets.models.param import Number, switch
 from mlwidgets.models.preprocess import Encoding
 from mlwidgets.models.problem import Problem
 from mlwidgets.models.rows import Rows
+from mlwidgets.models.turns import in_turn
 from mlwidgets.runtime.cache import cached
 from mlwidgets.runtime.cores import serial_blas
 from mlwidgets.runtime.isolation import isolated
@@ -108,7 +108,7 @@ class LinearAlgorithm(Algorithm):
             if fits is None:
                 matrix = encoded.matrix()
                 estimators = [self.estimator(problem, each) for each in settings]
-                with isolated(), repeatable(estimators[0]):
+                with isolated(), in_turn(estimators[0]):
                     train = Rows(matrix[:, -1], encoded.weight)
                     fitted = [train.fit(each, matrix[:, :-1]) for each in estimators]
                 fits = np.array([linear_weights(each) for each in fitted]).T

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
+from mlwidgets.models.turns import in_turn
+
 
 @dataclass(frozen=True, eq=False)
 class FoldData:
@@ -21,7 +23,8 @@ class FoldData:
     def fit(self, model: Any) -> Any:
         """Fit the model, with the weights if there are any."""
         weights = {} if self.weight is None else {"sample_weight": self.weight}
-        return model.fit(self.X, self.y, **weights)
+        with in_turn(model, self.X):
+            return model.fit(self.X, self.y, **weights)
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ class LiveFigure:
         last.update(traits)
 
     def _show_axis(self, letter: str, axis: Axis, traits: Traits) -> None:
-        """Set an axis. A scale of another kind takes the old one's place in the user's marks too."""
+        """Set an axis. A scale of another kind replaces the old in every mark, the user's too."""
         kind = bq.DateScale if axis.dates else bq.LogScale if _is_log(axis) else bq.LinearScale
         widget = self._axes[letter]
         old = widget.scale

@@ -8,7 +8,7 @@ from functools import partial
 from mlwidgets.analysis.advice.survey import Survey, survey, survey_key
 from mlwidgets.analysis.auto.search import is_pending
 from mlwidgets.core.fit import Fit
-from mlwidgets.runtime.progress import Cancelled, checkpoint, watcher, watching
+from mlwidgets.runtime.progress import Cancelled, checkpoint
 from mlwidgets.runtime.scheduler import Job, since
 from mlwidgets.views.state import State
 from mlwidgets.widgets.explorers.frames import is_watched
@@ -33,10 +33,16 @@ def with_advice(state: State, frames: Iterable[Job]) -> Iterator[Job]:
 
 
 def _briefly(fit: Fit) -> Survey | None:
-    outer, start = watcher(), time.perf_counter()
+    """Survey until the time is up. The idea in hand is finished, or its work would be lost."""
+    start = time.perf_counter()
+
+    def before_idea() -> None:
+        checkpoint()
+        if since(start) > HEAD_START:
+            raise Cancelled
+
     try:
-        with watching(replace(outer, wanted=lambda: outer.wanted() and since(start) < HEAD_START)):
-            return survey(fit)
+        return survey(fit, before_idea)
     except Cancelled:
         checkpoint()
         return None

@@ -423,17 +423,16 @@ class BaseExplorer(Results):
             stack = stack.pushed(before, request and request.press)
         return replace(new, undo_stack=stack, by_hand=new.by_hand or request is not None)
 
-    def _show(self) -> Any:
-        """Build the screen. An offer is there from the first picture, so the page does not jump."""
+    def _prepare(self) -> None:
+        """Find any offer. It is there from the first picture, so that the page does not jump."""
         state, home = self._state, folder()
         # A sandbox's points do not last, and a notebook that Voilà runs has many readers.
-        if home and not (self._screen or state.autosave or state.refit or cells.is_batch()):
+        if home and not (state.autosave or state.refit or cells.is_batch()):
             autosave = Autosave(home, self._origin().table, state.fit, state.tuning)
             offer = autosave.offer(state.fit, state.pins)
             self._scheduler.update(lambda now: replace(now, autosave=autosave, offer=offer))
-        if not self._screen and (advised := has_idle_time("ADVICE")) != state.advised:
+        if (advised := has_idle_time("ADVICE")) != state.advised:
             self._scheduler.update(lambda now: replace(now, advised=advised))
-        return super()._show()
 
     def _keep(self) -> None:
         """Write the automatic record. The last change may have come too late for its job."""

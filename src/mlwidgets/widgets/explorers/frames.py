@@ -16,7 +16,7 @@ from mlwidgets.views.page import Page, is_slow, page
 from mlwidgets.views.state import State
 
 MOST_BYTES, MOST_SECONDS = 20e6, 40  #: For the frames of one state, before they are packed.
-UNTOUCHED_SECONDS = 1.0  #: The others wait until the pointer or the focus comes to the page.
+UNTOUCHED_SECONDS = 0.5  #: The others wait until the pointer or the focus comes to the page.
 BATCH_SECONDS = 0.2
 REFITTED = 0.2  #: Seconds. A quicker fit is repeated for each frame, where its sweep is inexact.
 SLOWEST = 2.0  #: Seconds. Frames of a fit that takes longer are previews.

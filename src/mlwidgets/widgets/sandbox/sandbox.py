@@ -235,9 +235,9 @@ class Sandbox(Shell[SandboxState]):
         if new.sketch is not old.sketch:
             yield "data", None, new.sketch.to_frame()
 
-    def _show(self) -> SandboxScreen:
+    def _show(self, *meanwhile: Any) -> SandboxScreen:
         """Build the screen, with the explorer's first picture in it."""
-        screen = super()._show()
+        screen = super()._show(*meanwhile)
         self._follow()
         self._scheduler.wait_for_paint()
         return screen

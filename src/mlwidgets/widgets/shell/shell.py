@@ -21,6 +21,7 @@ from mlwidgets.widgets.notebook.snapshot import Snapshot
 from mlwidgets.widgets.shell.actions import ACTIONS, SILENT, Reply, Request, replies
 from mlwidgets.widgets.shell.observers import Observers
 
+VIEW = "application/vnd.jupyter.widget-view+json"
 PATIENCE = 2.0  #: Seconds that a cell waits for its first picture.
 
 
@@ -106,6 +107,9 @@ class Shell(ipywidgets.Box, Generic[S]):
     def _effects(self, old: S, new: S) -> None:
         """Bring what lies outside the state in line with a change."""
 
+    def _prepare(self) -> None:
+        """Ready the state for a new screen."""
+
     def _refresh(self) -> None:
         """Look again at the notebook's variables, as a cell has run."""
 
@@ -190,21 +194,25 @@ class Shell(ipywidgets.Box, Generic[S]):
         if self._closed:
             raise ValueError(f"This {self._kind} is closed. Make a new one to see it again.")
 
-    def _show(self) -> Any:
-        """Build the screen, on first need."""
+    def _show(self, meanwhile: Callable[[], Any] = lambda: None) -> Any:
+        """Build the screen, on first need. ``meanwhile`` runs before the wait for its picture."""
         self._refuse_if_closed()
-        if self._screen is None:
-            self.open()
-            self._refresh()
-            self._screen = screen = self._screen_type(self)
-            cells.follow(self)
-            try:
-                self._scheduler.show(screen)
-                self._scheduler.wait_for_paint(PATIENCE)
-            finally:
-                if screen.state is None:  # The cell has waited long enough for the first picture.
-                    screen.report()
-        return self._screen
+        if self._screen is not None:
+            meanwhile()
+            return self._screen
+        self.open()
+        self._prepare()
+        self._refresh()
+        self._screen = screen = self._screen_type(self)
+        cells.follow(self)
+        try:
+            self._scheduler.show(screen)
+            meanwhile()
+            self._scheduler.wait_for_paint(PATIENCE)
+        finally:
+            if screen.state is None:  # The cell has waited long enough for the first picture.
+                screen.report()
+        return screen
 
     def _hide(self) -> None:
         screen, self._screen = self._screen, None
@@ -258,10 +266,7 @@ class Shell(ipywidgets.Box, Generic[S]):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         self._show()
-        return {
-            "application/vnd.jupyter.widget-view+json": self.get_view_spec(),
-            "text/plain": repr(self),
-        }
+        return {VIEW: self.get_view_spec(), "text/plain": repr(self)}
 
     def _display_(self) -> Any:
         """Return what marimo shows, since it cannot show ipywidgets."""
@@ -274,7 +279,8 @@ class Shell(ipywidgets.Box, Generic[S]):
         cells.displayed(self)
         # This output is never updated, so it leaves it to the snapshot to give the settings.
         words = f"An mlwidgets {self._kind}, which is live only while its kernel runs."
-        display(self._repr_mimebundle_() | {"text/plain": words}, raw=True)
+        # The browser builds its views while the first picture is computed.
+        self._show(lambda: display({VIEW: self.get_view_spec(), "text/plain": words}, raw=True))
         self._snapshot.display(self._screen.saved())
         if not self._scheduler.status.busy:
             self._screen.rest()
