@@ -33,7 +33,8 @@ def frame_fit(fit: Fit, name: str) -> Fit:
     """Spare a fit its folds where a sweep of ``name`` can give them. Otherwise return it as is."""
     problem, stops = fit.study.problem, fit.params[name].stops()
     cells = len(stops) * len(problem.train) * max(len(problem.classes), 1)
-    if not problem.task.supervised or cells > MOST_CELLS or fit.has_own_threshold:
+    suits = problem.task.supervised and fit.algorithm.sweeps_exactly
+    if not suits or cells > MOST_CELLS or fit.has_own_threshold:
         return fit
     work = partial(_each_stop, Recipe(fit.algorithm, fit.values), name, stops)
     folds = fit.cache.get(("frames", fit.curve_key(name)), lambda: fit.on_folds(work))

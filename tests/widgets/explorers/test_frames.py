@@ -62,7 +62,7 @@ def test_shared_work_gives_what_scikit_learn_does_and_is_marked(count, options):
         assert "mlw-estimated" not in header(exact).html
 
 
-@pytest.mark.parametrize("model", ["ridge", "least_squares", "svr"])
+@pytest.mark.parametrize("model", ["ridge", "least_squares"])
 @pytest.mark.parametrize("log_target", [False, True])
 def test_a_linear_models_frames_share_the_curves_folds(model, log_target):
     w = mlw.explore(mlw.datasets.houses()[:200], "price", model=model, log_target=log_target)
@@ -70,12 +70,14 @@ def test_a_linear_models_frames_share_the_curves_folds(model, log_target):
     exact = w.set_params(**{name: w._fit.params[name].stops()[1]})._fit
     quick = frame_fit(exact, name)
     assert quick.is_estimate
-    np.testing.assert_allclose(quick.unseen.predicted, exact.unseen.predicted, rtol=2e-3)
+    np.testing.assert_allclose(quick.unseen.predicted, exact.unseen.predicted, rtol=1e-8)
 
 
-def test_a_model_with_no_shared_work_is_fitted():
-    fit = mlw.explore(classes(), "y", model="naive_bayes", var_smoothing=1e-9)._fit
-    assert frame_fit(fit, "var_smoothing") is fit
+@pytest.mark.parametrize(("model", "name"), [("naive_bayes", "var_smoothing"), ("svr", "C")])
+def test_a_model_with_no_shared_work_that_is_exact_is_fitted(model, name):
+    df = mlw.datasets.houses()[:200].rename(columns={"price": "y"}) if name == "C" else classes()
+    fit = mlw.explore(df, "y", model=model, **{name: 0.01})._fit
+    assert frame_fit(fit, name) is fit
 
 
 def test_a_report_from_a_live_page_has_pythons_figures_at_every_stop(tmp_path):

@@ -18,7 +18,6 @@ from mlwidgets.views.state import State
 MOST_BYTES, MOST_SECONDS = 20e6, 40  #: For the frames of one state, before they are packed.
 UNTOUCHED_SECONDS = 0.5  #: The others wait until the pointer or the focus comes to the page.
 BATCH_SECONDS = 0.2
-REFITTED = 0.2  #: Seconds. A quicker fit is repeated for each frame, where its sweep is inexact.
 SLOWEST = 2.0  #: Seconds. Frames of a fit that takes longer are previews.
 
 
@@ -63,10 +62,7 @@ def _can_afford(state: State, frames: Frames) -> bool:
 
 def _frame(whole: bool, state: State) -> Page:
     if whole and not state.is_complete:
-        fit = state.fit
-        if fit.algorithm.sweeps_exactly or state.cost is None or state.cost > REFITTED:
-            fit = frame_fit(fit, str(state.swept))
-        state = replace(state, fit=fit, exact=True)
+        state = replace(state, fit=frame_fit(state.fit, str(state.swept)), exact=True)
     drawn = page(replace(state, pins=()))
     return replace(drawn, header=replace(drawn.header, compared=None))
 
