@@ -62,6 +62,12 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
     if (meant === clicked) report(button);
   });
 
+  // In a full rail, the settings would open out of sight.
+  on("click", (event) => {
+    const last = closest(event, ".mlw-more > summary")?.parentElement?.lastElementChild;
+    requestAnimationFrame(() => last?.scrollIntoView({ block: "nearest" }));
+  });
+
   on("input", ({ target }) => {
     if (!(target instanceof HTMLInputElement)) return;
     if (target.type === "range") slid(target);

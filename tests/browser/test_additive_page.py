@@ -45,3 +45,13 @@ def test_smoothness_moves_the_curves_and_the_page_fits(lab):
         lab.theme(theme)
         lab.width(width)
         assert audit(out.locator(".mlw"), "layout", "access") == []
+
+
+def test_the_ticks_of_a_long_tail_from_zero_keep_apart(lab):
+    out = lab.run(
+        "import numpy as np, pandas as pd, mlwidgets as mlw\nr = np.random.default_rng(0)\n"
+        "df = pd.DataFrame(r.lognormal(8.5, 1, (600, 9)).round() * (r.random((600, 9)) > 0.3))\n"
+        "mlw.explore(df.assign(y=np.log1p(df).sum(axis=1)), 'y', model='additive')"
+    )
+    lab.settle()
+    assert audit(out.locator(".mlw"), "layout") == []

@@ -123,6 +123,13 @@ def test_the_rail_and_the_tabs_fit_in_600_pixels(lab):
     assert len({tab.bounding_box()["y"] for tab in root.locator(".mlw-tab").all()}) == 1
 
 
+def test_more_settings_is_in_sight_and_opens_in_sight(lab):
+    root = opened(lab, 'RidgeExplorer(prices(), "price", alpha=1)')
+    assert is_whole(root.locator(".mlw-rail"))
+    root.get_by_text("More settings").click()
+    expect(root.locator(".mlw-more > .mlw-control").last).to_be_in_viewport(ratio=0.9)
+
+
 def test_dragging_the_threshold_moves_nothing_else_in_600_pixels(lab):
     lab.width(600)
     root = opened(lab, 'explore(sales(), "sold", model="logistic", C=1)')

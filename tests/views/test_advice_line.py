@@ -67,7 +67,7 @@ def test_it_is_offered_taken_and_undone(w):
     line, before, best = advised(w), w.get_params(), w.advice[0]
     assert "less error</b> with curved terms" in line
     assert "1 more idea<" in line
-    assert "with a kernel" in act(w, "drawer", "Notes").drawers.html
+    assert "with a kernel" in act(w, "drawer", "notes").drawers.html
     assert "Undo" in act(w, "advice", key_of(w, "a kernel")).banner.html
     assert "SVR" in w.to_code()
     act(w, "undo")

@@ -64,7 +64,7 @@ def test_costs_come_and_go_through_their_boxes(model):
 def test_the_drawer_gives_odds_ratios(cuts):
     w = mlw.explore(churn(cuts), "left", model="logistic")
     ratio = np.ravel(w.odds_ratios.loc["calls"])[-1]
-    assert f">{ratio:.4g}<" in act(w, "drawer", "Coefficients").page.drawers
+    assert f">{ratio:.4g}<" in act(w, "drawer", "coefficients").page.drawers
 
 
 def test_a_value_off_the_curves_scale_is_marked():

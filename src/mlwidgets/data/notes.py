@@ -53,6 +53,9 @@ class Note:
     warning: bool = False
     question: Question | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "warning", bool(self.warning))  # NumPy's own would not do.
+
     @property
     def answers(self) -> list[Fix]:
         """Its buttons: for a question, the one that keeps the score and then the fix."""

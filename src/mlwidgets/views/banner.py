@@ -48,7 +48,7 @@ class Banner:
 def _not_restored(state: State, _: Fit) -> Banner | None:
     if not (notes := state.not_restored):
         return None
-    more = (f"{len(notes) - 1} more", "drawer", "Notes") if len(notes) > 1 else None
+    more = (f"{len(notes) - 1} more", "drawer", "notes") if len(notes) > 1 else None
     return Banner("not restored", "Restored in part.", notes[0].text, link=more, tone="alert")
 
 
@@ -71,7 +71,7 @@ def _note(state: State, shown: Fit) -> Banner | None:
             clicks = [(fix.label, "fix", fix.key) for fix in note.answers]
             ideas = on_offer(state, shown) if note.kind in OF_THE_SLIDER else []
             clicks += [(f"Try {idea.words}", "advice", idea.measured.idea.key) for idea in ideas]
-            more = (f"{len(warnings) - 1} more", "drawer", "Notes") if len(warnings) > 1 else None
+            more = (f"{len(warnings) - 1} more", "drawer", "notes") if len(warnings) > 1 else None
             shown_clicks = tuple(clicks[: 2 if note.question else 1])
             return Banner(name, "", note.text, shown_clicks, more, "alert", urges=False)
     return None
@@ -112,7 +112,7 @@ def _advice(state: State, shown: Fit) -> Banner | None:
 
 
 def _more_ideas(count: int) -> Click | None:
-    return (counted(count, "more idea"), "drawer", "Notes") if count else None
+    return (counted(count, "more idea"), "drawer", "notes") if count else None
 
 
 #: Most pressing first. Each takes the state, and the fit that is shown for it.

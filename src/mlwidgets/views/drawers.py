@@ -1,6 +1,6 @@
 """The details under an explorer: tabs, notes, tables and code."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,19 +25,21 @@ DIALECTS = {
 WAITING = "Working…"  #: On a button, until its file comes.
 
 
-def tabs(names: Iterable[str], chosen: str | None, notes: Sequence[Note], selected: int) -> Html:
+def tabs(
+    titles: Mapping[str, str], chosen: str | None, notes: Sequence[Note], selected: int
+) -> Html:
     warned = any(note.warning for note in notes)
     counts = {
-        "Notes": notes and tag(f"span.count.{'alert' * warned}", len(notes)),
-        "Rows": selected > 0 and tag("span.count", f"{selected:,} selected"),
+        "notes": notes and tag(f"span.count.{'alert' * warned}", len(notes)),
+        "rows": selected > 0 and tag("span.count", f"{selected:,} selected"),
     }
     return tag(
         "div.tabs",
         (
             button(
-                [name, counts.get(name)], "drawer", name, "tab", aria_expanded=flag(name == chosen)
+                [title, counts.get(name)], "drawer", name, "tab", aria_expanded=flag(name == chosen)
             )
-            for name in names
+            for name, title in titles.items()
         ),
     )
 
@@ -81,8 +83,8 @@ def code_drawer(script: str, call: str) -> Html:
     )
 
 
-def save_drawer(reasons: bool | None, dialect: str) -> Html:
-    """Draw the buttons. ``reasons`` says if predictions carry them; None where there are none."""
+def save_drawer(reasons: bool | None, dialect: str | None) -> Html:
+    """Draw the buttons. None stands for a model with no reasons, or with no formula."""
     files = {
         "zip": "Model with predict.py (ZIP)",
         "png": "Picture (PNG)",
@@ -100,12 +102,13 @@ def save_drawer(reasons: bool | None, dialect: str) -> Html:
         reasons is not None
         and checkbox("with each row's top three reasons", "reasons", None, reasons),
     )
-    formulas = (
+    formulas = dialect and (
         button("Workbook that predicts (Excel)", "save", "xlsx", data_reply=WAITING),
         button("Query that predicts (SQL)", "save", "sql", data_reply=WAITING),
         menu("SQL dialect", "dialect", None, DIALECTS, dialect),
     )
-    return join(tag("div.actions.saves", row) for row in (predictions, formulas, (buttons, opener)))
+    rows = predictions, formulas, (buttons, opener)
+    return join(tag("div.actions.saves", row) for row in rows if row)
 
 
 def tooltip(title: str, cells: Mapping[str, Any], x: float, y: float) -> Html:

@@ -154,20 +154,16 @@ def all_drawers(state: State) -> dict[str, Drawer]:
         return fit.study.task.explains
 
     return {
-        "Notes": Drawer(_notes),
-        "Rows": Drawer(rows_drawer, lambda _, fit: not fit.study.task.forecasts),
-        "Columns": Drawer(columns_drawer),
+        "notes": Drawer("Notes", _notes),
+        "rows": Drawer("Rows", rows_drawer, lambda _, fit: not fit.study.task.forecasts),
+        "columns": Drawer("Columns", columns_drawer),
         **STAGES[state.fit.study.task].drawers,
-        "Effects": Drawer(effects_drawer, supervised, True),
-        "Importance": Drawer(
-            lambda _, fit: importance_bars(importance(fit), fit.study.problem), supervised, True
-        ),
-        "Learning curve": Drawer(
-            lambda _, fit: learning_plot(learning_curve(fit), fit.study.problem), supervised, True
-        ),
-        "Pinned": Drawer(lambda s, fit: pins_drawer(s.pins, Pin.of(fit)), lambda s, _: s.pins),
-        "Code": Drawer(_code),
-        "Save": Drawer(_save),
+        "effects": Drawer("Effects", effects_drawer, supervised, True),
+        "importance": Drawer("Importance", _importance, supervised, True),
+        "learning_curve": Drawer("Learning curve", _learning_curve, supervised, True),
+        "pinned": Drawer("Pinned", _pinned, lambda state, _: state.pins),
+        "code": Drawer("Code", _code),
+        "save": Drawer("Save", _save),
     }
 
 
@@ -190,22 +186,35 @@ def _drawers(state: State, shown: Fit) -> Html:
     known = {name: each for name, each in all_drawers(state).items() if each.offered(state, shown)}
     name, selected = state.look.drawer, len(state.selection.rows(shown))
     listed = [*state.notes, *(offer.note for offer in on_offer(state, shown))]
-    tabs = drawers.tabs(known, name, listed, selected)
+    tabs = drawers.tabs({key: each.title for key, each in known.items()}, name, listed, selected)
     if name not in known:
         return tabs
-    if is_pending(state.fit) and name != "Columns":
+    if is_pending(state.fit) and name != "columns":
         body = tag("p.hint", "Waiting for the search…")
     elif known[name].slow:
         body = state.result("drawer", (name, state.fit.key)) or tag("p.hint", "Computing…")
     else:
         body = known[name].render(state, shown)
-    frame = tag("div.drawer", body, role="region", aria_label=name, tabindex=0, data_key=name)
+    label = known[name].title
+    frame = tag("div.drawer", body, role="region", aria_label=label, tabindex=0, data_key=name)
     return join(tabs, frame)
 
 
 def _notes(state: State, shown: Fit) -> Html:
     ideas = idea_list(state, shown)
     return join(ideas, (state.notes or not ideas) and drawers.notes_drawer(state.notes))
+
+
+def _importance(_: State, fit: Fit) -> Html:
+    return importance_bars(importance(fit), fit.study.problem)
+
+
+def _learning_curve(_: State, fit: Fit) -> Html:
+    return learning_plot(learning_curve(fit), fit.study.problem)
+
+
+def _pinned(state: State, fit: Fit) -> Html:
+    return pins_drawer(state.pins, Pin.of(fit))
 
 
 def _code(state: State, shown: Fit) -> Html:
@@ -216,7 +225,7 @@ def _code(state: State, shown: Fit) -> Html:
 
 
 def _save(state: State, shown: Fit) -> Html:
-    buttons = drawers.save_drawer(
-        state.reasons if shown.study.task.explains else None, state.look.dialect
-    )
+    task = shown.study.task
+    dialect = None if task.forecasts else state.look.dialect
+    buttons = drawers.save_drawer(state.reasons if task.explains else None, dialect)
     return join(buttons, scored_file(state.scored_file, shown))

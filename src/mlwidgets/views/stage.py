@@ -32,6 +32,7 @@ class View:
 class Drawer:
     """A tab of details. A ``slow`` one is rendered in the background, from all rows."""
 
+    title: str
     render: Callable[[State, Fit], Html]
     offered: Callable[[State, Fit], Any] = lambda state, fit: True
     slow: bool = False

@@ -218,7 +218,7 @@ def test_the_profile_describes_unused_columns(levels):
     rates = f"Also more often churn ({left[:80].mean():.0%} vs {left.mean():.0%})."
     assert profile["description"][w.labels[0]].endswith(rates)
     assert not profile["description"].str.contains("tenure|region").any()
-    assert "not used" in act(w, "drawer", "Profile").drawers.html
+    assert "not used" in act(w, "drawer", "profile").drawers.html
 
 
 @pytest.mark.parametrize("model", ["kmeans", KMeans(3), MiniBatchKMeans(3)])

@@ -298,3 +298,12 @@ def test_a_failing_check_says_so_but_a_cancelled_one_does_not(monkeypatch):
     with watching(Watcher(lambda: False)), pytest.raises(Cancelled):
         _ = w.notes
     assert [note.kind for note in w.notes[:2]] == ["check_failed", "scale"]
+
+
+@pytest.mark.parametrize(
+    ("model", "way"), [("ridge", "with the mean"), ("additive", "learns"), ("boosting", "learns")]
+)
+def test_the_note_on_gaps_says_what_this_model_does_with_them(model, way):
+    df = mlw.datasets.houses()[:120]
+    w = mlw.explore(df.assign(age=df["age"].mask(df.index % 9 == 0)), "price", model=model)
+    assert [way in note.text for note in w.notes if note.kind == "gaps"] == [True]

@@ -62,7 +62,7 @@ def test_sizes_below_k_are_gaps():
     w = mlw.explore(mlw.datasets.iris(), "species", n_neighbors=40)
     found = w.learning_curve()
     assert (found["cv"].isna() == (found.index < 40)).all()
-    assert "Too few rows" in act(w, "drawer", "Learning curve").drawers.html
+    assert "Too few rows" in act(w, "drawer", "learning_curve").drawers.html
 
 
 def test_large_tables_are_sampled_and_say_so(monkeypatch):
@@ -88,14 +88,14 @@ def test_tasks_can_be_sent_to_another_process(monkeypatch):
 
 def test_names_stay_text():
     table = mlw.datasets.iris().rename(columns=lambda name: f"<i>{name}")
-    page = act(mlw.explore(table, "<i>species"), "drawer", "Importance").drawers.html
+    page = act(mlw.explore(table, "<i>species"), "drawer", "importance").drawers.html
     assert "<i>" not in page
     assert "&lt;i&gt;" in page
 
 
 def test_clustering_has_neither():
     w = mlw.KMeansExplorer(mlw.datasets.customers())
-    assert not {"Importance", "Learning curve"} & set(drawer_names(w))
+    assert not {"importance", "learning_curve"} & set(drawer_names(w))
     for compute in (importance, learning_curve):
         with pytest.raises(ValueError, match="needs a target"):
             compute(w._fit)

@@ -7,6 +7,7 @@ import pytest
 from sklearn.linear_model import HuberRegressor
 
 import mlwidgets as mlw
+from explorers import act
 from mlwidgets.analysis.forecasting.results import back_tests
 from mlwidgets.views.page import finished_page
 from mlwidgets.widgets.shell.actions import Request
@@ -273,3 +274,9 @@ def test_compare_ranks_forecasts_by_the_explorers_own_scores():
     assert board.scores.index[-1] == "baseline" and board.best.horizon == 3
     assert board.scores["mae"].iloc[0] == pytest.approx(board.best.scores.loc["mae", "cv"])
     board.close()
+
+
+def test_the_notes_on_missing_periods_are_drawn():
+    w = mlw.explore(mlw.datasets.sales().sample(frac=0.9, random_state=0), "units", horizon=2)
+    assert [note.warning for note in w.notes if note.kind == "missing_periods"] == [True]
+    assert "within a series" in act(w, "drawer", "notes").drawers.html

@@ -135,7 +135,7 @@ def upload(w, frame):
 def test_the_page_says_what_became_of_a_scored_file():
     df, new = customers(500, 0).drop(columns="left"), customers(200, 1)
     w = mlw.explore(df, "risk", **RIDGE)
-    act(w, "drawer", "Save")
+    act(w, "drawer", "save")
     with warnings.catch_warnings(action="error", category=UserWarning):
         shown = upload(w, new)
     assert "No column has moved" in shown

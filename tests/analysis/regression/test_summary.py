@@ -191,7 +191,7 @@ def test_what_has_no_summary_says_so(df):
 def test_the_drawer_and_its_copies_hold_the_summary(df, target):
     name = "=a|b_<i>&"
     w = explorer(df.rename(columns={"x": name}), target, features=[name, "arm"], groups="who")
-    summary, drawer = w.summary(), act(w, "drawer", "Coefficients").page.drawers
+    summary, drawer = w.summary(), act(w, "drawer", "coefficients").page.drawers
     assert "300 rows. Errors clustered by who (30 groups)." in drawer
     assert "Reference: arm = none" in drawer
     assert "<i>" not in drawer

@@ -62,7 +62,7 @@ def test_whole_weights_are_repeated_rows(df, model):
 @pytest.mark.parametrize("model", ["logistic", "ridge"])
 def test_the_drawer_offers_the_held_out_rows(df, model):
     w = mlw.explore(df, TARGETS.get(model, "amount"), model=model, features=["age", "zone"])
-    act(w, "drawer", "Coefficients")
+    act(w, "drawer", "coefficients")
     assert "Refit on all 300 rows" in w._screen.drawers.html
     act(w, "refit_all")
     assert w.refit and "Refit on all" not in w._screen.drawers.html

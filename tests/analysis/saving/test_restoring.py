@@ -157,7 +157,7 @@ def test_a_changed_table_keeps_what_applies_and_says_the_rest(path):
     said = partly(w, path)
     assert '"floor"' in said and "n_neighbors was not restored" in said
     assert (w.features, w.scale, w.weights) == (["area"], "minmax", "distance")
-    assert "Restored in part" in act(w, "drawer", "Notes").banner.html
+    assert "Restored in part" in act(w, "drawer", "notes").banner.html
     assert "n_neighbors was not restored" in w._screen.drawers.html
     assert act(w, "dismiss", "not restored").banner.html == ""
 

@@ -82,7 +82,7 @@ def test_none_acts_on_what_the_search_found(w):
 
 def test_pages_reach_every_row_once(w):
     select(w, range(5, 30))
-    act(w, "drawer", "Rows")
+    act(w, "drawer", "rows")
     seen = shown_rows(w)
     for _ in range(2):
         act(w, "turn", ["row", 1])
@@ -101,7 +101,7 @@ def test_a_heading_sorts_up_then_down_then_not_at_all(by):
     w = mlw.RidgeExplorer(frame, "price", alpha=1)
     values = w.to_frame()[by]
     values = values.str.lower() if by == "town" else values
-    act(w, "drawer", "Rows")
+    act(w, "drawer", "rows")
     for up in (True, False):
         act(w, "sort", by)
         assert shown_rows(w) == values.sort_values(ascending=up, kind="stable").index[:10].tolist()
@@ -113,7 +113,7 @@ def test_a_large_table_is_sorted_by_its_errors_in_the_background():
     frame = prices(rows=6000, noise=0)
     frame.loc[4321, "price"] += 400
     w = mlw.RidgeExplorer(frame, "price", alpha=1)
-    act(w, "drawer", "Rows")
+    act(w, "drawer", "rows")
     act(w, "sort", "error")
     act(w, "sort", "error")
     assert shown_rows(w)[0] == 4321
@@ -121,20 +121,20 @@ def test_a_large_table_is_sorted_by_its_errors_in_the_background():
 
 def test_every_column_can_be_reached():
     w = mlw.KNNExplorer(sales(rows=60, noise=120), "sold", n_neighbors=3)
-    assert ">echo<" not in act(w, "drawer", "Rows").drawers.html
+    assert ">echo<" not in act(w, "drawer", "rows").drawers.html
     assert ">echo<" in act(w, "turn", ["column", 1]).drawers.html
 
 
 def test_ordered_levels_sort_in_their_order():
     sizes = pd.Categorical(["low", "mid", "high"] * 100, ["low", "mid", "high"], ordered=True)
     w = mlw.RidgeExplorer(prices(noise=0).assign(size=sizes), "price", alpha=1)
-    act(w, "drawer", "Rows")
+    act(w, "drawer", "rows")
     act(w, "sort", "size")
     assert shown_rows(w)[:2] == [0, 3]
 
 
 def test_a_row_of_the_drawer_is_ringed_in_the_picture(w):
-    assert 'data-action="probe_row" data-arg="7"' in act(w, "drawer", "Rows").drawers.html
+    assert 'data-action="probe_row" data-arg="7"' in act(w, "drawer", "rows").drawers.html
     act(w, "probe_row", 7)
     seen = picture(w)
     [probe] = [layer for layer in seen.plot.scene.layers if layer.key == "probe"]
@@ -145,7 +145,7 @@ def test_a_whole_target_is_written_as_its_predictions_are():
     table = prices(noise=0)
     table["price"] = (1000 * table["price"]).astype(int)
     w = mlw.RidgeExplorer(table, "price", alpha=1)
-    assert f">{table['price'][0]:,}<" in act(w, "drawer", "Rows").drawers.html
+    assert f">{table['price'][0]:,}<" in act(w, "drawer", "rows").drawers.html
 
 
 def test_an_error_has_the_sign_of_a_residual(w):
@@ -158,7 +158,7 @@ def test_an_empty_cell_of_the_matrix_lists_no_rows():
         pd.DataFrame({"x": np.r_[:50, 100:150] + 0.5, "y": [*"a" * 50, *"b" * 50]}), "y"
     )
     w._change(lambda state: replace(state, selection=Selection(cell=("a", "b"))))
-    assert "holds no rows" in act(w, "drawer", "Rows").drawers.html
+    assert "holds no rows" in act(w, "drawer", "rows").drawers.html
     assert not shown_rows(w)
 
 

@@ -70,7 +70,7 @@ def test_the_test_rows_targets_play_no_part(df):
 def test_a_click_puts_a_column_on_the_picture(df, classes):
     df["spend"] = pd.qcut(df["spend"], classes, list("pqrs")[:classes]) if classes else df["spend"]
     w = mlw.KMeansExplorer(df, n_clusters=3) if classes is None else mlw.explore(df, "spend")
-    html = act(w, "drawer", "Columns").page.drawers
+    html = act(w, "drawer", "columns").page.drawers
     assert "&lt;town&gt;" in html
     assert df["day"].min().strftime("%Y-%m-%d") in html
     act(w, "view", "residuals" if classes == 0 else "spread")
@@ -90,8 +90,30 @@ def test_many_columns_are_ranked_paged_and_searched():
     def listed(screen):
         return [part.partition('"')[0] for part in screen.page.drawers.split("Role of ")[1:]]
 
-    first = listed(act(w, "drawer", "Columns"))
+    first = listed(act(w, "drawer", "columns"))
     assert {*first[:2]} == {"x120", "x7"}
     assert sorted(first + listed(act(w, "turn", ["column", 1]))) == sorted(X.columns)
     assert listed(act(w, "find", None, "x129")) == ["x129"]
     w.close()
+
+
+def test_a_forecast_is_shown_by_the_tables_rows_and_not_by_its_lags():
+    sales = mlw.datasets.sales()
+    w = mlw.explore(sales, "units", horizon=2)
+    shops = column_summary(w._fit.study, "shop")
+    means = sales.groupby("shop")["units"].mean()
+    np.testing.assert_allclose(shops.means[:3, 0], means[list(shops.levels[:3])])
+    assert "plot_column" not in act(w, "drawer", "columns").drawers.html
+    assert "Excel" not in act(w, "drawer", "save").drawers.html
+    assert not error_shown(w)
+
+
+def test_a_text_of_many_words_pools_the_rest():
+    rng = np.random.default_rng(0)
+    words = rng.choice([f"word{letter}" for letter in "abcdefghijkl"], 300)
+    df = pd.DataFrame({"note": [f"the {word} of row{n}" for n, word in enumerate(words)]})
+    df["y"] = pd.factorize(words)[0] + rng.normal(0, 0.1, 300)
+    w = mlw.explore(df, "y", types={"note": "text"})
+    assert OTHER in column_summary(w._fit.study, "note").levels
+    assert "“word" in act(w, "drawer", "columns").drawers.html
+    assert not error_shown(w)

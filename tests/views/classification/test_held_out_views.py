@@ -83,9 +83,9 @@ def test_many_classes_have_their_own_colours_and_a_whole_matrix():
     assert len({palette.colour(group) for group in range(24)}) == 24
     assert len(picture(w).cloud.y_axis.levels) == 27
     assert "taken for" in picture(w).side
-    assert act(w, "drawer", "Matrix").drawers.html.count('scope="row"') == 30
+    assert act(w, "drawer", "matrix").drawers.html.count('scope="row"') == 30
     assert act(w, "view", "regions").page.picture.view == "regions"
-    assert "Matrix" not in drawer_names(mlw.KNNExplorer(letters(5), "letter", n_neighbors=5))
+    assert "matrix" not in drawer_names(mlw.KNNExplorer(letters(5), "letter", n_neighbors=5))
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def preview(w):
 
 
 def profile(w):
-    return act(w, "drawer", "Profile").drawers.html
+    return act(w, "drawer", "profile").drawers.html
 
 
 def colours(picture):

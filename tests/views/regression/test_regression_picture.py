@@ -162,7 +162,7 @@ def test_the_equation_and_bars_use_the_users_names(show):
 
 def test_a_column_name_stays_text(show):
     page = show(mlw.RidgeExplorer(LINE.set_axis(["<img src=x>", "<b>y"], axis=1), "<b>y"))
-    page.act("drawer", "Coefficients")
+    page.act("drawer", "coefficients")
     markup = page.picture.side + page.picture.plot.head + page.board.drawers.html
     assert "<img" not in markup
     assert "&lt;img src=x&gt;" in markup
@@ -325,7 +325,7 @@ def test_every_view_draws_and_the_probe_shows_the_models_prediction(show, case):
     page = show(CASES[case]())
     w = page.w
     page.act("quantity", value="effects")
-    page.act("drawer", "Coefficients")
+    page.act("drawer", "coefficients")
     for name in w.features[:9]:
         page.act("axis", 0, name)
         page.point("press", (0.3, 0.5))

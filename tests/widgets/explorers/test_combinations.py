@@ -30,7 +30,7 @@ def through_csv(frame):
 
 def test_a_log_target_has_a_table_of_percentages(table):
     w = mlw.RidgeExplorer(table, "rent", alpha=1, log_target=True)
-    screen = act(w, "drawer", "Coefficients")
+    screen = act(w, "drawer", "coefficients")
     assert not error_shown(w)
     assert any("change per unit" in pane.html for pane in screen.root)
 

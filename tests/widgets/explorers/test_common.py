@@ -289,7 +289,7 @@ def test_every_drawer_opens_and_close_leaves_nothing(make):
     w = make()
     for name in drawer_names(w):
         act(w, "drawer", name)
-        assert f'aria-label="{name}"' in w._screen.drawers.html
+        assert f'data-key="{name}"' in w._screen.drawers.html
         assert not error_shown(w)
     w.scale = None
     w.close()

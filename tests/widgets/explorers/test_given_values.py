@@ -105,7 +105,7 @@ def test_a_drag_is_one_step_and_a_look_is_none():
     screen = drawn(w)
     for k, press in ((5, 1), (9, 1), (14, 1), (20, 2)):
         send(screen, "set", "n_neighbors", k, press)
-    act(w, "drawer", "Rows")
+    act(w, "drawer", "rows")
     assert [w.undo().n_neighbors for _ in range(2)] == [14, 3]
 
 

@@ -71,7 +71,7 @@ def test_pins_are_removed_by_name_and_never_dropped():
 def test_a_lit_cell_and_the_selection_follow_the_model(test):
     w, heard = mlw.KNNExplorer(DATING, "liking", n_neighbors=1, test=test), []
     w.observe(lambda change: heard.append(change.new), "selection")
-    act(w, "drawer", "Rows")
+    act(w, "drawer", "rows")
     act(w, "cell", ["didntLike", "smallDoses"])
     for changes in ({}, {"n_neighbors": 150}, {"random_state": 3}):
         screen = drawn(w.set_params(**changes))

@@ -48,7 +48,8 @@ def notes(fit: Fit) -> list[Note]:
     """Return the questions, then the warnings, and then the record of what was done."""
     checks, records = FORECAST_CHECKS, []
     if not fit.study.task.forecasts:
-        records = [*fit_notes(fit), *study_notes(fit.study), *filter(None, [guess_note(fit.study)])]
+        done = study_notes(fit.study, fit.algorithm.encoding(fit.study.problem, fit.fixed))
+        records = [*fit_notes(fit), *done, *filter(None, [guess_note(fit.study)])]
         checks = CHECKS
     checked = [note for check, what in checks.items() for note in _attempted(check, what, fit)]
     return sorted([*checked, *records], key=lambda note: (not note.question, not note.warning))

@@ -16,15 +16,17 @@ from mlwidgets.data.naming import counted, listed
 from mlwidgets.data.notes import Fix, Note
 from mlwidgets.models.catalogue import BUILT_IN
 from mlwidgets.models.kmeans.silhouette import EXACT_ROWS
+from mlwidgets.models.preprocess import Encoding
 
 _GAPS = {
     "number": "a missing number is filled with the mean of the training rows",
+    "learnt": "the model learns what a missing number means",
     "level": "a missing level is a level of its own",
     "text": "a missing text has no words",
 }
 
 
-def study_notes(study: Study) -> Iterator[Note]:
+def study_notes(study: Study, encoding: Encoding) -> Iterator[Note]:
     table, options = study.table, study.options
     used = {table.target, *study.features, *study.split.strategy.columns(table)}
     yield from sample_notes(study)
@@ -37,7 +39,7 @@ def study_notes(study: Study) -> Iterator[Note]:
             fix = Fix("Use it", {"features": [*study.features, note.column]})
             yield Note(note.kind, note.text, note.column, fix)
 
-    yield from _gap_notes(study)
+    yield from _gap_notes(study, encoding)
     for name in study.features:
         if table.columns[name].kind == "text" and (words := list(telling_words(study, name))):
             text = f"{literal(name)} is read word by word. Most telling: {listed(words[:5])}."
@@ -72,7 +74,7 @@ def study_notes(study: Study) -> Iterator[Note]:
         yield Note("moved", text, fix=Fix("Put back", {"moved": {}}), warning=True)
 
 
-def _gap_notes(study: Study) -> Iterator[Note]:
+def _gap_notes(study: Study, encoding: Encoding) -> Iterator[Note]:
     """Describe the missing values in one note, however many columns have them."""
     columns = [column for name in study.features if (column := study.table.columns[name]).n_missing]
     if not columns:
@@ -81,12 +83,15 @@ def _gap_notes(study: Study) -> Iterator[Note]:
     text = f"{literal(columns[0].name)} has {counted(columns[0].n_missing, 'gap')}"
     if others := [column.name for column in columns[1:]]:
         text += f", and there are gaps in {listed(others, 3)}"
-    ways = {_GAPS[_gap_way(study.problem.columns[column.name])]: None for column in columns}
-    yield Note("gaps", f"{text}; {', and '.join(ways)}.", columns[0].name)
+    ways = {_GAPS[_gap_way(study.problem.columns[each.name], encoding)]: None for each in columns}
+    how = "" if encoding.raw else f"; {', and '.join(ways)}"
+    yield Note("gaps", f"{text}{how}.", columns[0].name)
 
 
-def _gap_way(column: Column) -> str:
-    return "text" if column.pattern else "level" if column.kind == "category" else "number"
+def _gap_way(column: Column, encoding: Encoding) -> str:
+    if column.pattern or column.kind == "category":
+        return "text" if column.pattern else "level"
+    return "learnt" if encoding.native else "number"
 
 
 def fit_notes(fit: Fit) -> Iterator[Note]:

@@ -100,7 +100,7 @@ def _ask_groups(fit: Fit) -> Iterator[Note | None]:
         # A line cannot look up groups by their numbers, as a forest would.
         hidden = strategy.shuffle and grouping.telling and name in study.features
         hidden = hidden and study.table.columns[name].kind == "number"
-        alike = f"Rows with the same {named} are alike" * hidden
+        alike = f"Rows with the same {named} are alike" * bool(hidden)
         yield _question(fit, "groups", name, words, fix, confirm, alike)
 
 
@@ -113,7 +113,7 @@ def _ask_order(fit: Fit) -> Iterator[Note | None]:
         fix = Fix("Yes, keep their order", split_changes(fit, SplitStrategy(shuffle=False)))
         confirm = Fix("No, shuffle them", {"shuffle": True})
         words = "shuffling", "on later rows", "Are the rows in time order?"
-        alike = "Each row is like the one before" * (correlation >= SERIAL)
+        alike = "Each row is like the one before" * bool(correlation >= SERIAL)
         yield _question(fit, "time_order", None, words, fix, confirm, alike)
 
 

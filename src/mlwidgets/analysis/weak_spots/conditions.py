@@ -57,7 +57,7 @@ class Condition:
 
 def value_words(column: Column, value: float) -> str:
     """Write an amount or a date of a column as people do."""
-    grouped = "," * (abs(value) >= 10_000)  # a year has no comma
+    grouped = "," * bool(abs(value) >= 10_000)  # a year has no comma
     return KINDS[column.kind].shown(value) or f"{value:{grouped}.12g}"
 
 

@@ -72,11 +72,14 @@ def _labels(title: str, ruler: Ruler, box: Box) -> Iterator[Layer]:
     if not names:
         marks = ticks(axis, max(room // 7, 3) - axis.dates).items()
         last = 0.8 if ruler.has_gaps else 0.96
-        labels = [(at, text, "middle") for at, text in marks if at <= last]
+        labels: list[tuple[float, str, str]] = []
+        for at, text in marks:  # Near zero, those of a log scale would run into each other.
+            is_clear = not labels or (at - labels[-1][0]) * room > len(text + labels[-1][1]) / 2 + 1
+            labels += [(at, text, "middle")] if is_clear and at <= last else []
         labels += [(GAP_AT, "gap", "middle")] * bool(ruler.has_gaps)
     elif share >= min(max(map(len, names)) + 1, 9):
-        at = axis.fraction(range(len(names)))
-        labels = [(at[n], shortened(name, share), "middle") for n, name in enumerate(names)]
+        places = axis.fraction(range(len(names)))
+        labels = [(places[n], shortened(name, share), "middle") for n, name in enumerate(names)]
     else:
         first, final = (shortened(names[n], room // 2) for n in (0, len(ruler.codes) - 1))
         labels = [(0, first, "start"), (len(ruler.codes) / len(names), final, "end")]

@@ -13,7 +13,7 @@ from mlwidgets.analysis.browsing.first_look import (
     ranked_columns,
 )
 from mlwidgets.analysis.browsing.paging import PAGE_COLUMNS
-from mlwidgets.analysis.geometry.axes import Axis
+from mlwidgets.analysis.geometry.axes import OTHER, Axis
 from mlwidgets.core.fit import Fit
 from mlwidgets.core.study import Study
 from mlwidgets.data.columns import EXACT_DISTINCT, Column
@@ -51,7 +51,7 @@ def columns_drawer(state: State, fit: Fit) -> Html:
     names = typed.matching(names) if is_long else names
     start = state.paging.first_column if state.paging.first_column < len(names) else 0
     words = "Ranked by how much each explains of the target by itself. " * study.task.supervised
-    words += "Click a name to put it on the picture."
+    words += "Click a name to put it on the picture." * (not study.task.forecasts)
     words += f" Bars are of {SAMPLED_ROWS:,} sampled rows." * (len(study.table.data) > SAMPLED_ROWS)
     bar = tag(
         "div.bar.paging",
@@ -74,7 +74,8 @@ def _table(study: Study, names: tuple[Hashable, ...], by_label: bool) -> Html:
     for name, summary in summaries.items():
         column, label, share = table.columns[name], column_name(name), shares.get(name)
         used, kinds = name in study.features, {kind: kind for kind in KINDS}
-        title = button(label, "plot_column", name, "link", title=label) if used else label
+        is_plotted = used and not study.task.forecasts
+        title = button(label, "plot_column", name, "link", title=label) if is_plotted else label
         tip = share is not None and f"Explains {percent(share, 0)} of the target's variance"
         role = menu(f"Role of {label}", "feature", name, _ROLES, "feature" * used)
         why = "gives the target away" if name in study.leaks_left_out else column.left_out
@@ -113,7 +114,8 @@ def _spread(column: Column, summary: ColumnSummary) -> Html:
     if summary.span is None:
         if column.left_out and summary.means is None:
             return tag("span.hint", values)
-        names = (KINDS[column.kind].shown(level) or cell(level) for level in summary.levels)
+        shown = KINDS[column.kind].shown
+        names = ((level is not OTHER and shown(level)) or cell(level) for level in summary.levels)
         lines = (
             tag("li", tag("span", name), percent(share, 0), style=f"background-size:{share:.0%}")
             for name, share in zip(names, summary.shares.tolist(), strict=True)
@@ -159,7 +161,7 @@ def _trend(summary: ColumnSummary, target: _Target, axis: Axis) -> Html:
 
 
 def _rounded(value: float) -> str:
-    return number(value, 4).replace(",", "," * (abs(value) >= 1e4))  # A year has no comma.
+    return number(value, 4).replace(",", "," * bool(abs(value) >= 1e4))  # A year has no comma.
 
 
 def _stacked(shares: np.ndarray, styles: list[int]) -> Html:

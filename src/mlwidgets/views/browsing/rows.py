@@ -15,7 +15,7 @@ from mlwidgets.views.state import State
 from mlwidgets.views.toolkit.html import Html, join, tag
 from mlwidgets.views.toolkit.inputs import box, button
 
-DRAWER = "Rows"
+DRAWER = "rows"
 
 
 def sorting_jobs(state: State) -> Iterator[Job]:

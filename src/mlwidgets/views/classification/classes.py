@@ -13,7 +13,7 @@ from mlwidgets.views.toolkit.inputs import button
 from mlwidgets.views.toolkit.scene import Caption, Raster
 from mlwidgets.views.toolkit.text import cell, number, percent
 
-DRAWER = "Matrix"
+DRAWER = "matrix"
 MOST_BESIDE = 12  #: The matrix of more classes is in a drawer, and its largest cells stand for it.
 MOST_IN_MATRIX = 50
 LISTED_MISTAKES = 4

@@ -245,9 +245,11 @@ STAGE = Stage(
     },
     stage.error_curve,
     {
-        "Coefficients": Drawer(_coefficients, lambda _, fit: may_be_linear(fit)),
+        "coefficients": Drawer("Coefficients", _coefficients, lambda _, fit: may_be_linear(fit)),
         classes.DRAWER: Drawer(
-            _whole_matrix, lambda _, fit: len(fit.study.problem.classes) > classes.MOST_BESIDE
+            "Matrix",
+            _whole_matrix,
+            lambda _, fit: len(fit.study.problem.classes) > classes.MOST_BESIDE,
         ),
     },
     _jobs,

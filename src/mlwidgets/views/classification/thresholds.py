@@ -57,12 +57,16 @@ def tradeoff_plot(
         points.handle("threshold", [x[point]], [y[point]]),
     ]
     x_axis, y_axis = (Axis(label, _SHARE.low, _SHARE.high, percent=True) for label in labels)
+
+    def written(value: float) -> str:
+        return f"{fixed(value, 1)}×" if view == "gains" else fixed(value)
+
     legend = [
-        Caption(f"{title} {fixed(area)}", sign="line", colour=ACCENT),
-        Caption(f"chance {fixed(by_chance)}", sign="dashed"),
+        Caption(f"{title} {written(area)}", sign="line", colour=ACCENT),
+        Caption(f"chance {written(by_chance)}", sign="dashed"),
     ]
     remarks = _remarks(curve)
-    description = f"{title} is {fixed(area)}. Arrow keys move the threshold."
+    description = f"{title} is {written(area)}. Arrow keys move the threshold."
     return Plot(Scene(x_axis, y_axis, layers), head, legend, remarks, description, cursor="pointer")
 
 

@@ -236,7 +236,8 @@ STAGE = Stage(
     lambda s, fit, name, curve, value: cluster_curve(fit, name, curve, value, s.look.quantity),
     {
         # The profile is the model's, whose colours a run does not share.
-        "Profile": Drawer(
+        "profile": Drawer(
+            "Profile",
             lambda state, fit: clusters.heat_table(_roster(state, fit), unused_features(fit)),
             lambda state, fit: not (state.look.view == "steps" and is_steppable(fit)),
         )

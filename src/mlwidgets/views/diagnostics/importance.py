@@ -28,7 +28,7 @@ def importance_bars(frame: pd.DataFrame, problem: Problem) -> Html:
         return fixed(100 * value, 1) if classes else fixed(value, decimals)
 
     def row(name: Hashable, rise: float, spread: float) -> Html:
-        bar = span(f"rise.{'slight' * (rise <= spread)}", 0, rise)
+        bar = span(f"rise.{'slight' * bool(rise <= spread)}", 0, rise)
         track = tag("td", tag("div.track", bar, span("doubt", rise - spread, rise + spread)))
         figures = tag("td", amount(rise), tag("span.hint", f" ± {amount(spread)}"))
         return table_row(column_name(name), track, figures, title=column_name(name))

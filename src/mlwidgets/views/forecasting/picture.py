@@ -140,5 +140,5 @@ def step_curve(fit: Fit) -> Plot:
 STAGE = Stage(
     views={view: View(partial(draw, view)) for view in VIEWS},
     curve=lambda state, fit, *_: step_curve(fit),
-    drawers={"Forecast": Drawer(forecast_drawer)},
+    drawers={"forecast": Drawer("Forecast", forecast_drawer)},
 )

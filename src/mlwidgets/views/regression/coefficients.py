@@ -23,7 +23,7 @@ from mlwidgets.views.toolkit.text import cell, number
 
 TABLE_TERMS = 200
 EQUATION_TERMS = 2_000
-DRAWER = "Coefficients"
+DRAWER = "coefficients"
 UNITS = ((False, "original"), (True, "standardised"))
 
 
@@ -37,7 +37,7 @@ def equation(fit: Fit, model: LinearFit, most: int = LEADING_TERMS) -> str:
     values, terms = model.coefficients.to_numpy(), model.terms
     names, digits = terms.names, needed_digits(fit).tolist()
     if len(names) > (most if terms.is_polynomial else 3 * most):
-        return f"{_fitted_name(fit, model)} is a sum of {len(names):,} terms: see {DRAWER}."
+        return f"{_fitted_name(fit, model)} is a sum of {len(names):,} terms: see Coefficients."
     shown = leading_terms(model, most)
     words = [number(model.intercept, digits[-1])] * bool(model.intercept)
     for term in shown.tolist():

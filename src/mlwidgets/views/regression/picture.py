@@ -189,6 +189,6 @@ STAGE: Stage = Stage(
     | {"predicted": View(partial(_draw, "predicted"), opens=stage.is_wide)}
     | {"time": View(partial(_draw, "time"), is_ordered)},
     _curve,
-    {coefficients.DRAWER: Drawer(_table, lambda _, fit: linear(fit))},
+    {coefficients.DRAWER: Drawer("Coefficients", _table, lambda _, fit: linear(fit))},
     _jobs,
 )

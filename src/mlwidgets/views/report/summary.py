@@ -162,7 +162,7 @@ def _clusters(fit: Fit) -> Html:
     silhouette = tag("b", fixed(training_scores(fit)["silhouette"], 2))
     scale = ", where 0 means groups that overlap and 1 groups that stand well apart."
     noise = noise_share(fit)
-    lead = f"Their silhouette{', without the noise,' * (noise > 0)} is "
+    lead = f"Their silhouette{', without the noise,' * bool(noise > 0)} is "
     return join(
         tag("p", f"{counted(len(listed), 'group')}, the largest first."),
         tag("ul", items),
