@@ -7,7 +7,7 @@ import pytest
 from sklearn.linear_model import HuberRegressor
 
 import mlwidgets as mlw
-from explorers import act
+from explorers import drawn
 from mlwidgets.analysis.forecasting.results import back_tests
 from mlwidgets.views.page import finished_page
 from mlwidgets.widgets.shell.actions import Request
@@ -279,4 +279,5 @@ def test_compare_ranks_forecasts_by_the_explorers_own_scores():
 def test_the_notes_on_missing_periods_are_drawn():
     w = mlw.explore(mlw.datasets.sales().sample(frac=0.9, random_state=0), "units", horizon=2)
     assert [note.warning for note in w.notes if note.kind == "missing_periods"] == [True]
-    assert "within a series" in act(w, "drawer", "notes").drawers.html
+    act(w, "drawer", "notes")
+    assert "within a series" in drawn(w).drawers.html
