@@ -14,7 +14,9 @@ from lab import HOST, TIMEOUT, Server, watched_page
 PATIENT = {"timeout": TIMEOUT * 1000}
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><link rel="icon" href="data:,">
 <style>body { background: var(--vscode-editor-background); color: var(--vscode-editor-foreground) }
-.cell-output-ipywidget-background { background: white !important }</style>
+.cell-output-ipywidget-background { background: white !important }
+table, th, tr { text-align: right } th, td { padding: 4px 8px }
+thead, tr:nth-child(even) { background: #8888 }</style>
 <script src="require.js"></script><script type="module" src="vscode.js"></script>"""
 
 
@@ -85,6 +87,13 @@ def test_themes(page, kind):
     expect(page.locator(".mlw-frame")).to_have_css("background-color", paper)
     expect(page.locator(".mlw-main .mlw-axis-label").first).to_have_css("fill", ink)
     assert audit(page.locator(".mlw"), "layout", "access") == []
+
+
+def test_the_editors_own_style_for_tables_is_kept_out(page):
+    for row in page.locator(".mlw-side :is(thead, tr):visible").all():
+        expect(row).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+        expect(row).not_to_have_css("text-align", "right")
+    assert row.inner_text().split()[0] == "smallDoses"
 
 
 def test_keys_stay_in_the_widget(page):
