@@ -164,14 +164,14 @@ def _codes(data: pd.DataFrame, used: list[Column], target: Column) -> Iterator[C
             continue
         values = data[column.name]
         some = values.iloc[rows].dropna().to_numpy(dtype=float)
-        if run_from_one(column.name, some, column.distinct) or _are_long_codes(some):
+        if run_from_one(column.name, some, column.distinct) or are_long_codes(some):
             pairs = _sample(data[[column.name, target.name]]).dropna()
             if _in_no_order(pairs[column.name], _numbers(pairs, [target])):
                 levels = tuple(map(int, values.value_counts().index))
                 yield replace(column, kind="category", levels=levels)
 
 
-def _are_long_codes(values: np.ndarray) -> bool:
+def are_long_codes(values: np.ndarray) -> bool:
     """Tell whether numbers are as long as postcodes, of one length, and seldom round."""
     lengths = np.unique(np.log10(np.maximum(values, 1)).astype(int) + 1)
     return bool(len(lengths) == 1 and lengths[0] >= 5 and np.mean(values % 5 == 0) < 0.5)

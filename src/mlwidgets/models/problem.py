@@ -189,6 +189,11 @@ class Problem:
         owner = self.original or self
         return (Problem._encode_fold if self.is_bulky else _encoded)(owner, encoding, fold, most)
 
+    @property
+    def row_cost(self) -> int:
+        """The features, counted once for each of three or more classes, which take a model each."""
+        return self.X.shape[1] * (len(self.classes) if len(self.classes) > 2 else 1)
+
     def sample(self, rows: np.ndarray, most: int | None) -> np.ndarray:
         """Return at most ``most`` of ``rows``, in their order, and always the same ones."""
         if most is None or len(rows) <= most:

@@ -19,7 +19,7 @@ from mlwidgets.models.catalogue import algorithm_for
 from mlwidgets.models.param import Choice, Number, Param
 from mlwidgets.tasks import CLASSIFICATION, REGRESSION
 
-#: Each name, in words, and the most training rows and ``width`` at which it is tried.
+#: Each name, in words, and the most training rows and ``row_cost`` at which it is tried.
 MODELS: dict[str, dict[str, tuple[str, float, float]]] = {
     CLASSIFICATION: {
         "logistic": ("logistic regression", float("inf"), float("inf")),
@@ -58,12 +58,6 @@ def ideas(fit: Fit) -> list[Idea]:
     return [idea for source in IDEAS for idea in source(fit)]
 
 
-def width(study: Study) -> int:
-    """Return what a row costs to fit. More than two classes take a model each."""
-    classes = len(study.problem.classes)
-    return len(study.features) * (classes if classes > 2 else 1)
-
-
 def strongest(study: Study, count: int) -> list[Hashable]:
     """Return so many of the features, in their order. Those that the user added come first."""
     places = {name: place for place, name in enumerate(relevance(study))}
@@ -91,7 +85,7 @@ def _log_link(fit: Fit) -> Iterator[Idea]:
     unlogged = {"log_target": False} if problem.logarithm else {}
     if fit.fixed.get("loss") == "squared_error" and "max_bins" in fit.params:
         yield Idea("link", "a log link (Poisson loss)", {"loss": "poisson", **unlogged})
-    elif not fit.algorithm.for_counts and width(study) <= LINK_WIDTH:
+    elif not fit.algorithm.for_counts and study.problem.row_cost <= LINK_WIDTH:
         yield Idea("link", "a log link (Poisson regression)", {"model": "poisson", **unlogged})
 
 
@@ -158,7 +152,7 @@ def _models(fit: Fit) -> Iterator[Idea]:
         return
     for name, (words, most_rows, widest) in MODELS[study.task].items():
         new = algorithm_for(name, study.task) is not fit.algorithm
-        if new and len(study.problem.train) <= most_rows and width(study) <= widest:
+        if new and len(study.problem.train) <= most_rows and study.problem.row_cost <= widest:
             yield Idea(name, words, {"model": name})
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from mlwidgets.analysis import settings
 from mlwidgets.analysis.advice.evidence import Folds, beats, gains
-from mlwidgets.analysis.advice.ideas import BLACK_BOXES, Idea, ideas, in_words, strongest, width
+from mlwidgets.analysis.advice.ideas import BLACK_BOXES, Idea, ideas, in_words, strongest
 from mlwidgets.analysis.evaluation import best_value, evaluate
 from mlwidgets.analysis.scores import cv_score
 from mlwidgets.core.fit import Fit
@@ -27,7 +27,7 @@ SLIDER = "slider"  #: The group of the idea that only moves the main parameter.
 FEWEST_ROWS = 20
 SAMPLED_CELLS, SAMPLED_ROWS = 250_000, (1_000, 3_000)
 NEIGHBOUR_ROWS = 1_200  #: A search for neighbours costs the square of the rows.
-#: Training rows times ``width`` that may be spent on scoring a sample's best ideas on all rows.
+#: Training rows times ``row_cost`` that may be spent on scoring a sample's best ideas on all rows.
 CONFIRMED_CELLS, MOST_CONFIRMED = 3_000_000, 3
 RACED_SHARE = 0.4  #: Of the folds. In a split by time, the last have the most to learn from.
 NARROWEST = 10  #: Fewer columns than this save no time.
@@ -146,7 +146,7 @@ def _slider(placed: Fit) -> tuple[Measured, Fit] | None:
 
 
 def _affordable_fits(study: Study) -> int:
-    return CONFIRMED_CELLS // (len(study.problem.train) * max(width(study), NARROWEST))
+    return CONFIRMED_CELLS // (len(study.problem.train) * max(study.problem.row_cost, NARROWEST))
 
 
 def _screened(start: Fit, idea: Idea) -> Measured | None:

@@ -21,6 +21,7 @@ from mlwidgets.core.splitting.keys import (
 from mlwidgets.core.target import guess_task
 from mlwidgets.data.effects import Effect, is_balanced, is_in_runs, label_effect
 from mlwidgets.data.identifiers import is_id_name, is_outlet_name, is_place_name, is_subject_name
+from mlwidgets.data.relevance import are_long_codes
 from mlwidgets.data.table import Table
 
 FEWEST_ROWS = 40
@@ -297,11 +298,11 @@ def _is_numbering(table: Table, name: Hashable, in_runs: bool) -> bool:
     values = values[np.isfinite(values)]
     if len(values) < FEWEST_ROWS or not np.ptp(values):
         return False
-    digits, distinct = np.log10(np.maximum(values, 1)).astype(int), table.columns[name].distinct
+    distinct = table.columns[name].distinct
     arbitrary = distinct >= MANY_GROUPS and np.mean(values % 5 == 0) < 0.5
     if in_runs and (arbitrary or sample.is_sorted(pd.unique(values), slips=0.2)):
         return True
-    if digits.min() >= 4 and not np.ptp(digits) and np.mean(values % 5 == 0) < 0.5:
+    if are_long_codes(values):
         return True
     dense = np.ptp(values) < 1.5 * distinct or 1000 < distinct < len(table.data)
     if (dense or arbitrary) and abs(values.std() / np.ptp(values) - 0.3) < 0.05:

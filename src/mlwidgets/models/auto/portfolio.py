@@ -91,7 +91,7 @@ class Portfolio:
         if deeper:
             leaves = 16 if self._rows < 2_000 else 31
             yield replace(self._boosting(leaves), logarithm=boosting.logarithm)
-        if not self.weighs_classes and self._width <= ADDITIVE_WIDTH:
+        if not self.weighs_classes and self.problem.row_cost <= ADDITIVE_WIDTH:
             yield AdditiveCandidate(ADDITIVE, Additive.title, self.problem.task, "", (None,))
         if self._rows <= FOREST_ROWS:
             yield replace(self._forest(), logarithm=boosting.logarithm)
@@ -122,12 +122,6 @@ class Portfolio:
     @property
     def _rows(self) -> int:
         return len(self.problem.train)
-
-    @property
-    def _width(self) -> int:
-        """Return the features, counted once for each of three or more classes."""
-        classes = len(self.problem.classes)
-        return self.problem.X.shape[1] * (classes if classes > 2 else 1)
 
     @property
     def _weighting(self) -> dict[str, str]:
