@@ -122,6 +122,11 @@ class Study:
         return self.history.features if self.history else tuple(self.problem.X.columns.tolist())
 
     @property
+    def rows(self) -> Rows:
+        """Those of the table, which a forecast's ``problem`` does not have."""
+        return Rows(self.target.y) if self.history else self.problem.rows
+
+    @property
     def exposure(self) -> Hashable:
         return self.options.exposure
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import mlwidgets as mlw
-from explorers import act, drawn, send
+from explorers import act, drawer_names, drawn, error_shown, send
 from mlwidgets.views.page import finished_page
 
 #: Not tried: they halt the work that is under test, or start a search of many seconds.
@@ -154,4 +154,7 @@ def test_any_run_of_actions_ends_where_its_repr_opens(
     for _ in range(undone):
         w.redo()
     assert repr(w) == end
+    for name in set(drawer_names(w)) - {"learning_curve", "importance"}:  # Those refit.
+        act(w, "drawer", name)
+        assert not error_shown(w)
     w.close()

@@ -13,7 +13,6 @@ from mlwidgets.analysis.geometry.words import leading_words
 from mlwidgets.core.study import Study
 from mlwidgets.data.columns import Column
 from mlwidgets.data.kinds.catalogue import KINDS
-from mlwidgets.models.rows import Rows
 from mlwidgets.runtime.cache import cached
 
 SAMPLED_ROWS, RANKED_ROWS = 10_000, 2_000
@@ -46,7 +45,7 @@ def ranked_columns(study: Study) -> dict[Hashable, float | None]:
     shares: dict[Hashable, float] = {}
     if study.task.supervised:
         rows = problem.sample(study.split.train, RANKED_ROWS)
-        sample, y = table.data.iloc[rows], _outcomes(study)[rows].rates.y
+        sample, y = table.data.iloc[rows], study.rows[rows].rates.y
         usable = (name for name in names if _is_usable(study, name))
         shares = {name: max(strength(study, sample[name], y), 0) for name in usable}
     return {name: shares.get(name) for name in sorted(names, key=lambda n: -shares.get(n, -1))}
@@ -76,11 +75,6 @@ def column_summary(study: Study, name: Hashable) -> ColumnSummary:
     sizes = np.bincount(_places(counted, levels), minlength=len(levels) + 1)[:-1]
     means = _means(study, _places(fitted, levels), len(levels)) if has_target else None
     return ColumnSummary(sizes / (sizes.sum() or 1), means, tuple(levels))
-
-
-def _outcomes(study: Study) -> Rows:
-    """Return those of the table's rows. A forecast's problem has other rows, which are lags."""
-    return Rows(study.target.y) if study.history else study.problem.rows
 
 
 def _is_usable(study: Study, name: Hashable) -> bool:
@@ -124,7 +118,7 @@ def _places(values: pd.Series, levels: list[Any]) -> np.ndarray:
 
 
 def _means(study: Study, places: np.ndarray, count: int) -> np.ndarray:
-    rows = _outcomes(study)[_samples(study)[1]].rates
+    rows = study.rows[_samples(study)[1]].rates
     members = places == np.arange(count + 1)[:, None]
     weights = members * rows.weights
     known = (members.sum(axis=1) >= FEWEST_ROWS) & weights.any(axis=1)

@@ -25,7 +25,7 @@ def telling_words(study: Study, name: Hashable) -> dict[str, float]:
         occurs = counter.fit_transform(study.table.data[name].iloc[rows].fillna("")).T
     except ValueError:  # No row has a word.
         return {}
-    y, counts = problem.y[rows], occurs @ np.ones(len(rows))
+    y, counts = study.rows.y[rows], occurs @ np.ones(len(rows))
     targets = study.task.target_matrix(y)
     sums = occurs @ (targets - targets.mean(axis=0))
     strength = (sums**2).sum(axis=1) / (counts + 5) / (len(rows) - counts + 5)
