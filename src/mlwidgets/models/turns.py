@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import AbstractContextManager, nullcontext
+from math import prod
 from typing import Any
 
 from sklearn.base import BaseEstimator
@@ -25,6 +26,6 @@ def in_turn(estimator: BaseEstimator, X: Any = None) -> AbstractContextManager[o
     solvers = [part for part in parts if isinstance(part, str)]
     if "liblinear" in solvers or any(isinstance(part, LinearSVR | LinearSVC) for part in parts):
         return _liblinear
-    is_small = X is not None and X.shape[1] <= FEW_COLUMNS and X.shape[0] * X.shape[1] <= FEW_CELLS
-    boosts = any(isinstance(part, HIST_BOOSTING) for part in parts)
-    return _boosting if is_small and boosts else nullcontext()
+    boosts = X is not None and any(isinstance(part, HIST_BOOSTING) for part in parts)
+    is_small = boosts and prod(X.shape[1:]) <= FEW_COLUMNS and prod(X.shape) <= FEW_CELLS
+    return _boosting if is_small else nullcontext()

@@ -41,7 +41,9 @@ class LiveFigure:
         self._marks: dict[tuple[type, str], bq.Mark] = {}
         #: bqplot ignores a change of an image's bytes, so each mark has two images that take turns.
         self._images: dict[str, list[ipywidgets.Image]] = {}
-        self._traits: dict[ipywidgets.Widget, Traits] = {x: {}, y: {}}
+        self._traits: dict[ipywidgets.Widget, Traits] = {
+            widget: {} for widget in (x, y, *self._axes.values())
+        }
 
     def show(self, plot: Plot, index: pd.Index) -> None:
         """Draw a plot. Points that are rows are named by their labels in ``index``."""
