@@ -52,7 +52,8 @@ new = {name.partition(".")[0] for name in set(sys.modules) - modules}
 assert new - set(sys.stdlib_module_names) == {"mlwidgets"}, new
 assert state()[0] - before[0] == {"mlw", "mlw_code"}
 shell.run_line_magic("reload_ext", "mlwidgets")
-assert len(shell.Completer.custom_matchers) <= 1 and shell.find_line_magic("mlw")
+assert len(shell.Completer.custom_matchers) == (sys.modules["IPython"].version_info >= (8, 6))
+assert shell.find_line_magic("mlw")
 shell.run_line_magic("unload_ext", "mlwidgets")
 assert state() == before
 """
