@@ -65,7 +65,7 @@ export function listenToInputs(root: HTMLElement, report: Report, signal: AbortS
   // In a full rail, the settings would open out of sight.
   on("click", (event) => {
     const last = closest(event, ".mlw-more > summary")?.parentElement?.lastElementChild;
-    requestAnimationFrame(() => last?.scrollIntoView({ block: "nearest" }));
+    if (last) requestAnimationFrame(() => last.scrollIntoView({ block: "nearest" }));
   });
 
   on("input", ({ target }) => {
