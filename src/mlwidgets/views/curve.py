@@ -124,7 +124,7 @@ def curve_plot(
     what = "Gain" if metric.is_gain else metric.error_label[0].upper() + metric.error_label[1:]
     y_axis = replace(y_axis, label=what, percent=metric.percent)
     low, y, high = y_axis.fraction([errors - spread, errors, errors + spread])
-    low = np.where(y > 1, np.fmax(low, 1), low)  # A runaway value's spread would flood the plot.
+    low = np.fmax(low, y - 1)  # A runaway value's spread would flood the plot.
 
     best = [] if curve is None or curve.best is None else [curve.best]
     good = None if curve is None or not isinstance(param, Number) else curve.about_as_good

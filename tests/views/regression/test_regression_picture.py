@@ -415,3 +415,14 @@ def test_the_probe_takes_every_level(show, count):
     page.act("probe", "place", f"p{count - 1}")
     assert page.w._state.look.probe["place"] == f"p{count - 1}"
     page.act("probe", "place", "nowhere", error="place has no")
+
+
+def test_a_runaway_values_spread_stays_off_the_curves_plot():
+    rng = np.random.default_rng(0)
+    df = pd.DataFrame(rng.lognormal(0, 1.5, (80, 3))).add_prefix("x")
+    w = mlw.LeastSquaresExplorer(df.assign(y=df["x0"] + rng.normal(size=80)), "y")
+    layers = {layer.key: layer for layer in drawn(w).page.curve.scene.layers}
+    heights = np.asarray(layers["error"].y)
+    lows = np.asarray(layers["spread"].y)[: len(heights)]
+    assert (heights > 10).any()
+    assert (lows[heights > 10] > 9).all()
